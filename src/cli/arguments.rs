@@ -1,0 +1,156 @@
+//! The arguments, with alive-tv's spellings beside our own.
+
+use crate::check::Settings;
+use crate::read::{self, Pair};
+use crate::report::{Format, Verdict};
+use crate::run::workers::Limits;
+use crate::solver::Engine;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check that `after` refines `before`
+    #[command(after_help = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.")]
+    Check(Check),
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Check {
+    /// A file or folder with both sides, or with `before` alone; `-` is standard input
+    pub input: PathBuf,
+    /// A file or folder with `after`
+    pub after: Option<PathBuf>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// Check only this function or rule; may be repeated
+    #[arg(long, visible_alias = "func", value_name = "NAME")]
+    pub function: Vec<String>,
+    /// The time for one pair, all its queries together
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = |text: &str| duration(text, 1.0))]
+    timeout: Duration,
+    /// The memory for one worker
+    #[arg(long, value_name = "MEGABYTES", default_value = "2000", value_parser = clap::value_parser!(u32).range(32..))]
+    memory_limit: u32,
+    /// How many pairs to check at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Verdicts that still give exit status 0
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
+    allow: Vec<Allowance>,
+    /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked Z3
+    #[arg(long, value_parser = Engine::named)]
+    solver: Option<Engine>,
+    /// Save each query in this folder as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    pub emit_smt: Option<PathBuf>,
+    /// The program that turns bitcode into text [default: the newest on the PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    pub llvm_dis: Option<PathBuf>,
+    /// Assume that no argument is undef
+    #[arg(long)]
+    disable_undef_input: bool,
+    /// Assume that no argument is poison
+    #[arg(long)]
+    disable_poison_input: bool,
+    /// Also check that `before` refines `after`
+    #[arg(long)]
+    bidirectional: bool,
+    /// What the names of the `before` functions start with [default: src]
+    #[arg(long, value_name = "NAME")]
+    src_fn: Option<String>,
+    /// What the names of the `after` functions start with [default: tgt]
+    #[arg(long, value_name = "NAME")]
+    tgt_fn: Option<String>,
+    /// The same as --timeout, in milliseconds
+    #[arg(long, value_name = "MILLISECONDS", value_parser = |text: &str| duration(text, 0.001))]
+    smt_to: Option<Duration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Allowance {
+    Bounded,
+    Unknown,
+    Unsupported,
+}
+
+fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
+    const YEAR: f64 = 365.0 * 24.0 * 3600.0;
+    let seconds = text.parse::<f64>().ok().filter(|amount| *amount > 0.0).ok_or("expected a number above 0")? * unit;
+    Ok(Duration::from_secs_f64(seconds.min(YEAR)))
+}
+
+pub fn parse() -> Command {
+    Arguments::parse_from(std::env::args_os().map(with_two_dashes)).command
+}
+
+/// LLVM's tools take long options with one dash, and so do people's alive-tv commands.
+fn with_two_dashes(argument: OsString) -> OsString {
+    let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
+    let is_ours = |name: &str| {
+        let mut options = Arguments::command();
+        let options = options.get_subcommands_mut().flat_map(|command| command.get_arguments());
+        options.flat_map(|option| option.get_long_and_visible_aliases()).flatten().any(|long| long == name)
+    };
+    match name {
+        Some(name) if name.len() > 1 && !name.starts_with('-') && is_ours(name) => {
+            ["-".into(), argument].into_iter().collect()
+        }
+        _ => argument,
+    }
+}
+
+impl Check {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            workers: self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            time: self.smt_to.unwrap_or(self.timeout),
+            memory: u64::from(self.memory_limit) << 20,
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings {
+            engine: self.solver.clone().unwrap_or(Engine::Linked),
+            poison_inputs: !self.disable_poison_input,
+            undef_inputs: !self.disable_undef_input,
+        }
+    }
+
+    pub fn read_options(&self) -> read::Options {
+        let prefix = |given: &Option<String>, default: &str| given.clone().unwrap_or_else(|| default.into());
+        read::Options {
+            prefixes: (self.src_fn.is_some() || self.tgt_fn.is_some())
+                .then(|| [prefix(&self.src_fn, "src"), prefix(&self.tgt_fn, "tgt")]),
+            functions: self.function.iter().map(|name| name.trim_start_matches('@').into()).collect(),
+            both_ways: self.bidirectional,
+        }
+    }
+
+    /// A name given with `--function` that selects nothing, which would otherwise pass in silence.
+    pub fn unmatched_function(&self, pairs: &[Pair]) -> Option<&String> {
+        self.function.iter().find(|name| pairs.iter().all(|pair| pair.function != name.trim_start_matches('@')))
+    }
+
+    pub fn allows(&self, verdict: Verdict) -> bool {
+        let allowed = self.allow.iter().map(|allowance| match allowance {
+            Allowance::Bounded => Verdict::Bounded,
+            Allowance::Unknown => Verdict::Unknown,
+            Allowance::Unsupported => Verdict::Unsupported,
+        });
+        allowed.chain([Verdict::Proved]).any(|allowed| allowed == verdict)
+    }
+}

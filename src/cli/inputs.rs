@@ -1,0 +1,142 @@
+//! Finds the files that the arguments name, and reads them into pairs.
+
+use super::arguments::Check;
+use crate::read::{self, BadInput, Pairs};
+use crate::run::bitcode;
+use crate::source::{Source, Span};
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// In a folder, files with other endings are not ours.
+const EXTENSIONS: &[&str] = &["ll", "bc", "graph"];
+const SIDE_MARKS: [[&str; 2]; 2] = [["before", "after"], ["src", "tgt"]];
+
+#[derive(Default)]
+pub struct Inputs {
+    pub found: Pairs,
+    /// Files whose partner is missing, and whether they are on the side of `before`.
+    pub lone_files: Vec<(String, bool)>,
+    /// A file that cannot be read does not stop the others.
+    pub errors: Vec<String>,
+}
+
+struct Reader<'a> {
+    arguments: &'a Check,
+    options: read::Options,
+    inputs: Inputs,
+}
+
+pub fn read(arguments: &Check) -> Result<Inputs, String> {
+    let mut reader = Reader { arguments, options: arguments.read_options(), inputs: Inputs::default() };
+    match (&arguments.input, &arguments.after) {
+        (folder, None) if folder.is_dir() => reader.folder(folder)?,
+        (file, None) => reader.one(file),
+        (before, Some(after)) if before.is_dir() && after.is_dir() => reader.folders([before, after])?,
+        (before, Some(after)) if is_standard_input(before) && is_standard_input(after) => {
+            return Err("only one side can come from standard input".into());
+        }
+        (before, Some(after)) if before.exists() && after.exists() && before.is_dir() != after.is_dir() => {
+            return Err("give two files or two folders, not one of each".into());
+        }
+        (before, Some(after)) => reader.two([before, after]),
+    }
+    Ok(reader.inputs)
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The files of ours at any depth, relative to `folder`.
+fn files_in(folder: &Path) -> Result<BTreeSet<PathBuf>, String> {
+    let mut files = BTreeSet::new();
+    for entry in walkdir::WalkDir::new(folder).follow_links(true) {
+        let path = entry.map_err(|error| error.to_string())?.into_path();
+        if !path.is_dir() && path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours)) {
+            files.extend(path.strip_prefix(folder).map(Path::to_path_buf));
+        }
+    }
+    Ok(files)
+}
+
+/// For `X.before.E` and its kin: which side it is, and the name of the other.
+fn partner(file: &Path) -> Option<(usize, PathBuf)> {
+    let stem = Path::new(file.file_stem()?);
+    let mark = stem.extension().unwrap_or(stem.as_os_str());
+    let (marks, side) =
+        SIDE_MARKS.iter().find_map(|marks| Some((marks, marks.iter().position(|known| mark == *known)?)))?;
+    let other = if stem.extension().is_some() { stem.with_extension(marks[1 - side]) } else { marks[1 - side].into() };
+    Some((side, file.with_file_name(other.with_added_extension(file.extension()?))))
+}
+
+impl Reader<'_> {
+    fn folder(&mut self, folder: &Path) -> Result<(), String> {
+        let files = files_in(folder)?;
+        for file in &files {
+            match partner(file) {
+                None => self.one(&folder.join(file)),
+                Some((side, other)) if !files.contains(&other) => self.lone(&folder.join(file), side),
+                Some((0, after)) => self.two([&folder.join(file), &folder.join(after)]),
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn folders(&mut self, folders: [&Path; 2]) -> Result<(), String> {
+        let files = [files_in(folders[0])?, files_in(folders[1])?];
+        for file in files[0].union(&files[1]) {
+            match files.iter().position(|side| !side.contains(file)) {
+                Some(lacking) => self.lone(&folders[1 - lacking].join(file), 1 - lacking),
+                None => self.two([&folders[0].join(file), &folders[1].join(file)]),
+            }
+        }
+        Ok(())
+    }
+
+    fn lone(&mut self, file: &Path, side: usize) {
+        self.inputs.lone_files.push((file.display().to_string(), side == 0));
+    }
+
+    fn one(&mut self, file: &Path) {
+        self.add(self.load(file).and_then(|source| read::within(&source, &self.options)));
+    }
+
+    fn two(&mut self, [before, after]: [&Path; 2]) {
+        self.add(self.load(before).and_then(|before| read::between([&before, &self.load(after)?], &self.options)));
+    }
+
+    fn add(&mut self, read: Result<Pairs, BadInput>) {
+        match read {
+            Ok(Pairs { pairs, unpaired }) => {
+                self.inputs.found.pairs.extend(pairs);
+                self.inputs.found.unpaired.extend(unpaired);
+            }
+            Err(BadInput(message)) => self.inputs.errors.push(message),
+        }
+    }
+
+    fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {
+        let name = if is_standard_input(path) { "<stdin>".into() } else { path.display().to_string() };
+        let text = || {
+            let mut bytes = Vec::new();
+            let file: Box<dyn Read> = match is_standard_input(path) {
+                true => Box::new(std::io::stdin()),
+                false => Box::new(std::fs::File::open(path).map_err(|error| error.to_string())?),
+            };
+            file.take(Span::MAX_TEXT_LENGTH as u64).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+            if bitcode::recognises(&bytes) {
+                bytes = bitcode::disassemble(&bytes, self.arguments.llvm_dis.clone())?;
+            }
+            if bytes.len() >= Span::MAX_TEXT_LENGTH {
+                return Err("it is larger than 4 GB".into());
+            }
+            String::from_utf8(bytes).map_err(|error| format!("it is not UTF-8 text ({error})"))
+        };
+        text()
+            .map(|text| Source::new(&name, text).into())
+            .map_err(|why| BadInput(format!("error: {name} could not be read: {why}\n")))
+    }
+}

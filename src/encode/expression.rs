@@ -1,0 +1,315 @@
+//! The expressions of the encodings language, evaluated to terms. `docs/encodings.md` lists the forms.
+
+use super::unknowns::{Site, Step};
+use super::{Lane, Scenario};
+use crate::bits::Bits;
+use crate::graph::MAX_WIDTH;
+use crate::ops::{Library, arithmetic};
+use crate::sexp::Sexp;
+use crate::source::{Diagnostic, Span};
+use crate::term::{Op, TermId, Terms};
+use std::borrow::Cow;
+
+type Form = Sexp<'static>;
+type Evaluated<T> = Result<T, Diagnostic>;
+
+#[derive(Clone)]
+pub enum Item<'a> {
+    /// Known before any term is built. It becomes a constant of whatever width its place needs.
+    Number(i128),
+    Term(TermId),
+    /// A term that remembers whether it is poison.
+    Lane(Lane),
+    Lanes(Cow<'a, [Lane]>),
+    Numbers(&'a [i128]),
+}
+
+pub struct Evaluator<'a> {
+    pub terms: &'a Terms,
+    pub operand_poison: TermId,
+    scenario: Scenario<'a>,
+    site: Site,
+    names: Vec<(&'static str, Item<'a>)>,
+    /// Where the names of the helper being evaluated start.
+    frame: usize,
+}
+
+fn fail<T>(span: Span, message: impl Into<String>) -> Evaluated<T> {
+    Err(Diagnostic::new(span, message))
+}
+
+impl Item<'_> {
+    fn term(&self) -> Option<TermId> {
+        match self {
+            Self::Term(term) | Self::Lane(Lane { bits: term, .. }) => Some(*term),
+            _ => None,
+        }
+    }
+
+    fn number(&self) -> Option<i128> {
+        if let Self::Number(number) = self { Some(*number) } else { None }
+    }
+
+    fn width(&self) -> Option<u32> {
+        u32::try_from(self.number()?).ok().filter(|width| (1..=4 * MAX_WIDTH).contains(width))
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(scenario: Scenario<'a>, site: Site) -> Self {
+        let terms = scenario.terms();
+        Self { terms, operand_poison: terms.bool(false), scenario, site, names: Vec::with_capacity(32), frame: 0 }
+    }
+
+    pub fn define(&mut self, name: &'static str, item: Item<'a>) {
+        self.names.push((name, item));
+    }
+
+    /// Defines a name from `(NAME EXPRESSION)`.
+    pub fn bind(&mut self, binding: &Form) -> Evaluated<()> {
+        let Some((name, [expression])) = binding.form() else {
+            return fail(binding.span, "expected `(NAME EXPRESSION)`");
+        };
+        let item = self.evaluate(expression)?;
+        self.define(name, item);
+        Ok(())
+    }
+
+    pub fn term(&mut self, form: &Form, width: u32) -> Evaluated<TermId> {
+        let item = self.evaluate(form)?;
+        self.at_width(&item, width).map_or_else(|| fail(form.span, format!("expected {width} bits")), Ok)
+    }
+
+    fn at_width(&self, item: &Item, width: u32) -> Option<TermId> {
+        item.number()
+            .map(|number| self.terms.number(width, number))
+            .or(item.term())
+            .filter(|&term| self.terms.width(term) == width)
+    }
+
+    /// The items as terms of one width, which at least one of them must have.
+    fn alike(&self, items: &[Item]) -> Option<Vec<TermId>> {
+        let width = self.terms.width(items.iter().find_map(Item::term)?);
+        items.iter().map(|item| self.at_width(item, width)).collect()
+    }
+
+    fn next_site(&mut self) -> Site {
+        if let Step::Within(_, order) = &mut self.site.step {
+            *order += 1;
+        }
+        self.site
+    }
+
+    fn scoped<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        let (names, frame) = (self.names.len(), self.frame);
+        let result = evaluate(self);
+        self.names.truncate(names);
+        self.frame = frame;
+        result
+    }
+
+    fn evaluate(&mut self, form: &Form) -> Evaluated<Item<'a>> {
+        if let Some(atom) = form.atom() {
+            return self.atom(atom).map_or_else(|| fail(form.span, format!("`{atom}` is not defined")), Ok);
+        }
+        let Some((head, args)) = form.form() else { return fail(form.span, "expected `(OPERATOR ...)`") };
+        match (head, args) {
+            ("let", [bindings, body]) => self.scoped(|this| {
+                bindings.list().unwrap_or_default().iter().try_for_each(|binding| this.bind(binding))?;
+                this.evaluate(body)
+            }),
+            ("ite", [condition, then, otherwise]) => match self.evaluate(condition)? {
+                Item::Number(truth) => self.evaluate(if truth != 0 { then } else { otherwise }),
+                condition => {
+                    let items = [condition, self.evaluate(then)?, self.evaluate(otherwise)?];
+                    self.operator(head, &items, form.span)
+                }
+            },
+            ("and" | "or", _) => self.connective(head == "or", args),
+            ("fold", [range, start, body]) => self.scoped(|this| {
+                this.bind(start)?;
+                let accumulator = this.names.len() - 1;
+                this.repeat(range, body, |this, item| this.names[accumulator].1 = item)?;
+                Ok(this.names[accumulator].1.clone())
+            }),
+            ("any" | "concat-each", [range, body]) => {
+                let mut items = Vec::new();
+                self.repeat(range, body, |_, item| items.push(item))?;
+                self.operator(if head == "any" { head } else { "concat" }, &items, form.span)
+            }
+            _ => {
+                let items: Vec<_> = args.iter().map(|arg| self.evaluate(arg)).collect::<Evaluated<_>>()?;
+                self.operator(head, &items, form.span)
+            }
+        }
+    }
+
+    fn atom(&self, atom: &str) -> Option<Item<'a>> {
+        match self.names[self.frame..].iter().rfind(|(name, _)| *name == atom) {
+            Some((_, item)) => Some(item.clone()),
+            None if atom == "operand-poison" => Some(Item::Term(self.operand_poison)),
+            None => atom.parse().ok().or(atom.parse::<bool>().ok().map(i128::from)).map(Item::Number),
+        }
+    }
+
+    /// `and` or `or`, which stops at a number that decides it.
+    fn connective(&mut self, decider: bool, args: &[Form]) -> Evaluated<Item<'a>> {
+        let mut conditions = Vec::new();
+        for arg in args {
+            match self.evaluate(arg)? {
+                Item::Number(truth) if (truth != 0) == decider => return Ok(Item::Number(decider.into())),
+                Item::Number(_) => {}
+                item => {
+                    conditions.push(self.at_width(&item, 1).map_or_else(|| fail(arg.span, "expected a condition"), Ok)?)
+                }
+            }
+        }
+        Ok(match decider {
+            _ if conditions.is_empty() => Item::Number((!decider).into()),
+            true => Item::Term(self.terms.any(conditions)),
+            false => Item::Term(self.terms.all(conditions)),
+        })
+    }
+
+    /// Evaluates `body` for each index in `(NAME COUNT)`.
+    fn repeat(&mut self, range: &Form, body: &Form, mut each: impl FnMut(&mut Self, Item<'a>)) -> Evaluated<()> {
+        let Some((name, [count])) = range.form() else { return fail(range.span, "expected `(NAME COUNT)`") };
+        let Item::Number(count) = self.evaluate(count)? else { return fail(count.span, "expected a number") };
+        (0..count).try_for_each(|index| {
+            let item = self.scoped(|this| {
+                this.define(name, Item::Number(index));
+                this.evaluate(body)
+            });
+            item.map(|item| each(self, item))
+        })
+    }
+
+    fn operator(&mut self, head: &str, items: &[Item<'a>], span: Span) -> Evaluated<Item<'a>> {
+        if let Some(number) =
+            items.iter().map(Item::number).collect::<Option<Vec<_>>>().and_then(|args| arithmetic(head, &args))
+        {
+            return Ok(Item::Number(number));
+        }
+        if let Some(helper) = Library::built_in().helper(head).filter(|helper| helper.parameters.len() == items.len()) {
+            return self.scoped(|this| {
+                let big_endian = this.atom("big-endian");
+                this.frame = this.names.len();
+                this.names.extend(big_endian.map(|item| ("big-endian", item)));
+                this.names.extend(helper.parameters.iter().copied().zip(items.iter().cloned()));
+                this.evaluate(&helper.body)
+            });
+        }
+        let item = self
+            .on_lanes(head, items)
+            .or_else(|| self.on_widths(head, items).or_else(|| self.on_terms(head, items)).map(Item::Term));
+        item.map_or_else(|| fail(span, format!("`{head}` is not an operator for these operands")), Ok)
+    }
+
+    /// The operators that know of lanes, poison and undef.
+    fn on_lanes(&mut self, head: &str, items: &[Item<'a>]) -> Option<Item<'a>> {
+        let (terms, unknowns, side) = (self.terms, self.scenario.unknowns, self.site.side);
+        Some(match (head, items) {
+            ("count", [Item::Lanes(lanes)]) => Item::Number(lanes.len() as i128),
+            ("count", [Item::Numbers(numbers)]) => Item::Number(numbers.len() as i128),
+            ("width", [item]) => Item::Number(terms.width(item.term()?).into()),
+            ("at", [Item::Numbers(numbers), Item::Number(index)]) => {
+                Item::Number(*numbers.get(usize::try_from(*index).ok()?)?)
+            }
+            ("at", [Item::Lanes(lanes), Item::Number(index)]) => Item::Lane(*lanes.get(usize::try_from(*index).ok()?)?),
+            ("at", [Item::Lanes(lanes), index]) => Item::Lane(lane_at(terms, lanes, index.term()?)),
+            ("ite", [condition, Item::Lane(then), Item::Lane(otherwise)]) if self.alike(&items[1..]).is_some() => {
+                Item::Lane(Lane::choose(terms, self.at_width(condition, 1)?, *then, *otherwise))
+            }
+            ("poison?", [Item::Lane(lane)]) => Item::Term(lane.poison),
+            ("undef?", [item]) => Item::Term(unknowns.is_undef(side, item.term()?)),
+            ("settled", [item]) => Item::Term(unknowns.settled(side, item.term()?)),
+            ("anew", [Item::Lane(lane)]) => Item::Lane(unknowns.anew(self.next_site(), &[*lane])[0]),
+            ("frozen", [item]) => {
+                let site = self.next_site();
+                Item::Term(self.scenario.frozen(site, item.term()?))
+            }
+            ("choice", [width]) => {
+                let site = self.next_site();
+                Item::Term(self.scenario.choice(site, width.width()?))
+            }
+            _ => return None,
+        })
+    }
+
+    /// The operators whose operands differ in width.
+    fn on_widths(&self, head: &str, items: &[Item]) -> Option<TermId> {
+        let terms = self.terms;
+        let slice = |term: TermId, high: i128, low: i128| {
+            (0 <= low && low <= high && high < terms.width(term).into())
+                .then(|| terms.extract(term, low as u32, (high - low + 1) as u32))
+        };
+        let no_wider = |item: &Item, width: u32| item.term().filter(|&term| terms.width(term) <= width);
+        match (head, items) {
+            ("zero", [width]) => Some(terms.zero(width.width()?)),
+            ("ones", [width]) => Some(terms.ones(width.width()?)),
+            ("signed-min", [width]) => Some(terms.constant(Bits::signed_min(width.width()?))),
+            ("constant", [width, value]) => Some(terms.number(width.width()?, value.number()?)),
+            ("zext", [width, item]) => Some(terms.resize(no_wider(item, width.width()?)?, width.width()?)),
+            ("sext", [width, item]) => Some(terms.resize_signed(no_wider(item, width.width()?)?, width.width()?)),
+            ("trunc", [width, item]) => slice(item.term()?, width.number()? - 1, 0),
+            ("extract", [high, low, item]) => slice(item.term()?, high.number()?, low.number()?),
+            ("bit", [item, index]) => slice(item.term()?, index.number()?, index.number()?),
+            ("concat", [_, ..]) => Some(terms.concat(items.iter().map(Item::term).collect::<Option<Vec<_>>>()?)),
+            ("any", _) => Some(terms.any(items.iter().map(|item| self.at_width(item, 1)).collect::<Option<Vec<_>>>()?)),
+            ("ite", [condition, arms @ ..]) => {
+                let arms = self.alike(arms)?;
+                Some(terms.ite(self.at_width(condition, 1)?, arms[0], arms[1]))
+            }
+            _ => None,
+        }
+    }
+
+    /// SMT-LIB's operators on operands of one width.
+    fn on_terms(&self, head: &str, items: &[Item]) -> Option<TermId> {
+        let terms = self.terms;
+        let (a, b) = match (head, &self.alike(items)?[..]) {
+            ("not" | "bvnot", &[a]) => return Some(terms.not(a)),
+            ("bvneg", &[a]) => return Some(terms.neg(a)),
+            (_, &[a, b]) => (a, b),
+            _ => return None,
+        };
+        Some(match head {
+            "bvadd" => terms.add(a, b),
+            "bvsub" => terms.sub(a, b),
+            "bvmul" => terms.mul(a, b),
+            "bvand" => terms.and(a, b),
+            "bvor" => terms.or(a, b),
+            "bvxor" | "xor" => terms.xor(a, b),
+            "bvudiv" => terms.binary(Op::UDiv, a, b),
+            "bvurem" => terms.binary(Op::URem, a, b),
+            "bvsdiv" => terms.binary(Op::SDiv, a, b),
+            "bvsrem" => terms.binary(Op::SRem, a, b),
+            "bvshl" => terms.binary(Op::Shl, a, b),
+            "bvlshr" => terms.binary(Op::LShr, a, b),
+            "bvashr" => terms.binary(Op::AShr, a, b),
+            "=" => terms.eq(a, b),
+            "distinct" => terms.ne(a, b),
+            "bvult" => terms.ult(a, b),
+            "bvule" => terms.ule(a, b),
+            "bvugt" => terms.ult(b, a),
+            "bvuge" => terms.ule(b, a),
+            "bvslt" => terms.slt(a, b),
+            "bvsle" => terms.sle(a, b),
+            "bvsgt" => terms.slt(b, a),
+            "bvsge" => terms.sle(b, a),
+            _ => return None,
+        })
+    }
+}
+
+/// The lane at a computed index; the first if there is none there.
+fn lane_at(terms: &Terms, lanes: &[Lane], index: TermId) -> Lane {
+    if let Some(index) = terms.as_const(index) {
+        return *index.to_u64().and_then(|index| lanes.get(index as usize)).unwrap_or(&lanes[0]);
+    }
+    let width = terms.width(index);
+    let reachable = (1..lanes.len()).take_while(|at| at.ilog2() < width);
+    reachable.fold(lanes[0], |rest, at| {
+        Lane::choose(terms, terms.eq(index, terms.number(width, at as u64)), lanes[at], rest)
+    })
+}

@@ -1,0 +1,86 @@
+//! Applies an operation's definition to the values of its operands, one lane of the result at a time.
+
+use super::expression::{Evaluator, Item};
+use super::unknowns::{Site, Step};
+use super::{Lane, Obstacle, Scenario, Value};
+use crate::graph::{Graph, Operation, Type};
+use crate::ops::{Definition, Library, Parameter};
+use crate::source::Diagnostic;
+use crate::term::TermId;
+
+pub struct Applied {
+    pub value: Value,
+    pub ub: TermId,
+}
+
+pub fn apply(
+    scenario: Scenario,
+    site: Site,
+    graph: &Graph,
+    operation: &Operation,
+    operands: &[Value],
+) -> Result<Applied, Obstacle> {
+    let (terms, node) = (scenario.terms(), &graph.nodes[site.node]);
+    let definition = Library::built_in().operation(&operation.name).expect("readers emit only what is defined");
+    let types: Vec<_> = node.operands.iter().map(|&operand| Some(&graph.nodes[operand].ty)).collect();
+    let binding = definition.bind(operation, &types, &node.ty).map_err(Obstacle::BadEncoding)?;
+    let (scalars, results) = (node.ty.lanes(), definition.results.len());
+    let count = scalars.len().checked_div(results).unwrap_or(1);
+    let mut value: Value = smallvec::smallvec![Lane::defined(terms, terms.bool(false)); scalars.len()];
+    let mut hazards = Vec::new();
+    for lane in 0..count {
+        let mut evaluator = Evaluator::new(scenario, Site { step: Step::Within(lane, 0), ..site });
+        let flags = definition.flags.iter().chain(&definition.modes);
+        let flags = flags.map(|&flag| (flag, operation.flags.iter().any(|given| given == flag).into()));
+        let context = [("lane", lane as i128), ("big-endian", graph.target.big_endian.into())];
+        for (name, number) in binding.numbers.iter().copied().chain(flags).chain(context) {
+            evaluator.define(name, Item::Number(number));
+        }
+        define_operands(&mut evaluator, definition, operation, operands, &types, lane);
+        let mut evaluate = || -> Result<(), Diagnostic> {
+            definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
+            for (result, expression) in definition.values.iter().enumerate() {
+                let at = result * count + lane;
+                value[at].bits = evaluator.term(expression, scalars[at].width())?;
+                value[at].poison = match definition.poison.get(result).or(definition.poison.first()) {
+                    Some(condition) => evaluator.term(condition, 1)?,
+                    None => evaluator.operand_poison,
+                };
+            }
+            hazards.extend(definition.ub.as_ref().map(|condition| evaluator.term(condition, 1)).transpose()?);
+            Ok(())
+        };
+        evaluate().map_err(|error| Obstacle::BadEncoding(format!("in `{}`: {}", definition.name, error.message)))?;
+    }
+    Ok(Applied { value, ub: terms.any(hazards) })
+}
+
+/// A parameter with a vector type names all lanes; any other names the current lane, or the only one.
+fn define_operands<'a>(
+    evaluator: &mut Evaluator<'a>,
+    definition: &Definition,
+    operation: &'a Operation,
+    operands: &'a [Value],
+    types: &[Option<&Type>],
+    lane: usize,
+) {
+    let current = |at: usize| operands[at][if matches!(types[at], Some(Type::Scalar(_))) { 0 } else { lane }];
+    let (mut next, mut scalars) = (0, Vec::new());
+    for (name, parameter) in &definition.parameters {
+        let item = match parameter {
+            Parameter::Numbers => Item::Numbers(&operation.numbers),
+            Parameter::One(pattern) if pattern.is_vector() => Item::Lanes(operands[next][..].into()),
+            Parameter::One(_) => {
+                scalars.push(current(next));
+                Item::Lane(current(next))
+            }
+            Parameter::Many(_) => {
+                scalars.extend((next..operands.len()).map(current));
+                Item::Lanes((next..operands.len()).map(current).collect())
+            }
+        };
+        next += usize::from(!matches!(parameter, Parameter::Numbers));
+        evaluator.define(name, item);
+    }
+    evaluator.operand_poison = evaluator.terms.any(scalars.iter().map(|lane| lane.poison));
+}

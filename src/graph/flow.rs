@@ -1,0 +1,80 @@
+//! An order of the blocks in which loops, of any shape, are nested and all other edges lead forward.
+
+use super::{BlockId, Graph};
+use index_vec::{IndexVec, index_vec};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+use rustc_hash::FxHashMap;
+
+index_vec::define_index_type! {
+    pub struct LoopId = u32;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    Block(BlockId),
+    Loop(LoopId),
+}
+
+/// A cycle that every trip enters at `head`, but for the first if there are other ways in.
+pub struct Loop {
+    pub head: BlockId,
+    /// The head comes first.
+    pub body: Vec<Step>,
+    pub parent: Option<LoopId>,
+}
+
+/// Only blocks that the entry reaches appear.
+pub struct Flow {
+    pub steps: Vec<Step>,
+    pub loops: IndexVec<LoopId, Loop>,
+    pub innermost: IndexVec<BlockId, Option<LoopId>>,
+}
+
+impl Flow {
+    pub fn of(graph: &Graph) -> Self {
+        let edges = edges_among(graph, &graph.blocks.indices().collect::<Vec<_>>());
+        let mut search = DfsPostOrder::new(&edges, NodeIndex::new(0));
+        let mut order: Vec<_> = std::iter::from_fn(|| search.next(&edges)).map(|at| edges[at]).collect();
+        order.reverse();
+        let mut flow =
+            Self { steps: Vec::new(), loops: IndexVec::new(), innermost: index_vec![None; graph.blocks.len()] };
+        let mut pending = vec![(order, None)];
+        while let Some((blocks, inside)) = pending.pop() {
+            let edges = edges_among(graph, &blocks);
+            for mut component in petgraph::algo::kosaraju_scc(&edges).into_iter().rev() {
+                // The block that the search met first can be reached without passing the others, so it is the head.
+                component.sort_unstable();
+                let head = edges[component[0]];
+                let step = if component.len() == 1 && !edges.contains_edge(component[0], component[0]) {
+                    flow.innermost[head] = inside;
+                    Step::Block(head)
+                } else {
+                    let id = flow.loops.push(Loop { head, body: vec![Step::Block(head)], parent: inside });
+                    flow.innermost[head] = Some(id);
+                    pending.push((component[1..].iter().map(|&at| edges[at]).collect(), Some(id)));
+                    Step::Loop(id)
+                };
+                inside.map_or(&mut flow.steps, |id| &mut flow.loops[id].body).push(step);
+            }
+        }
+        flow
+    }
+
+    /// The loops around `block`, the innermost first.
+    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.innermost[block], |&id| self.loops[id].parent)
+    }
+}
+
+/// The control-flow graph on `blocks` alone, with its nodes in the same order.
+pub(super) fn edges_among(graph: &Graph, blocks: &[BlockId]) -> DiGraph<BlockId, ()> {
+    let mut edges = DiGraph::new();
+    let index: FxHashMap<_, _> = blocks.iter().map(|&block| (block, edges.add_node(block))).collect();
+    for from in blocks {
+        for to in graph.blocks[*from].exit.successors().iter().filter_map(|to| index.get(to)) {
+            edges.add_edge(index[from], *to, ());
+        }
+    }
+    edges
+}

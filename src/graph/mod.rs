@@ -1,0 +1,191 @@
+//! The one IR that every dialect is read into: blocks, phis and typed nodes.
+//!
+//! It says how values flow, not what operations mean; that is in `encodings/`.
+
+mod check;
+mod flow;
+mod types;
+
+pub use flow::{Flow, LoopId, Step};
+pub use types::{MAX_LANES, MAX_WIDTH, Scalar, Type};
+
+use crate::bits::Bits;
+use crate::source::{Source, Span};
+use index_vec::IndexVec;
+use std::sync::Arc;
+
+index_vec::define_index_type! {
+    pub struct NodeId = u32;
+    DEBUG_FORMAT = "n{}";
+}
+
+index_vec::define_index_type! {
+    pub struct BlockId = u32;
+    DEBUG_FORMAT = "b{}";
+}
+
+/// One function. A node that is in no block is a constant: it has one value, computed when it is first needed.
+#[derive(Clone)]
+pub struct Graph {
+    pub source: Arc<Source>,
+    pub target: Target,
+    pub inputs: Vec<NodeId>,
+    pub result: Type,
+    pub nodes: IndexVec<NodeId, Node>,
+    pub blocks: IndexVec<BlockId, Block>,
+}
+
+/// What operations may depend on besides their operands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    pub big_endian: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub operands: Vec<NodeId>,
+    pub ty: Type,
+    /// As the file spells it. Nodes that only a reader needed have none.
+    pub name: Option<String>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Op {
+    Input(Input),
+    /// The same bits in every lane.
+    Constant(Bits),
+    Poison,
+    /// Any value, chosen anew at each use.
+    Undef,
+    /// An operation from `encodings/`.
+    Encoded(Operation),
+    /// Takes the operand that is listed with the block that control came from.
+    Phi(Vec<BlockId>),
+    /// All the lanes of all the operands.
+    Join,
+    /// The operand's lanes from `first` on.
+    Slice {
+        first: usize,
+    },
+    /// The first operand, with its lanes from `first` on replaced by the second's.
+    Splice {
+        first: usize,
+    },
+}
+
+/// An argument. Each of its lanes may be poison or undef unless this rules it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub index: u32,
+    pub may_be_poison: bool,
+    pub may_be_undef: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operation {
+    pub name: String,
+    pub flags: Vec<String>,
+    /// A shuffle's mask, a `mux`'s keys, and the like.
+    pub numbers: Vec<i128>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub name: String,
+    /// Phis come first.
+    pub nodes: Vec<NodeId>,
+    pub exit: Exit,
+    pub exit_span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Exit {
+    Return(NodeId),
+    Jump(BlockId),
+    /// UB if the selector is poison or undef, or matches no key when there is no default.
+    Switch {
+        selector: NodeId,
+        cases: Vec<(Bits, BlockId)>,
+        default: Option<BlockId>,
+    },
+    Unreachable,
+}
+
+impl Graph {
+    pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+
+    pub fn new(source: Arc<Source>, target: Target, result: Type) -> Self {
+        Self { source, target, inputs: Vec::new(), result, nodes: IndexVec::new(), blocks: IndexVec::new() }
+    }
+
+    /// Adds a node that is in no block yet.
+    pub fn add(&mut self, op: Op, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
+        self.nodes.push(Node { op, operands, ty, name: None, span })
+    }
+
+    pub fn add_block(&mut self, name: impl Into<String>, span: Span) -> BlockId {
+        self.blocks.push(Block { name: name.into(), nodes: Vec::new(), exit: Exit::Unreachable, exit_span: span })
+    }
+
+    pub fn may_have_undef_input(&self) -> bool {
+        self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
+    }
+
+    /// The block of each node.
+    pub fn homes(&self) -> IndexVec<NodeId, Option<BlockId>> {
+        let mut homes = index_vec::index_vec![None; self.nodes.len()];
+        for (id, block) in self.blocks.iter_enumerated() {
+            block.nodes.iter().for_each(|&node| homes[node] = Some(id));
+        }
+        homes
+    }
+
+    /// Each use of a node in a block: the node, the block at which it is read, and the user unless that is the exit.
+    /// A phi reads its operand at the end of the block that it comes from.
+    pub fn uses(&self) -> impl Iterator<Item = (NodeId, BlockId, Option<NodeId>)> {
+        self.blocks.iter_enumerated().flat_map(move |(id, block)| {
+            let by_nodes = block.nodes.iter().flat_map(move |&user| {
+                self.nodes[user].operands.iter().enumerate().map(move |(at, &operand)| match &self.nodes[user].op {
+                    Op::Phi(from) => (operand, from[at], Some(user)),
+                    _ => (operand, id, Some(user)),
+                })
+            });
+            by_nodes.chain(block.exit.operand().map(|operand| (operand, id, None)))
+        })
+    }
+
+    /// Makes every use of a node a use of what `replacement` gives for it.
+    pub fn replace_uses(&mut self, replacement: impl Fn(NodeId) -> NodeId) {
+        let of_nodes = self.nodes.iter_mut().flat_map(|node| &mut node.operands);
+        let of_exits = self.blocks.iter_mut().filter_map(|block| match &mut block.exit {
+            Exit::Return(operand) | Exit::Switch { selector: operand, .. } => Some(operand),
+            Exit::Jump(_) | Exit::Unreachable => None,
+        });
+        of_nodes.chain(of_exits).for_each(|operand| *operand = replacement(*operand));
+    }
+}
+
+impl Operation {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), flags: Vec::new(), numbers: Vec::new() }
+    }
+}
+
+impl Exit {
+    pub fn operand(&self) -> Option<NodeId> {
+        match *self {
+            Self::Return(operand) | Self::Switch { selector: operand, .. } => Some(operand),
+            Self::Jump(_) | Self::Unreachable => None,
+        }
+    }
+
+    pub fn successors(&self) -> Vec<BlockId> {
+        match self {
+            Self::Jump(to) => vec![*to],
+            Self::Switch { cases, default, .. } => cases.iter().map(|&(_, to)| to).chain(*default).collect(),
+            Self::Return(_) | Self::Unreachable => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The types of values in a graph.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// The widest integer that is encoded.
+pub const MAX_WIDTH: u32 = 1 << 16;
+/// The most lanes that one value may have.
+pub const MAX_LANES: usize = 1 << 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Int(u32),
+}
+
+/// A value is a flat list of scalars, its lanes; the type says how they are grouped.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Scalar(Scalar),
+    Vector(u32, Scalar),
+    /// A structure, an array, or the several results of one node.
+    Aggregate(Arc<[Type]>),
+}
+
+impl Scalar {
+    /// The width of the term that holds a lane of this type.
+    pub fn width(self) -> u32 {
+        match self {
+            Self::Int(width) => width,
+        }
+    }
+}
+
+impl Type {
+    pub const BOOL: Self = Self::int(1);
+
+    pub const fn int(width: u32) -> Self {
+        Self::Scalar(Scalar::Int(width))
+    }
+
+    pub fn void() -> Self {
+        Self::Aggregate(Arc::new([]))
+    }
+
+    /// The type of each lane of a scalar or a vector.
+    pub fn element(&self) -> Option<Scalar> {
+        match *self {
+            Self::Scalar(scalar) | Self::Vector(_, scalar) => Some(scalar),
+            Self::Aggregate(_) => None,
+        }
+    }
+
+    /// A vector of as many lanes if this is one, or else the scalar.
+    pub fn with_element(&self, element: Scalar) -> Self {
+        match *self {
+            Self::Vector(count, _) => Self::Vector(count, element),
+            _ => Self::Scalar(element),
+        }
+    }
+
+    pub fn lane_count(&self) -> usize {
+        match self {
+            Self::Scalar(_) => 1,
+            Self::Vector(count, _) => *count as usize,
+            Self::Aggregate(fields) => fields.iter().map(Self::lane_count).sum(),
+        }
+    }
+
+    pub fn lanes(&self) -> Vec<Scalar> {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(_, scalar) => vec![*scalar; self.lane_count()],
+            Self::Aggregate(fields) => fields.iter().flat_map(Self::lanes).collect(),
+        }
+    }
+
+    /// A field of an aggregate, with the index of its first lane.
+    pub fn field(&self, index: usize) -> Option<(usize, &Self)> {
+        let Self::Aggregate(fields) = self else { return None };
+        let field = fields.get(index)?;
+        Some((fields[..index].iter().map(Self::lane_count).sum(), field))
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(width) => write!(f, "i{width}"),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => scalar.fmt(f),
+            Self::Vector(count, scalar) => write!(f, "<{count} x {scalar}>"),
+            Self::Aggregate(fields) if fields.is_empty() => f.write_str("void"),
+            Self::Aggregate(fields) => {
+                write!(f, "{{{}}}", fields.iter().map(Self::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

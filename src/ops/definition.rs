@@ -1,0 +1,127 @@
+//! The parts of an `(op ...)` or `(define ...)` form. `docs/encodings.md` describes the language.
+
+use super::Pattern;
+use crate::sexp::Sexp;
+use crate::source::Diagnostic;
+
+type Form = Sexp<'static>;
+
+#[derive(Debug)]
+pub struct Definition {
+    pub name: &'static str,
+    pub parameters: Vec<(&'static str, Parameter)>,
+    /// One pattern for each of the results.
+    pub results: Vec<Pattern>,
+    pub flags: Vec<&'static str>,
+    /// Flags of which exactly one must be given.
+    pub modes: Vec<&'static str>,
+    /// A condition on the widths and lane counts.
+    pub requires: Option<Form>,
+    pub lets: Vec<Form>,
+    pub values: Vec<Form>,
+    /// One condition for all results, or one for each. With none, a lane is poison if that lane of an operand is.
+    pub poison: Vec<Form>,
+    pub ub: Option<Form>,
+}
+
+#[derive(Debug)]
+pub enum Parameter {
+    One(Pattern),
+    /// All the remaining operands.
+    Many(Pattern),
+    /// The numbers written with the operation.
+    Numbers,
+}
+
+#[derive(Debug)]
+pub struct Helper {
+    pub parameters: Vec<&'static str>,
+    pub body: Form,
+}
+
+impl Definition {
+    pub(super) fn parse(form: &Form) -> Result<Self, Diagnostic> {
+        let Some(("op", [name, parameters, result, clauses @ ..])) = form.form() else {
+            return Err(expected(form, "`(op NAME (PARAMETER...) RESULT CLAUSE...)`"));
+        };
+        let parameters = parameters.list().ok_or_else(|| expected(parameters, "a list of parameters"))?;
+        let mut definition = Self {
+            name: word(name)?,
+            parameters: parameters.iter().map(parameter).collect::<Result<_, _>>()?,
+            results: match result.form() {
+                Some(("results", several)) => several.iter().map(Pattern::parse).collect::<Result<_, _>>()?,
+                _ => vec![Pattern::parse(result)?],
+            },
+            flags: Vec::new(),
+            modes: Vec::new(),
+            requires: None,
+            lets: Vec::new(),
+            values: Vec::new(),
+            poison: Vec::new(),
+            ub: None,
+        };
+        for clause in clauses {
+            match clause.form() {
+                Some(("flags", names)) => definition.flags = words(names)?,
+                Some(("modes", names)) => definition.modes = words(names)?,
+                Some(("where", [condition])) => definition.requires = Some(condition.clone()),
+                Some(("let", bindings)) => definition.lets.extend_from_slice(bindings),
+                Some(("value", values)) => definition.values = values.to_vec(),
+                Some(("poison", conditions)) => definition.poison = conditions.to_vec(),
+                Some(("ub", [condition])) => definition.ub = Some(condition.clone()),
+                _ => {
+                    return Err(expected(
+                        clause,
+                        "a `flags`, `modes`, `where`, `let`, `value`, `poison` or `ub` clause",
+                    ));
+                }
+            }
+        }
+        if definition.values.len() != definition.results.len() {
+            return Err(expected(form, "a `value` clause with one expression for each result"));
+        }
+        Ok(definition)
+    }
+
+    /// Whether a use whose result is not needed can be left out.
+    pub fn is_pure(&self) -> bool {
+        self.ub.is_none()
+    }
+
+    pub fn accepts_flag(&self, flag: &str) -> bool {
+        self.flags.contains(&flag) || self.modes.contains(&flag)
+    }
+}
+
+impl Helper {
+    pub(super) fn parse(form: &Form) -> Result<Self, Diagnostic> {
+        match form.form() {
+            Some(("define", [head, body])) if let Some((_, parameters)) = head.form() => {
+                Ok(Self { parameters: words(parameters)?, body: body.clone() })
+            }
+            _ => Err(expected(form, "`(define (NAME PARAMETER...) BODY)`")),
+        }
+    }
+}
+
+fn parameter(form: &Form) -> Result<(&'static str, Parameter), Diagnostic> {
+    let Some((name, [kind])) = form.form() else { return Err(expected(form, "`(NAME TYPE)`")) };
+    let parameter = match kind.form() {
+        Some(("many", [pattern])) => Parameter::Many(Pattern::parse(pattern)?),
+        _ if kind.atom() == Some("numbers") => Parameter::Numbers,
+        _ => Parameter::One(Pattern::parse(kind)?),
+    };
+    Ok((name, parameter))
+}
+
+fn word(form: &Form) -> Result<&'static str, Diagnostic> {
+    form.atom().ok_or_else(|| expected(form, "a name"))
+}
+
+fn words(forms: &[Form]) -> Result<Vec<&'static str>, Diagnostic> {
+    forms.iter().map(word).collect()
+}
+
+pub(super) fn expected(form: &Form, what: &str) -> Diagnostic {
+    Diagnostic::new(form.span, format!("expected {what}"))
+}

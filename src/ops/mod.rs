@@ -1,0 +1,85 @@
+//! The library of encodings: which operations exist, what types they take, and the text of their meaning.
+//!
+//! A definition is parsed when it is first asked for, so the library's size does not show in the start-up time.
+//! Giving meaning to the clauses is the job of `encode`.
+
+mod definition;
+mod signature;
+
+pub use definition::{Definition, Helper, Parameter};
+pub use signature::{Pattern, arithmetic};
+
+use crate::sexp::Sexp;
+use crate::source::{Diagnostic, Source};
+use rustc_hash::FxHashMap;
+use std::sync::{LazyLock, OnceLock};
+
+macro_rules! files {
+    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../../encodings/", $path)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "common.ops",
+    "gyre/data.ops",
+    "llvm/attributes.ops",
+    "llvm/integer.ops",
+    "llvm/intrinsics.ops",
+    "llvm/vector.ops",
+];
+
+pub struct Library {
+    operations: FxHashMap<&'static str, Entry<Definition>>,
+    helpers: FxHashMap<&'static str, Entry<Helper>>,
+}
+
+struct Entry<T> {
+    file: usize,
+    offset: usize,
+    parsed: OnceLock<T>,
+}
+
+impl Library {
+    pub fn built_in() -> &'static Self {
+        static LIBRARY: LazyLock<Library> =
+            LazyLock::new(|| Library { operations: index("\n(op "), helpers: index("\n(define (") });
+        &LIBRARY
+    }
+
+    pub fn operation(&self, name: &str) -> Option<&Definition> {
+        Some(self.operations.get(name)?.get(Definition::parse))
+    }
+
+    pub fn helper(&self, name: &str) -> Option<&Helper> {
+        Some(self.helpers.get(name)?.get(Helper::parse))
+    }
+
+    #[cfg(test)]
+    pub fn operations(&self) -> impl Iterator<Item = &Definition> {
+        self.operations.values().map(|entry| entry.get(Definition::parse))
+    }
+}
+
+/// Finds the top-level forms that start with `opening`, by the name that follows it.
+fn index<T>(opening: &str) -> FxHashMap<&'static str, Entry<T>> {
+    let mut entries = FxHashMap::default();
+    for (file, (_, text)) in FILES.iter().enumerate() {
+        for (offset, _) in text.match_indices(opening) {
+            let name = text[offset + opening.len()..].split([' ', '\r', '\n', ')']).next().unwrap_or_default();
+            let earlier = entries.insert(name, Entry { file, offset, parsed: OnceLock::new() });
+            assert!(earlier.is_none(), "`{name}` is defined twice in the built-in encodings");
+        }
+    }
+    entries
+}
+
+impl<T> Entry<T> {
+    fn get(&self, parse: fn(&Sexp<'static>) -> Result<T, Diagnostic>) -> &T {
+        self.parsed.get_or_init(|| {
+            let (name, text) = FILES[self.file];
+            let parsed = Sexp::parse(text, self.offset).and_then(|form| parse(&form));
+            parsed.unwrap_or_else(|error| {
+                panic!("a built-in encoding is malformed\n{}", Source::new(name, text).render(&error))
+            })
+        })
+    }
+}

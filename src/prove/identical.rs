@@ -1,0 +1,106 @@
+//! Recognises two graphs that differ only in names, and in the order or presence of nodes with no effect and no UB.
+
+use crate::graph::{BlockId, Exit, Graph, NodeId, Op};
+use crate::ops::Library;
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
+
+pub fn are_identical(graphs: &[Graph; 2]) -> bool {
+    let [before, after] = graphs;
+    let same_inputs =
+        before.inputs.iter().map(|&id| &before.nodes[id].op).eq(after.inputs.iter().map(|&id| &after.nodes[id].op));
+    same_inputs && before.target == after.target && correspond(graphs).is_some()
+}
+
+/// A one-to-one pairing that grows, with the pairs that have not been looked into yet.
+struct Pairing<T> {
+    forth: FxHashMap<T, T>,
+    back: FxHashMap<T, T>,
+    pending: Vec<[T; 2]>,
+}
+
+impl<T: Copy + Eq + Hash> Pairing<T> {
+    fn new() -> Self {
+        Self { forth: FxHashMap::default(), back: FxHashMap::default(), pending: Vec::new() }
+    }
+
+    fn add_all(&mut self, left: &[T], right: &[T]) -> Option<()> {
+        require(left.len() == right.len())?;
+        left.iter().zip(right).try_for_each(|(&a, &b)| match (self.forth.insert(a, b), self.back.insert(b, a)) {
+            (None, None) => {
+                self.pending.push([a, b]);
+                Some(())
+            }
+            earlier => require(earlier == (Some(b), Some(a))),
+        })
+    }
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+fn matters(graph: &Graph, node: NodeId) -> bool {
+    match &graph.nodes[node].op {
+        Op::Encoded(operation) => {
+            Library::built_in().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
+        }
+        Op::Input(_)
+        | Op::Constant(_)
+        | Op::Poison
+        | Op::Undef
+        | Op::Phi(_)
+        | Op::Join
+        | Op::Slice { .. }
+        | Op::Splice { .. } => false,
+    }
+}
+
+fn correspond(graphs: &[Graph; 2]) -> Option<()> {
+    let [before, after] = graphs;
+    let homes = [before.homes(), after.homes()];
+    // A constant that can trap does so even where its user is dead.
+    let traps =
+        |side: usize| homes[side].iter_enumerated().any(|(node, home)| home.is_none() && matters(&graphs[side], node));
+    require(!traps(0) && !traps(1))?;
+    let (mut blocks, mut nodes) = (Pairing::<BlockId>::new(), Pairing::<NodeId>::new());
+    blocks.add_all(&[Graph::ENTRY], &[Graph::ENTRY])?;
+    while let Some(pair) = blocks.pending.pop() {
+        let [old, new] = [0, 1].map(|side| &graphs[side].blocks[pair[side]]);
+        let [old_roots, new_roots] = [(before, old), (after, new)].map(|(graph, block)| {
+            block
+                .nodes
+                .iter()
+                .copied()
+                .filter(|&node| matters(graph, node))
+                .chain(block.exit.operand())
+                .collect::<Vec<_>>()
+        });
+        require(match (&old.exit, &new.exit) {
+            (Exit::Switch { cases: old, .. }, Exit::Switch { cases: new, .. }) => {
+                old.iter().map(|case| &case.0).eq(new.iter().map(|case| &case.0))
+            }
+            (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
+        })?;
+        nodes.add_all(&old_roots, &new_roots)?;
+        blocks.add_all(&old.exit.successors(), &new.exit.successors())?;
+    }
+    while let Some([a, b]) = nodes.pending.pop() {
+        let (old, new) = (&before.nodes[a], &after.nodes[b]);
+        let home = match homes[0][a] {
+            Some(home) => Some(*blocks.forth.get(&home)?),
+            None => None,
+        };
+        require(old.ty == new.ty && home == homes[1][b])?;
+        if let (Op::Phi(old_from), Op::Phi(new_from)) = (&old.op, &new.op) {
+            let partner = |from: &BlockId| {
+                Some(new.operands[new_from.iter().position(|other| Some(other) == blocks.forth.get(from))?])
+            };
+            nodes.add_all(&old.operands, &old_from.iter().map(partner).collect::<Option<Vec<_>>>()?)?;
+        } else {
+            require(old.op == new.op)?;
+            nodes.add_all(&old.operands, &new.operands)?;
+        }
+    }
+    Some(())
+}

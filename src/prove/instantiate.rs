@@ -1,0 +1,210 @@
+//! Removes the quantifier over the choices of `before`.
+//!
+//! If no input defeats a set of guesses, refinement holds. An input that does is a counterexample only if it defeats
+//! every choice; otherwise it shows which guess is missing.
+
+use super::guess::{Guess, Guesser};
+use super::simulate::Sampler;
+use super::{Answer, Cause, Effort, Method, Prover};
+use crate::bits::Bits;
+use crate::encode::{Obligation, Side};
+use crate::term::{Model, Program, Substitution, TermId, Terms};
+use rustc_hash::FxHashMap;
+
+const RANDOM_SAMPLES: usize = 32;
+/// The budget for varying a guess, in terms evaluated.
+const REPAIR_WORK: usize = 200_000;
+const MAX_VARIATIONS: usize = 300;
+
+impl Prover<'_> {
+    /// Looks for a model under which `premise` holds and one of `group` is broken, whatever `before` chooses.
+    pub(super) fn defeat(&mut self, premise: TermId, group: &[&Obligation], effort: Effort) -> Answer {
+        let terms = self.terms;
+        let broken = terms.any(group.iter().map(|obligation| obligation.broken));
+        let question = terms.and(premise, broken);
+        let cases = group.iter().map(|obligation| terms.and(premise, obligation.broken));
+        if !terms.marks(question).meets(Side::Before.freedoms()) {
+            return Answer::of_any(cases, |case| self.satisfy(case, effort));
+        }
+        let wishes = group.iter().flat_map(|obligation| obligation.counterparts.iter().copied());
+        let mut guesser =
+            Guesser::new(self.unknowns, question, wishes.chain([[question, terms.bool(false)]]).collect());
+        let mut guesses = vec![guesser.by_structure()];
+        let mut trial = None;
+        let follows_undef =
+            terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.picks());
+        for _ in 0..if effort == Effort::Full { 24 } else { 8 } {
+            let answer = match &guesses[..] {
+                [only] => {
+                    let mut substitution = substitution(only);
+                    Answer::of_any(cases.clone(), |case| self.satisfy(substitution.apply(terms, case), effort))
+                }
+                several => self
+                    .satisfy(terms.all(several.iter().map(|guess| substitution(guess).apply(terms, question))), effort),
+            };
+            let (model, method) = match answer {
+                Answer::Never if follows_undef => {
+                    return self.confirm_with_separate_readings(question, &guesses, effort);
+                }
+                Answer::Found(model, method) => (model, method),
+                other => return other,
+            };
+            let trial = trial.get_or_insert_with(|| Trial::new(self, question, &guesser));
+            trial.samples.insert(0, (model.clone(), FxHashMap::default()));
+            let repaired = match trial.repair(&mut guesser, &guesses) {
+                Some(guess) => guess,
+                None => match self.escape(question, &model, effort) {
+                    Answer::Never => return Answer::Found(model, method),
+                    Answer::Found(choices, _) => trial.generalise(&guesser, &choices),
+                    unknown => return unknown,
+                },
+            };
+            if trial.failures(&repaired, 1) == 0 {
+                guesses.clear();
+            }
+            guesses.push(repaired);
+        }
+        if effort < Effort::Full {
+            return Answer::Unknown(Cause::Effort);
+        }
+        match self.ask_solver(question, &terms.marked_variables(&[question], Side::Before.freedoms()), None) {
+            Answer::Never if follows_undef => Answer::Unknown(undef_against_choice()),
+            answer => self.by(Method::Solver, answer),
+        }
+    }
+
+    /// Looks for choices of `before` that make `question` false when all else is as in `model`.
+    pub fn escape(&mut self, question: TermId, model: &Model, effort: Effort) -> Answer {
+        let terms = self.terms;
+        let method = self.method;
+        let fixed = model.fix(terms, question, |symbol| !terms.symbol(symbol).marks.meets(Side::Before.freedoms()));
+        let answer = self.satisfy(terms.not(fixed), effort);
+        self.method = method;
+        answer
+    }
+
+    /// `before` makes a choice once, not anew for each reading of an undef value that `after` gives out. So each way
+    /// of making the choices must stand up to readings of its own.
+    fn confirm_with_separate_readings(&mut self, question: TermId, guesses: &[Guess], effort: Effort) -> Answer {
+        let terms = self.terms;
+        let is_made_once = |variable: &TermId| terms.marks(*variable).meets(Side::Before.choices());
+        let choices = |guess: &Guess| {
+            guess.iter().filter(|(variable, _)| is_made_once(variable)).map(|(_, &value)| value).collect::<Vec<_>>()
+        };
+        if guesses.iter().all(|guess| choices(guess) == choices(&guesses[0])) {
+            return Answer::Never;
+        }
+        let mut readings: FxHashMap<(Vec<TermId>, TermId), TermId> = FxHashMap::default();
+        let instances = guesses.iter().map(|guess| {
+            let instance = substitution(guess).apply(terms, question);
+            let own = terms.marked_variables(&[instance], Side::After.picks()).into_iter().map(|pick| {
+                (
+                    pick,
+                    *readings
+                        .entry((choices(guess), pick))
+                        .or_insert_with(|| terms.fresh("reading", terms.width(pick))),
+                )
+            });
+            Substitution::within(Side::After.picks()).with(own).apply(terms, instance)
+        });
+        match self.satisfy(terms.all(instances), effort) {
+            Answer::Found(..) => Answer::Unknown(undef_against_choice()),
+            other => other,
+        }
+    }
+}
+
+fn undef_against_choice() -> Cause {
+    Cause::Other(
+        "after gives out an undef value, and no one choice of before was found that covers all its readings".into(),
+    )
+}
+
+fn substitution(guess: &Guess) -> Substitution {
+    Substitution::within(Side::Before.freedoms()).with(guess.clone())
+}
+
+/// Judges guesses on samples, without a solver.
+struct Trial<'t> {
+    terms: &'t Terms,
+    question: Program<'t>,
+    /// Each with the values of the guessed terms seen so far. The first is the one that a repair must deal with.
+    samples: Vec<(Model, FxHashMap<TermId, Bits>)>,
+}
+
+impl<'t> Trial<'t> {
+    fn new(prover: &Prover<'t>, question: TermId, guesser: &Guesser) -> Self {
+        let (terms, program) = (prover.terms, Program::new(prover.terms, &[question]));
+        let mut sampler = Sampler::new(terms, &program);
+        let mut random = fastrand::Rng::with_seed(1);
+        let guards: Vec<_> =
+            guesser.open.iter().filter_map(|&open| terms.as_variable(prover.unknowns.freedom(open).guard)).collect();
+        let sample = |_| {
+            let mut model = sampler.model(terms, &program);
+            guards.iter().for_each(|&guard| model.set(guard, &[], random.bool().into()));
+            (model, FxHashMap::default())
+        };
+        let samples = (0..RANDOM_SAMPLES).map(sample).collect();
+        Self { terms, question: program, samples }
+    }
+
+    fn fails(&mut self, guess: &Guess, sample: usize) -> bool {
+        let (terms, (model, known)) = (self.terms, &mut self.samples[sample]);
+        let values = self.question.run(|term, symbol, args| match guess.get(&term) {
+            Some(&guessed) => known.entry(guessed).or_insert_with(|| model.evaluate(terms, guessed)).clone(),
+            None => model.value(terms, symbol, args),
+        });
+        values.last().is_some_and(Bits::is_one)
+    }
+
+    /// On how many samples `guess` fails, counting no further than `limit`.
+    fn failures(&mut self, guess: &Guess, limit: usize) -> usize {
+        (0..self.samples.len()).filter(|&sample| self.fails(guess, sample)).take(limit).count()
+    }
+
+    /// A variation of the guesses so far that deals with the first sample, and with as many others as it can.
+    fn repair(&mut self, guesser: &mut Guesser, guesses: &[Guess]) -> Option<Guess> {
+        let mut best: Option<(usize, Guess)> = None;
+        let mut runs_left = (REPAIR_WORK / self.question.order().len()).max(4 * RANDOM_SAMPLES);
+        for attempt in 0..MAX_VARIATIONS {
+            let improved = best.as_ref().filter(|_| attempt % 2 == 0).map(|(_, guess)| guess);
+            let mut guess = improved.unwrap_or(&guesses[attempt / 2 % guesses.len()]).clone();
+            (0..=attempt % 3).for_each(|_| guesser.vary(&mut guess));
+            let mut runs = 1;
+            if !self.fails(&guess, 0) {
+                let limit = best.as_ref().map_or(usize::MAX, |(failures, _)| *failures);
+                let failures = self.failures(&guess, limit);
+                runs += self.samples.len() / 2;
+                if failures < limit {
+                    best = Some((failures, guess));
+                }
+            }
+            runs_left = runs_left.saturating_sub(runs);
+            if runs_left == 0 || best.as_ref().is_some_and(|(failures, _)| *failures == 0) {
+                break;
+            }
+        }
+        best.map(|(_, guess)| guess)
+    }
+
+    /// A guess that takes the values of `choices` on the first sample, by way of variables where some have them.
+    fn generalise(&self, guesser: &Guesser, choices: &Model) -> Guess {
+        let (terms, values) = (self.terms, self.question.run_on(&self.samples[0].0));
+        let guess = |&variable: &TermId| {
+            let wanted = choices.evaluate(terms, variable);
+            let is_made_once = terms.marks(variable).meets(Side::Before.choices());
+            let forbidden =
+                if is_made_once { Side::Before.freedoms() | Side::After.picks() } else { Side::Before.freedoms() };
+            let mut alike = self
+                .question
+                .order()
+                .iter()
+                .zip(&values)
+                .filter(|&(&term, value)| *value == wanted && !terms.marks(term).meets(forbidden));
+            let found =
+                alike.find(|(term, _)| terms.as_const(**term).is_none() && wanted.width() > 1).map(|(&term, _)| term);
+            (variable, found.unwrap_or_else(|| terms.constant(wanted)))
+        };
+        guesser.open.iter().map(guess).collect()
+    }
+}

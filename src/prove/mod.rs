@@ -1,0 +1,133 @@
+//! Decides whether a problem has a counterexample, trying the cheap techniques first.
+//!
+//! Nothing here knows a dialect. `satisfy` answers questions without quantifiers; `instantiate` reduces those that
+//! range over the choices of `before` to such questions.
+
+mod abstraction;
+mod algebra;
+mod functions;
+mod guess;
+mod identical;
+mod instantiate;
+mod propagate;
+mod satisfy;
+mod simulate;
+
+pub use identical::are_identical;
+
+use crate::encode::{Obligation, Problem, Side, Unknowns};
+use crate::solver::Solver;
+use crate::term::{Model, TermId, Terms};
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+#[derive(Clone)]
+pub enum Answer {
+    /// No values make the question true.
+    Never,
+    Found(Model, Method),
+    Unknown(Cause),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// More effort may decide it.
+    Effort,
+    Time,
+    Other(String),
+}
+
+/// How hard to try. All questions get the lower efforts first, so that a hard proof cannot hide an easy refutation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    NoSolver,
+    Brief,
+    Full,
+}
+
+/// The costliest technique that an answer needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Method {
+    Rewriting,
+    Simulation,
+    Enumeration,
+    Abstraction,
+    Solver,
+}
+
+pub struct Prover<'a> {
+    terms: &'a Terms,
+    unknowns: &'a Unknowns<'a>,
+    solver: Solver,
+    deadline: Instant,
+    /// What each question came to, and for an unknown answer the effort that it got.
+    answers: FxHashMap<TermId, (Answer, Effort)>,
+    /// Of all the proofs so far.
+    pub method: Method,
+}
+
+impl Effort {
+    pub const RISING: [Self; 3] = [Self::NoSolver, Self::Brief, Self::Full];
+}
+
+impl Answer {
+    /// Asks about each case in turn until one is found.
+    fn of_any<T>(cases: impl IntoIterator<Item = T>, mut ask: impl FnMut(T) -> Self) -> Self {
+        let mut sofar = Self::Never;
+        for case in cases {
+            match ask(case) {
+                Self::Never => {}
+                unknown @ Self::Unknown(Cause::Effort | Cause::Other(_)) => sofar = unknown,
+                decisive => return decisive,
+            }
+        }
+        sofar
+    }
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(unknowns: &'a Unknowns<'a>, solver: Solver, deadline: Instant) -> Self {
+        Self {
+            terms: unknowns.terms,
+            unknowns,
+            solver,
+            deadline,
+            answers: FxHashMap::default(),
+            method: Method::Rewriting,
+        }
+    }
+
+    /// Looks for inputs and choices of `after` that break an obligation whatever `before` chooses.
+    pub fn counterexample(&mut self, problem: &Problem, effort: Effort) -> Answer {
+        Answer::of_any(self.groups(&problem.obligations), |group| self.defeat(problem.premise, &group, effort))
+    }
+
+    /// Looks for inputs that make `condition` hold whatever `before` chooses.
+    pub fn unavoidable(&mut self, condition: TermId, effort: Effort) -> Answer {
+        let whatever = Obligation::broken_by(self.terms.bool(true));
+        self.defeat(condition, &[&whatever], effort)
+    }
+
+    /// Obligations that share no choice of `before` can each be met on their own.
+    fn groups<'p>(&self, obligations: &'p [Obligation]) -> Vec<Vec<&'p Obligation>> {
+        let mut sets = UnionFind::new(obligations.len());
+        let mut first_user: FxHashMap<TermId, usize> = FxHashMap::default();
+        for (at, obligation) in obligations.iter().enumerate() {
+            // A term that an earlier obligation has reached leads to its choices, so the walk can stop there.
+            self.terms.cone_where(&[obligation.broken], |term| {
+                self.terms.marks(term).meets(Side::Before.freedoms()) && {
+                    let first = *first_user.entry(term).or_insert(at);
+                    sets.union(first, at);
+                    first == at
+                }
+            });
+        }
+        let mut groups: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (at, obligation) in obligations.iter().enumerate() {
+            groups.entry(sets.find(at)).or_default().push(obligation);
+        }
+        groups.into_values().collect()
+    }
+}

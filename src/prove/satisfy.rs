@@ -1,0 +1,135 @@
+//! Decides a question without quantifiers, by ever costlier means.
+
+use super::{Answer, Cause, Effort, Method, Prover, algebra, propagate, simulate};
+use crate::solver::{Limit, Reply};
+use crate::term::smtlib::Script;
+use crate::term::{Model, Op, Program, TermId, Usual};
+use std::time::Instant;
+
+/// In the solver's steps; about a fifth of a second.
+const BRIEF_WORK: u32 = 600_000;
+
+impl Prover<'_> {
+    /// Looks for values of all symbols that make `goal` true.
+    pub fn satisfy(&mut self, goal: TermId, effort: Effort) -> Answer {
+        self.remembered(goal, effort, |this, _| {
+            let (simpler, definitions) = propagate::simplify(this.terms, goal);
+            match this.decide(simpler, effort) {
+                Answer::Found(mut model, method) => {
+                    definitions.complete(this.terms, &mut model);
+                    if !model.satisfies(this.terms, goal) {
+                        return Answer::Unknown(Cause::Other("a model did not satisfy its own query".into()));
+                    }
+                    Answer::Found(this.plainest(model, goal), method)
+                }
+                other => other,
+            }
+        })
+    }
+
+    /// `ask` is told the effort that has already failed, if any has.
+    fn remembered(
+        &mut self,
+        goal: TermId,
+        effort: Effort,
+        ask: impl FnOnce(&mut Self, Option<Effort>) -> Answer,
+    ) -> Answer {
+        let tried = match self.answers.get(&goal) {
+            _ if self.terms.is_false(goal) => return Answer::Never,
+            Some((Answer::Unknown(_), tried)) if *tried < effort => Some(*tried),
+            Some((answer, _)) => return answer.clone(),
+            None => None,
+        };
+        if Instant::now() >= self.deadline {
+            return Answer::Unknown(Cause::Time);
+        }
+        let answer = ask(self, tried);
+        self.answers.insert(goal, (answer.clone(), effort));
+        answer
+    }
+
+    fn decide(&mut self, goal: TermId, effort: Effort) -> Answer {
+        self.remembered(goal, effort, |this, tried| {
+            if tried.is_none() {
+                let program = Program::new(this.terms, &[goal]);
+                if let Some(model) = simulate::search(this.terms, &program, goal) {
+                    return Answer::Found(model, Method::Simulation);
+                }
+                if this.terms.is_false(propagate::simplify(this.terms, algebra::simplify(this.terms, goal)).0) {
+                    return Answer::Never;
+                }
+                if let Some(found) = simulate::enumerate(this.terms, &program) {
+                    return this.by(
+                        Method::Enumeration,
+                        found.map_or(Answer::Never, |model| Answer::Found(model, Method::Enumeration)),
+                    );
+                }
+            }
+            if effort == Effort::NoSolver || effort == Effort::Brief && !this.solver.honours_work_limits() {
+                return Answer::Unknown(Cause::Effort);
+            }
+            let goal = algebra::simplify(this.terms, goal);
+            if let Some(answer) = this.abstracted(goal, effort) {
+                return answer;
+            }
+            let answer = this.solve(goal, (effort == Effort::Brief).then_some(BRIEF_WORK));
+            this.by(Method::Solver, answer)
+        })
+    }
+
+    /// Notes the technique behind a proof.
+    pub(super) fn by(&mut self, method: Method, answer: Answer) -> Answer {
+        if matches!(answer, Answer::Never) {
+            self.method = self.method.max(method);
+        }
+        answer
+    }
+
+    /// One query. The model that comes back has not been checked.
+    pub(super) fn ask_solver(&mut self, goal: TermId, for_all: &[TermId], work: Option<u32>) -> Answer {
+        let Some(time) = self.deadline.checked_duration_since(Instant::now()) else {
+            return Answer::Unknown(Cause::Time);
+        };
+        let script = Script::new(self.terms, goal, for_all);
+        match self.solver.check(&script, Limit { time, work }) {
+            Reply::Unsatisfiable => Answer::Never,
+            Reply::OutOfBudget if work.is_some() && Instant::now() < self.deadline => Answer::Unknown(Cause::Effort),
+            Reply::OutOfBudget if Instant::now() < self.deadline => {
+                Answer::Unknown(Cause::Other("the solver gave up".into()))
+            }
+            Reply::OutOfBudget => Answer::Unknown(Cause::Time),
+            Reply::Failed(why) => Answer::Unknown(Cause::Other(why)),
+            Reply::Satisfiable(values) => {
+                let mut model = Model::default();
+                for ((leaf, ..), value) in script.leaves.iter().zip(values) {
+                    let node = self.terms.node(*leaf);
+                    let args: Vec<_> = node.args.iter().map(|&arg| model.evaluate(self.terms, arg)).collect();
+                    if let Op::Symbol(symbol) = node.op {
+                        model.set(symbol, &args, value);
+                    }
+                }
+                Answer::Found(model, Method::Solver)
+            }
+        }
+    }
+
+    /// Gives variables their usual values wherever `goal` allows, so that inputs are poison or undef only if need be.
+    fn plainest(&self, mut model: Model, goal: TermId) -> Model {
+        const MAX_TRIES: usize = 64;
+        let program = Program::new(self.terms, &[goal]);
+        let variables = program.order().iter().filter_map(|&term| self.terms.as_variable(term));
+        let unusual = variables.filter_map(|symbol| match &self.terms.symbol(symbol).usual {
+            Usual::Value(usual) => {
+                model.get(symbol, &[]).filter(|value| *value != usual).map(|value| (symbol, usual, value.clone()))
+            }
+            Usual::Anything => None,
+        });
+        for (symbol, usual, value) in unusual.take(MAX_TRIES).collect::<Vec<_>>() {
+            model.set(symbol, &[], usual.clone());
+            if program.run_on(&model).last().is_some_and(|holds| holds.is_zero()) {
+                model.set(symbol, &[], value);
+            }
+        }
+        model
+    }
+}

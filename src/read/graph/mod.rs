@@ -1,0 +1,26 @@
+//! Reads `.graph` rules. `docs/graph-format.md` describes the format.
+
+mod lower;
+mod parse;
+
+use super::{Content, Pair};
+use crate::source::{Diagnostic, Source};
+use std::sync::Arc;
+
+/// Whether `text` starts as a `.graph` file does.
+pub fn recognises(text: &str) -> bool {
+    parse::starts_with_rule(text)
+}
+
+pub fn pairs(source: &Arc<Source>) -> Result<Vec<Pair>, Diagnostic> {
+    let rules = parse::rules(source.text())?;
+    let mut pairs: Vec<Pair> = Vec::new();
+    for rule in &rules {
+        if pairs.iter().any(|pair| pair.function == rule.name.text) {
+            return Err(Diagnostic::new(rule.name.span, format!("there is already a rule `{}`", rule.name.text)));
+        }
+        let content = Content::Rule(lower::rule(source, rule)?.into());
+        pairs.push(Pair { file: source.name().into(), function: rule.name.text.into(), step: None, content });
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,62 @@
+//! Constants and constant expressions.
+
+use super::{Lowering, Outcome, invalid, unsupported};
+use crate::bits::Bits;
+use crate::graph::{NodeId, Op, Scalar, Type};
+use crate::read::llvm::lexer;
+use crate::read::llvm::syntax::{Value, ValueKind};
+use crate::source::Span;
+
+/// LLVM wraps a literal that is too wide for its type.
+pub(super) fn integer(text: &str, width: u32) -> Option<Bits> {
+    match text {
+        "true" | "false" => (width == 1).then(|| (text == "true").into()),
+        _ if let Some(digits) = text.strip_prefix("u0x") => Bits::parse(width, digits, 16),
+        _ if let Some(digits) = text.strip_prefix("s0x") => {
+            let written = Bits::parse(4 * digits.len() as u32, digits, 16)?;
+            Some(written.resize((written.width() - written.leading_zeros()).max(1)).resize_signed(width))
+        }
+        _ => Bits::parse(width, text, 10),
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn literal(&mut self, bits: Bits, ty: Type, span: Span) -> NodeId {
+        self.graph.add(Op::Constant(bits), Vec::new(), ty, span)
+    }
+
+    pub(super) fn constant(&mut self, value: &Value<'a>, ty: Type) -> Outcome<NodeId> {
+        let span = value.span;
+        let parts = match (&value.kind, &ty) {
+            (ValueKind::Undef, _) => return Ok(self.emit(Op::Undef, Vec::new(), ty, span)),
+            (ValueKind::Poison, _) => return Ok(self.emit(Op::Poison, Vec::new(), ty, span)),
+            (ValueKind::Expression(expression), _) => return self.expression(expression),
+            (ValueKind::Integer(text), &Type::Scalar(Scalar::Int(width))) if let Some(bits) = integer(text, width) => {
+                return Ok(self.literal(bits, ty, span));
+            }
+            (ValueKind::Zero, &(Type::Scalar(scalar) | Type::Vector(_, scalar))) => {
+                return Ok(self.literal(Bits::zero(scalar.width()), ty, span));
+            }
+            (ValueKind::Zero, Type::Aggregate(fields)) => {
+                fields.iter().map(|field| self.constant(value, field.clone())).collect::<Outcome<_>>()?
+            }
+            (ValueKind::Splat(lane), &Type::Vector(count, _)) => vec![self.operand(lane)?; count as usize],
+            (ValueKind::Elements(elements), _) => self.operands(elements)?,
+            (ValueKind::Bytes(text), _) => lexer::unescape(text)
+                .into_iter()
+                .map(|byte| self.literal(Bits::new(8, byte.into()), Type::int(8), span))
+                .collect(),
+            (ValueKind::Other(keyword), _) => return unsupported(span, format!("`{keyword}`")),
+            _ => return invalid(span, format!("this is not a constant of type {ty}")),
+        };
+        let expected = match &ty {
+            Type::Vector(count, scalar) => vec![Type::Scalar(*scalar); *count as usize],
+            Type::Aggregate(fields) => fields.to_vec(),
+            Type::Scalar(_) => return invalid(span, format!("this is not a constant of type {ty}")),
+        };
+        if !parts.iter().map(|&part| self.type_of(part)).eq(expected) {
+            return invalid(span, format!("these are not the elements of {ty}"));
+        }
+        Ok(self.emit(Op::Join, parts, ty, span))
+    }
+}

@@ -1,0 +1,100 @@
+//! Reads LLVM IR in its text form, and pairs the functions of the two sides.
+
+mod layout;
+mod lexer;
+mod lower;
+mod parse;
+mod syntax;
+
+use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
+use crate::source::Source;
+use layout::Layout;
+use lower::{Failure, Lowered};
+use std::sync::Arc;
+
+/// A parsed module.
+struct Unit<'a> {
+    source: &'a Arc<Source>,
+    module: syntax::Module<'a>,
+    layout: Layout,
+}
+
+pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    let unit = Unit::parse(source)?;
+    pair_up([&unit, &unit], prefixes(options), options)
+}
+
+pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
+    let (before, after) = (Unit::parse(sources[0])?, Unit::parse(sources[1])?);
+    let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
+    let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
+    let by_prefix =
+        options.prefixes.is_some() || !share_a_name && has_prefixes(&before, "src") && has_prefixes(&after, "tgt");
+    pair_up([&before, &after], if by_prefix { prefixes(options) } else { ["", ""] }, options)
+}
+
+fn prefixes(options: &Options) -> [&str; 2] {
+    options.prefixes.as_ref().map_or(["src", "tgt"], |given| [0, 1].map(|side| given[side].trim_start_matches('@')))
+}
+
+fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<Pairs, BadInput> {
+    let mut found = Pairs::default();
+    for (side, other) in [(0, 1), (1, 0)] {
+        for name in &units[side].module.defined {
+            let Some(suffix) = name.strip_prefix(prefixes[side]) else { continue };
+            // With `f` and `f_new` as the prefixes in one module, `f_new` starts with both.
+            let belongs_to_other = std::ptr::eq(units[0], units[1])
+                && prefixes[other].len() > prefixes[side].len()
+                && name.starts_with(prefixes[other]);
+            let partner = format!("{}{suffix}", prefixes[other]);
+            if belongs_to_other || !options.wants(name) && !options.wants(&partner) {
+                continue;
+            }
+            let (file, function) = (units[side].source.name().into(), name.to_string());
+            if !units[other].defines(&partner) {
+                found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 });
+            } else if side == 0 {
+                let pair = Pair { file, function, step: None, content: content(units, [name, &partner])? };
+                found.pairs.push(pair.clone());
+                if options.both_ways {
+                    let content = content([units[1], units[0]], [&partner, name])?;
+                    found.pairs.push(Pair { step: Some(REVERSED.into()), content, ..pair });
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn content(units: [&Unit; 2], names: [&str; 2]) -> Result<Content, BadInput> {
+    let lower = |side: usize| match lower::function(units[side], names[side]) {
+        Ok(lowered) => Ok(Ok(lowered)),
+        Err(Failure::Invalid(error)) => Err(BadInput::at(units[side].source, &error)),
+        Err(Failure::Unsupported(span, what)) => Ok(Err(Content::unsupported(units[side].source, span, &what))),
+    };
+    let (before, after): (Lowered, Lowered) = match (lower(0)?, lower(1)?) {
+        (Ok(before), Ok(after)) => (before, after),
+        (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(unsupported),
+    };
+    if units[0].layout != units[1].layout {
+        let unit = if units[1].module.layout.is_some() { units[1] } else { units[0] };
+        let span = unit.module.layout.map(|(_, span)| span).unwrap_or_default();
+        return Ok(Content::unsupported(unit.source, span, "the two sides have different data layouts"));
+    }
+    Ok(match after.interface.conflict_with(&before.interface) {
+        Some((span, what)) => Content::unsupported(units[1].source, span, &what),
+        None => Content::Function([before.graph, after.graph].into()),
+    })
+}
+
+impl<'a> Unit<'a> {
+    fn parse(source: &'a Arc<Source>) -> Result<Self, BadInput> {
+        let parsed =
+            parse::module(source.text()).and_then(|module| Ok(Self { source, layout: Layout::of(&module)?, module }));
+        parsed.map_err(|error| BadInput::at(source, &error))
+    }
+
+    fn defines(&self, name: &str) -> bool {
+        self.module.function(name).is_some_and(|function| !function.blocks.is_empty())
+    }
+}

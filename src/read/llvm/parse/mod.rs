@@ -1,0 +1,242 @@
+//! The grammar of LLVM 14 to 22. It accepts every construct; `lower` decides what is supported.
+
+mod attributes;
+mod instructions;
+mod types;
+mod values;
+
+use super::lexer::{self, Name, Token};
+use super::syntax::{Block, Function, Module, Parameter, Signature, Symbol, Type, Variable};
+use crate::read::tokens::{Parsed, Tokens};
+use crate::source::Diagnostic;
+
+type Parser<'a> = Tokens<'a, Token>;
+
+pub fn module(text: &str) -> Parsed<Module<'_>> {
+    let mut parser = Parser::new(text)?;
+    let mut module = Module::default();
+    while !parser.is_done() {
+        parser.entity(&mut module)?;
+    }
+    Ok(module)
+}
+
+/// Gives out the numbers of unnamed values and blocks.
+#[derive(Default)]
+struct Numbering(u64);
+
+impl Numbering {
+    fn name<'a>(&mut self, written: Option<&'a str>) -> Name<'a> {
+        let name = written.map_or_else(|| self.0.to_string().into(), lexer::name);
+        if let Ok(number) = name.parse::<u32>() {
+            self.0 = u64::from(number) + 1;
+        }
+        name
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn entity(&mut self, module: &mut Module<'a>) -> Parsed<()> {
+        let span = self.span();
+        let twice = |name: &str| Err(Diagnostic::new(span, format!("`{name}` is defined twice")));
+        let (name, symbol) = match (self.kind(), self.peek()) {
+            (_, "define" | "declare") => self.function()?,
+            (Some(Token::Global), _) => self.global()?,
+            (Some(Token::Local), spelled) => {
+                self.left_side()?;
+                self.expect("type")?;
+                return module.types.insert(lexer::name(&spelled[1..]), self.ty()?).map_or(Ok(()), |_| twice(spelled));
+            }
+            (Some(Token::MetadataId | Token::MetadataName), id) => {
+                self.left_side()?;
+                self.eat("distinct");
+                let earlier = module.metadata.insert(id, self.metadata()?);
+                return if earlier.is_some() && id[1..].parse::<u32>().is_ok() { twice(id) } else { Ok(()) };
+            }
+            (_, "attributes") => {
+                self.advance();
+                let id = self.expect_kind(Token::Group, "an attribute group")?;
+                self.expect("=")?;
+                self.expect("{")?;
+                module.attribute_groups.entry(id).or_default().extend(self.attributes()?);
+                return self.expect("}");
+            }
+            (_, "target") => {
+                self.advance();
+                let property = self.left_side()?;
+                let value = self.string()?;
+                match property {
+                    "datalayout" => module.layout = Some((value, self.span_from(span))),
+                    "triple" => module.triple = Some(value),
+                    _ => return Err(Diagnostic::new(span, "expected `target datalayout` or `target triple`")),
+                }
+                return Ok(());
+            }
+            _ => return self.entity_without_meaning(),
+        };
+        if matches!(&symbol, Symbol::Function(function) if !function.blocks.is_empty()) {
+            module.defined.push(name.clone());
+        }
+        module.symbols.insert(name.clone(), symbol).map_or(Ok(()), |_| twice(&format!("@{name}")))
+    }
+
+    /// What only the linker or the bitcode writer reads.
+    fn entity_without_meaning(&mut self) -> Parsed<()> {
+        match (self.kind(), self.peek()) {
+            (_, "source_filename") => self.left_side().and_then(|_| self.string()).map(drop),
+            (_, "module") => {
+                self.advance();
+                self.expect("asm")?;
+                self.string().map(drop)
+            }
+            (_, "uselistorder" | "uselistorder_bb") => self.use_list_order(),
+            (Some(Token::Comdat), _) => {
+                self.left_side()?;
+                self.expect("comdat")?;
+                self.expect_kind(Token::Word, "a selection kind").map(drop)
+            }
+            (Some(Token::SummaryId), _) => {
+                self.left_side()?;
+                self.expect_kind(Token::Label, "a summary entry")?;
+                if self.peek() == "(" {
+                    self.parenthesized().map(drop)
+                } else {
+                    self.number::<u64>("a number").map(drop)
+                }
+            }
+            _ => Err(self.expected("a definition, a declaration or a global")),
+        }
+    }
+
+    fn use_list_order(&mut self) -> Parsed<()> {
+        if self.advance() == "uselistorder" {
+            self.typed_value()?;
+        } else {
+            self.expect_kind(Token::Global, "a function")?;
+            self.expect(",")?;
+            self.expect_kind(Token::Local, "a block")?;
+        }
+        self.expect(",")?;
+        self.expect("{")?;
+        self.list("}", |parser| parser.number::<u32>("an index")).map(drop)
+    }
+
+    /// A token and the `=` after it.
+    fn left_side(&mut self) -> Parsed<&'a str> {
+        let name = self.advance();
+        self.expect("=").map(|()| name)
+    }
+
+    /// The text between quotes, still escaped.
+    fn string(&mut self) -> Parsed<&'a str> {
+        self.expect_kind(Token::String, "a string").map(|quoted| &quoted[1..quoted.len() - 1])
+    }
+
+    /// The tokens between balanced parentheses, less commas.
+    fn parenthesized(&mut self) -> Parsed<Vec<&'a str>> {
+        let start = self.span();
+        self.expect("(")?;
+        let (mut inside, mut depth) = (Vec::new(), 0usize);
+        loop {
+            match self.advance() {
+                "" => return Err(Diagnostic::new(start, "this `(` is never closed")),
+                ")" if depth == 0 => return Ok(inside),
+                "," => {}
+                token => {
+                    depth = depth + usize::from(token == "(") - usize::from(token == ")");
+                    inside.push(token);
+                }
+            }
+        }
+    }
+
+    fn global(&mut self) -> Parsed<(Name<'a>, Symbol<'a>)> {
+        let span = self.span();
+        let name = lexer::name(&self.left_side()?[1..]);
+        let mut attributes = self.attributes()?;
+        let keyword = self.peek();
+        if !matches!(keyword, "global" | "constant" | "alias" | "ifunc") {
+            return Err(self.expected("`global`, `constant`, `alias` or `ifunc`"));
+        }
+        self.advance();
+        let ty = self.ty()?;
+        let is_alias = matches!(keyword, "alias" | "ifunc");
+        let initializer = if is_alias {
+            self.expect(",")?;
+            Some(if self.starts_type() { self.typed_value()? } else { self.value(Type::Pointer(0))? })
+        } else if attributes.iter().any(|attribute| matches!(attribute.name, "external" | "extern_weak")) {
+            None
+        } else {
+            Some(self.value(ty.clone())?)
+        };
+        let mut metadata = Vec::new();
+        self.trailing(&mut attributes, &mut metadata)?;
+        attributes.extend(self.attributes()?);
+        let variable = Variable { span, attributes, constant: keyword == "constant", ty, initializer, metadata };
+        Ok((name, if is_alias { Symbol::Alias(span) } else { Symbol::Variable(variable.into()) }))
+    }
+
+    fn function(&mut self) -> Parsed<(Name<'a>, Symbol<'a>)> {
+        let has_body = self.advance() == "define";
+        let mut metadata = self.attachments()?;
+        let leading = self.attributes()?;
+        let result = self.ty()?;
+        let span = self.span();
+        let name = lexer::name(&self.expect_kind(Token::Global, "the function's name")?[1..]);
+        let mut signature = Signature { result, parameters: Vec::new(), variadic: false };
+        let (mut parameters, mut numbering) = (Vec::new(), Numbering::default());
+        self.expect("(")?;
+        self.list(")", |parser| {
+            let start = parser.span();
+            if parser.eat("...") {
+                signature.variadic = true;
+                return Ok(());
+            }
+            signature.parameters.push(parser.ty()?);
+            let attributes = parser.attributes()?;
+            let name = numbering.name(parser.eat_kind(Token::Local).map(|spelled| &spelled[1..]));
+            parameters.push(Parameter { name, attributes, span: parser.span_from(start) });
+            Ok(())
+        })?;
+        let attributes = self.attributes()?;
+        let mut blocks = Vec::new();
+        if has_body {
+            metadata.extend(self.attachments()?);
+            self.expect("{")?;
+            while blocks.is_empty() || !self.eat("}") {
+                if self.peek().starts_with("uselistorder") && self.kind() == Some(Token::Word) {
+                    self.use_list_order()?;
+                } else {
+                    blocks.push(self.block(&mut numbering)?);
+                }
+            }
+        }
+        let function = Function { span, signature, parameters, leading, attributes, metadata, blocks };
+        Ok((name, Symbol::Function(function.into())))
+    }
+
+    fn block(&mut self, numbering: &mut Numbering) -> Parsed<Block<'a>> {
+        let span = self.span();
+        let name = numbering.name(self.eat_kind(Token::Label).map(|label| &label[..label.len() - 1]));
+        let mut block = Block { name, span, instructions: Vec::new() };
+        loop {
+            while self.eat_kind(Token::DebugRecord).is_some() {
+                self.parenthesized()?;
+            }
+            let start = self.span();
+            let written = if self.kind() == Some(Token::Local) { Some(&self.left_side()?[1..]) } else { None };
+            let mut instruction = self.instruction()?;
+            instruction.span = self.span_from(start);
+            if instructions::has_result(&instruction) {
+                instruction.name = Some(numbering.name(written));
+            } else if written.is_some() {
+                return Err(Diagnostic::new(start, "this instruction has no result to name"));
+            }
+            let is_last = instructions::TERMINATORS.contains(&instruction.opcode);
+            block.instructions.push(instruction);
+            if is_last {
+                return Ok(block);
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! An LLVM module as it is written. It holds every construct of the grammar, encoded or not.
+
+use super::lexer::Name;
+use crate::source::Span;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Module<'a> {
+    pub layout: Option<(&'a str, Span)>,
+    pub triple: Option<&'a str>,
+    pub types: FxHashMap<Name<'a>, Type<'a>>,
+    pub symbols: FxHashMap<Name<'a>, Symbol<'a>>,
+    /// The names of the functions with a body, in the file's order.
+    pub defined: Vec<Name<'a>>,
+    pub attribute_groups: FxHashMap<&'a str, Vec<Attribute<'a>>>,
+    pub metadata: FxHashMap<&'a str, Metadata<'a>>,
+}
+
+pub enum Symbol<'a> {
+    Function(Box<Function<'a>>),
+    Variable(Box<Variable<'a>>),
+    /// An `alias` or an `ifunc`.
+    Alias(Span),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type<'a> {
+    Void,
+    Int(u32),
+    Float(&'a str),
+    /// With its address space. What a typed pointer points to has no meaning.
+    Pointer(u32),
+    Vector {
+        count: u32,
+        scalable: bool,
+        element: Rc<Type<'a>>,
+    },
+    Array(u64, Rc<Type<'a>>),
+    Struct {
+        packed: bool,
+        fields: Rc<[Type<'a>]>,
+    },
+    Named(Name<'a>),
+    Function(Rc<Signature<'a>>),
+    /// `label`, `metadata`, `token`, `opaque` or a target's own type.
+    Other(&'a str),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature<'a> {
+    pub result: Type<'a>,
+    pub parameters: Vec<Type<'a>>,
+    pub variadic: bool,
+}
+
+/// Any keyword or string that qualifies something, linkage and calling conventions included. `#N` names a group.
+#[derive(Clone, Debug)]
+pub struct Attribute<'a> {
+    pub name: &'a str,
+    pub ty: Option<Type<'a>>,
+    /// The tokens in its parentheses or after its `=`, less commas.
+    pub args: Vec<&'a str>,
+    pub span: Span,
+}
+
+pub struct Variable<'a> {
+    pub span: Span,
+    pub attributes: Vec<Attribute<'a>>,
+    pub constant: bool,
+    pub ty: Type<'a>,
+    pub initializer: Option<Value<'a>>,
+    pub metadata: Vec<Attachment<'a>>,
+}
+
+pub struct Function<'a> {
+    pub span: Span,
+    pub signature: Signature<'a>,
+    pub parameters: Vec<Parameter<'a>>,
+    /// Those written before the result type.
+    pub leading: Vec<Attribute<'a>>,
+    pub attributes: Vec<Attribute<'a>>,
+    pub metadata: Vec<Attachment<'a>>,
+    /// Empty in a declaration.
+    pub blocks: Vec<Block<'a>>,
+}
+
+pub struct Parameter<'a> {
+    pub name: Name<'a>,
+    pub attributes: Vec<Attribute<'a>>,
+    pub span: Span,
+}
+
+pub struct Block<'a> {
+    pub name: Name<'a>,
+    pub span: Span,
+    /// The last is the terminator.
+    pub instructions: Vec<Instruction<'a>>,
+}
+
+/// An instruction or a constant expression.
+#[derive(Clone, Debug, Default)]
+pub struct Instruction<'a> {
+    pub span: Span,
+    pub name: Option<Name<'a>>,
+    pub opcode: &'a str,
+    /// Flags, predicates and orderings.
+    pub flags: Vec<&'a str>,
+    /// A type that is not an operand's: what is cast to, loaded, allocated, indexed or called.
+    pub ty: Option<Type<'a>>,
+    pub operands: Vec<Value<'a>>,
+    pub labels: Vec<(Name<'a>, Span)>,
+    pub indices: Vec<u32>,
+    /// `align`, `addrspace` and `syncscope`, or a call's function attributes.
+    pub attributes: Vec<Attribute<'a>>,
+    pub call: Option<Box<Call<'a>>>,
+    pub metadata: Vec<Attachment<'a>>,
+}
+
+/// The arguments are the instruction's operands.
+#[derive(Clone, Debug)]
+pub struct Call<'a> {
+    pub callee: Value<'a>,
+    /// Those written before the result type.
+    pub leading: Vec<Attribute<'a>>,
+    pub argument_attributes: Vec<Vec<Attribute<'a>>>,
+    pub bundles: Vec<(&'a str, Vec<Value<'a>>)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Value<'a> {
+    pub ty: Type<'a>,
+    pub kind: ValueKind<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ValueKind<'a> {
+    Local(Name<'a>),
+    Global(Name<'a>),
+    Integer(&'a str),
+    Float(&'a str),
+    /// `null` or `zeroinitializer`.
+    Zero,
+    Undef,
+    Poison,
+    Elements(Vec<Value<'a>>),
+    Splat(Box<Value<'a>>),
+    Bytes(&'a str),
+    Expression(Box<Instruction<'a>>),
+    Metadata(Box<Metadata<'a>>),
+    /// Its keywords, text and constraints.
+    Assembly(Vec<&'a str>),
+    /// `blockaddress`, `none` and the like, by keyword.
+    Other(&'a str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Attachment<'a> {
+    /// Without its `!`.
+    pub kind: &'a str,
+    pub node: Metadata<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Metadata<'a> {
+    Reference(&'a str),
+    Tuple(Vec<Metadata<'a>>),
+    String(&'a str),
+    Value(Value<'a>),
+    /// `null`, or debug information.
+    Other,
+}
+
+impl<'a> Module<'a> {
+    pub fn function(&self, name: &str) -> Option<&Function<'a>> {
+        match self.symbols.get(name)? {
+            Symbol::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Type<'a> {
+    /// What a call whose written type is this returns.
+    pub fn call_result(&self) -> &Self {
+        if let Self::Function(signature) = self { &signature.result } else { self }
+    }
+}

@@ -1,0 +1,101 @@
+//! Turns texts into pairs of graphs. The dialect is recognised from the content.
+//!
+//! Nothing here opens a file.
+
+mod graph;
+mod llvm;
+mod tokens;
+
+use crate::graph::Graph;
+use crate::source::{Diagnostic, Source, Span};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Pair {
+    pub file: String,
+    pub function: String,
+    pub step: Option<String>,
+    pub content: Content,
+}
+
+/// The graphs are `[before, after]`.
+#[derive(Clone)]
+pub enum Content {
+    Function(Arc<[Graph; 2]>),
+    /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
+    Rule(Arc<[Graph; 2]>),
+    Unsupported(String),
+}
+
+/// A function that only one side has.
+pub struct Unpaired {
+    pub file: String,
+    pub function: String,
+    pub is_in_before: bool,
+}
+
+#[derive(Default)]
+pub struct Pairs {
+    pub pairs: Vec<Pair>,
+    pub unpaired: Vec<Unpaired>,
+}
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// What the names of the two sides' functions start with, where they are not simply the same.
+    pub prefixes: Option<[String; 2]>,
+    /// If not empty, only these are read.
+    pub functions: Vec<String>,
+    /// Also gives each pair with its sides exchanged.
+    pub both_ways: bool,
+}
+
+/// A rendered message about input that cannot be read.
+pub struct BadInput(pub String);
+
+/// The pairs of a file that holds both sides.
+pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    if !graph::recognises(source.text()) {
+        return llvm::within(source, options);
+    }
+    let mut pairs = Vec::new();
+    for pair in graph::pairs(source).map_err(|error| BadInput::at(source, &error))? {
+        if let (true, Content::Rule(graphs)) = (options.wants(&pair.function), &pair.content) {
+            let content = Content::Rule([graphs[1].clone(), graphs[0].clone()].into());
+            let reversed = options.both_ways.then(|| Pair { step: Some(REVERSED.into()), content, ..pair.clone() });
+            pairs.extend([pair].into_iter().chain(reversed));
+        }
+    }
+    Ok(Pairs { pairs, unpaired: Vec::new() })
+}
+
+/// The pairs of two files that hold one side each.
+pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
+    match sources.iter().find(|source| graph::recognises(source.text())) {
+        Some(rules) => {
+            Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))
+        }
+        None => llvm::between(sources, options),
+    }
+}
+
+/// The `step` of a pair whose sides were exchanged.
+const REVERSED: &str = "reversed";
+
+impl Options {
+    fn wants(&self, function: &str) -> bool {
+        self.functions.is_empty() || self.functions.iter().any(|wanted| wanted == function)
+    }
+}
+
+impl BadInput {
+    fn at(source: &Source, error: &Diagnostic) -> Self {
+        Self(source.render(error))
+    }
+}
+
+impl Content {
+    fn unsupported(source: &Source, span: Span, what: &str) -> Self {
+        Self::Unsupported(format!("{what} ({}:{})", source.name(), source.line(span)))
+    }
+}

@@ -1,0 +1,125 @@
+//! A cursor over the tokens of a text, for the readers' recursive-descent parsers.
+
+use crate::source::{Diagnostic, Span};
+use logos::Logos;
+
+const MAX_NESTING: u32 = 200;
+
+pub type Parsed<T> = Result<T, Diagnostic>;
+
+pub struct Tokens<'a, K> {
+    text: &'a str,
+    tokens: Vec<(K, Span)>,
+    at: usize,
+    depth: u32,
+}
+
+impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, K> {
+    pub fn new(text: &'a str) -> Parsed<Self> {
+        let tokens = K::lexer(text).spanned().map(|(kind, range)| {
+            let span = Span::from(range.clone());
+            kind.map(|kind| (kind, span)).map_err(|_| match text[range].chars().next() {
+                Some('"') => Diagnostic::new(span, "this string is never closed"),
+                other => Diagnostic::new(span, format!("unexpected character {:?}", other.unwrap_or_default())),
+            })
+        });
+        Ok(Self { text, tokens: tokens.collect::<Parsed<_>>()?, at: 0, depth: 0 })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.at == self.tokens.len()
+    }
+
+    pub fn kind(&self) -> Option<K> {
+        self.kind_ahead(0)
+    }
+
+    pub fn kind_ahead(&self, distance: usize) -> Option<K> {
+        self.tokens.get(self.at + distance).map(|&(kind, _)| kind)
+    }
+
+    /// The text of the next token; empty at the end.
+    pub fn peek(&self) -> &'a str {
+        self.peek_ahead(0)
+    }
+
+    pub fn peek_ahead(&self, distance: usize) -> &'a str {
+        self.tokens.get(self.at + distance).map_or("", |(_, span)| &self.text[span.range()])
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        &self.text[span.range()]
+    }
+
+    /// The place of the next token, or at the end of the last one.
+    pub fn span(&self) -> Span {
+        self.tokens.get(self.at).or(self.tokens.last()).map_or_else(Span::default, |&(_, span)| span)
+    }
+
+    /// From `start` to the last token taken.
+    pub fn span_from(&self, start: Span) -> Span {
+        start.to(self.tokens[self.at.saturating_sub(1)].1)
+    }
+
+    pub fn advance(&mut self) -> &'a str {
+        let text = self.peek();
+        self.at = self.tokens.len().min(self.at + 1);
+        text
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek() == text;
+        self.at += usize::from(found);
+        found
+    }
+
+    pub fn eat_kind(&mut self, kind: K) -> Option<&'a str> {
+        (self.kind() == Some(kind)).then(|| self.advance())
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    pub fn expect_kind(&mut self, kind: K, what: &str) -> Parsed<&'a str> {
+        self.eat_kind(kind).ok_or_else(|| self.expected(what))
+    }
+
+    pub fn number<N: std::str::FromStr>(&mut self, what: &str) -> Parsed<N> {
+        let number = self.peek().parse().map_err(|_| self.expected(what))?;
+        self.advance();
+        Ok(number)
+    }
+
+    pub fn expected(&self, what: &str) -> Diagnostic {
+        let found = match self.peek().trim() {
+            _ if self.is_done() => "the end of the file".into(),
+            "" => "the end of the line".into(),
+            text => format!("`{}`", text.chars().take(40).collect::<String>()),
+        };
+        Diagnostic::new(self.span(), format!("expected {what}, found {found}"))
+    }
+
+    /// Items with commas between them, up to and including `close`.
+    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            if !items.is_empty() && !self.eat(",") {
+                return Err(self.expected(&format!("`,` or `{close}`")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Runs a rule that may recurse, within a depth that the stack can hold.
+    pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth == MAX_NESTING {
+            return Err(Diagnostic::new(self.span(), format!("this is nested over {MAX_NESTING} deep")));
+        }
+        self.depth += 1;
+        let parsed = rule(self);
+        self.depth -= 1;
+        parsed
+    }
+}

@@ -1,0 +1,185 @@
+//! Runs jobs in forked processes, because only a process can be held to a time and a memory limit.
+//!
+//! A worker inherits the jobs, so only their numbers and their results cross the pipes. It leads a process group of its
+//! own, so that an outside solver dies with it. The caller must have one thread, as `fork` requires.
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::signal::{SigHandler, Signal, killpg, signal};
+use nix::sys::wait::{WaitStatus, waitpid};
+use nix::unistd::{ForkResult, Pid, alarm, fork, setpgid};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+const STOP_SIGNALS: [Signal; 3] = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP];
+/// A signal that arrives just before a wait is noticed after this long.
+const LONGEST_WAIT: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub workers: usize,
+    /// For one job.
+    pub time: Duration,
+    /// For one worker, in bytes.
+    pub memory: u64,
+}
+
+pub enum Loss {
+    OutOfTime,
+    /// How the worker ended.
+    Died(String),
+}
+
+pub struct Finished<T> {
+    pub result: Result<T, Loss>,
+    pub elapsed: Duration,
+}
+
+struct Worker {
+    pid: Pid,
+    orders: PipeWriter,
+    results: BufReader<PipeReader>,
+    job: usize,
+    started: Instant,
+}
+
+/// Runs `work` on each number below `count`, and gives the results in that order.
+pub fn run<T: Serialize + DeserializeOwned>(
+    count: usize,
+    limits: Limits,
+    work: impl Fn(usize) -> T,
+) -> io::Result<Vec<Finished<T>>> {
+    let stop = Arc::new(AtomicUsize::new(0));
+    for signal in STOP_SIGNALS {
+        signal_hook::flag::register_usize(signal as i32, stop.clone(), signal as usize)?;
+    }
+    let (mut jobs, mut busy, mut finished) = (0..count, Vec::<Worker>::new(), Vec::new());
+    while finished.len() < count {
+        if let signal @ 1.. = stop.load(Ordering::Relaxed) {
+            busy.clear();
+            signal_hook::low_level::emulate_default_handler(signal as i32)?;
+        }
+        while busy.len() < limits.workers
+            && let Some(job) = jobs.next()
+        {
+            busy.push(Worker::spawn(limits, &work)?.start(job));
+        }
+        for (mut worker, has_answered) in wait(std::mem::take(&mut busy), limits.time)? {
+            let (job, elapsed) = (worker.job, worker.started.elapsed());
+            let result = match has_answered.then(|| worker.receive()) {
+                Some(Some(result)) => {
+                    busy.extend(jobs.next().map(|next| worker.start(next)));
+                    Ok(result)
+                }
+                Some(None) => Err(Loss::Died(worker.stop())),
+                None if elapsed >= limits.time => Err(Loss::OutOfTime),
+                None => {
+                    busy.push(worker);
+                    continue;
+                }
+            };
+            finished.push((job, Finished { result, elapsed }));
+        }
+    }
+    finished.sort_by_key(|(job, _)| *job);
+    Ok(finished.into_iter().map(|(_, finished)| finished).collect())
+}
+
+/// Waits until a worker answers or is due to, and says of each whether it has.
+fn wait(workers: Vec<Worker>, limit: Duration) -> io::Result<Vec<(Worker, bool)>> {
+    let due =
+        workers.iter().map(|worker| limit.saturating_sub(worker.started.elapsed())).fold(LONGEST_WAIT, Duration::min);
+    let mut pipes: Vec<_> =
+        workers.iter().map(|worker| PollFd::new(worker.results.get_ref().as_fd(), PollFlags::POLLIN)).collect();
+    match poll(&mut pipes, PollTimeout::from(due.as_millis() as u16 + 1)) {
+        Ok(_) | Err(nix::Error::EINTR) => {}
+        Err(error) => return Err(error.into()),
+    }
+    let answered: Vec<_> = pipes.iter().map(|pipe| pipe.any() == Some(true)).collect();
+    Ok(workers.into_iter().zip(answered).collect())
+}
+
+impl Worker {
+    fn spawn<T: Serialize>(limits: Limits, work: impl Fn(usize) -> T) -> io::Result<Self> {
+        let ((read_orders, orders), (results, write_results)) = (io::pipe()?, io::pipe()?);
+        // SAFETY: this process has one thread, so the child inherits no lock that is held.
+        match unsafe { fork() }? {
+            ForkResult::Parent { child } => {
+                // Both do this, so that the group exists whichever runs first.
+                let _ = setpgid(child, child);
+                Ok(Self { pid: child, orders, results: BufReader::new(results), job: 0, started: Instant::now() })
+            }
+            ForkResult::Child => {
+                drop((orders, results));
+                let serve = std::panic::AssertUnwindSafe(|| serve(read_orders, write_results, limits, work));
+                signal_hook::low_level::exit(i32::from(!matches!(std::panic::catch_unwind(serve), Ok(Ok(())))))
+            }
+        }
+    }
+
+    fn start(mut self, job: usize) -> Self {
+        (self.job, self.started) = (job, Instant::now());
+        // If the worker is gone, its closed pipe says so at the next wait.
+        let _ = self.orders.write_all(&job.to_ne_bytes());
+        self
+    }
+
+    fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let mut line = String::new();
+        self.results.read_line(&mut line).ok()?;
+        serde_json::from_str(&line).ok()
+    }
+
+    /// Ends the worker and all that it started, and says how it ended.
+    fn stop(&mut self) -> String {
+        let pid = std::mem::replace(&mut self.pid, Pid::from_raw(0));
+        if pid.as_raw() == 0 {
+            return String::new();
+        }
+        let _ = killpg(pid, Signal::SIGKILL);
+        match waitpid(pid, None) {
+            Ok(WaitStatus::Signaled(_, Signal::SIGABRT, _)) => {
+                "was aborted, as happens when the memory limit is reached".into()
+            }
+            Ok(WaitStatus::Signaled(_, signal, _)) => format!("was killed by {signal}"),
+            _ => "failed with an internal error".into(),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn serve<T: Serialize>(
+    mut orders: PipeReader,
+    mut results: PipeWriter,
+    limits: Limits,
+    work: impl Fn(usize) -> T,
+) -> io::Result<()> {
+    setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
+    for (stop, handler) in
+        STOP_SIGNALS.map(|stop| (stop, SigHandler::SigDfl)).into_iter().chain([(Signal::SIGTTOU, SigHandler::SigIgn)])
+    {
+        // SAFETY: neither disposition runs any code.
+        unsafe { signal(stop, handler) }?;
+    }
+    let (_, ceiling) = getrlimit(Resource::RLIMIT_DATA)?;
+    setrlimit(Resource::RLIMIT_DATA, limits.memory.min(ceiling), ceiling)?;
+    let mut job = [0; size_of::<usize>()];
+    while orders.read_exact(&mut job).is_ok() {
+        // Should the parent be killed outright, this still ends the job.
+        alarm::set(limits.time.as_secs().saturating_add(2).try_into().unwrap_or(u32::MAX));
+        let mut line = serde_json::to_vec(&work(usize::from_ne_bytes(job)))?;
+        line.push(b'\n');
+        results.write_all(&line)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,54 @@
+//! Z3 as a library.
+//!
+//! Queries go in as the same text that other solvers get. That also keeps to the few calls that behave alike from
+//! Z3 4.8.12 on: the crate's enums are numbered for a later release, so none is read here.
+
+use super::{Limit, Reply};
+use crate::term::smtlib::{Script, parse_value};
+use z3::ast::{BV, Bool};
+use z3::{Params, SatResult, Solver, Tactic};
+
+pub fn check(script: &Script, limit: Limit) -> Reply {
+    let solver = match script.logic {
+        "QF_BV" => bit_blaster(),
+        logic => Solver::new_for_logic(logic).unwrap_or_default(),
+    };
+    let mut params = Params::new();
+    params.set_u32("timeout", limit.time.as_millis().clamp(1, u32::MAX.into()) as u32);
+    params.set_u32("rlimit", limit.work.unwrap_or(0));
+    solver.set_params(&params);
+    solver.from_string(script.text.as_str());
+    // The crate does not report a parse error; it leaves the assertion out.
+    if solver.get_assertions().is_empty() {
+        return Reply::Failed("Z3 could not read the query".into());
+    }
+    match solver.check() {
+        SatResult::Unsat => Reply::Unsatisfiable,
+        SatResult::Sat => {
+            values(&solver, script).map_or_else(|| Reply::Failed("Z3 gave no model".into()), Reply::Satisfiable)
+        }
+        SatResult::Unknown if solver.get_reason_unknown().is_some_and(|reason| reason.contains("memory")) => {
+            Reply::Failed("the memory limit was reached".into())
+        }
+        SatResult::Unknown => Reply::OutOfBudget,
+    }
+}
+
+/// Terms arrive simplified, so little of Z3's own preprocessing pays.
+fn bit_blaster() -> Solver {
+    let Ok(x) = std::env::var("TACTIC") else { return Solver::new_for_logic("QF_BV").unwrap() };
+    let steps = x.split(',').map(Tactic::new);
+    steps.into_iter().reduce(|first, next| first.and_then(&next)).expect("there are steps").solver()
+}
+
+fn values(solver: &Solver, script: &Script) -> Option<Vec<crate::bits::Bits>> {
+    let model = solver.get_model()?;
+    let value = |(_, name, width): &(_, String, u32)| {
+        let text = match width {
+            1 => model.eval(&Bool::new_const(name.as_str()), true)?.to_string(),
+            _ => model.eval(&BV::new_const(name.as_str(), *width), true)?.to_string(),
+        };
+        parse_value(&text, *width)
+    };
+    script.leaves.iter().map(value).collect()
+}

@@ -1,0 +1,45 @@
+//! Runs every file under `cases/` and compares each pair's verdict with the comment above it. `cases/README.md` has the
+//! format.
+
+mod support;
+
+use std::path::Path;
+use support::expectations::{arguments, expectations};
+
+fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
+    let text = std::fs::read_to_string(file).unwrap();
+    let path = file.to_str().unwrap();
+    let report = support::json(&[&["--timeout", "120", path], &arguments(&text)[..], extra].concat());
+    let (results, expected) = (report["results"].as_array().unwrap(), expectations(&text));
+    assert_eq!(results.len(), expected.len(), "{path}: every pair needs one `; expect:` comment");
+    let mismatch = |result: &serde_json::Value| {
+        let expected = expected.iter().find(|expected| result["function"] == expected.function).unwrap();
+        let is_explained = |detail: &str| match expected.verdict {
+            "refuted" => result["kind"] == detail,
+            "proved" if detail == "vacuous" => result["vacuous"] == true,
+            "proved" => result["method"] == detail,
+            _ => result["reason"].as_str().is_some_and(|reason| reason.contains(detail)),
+        };
+        let is_wrongly_vacuous = result["vacuous"] == true && expected.detail != Some("vacuous");
+        let agrees = result["verdict"] == expected.verdict && expected.detail.is_none_or(is_explained);
+        (!agrees || is_wrongly_vacuous).then(|| format!("{path}: expected {expected:?}, got {result}"))
+    };
+    results.iter().filter_map(mismatch).collect()
+}
+
+fn assert_all_agree(folder: &str, extra: &[&str]) {
+    let files = support::expectations::case_files(folder);
+    assert!(!files.is_empty());
+    let mismatches: Vec<_> = files.iter().flat_map(|file| mismatches(file, extra)).collect();
+    assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
+}
+
+#[test]
+fn llvm_cases_get_their_verdicts() {
+    assert_all_agree("llvm", &[]);
+}
+
+#[test]
+fn graph_cases_get_their_verdicts() {
+    assert_all_agree("graph", &[]);
+}
