@@ -1,10 +1,14 @@
 //! Any SMT-LIB solver, as a child process that answers one query.
 
 use super::Reply;
+use crate::bits::Bits;
 use crate::term::smtlib::{Script, parse_value};
-use rsmt2::parse::{ExprParser, ValueParser};
+use rsmt2::parse::{ExprParser, SmtParser, ValueParser};
 use rsmt2::{SmtConf, SmtRes};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Read, Write};
+
+/// In bytes. With it, a solver that never ends its line does not use up the memory.
+const MAX_ANSWER_LENGTH: u64 = 1 << 12;
 
 pub fn check(command: &[String], script: &Script) -> Reply {
     converse(command, script).unwrap_or_else(|error| {
@@ -20,18 +24,43 @@ fn converse(command: &[String], script: &Script) -> SmtRes<Reply> {
     }
     let mut solver = configuration.spawn(AsText)?;
     write!(solver, "(set-option :produce-models true)\n(set-logic {})\n{}", script.logic, script.text)?;
-    Ok(match solver.check_sat_or_unk()? {
-        None => Reply::Failed(format!("`{}` answered `unknown`", command[0])),
-        Some(false) => Reply::Unsatisfiable,
-        Some(true) if script.leaves.is_empty() => Reply::Satisfiable(Vec::new()),
-        Some(true) => {
-            let answers: Vec<((), String)> =
-                solver.get_values(script.leaves.iter().map(|(_, name, _)| name.as_str()))?;
-            let values =
-                script.leaves.iter().enumerate().map(|(at, (.., width))| parse_value(&answers.get(at)?.1, *width));
-            Reply::Satisfiable(values.collect::<Option<_>>().ok_or("its model could not be read")?)
+    writeln!(solver, "(check-sat)")?;
+    solver.flush()?;
+    let mut solver = BufReader::new(solver);
+    Ok(match answer(&mut solver)?.as_str() {
+        "unsat" => Reply::Unsatisfiable,
+        "sat" if script.leaves.is_empty() => Reply::Satisfiable(Vec::new()),
+        "sat" => {
+            let names: Vec<_> = script.leaves.iter().map(|(_, name, _)| name.as_str()).collect();
+            writeln!(solver.get_mut(), "(get-value ({}))", names.join(" "))?;
+            solver.get_mut().flush()?;
+            Reply::Satisfiable(values(&mut solver, script).ok_or("its model could not be read")?)
         }
+        other => Reply::Failed(format!("`{}` answered `{other:.200}`", command[0])),
     })
+}
+
+/// The first line that says something. rsmt2's own reader takes any text that starts with `unsat` for a proof.
+fn answer(solver: &mut impl BufRead) -> SmtRes<String> {
+    for line in solver.take(MAX_ANSWER_LENGTH).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).trim().to_string();
+        if !line.is_empty() && !line.starts_with(';') && line != "success" {
+            return Ok(line);
+        }
+    }
+    Err("it ended without an answer".into())
+}
+
+fn values(solver: &mut impl BufRead, script: &Script) -> Option<Vec<Bits>> {
+    let (mut text, mut open) = (String::new(), 0);
+    while open > 0 || text.trim().is_empty() {
+        // rsmt2's parser panics on text that is not ASCII.
+        let line = solver.lines().next()?.ok().filter(|line| line.is_ascii())?;
+        open = (open + line.matches('(').count()).checked_sub(line.matches(')').count())?;
+        text.extend([&line, "\n"]);
+    }
+    let answers: Vec<((), String)> = SmtParser::of_str(&text).get_values(AsText, ()).ok()?;
+    script.leaves.iter().enumerate().map(|(at, (.., width))| parse_value(&answers.get(at)?.1, *width)).collect()
 }
 
 #[derive(Clone, Copy)]
