@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\f\u{feff}]+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
 #[logos(subpattern name = r#"[-a-zA-Z$._][-a-zA-Z$._0-9]*|[0-9]+|"[^"]*""#)]
 pub enum Token {
@@ -46,10 +46,16 @@ pub type Name<'a> = Cow<'a, str>;
 
 pub fn name(spelled: &str) -> Name<'_> {
     let Some(quoted) = spelled.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return spelled.into() };
-    let decoded =
-        String::from_utf8(unescape(quoted)).unwrap_or_else(|error| error.as_bytes().escape_ascii().to_string());
-    // `%"0"` and `%0` are different values.
-    if decoded.bytes().all(|byte| byte.is_ascii_digit()) { format!("\"{decoded}\"").into() } else { decoded.into() }
+    let bytes = unescape(quoted);
+    // Some keep their quotes, so that no two names meet: `%"0"` is not `%0`, and a stray byte is not its escape.
+    match std::str::from_utf8(&bytes) {
+        Ok(text) if !is_number(text) && !text.starts_with('"') => text.to_string().into(),
+        _ => format!("\"{}\"", bytes.escape_ascii()).into(),
+    }
+}
+
+pub fn is_number(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The bytes of a string, given without its quotes.

@@ -15,20 +15,22 @@ type Parser<'a> = Tokens<'a, Token>;
 pub fn module(text: &str) -> Parsed<Module<'_>> {
     let mut parser = Parser::new(text)?;
     let mut module = Module::default();
+    let mut globals = Numbering::default();
     while !parser.is_done() {
-        parser.entity(&mut module)?;
+        parser.entity(&mut module, &mut globals)?;
     }
     Ok(module)
 }
 
-/// Gives out the numbers of unnamed values and blocks.
+/// Gives out the numbers of unnamed values and blocks, or of unnamed globals.
 #[derive(Default)]
 struct Numbering(u64);
 
 impl Numbering {
     fn name<'a>(&mut self, written: Option<&'a str>) -> Name<'a> {
+        let written = written.filter(|spelled| *spelled != r#""""#);
         let name = written.map_or_else(|| self.0.to_string().into(), lexer::name);
-        if let Ok(number) = name.parse::<u32>() {
+        if let (true, Ok(number)) = (lexer::is_number(&name), name.parse::<u32>()) {
             self.0 = u64::from(number) + 1;
         }
         name
@@ -36,12 +38,12 @@ impl Numbering {
 }
 
 impl<'a> Parser<'a> {
-    fn entity(&mut self, module: &mut Module<'a>) -> Parsed<()> {
+    fn entity(&mut self, module: &mut Module<'a>, globals: &mut Numbering) -> Parsed<()> {
         let span = self.span();
         let twice = |name: &str| Err(Diagnostic::new(span, format!("`{name}` is defined twice")));
         let (name, symbol) = match (self.kind(), self.peek()) {
-            (_, "define" | "declare") => self.function()?,
-            (Some(Token::Global), _) => self.global()?,
+            (_, "define" | "declare") => self.function(globals)?,
+            (Some(Token::Global), _) => self.global(globals)?,
             (Some(Token::Local), spelled) => {
                 self.left_side()?;
                 self.expect("type")?;
@@ -150,9 +152,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn global(&mut self) -> Parsed<(Name<'a>, Symbol<'a>)> {
+    fn global(&mut self, globals: &mut Numbering) -> Parsed<(Name<'a>, Symbol<'a>)> {
         let span = self.span();
-        let name = lexer::name(&self.left_side()?[1..]);
+        let name = globals.name(Some(&self.left_side()?[1..]));
         let mut attributes = self.attributes()?;
         let keyword = self.peek();
         if !matches!(keyword, "global" | "constant" | "alias" | "ifunc") {
@@ -176,13 +178,13 @@ impl<'a> Parser<'a> {
         Ok((name, if is_alias { Symbol::Alias(span) } else { Symbol::Variable(variable.into()) }))
     }
 
-    fn function(&mut self) -> Parsed<(Name<'a>, Symbol<'a>)> {
+    fn function(&mut self, globals: &mut Numbering) -> Parsed<(Name<'a>, Symbol<'a>)> {
         let has_body = self.advance() == "define";
         let mut metadata = self.attachments()?;
         let leading = self.attributes()?;
         let result = self.ty()?;
         let span = self.span();
-        let name = lexer::name(&self.expect_kind(Token::Global, "the function's name")?[1..]);
+        let name = globals.name(Some(&self.expect_kind(Token::Global, "the function's name")?[1..]));
         let mut signature = Signature { result, parameters: Vec::new(), variadic: false };
         let (mut parameters, mut numbering) = (Vec::new(), Numbering::default());
         self.expect("(")?;

@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
         let span = self.span();
         Ok(match self.advance() {
             "ptr" => Type::Pointer(self.address_space()?),
-            "target" => self.parenthesized().map(|_| Type::Other("target"))?,
+            "target" => self.parenthesized().map(|_| Type::Other(self.text(self.span_from(span))))?,
             "{" => Type::Struct { packed: false, fields: self.list("}", Self::ty)?.into() },
             "<" if self.eat("{") => {
                 let fields = self.list("}", Self::ty)?.into();
