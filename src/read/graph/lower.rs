@@ -77,9 +77,11 @@ impl<'a> Lowering<'a> {
                     return fail(label.span, format!("there is already a label `{}`", label.text));
                 }
                 Statement::Label(label) => {
-                    drop(this.labels.insert(label.text, this.graph.add_block(label.text, label.span)))
+                    this.labels.insert(label.text, this.graph.add_block(label.text, label.span));
                 }
-                Statement::Node(node) => drop(this.name(node.name, Op::Poison, &node.ty, node.span)?),
+                Statement::Node(node) => {
+                    this.name(node.name, Op::Poison, &node.ty, node.span)?;
+                }
                 _ => {}
             }
         }

@@ -5,6 +5,7 @@ mod parse;
 
 use super::{Content, Pair};
 use crate::source::{Diagnostic, Source};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Whether `text` starts as a `.graph` file does.
@@ -14,9 +15,9 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn pairs(source: &Arc<Source>) -> Result<Vec<Pair>, Diagnostic> {
     let rules = parse::rules(source.text())?;
-    let mut pairs: Vec<Pair> = Vec::new();
+    let (mut pairs, mut names) = (Vec::new(), FxHashSet::default());
     for rule in &rules {
-        if pairs.iter().any(|pair| pair.function == rule.name.text) {
+        if !names.insert(rule.name.text) {
             return Err(Diagnostic::new(rule.name.span, format!("there is already a rule `{}`", rule.name.text)));
         }
         let content = Content::Rule(lower::rule(source, rule)?.into());

@@ -7,10 +7,10 @@ use crate::source::{Diagnostic, Span};
 use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\u{feff}]+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip r"[ \t\u{feff}]+")]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 enum Token {
-    #[token("\n")]
+    #[regex(r"\r\n?|\n")]
     Newline,
     #[regex(r"[\p{L}_][\p{L}\p{N}_.]*")]
     Word,
@@ -100,9 +100,17 @@ fn integer_width(word: &str) -> Option<u64> {
     word.strip_prefix('i')?.parse().ok()
 }
 
+fn ends_statement(token: &str) -> bool {
+    matches!(token, "\n" | "\r\n" | "\r" | "}" | "")
+}
+
+fn ends_operand(token: &str) -> bool {
+    token == "," || ends_statement(token)
+}
+
 impl<'a> Parser<'a> {
     fn past_newlines(&mut self) -> &mut Self {
-        while self.eat("\n") {}
+        while self.eat_kind(Token::Newline).is_some() {}
         self
     }
 
@@ -120,7 +128,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_line_end(&self) -> bool {
-        matches!(self.peek(), "\n" | "}" | "")
+        ends_statement(self.peek())
     }
 
     fn rule(&mut self) -> Parsed<Rule<'a>> {
@@ -225,9 +233,10 @@ impl<'a> Parser<'a> {
     fn node(&mut self, name: Word<'a>) -> Parsed<Node<'a>> {
         let ty = self.ty()?;
         self.expect("=")?;
+        let is_typed_literal = self.type_is_ahead(|next| !ends_operand(next));
         let op = if self.kind() == Some(Token::Word) && Library::built_in().operation(self.peek()).is_some()
             || matches!(self.peek(), "phi" | "field")
-            || (self.kind() == Some(Token::Word) && !matches!(self.peek_ahead(1), "\n" | "}" | ""))
+            || (self.kind() == Some(Token::Word) && !ends_statement(self.peek_ahead(1)) && !is_typed_literal)
         {
             self.word(Token::Word, "an operation")?
         } else {
@@ -237,18 +246,19 @@ impl<'a> Parser<'a> {
             Node { name, ty, op, flags: Vec::new(), operands: Vec::new(), mask: Vec::new(), span: name.span };
         let is_flag =
             |word| Library::built_in().operation(op.text).is_some_and(|definition| definition.accepts_flag(word));
-        while is_flag(self.peek()) && !matches!(self.peek_ahead(1), "," | "\n" | "}") {
+        while is_flag(self.peek()) && !ends_operand(self.peek_ahead(1)) {
             node.flags.push(self.advance());
         }
         if !self.at_line_end() {
             self.separated(|parser| {
                 if parser.eat("[") {
-                    node.mask =
-                        parser.list("]", |parser| parser.past_newlines().word(Token::Number, "a lane number"))?;
+                    node.mask = parser.mask()?;
                     return Ok(());
                 }
                 let key = (parser.peek_ahead(1) == ":").then(|| Word { span: parser.span(), text: parser.advance() });
-                parser.eat(":");
+                if key.is_some() {
+                    parser.expect(":")?;
+                }
                 node.operands.push((key, parser.operand()?));
                 Ok(())
             })?;
@@ -256,10 +266,16 @@ impl<'a> Parser<'a> {
         Ok(Node { span: self.span_from(name.span), ..node })
     }
 
+    /// The numbers after a `[`. They end the operation, so that a second mask cannot replace the first.
+    fn mask(&mut self) -> Parsed<Vec<Word<'a>>> {
+        let mask = self.past_newlines().separated(|parser| parser.word(Token::Number, "a lane number"))?;
+        self.past_newlines().expect("]")?;
+        if self.at_line_end() { Ok(mask) } else { Err(self.expected("the end of the line after a mask")) }
+    }
+
     fn operand(&mut self) -> Parsed<Operand<'a>> {
         let start = self.span();
-        let ty =
-            if self.type_is_ahead(|next| !matches!(next, "," | "\n" | "}" | "")) { Some(self.ty()?) } else { None };
+        let ty = if self.type_is_ahead(|next| !ends_operand(next)) { Some(self.ty()?) } else { None };
         let kind = if self.eat("<") {
             OperandKind::Lanes(self.nested(|parser| parser.list(">", |parser| parser.past_newlines().operand()))?)
         } else if let Some(digits) = self.eat_kind(Token::Number) {
