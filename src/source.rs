@@ -4,6 +4,9 @@ use codespan_reporting::diagnostic::{self, Label};
 use codespan_reporting::files::{Files, SimpleFile};
 use std::ops::Range;
 
+/// Of each line of a message. One line of input can hold megabytes of data.
+const MAX_COLUMNS: usize = 500;
+
 pub struct Source {
     file: SimpleFile<String, String>,
 }
@@ -45,9 +48,17 @@ impl Source {
             .with_label(Label::primary((), error.span.range()));
         let config =
             codespan_reporting::term::Config { chars: codespan_reporting::term::Chars::ascii(), ..Default::default() };
-        codespan_reporting::term::emit_into_string(&config, &self.file, &report)
-            .unwrap_or_else(|_| format!("error: {}: {}\n", self.name(), error.message))
+        let rendered = codespan_reporting::term::emit_into_string(&config, &self.file, &report)
+            .unwrap_or_else(|_| format!("error: {}: {}\n", self.name(), error.message));
+        rendered.lines().map(printable).collect()
     }
+}
+
+/// The line is from the input, and must not flood or drive the terminal.
+fn printable(line: &str) -> String {
+    let mut visible = line.chars().filter(|c| !c.is_control());
+    let start: String = visible.by_ref().take(MAX_COLUMNS).collect();
+    start + if visible.next().is_some() { "...\n" } else { "\n" }
 }
 
 impl Span {

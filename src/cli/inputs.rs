@@ -3,10 +3,12 @@
 use super::arguments::Check;
 use crate::read::{self, BadInput, Pairs};
 use crate::run::bitcode;
-use crate::source::{Source, Span};
+use crate::source::{Diagnostic, Source, Span};
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::fmt::Display;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::string::FromUtf8Error;
 use std::sync::Arc;
 
 /// In a folder, files with other endings are not ours.
@@ -31,9 +33,9 @@ struct Reader<'a> {
 pub fn read(arguments: &Check) -> Result<Inputs, String> {
     let mut reader = Reader { arguments, options: arguments.read_options(), inputs: Inputs::default() };
     match (&arguments.input, &arguments.after) {
-        (folder, None) if folder.is_dir() => reader.folder(folder)?,
+        (folder, None) if folder.is_dir() => reader.folder(folder),
         (file, None) => reader.one(file),
-        (before, Some(after)) if before.is_dir() && after.is_dir() => reader.folders([before, after])?,
+        (before, Some(after)) if before.is_dir() && after.is_dir() => reader.folders([before, after]),
         (before, Some(after)) if is_standard_input(before) && is_standard_input(after) => {
             return Err("only one side can come from standard input".into());
         }
@@ -49,16 +51,19 @@ fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// The files of ours at any depth, relative to `folder`.
-fn files_in(folder: &Path) -> Result<BTreeSet<PathBuf>, String> {
-    let mut files = BTreeSet::new();
-    for entry in walkdir::WalkDir::new(folder).follow_links(true) {
-        let path = entry.map_err(|error| error.to_string())?.into_path();
-        if !path.is_dir() && path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours)) {
-            files.extend(path.strip_prefix(folder).map(Path::to_path_buf));
-        }
-    }
-    Ok(files)
+fn is_ours(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours))
+}
+
+fn unreadable(name: impl Display, why: impl Display) -> BadInput {
+    BadInput(format!("error: {name} could not be read: {why}\n"))
+}
+
+/// Points at the first byte that is not UTF-8.
+fn not_text(name: &str, error: &FromUtf8Error) -> BadInput {
+    let at = error.utf8_error().valid_up_to();
+    let shown = Source::new(name, String::from_utf8_lossy(error.as_bytes()));
+    BadInput(shown.render(&Diagnostic::new((at..at).into(), "this is not UTF-8 text; save the file as UTF-8")))
 }
 
 /// For `X.before.E` and its kin: which side it is, and the name of the other.
@@ -72,8 +77,32 @@ fn partner(file: &Path) -> Option<(usize, PathBuf)> {
 }
 
 impl Reader<'_> {
-    fn folder(&mut self, folder: &Path) -> Result<(), String> {
-        let files = files_in(folder)?;
+    /// The files of ours at any depth, relative to `folder`.
+    fn files_in(&mut self, folder: &Path) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        for entry in walkdir::WalkDir::new(folder).follow_links(true) {
+            let path = match &entry {
+                Ok(entry) => entry.path(),
+                Err(error) => match (error.path(), error.io_error().map(io::Error::kind)) {
+                    // A link back to a folder above holds nothing new.
+                    (_, None) => continue,
+                    // A link to nothing fails when it is loaded, if it is ours.
+                    (Some(link), Some(io::ErrorKind::NotFound)) => link,
+                    _ => {
+                        self.add(Err(unreadable(folder.display(), error)));
+                        continue;
+                    }
+                },
+            };
+            if is_ours(path) && !path.is_dir() {
+                files.extend(path.strip_prefix(folder).map(Path::to_path_buf));
+            }
+        }
+        files
+    }
+
+    fn folder(&mut self, folder: &Path) {
+        let files = self.files_in(folder);
         for file in &files {
             match partner(file) {
                 None => self.one(&folder.join(file)),
@@ -82,18 +111,16 @@ impl Reader<'_> {
                 Some(_) => {}
             }
         }
-        Ok(())
     }
 
-    fn folders(&mut self, folders: [&Path; 2]) -> Result<(), String> {
-        let files = [files_in(folders[0])?, files_in(folders[1])?];
+    fn folders(&mut self, folders: [&Path; 2]) {
+        let files = folders.map(|folder| self.files_in(folder));
         for file in files[0].union(&files[1]) {
             match files.iter().position(|side| !side.contains(file)) {
                 Some(lacking) => self.lone(&folders[1 - lacking].join(file), 1 - lacking),
                 None => self.two([&folders[0].join(file), &folders[1].join(file)]),
             }
         }
-        Ok(())
     }
 
     fn lone(&mut self, file: &Path, side: usize) {
@@ -120,23 +147,19 @@ impl Reader<'_> {
 
     fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {
         let name = if is_standard_input(path) { "<stdin>".into() } else { path.display().to_string() };
-        let text = || {
-            let mut bytes = Vec::new();
-            let file: Box<dyn Read> = match is_standard_input(path) {
-                true => Box::new(std::io::stdin()),
-                false => Box::new(std::fs::File::open(path).map_err(|error| error.to_string())?),
-            };
-            file.take(Span::MAX_TEXT_LENGTH as u64).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-            if bitcode::recognises(&bytes) {
-                bytes = bitcode::disassemble(&bytes, self.arguments.llvm_dis.clone())?;
-            }
-            if bytes.len() >= Span::MAX_TEXT_LENGTH {
-                return Err("it is larger than 4 GB".into());
-            }
-            String::from_utf8(bytes).map_err(|error| format!("it is not UTF-8 text ({error})"))
-        };
-        text()
-            .map(|text| Source::new(&name, text).into())
-            .map_err(|why| BadInput(format!("error: {name} could not be read: {why}\n")))
+        let bytes = self.bytes(path).map_err(|why| unreadable(&name, why))?;
+        let text = String::from_utf8(bytes).map_err(|error| not_text(&name, &error))?;
+        Ok(Source::new(name, text).into())
+    }
+
+    fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let file: Box<dyn Read> =
+            if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        let mut bytes = Vec::new();
+        file.take(Span::MAX_TEXT_LENGTH as u64).read_to_end(&mut bytes)?;
+        if bitcode::recognises(&bytes) {
+            bytes = bitcode::disassemble(&bytes, self.arguments.llvm_dis.clone()).map_err(io::Error::other)?;
+        }
+        if bytes.len() < Span::MAX_TEXT_LENGTH { Ok(bytes) } else { Err(io::Error::other("it is larger than 4 GB")) }
     }
 }
