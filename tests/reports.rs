@@ -1,0 +1,77 @@
+//! What the text and JSON reports say.
+
+mod support;
+
+use serde_json::json;
+use support::{Run, SHIFT_ONE, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
+
+/// Only 127 shows the fault, so the report does not depend on how it is found.
+fn overflowing() -> String {
+    pair("", "%next = add i8 %x, 1\n  ret i8 %next", "%sum = add nsw i8 %x, 1\n  ret i8 %sum")
+}
+
+#[test]
+fn a_refutation_shows_the_obligation_the_inputs_and_both_sides() {
+    let run = Scratch::with(&[("f.ll", &overflowing())]).check(&["f.ll"]);
+    let expected = "\
+refuted     f.ll src: the result is poison in after but not in before
+  inputs
+    %x: i8 = 127
+  before
+    %next: i8 = -128
+    returns -128
+  after
+    %sum: i8 = poison
+    returns poison
+0 proved, 0 bounded, 1 refuted, 0 unknown, 0 unsupported
+";
+    assert_eq!((&*run.stdout, &*run.stderr), (expected, ""));
+}
+
+#[test]
+fn undefined_behaviour_is_shown_with_its_line() {
+    let run = Scratch::with(&[("f.ll", &pair("", "ret i8 0", "%q = udiv i8 0, %x\n  ret i8 %q"))]).check(&["f.ll"]);
+    assert!(run.stdout.contains("undefined behaviour at line 5: %q = udiv i8 0, %x"), "{}", run.stdout);
+}
+
+#[test]
+fn the_json_report_has_the_promised_fields() {
+    let text = overflowing()
+        + &pair("_same", TIMES_TWO, &TIMES_TWO.replace("%r", "%s"))
+        + &pair("_odd", SHIFT_ONE, UNSUPPORTED);
+    let run = Scratch::with(&[("f.ll", &text)]).report(&["f.ll"]);
+    let report = run.json();
+    assert_eq!(report["schema"], 1);
+    assert_eq!(report["summary"], json!({"proved": 1, "bounded": 0, "refuted": 1, "unknown": 0, "unsupported": 1}));
+    for result in report["results"].as_array().unwrap() {
+        let fields = ["file", "function", "step", "verdict", "method", "reason"];
+        assert!(fields.iter().all(|field| result.get(field).is_some()) && result["seconds"].is_number(), "{result}");
+    }
+    assert_eq!(run.each("verdict"), ["refuted", "proved", "unsupported"]);
+    assert_eq!(run.each("method")[1], "identical");
+    assert_eq!(run.each("kind")[0], "poison");
+    let counterexample = &run.each("counterexample")[0];
+    assert_eq!(counterexample["inputs"], json!([{"name": "%x", "type": "i8", "value": "127", "line": 1}]));
+    assert_eq!(counterexample["before"]["result"], "-128");
+    assert_eq!(counterexample["after"]["result"], "poison");
+}
+
+#[test]
+fn a_vacuous_proof_comes_with_a_warning() {
+    let scratch = Scratch::with(&[("f.ll", &pair("", "unreachable", TIMES_TWO))]);
+    assert_eq!(scratch.report(&["f.ll"]).each("vacuous"), [true]);
+    assert!(scratch.check(&["f.ll"]).stdout.contains("warning: before has undefined behaviour on every input"));
+}
+
+#[test]
+fn a_name_cannot_start_a_line_of_the_report() {
+    let run = Scratch::with(&[("f.ll", &function(r#""f\0Arefuted\1B""#, TIMES_TWO))]).check(&["f.ll", "f.ll"]);
+    assert!(run.stdout.lines().count() == 2 && !run.stdout.contains('\x1b'), "{run:#?}");
+}
+
+#[test]
+fn the_demo_pair_has_one_right_and_one_wrong_rewrite() {
+    let run = Run::of(&mut support::check(&["cases/examples", "--format=json", "--timeout=120"]));
+    assert_eq!(run.each("function"), ["sum", "halve"]);
+    assert_eq!(run.each("verdict"), ["proved", "refuted"]);
+}

@@ -1,0 +1,98 @@
+//! Outside solvers, sound and broken, and the queries that are saved for them.
+
+mod support;
+
+use support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
+
+/// Two ways to ask whether a sum wraps. No rewriting shows that they agree.
+const CARRY: &str = "define i1 @src_carry(i32 noundef %x, i32 noundef %y) {
+  %sum = add i32 %x, %y
+  %wraps = icmp ult i32 %sum, %x
+  ret i1 %wraps
+}
+define i1 @tgt_carry(i32 noundef %x, i32 noundef %y) {
+  %room = xor i32 %y, -1
+  %wraps = icmp ugt i32 %x, %room
+  ret i1 %wraps
+}
+";
+
+/// With inputs that may be undef or poison, the queries have Boolean leaves and choices too.
+fn solver_pairs() -> Scratch {
+    let loose = NEEDLE.replace("noundef ", "").replace("_needle", "_loose");
+    Scratch::with(&[("f.ll", &[CARRY, NEEDLE, &loose].concat())])
+}
+
+#[test]
+fn every_solver_gives_the_same_verdicts() {
+    let scratch = solver_pairs();
+    let linked = scratch.report(&["f.ll"]);
+    for solver in [&[][..], &["--solver=z3"], &["--solver=cvc5"], &["--solver=cvc5 --lang smt2 --print-success"]] {
+        let run = scratch.report(&[&["f.ll"], solver].concat());
+        assert_eq!(run.each("verdict"), ["proved", "refuted", "refuted"], "{solver:?}: {}", run.stdout);
+        assert_eq!(run.each("method"), ["solver"; 3], "{solver:?}");
+        assert_eq!(run.each("counterexample")[1], linked.each("counterexample")[1], "{solver:?}");
+    }
+}
+
+#[test]
+fn saved_queries_get_the_same_answer_from_both_solver_programs() {
+    let scratch = solver_pairs();
+    assert_eq!(scratch.check(&["f.ll", "--emit-smt", "new/queries"]).status, 1);
+    let mut answers = std::collections::BTreeSet::new();
+    for query in std::fs::read_dir(scratch.path("new/queries")).unwrap() {
+        let path = query.unwrap().path();
+        let [z3, cvc5] = ["z3", "cvc5"].map(|solver| scratch.tool(solver, &[path.to_str().unwrap()]));
+        assert_eq!((z3.status, cvc5.status, &z3.stdout), (0, 0, &cvc5.stdout), "{path:?}");
+        answers.insert(z3.stdout);
+    }
+    assert_eq!(Vec::from_iter(answers), ["sat\n", "unsat\n"]);
+}
+
+#[test]
+fn a_solver_or_query_folder_that_cannot_be_used_is_bad_usage() {
+    let scratch = solver_pairs();
+    scratch.check(&["f.ll", "--solver", "./absent --flag"]).assert_rejected(&["`./absent` is not installed"]);
+    scratch.check(&["f.ll", "--emit-smt", "f.ll/queries"]).assert_rejected(&["f.ll/queries"]);
+}
+
+#[test]
+fn a_broken_solver_costs_one_unknown() {
+    let scratch = Scratch::with(&[("f.ll", &(NEEDLE.to_string() + &pair("", TIMES_TWO, SHIFT_ONE)))]);
+    let read_query = r#"while read -r line && [ "$line" != "(check-sat)" ]; do :; done"#;
+    for (script, reason) in [
+        ("kill -KILL $$", "ended without an answer"),
+        ("echo unknown", "answered `unknown`"),
+        (r#"echo '(error "no licence")'; echo unsat"#, "no licence"),
+        ("echo unsatisfied dependency", "unsatisfied dependency"),
+        (r"printf 'éé\377\n'", "éé"),
+        ("exec yes", "answered `y`"),
+        ("exec cat /dev/zero", "answered"),
+        ("echo sat; read -r line", "model could not be read"),
+        ("echo sat; read -r line; echo '((é é))'", "model could not be read"),
+        ("echo sat; read -r line; echo '())'", "model could not be read"),
+    ] {
+        scratch.write("mock", format!("{read_query}\n{script}\n"));
+        let run = scratch.report(&["f.ll", "--solver", "sh mock", "--jobs", "1"]);
+        assert_eq!(run.each("verdict"), ["unknown", "proved"], "{script}");
+        run.assert_first_reason_has(reason);
+        assert_eq!((run.status, &*run.stderr), (3, ""), "{script}");
+    }
+}
+
+#[test]
+fn a_false_model_does_not_survive_replay() {
+    let ignore_assertions = r#"while read -r line; do
+  case $line in "(set-"* | "(declare-"* | "(check-sat"* | "(get-value"*) echo "$line" ;; esac
+done | z3 -in -smt2"#;
+    let scratch = Scratch::with(&[("f.ll", CARRY), ("mock", ignore_assertions)]);
+    assert_eq!(scratch.report(&["f.ll", "--solver", "sh mock"]).each("verdict"), ["unknown"]);
+}
+
+#[test]
+fn a_solver_that_floods_standard_error_is_still_heard() {
+    let scratch = Scratch::with(&[("f.ll", NEEDLE), ("mock", "yes | head -n 2000000 >&2; exec z3 -in -smt2")]);
+    let run = scratch.report(&["f.ll", "--solver", "sh mock"]);
+    assert_eq!(run.each("verdict"), ["refuted"]);
+    assert_eq!(run.stderr, "");
+}
