@@ -7,6 +7,7 @@ mod bits;
 mod check;
 mod cli;
 mod encode;
+mod float_format;
 mod graph;
 mod ops;
 mod prove;
