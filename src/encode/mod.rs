@@ -5,6 +5,7 @@
 
 mod execute;
 mod expression;
+mod float;
 mod obligations;
 mod operation;
 mod unknowns;

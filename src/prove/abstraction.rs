@@ -1,41 +1,74 @@
-//! Treats multiplication and division as uninterpreted functions. Most proofs need only that equal operands give equal
-//! results, and a solver finds that at once when the circuits are out of the way.
+//! Treats multiplication, division and floating point as uninterpreted functions. Most proofs need only that equal
+//! operands give equal results, and a solver finds that at once when the circuits are out of the way.
 
 use super::{Answer, Effort, Method, Prover};
-use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
+use crate::float_format::FloatFormat;
+use crate::term::{FloatOp, Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
 use rustc_hash::FxHashMap;
 
 /// Narrower circuits are no burden.
 const MIN_WIDTH: u32 = 9;
 
 impl Prover<'_> {
-    /// An answer for `goal`, if its abstraction gives one.
+    /// An answer for `goal`, if an abstraction of it gives one.
     pub(super) fn abstracted(&mut self, goal: TermId, effort: Effort) -> Option<Answer> {
-        let mut abstraction = Abstraction { terms: self.terms, functions: FxHashMap::default(), facts: Vec::new() };
-        let weaker = Substitution::default()
-            .apply_with(self.terms, goal, |term, args| abstraction.of(self.terms.rebuild(term, args)));
-        if weaker == goal {
+        let is_small = |term| matches!(self.terms.node(term).op, Op::Float(op, _) if is_conversion(op));
+        let has_conversions = self.terms.cone(&[goal]).into_iter().any(is_small);
+        let coarse = has_conversions.then(|| self.abstracted_once(goal, effort, Conversions::Hidden)).flatten();
+        coarse.or_else(|| self.abstracted_once(goal, effort, Conversions::Exact))
+    }
+
+    fn abstracted_once(&mut self, goal: TermId, effort: Effort, conversions: Conversions) -> Option<Answer> {
+        let terms = self.terms;
+        let mut abstraction = Abstraction { terms, conversions, functions: FxHashMap::default(), facts: Vec::new() };
+        let weaker = Substitution::default().apply_with(terms, goal, |term, args| match terms.node(term).op {
+            Op::Float(op, format) => abstraction.float(op, format, terms.width(term), &args),
+            _ => abstraction.of(terms.rebuild(term, args)),
+        });
+        if abstraction.functions.is_empty() {
             return None;
         }
         let work = if effort == Effort::Brief { 600_000 } else { 6_000_000 };
-        match self.solve(self.terms.and(weaker, self.terms.all(abstraction.facts)), Some(work)) {
+        match self.solve(terms.and(weaker, terms.all(abstraction.facts)), Some(work)) {
             Answer::Never => Some(self.by(Method::Abstraction, Answer::Never)),
-            Answer::Found(model, _) if model.satisfies(self.terms, goal) => {
-                Some(Answer::Found(model, Method::Abstraction))
-            }
+            Answer::Found(model, _) if model.satisfies(terms, goal) => Some(Answer::Found(model, Method::Abstraction)),
             _ => None,
         }
     }
 }
 
+/// What becomes of the float operations whose circuits are small.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Conversions {
+    Hidden,
+    Exact,
+}
+
+fn is_conversion(op: FloatOp) -> bool {
+    use FloatOp::{Convert, FromSigned, FromUnsigned, Round, ToSigned, ToUnsigned};
+    matches!(op, Round | Convert(_) | FromSigned | FromUnsigned | ToSigned | ToUnsigned)
+}
+
 struct Abstraction<'t> {
     terms: &'t Terms,
-    functions: FxHashMap<(Op, u32), SymbolId>,
+    conversions: Conversions,
+    /// By operator, width of the result and width of the last argument, which settle all other widths.
+    functions: FxHashMap<(Op, u32, u32), SymbolId>,
     /// What is kept of the operators' meaning.
     facts: Vec<TermId>,
 }
 
 impl Abstraction<'_> {
+    fn float(&mut self, op: FloatOp, format: FloatFormat, width: u32, args: &[TermId]) -> TermId {
+        let floats = self.terms.floats(format);
+        if op == FloatOp::WithNan || is_conversion(op) && self.conversions == Conversions::Exact {
+            return floats.circuit(op, width, args);
+        }
+        let outline = floats.outline(op, args, |args| self.call(&Op::Float(op, format), width, args));
+        self.facts.push(outline.fact);
+        outline.result
+    }
+
     fn of(&mut self, term: TermId) -> TermId {
         let (terms, node) = (self.terms, self.terms.node(term));
         let (constants, factors): (Vec<TermId>, Vec<TermId>) =
@@ -51,17 +84,17 @@ impl Abstraction<'_> {
         }
     }
 
-    fn call(&mut self, op: &Op, a: TermId, b: TermId) -> TermId {
-        let width = self.terms.width(a);
+    fn call(&mut self, op: &Op, width: u32, args: &[TermId]) -> TermId {
+        let key = (op.clone(), width, self.terms.width(args[args.len() - 1]));
         let declare = || {
             self.terms.declare(Symbol { label: format!("{op:?}"), width, marks: Marks::NONE, usual: Usual::Anything })
         };
-        self.terms.call(*self.functions.entry((op.clone(), width)).or_insert_with(declare), &[a, b])
+        self.terms.call(*self.functions.entry(key).or_insert_with(declare), args)
     }
 
     fn product(&mut self, a: TermId, b: TermId) -> TermId {
         let terms = self.terms;
-        let (product, swapped) = (self.call(&Op::Mul, a, b), self.call(&Op::Mul, b, a));
+        let [product, swapped] = [[a, b], [b, a]].map(|args| self.call(&Op::Mul, terms.width(a), &args));
         self.facts.push(terms.eq(product, swapped));
         for (factor, other) in [(a, b), (b, a)] {
             self.facts.push(terms.implies(terms.is_zero(factor), terms.is_zero(product)));
@@ -72,7 +105,7 @@ impl Abstraction<'_> {
 
     fn division(&mut self, op: &Op, dividend: TermId, divisor: TermId) -> TermId {
         let terms = self.terms;
-        let result = self.call(op, dividend, divisor);
+        let result = self.call(op, terms.width(dividend), &[dividend, divisor]);
         let fact = match op {
             Op::UDiv => terms.ule(result, dividend),
             Op::URem => terms.and(terms.ule(result, dividend), terms.ult(result, divisor)),

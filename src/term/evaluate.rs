@@ -1,6 +1,6 @@
 //! The value of a term under an assignment to its symbols.
 
-use super::{Args, Op, Substitution, SymbolId, TermId, Terms, Usual};
+use super::{Args, Op, Substitution, SymbolId, TermId, Terms, Usual, float};
 use crate::bits::Bits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -135,5 +135,7 @@ pub(super) fn apply<'a>(op: &Op, width: u32, count: usize, arg: impl Fn(usize) -
         Op::Eq => (arg(0) == arg(1)).into(),
         Op::Ult => arg(0).ult(arg(1)).into(),
         Op::Slt => arg(0).slt(arg(1)).into(),
+        Op::Float(op, format) => float::apply(*op, *format, width, &(0..count).map(&arg).collect::<SmallVec<[_; 4]>>()),
+        Op::Wire => arg(0).clone(),
     }
 }

@@ -1,6 +1,6 @@
 //! The bits of a term that are the same for every value of its variables.
 
-use super::{Node, Op, Terms};
+use super::{Node, Op, Terms, float};
 use crate::bits::Bits;
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,8 @@ impl Known {
                 let top = arg(0).max.leading_zeros().saturating_sub(arg(1).max.shift_amount());
                 Self::zeros_at_ends(width, top, arg(0).max.trailing_zeros() + arg(1).min.shift_amount())
             }
+            Op::Float(..) if float::is_positive(terms, node) => Self::zeros_at_ends(width, 1, 0),
+            Op::Wire => arg(0).clone(),
             _ => Self::zeros_at_ends(width, 0, 0),
         }
     }

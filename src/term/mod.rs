@@ -5,6 +5,7 @@
 
 mod build;
 mod evaluate;
+mod float;
 mod known;
 mod linear;
 mod rewrite;
@@ -13,12 +14,14 @@ mod symbol;
 mod walk;
 
 pub use evaluate::{Model, Program};
+pub use float::{FloatOp, Mode};
 pub use known::Known;
 pub use linear::Linear;
 pub use symbol::{Marks, Symbol, SymbolId, Usual};
 pub use walk::Substitution;
 
 use crate::bits::Bits;
+use crate::float_format::FloatFormat;
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -57,6 +60,9 @@ pub enum Op {
     Eq,
     Ult,
     Slt,
+    Float(FloatOp, FloatFormat),
+    /// Its argument, hidden from the rules so that a circuit keeps its shape.
+    Wire,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +87,8 @@ pub struct Terms {
     built: RefCell<FxHashMap<Node, TermId>>,
     /// For a simplified extract, the term that it was cut from and where, so that the pieces can be joined again.
     cut_from: RefCell<FxHashMap<TermId, (TermId, u32)>>,
+    /// For the magnitude of a float, whether it is a NaN.
+    nan_tests: RefCell<FxHashMap<(TermId, FloatFormat), TermId>>,
     rewrite_depth: Cell<u32>,
     #[cfg(test)]
     fired: RefCell<Vec<(&'static str, Node, TermId)>>,
@@ -186,6 +194,13 @@ impl Terms {
         };
         self.built.borrow_mut().insert(node, term);
         term
+    }
+
+    /// Adds a node behind the back of the rules and of the known bits, so that tests can compare them with it.
+    #[cfg(test)]
+    fn unsimplified(&self, node: Node) -> TermId {
+        let known = Known { min: Bits::zero(node.width), max: Bits::ones(node.width) };
+        self.push(node, known)
     }
 
     fn push(&self, node: Node, known: Known) -> TermId {

@@ -1,6 +1,6 @@
 //! Terms as standard SMT-LIB. A term one bit wide is printed with sort `Bool`.
 
-use super::{Op, SymbolId, TermId, Terms};
+use super::{Op, SymbolId, TermId, Terms, float};
 use crate::bits::Bits;
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
@@ -16,6 +16,7 @@ pub struct Script {
 impl Script {
     /// Asks for values of the other symbols that make `goal` hold for all values of the variables in `for_all`.
     pub fn new(terms: &Terms, goal: TermId, for_all: &[TermId]) -> Self {
+        let goal = float::lower(terms, goal);
         let printer = Printer { terms };
         let bound: FxHashSet<_> = for_all.iter().copied().collect();
         let mut under_quantifier = bound.clone();
@@ -144,6 +145,8 @@ impl Printer<'_> {
         };
         let vector = match &node.op {
             Op::Const(_) => return self.name(term),
+            Op::Wire => return self.name(node.args[0]),
+            Op::Float(..) => unreachable!("float operations have become circuits"),
             Op::Symbol(symbol) => return plain(&self.symbol(*symbol)),
             Op::Not if node.width == 1 => return plain("not"),
             Op::And if node.width == 1 => return plain("and"),

@@ -52,7 +52,7 @@ pub fn constant_goes_right(terms: &Terms, node: &Node) -> Option<TermId> {
 }
 
 /// How many of the top bits are known to be copies of the bit below them.
-fn spare_sign_bits(terms: &Terms, term: TermId) -> u32 {
+pub fn spare_sign_bits(terms: &Terms, term: TermId) -> u32 {
     let known = terms.known(term);
     let spare = known.max.leading_zeros().max(known.min.leading_ones()).saturating_sub(1);
     let Some(&[top, next, ..]) = terms.args_of(term, &Op::Concat) else { return spare };

@@ -12,6 +12,9 @@ mod slices;
 #[cfg(test)]
 mod tests;
 
+pub(super) use compare::spare_sign_bits;
+
+use super::float::rules as float;
 use super::{Node, Op, TermId, Terms};
 
 type Rule = (&'static str, fn(&Terms, &Node) -> Option<TermId>);
@@ -22,7 +25,19 @@ macro_rules! rules {
 
 fn rules_for(op: &Op) -> &'static [Rule] {
     match op {
-        Op::Const(_) | Op::Symbol(_) => &[],
+        Op::Const(_) | Op::Symbol(_) | Op::Wire => &[],
+        Op::Float(..) => rules![
+            float::ignores_payloads,
+            float::nan_is_decided,
+            float::drops_neutral_operand,
+            float::becomes_product,
+            float::skips_extension,
+            float::narrows_arithmetic,
+            float::is_already_integral,
+            float::narrows_integer,
+            float::signs_move_out,
+            float::operands_are_sorted,
+        ],
         Op::Not => rules![bitwise::not_cancels, bitwise::not_moves_inward, choice::lifts_choice_of_constants],
         Op::And => rules![
             bitwise::and_flattens,
