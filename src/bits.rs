@@ -143,10 +143,6 @@ impl Bits {
         self.not().leading_zeros()
     }
 
-    pub fn trailing_ones(&self) -> u32 {
-        self.not().trailing_zeros()
-    }
-
     /// The exponent, if this is a power of two.
     pub fn log2(&self) -> Option<u32> {
         (self.count_ones() == 1).then(|| self.trailing_zeros())
@@ -307,5 +303,66 @@ impl fmt::Display for Bits {
 impl fmt::Debug for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.to_signed_string(), self.width)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn samples(width: u32) -> Vec<u128> {
+        let (mut random, top) = (fastrand::Rng::with_seed(width.into()), 1 << (width - 1));
+        let noise = (0..12).map(|_| random.u128(..) >> random.u32(..128));
+        [0, 1, 2, top - 1, top, top + 1, u128::MAX].into_iter().chain(noise).map(|x| x & (top | (top - 1))).collect()
+    }
+
+    #[test]
+    fn agrees_with_machine_arithmetic() {
+        for width in [1, 3, 8, 64, 127, 128] {
+            let (bits, spare) = (|x| Bits::new(width, x), 128 - width);
+            let signed = |x: u128| (x << spare) as i128 >> spare;
+            for (x, y) in samples(width).into_iter().flat_map(|x| samples(width).into_iter().map(move |y| (x, y))) {
+                let (a, b, amount) = (bits(x), bits(y), y.min(200) as u32);
+                let by_zero = if signed(x) < 0 { 1 } else { -1 };
+                let results = [
+                    (a.add(&b), x.wrapping_add(y)),
+                    (a.sub(&b), x.wrapping_sub(y)),
+                    (a.mul(&b), x.wrapping_mul(y)),
+                    (a.udiv(&b), x.checked_div(y).unwrap_or(u128::MAX)),
+                    (a.urem(&b), x.checked_rem(y).unwrap_or(x)),
+                    (a.sdiv(&b), if y == 0 { by_zero } else { signed(x).wrapping_div(signed(y)) } as u128),
+                    (a.srem(&b), if y == 0 { x } else { signed(x).wrapping_rem(signed(y)) as u128 }),
+                    (a.shl(b.shift_amount()), x.unbounded_shl(amount)),
+                    (a.lshr(b.shift_amount()), x.unbounded_shr(amount)),
+                    (a.ashr(b.shift_amount()), signed(x).unbounded_shr(amount) as u128),
+                ];
+                for (at, (result, expected)) in results.into_iter().enumerate() {
+                    assert_eq!(result, bits(expected), "operation {at} on {a:?} and {b:?}");
+                }
+                assert_eq!((a.ult(&b), a.slt(&b), a.to_i128()), (x < y, signed(x) < signed(y), Some(signed(x))));
+            }
+        }
+    }
+
+    /// Extension keeps these results, so the narrow ones vouch for the wide ones.
+    #[test]
+    fn wide_values_agree_with_narrow_ones() {
+        type Operation = fn(&Bits, &Bits) -> Bits;
+        let signed: [Operation; 8] =
+            [Bits::add, Bits::sub, Bits::mul, Bits::and, Bits::or, Bits::xor, Bits::sdiv, Bits::srem];
+        for (x, y) in samples(64).into_iter().flat_map(|x| samples(64).into_iter().map(move |y| (x, y))) {
+            let [a, b] = [x, y].map(|value| Bits::new(64, value).resize_signed(128));
+            let [wide_a, wide_b] = [&a, &b].map(|bits| bits.resize_signed(200));
+            for operation in signed {
+                assert_eq!(operation(&wide_a, &wide_b), operation(&a, &b).resize_signed(200));
+            }
+            assert_eq!((wide_a.ult(&wide_b), wide_a.slt(&wide_b)), (a.ult(&b), a.slt(&b)));
+            assert_eq!(wide_a.shl(70).ashr(75), a.ashr(5).resize_signed(200));
+            assert_eq!(a.concat(&b).extract(64, 128), a.resize(64).concat(&b.extract(64, 64)));
+            assert_eq!(a.resize(200).leading_zeros(), a.leading_zeros() + 72);
+            assert_eq!(wide_a.trailing_zeros().min(128), a.trailing_zeros());
+            assert_eq!(wide_a.inverse().map(|inverse| inverse.mul(&wide_a).is_one()), a.bit(0).then_some(true));
+            assert_eq!(Bits::parse(200, &wide_a.to_signed_string(), 10), Some(wide_a));
+        }
     }
 }

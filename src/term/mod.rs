@@ -90,6 +90,9 @@ pub struct Terms {
     /// For the magnitude of a float, whether it is a NaN.
     nan_tests: RefCell<FxHashMap<(TermId, FloatFormat), TermId>>,
     rewrite_depth: Cell<u32>,
+    /// Whether rewriting has ever gone too deep.
+    #[cfg(test)]
+    gave_up: Cell<bool>,
     #[cfg(test)]
     fired: RefCell<Vec<(&'static str, Node, TermId)>>,
 }
@@ -169,6 +172,8 @@ impl Terms {
         let depth = self.rewrite_depth.replace(self.rewrite_depth.get() + 1);
         let simpler = if depth < MAX_REWRITE_DEPTH { rewrite::simplify(self, &node) } else { None };
         self.rewrite_depth.set(depth);
+        #[cfg(test)]
+        self.gave_up.update(|before| before || depth >= MAX_REWRITE_DEPTH);
         match simpler {
             Some(term) => {
                 debug_assert_eq!(self.width(term), width, "{node:?}");

@@ -185,3 +185,26 @@ impl Exact {
         Bits::from(self.negative).concat(&Bits::from_big(format.width() - 1, magnitude))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::float::tests::{any_float, any_integer, effort};
+
+    #[test]
+    fn exact_rounding_agrees_with_the_crate() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (format, mode) in FloatFormat::ALL.into_iter().flat_map(|format| Mode::ALL.map(|mode| (format, mode))) {
+            for _ in 0..400 * effort() {
+                let [x, y, z] = [(); 3].map(|()| any_float(&mut random, format));
+                if let Some(sum) = fused(format, &x, &y, &z) {
+                    let expected = in_format!(format, F => arithmetic::<F>(FloatOp::Fma, mode, &[&x, &y, &z]));
+                    assert_eq!(sum.round(format, mode), expected, "{format:?} {mode:?} {x} {y} {z}");
+                }
+                let n = any_integer(&mut random, 128).to_u128().unwrap();
+                let expected = in_format!(format, F => write(F::from_u128_r(n, direction(mode)).value));
+                assert_eq!(Exact { negative: false, digits: n.into(), exponent: 0 }.round(format, mode), expected);
+            }
+        }
+    }
+}
