@@ -101,15 +101,18 @@ fn join(terms: &Terms, high: TermId, low: TermId) -> Option<TermId> {
         Op::Extract { low } => Some((terms.node(high).args[0], low)),
         _ => None,
     };
-    let remembered = terms.cut_from.borrow().get(&high).copied();
-    [direct, remembered].into_iter().flatten().find_map(|(whole, position)| {
+    // Cutting the wider slice may ask for this very join, which must then fail and not start over.
+    let remembered = terms.cut_from.borrow_mut().remove(&high);
+    let joined = [direct, remembered].into_iter().flatten().find_map(|(whole, position)| {
         let start = position.checked_sub(terms.width(low))?;
         let is_plain = |term: TermId| terms.args_of(term, &Op::Concat).is_none();
         if !is_plain(whole) || terms.extract(whole, start, terms.width(low)) != low {
             return None;
         }
         Some(terms.extract(whole, start, terms.width(low) + terms.width(high))).filter(|&both| is_plain(both))
-    })
+    });
+    terms.cut_from.borrow_mut().extend(remembered.map(|origin| (high, origin)));
+    joined
 }
 
 /// `0 ++ c` becomes `c ? 1 : 0`.

@@ -84,6 +84,12 @@ fn float_terms_keep_their_values() {
     }
 }
 
+#[test]
+fn joining_slices_does_not_start_over() {
+    let terms = Terms::default();
+    assert_values_are_kept(&terms, &Generator::new(&terms, 489).integers(3), 489);
+}
+
 /// The solver can afford this rule only with a constant operand.
 #[test]
 fn narrowed_arithmetic_keeps_its_value() {
