@@ -115,3 +115,55 @@ impl Abstraction<'_> {
         result
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::encode::Unknowns;
+    use crate::solver::{Engine, Solver};
+    use std::time::{Duration, Instant};
+
+    /// `goal` gets three doubles, and a way to apply an operation that rounds to nearest.
+    fn abstracted(
+        goal: impl Fn(&Terms, [TermId; 3], &dyn Fn(FloatOp, TermId, TermId) -> TermId) -> TermId,
+    ) -> Option<Answer> {
+        let terms = Terms::default();
+        let apply = |op, x, y| terms.floats(FloatFormat::Double).apply(op, &[terms.number(3, 1), x, y]);
+        let goal = goal(&terms, [(); 3].map(|()| terms.fresh("x", 64)), &apply);
+        let (unknowns, deadline) = (Unknowns::new(&terms), Instant::now() + Duration::from_secs(60));
+        Prover::new(&unknowns, Solver::new(Engine::Linked, None), deadline).abstracted(goal, Effort::Full)
+    }
+
+    #[test]
+    fn a_choice_moves_through_a_product() {
+        let answer = abstracted(|terms, [x, y, z], apply| {
+            let (condition, mul) = (terms.fresh("c", 1), |a, b| apply(FloatOp::Mul, a, b));
+            terms.ne(mul(terms.ite(condition, x, z), y), terms.ite(condition, mul(x, y), mul(y, z)))
+        });
+        assert!(matches!(answer, Some(Answer::Never)));
+    }
+
+    #[test]
+    fn swapping_a_difference_negates_it_unless_it_is_zero() {
+        let differs = |excuses_zero: bool| {
+            abstracted(|terms, [x, y, _], apply| {
+                let floats = terms.floats(FloatFormat::Double);
+                let negate = |a| terms.concat([terms.not(terms.sign(a)), terms.resize(a, 63)]);
+                let [forth, back] = [(x, y), (y, x)].map(|(a, b)| apply(FloatOp::Add, a, negate(b)));
+                let excuse = terms.or(floats.is_nan(forth), terms.and(terms.bool(excuses_zero), floats.is_zero(forth)));
+                terms.and_not(terms.ne(negate(forth), back), excuse)
+            })
+        };
+        assert!(matches!(differs(true), Some(Answer::Never)));
+        assert!(matches!(differs(false), Some(Answer::Found(..))));
+    }
+
+    #[test]
+    fn addition_is_not_taken_to_associate() {
+        let answer = abstracted(|terms, [x, y, z], apply| {
+            let add = |a, b| apply(FloatOp::Add, a, b);
+            terms.ne(add(add(x, y), z), add(x, add(y, z)))
+        });
+        assert!(!matches!(answer, Some(Answer::Never)));
+    }
+}

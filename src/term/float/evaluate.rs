@@ -1,7 +1,7 @@
 //! The value of a float operation on constants.
 //!
 //! `rustc_apfloat` does the arithmetic. What it lacks (square roots, integers above 128 bits) is done on exact
-//! integers, and so is `fma`, whose cancellations it does not always survive.
+//! integers, and so is a finite `fma`, where exactness is easier to see than in its wide significands.
 
 use super::fields::{bias, infinity, nan, precision};
 use super::{FloatOp, Mode};
@@ -197,6 +197,9 @@ mod tests {
         for (format, mode) in FloatFormat::ALL.into_iter().flat_map(|format| Mode::ALL.map(|mode| (format, mode))) {
             for _ in 0..400 * effort() {
                 let [x, y, z] = [(); 3].map(|()| any_float(&mut random, format));
+                let product = in_format!(format, F => arithmetic::<F>(FloatOp::Mul, mode, &[&x, &y]));
+                let z =
+                    if random.bool() { z } else { product.xor(&Bits::signed_min(z.width())).plus(random.i128(-2..=2)) };
                 if let Some(sum) = fused(format, &x, &y, &z) {
                     let expected = in_format!(format, F => arithmetic::<F>(FloatOp::Fma, mode, &[&x, &y, &z]));
                     assert_eq!(sum.round(format, mode), expected, "{format:?} {mode:?} {x} {y} {z}");
