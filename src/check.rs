@@ -11,46 +11,89 @@ use crate::witness;
 use std::path::PathBuf;
 use std::time::Instant;
 
-/// The bounds on loops that are tried in turn.
-const UNROLL_STEPS: [u32; 3] = [2, 4, 8];
+/// Loops are followed for this many trips, and then for twice as many while that stays cheap.
+const FIRST_BOUND: u32 = 2;
+const DEFAULT_BOUND: u32 = 8;
+/// How far to go if no execution ends within less.
+const LAST_BOUND: u32 = 256;
+/// The budgets for deepening: the size of the last encoding in terms, and all further queries.
+const MAX_TERMS_TO_DEEPEN: usize = 30_000;
+const DEEPENING_QUERIES: u32 = 16;
+/// The trips that do not count against the bound, times the size of the function.
+const FORCED_WORK: usize = 20_000;
 
 #[derive(Clone)]
 pub struct Settings {
     pub engine: Engine,
     pub poison_inputs: bool,
     pub undef_inputs: bool,
+    /// A fixed bound on the loops of each side.
+    pub unroll: Option<[u32; 2]>,
 }
 
 /// Queries are saved under paths that start with `transcript`.
 pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>, deadline: Instant) -> Finding {
-    let (graphs, is_rule) = match content {
-        Content::Unsupported(what) => return Finding::because(Verdict::Unsupported, what),
-        Content::Function(graphs) => (graphs, false),
-        Content::Rule(graphs) => (graphs, true),
-    };
-    if !is_rule && prove::are_identical(graphs) {
-        return Finding { method: Some("identical".into()), ..Finding::new(Verdict::Proved) };
+    let mut solver = Solver::new(settings.engine.clone(), transcript);
+    match content {
+        Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
+        Content::Rule(graphs) => match check_graphs(graphs, settings, &mut solver, deadline) {
+            finding if finding.vacuous => Finding::because(
+                Verdict::Unknown,
+                "before has undefined behaviour on every input, so the rule says nothing",
+            ),
+            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => identical(),
+            finding => finding,
+        },
+        Content::Function(variants) if variants.iter().all(prove::are_identical) => identical(),
+        Content::Function(variants) => {
+            let mut findings = Vec::new();
+            for graphs in variants.iter() {
+                match check_graphs(graphs, settings, &mut solver, deadline) {
+                    finding if finding.verdict == Verdict::Refuted => return finding,
+                    finding => findings.push(finding),
+                }
+            }
+            let weakness = |finding: &Finding| {
+                (finding.verdict != Verdict::Proved, finding.verdict != Verdict::Bounded, !finding.vacuous)
+            };
+            findings.into_iter().max_by_key(weakness).expect("there is a variant")
+        }
     }
+}
+
+fn identical() -> Finding {
+    Finding { method: Some("identical".into()), ..Finding::new(Verdict::Proved) }
+}
+
+fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
-    let prover = Prover::new(&unknowns, Solver::new(settings.engine.clone(), transcript), deadline);
-    let Settings { poison_inputs, undef_inputs, .. } = *settings;
-    let scenario = Scenario { unknowns: &unknowns, poison_inputs, undef_inputs, unroll: [0; 2], fixed: None };
-    let mut finding = Checker { graphs, prover, scenario }.deepen();
-    if finding.vacuous && is_rule {
-        return Finding::because(
-            Verdict::Unknown,
-            "before has undefined behaviour on every input, so the rule says nothing",
-        );
-    }
-    if finding.verdict == Verdict::Proved && is_rule && prove::are_identical(graphs) {
-        finding.method = Some("identical".into());
-    }
+    let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
+    let forced_trips =
+        if unroll.is_some() { 0 } else { (FORCED_WORK / (graphs[0].nodes.len() + graphs[1].nodes.len() + 1)) as u32 };
+    let scenario = Scenario {
+        unknowns: &unknowns,
+        poison_inputs,
+        undef_inputs,
+        unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
+        forced_trips,
+        fixed: None,
+    };
+    let mut checker =
+        Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false };
+    let mut finding = checker.deepen(unroll.is_none());
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];
         finding
             .assumptions
             .extend(ruled_out.into_iter().filter(|(allowed, _)| !allowed).map(|(_, text)| text.to_string()));
+    }
+    if finding.verdict != Verdict::Unknown {
+        let stated = graphs[0]
+            .assumptions
+            .iter()
+            .chain(graphs[1].assumptions.iter().filter(|text| !graphs[0].assumptions.contains(text)));
+        finding.assumptions.extend(stated.cloned());
     }
     finding
 }
@@ -59,35 +102,46 @@ struct Checker<'a> {
     graphs: &'a [Graph; 2],
     prover: Prover<'a>,
     scenario: Scenario<'a>,
+    has_sampled: bool,
 }
 
-impl Checker<'_> {
-    fn deepen(&mut self) -> Finding {
-        let mut sofar: Option<Finding> = None;
-        for bound in UNROLL_STEPS {
-            self.scenario.unroll = [bound; 2];
-            let finding = match self.within_bound() {
-                Ok(problem) => self.classify(&problem, bound),
-                Err(finding) if finding.verdict == Verdict::Refuted => return *finding,
-                Err(finding) => return sofar.filter(|earlier| earlier.verdict == Verdict::Bounded).unwrap_or(*finding),
-            };
-            if finding.verdict == Verdict::Proved {
-                return finding;
+impl<'a> Checker<'a> {
+    fn deepen(&mut self, may_deepen: bool) -> Finding {
+        let mut bounded: Option<Finding> = None;
+        loop {
+            let (terms, bound) = (self.scenario.terms(), self.scenario.unroll[0].min(self.scenario.unroll[1]));
+            let size = terms.len();
+            let (finding, is_open) =
+                match self.within_bound(if bounded.is_some() { Effort::Brief } else { Effort::Full }) {
+                    Ok(problem) => self.classify(&problem, bound),
+                    Err(finding) => (*finding, false),
+                };
+            let limit = if finding.verdict == Verdict::Bounded { DEFAULT_BOUND } else { LAST_BOUND };
+            if !is_open || !may_deepen || bound >= limit || terms.len() - size > MAX_TERMS_TO_DEEPEN {
+                // A mismatch that cannot be confirmed is not hidden behind a smaller bound.
+                let is_out_of_budget = finding.verdict == Verdict::Unknown
+                    && !finding.reason.as_ref().is_some_and(|reason| reason.contains("mismatch"));
+                return bounded.filter(|_| is_out_of_budget).unwrap_or(finding);
             }
-            sofar = Some(finding);
+            if finding.verdict == Verdict::Bounded {
+                self.prover.queries_left.get_or_insert(DEEPENING_QUERIES);
+                bounded = Some(finding);
+            }
+            self.scenario.unroll = [2 * bound; 2];
         }
-        sofar.expect("some bound was tried")
     }
 
     /// The problem, if it has no counterexample. Inputs that are not undef come first: they need no quantifier.
-    fn within_bound(&mut self) -> Result<Problem, Box<Finding>> {
+    fn within_bound(&mut self, most: Effort) -> Result<Problem<'a>, Box<Finding>> {
         let defined = Scenario { undef_inputs: false, ..self.scenario };
-        let mut open = vec![(defined, Some(Problem::new(defined, self.graphs).map_err(obstacle)?))];
+        let first = Problem::new(defined, self.graphs).map_err(obstacle)?;
+        self.sample_loops(defined, &first)?;
+        let mut open = vec![(defined, Some(first))];
         open.extend(
             (self.scenario.undef_inputs && self.graphs[0].may_have_undef_input()).then_some((self.scenario, None)),
         );
         let mut cause = None;
-        for effort in Effort::RISING {
+        for effort in Effort::RISING.into_iter().filter(|&effort| effort <= most) {
             cause = None;
             for (scenario, problem) in &mut open {
                 let problem = match problem {
@@ -97,7 +151,7 @@ impl Checker<'_> {
                 match self.prover.counterexample(problem, effort) {
                     Answer::Never => {}
                     Answer::Found(model, method) => return Err(self.refutation(*scenario, &model, method).into()),
-                    Answer::Unknown(why) => cause = Some(why),
+                    Answer::Unknown(why) => cause = cause.or(Some(why)),
                 }
                 if cause.is_some() && effort != Effort::Brief {
                     break;
@@ -113,22 +167,46 @@ impl Checker<'_> {
         }
     }
 
-    /// What the absence of a counterexample amounts to.
-    fn classify(&mut self, problem: &Problem, bound: u32) -> Finding {
+    /// Once, if there are loops: looks for a counterexample by running them.
+    fn sample_loops(&mut self, scenario: Scenario, problem: &Problem) -> Result<(), Box<Finding>> {
+        if problem.runs.iter().all(|run| run.overruns.is_empty()) || std::mem::replace(&mut self.has_sampled, true) {
+            return Ok(());
+        }
+        let hints = scenario
+            .terms()
+            .any(problem.obligations.iter().map(|obligation| obligation.broken).chain([problem.premise]));
+        match prove::run_samples(scenario, self.graphs, hints)
+            .map(|model| self.refutation(scenario, &model, Method::Simulation))
+        {
+            Some(finding) if finding.verdict == Verdict::Refuted => Err(finding.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
+    fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
         let terms = self.scenario.terms();
-        let method = Some(method_name(self.prover.method).into());
+        let assumptions =
+            problem.reads_outside().then(|| "memory on entry, and what callees give, is not undef".into());
+        let holds = |verdict| Finding {
+            method: Some(method_name(self.prover.method).into()),
+            assumptions: assumptions.clone().into_iter().collect(),
+            ..Finding::new(verdict)
+        };
+        let (proved, bounded) = (holds(Verdict::Proved), holds(Verdict::Bounded));
         let [before, after] = &problem.runs;
-        let goes_on = terms.and_not(terms.or(before.overruns, after.overruns), before.ub(terms));
+        let goes_on = terms.and_not(terms.or(before.overruns(terms), after.overruns(terms)), before.ub(terms));
         if matches!(self.prover.satisfy(goes_on, Effort::Brief), Answer::Never) {
             let vacuous = matches!(self.prover.unavoidable(problem.premise, Effort::Brief), Answer::Never);
-            return Finding { method, vacuous, ..Finding::new(Verdict::Proved) };
+            return (Finding { vacuous, ..proved }, false);
         }
-        match self.prover.unavoidable(terms.and_not(problem.premise, after.overruns), Effort::Full) {
-            Answer::Found(..) => Finding { method, bound: Some(bound), ..Finding::new(Verdict::Bounded) },
-            Answer::Never => {
-                Finding::because(Verdict::Unknown, &format!("no execution ends within {bound} trips of each loop"))
-            }
-            Answer::Unknown(cause) => unknown(cause),
+        match self.prover.unavoidable(terms.and_not(problem.premise, after.overruns(terms)), Effort::Full) {
+            Answer::Found(..) => (Finding { bound: Some(bound), ..bounded }, true),
+            Answer::Never => (
+                Finding::because(Verdict::Unknown, &format!("no execution ends within {bound} trips of each loop")),
+                true,
+            ),
+            Answer::Unknown(cause) => (unknown(cause), false),
         }
     }
 
@@ -156,7 +234,7 @@ fn unknown(cause: Cause) -> Finding {
 fn obstacle(obstacle: Obstacle) -> Box<Finding> {
     Box::new(match obstacle {
         Obstacle::TooLarge => Finding::because(Verdict::Unknown, "the encoding grew too large"),
-        Obstacle::BadEncoding(what) => Finding::because(Verdict::Unsupported, &what),
+        Obstacle::Unsupported(what) => Finding::because(Verdict::Unsupported, &what),
     })
 }
 
@@ -173,6 +251,8 @@ fn method_name(method: Method) -> &'static str {
 fn kind_name(kind: Kind) -> &'static str {
     match kind {
         Kind::Ub => "ub",
+        Kind::Events => "events",
+        Kind::Memory => "memory",
         Kind::Poison => "poison",
         Kind::Value => "value",
         Kind::Undef => "undef",

@@ -1,7 +1,7 @@
 //! The arguments, with alive-tv's spellings beside our own.
 
 use crate::check::Settings;
-use crate::read::{self, Pair};
+use crate::read::{self, Pair, Release};
 use crate::report::{Format, Verdict};
 use crate::run::workers::Limits;
 use crate::solver::Engine;
@@ -10,6 +10,8 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
+
+const MAX_UNROLL: i64 = 1 << 20;
 
 /// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
 #[derive(Parser)]
@@ -60,6 +62,21 @@ pub struct Check {
     /// The program that turns bitcode into text [default: the newest on the PATH]
     #[arg(long, value_name = "PROGRAM")]
     pub llvm_dis: Option<PathBuf>,
+    /// Follow each loop for this many trips, instead of deepening by itself
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_UNROLL))]
+    unroll: Option<u32>,
+    /// The same for `before` alone
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_UNROLL))]
+    src_unroll: Option<u32>,
+    /// The same for `after` alone
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_UNROLL))]
+    tgt_unroll: Option<u32>,
+    /// The release whose semantics apply, from 14 to 22 [default: the newest]
+    #[arg(long, value_name = "N")]
+    llvm_version: Option<Release>,
+    /// Check scalable vectors at this `vscale` alone
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    vscale: Option<u32>,
     /// Assume that no argument is undef
     #[arg(long)]
     disable_undef_input: bool,
@@ -127,6 +144,11 @@ impl Check {
             engine: self.solver.clone().unwrap_or(Engine::Linked),
             poison_inputs: !self.disable_poison_input,
             undef_inputs: !self.disable_undef_input,
+            unroll: self
+                .unroll
+                .or(self.src_unroll)
+                .or(self.tgt_unroll)
+                .map(|any| [self.src_unroll.unwrap_or(any), self.tgt_unroll.unwrap_or(any)]),
         }
     }
 
@@ -137,6 +159,8 @@ impl Check {
                 .then(|| [prefix(&self.src_fn, "src"), prefix(&self.tgt_fn, "tgt")]),
             functions: self.function.iter().map(|name| name.trim_start_matches('@').into()).collect(),
             both_ways: self.bidirectional,
+            llvm_release: self.llvm_version,
+            vscale: self.vscale,
         }
     }
 

@@ -1,47 +1,32 @@
 //! Runs one graph on symbolic inputs, along all paths at once. With inputs fixed, it is an interpreter.
 
+use super::machine::{Machine, Run, State};
+use super::memory::{ObjectId, Pointer};
 use super::unknowns::{Site, Step, Trip};
+use super::world::World;
 use super::{Lane, Obstacle, Scenario, Side, Value, operation};
-use crate::graph::{self, BlockId, Exit, Flow, Graph, Input, LoopId, NodeId, Op};
-use crate::source::Span;
+use crate::graph::{self, BlockId, Exit, Flow, GlobalId, Graph, LoopId, NodeId, Op, PROVENANCE_BITS};
 use crate::term::{self, TermId, Terms};
 use index_vec::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 
 /// Encoding stops once it has added this many terms.
 const MAX_NEW_TERMS: usize = 3_000_000;
 
-/// All that a graph does.
-pub struct Run {
-    /// Each way of reaching UB, in the order of execution.
-    pub hazards: Vec<Hazard>,
-    /// Some loop goes on for longer than it was followed.
-    pub overruns: TermId,
-    pub returns: TermId,
-    pub result: Value,
-    pub inputs: Vec<Value>,
-    /// With inputs fixed: each named node that ran, under which condition, and its value.
-    pub trace: Vec<(NodeId, TermId, Value)>,
-}
-
-pub struct Hazard {
-    pub condition: TermId,
-    pub span: Span,
-    /// How long the trace was at that point.
-    pub traced: usize,
-}
-
 /// Control on its way into a block, with the values for that block's phis.
 struct Edge {
     taken: TermId,
+    state: State,
     values: Vec<Value>,
 }
 
-struct Executor<'a> {
+struct Executor<'a, 'f> {
+    machine: Machine<'a>,
     scenario: Scenario<'a>,
     terms: &'a Terms,
     side: Side,
     graph: &'a Graph,
-    flow: &'a Flow,
+    flow: &'f Flow,
     homes: IndexVec<NodeId, Option<BlockId>>,
     usage: IndexVec<NodeId, Usage>,
     /// What each node gave when its block was last visited.
@@ -52,9 +37,8 @@ struct Executor<'a> {
     returning: Vec<Edge>,
     block: BlockId,
     trip: Trip,
-    reached: TermId,
+    forced_trips: u32,
     term_limit: usize,
-    run: Run,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,9 +49,17 @@ struct Usage {
     leaves_loop: bool,
 }
 
-/// `inputs` says what each argument may be, which is for `before` to decide.
-pub fn execute(scenario: Scenario, side: Side, graph: &Graph, inputs: &[Input]) -> Result<Run, Obstacle> {
-    let (terms, flow, homes) = (scenario.terms(), Flow::of(graph), graph.homes());
+/// What a side's globals start with, by name.
+pub type Initialisers = FxHashMap<String, Vec<(u64, Value)>>;
+
+/// `other` holds the initialisers of the side that ran first, which this one's must not contradict.
+pub fn execute<'a>(
+    world: &'a World<'a>,
+    side: Side,
+    other: Option<&Initialisers>,
+) -> Result<(Run, Initialisers), Obstacle> {
+    let (terms, scenario, graph) = (world.terms, world.scenario, &world.graphs[side as usize]);
+    let (flow, homes) = (Flow::of(graph), graph.homes());
     let mut usage = index_vec![Usage::default(); graph.nodes.len()];
     for (node, block, _) in graph.uses() {
         let own_loop = homes[node].and_then(|home| flow.innermost[home]);
@@ -75,8 +67,8 @@ pub fn execute(scenario: Scenario, side: Side, graph: &Graph, inputs: &[Input]) 
         usage[node].repeats |= homes[node].is_none() || flow.innermost[block] != own_loop;
         usage[node].leaves_loop |= own_loop.is_some_and(|own| flow.loops_around(block).all(|around| around != own));
     }
-    let never = terms.bool(false);
     let mut executor = Executor {
+        machine: Machine::new(world, side),
         scenario,
         terms,
         side,
@@ -90,27 +82,23 @@ pub fn execute(scenario: Scenario, side: Side, graph: &Graph, inputs: &[Input]) 
         returning: Vec::new(),
         block: Graph::ENTRY,
         trip: Trip::default(),
-        reached: terms.bool(true),
+        forced_trips: scenario.forced_trips,
         term_limit: terms.len() + MAX_NEW_TERMS,
-        run: Run {
-            hazards: Vec::new(),
-            overruns: never,
-            returns: never,
-            result: Value::new(),
-            inputs: Vec::new(),
-            trace: Vec::new(),
-        },
     };
-    executor.enter(inputs);
+    let initialisers = executor.initialise_globals(other)?;
+    executor.enter();
     executor.steps(&flow.steps)?;
-    if let Some(mut edge) = merge(terms, executor.returning) {
-        (executor.run.returns, executor.run.result) = (edge.taken, edge.values.remove(0));
+    let mut machine = executor.machine;
+    if let Some(mut edge) = merge(world, executor.returning) {
+        (machine.reached, machine.state) = (edge.taken, edge.state);
+        machine.finish(edge.values.remove(0));
     }
-    Ok(executor.run)
+    Ok((machine.run, initialisers))
 }
 
 /// One edge for several. Values are chosen by what tells the edges apart, so that a diamond gives what `select` does.
-fn merge(terms: &Terms, mut edges: Vec<Edge>) -> Option<Edge> {
+fn merge(world: &World, mut edges: Vec<Edge>) -> Option<Edge> {
+    let terms = world.terms;
     if edges.len() <= 1 {
         return edges.pop();
     }
@@ -122,32 +110,61 @@ fn merge(terms: &Terms, mut edges: Vec<Edge>) -> Option<Edge> {
     }
     let distinct = |edge| terms.all(conditions(edge).into_iter().filter(|condition| !common.contains(condition)));
     let distinct: Vec<_> = edges.iter().map(distinct).collect();
-    let mut values = edges.pop()?.values;
+    let Edge { mut values, mut state, .. } = edges.pop()?;
     for (edge, &condition) in edges.iter().zip(&distinct).rev() {
+        state = State::merge(world, condition, &edge.state, &state);
         for (merged, own) in values.iter_mut().flatten().zip(edge.values.iter().flatten()) {
             *merged = Lane::choose(terms, condition, *own, *merged);
         }
     }
-    Some(Edge { taken: terms.and(terms.all(common), terms.any(distinct)), values })
+    Some(Edge { taken: terms.and(terms.all(common), terms.any(distinct)), state, values })
 }
 
-impl Executor<'_> {
+impl Executor<'_, '_> {
     fn site(&self, node: NodeId, step: Step) -> Site {
         Site { side: self.side, trip: if self.homes[node].is_some() { self.trip } else { Trip::default() }, node, step }
     }
 
-    fn enter(&mut self, inputs: &[Input]) {
-        for (&id, &input) in self.graph.inputs.iter().zip(inputs) {
-            let node = &self.graph.nodes[id];
-            let name = node.name.as_deref().unwrap_or_default();
-            let lane = |(lane, scalar): (usize, graph::Scalar)| {
-                self.scenario.input(self.site(id, Step::Within(lane, 0)), input, name, lane, scalar.width())
-            };
-            let value: Value = node.ty.lanes().into_iter().enumerate().map(lane).collect();
-            self.run.inputs.push(value.clone());
+    fn global_object(&self, global: GlobalId) -> ObjectId {
+        ObjectId(
+            ObjectId::FIRST_GLOBAL
+                + self.machine.world.survey.global_positions[self.side as usize][global.index()] as u16,
+        )
+    }
+
+    fn initialise_globals(&mut self, other: Option<&Initialisers>) -> Result<Initialisers, Obstacle> {
+        let mut all = Initialisers::default();
+        for (id, global) in self.graph.globals.iter_enumerated() {
+            let Some((size, contents)) = global.size.zip(global.contents.as_ref()) else { continue };
+            let part = |&(offset, node): &(u64, NodeId)| Ok((offset, &self.graph.nodes[node].ty, self.evaluate(node)?));
+            let parts: Vec<_> = contents.iter().map(part).collect::<Result<_, Obstacle>>()?;
+            if global.is_constant {
+                let site =
+                    Site { side: self.side, trip: Trip::default(), node: NodeId::new(0), step: Step::Within(0, 0) };
+                self.machine.define_constant(site, self.global_object(id), size, &parts);
+            }
+            let plain = |lane: &Lane| Lane { bits: self.scenario.unknowns.without_freedoms(lane.bits), ..*lane };
+            let parts: Vec<_> =
+                parts.into_iter().map(|(offset, _, value)| (offset, value.iter().map(plain).collect())).collect();
+            if other.and_then(|other| other.get(&global.name)).is_some_and(|theirs| *theirs != parts) {
+                return Err(Obstacle::different_global(global));
+            }
+            all.insert(global.name.clone(), parts);
+        }
+        Ok(all)
+    }
+
+    fn enter(&mut self) {
+        for (index, &id) in self.graph.inputs.iter().enumerate() {
+            let value = self.machine.argument(index);
+            self.machine.run.inputs.push(value.clone());
             self.latest[id] = Some(value);
         }
-        self.waiting[Graph::ENTRY].push(Edge { taken: self.reached, values: Vec::new() });
+        self.waiting[Graph::ENTRY].push(Edge {
+            taken: self.machine.reached,
+            state: self.machine.state.clone(),
+            values: Vec::new(),
+        });
     }
 
     fn steps(&mut self, steps: &[graph::Step]) -> Result<(), Obstacle> {
@@ -159,22 +176,35 @@ impl Executor<'_> {
 
     fn unroll(&mut self, id: LoopId) -> Result<(), Obstacle> {
         let (outer, cycle) = (self.trip, &self.flow.loops[id]);
-        for iteration in 0..self.scenario.unroll[self.side as usize] {
+        let mut trips_left = self.scenario.unroll[self.side as usize];
+        for iteration in 0.. {
+            self.gather(cycle.head);
+            let entered = self.waiting[cycle.head].first().map(|edge| edge.taken);
+            if trips_left == 0 || entered.is_none() && iteration > 0 {
+                break;
+            }
             self.trip = self.scenario.unknowns.trip(outer, id, iteration);
             self.steps(&cycle.body)?;
-            if self.waiting[cycle.head].is_empty() {
-                break;
+            self.gather(cycle.head);
+            match self.waiting[cycle.head].first() {
+                Some(edge) if Some(edge.taken) == entered && self.forced_trips > 0 => self.forced_trips -= 1,
+                _ => trips_left -= 1,
             }
         }
         self.trip = outer;
-        let again = std::mem::take(&mut self.waiting[cycle.head]).into_iter().map(|edge| edge.taken);
-        self.run.overruns = self.terms.any(again.chain([self.run.overruns]));
+        let again = std::mem::take(&mut self.waiting[cycle.head]).into_iter();
+        self.machine.run.overruns.extend(again.map(|edge| self.terms.and(edge.taken, edge.state.is_running)));
         Ok(())
     }
 
+    /// Leaves at most one edge waiting at `block`.
+    fn gather(&mut self, block: BlockId) {
+        self.waiting[block] = merge(self.machine.world, std::mem::take(&mut self.waiting[block])).into_iter().collect();
+    }
+
     fn visit(&mut self, id: BlockId) -> Result<(), Obstacle> {
-        let Some(edge) = merge(self.terms, std::mem::take(&mut self.waiting[id])) else { return Ok(()) };
-        (self.block, self.reached) = (id, edge.taken);
+        let Some(edge) = merge(self.machine.world, std::mem::take(&mut self.waiting[id])) else { return Ok(()) };
+        (self.block, self.machine.reached, self.machine.state) = (id, edge.taken, edge.state);
         let mut phis = edge.values.into_iter();
         for &node in &self.graph.blocks[id].nodes {
             let value = match phis.next() {
@@ -192,12 +222,14 @@ impl Executor<'_> {
     fn define(&mut self, node: NodeId, value: Value) {
         if self.usage[node].leaves_loop {
             let earlier = self.surviving[node].take().unwrap_or_else(|| value.clone());
-            let lanes =
-                value.iter().zip(earlier).map(|(&now, earlier)| Lane::choose(self.terms, self.reached, now, earlier));
+            let lanes = value
+                .iter()
+                .zip(earlier)
+                .map(|(&now, earlier)| Lane::choose(self.terms, self.machine.reached, now, earlier));
             self.surviving[node] = Some(lanes.collect());
         }
         if self.scenario.fixed.is_some() && self.graph.nodes[node].name.is_some() {
-            self.run.trace.push((node, self.reached, value.clone()));
+            self.machine.run.trace.push((node, self.machine.is_executing(), value.clone()));
         }
         self.latest[node] = Some(value);
     }
@@ -210,25 +242,15 @@ impl Executor<'_> {
             Some(value) => value.clone(),
             None => {
                 debug_assert!(self.homes[node].is_none(), "definitions come before their uses");
-                let hazards = self.run.hazards.len();
+                let hazards = self.machine.run.hazards.len();
                 let value = self.evaluate(node)?;
                 // A constant that can trap does so wherever it is used.
-                self.latest[node] = (self.run.hazards.len() == hazards).then(|| value.clone());
+                self.latest[node] = (self.machine.run.hazards.len() == hazards).then(|| value.clone());
                 value
             }
         };
         let is_only_use = self.usage[node].count == 1 && !self.usage[node].repeats;
         Ok(if is_only_use { value } else { self.scenario.unknowns.anew(site, &value) })
-    }
-
-    fn hazard(&mut self, condition: TermId, span: Span) {
-        if !self.terms.is_false(condition) {
-            self.run.hazards.push(Hazard {
-                condition: self.terms.and(self.reached, condition),
-                span,
-                traced: self.run.trace.len(),
-            });
-        }
     }
 
     fn evaluate(&mut self, id: NodeId) -> Result<Value, Obstacle> {
@@ -239,6 +261,9 @@ impl Executor<'_> {
         let each_lane = |lane: &dyn Fn(usize, u32) -> Lane| {
             node.ty.lanes().iter().enumerate().map(|(at, ty)| lane(at, ty.width())).collect()
         };
+        if self.homes[id].is_some() {
+            self.machine.span = node.span;
+        }
         Ok(match &node.op {
             Op::Input(_) | Op::Phi(_) => unreachable!("these get their values from outside the block"),
             Op::Constant(bits) => each_lane(&|_, _| Lane::defined(terms, terms.constant(bits.clone()))),
@@ -253,11 +278,21 @@ impl Executor<'_> {
                 whole[*first..][..operands[0].len()].copy_from_slice(&operands[0]);
                 whole
             }
+            Op::Global(global) => each_lane(&|_, width| {
+                Lane::defined(
+                    terms,
+                    Pointer::untagged(
+                        terms,
+                        self.global_object(*global).term(terms),
+                        terms.zero(width - PROVENANCE_BITS),
+                    )
+                    .bits(terms),
+                )
+            }),
+            Op::Effect(effect) => self.machine.perform(self.site(id, Step::Within(0, 0)), effect, &operands)?,
             Op::Encoded(encoded) => {
-                let applied =
-                    operation::apply(self.scenario, self.site(id, Step::Within(0, 0)), self.graph, encoded, &operands)?;
-                self.hazard(applied.ub, node.span);
-                applied.value
+                let site = self.site(id, Step::Within(0, 0));
+                operation::apply(&mut self.machine, site, encoded, &operands)?
             }
         })
     }
@@ -266,23 +301,27 @@ impl Executor<'_> {
         let (terms, block) = (self.terms, &self.graph.blocks[id]);
         let (side, trip) = (self.side, self.trip);
         let site = |node| Site { side, trip, node, step: Step::Exit(id) };
+        self.machine.span = block.exit_span;
         match &block.exit {
-            Exit::Unreachable => self.hazard(terms.bool(true), block.exit_span),
+            Exit::Unreachable => self.machine.hazard(terms.bool(true)),
             Exit::Jump(to) => self.follow(*to, terms.bool(true))?,
             Exit::Return(node) => {
                 let values = vec![self.read(*node, site(*node))?];
-                self.returning.push(Edge { taken: self.reached, values });
+                self.returning.push(Edge { taken: self.machine.reached, state: self.machine.state.clone(), values });
+            }
+            Exit::Unwind(node) => {
+                let exception = self.read(*node, site(*node))?;
+                self.machine.resume(&self.graph.nodes[*node].ty, &exception);
             }
             Exit::Switch { selector, cases, default } => {
-                let (unknowns, lane) = (self.scenario.unknowns, self.read(*selector, site(*selector))?[0]);
-                self.hazard(terms.or(lane.poison, unknowns.is_undef(side, lane.bits)), block.exit_span);
-                let selector = unknowns.settled(side, lane.bits);
+                let selector = self.read(*selector, site(*selector))?[0];
+                let selector = self.machine.defined(selector);
                 let mut ways: Vec<_> =
                     cases.iter().map(|(key, to)| (*to, terms.eq(selector, terms.constant(key.clone())))).collect();
                 let unmatched = terms.not(terms.any(ways.iter().map(|&(_, matches)| matches)));
                 match default {
                     Some(to) => ways.push((*to, unmatched)),
-                    None => self.hazard(unmatched, block.exit_span),
+                    None => self.machine.hazard(unmatched),
                 }
                 ways.sort_by_key(|&(to, _)| to);
                 for same_way in ways.chunk_by(|a, b| a.0 == b.0) {
@@ -294,20 +333,20 @@ impl Executor<'_> {
     }
 
     fn follow(&mut self, to: BlockId, condition: TermId) -> Result<(), Obstacle> {
-        let taken = self.terms.and(self.reached, condition);
-        if self.terms.is_false(taken) {
+        let taken = self.terms.and(self.machine.reached, condition);
+        if self.terms.is_false(taken) || self.terms.is_false(self.machine.state.is_running) {
             return Ok(());
         }
         // Constants among the phis' operands can trap only if this edge is taken.
-        let reached = std::mem::replace(&mut self.reached, taken);
+        let reached = std::mem::replace(&mut self.machine.reached, taken);
         let mut values = Vec::new();
         for &phi in &self.graph.blocks[to].nodes {
             let Op::Phi(from) = &self.graph.nodes[phi].op else { break };
             let at = from.iter().position(|&block| block == self.block).expect("a phi lists every predecessor");
             values.push(self.read(self.graph.nodes[phi].operands[at], self.site(phi, Step::Operand(at)))?);
         }
-        self.reached = reached;
-        self.waiting[to].push(Edge { taken, values });
+        self.machine.reached = reached;
+        self.waiting[to].push(Edge { taken, state: self.machine.state.clone(), values });
         Ok(())
     }
 }

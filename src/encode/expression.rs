@@ -1,13 +1,17 @@
 //! The expressions of the encodings language, evaluated to terms. `docs/encodings.md` lists the forms.
 
+use super::float::{self, Argument};
+use super::machine::Machine;
+use super::memory::{BlockUse, Class, Pointer};
 use super::unknowns::{Site, Step};
 use super::{Lane, Scenario};
 use crate::bits::Bits;
-use crate::graph::MAX_WIDTH;
+use crate::float_format::FloatFormat;
+use crate::graph::{MAX_WIDTH, PROVENANCE_BITS, PointerType};
 use crate::ops::{Library, arithmetic};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
-use crate::term::{Op, TermId, Terms};
+use crate::term::{Op, TermId, Terms, Usual};
 use std::borrow::Cow;
 
 type Form = Sexp<'static>;
@@ -22,12 +26,16 @@ pub enum Item<'a> {
     Lane(Lane),
     Lanes(Cow<'a, [Lane]>),
     Numbers(&'a [i128]),
+    Format(FloatFormat),
 }
 
-pub struct Evaluator<'a> {
-    pub terms: &'a Terms,
+pub struct Evaluator<'a, 'm, 'w> {
+    pub terms: &'w Terms,
+    /// Of the last pointer in the operation's signature.
+    pub pointer_type: Option<PointerType>,
+    machine: &'m mut Machine<'w>,
     pub operand_poison: TermId,
-    scenario: Scenario<'a>,
+    scenario: Scenario<'w>,
     site: Site,
     names: Vec<(&'static str, Item<'a>)>,
     /// Where the names of the helper being evaluated start.
@@ -55,10 +63,19 @@ impl Item<'_> {
     }
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn new(scenario: Scenario<'a>, site: Site) -> Self {
-        let terms = scenario.terms();
-        Self { terms, operand_poison: terms.bool(false), scenario, site, names: Vec::with_capacity(32), frame: 0 }
+impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
+    pub fn new(machine: &'m mut Machine<'w>, site: Site) -> Self {
+        let (terms, scenario) = (machine.terms, machine.world.scenario);
+        Self {
+            terms,
+            machine,
+            pointer_type: None,
+            operand_poison: terms.bool(false),
+            scenario,
+            site,
+            names: Vec::with_capacity(32),
+            frame: 0,
+        }
     }
 
     pub fn define(&mut self, name: &'static str, item: Item<'a>) {
@@ -199,9 +216,13 @@ impl<'a> Evaluator<'a> {
                 this.evaluate(&helper.body)
             });
         }
-        let item = self
-            .on_lanes(head, items)
-            .or_else(|| self.on_widths(head, items).or_else(|| self.on_terms(head, items)).map(Item::Term));
+        let term = |this: &mut Self| {
+            this.on_widths(head, items)
+                .or_else(|| this.on_terms(head, items))
+                .or_else(|| this.on_floats(head, items))
+                .or_else(|| this.on_pointers(head, items))
+        };
+        let item = self.on_lanes(head, items).or_else(|| term(self).map(Item::Term));
         item.map_or_else(|| fail(span, format!("`{head}` is not an operator for these operands")), Ok)
     }
 
@@ -228,10 +249,60 @@ impl<'a> Evaluator<'a> {
                 let site = self.next_site();
                 Item::Term(self.scenario.frozen(site, item.term()?))
             }
+            ("fraction-bits", [Item::Format(format)]) => Item::Number(format.fraction_bits().into()),
+            ("loose-choice", [width, operands @ ..]) => {
+                let site = self.next_site();
+                Item::Term(self.scenario.loose_choice(
+                    site,
+                    width.width()?,
+                    &operands.iter().map(Item::term).collect::<Option<Vec<_>>>()?,
+                ))
+            }
+            ("suspect", [condition]) => {
+                self.machine.suspect(self.at_width(condition, 1)?, "whether this is UB is not specified");
+                Item::Number(0)
+            }
+            ("rounding-mode", []) => {
+                Item::Term(self.scenario.function("rounding mode", 3, Usual::Anything, &[self.machine.state.hidden]))
+            }
+            ("undef", [width]) => Item::Term(unknowns.undef(self.next_site(), width.width()?)),
             ("choice", [width]) => {
                 let site = self.next_site();
                 Item::Term(self.scenario.choice(site, width.width()?))
             }
+            _ => return None,
+        })
+    }
+
+    fn on_floats(&self, head: &str, items: &[Item]) -> Option<TermId> {
+        let argument = |item: &Item| match *item {
+            Item::Format(format) => Some(Argument::Format(format)),
+            Item::Number(number) => Some(Argument::Number(number)),
+            _ => item.term().map(Argument::Term),
+        };
+        float::operator(self.terms, head, &items.iter().map(argument).collect::<Option<Vec<_>>>()?)
+    }
+
+    fn on_pointers(&mut self, head: &str, items: &[Item]) -> Option<TermId> {
+        let (terms, ty) = (self.terms, self.pointer_type?);
+        let (first, rest) = items.split_first()?;
+        if head == "pointer-at" {
+            let address = self.at_width(first, ty.bits)?;
+            return Some(self.machine.pointer_at(address, ty).bits(terms));
+        }
+        let pointer = Pointer::of(terms, self.at_width(first, PROVENANCE_BITS + ty.bits)?);
+        Some(match (head, rest) {
+            ("address", []) => self.machine.address(pointer, BlockUse::Internal),
+            ("compared-address", []) => self.machine.address(pointer, BlockUse::Compared),
+            ("exposed-address", []) => self.machine.address(pointer, BlockUse::Exposed),
+            ("on-stack?", []) => Class::is_on_stack(terms, pointer.object),
+            ("same-object?", [other]) => {
+                terms.eq(pointer.object, Pointer::of(terms, self.at_width(other, PROVENANCE_BITS + ty.bits)?).object)
+            }
+            ("advance", [distance]) => {
+                Pointer { offset: terms.add(pointer.offset, self.at_width(distance, ty.bits)?), ..pointer }.bits(terms)
+            }
+            ("in-bounds?", []) => self.machine.is_inside(pointer, terms.zero(ty.bits)),
             _ => return None,
         })
     }

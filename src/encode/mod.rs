@@ -1,17 +1,28 @@
 //! Turns a pair of graphs into the conditions under which `after` fails to refine `before`.
 //!
-//! It applies the encodings, and owns what they cannot say: control flow, choices and the obligations. Nothing here
-//! starts a solver or reads a file.
+//! It applies the encodings, and owns what they cannot say: control flow, memory, calls and the obligations.
+//! Nothing here starts a solver or reads a file.
 
+mod arguments;
+mod calls;
+mod effect;
 mod execute;
 mod expression;
 mod float;
+mod machine;
+mod memory;
 mod obligations;
+mod observe;
 mod operation;
+mod problem;
+mod promises;
+mod survey;
 mod unknowns;
+mod world;
 
-pub use execute::Run;
-pub use obligations::{Kind, Obligation, Problem};
+pub use machine::Run;
+pub use obligations::{Kind, Obligation};
+pub use problem::Problem;
 pub use unknowns::{Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};
@@ -29,8 +40,18 @@ pub type Value = smallvec::SmallVec<[Lane; 2]>;
 #[derive(Debug)]
 pub enum Obstacle {
     TooLarge,
-    /// An operation's definition does not make sense at this use.
-    BadEncoding(String),
+    Unsupported(String),
+}
+
+impl Obstacle {
+    fn different_global(global: &crate::graph::Global) -> Self {
+        Self::Unsupported(format!("the two sides define `{}` differently", global.name))
+    }
+}
+
+/// Runs one level of a recursion that is as deep as the function is long.
+fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, recurse)
 }
 
 impl Lane {

@@ -1,101 +1,358 @@
 //! What it takes for `after` to refine `before`, as one question for each thing that can be observed.
 
-use super::execute::{Run, execute};
-use super::{Lane, Obstacle, Scenario, Side};
-use crate::graph::{Graph, Op};
+use super::machine::Run;
+use super::memory::{Class, Piece, Place, Pointer};
+use super::observe::{Label, Observation, Seen};
+use super::world::World;
+use super::{Lane, Side};
+use crate::graph::{OBJECT_BITS, Scalar};
 use crate::term::{TermId, Terms};
-
-/// Refinement fails if some inputs and choices of `after`, for all choices of `before`, satisfy `premise` and break
-/// an obligation.
-pub struct Problem {
-    /// `before` has no UB and ends within the bound.
-    pub premise: TermId,
-    pub obligations: Vec<Obligation>,
-    pub runs: [Run; 2],
-}
 
 pub struct Obligation {
     pub kind: Kind,
     pub broken: TermId,
     /// What is observed, as the subject of a sentence.
     pub subject: String,
+    /// What `before` and `after` show there, if it is a value.
+    pub shown: Option<(Scalar, [Lane; 2])>,
     /// Terms of `before` and of `after` that must agree, which suggests how `before` should choose.
     pub counterparts: Vec<[TermId; 2]>,
 }
 
+/// In the order in which they best explain a counterexample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Ub,
+    Events,
     Poison,
     Value,
     Undef,
+    Memory,
 }
+
+pub(super) struct List<'a> {
+    world: &'a World<'a>,
+    terms: &'a Terms,
+    runs: [&'a Run; 2],
+    pub obligations: Vec<Obligation>,
+    pub doubts: Vec<(TermId, String)>,
+    /// Tells apart the readings that observers make of undef values.
+    looks: u32,
+}
+
+const MOVED: &str = "the two sides may use different objects for the same purpose";
 
 impl Obligation {
     pub fn broken_by(broken: TermId) -> Self {
-        Self { kind: Kind::Ub, broken, subject: String::new(), counterparts: Vec::new() }
+        Self { kind: Kind::Ub, broken, subject: String::new(), shown: None, counterparts: Vec::new() }
     }
 }
 
-impl Run {
-    pub fn ub(&self, terms: &Terms) -> TermId {
-        terms.any(self.hazards.iter().map(|hazard| hazard.condition))
+impl<'a> List<'a> {
+    pub fn new(world: &'a World<'a>, runs: [&'a Run; 2]) -> Self {
+        Self { world, terms: world.terms, runs, obligations: Vec::new(), doubts: Vec::new(), looks: 0 }
     }
-}
 
-impl Problem {
-    pub fn new(scenario: Scenario, [before, after]: &[Graph; 2]) -> Result<Self, Obstacle> {
-        let terms = scenario.terms();
-        let inputs = before
-            .inputs
-            .iter()
-            .filter_map(|&id| if let Op::Input(input) = before.nodes[id].op { Some(input) } else { None });
-        let inputs: Vec<_> = inputs.collect();
-        let runs = [execute(scenario, Side::Before, before, &inputs)?, execute(scenario, Side::After, after, &inputs)?];
-        let mut list = List { scenario, terms, obligations: Vec::new() };
-        for hazard in &runs[1].hazards {
-            list.require(Kind::Ub, hazard.condition, "after", Vec::new());
-        }
-        let both_return = terms.and(runs[0].returns, runs[1].returns);
-        for (at, (&old, &new)) in runs[0].result.iter().zip(&runs[1].result).enumerate() {
-            let subject =
-                if runs[0].result.len() == 1 { "the result".into() } else { format!("lane {at} of the result") };
-            list.refines(both_return, old, new, &subject);
-        }
-        let premise = terms.not(terms.or(runs[0].ub(terms), runs[0].overruns));
-        Ok(Self { premise, obligations: list.obligations, runs })
+    pub fn require(&mut self, kind: Kind, broken: TermId, subject: &str) {
+        self.push(Obligation { kind, subject: subject.into(), ..Obligation::broken_by(broken) });
     }
-}
 
-struct List<'a> {
-    scenario: Scenario<'a>,
-    terms: &'a Terms,
-    obligations: Vec<Obligation>,
-}
-
-impl List<'_> {
-    fn require(&mut self, kind: Kind, broken: TermId, subject: &str, counterparts: Vec<[TermId; 2]>) {
-        if !self.terms.is_false(broken) {
-            self.obligations.push(Obligation { kind, broken, subject: subject.into(), counterparts });
+    fn push(&mut self, obligation: Obligation) {
+        if !self.terms.is_false(obligation.broken) {
+            self.obligations.push(obligation);
         }
+    }
+
+    pub fn doubt(&mut self, condition: TermId, reason: &str) {
+        if !self.terms.is_false(condition) {
+            self.doubts.push((condition, reason.into()));
+        }
+    }
+
+    /// Each observation of `after` must be one that `before` makes after as many events.
+    pub fn match_observations(&mut self) {
+        let (terms, [before, after]) = (self.terms, self.runs);
+        let mut unmatched = Vec::new();
+        for new in &after.observations {
+            let is_twin = |old: &&Observation| {
+                (old.when, old.state.events, &old.label) == (new.when, new.state.events, &new.label)
+            };
+            let partners: Vec<_> = match before.observations.iter().find(is_twin) {
+                Some(twin) => vec![(twin, twin.when)],
+                None => before.observations.iter().filter_map(|old| Some((old, self.coincide(old, new)?))).collect(),
+            };
+            let is_alone = terms.and_not(new.when, terms.any(partners.iter().map(|&(_, together)| together)));
+            let counterparts = partners.iter().map(|(old, _)| [old.when, new.when]).collect();
+            self.push(Obligation {
+                kind: Kind::Events,
+                subject: self.describe(new),
+                counterparts,
+                ..Obligation::broken_by(is_alone)
+            });
+            unmatched.push(is_alone);
+            partners.into_iter().for_each(|(old, together)| self.compare(old, new, terms.and(new.when, together)));
+        }
+        for calls in [&before.quiet_calls, &after.quiet_calls] {
+            let is_suspect = if calls.len() > 1 { terms.bool(true) } else { terms.any(unmatched.iter().copied()) };
+            self.doubt(
+                terms.and(terms.any(calls.iter().copied()), is_suspect),
+                "calls with limited effects may be reordered, merged or dropped",
+            );
+        }
+    }
+
+    /// The condition under which `before` makes `old` just where `after` would make `new`, unless it never does.
+    fn coincide(&self, old: &Observation, new: &Observation) -> Option<TermId> {
+        let terms = self.terms;
+        let is_same = match (&old.label, &new.label) {
+            _ if old.state.event_range.0 > new.state.event_range.1
+                || new.state.event_range.0 > old.state.event_range.1 =>
+            {
+                return None;
+            }
+            (
+                Label::Call { name, address, shape, unchecked },
+                Label::Call { name: new_name, address: new_address, shape: new_shape, unchecked: added },
+            ) => {
+                if shape != new_shape || added.iter().any(|promise| !unchecked.contains(promise)) {
+                    return None;
+                }
+                match (name.as_ref().zip(new_name.as_ref()), address.zip(*new_address)) {
+                    (Some((a, b)), _) => terms.bool(a == b),
+                    (_, Some((a, b))) if terms.width(a) == terms.width(b) => terms.eq(a, b),
+                    _ => return None,
+                }
+            }
+            (&Label::Unwind(Some(a)), &Label::Unwind(Some(b))) => terms.eq(a, b),
+            (a, b) => terms.bool(
+                a == b
+                    && old.values.iter().flatten().map(|seen| seen.ty).eq(new
+                        .values
+                        .iter()
+                        .flatten()
+                        .map(|seen| seen.ty)),
+            ),
+        };
+        let together = terms.all([is_same, old.when, terms.eq(old.state.events, new.state.events)]);
+        (!terms.is_false(terms.and(together, new.when))).then_some(together)
+    }
+
+    fn describe(&self, observation: &Observation) -> String {
+        let line = self.world.graphs[1].source.line(observation.span);
+        match &observation.label {
+            Label::Call { name: Some(name), address: Some(_), .. } => format!("the call of {name} at line {line}"),
+            Label::Call { name: Some(name), .. } => format!("the {name} at line {line}"),
+            Label::Call { name: None, .. } => format!("the indirect call at line {line}"),
+            Label::Return => "the return".into(),
+            Label::Unwind(_) => format!("the unwinding at line {line}"),
+            Label::NeverReturns => format!("the endless call at line {line}"),
+        }
+    }
+
+    fn compare(&mut self, old: &Observation, new: &Observation, together: TermId) {
+        let place = self.describe(new);
+        for (index, (olds, news)) in old.values.iter().zip(&new.values).enumerate() {
+            let whole = if new.label == Label::Return {
+                "the result".into()
+            } else {
+                format!("operand {} of {place}", index + 1)
+            };
+            for (lane, (&old, &new)) in olds.iter().zip(news).enumerate() {
+                let subject = if olds.len() == 1 { whole.clone() } else { format!("lane {lane} of {whole}") };
+                self.refines(together, old, new.lane, &subject, None);
+            }
+        }
+        self.compare_objects(old, new, together, &place);
+        self.compare_contents(old, new, together, &place);
     }
 
     /// Under `condition`, whoever sees `new` sees nothing that `old` could not show.
-    fn refines(&mut self, condition: TermId, old: Lane, new: Lane, subject: &str) {
-        let (terms, unknowns) = (self.terms, self.scenario.unknowns);
-        let mut looks = vec![(Kind::Value, old, new)];
+    fn refines(
+        &mut self,
+        condition: TermId,
+        Seen { ty, lane: old }: Seen,
+        new: Lane,
+        subject: &str,
+        kind: Option<Kind>,
+    ) {
+        let terms = self.terms;
+        let mut looks = vec![(Kind::Value, [old, new])];
         // A choice that is made once can match any one reading of an undef value, but not two.
         let before_marks = terms.marks(old.bits) | terms.marks(old.poison) | terms.marks(condition);
         if before_marks.meets(Side::Before.choices())
             && (terms.marks(new.bits) | terms.marks(new.poison)).meets(Side::After.picks())
         {
-            looks.push((Kind::Undef, unknowns.second_look(Side::Before, old), unknowns.second_look(Side::After, new)));
+            looks.push((Kind::Undef, self.look([old, new])));
         }
-        for (kind, old, new) in looks {
+        for (value_kind, [old, new]) in looks {
             let matters = terms.and_not(condition, old.poison);
-            self.require(Kind::Poison, terms.and(matters, new.poison), subject, vec![[old.poison, new.poison]]);
-            let differs = terms.all([matters, terms.not(new.poison), terms.ne(old.bits, new.bits)]);
-            self.require(kind, differs, subject, vec![[old.bits, new.bits], [old.poison, new.poison]]);
+            let (differs, bits) = match ty {
+                Scalar::Pointer(pointer) => {
+                    self.pointers_differ(terms.and_not(matters, new.poison), [old.bits, new.bits], pointer.bits)
+                }
+                _ => (terms.all([matters, terms.not(new.poison), terms.ne(old.bits, new.bits)]), [old.bits, new.bits]),
+            };
+            let shown = Some((ty, [Lane { bits: bits[0], ..old }, Lane { bits: bits[1], ..new }]));
+            let poisons = [old.poison, new.poison];
+            for (own, broken, counterparts) in [
+                (Kind::Poison, terms.and(matters, new.poison), vec![poisons]),
+                (value_kind, differs, vec![bits, poisons]),
+            ] {
+                self.push(Obligation {
+                    kind: kind.unwrap_or(own),
+                    broken,
+                    subject: subject.into(),
+                    shown,
+                    counterparts,
+                });
+            }
         }
+    }
+
+    /// New readings of a lane of each side.
+    fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
+        self.looks += 1;
+        [(Side::Before, old), (Side::After, new)]
+            .map(|(side, lane)| self.world.scenario.unknowns.look(side, self.looks, lane))
+    }
+
+    /// Whether `condition` holds and the second pointer does not refine the first; and the two without their addresses.
+    /// A pointer that can access nothing is refined by any with its address.
+    fn pointers_differ(&mut self, condition: TermId, seen: [TermId; 2], width: u32) -> (TermId, [TermId; 2]) {
+        let terms = self.terms;
+        let (bits, addresses) = (seen.map(|seen| terms.above(seen, width)), seen.map(|seen| terms.resize(seen, width)));
+        let [old, new] = bits.map(|bits| Pointer::of(terms, bits));
+        let same_address = terms.eq(addresses[0], addresses[1]);
+        let is_powerless = terms.or(terms.is_zero(old.object), terms.is_zero(addresses[0]));
+        let is_same = terms.and(terms.eq(old.object, new.object), terms.eq(old.offset, new.offset));
+        let differs = terms.and_not(condition, terms.or(is_same, terms.and(is_powerless, same_address)));
+        let is_guessed = terms.or(old.is_guessed(terms), new.is_guessed(terms));
+        self.doubt(
+            terms.all([differs, same_address, is_guessed]),
+            "which object a pointer made by `inttoptr` may access is not modelled",
+        );
+        self.doubt_if_moved(differs, [old.object, new.object]);
+        (differs, bits)
+    }
+
+    fn doubt_if_moved(&mut self, condition: TermId, [old, new]: [TermId; 2]) {
+        let (terms, world) = (self.terms, self.world);
+        let is_local = terms.and(terms.bool(world.survey.objects_may_move), Class::is_private(terms, old));
+        let is_movable = terms.or(is_local, terms.and(world.is_constant(old), world.is_constant(new)));
+        self.doubt(terms.all([condition, is_movable, terms.ne(old, new)]), MOVED);
+    }
+
+    /// A private object that the outside can get at must be as large, as aligned and as well known in `after`.
+    fn compare_objects(&mut self, old: &Observation, new: &Observation, together: TermId, place: &str) {
+        let (terms, [before, after]) = (self.terms, self.runs);
+        for (&id, object) in &before.privates {
+            let is_seen = terms.and(together, old.touched.contains(terms, id.term(terms)));
+            let Some(partner) = after.privates.get(&id).filter(|_| !terms.is_false(is_seen)) else { continue };
+            let is_less =
+                terms.or(terms.ult(partner.size, object.size), terms.bool(partner.alignment < object.alignment));
+            let is_unknown =
+                terms.and_not(old.state.escapes.is_known(terms, id), new.state.escapes.is_known(terms, id));
+            self.require(
+                Kind::Memory,
+                terms.and(is_seen, terms.or(is_less, is_unknown)),
+                &format!("a local object that {place} can reach"),
+            );
+            self.doubt(
+                terms.and(
+                    is_seen,
+                    terms.or(is_unknown, terms.and(is_less, terms.bool(self.world.survey.objects_may_move))),
+                ),
+                MOVED,
+            );
+        }
+    }
+
+    fn compare_contents(&mut self, old: &Observation, new: &Observation, together: TermId, place: &str) {
+        let (terms, world) = (self.terms, self.world);
+        let difference = world.difference([&old.state, &new.state]);
+        for (&object, &when) in &difference.lives {
+            let [was, is] = [old, new].map(|observation| world.is_alive(observation.state.lives, object));
+            let differs = terms.ite(Class::is_on_stack(terms, object), terms.and_not(was, is), terms.xor(was, is));
+            self.require(
+                Kind::Memory,
+                terms.all([together, when, old.touched.contains(terms, object), differs]),
+                &format!("what is alive at {place}"),
+            );
+        }
+        let mut ranges: Vec<_> =
+            difference.ranges.iter().map(|(&(start, count), &when)| (start, count, when)).collect();
+        let before_chooses =
+            self.runs[0].observations.iter().any(|seen| terms.marks(seen.when).meets(Side::Before.choices()));
+        for &(start, length, when) in &difference.blocks {
+            for _ in 0..=u8::from(before_chooses || terms.marks(length).meets(Side::Before.choices())) {
+                self.looks += 1;
+                let probe = world.scenario.unknowns.probe(self.looks);
+                ranges.push((
+                    Place { offset: terms.add(start.offset, probe), alignment: 1, ..start },
+                    1,
+                    terms.and(when, terms.ult(probe, length)),
+                ));
+            }
+        }
+        let subject = format!("memory at {place}");
+        let states = [(Side::Before, old.state.contents), (Side::After, new.state.contents)];
+        for (start, count, when) in ranges {
+            let is_seen = terms.all([together, when, old.read.contains(terms, start.object)]);
+            if terms.is_false(is_seen) {
+                continue;
+            }
+            let is_seen = terms.and(is_seen, world.is_alive(old.state.lives, start.object));
+            let obligations = self.obligations.len();
+            for Piece { lanes } in world.pieces(states, start, count) {
+                let [old, new] = self.look(lanes);
+                self.refines(
+                    is_seen,
+                    Seen { ty: Scalar::Int(terms.width(old.bits)), lane: old },
+                    new,
+                    &subject,
+                    Some(Kind::Memory),
+                );
+            }
+            if world.survey.moves_pointers {
+                world
+                    .pointees(states, start, count)
+                    .into_iter()
+                    .for_each(|piece| self.compare_pointees(is_seen, piece, &subject));
+            }
+            if world.survey.objects_may_move {
+                let broken = terms.any(self.obligations[obligations..].iter().map(|obligation| obligation.broken));
+                let is_unpaired = self.runs[0]
+                    .privates
+                    .keys()
+                    .filter(|&&id| world.is_unpaired(id))
+                    .map(|id| id.is(terms, start.object));
+                self.doubt(terms.and(broken, terms.any(is_unpaired)), MOVED);
+            }
+        }
+    }
+
+    /// A byte that is part of no pointer is refined by one that is.
+    fn compare_pointees(&mut self, is_seen: TermId, Piece { lanes }: Piece, subject: &str) {
+        let terms = self.terms;
+        let [old, new] = self.look(lanes);
+        let differs = terms.all([
+            is_seen,
+            terms.not(old.poison),
+            terms.not(new.poison),
+            terms.is_nonzero(old.bits),
+            terms.ne(old.bits, new.bits),
+        ]);
+        self.doubt(
+            terms.and(differs, terms.eq(new.bits, terms.zero(OBJECT_BITS))),
+            "after copies part of a pointer as an integer",
+        );
+        self.doubt_if_moved(differs, [old.bits, new.bits]);
+        let subject = format!("the object of a pointer in {subject}");
+        self.push(Obligation {
+            kind: Kind::Memory,
+            subject,
+            counterparts: vec![[old.bits, new.bits]],
+            ..Obligation::broken_by(differs)
+        });
     }
 }

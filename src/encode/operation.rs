@@ -1,41 +1,35 @@
 //! Applies an operation's definition to the values of its operands, one lane of the result at a time.
 
 use super::expression::{Evaluator, Item};
+use super::machine::Machine;
 use super::unknowns::{Site, Step};
-use super::{Lane, Obstacle, Scenario, Value};
-use crate::graph::{Graph, Operation, Type};
+use super::{Lane, Obstacle, Value};
+use crate::graph::{Operation, Type};
 use crate::ops::{Definition, Library, Parameter};
 use crate::source::Diagnostic;
-use crate::term::TermId;
 
-pub struct Applied {
-    pub value: Value,
-    pub ub: TermId,
-}
-
-pub fn apply(
-    scenario: Scenario,
-    site: Site,
-    graph: &Graph,
-    operation: &Operation,
-    operands: &[Value],
-) -> Result<Applied, Obstacle> {
-    let (terms, node) = (scenario.terms(), &graph.nodes[site.node]);
+pub fn apply(machine: &mut Machine, site: Site, operation: &Operation, operands: &[Value]) -> Result<Value, Obstacle> {
+    let graph = machine.graph;
+    let (terms, node) = (machine.terms, &graph.nodes[site.node]);
     let definition = Library::built_in().operation(&operation.name).expect("readers emit only what is defined");
     let types: Vec<_> = node.operands.iter().map(|&operand| Some(&graph.nodes[operand].ty)).collect();
-    let binding = definition.bind(operation, &types, &node.ty).map_err(Obstacle::BadEncoding)?;
+    let binding = definition.bind(operation, &types, &node.ty).map_err(Obstacle::Unsupported)?;
     let (scalars, results) = (node.ty.lanes(), definition.results.len());
     let count = scalars.len().checked_div(results).unwrap_or(1);
     let mut value: Value = smallvec::smallvec![Lane::defined(terms, terms.bool(false)); scalars.len()];
     let mut hazards = Vec::new();
     for lane in 0..count {
-        let mut evaluator = Evaluator::new(scenario, Site { step: Step::Within(lane, 0), ..site });
+        let mut evaluator = Evaluator::new(machine, Site { step: Step::Within(lane, 0), ..site });
         let flags = definition.flags.iter().chain(&definition.modes);
         let flags = flags.map(|&flag| (flag, operation.flags.iter().any(|given| given == flag).into()));
-        let context = [("lane", lane as i128), ("big-endian", graph.target.big_endian.into())];
+        let lane_width = scalars.get(lane).map_or(0, |scalar| scalar.width());
+        let context =
+            [("lane", lane as i128), ("lane-width", lane_width.into()), ("big-endian", graph.target.big_endian.into())];
         for (name, number) in binding.numbers.iter().copied().chain(flags).chain(context) {
             evaluator.define(name, Item::Number(number));
         }
+        binding.formats.iter().for_each(|&(name, format)| evaluator.define(name, Item::Format(format)));
+        evaluator.pointer_type = binding.pointer;
         define_operands(&mut evaluator, definition, operation, operands, &types, lane);
         let mut evaluate = || -> Result<(), Diagnostic> {
             definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
@@ -50,14 +44,15 @@ pub fn apply(
             hazards.extend(definition.ub.as_ref().map(|condition| evaluator.term(condition, 1)).transpose()?);
             Ok(())
         };
-        evaluate().map_err(|error| Obstacle::BadEncoding(format!("in `{}`: {}", definition.name, error.message)))?;
+        evaluate().map_err(|error| Obstacle::Unsupported(format!("in `{}`: {}", definition.name, error.message)))?;
     }
-    Ok(Applied { value, ub: terms.any(hazards) })
+    machine.hazard(terms.any(hazards));
+    Ok(value)
 }
 
 /// A parameter with a vector type names all lanes; any other names the current lane, or the only one.
 fn define_operands<'a>(
-    evaluator: &mut Evaluator<'a>,
+    evaluator: &mut Evaluator<'a, '_, '_>,
     definition: &Definition,
     operation: &'a Operation,
     operands: &'a [Value],

@@ -5,10 +5,11 @@
 //! with its inputs fixed, gives the same variables.
 
 use super::{Lane, Value};
-use crate::bits::Bits;
-use crate::graph::{Input, LoopId, NodeId};
-use crate::term::{Marks, Model, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
+use crate::graph::{Graph, LoopId, NodeId};
+use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,12 +41,15 @@ pub enum Step {
     Within(usize, u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum Key {
-    Input(&'static str, u32, usize),
+    Input(String, SmallVec<[u32; 4]>),
+    Loose(Site),
+    Probe(u32),
+    Uninitialised(Side, bool, u32),
     Made(Site),
     Copy(TermId, Site),
-    SecondLook(TermId),
+    Look(TermId, u32),
 }
 
 /// What is known of a choice or a pick.
@@ -62,6 +66,8 @@ pub struct Unknowns<'t> {
     symbols: RefCell<FxHashMap<Key, SymbolId>>,
     freedoms: RefCell<FxHashMap<TermId, Freedom>>,
     trips: RefCell<FxHashMap<(Trip, LoopId, u32), Trip>>,
+    objects: RefCell<IndexSet<(u32, Trip)>>,
+    sites: RefCell<IndexSet<Site>>,
 }
 
 /// Which executions an encoding covers.
@@ -72,9 +78,13 @@ pub struct Scenario<'a> {
     pub undef_inputs: bool,
     /// How many trips of each loop are followed, for `before` and `after`.
     pub unroll: [u32; 2],
-    /// If set, inputs and the choices of `after` have these values.
-    pub fixed: Option<&'a Model>,
+    /// How many further trips, of all loops together, are followed because no execution can leave on them.
+    pub forced_trips: u32,
+    /// If set, this gives the values of the inputs and of the choices of `after`.
+    pub fixed: Option<Values<'a>>,
 }
+
+pub type Values<'a> = &'a dyn Fn(SymbolId, &[TermId]) -> TermId;
 
 impl Side {
     pub fn choices(self) -> Marks {
@@ -92,7 +102,14 @@ impl Side {
 
 impl<'t> Unknowns<'t> {
     pub fn new(terms: &'t Terms) -> Self {
-        Self { terms, symbols: RefCell::default(), freedoms: RefCell::default(), trips: RefCell::default() }
+        Self {
+            terms,
+            symbols: RefCell::default(),
+            freedoms: RefCell::default(),
+            trips: RefCell::default(),
+            objects: RefCell::default(),
+            sites: RefCell::default(),
+        }
     }
 
     pub fn freedom(&self, variable: TermId) -> Freedom {
@@ -160,11 +177,46 @@ impl<'t> Unknowns<'t> {
         value.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
-    /// The same lane read once more by whoever observes it.
-    pub fn second_look(&self, side: Side, lane: Lane) -> Lane {
+    /// A lane as the observer with this number reads it.
+    pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
         let mut copy =
-            self.replace_picks(side, |pick| self.free(Key::SecondLook(pick), side.picks(), self.freedom(pick)));
+            self.replace_picks(side, |pick| self.free(Key::Look(pick, number), side.picks(), self.freedom(pick)));
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
+    }
+
+    /// An offset at which an observer looks. Like a reading of undef, it may depend on what `before` chose.
+    pub fn probe(&self, number: u32) -> TermId {
+        self.free(Key::Probe(number), Side::After.picks(), self.anything(64))
+    }
+
+    /// The picks behind uninitialised memory. Whoever reads them must renew them.
+    pub fn uninitialised(&self, side: Side, is_data: bool, width: u32) -> TermId {
+        self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width))
+    }
+
+    /// `term` with all that either side is free in settled, which tells whether two terms are one computation.
+    pub fn without_freedoms(&self, term: TermId) -> TermId {
+        let marks = Side::Before.freedoms() | Side::After.freedoms();
+        let settled =
+            self.terms.marked_variables(&[term], marks).into_iter().map(|free| (free, self.freedom(free).settled));
+        Substitution::within(marks).with(settled).apply(self.terms, term)
+    }
+
+    /// Any value if `guard` holds, and otherwise `settled`.
+    pub fn undef_if(&self, site: Site, guard: TermId, settled: TermId) -> TermId {
+        if self.terms.is_false(guard) {
+            return settled;
+        }
+        self.terms.ite(guard, self.free(Key::Made(site), site.side.picks(), Freedom { settled, guard }), settled)
+    }
+
+    /// These numbers are the same each time a graph is encoded.
+    pub fn object_index(&self, key: u32, trip: Trip) -> usize {
+        self.objects.borrow_mut().insert_full((key, trip)).0
+    }
+
+    pub fn site_number(&self, site: Site) -> u32 {
+        self.sites.borrow_mut().insert_full(site).0 as u32
     }
 
     fn anything(&self, width: u32) -> Freedom {
@@ -181,12 +233,21 @@ impl<'a> Scenario<'a> {
         self.unknowns.terms
     }
 
+    /// The one execution, but for the choices of `before`, that these inputs give. Its loops are followed far.
+    pub fn with_values(self, values: Values<'a>, graphs: &[Graph; 2]) -> Self {
+        const WORK: usize = 40_000;
+        let trips = (WORK / (graphs[0].nodes.len() + graphs[1].nodes.len() + 1)).clamp(64, 2048) as u32;
+        Self {
+            fixed: Some(values),
+            forced_trips: trips + self.forced_trips + 4 * self.unroll[0].max(self.unroll[1]),
+            ..self
+        }
+    }
+
     fn value_of(&self, variable: TermId) -> TermId {
         let terms = self.terms();
         match (self.fixed, terms.as_variable(variable)) {
-            (Some(model), Some(symbol)) if !terms.marks(variable).meets(Side::Before.choices()) => {
-                model.lookup(terms, symbol, &[])
-            }
+            (Some(value), Some(symbol)) if !terms.marks(variable).meets(Side::Before.choices()) => value(symbol, &[]),
             _ => variable,
         }
     }
@@ -198,28 +259,35 @@ impl<'a> Scenario<'a> {
     /// `term` with each pick made once and for all.
     pub fn frozen(&self, site: Site, term: TermId) -> TermId {
         let unknowns = self.unknowns;
+        // Lanes that share a reading go on sharing it.
+        let site = Site { step: Step::Within(0, 0), ..site };
         let choose =
             |pick| self.value_of(unknowns.free(Key::Copy(pick, site), site.side.choices(), unknowns.freedom(pick)));
         unknowns.replace_picks(site.side, choose)(term)
     }
 
-    /// One lane of an argument, which is a value, poison, or undef as a whole.
-    pub fn input(&self, site: Site, input: Input, name: &str, lane: usize, width: u32) -> Lane {
-        let terms = self.terms();
-        let variable = |part: &'static str, width: u32, usual: Usual| {
-            let declare = || Symbol { label: format!("{name} {lane} {part}"), width, marks: Marks::NONE, usual };
-            self.value_of(terms.variable(self.unknowns.symbol(Key::Input(part, input.index, lane), declare)))
-        };
-        let flag = |part, possible: bool| {
-            if possible { variable(part, 1, Usual::Value(Bits::zero(1))) } else { terms.bool(false) }
-        };
-        let settled = variable("value", width, Usual::Anything);
-        let poison = flag("poison", input.may_be_poison && self.poison_inputs);
-        let guard = flag("undef", input.may_be_undef && self.undef_inputs);
+    /// A choice that goes with a reading of `operands`: where they are undef, each use makes it anew.
+    pub fn loose_choice(&self, site: Site, width: u32, operands: &[TermId]) -> TermId {
+        let (terms, unknowns) = (self.terms(), self.unknowns);
+        let guard = terms.any(
+            terms.marked_variables(operands, site.side.picks()).into_iter().map(|pick| unknowns.freedom(pick).guard),
+        );
+        let made_once = self.choice(site, width);
         if terms.is_false(guard) {
-            return Lane { bits: settled, poison };
+            return made_once;
         }
-        let pick = self.unknowns.free(Key::Made(site), site.side.picks(), Freedom { settled, guard });
-        Lane { bits: terms.ite(guard, pick, settled), poison }
+        terms.ite(
+            guard,
+            unknowns.free(Key::Loose(site), site.side.picks(), Freedom { guard, ..unknowns.anything(width) }),
+            made_once,
+        )
+    }
+
+    /// An input: a variable, or with arguments an arbitrary function. The name and the widths say which.
+    pub fn function(&self, name: &str, width: u32, usual: Usual, args: &[TermId]) -> TermId {
+        let terms = self.terms();
+        let key = Key::Input(name.into(), args.iter().map(|&arg| terms.width(arg)).chain([width]).collect());
+        let symbol = self.unknowns.symbol(key, || Symbol { label: name.into(), width, marks: Marks::NONE, usual });
+        self.fixed.map_or_else(|| terms.call(symbol, args), |value| value(symbol, args))
     }
 }

@@ -3,11 +3,19 @@
 //! It says how values flow, not what operations mean; that is in `encodings/`.
 
 mod check;
+mod effects;
 mod flow;
 mod types;
 
+pub use effects::{
+    Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
+    TypeTag, Use,
+};
 pub use flow::{Flow, LoopId, Step};
-pub use types::{MAX_LANES, MAX_WIDTH, Scalar, Type};
+pub use types::{
+    MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS, PointerType, Scalar,
+    Type,
+};
 
 use crate::bits::Bits;
 use crate::source::{Source, Span};
@@ -24,6 +32,10 @@ index_vec::define_index_type! {
     DEBUG_FORMAT = "b{}";
 }
 
+index_vec::define_index_type! {
+    pub struct GlobalId = u32;
+}
+
 /// One function. A node that is in no block is a constant: it has one value, computed when it is first needed.
 #[derive(Clone)]
 pub struct Graph {
@@ -33,12 +45,26 @@ pub struct Graph {
     pub result: Type,
     pub nodes: IndexVec<NodeId, Node>,
     pub blocks: IndexVec<BlockId, Block>,
+    /// Those that the function refers to.
+    pub globals: IndexVec<GlobalId, Global>,
+    pub promises: Promises,
+    /// By argument.
+    pub pointees: Vec<Pointee>,
+    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run is never
+    /// within a bound, so only the test for identical graphs looks at these.
+    pub finite_loops: Vec<BlockId>,
+    /// What the reader left out that could excuse any mismatch.
+    pub doubts: Vec<String>,
+    /// What the reader took for granted.
+    pub assumptions: Vec<String>,
 }
 
 /// What operations may depend on besides their operands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Target {
     pub big_endian: bool,
+    /// Loading from a stack object outside its lifetime gives poison instead of being UB.
+    pub dead_stack_reads_poison: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +85,9 @@ pub enum Op {
     Poison,
     /// Any value, chosen anew at each use.
     Undef,
+    /// A pointer to the start of it.
+    Global(GlobalId),
+    Effect(Effect),
     /// An operation from `encodings/`.
     Encoded(Operation),
     /// Takes the operand that is listed with the block that control came from.
@@ -103,6 +132,8 @@ pub struct Block {
 #[derive(Clone, Debug)]
 pub enum Exit {
     Return(NodeId),
+    /// Throws this exception to the caller.
+    Unwind(NodeId),
     Jump(BlockId),
     /// UB if the selector is poison or undef, or matches no key when there is no default.
     Switch {
@@ -117,7 +148,20 @@ impl Graph {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
 
     pub fn new(source: Arc<Source>, target: Target, result: Type) -> Self {
-        Self { source, target, inputs: Vec::new(), result, nodes: IndexVec::new(), blocks: IndexVec::new() }
+        Self {
+            source,
+            target,
+            inputs: Vec::new(),
+            result,
+            nodes: IndexVec::new(),
+            blocks: IndexVec::new(),
+            globals: IndexVec::new(),
+            promises: Promises::default(),
+            pointees: Vec::new(),
+            finite_loops: Vec::new(),
+            doubts: Vec::new(),
+            assumptions: Vec::new(),
+        }
     }
 
     /// Adds a node that is in no block yet.
@@ -131,6 +175,19 @@ impl Graph {
 
     pub fn may_have_undef_input(&self) -> bool {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
+    }
+
+    /// What a call calls, unless it is indirect.
+    pub fn callee_name(&self, call: NodeId) -> Option<&str> {
+        let node = &self.nodes[call];
+        let Op::Effect(Effect::Call(call)) = &node.op else { return None };
+        match &call.callee {
+            Callee::Opaque { name, .. } => Some(name),
+            Callee::Pointer if let Op::Global(global) = self.nodes[node.operands[0]].op => {
+                Some(&self.globals[global].name)
+            }
+            Callee::Pointer => None,
+        }
     }
 
     /// The block of each node.
@@ -160,7 +217,7 @@ impl Graph {
     pub fn replace_uses(&mut self, replacement: impl Fn(NodeId) -> NodeId) {
         let of_nodes = self.nodes.iter_mut().flat_map(|node| &mut node.operands);
         let of_exits = self.blocks.iter_mut().filter_map(|block| match &mut block.exit {
-            Exit::Return(operand) | Exit::Switch { selector: operand, .. } => Some(operand),
+            Exit::Return(operand) | Exit::Unwind(operand) | Exit::Switch { selector: operand, .. } => Some(operand),
             Exit::Jump(_) | Exit::Unreachable => None,
         });
         of_nodes.chain(of_exits).for_each(|operand| *operand = replacement(*operand));
@@ -168,6 +225,12 @@ impl Graph {
 }
 
 impl Operation {
+    pub fn with_flags(name: &str, flags: &[&str]) -> Self {
+        let mut flags: Vec<String> = flags.iter().map(|&flag| flag.into()).collect();
+        flags.sort_unstable();
+        Self { flags, ..Self::named(name) }
+    }
+
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), flags: Vec::new(), numbers: Vec::new() }
     }
@@ -176,7 +239,7 @@ impl Operation {
 impl Exit {
     pub fn operand(&self) -> Option<NodeId> {
         match *self {
-            Self::Return(operand) | Self::Switch { selector: operand, .. } => Some(operand),
+            Self::Return(operand) | Self::Unwind(operand) | Self::Switch { selector: operand, .. } => Some(operand),
             Self::Jump(_) | Self::Unreachable => None,
         }
     }
@@ -185,7 +248,7 @@ impl Exit {
         match self {
             Self::Jump(to) => vec![*to],
             Self::Switch { cases, default, .. } => cases.iter().map(|&(_, to)| to).chain(*default).collect(),
-            Self::Return(_) | Self::Unreachable => Vec::new(),
+            Self::Return(_) | Self::Unwind(_) | Self::Unreachable => Vec::new(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The types of values in a graph.
 
+use crate::float_format::FloatFormat;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,10 +8,27 @@ use std::sync::Arc;
 pub const MAX_WIDTH: u32 = 1 << 16;
 /// The most lanes that one value may have.
 pub const MAX_LANES: usize = 1 << 14;
+/// A pointer's term has these bits above its offset. The lowest `OBJECT_BITS` of them number its object.
+pub const PROVENANCE_BITS: u32 = 24;
+pub const OBJECT_BITS: u32 = 16;
+/// The object that null points to where it is a valid address. Elsewhere null has object 0.
+pub const OBJECT_AT_ZERO: u16 = 1;
+/// The rest of the provenance says which argument a pointer was derived from.
+pub const MAX_POINTER_ARGUMENTS: usize = 254;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Int(u32),
+    Float(FloatFormat),
+    Pointer(PointerType),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PointerType {
+    pub space: u32,
+    /// Of its address.
+    pub bits: u32,
+    pub null_is_valid: bool,
 }
 
 /// A value is a flat list of scalars, its lanes; the type says how they are grouped.
@@ -27,6 +45,8 @@ impl Scalar {
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width,
+            Self::Float(format) => format.width(),
+            Self::Pointer(pointer) => PROVENANCE_BITS + pointer.bits,
         }
     }
 }
@@ -85,6 +105,9 @@ impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(width) => write!(f, "i{width}"),
+            Self::Float(format) => f.write_str(format.name()),
+            Self::Pointer(PointerType { space: 0, .. }) => f.write_str("ptr"),
+            Self::Pointer(pointer) => write!(f, "ptr addrspace({})", pointer.space),
         }
     }
 }

@@ -22,9 +22,12 @@ const FILES: &[(&str, &str)] = files![
     "common.ops",
     "gyre/data.ops",
     "llvm/attributes.ops",
+    "llvm/float.ops",
     "llvm/integer.ops",
+    "llvm/pointer.ops",
     "llvm/intrinsics.ops",
     "llvm/vector.ops",
+    "x86/vector.ops",
 ];
 
 pub struct Library {

@@ -2,7 +2,8 @@
 
 use super::definition::expected;
 use super::{Definition, Parameter};
-use crate::graph::{Operation, Scalar, Type};
+use crate::float_format::FloatFormat;
+use crate::graph::{Operation, PointerType, Scalar, Type};
 use crate::sexp::Sexp;
 use crate::source::Diagnostic;
 
@@ -12,6 +13,10 @@ type Form = Sexp<'static>;
 #[derive(Debug)]
 pub enum Pattern {
     Int(Form),
+    /// The name stands for the format, and in a signature for its width.
+    Float(&'static str),
+    /// With the width of its address.
+    Pointer(Form),
     /// Any type, the same wherever the name recurs.
     Any(&'static str),
     Vector(Form, Box<Pattern>),
@@ -23,6 +28,8 @@ pub enum Pattern {
 #[derive(Debug, Default)]
 pub struct Binding {
     pub numbers: Vec<(&'static str, i128)>,
+    pub formats: Vec<(&'static str, FloatFormat)>,
+    pub pointer: Option<PointerType>,
     types: Vec<(&'static str, Type)>,
     /// Set if an operation on scalars is applied to vectors of this many lanes.
     mapped_over: Option<u32>,
@@ -33,6 +40,8 @@ impl Pattern {
         match (form.atom(), form.form()) {
             (Some(name), _) => Ok(Self::Any(name)),
             (_, Some(("bv", [width]))) => Ok(Self::Int(width.clone())),
+            (_, Some(("float", [format]))) if let Some(name) = format.atom() => Ok(Self::Float(name)),
+            (_, Some(("ptr", [width]))) => Ok(Self::Pointer(width.clone())),
             (_, Some(("vec", [count, element]))) => Ok(Self::Vector(count.clone(), Self::parse(element)?.into())),
             (_, Some(("lanes", [count, element]))) => Ok(Self::Lanes(count.clone(), Self::parse(element)?.into())),
             _ => Err(expected(form, "a type")),
@@ -115,7 +124,8 @@ impl Binding {
         let size = |form| u32::try_from(self.number(form)?).ok().filter(|&size| size > 0);
         let ty = match pattern {
             Pattern::Int(width) => Type::int(size(width)?),
-            Pattern::Any(name) => self.types.iter().find(|(bound, _)| bound == name)?.1.clone(),
+            Pattern::Pointer(_) => Type::Scalar(Scalar::Pointer(self.pointer?)),
+            Pattern::Any(name) | Pattern::Float(name) => self.types.iter().find(|(bound, _)| bound == name)?.1.clone(),
             Pattern::Vector(count, element) | Pattern::Lanes(count, element) => {
                 Type::Vector(size(count)?, self.type_of(element)?.element()?)
             }
@@ -133,6 +143,13 @@ impl Binding {
                 self.mapped_over == Some(lanes) && self.unify(pattern, &Type::Scalar(scalar))
             }
             (Pattern::Int(width), &Type::Scalar(Scalar::Int(bits))) => self.unify_number(width, bits),
+            (Pattern::Pointer(width), &Type::Scalar(Scalar::Pointer(pointer))) => {
+                *self.pointer.get_or_insert(pointer) == pointer && self.unify_number(width, pointer.bits)
+            }
+            (Pattern::Float(name), &Type::Scalar(Scalar::Float(format))) => {
+                self.formats.push((name, format));
+                self.unify(&Pattern::Any(name), ty)
+            }
             (Pattern::Any(name), _) => match self.types.iter().find(|(bound, _)| bound == name) {
                 Some((_, earlier)) => earlier == ty,
                 None => {

@@ -1,6 +1,6 @@
 //! Recognises two graphs that differ only in names, and in the order or presence of nodes with no effect and no UB.
 
-use crate::graph::{BlockId, Exit, Graph, NodeId, Op};
+use crate::graph::{BlockId, Exit, Global, Graph, NodeId, Op};
 use crate::ops::Library;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -9,7 +9,8 @@ pub fn are_identical(graphs: &[Graph; 2]) -> bool {
     let [before, after] = graphs;
     let same_inputs =
         before.inputs.iter().map(|&id| &before.nodes[id].op).eq(after.inputs.iter().map(|&id| &after.nodes[id].op));
-    same_inputs && before.target == after.target && correspond(graphs).is_some()
+    let same_promises = (&before.promises, &before.pointees) == (&after.promises, &after.pointees);
+    same_inputs && same_promises && before.target == after.target && correspond(graphs).is_some()
 }
 
 /// A one-to-one pairing that grows, with the pairs that have not been looked into yet.
@@ -45,7 +46,9 @@ fn matters(graph: &Graph, node: NodeId) -> bool {
         Op::Encoded(operation) => {
             Library::built_in().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
         }
-        Op::Input(_)
+        Op::Effect(effect) => !effect.is_pure(),
+        Op::Global(_)
+        | Op::Input(_)
         | Op::Constant(_)
         | Op::Poison
         | Op::Undef
@@ -64,6 +67,16 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
         |side: usize| homes[side].iter_enumerated().any(|(node, home)| home.is_none() && matters(&graphs[side], node));
     require(!traps(0) && !traps(1))?;
     let (mut blocks, mut nodes) = (Pairing::<BlockId>::new(), Pairing::<NodeId>::new());
+    require(before.globals.len() == after.globals.len())?;
+    for (old, new) in before.globals.iter().zip(&after.globals) {
+        let [old_parts, new_parts] =
+            [old, new].map(|global| global.contents.iter().flatten().copied().unzip::<_, _, Vec<_>, Vec<_>>());
+        let outline = |global: &Global| {
+            (global.name.clone(), global.size, global.alignment, global.is_constant, global.contents.is_some())
+        };
+        require(outline(old) == outline(new) && old_parts.0 == new_parts.0)?;
+        nodes.add_all(&old_parts.1, &new_parts.1)?;
+    }
     blocks.add_all(&[Graph::ENTRY], &[Graph::ENTRY])?;
     while let Some(pair) = blocks.pending.pop() {
         let [old, new] = [0, 1].map(|side| &graphs[side].blocks[pair[side]]);
@@ -82,6 +95,7 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
             }
             (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
         })?;
+        require(before.finite_loops.contains(&pair[0]) == after.finite_loops.contains(&pair[1]))?;
         nodes.add_all(&old_roots, &new_roots)?;
         blocks.add_all(&old.exit.successors(), &new.exit.successors())?;
     }

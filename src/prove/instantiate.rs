@@ -15,6 +15,7 @@ const RANDOM_SAMPLES: usize = 32;
 /// The budget for varying a guess, in terms evaluated.
 const REPAIR_WORK: usize = 200_000;
 const MAX_VARIATIONS: usize = 300;
+const MAX_SPLIT_INPUTS: usize = 5;
 
 impl Prover<'_> {
     /// Looks for a model under which `premise` holds and one of `group` is broken, whatever `before` chooses.
@@ -61,6 +62,8 @@ impl Prover<'_> {
             };
             if trial.failures(&repaired, 1) == 0 {
                 guesses.clear();
+            } else if let Some(guard) = self.guard_to_split(question, &model) {
+                return self.split_on(guard, premise, group, effort);
             }
             guesses.push(repaired);
         }
@@ -71,6 +74,38 @@ impl Prover<'_> {
             Answer::Never if follows_undef => Answer::Unknown(undef_against_choice()),
             answer => self.by(Method::Solver, answer),
         }
+    }
+
+    /// An input that `model` makes undef, if few can be.
+    fn guard_to_split(&self, question: TermId, model: &Model) -> Option<TermId> {
+        let (terms, cone) = (self.terms, self.terms.cone(&[question]));
+        let picks = terms.marked_variables(&[question], Side::Before.freedoms()).into_iter();
+        let mut guards: Vec<_> = picks
+            .map(|pick| self.unknowns.freedom(pick).guard)
+            .filter(|guard| terms.as_variable(*guard).is_some() && cone.binary_search(guard).is_ok())
+            .collect();
+        guards.sort_unstable();
+        guards.dedup();
+        guards.iter().copied().find(|&guard| guards.len() <= MAX_SPLIT_INPUTS && model.satisfies(terms, guard))
+    }
+
+    /// The right guess often depends on which inputs are undef, and each case alone is far simpler.
+    fn split_on(&mut self, guard: TermId, premise: TermId, group: &[&Obligation], effort: Effort) -> Answer {
+        let terms = self.terms;
+        Answer::of_any([true, false], |is_undef| {
+            let mut substitution = Substitution::default().with([(guard, terms.bool(is_undef))]);
+            let mut given = |term| substitution.apply(terms, term);
+            let case = group.iter().map(|obligation| Obligation {
+                counterparts: obligation.counterparts.iter().map(|pair| pair.map(&mut given)).collect(),
+                ..Obligation::broken_by(given(obligation.broken))
+            });
+            let case: Vec<_> = case.collect();
+            let mut answer = self.defeat(given(premise), &case.iter().collect::<Vec<_>>(), effort);
+            if let (Answer::Found(model, _), Some(symbol)) = (&mut answer, terms.as_variable(guard)) {
+                model.set(symbol, &[], is_undef.into());
+            }
+            answer
+        })
     }
 
     /// Looks for choices of `before` that make `question` false when all else is as in `model`.

@@ -5,6 +5,7 @@
 
 mod abstraction;
 mod algebra;
+mod concrete;
 mod functions;
 mod guess;
 mod identical;
@@ -13,6 +14,7 @@ mod propagate;
 mod satisfy;
 mod simulate;
 
+pub use concrete::run_samples;
 pub use identical::are_identical;
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
@@ -60,12 +62,14 @@ pub enum Method {
 pub struct Prover<'a> {
     terms: &'a Terms,
     unknowns: &'a Unknowns<'a>,
-    solver: Solver,
+    solver: &'a mut Solver,
     deadline: Instant,
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
     /// Of all the proofs so far.
     pub method: Method,
+    /// If set, how many more times the solver may be asked.
+    pub queries_left: Option<u32>,
 }
 
 impl Effort {
@@ -79,6 +83,7 @@ impl Answer {
         for case in cases {
             match ask(case) {
                 Self::Never => {}
+                Self::Unknown(Cause::Effort) if matches!(sofar, Self::Unknown(_)) => {}
                 unknown @ Self::Unknown(Cause::Effort | Cause::Other(_)) => sofar = unknown,
                 decisive => return decisive,
             }
@@ -88,7 +93,7 @@ impl Answer {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(unknowns: &'a Unknowns<'a>, solver: Solver, deadline: Instant) -> Self {
+    pub fn new(unknowns: &'a Unknowns<'a>, solver: &'a mut Solver, deadline: Instant) -> Self {
         Self {
             terms: unknowns.terms,
             unknowns,
@@ -96,12 +101,46 @@ impl<'a> Prover<'a> {
             deadline,
             answers: FxHashMap::default(),
             method: Method::Rewriting,
+            queries_left: None,
         }
     }
 
     /// Looks for inputs and choices of `after` that break an obligation whatever `before` chooses.
     pub fn counterexample(&mut self, problem: &Problem, effort: Effort) -> Answer {
-        Answer::of_any(self.groups(&problem.obligations), |group| self.defeat(problem.premise, &group, effort))
+        Answer::of_any(self.groups(&problem.obligations), |group| self.break_group(problem, &group, effort))
+    }
+
+    /// The fine print and the doubts are taken in only once there is a model that they might rule out.
+    fn break_group(&mut self, problem: &Problem, group: &[&Obligation], effort: Effort) -> Answer {
+        let terms = self.terms;
+        let mut answer = self.defeat(problem.premise, group, effort);
+        let is_too_rough = match &answer {
+            Answer::Never => false,
+            Answer::Found(..) => true,
+            Answer::Unknown(cause) => *cause != Cause::Time && effort == Effort::Full,
+        };
+        if !is_too_rough {
+            return answer;
+        }
+        let fine_print = problem.fine_print();
+        let premise = terms.all([problem.premise, fine_print.facts, fine_print.keeps_claims]);
+        if premise != problem.premise {
+            answer = self.defeat(premise, group, effort);
+        }
+        let Answer::Found(model, _) = &answer else { return answer };
+        if matches!(self.escape(terms.not(problem.doubt()), model, effort), Answer::Never) {
+            return answer;
+        }
+        let first =
+            problem.doubts.iter().find(|(condition, _)| model.satisfies(terms, *condition)).or(problem.doubts.first());
+        match self.defeat(terms.and_not(premise, problem.doubt()), group, effort.min(Effort::Brief)) {
+            Answer::Unknown(Cause::Effort) if effort == Effort::NoSolver => Answer::Unknown(Cause::Effort),
+            found @ Answer::Found(..) => found,
+            _ => Answer::Unknown(Cause::Other(format!(
+                "there is a mismatch, but {}",
+                first.map_or("", |(_, reason)| reason)
+            ))),
+        }
     }
 
     /// Looks for inputs that make `condition` hold whatever `before` chooses.

@@ -41,7 +41,7 @@ pub fn simplify(terms: &Terms, mut goal: TermId) -> (TermId, Definitions) {
 }
 
 /// A conjunct as a term and the constant that it equals.
-fn as_assignment(terms: &Terms, conjunct: TermId) -> (TermId, TermId) {
+pub fn as_assignment(terms: &Terms, conjunct: TermId) -> (TermId, TermId) {
     match (terms.as_not(conjunct), terms.args_of(conjunct, &Op::Eq)) {
         (Some(negated), _) => (negated, terms.bool(false)),
         (_, Some(&[a, b])) if terms.as_const(b).is_some() => (a, b),

@@ -90,6 +90,11 @@ impl Prover<'_> {
         let Some(time) = self.deadline.checked_duration_since(Instant::now()) else {
             return Answer::Unknown(Cause::Time);
         };
+        match &mut self.queries_left {
+            Some(0) => return Answer::Unknown(Cause::Effort),
+            Some(left) => *left -= 1,
+            None => {}
+        }
         let script = Script::new(self.terms, goal, for_all);
         match self.solver.check(&script, Limit { time, work }) {
             Reply::Unsatisfiable => Answer::Never,
@@ -122,7 +127,7 @@ impl Prover<'_> {
             Usual::Value(usual) => {
                 model.get(symbol, &[]).filter(|value| *value != usual).map(|value| (symbol, usual, value.clone()))
             }
-            Usual::Anything => None,
+            _ => None,
         });
         for (symbol, usual, value) in unusual.take(MAX_TRIES).collect::<Vec<_>>() {
             model.set(symbol, &[], usual.clone());

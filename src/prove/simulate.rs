@@ -1,6 +1,7 @@
 //! Finds models by evaluating: on corner and random values, or on all values where there are few.
 
 use crate::bits::Bits;
+use crate::float_format::FloatFormat;
 use crate::term::{Model, Op, Program, Symbol, TermId, Terms, Usual};
 
 /// Budgets, in terms evaluated.
@@ -40,6 +41,17 @@ impl Sampler {
     pub fn draw(&mut self, symbol: &Symbol) -> Bits {
         match &symbol.usual {
             Usual::Value(usual) if self.theme.is_some() || self.random.u8(..8) != 0 => return usual.clone(),
+            &Usual::Near(number) if self.random.u8(..8) == 0 => {
+                return Bits::new(symbol.width, self.random.u64(..=number).into());
+            }
+            Usual::Near(number) => return Bits::new(symbol.width, (number + self.random.u64(..3)).into()),
+            Usual::Offset if self.random.u8(..8) != 0 => {
+                return Bits::new(symbol.width, self.random.u128(..4) << self.random.u32(2..7));
+            }
+            Usual::Address if self.random.u8(..8) != 0 => {
+                return Bits::new(symbol.width, self.random.u128(1..1 << 15) << 16);
+            }
+            &Usual::Float(format) if self.random.u8(..8) != 0 => return self.float(format),
             _ if symbol.width == 1 => return self.random.bool().into(),
             _ => {}
         }
@@ -63,6 +75,30 @@ impl Sampler {
         value
     }
 
+    /// Zeros, infinities, NaNs, the ends of the range and numbers near 1 are all likely.
+    fn float(&mut self, format: FloatFormat) -> Bits {
+        let random = &mut self.random;
+        let (exponent_bits, fraction_bits) = (format.exponent_bits(), format.fraction_bits());
+        let alike: Vec<_> =
+            self.constants.iter().chain(&self.drawn).filter(|bits| bits.width() == format.width()).collect();
+        let one = Bits::ones(exponent_bits).lshr(1);
+        let exponent = match random.u8(..8) {
+            0 if let Some(alike) = random.choice(alike) => return alike.plus(random.i128(-1..=1)),
+            0 | 1 => Bits::zero(exponent_bits),
+            2 => Bits::ones(exponent_bits),
+            3 => Bits::ones(exponent_bits).plus(-1),
+            4 => any_bits(random, exponent_bits),
+            _ => one.plus(random.i128(-2..9)),
+        };
+        let fraction = match random.u8(..4) {
+            0 | 1 => Bits::zero(fraction_bits),
+            2 => any_bits(random, fraction_bits).shl(fraction_bits - 3),
+            _ => any_bits(random, fraction_bits),
+        };
+        self.drawn.push(Bits::from(random.bool()).concat(&exponent).concat(&fraction));
+        self.drawn[self.drawn.len() - 1].clone()
+    }
+
     /// A model with a value for everything that `program` reads.
     pub fn model(&mut self, terms: &Terms, program: &Program) -> Model {
         self.next_sample();
@@ -82,11 +118,12 @@ pub fn search(terms: &Terms, program: &Program, goal: TermId) -> Option<Model> {
         terms.conjuncts(goal).into_iter().filter_map(|conjunct| program.position(conjunct)).collect();
     let leaves = program.order().iter().filter(|&&term| matches!(terms.node(term).op, Op::Symbol(_))).count();
     let mut sampler = Sampler::new(terms, program);
+    let forced = forced_rows(terms, goal);
     let mut best: Option<(usize, Vec<Bits>)> = None;
     for round in 0..(SEARCH_WORK / program.order().len()).clamp(MIN_SAMPLES, MAX_SAMPLES) {
         sampler.next_sample();
         let parent = best.as_ref().filter(|_| round >= MIN_SAMPLES / 2 && round % 2 == 1);
-        let mut tables = Model::default();
+        let mut tables = forced.clone();
         let values = program.run(|term, symbol, args| {
             let mut draw = || match parent.zip(program.position(term)) {
                 Some(((_, values), at)) if sampler.random.usize(..=leaves) > 1 => values[at].clone(),
@@ -103,6 +140,20 @@ pub fn search(terms: &Terms, program: &Program, goal: TermId) -> Option<Model> {
         }
     }
     None
+}
+
+/// The values that the conjuncts of `goal` give functions at constant arguments.
+fn forced_rows(terms: &Terms, goal: TermId) -> Model {
+    let mut rows = Model::default();
+    for (term, value) in
+        terms.conjuncts(goal).into_iter().map(|conjunct| super::propagate::as_assignment(terms, conjunct))
+    {
+        let args: Option<Vec<_>> = terms.node(term).args.iter().map(|&arg| terms.as_const(arg).cloned()).collect();
+        if let (&Op::Symbol(symbol), Some(args), Some(value)) = (&terms.node(term).op, args, terms.as_const(value)) {
+            rows.set(symbol, &args, value.clone());
+        }
+    }
+    rows
 }
 
 fn with_variables(terms: &Terms, program: &Program, values: &[Bits], mut model: Model) -> Model {

@@ -6,6 +6,8 @@ mod graph;
 mod llvm;
 mod tokens;
 
+pub use llvm::Release;
+
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Source, Span};
 use std::sync::Arc;
@@ -21,7 +23,8 @@ pub struct Pair {
 /// The graphs are `[before, after]`.
 #[derive(Clone)]
 pub enum Content {
-    Function(Arc<[Graph; 2]>),
+    /// One pair for each length that scalable vectors can have.
+    Function(Arc<[[Graph; 2]]>),
     /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
     Rule(Arc<[Graph; 2]>),
     Unsupported(String),
@@ -48,6 +51,8 @@ pub struct Options {
     pub functions: Vec<String>,
     /// Also gives each pair with its sides exchanged.
     pub both_ways: bool,
+    pub llvm_release: Option<Release>,
+    pub vscale: Option<u32>,
 }
 
 /// A rendered message about input that cannot be read.

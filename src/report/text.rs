@@ -1,7 +1,7 @@
 //! The report for people.
 
 use super::{Entry, Report, Summary, Verdict};
-use crate::witness::{Execution, Named};
+use crate::witness::{Execution, Mismatch, Named};
 use std::io::{self, Write};
 
 /// Of a longer list of values, the two ends are shown.
@@ -42,7 +42,13 @@ fn write_entry(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
         counterexample.inputs.iter().try_for_each(|input| write_value(input, out))?;
     }
     write_execution("before", &counterexample.before, out)?;
-    write_execution("after", &counterexample.after, out)
+    write_execution("after", &counterexample.after, out)?;
+    match counterexample.mismatch.as_ref().filter(|mismatch| mismatch.what != "the result") {
+        Some(Mismatch { what, before, after }) => {
+            writeln!(out, "  {}", printable(&format!("{what}: {before} before, {after} after")))
+        }
+        None => Ok(()),
+    }
 }
 
 fn write_value(named: &Named, out: &mut impl Write) -> io::Result<()> {
@@ -58,6 +64,9 @@ fn write_execution(side: &str, execution: &Execution, out: &mut impl Write) -> i
         } else if at == omitted.start {
             writeln!(out, "    ... {} more, which the JSON report has", omitted.len())?;
         }
+    }
+    for event in execution.events.iter().take(MAX_VALUES) {
+        writeln!(out, "    event at line {}: {}", event.line, printable(&event.text))?;
     }
     match (&execution.ub, &execution.result) {
         (Some(place), _) => writeln!(out, "    undefined behaviour at line {}: {}", place.line, printable(&place.text)),

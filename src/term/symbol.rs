@@ -2,6 +2,7 @@
 
 use super::{Args, Op, TermId, Terms};
 use crate::bits::Bits;
+use crate::float_format::FloatFormat;
 
 index_vec::define_index_type! {
     pub struct SymbolId = u32;
@@ -23,6 +24,13 @@ pub enum Usual {
     Anything,
     /// Nearly always this value.
     Value(Bits),
+    /// This number or one just above it; now and then one below.
+    Near(u64),
+    /// Small, and a multiple of a power of two.
+    Offset,
+    /// Far from zero and from the others, and well aligned.
+    Address,
+    Float(FloatFormat),
 }
 
 /// A set of properties that a term inherits from the symbols below it. Their meaning is up to whoever declares them.

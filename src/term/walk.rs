@@ -58,21 +58,12 @@ impl Terms {
         leaves.dedup();
         leaves
     }
-
-    /// The conditions whose disjunction is `term`.
-    pub fn disjuncts(&self, term: TermId) -> Vec<TermId> {
-        self.conjuncts(self.not(term)).into_iter().map(|conjunct| self.not(conjunct)).collect()
-    }
 }
 
 impl Substitution {
     /// For replacing only variables that carry one of `marks`.
     pub fn within(marks: Marks) -> Self {
         Self { done: FxHashMap::default(), within: Some(marks) }
-    }
-
-    pub fn set(&mut self, from: TermId, to: TermId) {
-        self.done.insert(from, to);
     }
 
     pub fn with(mut self, pairs: impl IntoIterator<Item = (TermId, TermId)>) -> Self {

@@ -3,9 +3,10 @@
 mod values;
 
 use crate::encode::{Kind, Problem, Run, Scenario, Side};
-use crate::graph::Graph;
+use crate::graph::{Graph, Type};
 use crate::prove::{Answer, Cause, Effort, Prover};
-use crate::term::Model;
+use crate::source::Span;
+use crate::term::{Model, SymbolId, TermId};
 use serde::{Deserialize, Serialize};
 use values::Viewer;
 
@@ -20,6 +21,16 @@ pub struct Counterexample {
     pub inputs: Vec<Named>,
     pub before: Execution,
     pub after: Execution,
+    /// What the two sides show where they differ, if that is a value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mismatch: Option<Mismatch>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Mismatch {
+    pub what: String,
+    pub before: String,
+    pub after: String,
 }
 
 /// Where `before` has free choices, this is one of its executions; none of them matches.
@@ -27,6 +38,8 @@ pub struct Counterexample {
 pub struct Execution {
     /// In the order in which they were computed, up to the first UB.
     pub values: Vec<Named>,
+    /// The calls and the volatile and atomic accesses that happen.
+    pub events: Vec<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,11 +66,24 @@ pub struct Place {
 pub fn replay(prover: &mut Prover, scenario: Scenario, graphs: &[Graph; 2], model: &Model) -> Result<Witness, Cause> {
     let terms = scenario.terms();
     let does_not_replay = || Cause::Other("a counterexample was found, but it did not replay".into());
-    let problem = Problem::new(Scenario { fixed: Some(model), ..scenario }, graphs).map_err(|_| does_not_replay())?;
-    let broken = terms.any(problem.obligations.iter().map(|obligation| obligation.broken));
-    match prover.escape(terms.and(problem.premise, broken), model, Effort::Full) {
-        Answer::Never => {}
-        Answer::Found(..) => return Err(does_not_replay()),
+    let values = |symbol: SymbolId, args: &[TermId]| model.lookup(terms, symbol, args);
+    let problem = Problem::new(scenario.with_values(&values, graphs), graphs).map_err(|_| does_not_replay())?;
+    let (broken, fine_print) =
+        (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.fine_print());
+    let fails = terms.all([problem.premise, fine_print.keeps_claims, broken, terms.not(problem.doubt())]);
+    // Undef may be read at other places than in the query, so its readings may have to be found again.
+    let model = &match prover.escape(fails, model, Effort::Brief) {
+        Answer::Never => model.clone(),
+        _ => match prover.counterexample(&problem, Effort::Full) {
+            Answer::Found(readings, _) => readings,
+            Answer::Never => return Err(does_not_replay()),
+            Answer::Unknown(cause) => return Err(cause),
+        },
+    };
+    // The facts limit where `before` may put its objects.
+    match prover.escape(terms.implies(fine_print.facts, fails), model, Effort::Full) {
+        Answer::Never if model.satisfies(terms, fine_print.facts) => {}
+        Answer::Never | Answer::Found(..) => return Err(does_not_replay()),
         Answer::Unknown(cause) => return Err(cause),
     }
     let failed = problem.obligations.iter().filter(|obligation| model.satisfies(terms, obligation.broken));
@@ -68,17 +94,22 @@ pub fn replay(prover: &mut Prover, scenario: Scenario, graphs: &[Graph; 2], mode
     let reason = match kind {
         Kind::Ub => "after has undefined behaviour where before has none".into(),
         Kind::Poison => format!("{subject} is poison in after but not in before"),
-        Kind::Value => format!("{subject} differs"),
+        Kind::Events => format!("after has {subject} where before has something else"),
+        Kind::Value | Kind::Memory => format!("{subject} differs"),
         Kind::Undef => format!("through undef, {subject} can take a value in after that it cannot in before"),
     };
-    let viewer = Viewer { terms, model };
+    let viewer = Viewer { terms, model, problem: &problem };
+    let mismatch = failed.shown.map(|(ty, lanes)| {
+        let [before, after] = lanes.map(|lane| viewer.show(&Type::Scalar(ty), &[lane], true));
+        Mismatch { what: subject.clone(), before, after }
+    });
     let inputs = graphs[0]
         .inputs
         .iter()
         .zip(&problem.runs[0].inputs)
         .map(|(&node, value)| viewer.named(&graphs[0], node, value, false));
     let [before, after] = [0, 1].map(|side| execution(viewer, &graphs[side], &problem.runs[side]));
-    Ok(Witness { kind, reason, counterexample: Counterexample { inputs: inputs.collect(), before, after } })
+    Ok(Witness { kind, reason, counterexample: Counterexample { inputs: inputs.collect(), before, after, mismatch } })
 }
 
 fn execution(viewer: Viewer, graph: &Graph, run: &Run) -> Execution {
@@ -89,10 +120,23 @@ fn execution(viewer: Viewer, graph: &Graph, run: &Run) -> Execution {
         .filter(|(_, reached, _)| holds(*reached));
     Execution {
         values: executed.map(|(node, _, value)| viewer.named(graph, *node, value, true)).collect(),
-        result: (ub.is_none() && holds(run.returns)).then(|| viewer.show(&graph.result, &run.result, true)),
-        ub: ub.map(|hazard| Place {
-            line: graph.source.line(hazard.span),
-            text: graph.source.text()[hazard.span.range()].lines().next().unwrap_or_default().into(),
-        }),
+        events: run
+            .events()
+            .filter(|&(when, _)| ub.is_none() && holds(when))
+            .map(|(_, span)| place(graph, span))
+            .collect(),
+        result: run
+            .result
+            .as_ref()
+            .filter(|(returns, _)| ub.is_none() && holds(*returns))
+            .map(|(_, value)| viewer.show(&graph.result, value, true)),
+        ub: ub.map(|hazard| place(graph, hazard.span)),
+    }
+}
+
+fn place(graph: &Graph, span: Span) -> Place {
+    Place {
+        line: graph.source.line(span),
+        text: graph.source.text()[span.range()].lines().next().unwrap_or_default().into(),
     }
 }

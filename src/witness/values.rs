@@ -1,14 +1,19 @@
 //! Values as a counterexample shows them.
 
 use super::Named;
-use crate::encode::{Lane, Side};
-use crate::graph::{Graph, NodeId, Scalar, Type};
+use crate::bits::Bits;
+use crate::encode::{Lane, Problem, Side};
+use crate::float_format::FloatFormat;
+use crate::graph::{Graph, NodeId, OBJECT_BITS, Scalar, Type};
 use crate::term::{Model, Terms};
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 
 #[derive(Clone, Copy)]
 pub struct Viewer<'a> {
     pub terms: &'a Terms,
     pub model: &'a Model,
+    pub problem: &'a Problem<'a>,
 }
 
 impl Viewer<'_> {
@@ -51,6 +56,16 @@ impl Viewer<'_> {
         let plain = match scalar {
             Scalar::Int(1) => bits.to_string(),
             Scalar::Int(_) => bits.to_signed_string(),
+            Scalar::Float(format) => float(&bits, format),
+            Scalar::Pointer(pointer) => {
+                let object = self
+                    .problem
+                    .object_name(bits.extract(pointer.bits, OBJECT_BITS).to_u64().unwrap_or_default() as u16);
+                match bits.resize(pointer.bits) {
+                    offset if offset.is_zero() => object,
+                    offset => format!("{object} {} {}", if offset.is_negative() { '-' } else { '+' }, offset.abs()),
+                }
+            }
         };
         match (self.terms.marks(lane.bits).meets(Side::Before.picks() | Side::After.picks()), with_reading) {
             (false, _) => plain,
@@ -58,4 +73,15 @@ impl Viewer<'_> {
             (true, false) => "undef".into(),
         }
     }
+}
+
+/// The number, and its bits, which tell NaNs apart.
+fn float(bits: &Bits, format: FloatFormat) -> String {
+    fn decimal<F: Float>(bits: u128) -> String {
+        F::from_bits(bits).to_string()
+    }
+    let raw = bits.to_u128().unwrap_or_default();
+    let decimal = [decimal::<Half>, decimal::<BFloat>, decimal::<Single>, decimal::<Double>, decimal::<Quad>]
+        [format as usize](raw);
+    format!("{decimal} (0x{raw:0digits$x})", digits = format.width() as usize / 4)
 }

@@ -4,19 +4,26 @@ mod layout;
 mod lexer;
 mod lower;
 mod parse;
+mod release;
 mod syntax;
+
+pub use release::Release;
 
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
 use layout::Layout;
-use lower::{Failure, Lowered};
+use lower::{Failure, Settings};
 use std::sync::Arc;
+
+/// The values of `vscale` that are tried where the function gives no upper bound.
+const USUAL_VSCALES: [u32; 3] = [1, 2, 4];
 
 /// A parsed module.
 struct Unit<'a> {
     source: &'a Arc<Source>,
     module: syntax::Module<'a>,
     layout: Layout,
+    has_borrowed_layout: bool,
 }
 
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
@@ -25,7 +32,10 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
 }
 
 pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
-    let (before, after) = (Unit::parse(sources[0])?, Unit::parse(sources[1])?);
+    let (mut before, after) = (Unit::parse(sources[0])?, Unit::parse(sources[1])?);
+    if before.layout != after.layout && Layout::is_completed_by(&before.module, &after.module) {
+        (before.layout, before.has_borrowed_layout) = (after.layout.clone(), true);
+    }
     let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
     let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
     let by_prefix =
@@ -54,10 +64,10 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
             if !units[other].defines(&partner) {
                 found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 });
             } else if side == 0 {
-                let pair = Pair { file, function, step: None, content: content(units, [name, &partner])? };
+                let pair = Pair { file, function, step: None, content: content(units, [name, &partner], options)? };
                 found.pairs.push(pair.clone());
                 if options.both_ways {
-                    let content = content([units[1], units[0]], [&partner, name])?;
+                    let content = content([units[1], units[0]], [&partner, name], options)?;
                     found.pairs.push(Pair { step: Some(REVERSED.into()), content, ..pair });
                 }
             }
@@ -66,31 +76,86 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
     Ok(found)
 }
 
-fn content(units: [&Unit; 2], names: [&str; 2]) -> Result<Content, BadInput> {
-    let lower = |side: usize| match lower::function(units[side], names[side]) {
+fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Content, BadInput> {
+    let settings = |vscale| Settings { release: options.llvm_release.unwrap_or_default(), vscale };
+    let first = match lower_both(units, names, settings(options.vscale.unwrap_or(1)))? {
+        Ok(lowered) => lowered,
+        Err(unsupported) => return Ok(unsupported),
+    };
+    let mut assumptions: Vec<_> =
+        options.llvm_release.map(|release| format!("the semantics of LLVM {release}")).into_iter().collect();
+    assumptions.extend(
+        units
+            .iter()
+            .any(|unit| unit.has_borrowed_layout)
+            .then(|| "both sides have the data layout that one of them states".into()),
+    );
+    let mut variants = Vec::new();
+    if first.iter().any(|side| side.uses_vscale) {
+        let (vscales, is_complete) = match (options.vscale, first[0].interface.vscale_range) {
+            (Some(vscale), _) => (vec![vscale], false),
+            (_, Some((least, greatest @ 1..))) => {
+                ((0..=greatest.ilog2()).map(|log| 1 << log).filter(|&vscale| vscale >= least).collect(), true)
+            }
+            (_, range) => (
+                USUAL_VSCALES.map(|vscale| vscale * range.map_or(1, |(least, _)| least.clamp(1, 1 << 16))).into(),
+                false,
+            ),
+        };
+        let listed: Vec<_> = vscales.iter().map(u32::to_string).collect();
+        assumptions.extend((!is_complete).then(|| format!("vscale is {}", listed.join(" or "))));
+        for vscale in vscales {
+            match lower_both(units, names, settings(vscale))? {
+                Ok(lowered) => variants.push(lowered),
+                Err(unsupported) => return Ok(unsupported),
+            }
+        }
+    }
+    if variants.is_empty() {
+        variants.push(first);
+    }
+    let graphs = variants.into_iter().map(|sides| {
+        let mut graphs = sides.map(|side| side.graph);
+        graphs[0].assumptions.extend_from_slice(&assumptions);
+        graphs
+    });
+    Ok(Content::Function(graphs.collect()))
+}
+
+/// The two functions, or why they cannot be compared.
+fn lower_both(
+    units: [&Unit; 2],
+    names: [&str; 2],
+    settings: Settings,
+) -> Result<Result<[lower::Lowered; 2], Content>, BadInput> {
+    let lower = |side: usize| match lower::function(units[side], names[side], settings) {
         Ok(lowered) => Ok(Ok(lowered)),
         Err(Failure::Invalid(error)) => Err(BadInput::at(units[side].source, &error)),
         Err(Failure::Unsupported(span, what)) => Ok(Err(Content::unsupported(units[side].source, span, &what))),
     };
-    let (before, after): (Lowered, Lowered) = match (lower(0)?, lower(1)?) {
+    let (mut before, after) = match (lower(0)?, lower(1)?) {
         (Ok(before), Ok(after)) => (before, after),
-        (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(unsupported),
+        (Err(unsupported), _) | (_, Err(unsupported)) => return Ok(Err(unsupported)),
     };
     if units[0].layout != units[1].layout {
         let unit = if units[1].module.layout.is_some() { units[1] } else { units[0] };
         let span = unit.module.layout.map(|(_, span)| span).unwrap_or_default();
-        return Ok(Content::unsupported(unit.source, span, "the two sides have different data layouts"));
+        return Ok(Err(Content::unsupported(unit.source, span, "the two sides have different data layouts")));
     }
+    before
+        .graph
+        .doubts
+        .extend(before.interface.unchecked.first().map(|promise| format!("`{promise}` is not modelled")));
     Ok(match after.interface.conflict_with(&before.interface) {
-        Some((span, what)) => Content::unsupported(units[1].source, span, &what),
-        None => Content::Function([before.graph, after.graph].into()),
+        Some((span, what)) => Err(Content::unsupported(units[1].source, span, &what)),
+        None => Ok([before, after]),
     })
 }
 
 impl<'a> Unit<'a> {
     fn parse(source: &'a Arc<Source>) -> Result<Self, BadInput> {
-        let parsed =
-            parse::module(source.text()).and_then(|module| Ok(Self { source, layout: Layout::of(&module)?, module }));
+        let parsed = parse::module(source.text())
+            .and_then(|module| Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout: false, module }));
         parsed.map_err(|error| BadInput::at(source, &error))
     }
 

@@ -1,11 +1,12 @@
-//! Attributes and metadata: which have a meaning, and what it is.
+//! Attributes: which have a meaning, and what it is.
 
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
-use crate::graph::{NodeId, Scalar, Type};
+use crate::graph::{Deed, Effect, NodeId, Scalar, Type, Use};
 use crate::read::llvm::Unit;
-use crate::read::llvm::syntax::{Attachment, Attribute, Metadata, ValueKind};
+use crate::read::llvm::syntax::{Attribute, Type as Written};
 use crate::source::Span;
+use enumset::EnumSet;
 
 /// They steer the optimizer, code generation or linking, and allow or forbid no behaviour.
 const FUNCTION_HINTS: &[&str] = &[
@@ -13,7 +14,6 @@ const FUNCTION_HINTS: &[&str] = &[
     "align",
     "alignstack",
     "alwaysinline",
-    "builtin",
     "cold",
     "comdat",
     "convergent",
@@ -26,7 +26,6 @@ const FUNCTION_HINTS: &[&str] = &[
     "jumptable",
     "local_unnamed_addr",
     "minsize",
-    "nobuiltin",
     "nocf_check",
     "nodivergencesource",
     "noduplicate",
@@ -53,33 +52,10 @@ const FUNCTION_HINTS: &[&str] = &[
     "ssp",
     "sspreq",
     "sspstrong",
+    "strictfp",
     "unnamed_addr",
     "uwtable",
 ];
-
-/// Promises about memory, calls and floats, which hold for a function that has none of them.
-const ABOUT_EFFECTS: &[&str] = &[
-    "argmemonly",
-    "inaccessiblemem_or_argmemonly",
-    "inaccessiblememonly",
-    "memory",
-    "mustprogress",
-    "nocallback",
-    "nofree",
-    "norecurse",
-    "nosync",
-    "nounwind",
-    "null_pointer_is_valid",
-    "readnone",
-    "readonly",
-    "strictfp",
-    "vscale_range",
-    "willreturn",
-    "writeonly",
-];
-
-/// Promises that are neither used nor checked, so `after` may not add one.
-const UNCHECKED: &[&str] = &["speculatable", "nocreateundeforpoison"];
 
 const LINKAGE: &[&str] = &[
     "available_externally",
@@ -101,42 +77,67 @@ const LINKAGE: &[&str] = &[
 ];
 
 /// How a value is passed, on which the two sides must agree.
-const PASSING: &[&str] = &["alignstack", "inreg", "nest", "noext", "signext", "swiftasync", "swiftself", "zeroext"];
+const PASSING: &[&str] =
+    &["addrspace", "alignstack", "inreg", "nest", "noext", "signext", "swiftasync", "swiftself", "zeroext"];
 
-const METADATA_WITHOUT_MEANING: &[&str] = &[
-    "DIAssignID",
-    "annotation",
-    "callsite",
-    "dbg",
-    "func_sanitize",
-    "heapallocsite",
-    "irr_loop",
-    "kcfi_type",
-    "llvm.loop",
-    "make.implicit",
-    "memprof",
-    "nosanitize",
-    "pcsections",
-    "prof",
-    "section_prefix",
-    "srcloc",
-    "type",
-    "unpredictable",
+const FLOAT_CLASSES: &[(&str, u32)] = &[
+    ("nan", 3),
+    ("inf", 516),
+    ("norm", 264),
+    ("sub", 144),
+    ("zero", 96),
+    ("all", 1023),
+    ("snan", 1),
+    ("qnan", 2),
+    ("ninf", 4),
+    ("nnorm", 8),
+    ("nsub", 16),
+    ("nzero", 32),
+    ("pzero", 64),
+    ("psub", 128),
+    ("pnorm", 256),
+    ("pinf", 512),
 ];
 
 #[derive(Clone, Default)]
-pub struct ValueAttributes {
+pub struct ValueAttributes<'a> {
     pub noundef: bool,
     pub returned: bool,
+    pub nonnull: bool,
+    pub noalias: bool,
+    pub writable: bool,
+    pub alignment: Option<u64>,
+    pub dereferenceable: u64,
+    pub dereferenceable_or_null: u64,
     /// Each is a list of bounds, in pairs, of which the value is within one pair.
-    ranges: Vec<Vec<Bits>>,
+    pub ranges: Vec<Vec<Bits>>,
+    pub excluded_classes: u32,
+    pub never: EnumSet<Use>,
+    pub byval: Option<Written<'a>>,
+    /// The ranges of bytes that are written before they are read.
+    pub initializes: Vec<(i64, u64)>,
+    pub allocates_alignment: bool,
+    pub is_freed: bool,
     pub passing: Vec<String>,
+    /// Promises that are neither used nor checked, so `after` may not add one.
+    pub unchecked: Vec<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FunctionAttributes {
+    pub never: EnumSet<Deed>,
     pub noreturn: bool,
-    pub unchecked: Vec<(String, Span)>,
+    pub must_progress: bool,
+    pub null_is_valid: bool,
+    pub flushes_subnormals: bool,
+    pub writes_only_errno: bool,
+    /// `builtin` or `nobuiltin`.
+    pub builtin: Option<bool>,
+    pub vscale_range: Option<(u32, u32)>,
+    pub allocation_kind: String,
+    /// The arguments whose product is the size of the result.
+    pub allocation_size: Vec<usize>,
+    pub unchecked: Vec<String>,
 }
 
 fn is_calling_convention(name: &str) -> bool {
@@ -144,16 +145,73 @@ fn is_calling_convention(name: &str) -> bool {
         || ["amdgpu_", "ptx_", "spir_", "aarch64_", "riscv_", "cc", "hhvm"].iter().any(|start| name.starts_with(start))
 }
 
-pub(super) fn require_no_meaning(metadata: &[Attachment]) -> Outcome<()> {
-    match metadata.iter().find(|attachment| !METADATA_WITHOUT_MEANING.contains(&attachment.kind)) {
-        Some(attachment) => unsupported(attachment.span, format!("`!{}`", attachment.kind)),
-        None => Ok(()),
+pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {
+    attributes.iter().any(|attribute| attribute.name == name)
+}
+
+fn numbers<N: std::str::FromStr>(attribute: &Attribute) -> Outcome<Vec<N>> {
+    let parsed = attribute
+        .args
+        .iter()
+        .filter(|arg| !matches!(**arg, "(" | ")"))
+        .map(|arg| arg.parse().ok())
+        .collect::<Option<Vec<N>>>();
+    parsed
+        .filter(|numbers| !numbers.is_empty())
+        .map_or_else(|| invalid(attribute.span, format!("`{}` needs numbers", attribute.name)), Ok)
+}
+
+pub(super) fn alignment(attributes: &[Attribute]) -> Outcome<Option<u64>> {
+    let Some(attribute) = attributes.iter().find(|attribute| attribute.name == "align") else { return Ok(None) };
+    match numbers::<u64>(attribute)?[..] {
+        [0] => Ok(None),
+        [bytes] if bytes.is_power_of_two() && bytes <= 1 << 32 => Ok(Some(bytes)),
+        _ => invalid(attribute.span, "an alignment is a power of two, up to 2^32"),
     }
+}
+
+/// What `memory(...)` rules out. `errno` counts as other memory, and a target's own state as hidden.
+fn memory(attribute: &Attribute, found: &mut FunctionAttributes) -> Outcome<()> {
+    let kinds = [
+        ("argmem:", [Deed::ReadsArguments, Deed::WritesArguments]),
+        ("", [Deed::ReadsOther, Deed::WritesOther]),
+        ("errnomem:", [Deed::ReadsOther, Deed::WritesOther]),
+        ("inaccessiblemem:", [Deed::ReadsHidden, Deed::WritesHidden]),
+        ("target_mem0:", [Deed::ReadsHidden, Deed::WritesHidden]),
+        ("target_mem1:", [Deed::ReadsHidden, Deed::WritesHidden]),
+    ];
+    let is_known = |word: &&str| {
+        matches!(*word, "none" | "read" | "write" | "readwrite") || kinds.iter().any(|(kind, _)| kind == word)
+    };
+    if !attribute.args.iter().all(is_known) {
+        return unsupported(attribute.span, "this kind of `memory`");
+    }
+    let default = attribute.args.first().copied().filter(|first| !first.ends_with(':')).unwrap_or("none");
+    let access = |kind: &str| attribute.args.windows(2).find(|pair| pair[0] == kind).map_or(default, |pair| pair[1]);
+    let allowed = kinds.iter().flat_map(|(kind, deeds)| {
+        ["read", "write"].into_iter().zip(*deeds).filter(|(word, _)| access(kind).contains(word))
+    });
+    found.never |= (Deed::READS | Deed::WRITES) - allowed.map(|(_, deed)| deed).collect::<EnumSet<_>>();
+    found.writes_only_errno |= access("errnomem:").contains("write") && !default.contains("write");
+    Ok(())
+}
+
+/// What `captures(...)` rules out. Without `ret:`, what is listed holds for the result too.
+fn captures(args: &[&str]) -> EnumSet<Use> {
+    let (other, by_result) =
+        args.iter().position(|&arg| arg == "ret:").map_or((args, args), |at| (&args[..at], &args[at + 1..]));
+    let lacks = |listed: &[&str], part: &str| listed.iter().all(|arg| !arg.contains(part));
+    let ruled_out = [
+        (Use::Capture, lacks(other, "provenance")),
+        (Use::Reveal, lacks(other, "address")),
+        (Use::Return, lacks(by_result, "provenance") && lacks(other, "provenance")),
+    ];
+    ruled_out.into_iter().filter(|&(_, is_ruled_out)| is_ruled_out).map(|(usage, _)| usage).collect()
 }
 
 impl<'a> Unit<'a> {
     /// `attributes` with each group replaced by its members.
-    fn expanded<'s>(&'s self, attributes: &'s [Attribute<'a>]) -> impl Iterator<Item = &'s Attribute<'a>> {
+    pub(super) fn expanded<'s>(&'s self, attributes: &'s [Attribute<'a>]) -> impl Iterator<Item = &'s Attribute<'a>> {
         attributes.iter().flat_map(|attribute| match self.module.attribute_groups.get(attribute.name) {
             Some(members) => members,
             None => std::slice::from_ref(attribute),
@@ -162,25 +220,64 @@ impl<'a> Unit<'a> {
 
     pub(super) fn function_attributes(&self, attributes: &[Attribute<'a>]) -> Outcome<FunctionAttributes> {
         let mut found = FunctionAttributes::default();
+        let only = |kept: EnumSet<Deed>| (Deed::READS | Deed::WRITES) - kept;
+        let (arguments, hidden) =
+            (Deed::ReadsArguments | Deed::WritesArguments, Deed::ReadsHidden | Deed::WritesHidden);
         for attribute in self.expanded(attributes) {
             match attribute.name {
                 "noreturn" => found.noreturn = true,
-                name if UNCHECKED.contains(&name) => found.unchecked.push((name.into(), attribute.span)),
-                name if FUNCTION_HINTS.contains(&name) || ABOUT_EFFECTS.contains(&name) => {}
+                "mustprogress" => found.must_progress = true,
+                "null_pointer_is_valid" => found.null_is_valid = true,
+                "builtin" | "nobuiltin" => found.builtin = Some(attribute.name == "builtin"),
+                "memory" => memory(attribute, &mut found)?,
+                "readnone" => found.never |= Deed::READS | Deed::WRITES,
+                "readonly" => found.never |= Deed::WRITES,
+                "writeonly" => found.never |= Deed::READS,
+                "argmemonly" => found.never |= only(arguments),
+                "inaccessiblememonly" => found.never |= only(hidden),
+                "inaccessiblemem_or_argmemonly" => found.never |= only(arguments | hidden),
+                "nounwind" => found.never |= Deed::Unwinds,
+                "willreturn" => found.never |= Deed::NeverReturns,
+                "nofree" => found.never |= Deed::Frees,
+                "nosync" => found.never |= Deed::Synchronises,
+                "norecurse" | "nocallback" => found.never |= Deed::Recurses,
+                "speculatable" => found.never |= Deed::HasUb,
+                "vscale_range" => {
+                    found.vscale_range = numbers(attribute).map(|bounds| Some((bounds[0], bounds[bounds.len() - 1])))?
+                }
+                "allockind" => found.allocation_kind = attribute.args.concat(),
+                "allocsize" => found.allocation_size = numbers(attribute)?,
+                "nocreateundeforpoison" => found.unchecked.push(attribute.name.into()),
+                "\"no-builtins\"" => found.builtin = Some(false),
+                name if name.starts_with("\"denormal-fp-math") => {
+                    found.flushes_subnormals |=
+                        attribute.args.concat().split(['"', ',']).any(|mode| !matches!(mode, "" | "ieee"));
+                }
                 // LLVM reads a group that the file does not define as empty.
-                name if name.starts_with(['"', '#']) || name.starts_with("sanitize_") => {}
+                name if FUNCTION_HINTS.contains(&name)
+                    || name.starts_with(['"', '#'])
+                    || name.starts_with("sanitize_") => {}
                 name => return unsupported(attribute.span, format!("the attribute `{name}`")),
             }
         }
+        if found.never.is_superset(Deed::WRITES) {
+            found.never |= Deed::Frees;
+            found.never.extend(found.must_progress.then_some(Deed::NeverReturns));
+            found.never.extend(found.never.is_superset(Deed::READS).then_some(Deed::Synchronises));
+        }
         Ok(found)
     }
+}
 
-    pub(super) fn value_attributes(&self, attributes: &[Attribute<'a>], ty: &Type) -> Outcome<ValueAttributes> {
+impl<'a> Lowering<'_, 'a> {
+    /// The meaning of all of `lists` together, for a value of type `ty`.
+    pub(super) fn value_attributes(&self, lists: &[&[Attribute<'a>]], ty: &Type) -> Outcome<ValueAttributes<'a>> {
         let mut found = ValueAttributes::default();
-        for attribute in attributes {
+        for attribute in lists.iter().copied().flatten() {
             match (attribute.name, &attribute.args[..], ty.element()) {
                 ("noundef", ..) => found.noundef = true,
                 ("returned", ..) => found.returned = true,
+                ("allocalign", ..) => found.allocates_alignment = true,
                 ("range", &[written, low, high], Some(scalar @ Scalar::Int(width)))
                     if written == scalar.to_string()
                         && let Some((low, high)) =
@@ -189,63 +286,116 @@ impl<'a> Unit<'a> {
                     found.ranges.push(vec![low, high]);
                 }
                 ("range", ..) => return invalid(attribute.span, format!("this is not a range of {ty}")),
-                ("ccc" | "immarg", ..) => {}
-                (name, ..) if LINKAGE.contains(&name) || name.starts_with('"') => {}
-                (name, args, _) if PASSING.contains(&name) || is_calling_convention(name) => {
-                    found.passing.push(format!("{name}{}", args.concat()));
+                ("nofpclass", names, Some(Scalar::Float(_))) => {
+                    let mask = |name: &&str| {
+                        FLOAT_CLASSES
+                            .iter()
+                            .find(|(known, _)| known == name)
+                            .map(|&(_, mask)| mask)
+                            .or(name.parse().ok())
+                    };
+                    let Some(masks) = names.iter().map(mask).collect::<Option<Vec<u32>>>() else {
+                        return invalid(attribute.span, "these are not classes of floats");
+                    };
+                    found.excluded_classes |= masks.into_iter().fold(0, |all, mask| all | mask);
                 }
-                (name, ..) => return unsupported(attribute.span, format!("the attribute `{name}`")),
+                ("ccc" | "immarg" | "elementtype", ..) => {}
+                (name, ..)
+                    if LINKAGE.contains(&name) || name.starts_with('"') || super::floats::is_fast_math_flag(name) => {}
+                (name, args, _) if PASSING.contains(&name) || is_calling_convention(name) => {
+                    found.passing.push(format!("{name}{}", args.concat()))
+                }
+                (.., Some(Scalar::Pointer(_))) => self.pointer_attribute(attribute, &mut found)?,
+                (name, ..) => return unsupported(attribute.span, format!("the attribute `{name}` on {ty}")),
             }
         }
         found.passing.sort_unstable();
+        found.passing.dedup();
         Ok(found)
     }
 
-    /// Adds what the metadata of a call says about its result.
-    pub(super) fn add_metadata(&self, metadata: &[Attachment<'a>], ty: &Type, to: &mut ValueAttributes) -> Outcome<()> {
-        for attachment in metadata {
-            match attachment.kind {
-                "noundef" => to.noundef = true,
-                "range" => {
-                    let bound = |item: &Metadata| match item {
-                        Metadata::Value(value) if let ValueKind::Integer(text) = value.kind => {
-                            constants::integer(text, ty.element()?.width())
-                        }
-                        _ => None,
-                    };
-                    match self
-                        .tuple(&attachment.node)
-                        .and_then(|items| items.iter().map(bound).collect::<Option<Vec<_>>>())
-                    {
-                        Some(bounds) if !bounds.is_empty() && bounds.len() % 2 == 0 => to.ranges.push(bounds),
-                        _ => return invalid(attachment.span, format!("this is not a list of ranges of {ty}")),
-                    }
-                }
-                _ => require_no_meaning(std::slice::from_ref(attachment))?,
+    fn pointer_attribute(&self, attribute: &Attribute<'a>, found: &mut ValueAttributes<'a>) -> Outcome<()> {
+        match (attribute.name, &attribute.ty) {
+            ("nonnull", _) => found.nonnull = true,
+            ("noalias", _) => found.noalias = true,
+            ("writable", _) => found.writable = true,
+            ("allocptr", _) => found.is_freed = true,
+            ("align", _) => found.alignment = found.alignment.max(alignment(std::slice::from_ref(attribute))?),
+            ("dereferenceable", _) => found.dereferenceable = found.dereferenceable.max(numbers(attribute)?[0]),
+            ("dereferenceable_or_null", _) => {
+                found.dereferenceable_or_null = found.dereferenceable_or_null.max(numbers(attribute)?[0])
             }
+            ("nocapture", _) => found.never |= captures(&[]),
+            ("captures", _) => {
+                found.never |= captures(&attribute.args);
+                let is_partial = |arg: &&&str| matches!(**arg, "read_provenance");
+                found.unchecked.extend(attribute.args.iter().find(is_partial).map(|arg| format!("captures({arg})")));
+            }
+            ("readnone", _) => found.never |= Use::Read | Use::Write | Use::Free,
+            ("readonly", _) => found.never |= Use::Write | Use::Free,
+            ("writeonly", _) => found.never |= Use::Read,
+            ("nofree", _) => found.never |= Use::Free,
+            ("initializes", _) => {
+                let bounds = numbers::<i64>(attribute)?;
+                found.initializes.extend(bounds.chunks_exact(2).map(|pair| (pair[0], pair[1].abs_diff(pair[0]))));
+            }
+            ("dead_on_unwind" | "dead_on_return", _) => found.unchecked.push(attribute.name.into()),
+            ("byval" | "sret" | "byref", Some(ty)) => {
+                let size = self.extent(ty, attribute.span)?.size;
+                found.passing.push(format!("{}({size})", attribute.name));
+                found.dereferenceable = found.dereferenceable.max(size);
+                found.byval = found.byval.take().or((attribute.name == "byval").then(|| ty.clone()));
+            }
+            (name, _) => return unsupported(attribute.span, format!("the attribute `{name}`")),
         }
         Ok(())
     }
 
-    fn tuple<'s>(&'s self, node: &'s Metadata<'a>) -> Option<&'s [Metadata<'a>]> {
-        match if let Metadata::Reference(id) = node { self.module.metadata.get(id)? } else { node } {
-            Metadata::Tuple(items) => Some(items),
-            _ => None,
-        }
-    }
-}
-
-impl Lowering<'_, '_> {
-    /// The value as its users see it, given its attributes. Those that make poison come before the one that forbids it.
+    /// The value as its users see it, given its attributes. Those that make poison come before those that forbid it.
     pub(super) fn constrain(&mut self, mut value: NodeId, attributes: &ValueAttributes, span: Span) -> Outcome<NodeId> {
         for bounds in &attributes.ranges {
             let bounds: Vec<_> =
                 bounds.iter().map(|bound| self.literal(bound.clone(), Type::int(bound.width()), span)).collect();
             value = self.adjust("llvm.attribute.range", [vec![value], bounds].concat(), span)?;
         }
-        if attributes.noundef {
+        if attributes.excluded_classes != 0 {
+            let mask = self.integer(32, attributes.excluded_classes.into(), span);
+            value = self.adjust("llvm.attribute.nofpclass", vec![value, mask], span)?;
+        }
+        if attributes.nonnull {
+            value = self.adjust("llvm.attribute.nonnull", vec![value], span)?;
+        }
+        if let Some(alignment @ 2..) = attributes.alignment {
+            let alignment = self.integer(64, alignment, span);
+            value = self.adjust("llvm.attribute.align", vec![value, alignment], span)?;
+        }
+        if attributes.is_defined() {
             value = self.adjust("llvm.attribute.noundef", vec![value], span)?;
         }
+        for (size, or_null) in [(attributes.dereferenceable, false), (attributes.dereferenceable_or_null, true)] {
+            if size > 0 {
+                let size = self.integer(64, size, span);
+                self.require_pointer(value, span)?;
+                self.perform(
+                    Effect::Dereferenceable { or_null, writable: attributes.writable && !or_null },
+                    vec![value, size],
+                    span,
+                );
+            }
+        }
         Ok(value)
+    }
+
+    /// For the pointer that a function is entered with: what it will write first does not matter.
+    pub(super) fn forget_initialized(&mut self, pointer: NodeId, attributes: &ValueAttributes, span: Span) {
+        for &(start, length) in &attributes.initializes {
+            self.perform(Effect::Forget { start, length }, vec![pointer], span);
+        }
+    }
+}
+
+impl ValueAttributes<'_> {
+    pub fn is_defined(&self) -> bool {
+        self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
     }
 }

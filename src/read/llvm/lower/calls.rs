@@ -1,76 +1,351 @@
-//! Calls of intrinsics.
+//! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
-use super::{Lowering, Outcome, invalid, unsupported};
-use crate::bits::Bits;
-use crate::graph::{NodeId, Op, Operation, Type};
-use crate::ops::Library;
-use crate::read::llvm::syntax::{Call, Instruction, ValueKind};
+use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::floats::FastMath;
+use super::library::{Familiarity, familiarity};
+use super::metadata::Claims;
+use super::{Lowering, Outcome, intrinsics, unsupported};
+use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Type};
+use crate::read::llvm::syntax::{self, Attribute, Function, Instruction, Metadata, Type as Written, ValueKind};
+use crate::source::Span;
+use enumset::EnumSet;
 
-/// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
-fn is_type_suffix(piece: &str) -> bool {
-    let starts = ["i", "f", "bf", "v", "nxv", "p", "a", "ppcf"];
-    starts
-        .iter()
-        .any(|start| piece.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())))
+/// A call with its operands lowered, and its attributes read together with those of the callee's declaration.
+pub struct Site<'s, 'a> {
+    pub it: &'s Instruction<'a>,
+    pub call: &'s syntax::Call<'a>,
+    /// Less those that are metadata.
+    pub arguments: Vec<NodeId>,
+    pub argument_attributes: Vec<ValueAttributes<'a>>,
+    pub result: Type,
+    pub result_attributes: ValueAttributes<'a>,
+    pub attributes: FunctionAttributes,
+    pub declared: FunctionAttributes,
+    pub flags: FastMath,
+    pub claims: Claims,
 }
 
-/// The name under which `encodings/` has an intrinsic: without its types, and as the newest release spells it.
-fn intrinsic_name(callee: &str) -> String {
-    let name = callee.split('.').take_while(|piece| !is_type_suffix(piece)).collect::<Vec<_>>().join(".");
-    match name.strip_prefix("llvm.experimental.") {
-        Some(rest) if rest.starts_with("vector.") || rest == "stepvector" => format!("llvm.{rest}"),
-        _ => name,
+impl<'s, 'a> Site<'s, 'a> {
+    pub fn promised(&self) -> EnumSet<Deed> {
+        self.attributes.never | self.declared.never
+    }
+
+    pub fn is_tail(&self) -> bool {
+        self.it.flags.iter().any(|flag| matches!(*flag, "tail" | "musttail"))
+    }
+
+    pub fn metadata_operands(&self) -> impl Iterator<Item = &'s Metadata<'a>> + use<'s, 'a> {
+        self.it
+            .operands
+            .iter()
+            .filter_map(|operand| if let ValueKind::Metadata(node) = &operand.kind { Some(&**node) } else { None })
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
-    pub(super) fn call(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        let call = it.call.as_ref().expect("the parser gives every call one");
-        let name = match &call.callee.kind {
-            ValueKind::Global(callee) if callee.starts_with("llvm.") => intrinsic_name(callee),
-            ValueKind::Global(callee) => return unsupported(it.span, format!("a call of `@{callee}`")),
-            _ => return unsupported(it.span, "an indirect call"),
-        };
-        if name.starts_with("llvm.dbg.") || matches!(&*name, "llvm.donothing" | "llvm.pseudoprobe") {
-            return Ok(self.graph.add(Op::Join, Vec::new(), Type::void(), it.span));
+impl<'u, 'a> Lowering<'u, 'a> {
+    /// The result, and the attributes that apply to it once the call has returned.
+    pub(super) fn call(&mut self, it: &Instruction<'a>) -> Outcome<(NodeId, ValueAttributes<'a>, bool)> {
+        let call = it.call.as_deref().expect("the parser gives every call one");
+        let name = if let ValueKind::Global(name) = &call.callee.kind { Some(&**name) } else { None };
+        let intrinsic = name.filter(|name| name.starts_with("llvm.")).map(intrinsics::plain_name);
+        if intrinsic.as_deref().is_some_and(Self::is_annotation) {
+            return Ok((
+                self.graph.add(Op::Join, Vec::new(), Type::void(), it.span),
+                ValueAttributes::default(),
+                false,
+            ));
         }
-        // `llvm.trunc` rounds a float; the encoding of that name is the instruction.
-        if Library::built_in().operation(&name).is_none() || name == "llvm.trunc" {
-            return unsupported(it.span, format!("the intrinsic `{name}`"));
-        }
-        let ty = self.written_type(it)?;
-        let mut arguments = Vec::new();
-        for (value, attributes) in it.operands.iter().zip(&call.argument_attributes) {
-            let argument = self.operand(value)?;
-            let attributes = self.unit.value_attributes(attributes, &self.type_of(argument))?;
-            if attributes.returned {
-                return unsupported(value.span, "`returned` on the argument of an intrinsic");
+        let declaration = name.and_then(|name| self.unit.module.function(name));
+        let is_as_declared = declaration.is_some_and(|declaration| fits(it, declaration));
+        // LLVM gives an intrinsic its own attributes, whatever the file declares.
+        let site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
+        let is_plain =
+            site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.unchecked.is_empty();
+        let is_external = declaration.is_some_and(|declaration| declaration.blocks.is_empty()) && is_as_declared;
+        let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false);
+        let known = match (&intrinsic, name) {
+            (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || intrinsic == "llvm.assume") => {
+                self.intrinsic(intrinsic, &site)?
             }
-            arguments.push(self.constrain(argument, &attributes, value.span)?);
-        }
-        self.bundles(&name, call, it)?;
-        let result = self.apply(Operation::named(&name), arguments, ty.clone(), it.span)?;
-        if self.unit.function_attributes(&it.attributes)?.noreturn {
-            let never = self.literal(Bits::from(false), Type::BOOL, it.span);
-            self.apply(Operation::named("llvm.assume"), vec![never], Type::void(), it.span)?;
-        }
-        let mut attributes = self.unit.value_attributes(&call.leading, &ty)?;
-        self.unit.add_metadata(&it.metadata, &ty, &mut attributes)?;
-        self.constrain(result, &attributes, it.span)
-    }
-
-    fn bundles(&mut self, intrinsic: &str, call: &Call<'a>, it: &Instruction<'a>) -> Outcome<()> {
-        for (tag, values) in &call.bundles {
-            match (intrinsic, *tag, &values[..]) {
-                ("llvm.assume", "ignore" | "cold", _) => {}
-                ("llvm.assume", "noundef", [value]) => {
-                    let value = self.operand(value)?;
-                    self.adjust("llvm.attribute.noundef", vec![value], it.span)?;
+            (None, Some(name)) if is_plain && is_external && call.bundles.is_empty() && it.opcode == "call" => {
+                match is_builtin {
+                    true => self
+                        .library_call(name, &site)?
+                        .map_or_else(|| self.allocator_call(&site), |known| Ok(Some(known)))?,
+                    false => None,
                 }
-                ("llvm.assume", "noundef", _) => return invalid(it.span, "a `noundef` bundle holds one value"),
-                _ => return unsupported(it.span, format!("the operand bundle `{tag}`")),
+            }
+            _ => None,
+        };
+        let result = match known {
+            Some(result) if it.opcode == "call" => result,
+            Some(_) => return unsupported(it.span, "an `invoke` of this intrinsic"),
+            None => self.foreign_call(&site, declaration, is_as_declared, is_builtin)?,
+        };
+        self.require_type(result, &site.result, it.span)?;
+        let returned =
+            site.argument_attributes.iter().position(|attributes| attributes.returned).map(|at| site.arguments[at]);
+        let result = returned.filter(|&argument| self.type_of(argument) == site.result).unwrap_or(result);
+        Ok((result, site.result_attributes, site.attributes.noreturn || site.declared.noreturn))
+    }
+
+    /// What follows a call that has returned.
+    pub(super) fn after_call(
+        &mut self,
+        (result, attributes, noreturn): (NodeId, ValueAttributes, bool),
+        span: Span,
+    ) -> Outcome<NodeId> {
+        if noreturn {
+            self.never_reached(span)?;
+        }
+        self.constrain(result, &attributes, span)
+    }
+
+    pub(super) fn never_reached(&mut self, span: Span) -> Outcome<NodeId> {
+        let never = self.integer(1, 0, span);
+        self.apply(Operation::named("llvm.assume"), vec![never], Type::void(), span)
+    }
+
+    fn site<'s>(
+        &mut self,
+        it: &'s Instruction<'a>,
+        call: &'s syntax::Call<'a>,
+        declaration: Option<&Function<'a>>,
+        intrinsic: Option<&str>,
+    ) -> Outcome<Site<'s, 'a>> {
+        let trusted = declaration.filter(|_| intrinsic.is_none());
+        let (mut arguments, mut argument_attributes) = (Vec::new(), Vec::new());
+        for (at, value) in
+            it.operands.iter().enumerate().filter(|(_, value)| !matches!(value.kind, ValueKind::Metadata(_)))
+        {
+            let argument = self.operand(value)?;
+            let declared = trusted
+                .and_then(|declaration| declaration.parameters.get(at))
+                .map_or(&[][..], |parameter| &parameter.attributes);
+            let mut attributes =
+                self.value_attributes(&[&call.argument_attributes[at], declared], &self.type_of(argument))?;
+            // On a masked access, `align` is about the lanes that are accessed.
+            attributes.alignment =
+                attributes.alignment.filter(|_| !intrinsic.is_some_and(|name| name.starts_with("llvm.masked.")));
+            arguments.push(self.constrain(argument, &attributes, value.span)?);
+            argument_attributes.push(attributes);
+        }
+        let result = self.written_type(it)?;
+        let mut result_attributes =
+            self.value_attributes(&[&call.leading, trusted.map_or(&[], |declaration| &declaration.leading)], &result)?;
+        Ok(Site {
+            claims: self.claims(&it.metadata, &result, &mut result_attributes)?,
+            attributes: self.unit.function_attributes(&it.attributes)?,
+            declared: self.unit.function_attributes(declaration.map_or(&[], |declaration| &declaration.attributes))?,
+            flags: FastMath::among(call.leading.iter().map(|attribute| attribute.name)),
+            it,
+            call,
+            arguments,
+            argument_attributes,
+            result,
+            result_attributes,
+        })
+    }
+
+    fn foreign_call(
+        &mut self,
+        site: &Site<'_, 'a>,
+        declaration: Option<&Function<'a>>,
+        is_as_declared: bool,
+        is_builtin: bool,
+    ) -> Outcome<NodeId> {
+        let (span, mut operands) = (site.it.span, site.arguments.clone());
+        let mut call = Call {
+            callee: Callee::Pointer,
+            shape: self.shape(site),
+            declared: Promises { deeds: site.declared.never, uses: Vec::new() },
+            at_site: Promises {
+                deeds: site.attributes.never,
+                uses: site.argument_attributes.iter().map(|attributes| attributes.never).collect(),
+            },
+            unchecked: unchecked(site),
+            insight: Insight::None,
+            is_caught: site.it.opcode == "invoke",
+            scan: None,
+        };
+        call.at_site.deeds.extend(site.is_tail().then_some(Deed::TouchesStack));
+        for (at, parameter) in declaration
+            .filter(|_| is_as_declared)
+            .into_iter()
+            .flat_map(|declaration| &declaration.parameters)
+            .enumerate()
+        {
+            let ty = site
+                .arguments
+                .get(at)
+                .map(|&argument| self.type_of(argument))
+                .filter(|_| site.arguments.len() == site.it.operands.len());
+            call.declared.uses.push(ty.map_or(Ok(EnumSet::empty()), |ty| {
+                self.value_attributes(&[&parameter.attributes], &ty).map(|found| found.never)
+            })?);
+        }
+        for (operand, attributes) in operands.iter_mut().zip(&site.argument_attributes) {
+            self.forget_initialized(*operand, attributes, span);
+            if let Some(ty) = &attributes.byval {
+                *operand = self.copy_of(*operand, ty, span)?;
             }
         }
-        Ok(())
+        for (tag, values) in &site.call.bundles {
+            let values = self.operands(values)?;
+            call.shape += &format!(
+                " [{tag}({})]",
+                values.iter().map(|&value| self.type_of(value).to_string()).collect::<Vec<_>>().join(", ")
+            );
+            operands.extend(values);
+        }
+        let not_modelled = |what: &str| Insight::Full(format!("{what} is not modelled exactly"));
+        match &site.call.callee.kind {
+            ValueKind::Assembly(parts) => {
+                (call.callee, call.insight) = (
+                    Callee::Opaque { name: format!("assembly {parts:?}"), is_deterministic: true },
+                    not_modelled("inline assembly"),
+                );
+                call.at_site.deeds.extend((!parts.contains(&"unwind")).then_some(Deed::Unwinds));
+                call.at_site.deeds -=
+                    if parts.contains(&"sideeffect") { Deed::WritesHidden.into() } else { EnumSet::empty() };
+            }
+            ValueKind::Global(name) if name.starts_with("llvm.") => {
+                let immediates: Vec<_> = site.metadata_operands().map(|node| self.describe_metadata(node)).collect();
+                call.callee =
+                    Callee::Opaque { name: format!("`{name}{}`", immediates.concat()), is_deterministic: false };
+                call.insight = not_modelled(&format!("`{name}`"));
+            }
+            callee => {
+                if let (ValueKind::Global(name), Some(declaration)) = (callee, declaration) {
+                    call.scan = self
+                        .scan(name, site)
+                        .filter(|_| is_builtin && is_as_declared && declaration.blocks.is_empty() && !call.is_caught);
+                    call.insight = self.insight(name, site, declaration, is_as_declared);
+                }
+                let space = declaration
+                    .map_or(&site.call.leading, |declaration| &declaration.attributes)
+                    .iter()
+                    .find(|attribute| attribute.name == "addrspace");
+                let ty =
+                    Written::Pointer(space.map_or(0, |attribute| attribute.args.concat().parse().unwrap_or(u32::MAX)));
+                operands.insert(0, self.operand(&syntax::Value { ty, ..site.call.callee.clone() })?);
+            }
+        }
+        if !site.call.bundles.is_empty() {
+            // A bundle's reader may look at any memory, whatever the callee promises.
+            (call.insight, call.declared.deeds) =
+                (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
+        }
+        let emit = |this: &mut Self, operands| {
+            Ok(this.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span))
+        };
+        if site.flags.is_empty() || site.it.opcode == "invoke" {
+            emit(self, operands)
+        } else {
+            self.with_fast_math(&site.flags, operands, span, emit)
+        }
     }
+
+    fn describe_metadata(&self, node: &Metadata<'a>) -> String {
+        match (node, self.tuple(node)) {
+            (Metadata::String(text), _) | (_, Some([Metadata::String(text)])) => format!(" {text}"),
+            _ => format!(" {node:?}"),
+        }
+    }
+
+    fn insight(&self, name: &str, site: &Site<'_, 'a>, declaration: &Function<'a>, is_as_declared: bool) -> Insight {
+        match familiarity(name) {
+            _ if !declaration.blocks.is_empty() => Insight::Full(format!("the body of `@{name}` may excuse this")),
+            _ if !is_as_declared => Insight::Full(format!("`@{name}` is called with other types than it has")),
+            _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => {
+                Insight::Full("which memory is `errno` is not modelled".into())
+            }
+            Familiarity::Folded => Insight::Full(format!("the compiler may know what `@{name}` gives")),
+            Familiarity::Stranger => Insight::None,
+            Familiarity::Known => {
+                let own = site.call.argument_attributes.iter().chain([&site.call.leading, &site.it.attributes]);
+                let declared = declaration
+                    .parameters
+                    .iter()
+                    .map(|parameter| &parameter.attributes)
+                    .chain([&declaration.leading, &declaration.attributes]);
+                let spelled = |list: &Vec<Attribute<'a>>| {
+                    self.unit
+                        .expanded(list)
+                        .map(|attribute| [attribute.name, &attribute.args.concat()].concat())
+                        .collect::<Vec<_>>()
+                };
+                Insight::Library(format!("{name} {:?}", own.chain(declared).map(spelled).collect::<Vec<_>>()))
+            }
+        }
+    }
+
+    fn shape(&self, site: &Site<'_, 'a>) -> String {
+        let passed = |ty: &Type, attributes: &ValueAttributes| format!("{ty} {}", attributes.passing.join(" "));
+        let arguments = site
+            .arguments
+            .iter()
+            .zip(&site.argument_attributes)
+            .map(|(&argument, attributes)| passed(&self.type_of(argument), attributes));
+        let fixed = if let Some(Written::Function(signature)) = &site.it.ty {
+            signature.variadic.then_some(signature.parameters.len())
+        } else {
+            None
+        };
+        format!(
+            "{}({}) {fixed:?}",
+            passed(&site.result, &site.result_attributes),
+            arguments.collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    /// What a `byval` argument passes: its bytes, padding included, and then its fields, for the pointers among them.
+    fn copy_of(&mut self, pointer: NodeId, ty: &Written<'a>, span: Span) -> Outcome<NodeId> {
+        let bytes = Written::Array(self.extent(ty, span)?.size, Written::Int(8).into());
+        let (always, mut views) = (self.integer(1, 1, span), Vec::new());
+        for view in [&bytes, ty] {
+            let load = Effect::Load(self.access(view, Some(1), Aliasing::default(), span)?);
+            views.push(self.emit(Op::Effect(load), vec![pointer, always], self.value_type(view, span)?, span));
+        }
+        let both = Type::Aggregate(views.iter().map(|&view| self.type_of(view)).collect());
+        Ok(self.emit(Op::Join, views, both, span))
+    }
+}
+
+/// Whether a call has the types that its callee is declared with.
+fn fits<'a>(it: &Instruction<'a>, declaration: &Function<'a>) -> bool {
+    match &it.ty {
+        Some(Written::Function(signature)) => **signature == declaration.signature,
+        result => {
+            result.as_ref() == Some(&declaration.signature.result)
+                && it.operands.iter().map(|operand| &operand.ty).eq(&declaration.signature.parameters)
+        }
+    }
+}
+
+/// The promises at a call that are neither used nor checked.
+fn unchecked(site: &Site) -> Vec<String> {
+    let mut all = [&site.claims.unchecked[..], &site.attributes.unchecked, &site.declared.unchecked].concat();
+    for (at, attributes) in site.argument_attributes.iter().enumerate() {
+        let marks = [("noalias", attributes.noalias), ("returned", attributes.returned)]
+            .into_iter()
+            .filter(|mark| mark.1)
+            .map(|mark| mark.0);
+        all.extend(
+            attributes
+                .unchecked
+                .iter()
+                .map(String::as_str)
+                .chain(marks)
+                .map(|promise| format!("{promise} (argument {})", at + 1)),
+        );
+    }
+    let marks = [
+        ("noalias", site.result_attributes.noalias),
+        ("allocsize", !site.declared.allocation_size.is_empty() || !site.attributes.allocation_size.is_empty()),
+        ("allockind", !site.declared.allocation_kind.is_empty()),
+        ("!tbaa, !alias.scope or !noalias", site.claims.aliasing != Aliasing::default()),
+    ];
+    all.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0.into()));
+    all
 }

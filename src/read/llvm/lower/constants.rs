@@ -1,10 +1,10 @@
 //! Constants and constant expressions.
 
-use super::{Lowering, Outcome, invalid, unsupported};
+use super::{Lowering, Outcome, floats, invalid, unsupported};
 use crate::bits::Bits;
-use crate::graph::{NodeId, Op, Scalar, Type};
+use crate::graph::{NodeId, OBJECT_AT_ZERO, Op, Scalar, Type};
 use crate::read::llvm::lexer;
-use crate::read::llvm::syntax::{Value, ValueKind};
+use crate::read::llvm::syntax::{Type as Written, Value, ValueKind};
 use crate::source::Span;
 
 /// LLVM wraps a literal that is too wide for its type.
@@ -34,8 +34,28 @@ impl<'a> Lowering<'_, 'a> {
             (ValueKind::Integer(text), &Type::Scalar(Scalar::Int(width))) if let Some(bits) = integer(text, width) => {
                 return Ok(self.literal(bits, ty, span));
             }
+            (ValueKind::Float(text), &Type::Scalar(scalar))
+                if matches!(self.resolved(&value.ty, span)?, Written::Float(_))
+                    && let Some(bits) = floats::literal(
+                        text,
+                        if let Scalar::Float(format) = scalar { Some(format) } else { None },
+                        scalar.width(),
+                    ) =>
+            {
+                return Ok(self.literal(bits, ty, span));
+            }
+            (ValueKind::Global(name), Type::Scalar(Scalar::Pointer(_))) => {
+                let global = self.global(name, span)?;
+                return Ok(self.emit(Op::Global(global), Vec::new(), ty, span));
+            }
             (ValueKind::Zero, &(Type::Scalar(scalar) | Type::Vector(_, scalar))) => {
-                return Ok(self.literal(Bits::zero(scalar.width()), ty, span));
+                let bits = match scalar {
+                    Scalar::Pointer(pointer) if pointer.null_is_valid => {
+                        Bits::new(scalar.width(), OBJECT_AT_ZERO.into()).shl(pointer.bits)
+                    }
+                    _ => Bits::zero(scalar.width()),
+                };
+                return Ok(self.literal(bits, ty, span));
             }
             (ValueKind::Zero, Type::Aggregate(fields)) => {
                 fields.iter().map(|field| self.constant(value, field.clone())).collect::<Outcome<_>>()?

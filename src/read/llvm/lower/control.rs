@@ -1,7 +1,9 @@
 //! Blocks, phis and terminators.
 
+use super::floats::is_fast_math_flag;
+use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{BlockId, Exit, NodeId, Op, Type};
+use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Type};
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function, Instruction};
 use crate::source::Span;
@@ -36,7 +38,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn phi(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        if let Some(flag) = it.flags.first() {
+        if let Some(flag) = it.flags.iter().find(|flag| !is_fast_math_flag(flag)) {
             return unsupported(it.span, format!("`{flag}` on a phi"));
         }
         let (mut from, mut operands) = (Vec::new(), Vec::new());
@@ -56,6 +58,7 @@ impl<'a> Lowering<'_, 'a> {
         let exit = match (it.opcode, &operands[..]) {
             ("ret", _) if self.attributes.noreturn => Exit::Unreachable,
             ("ret", value) => self.return_value(value.first().copied(), it.span)?,
+            ("resume", &[exception]) => Exit::Unwind(exception),
             ("br", []) => Exit::Jump(to[0]),
             ("br", &[selector]) => Exit::Switch { selector, cases: vec![(true.into(), to[0])], default: Some(to[1]) },
             ("switch", &[selector, ref keys @ ..]) => {
@@ -71,9 +74,53 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => Exit::Unreachable,
         };
-        let block = &mut self.graph.blocks[self.block.expect("a terminator is in a block")];
-        (block.exit, block.exit_span) = (exit, it.span);
+        if self.attributes.must_progress || self.promises_progress(&it.metadata) {
+            self.graph.finite_loops.extend(self.block);
+        }
+        self.end_block(exit, it.span);
         Ok(())
+    }
+
+    fn end_block(&mut self, exit: Exit, span: Span) -> BlockId {
+        let id = self.block.expect("a terminator is in a block");
+        (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, span);
+        id
+    }
+
+    /// What holds once the callee has returned goes in a block of its own, on the edge to the normal successor.
+    pub(super) fn invoke(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
+        let [normal, unwinding] = [0, 1].map(|at| self.labels[&it.labels[at].0]);
+        let called = self.call(it)?;
+        let selector = self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, it.span);
+        let detour = self.graph.add_block(self.graph.blocks[normal].name.clone(), it.span);
+        let from = self.end_block(
+            Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) },
+            it.span,
+        );
+        self.detours.insert((from, normal), detour);
+        self.block = Some(detour);
+        let result = self.after_call(called, it.span)?;
+        self.end_block(Exit::Jump(normal), it.span);
+        Ok(result)
+    }
+
+    pub(super) fn take_detours(&mut self) {
+        for (id, block) in self.graph.blocks.iter_enumerated() {
+            for &node in &block.nodes {
+                if let Op::Phi(from) = &mut self.graph.nodes[node].op {
+                    from.iter_mut().for_each(|from| *from = self.detours.get(&(*from, id)).copied().unwrap_or(*from));
+                }
+            }
+        }
+    }
+
+    /// Every exception is taken to land here. The clauses decide that, so they must stay as they are.
+    pub(super) fn landing_pad(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
+        if !it.operands.is_empty() {
+            let clauses = self.operands(&it.operands)?;
+            self.opaque(Opaque::event(&format!("`landingpad {}`", it.flags.join(" "))), clauses, Type::void(), it.span);
+        }
+        Ok(self.emit(Op::Effect(Effect::Exception), Vec::new(), self.written_type(it)?, it.span))
     }
 
     fn return_value(&mut self, value: Option<NodeId>, span: Span) -> Outcome<Exit> {

@@ -1,51 +1,95 @@
-//! Instructions that compute a value from their operands alone.
+//! Hands each instruction to what lowers it, and lowers those that compute a value from their operands alone.
 
-use super::{Lowering, Outcome, attributes, invalid, unsupported};
+use super::floats::{FastMath, is_fast_math_flag};
+use super::opaque::Opaque;
+use super::{Lowering, Outcome, invalid, metadata, unsupported};
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
-use crate::read::llvm::syntax::Instruction;
+use crate::read::llvm::lexer::Name;
+use crate::read::llvm::syntax::{Instruction, Type as Written};
+use crate::source::Span;
+
+const ON_FLOATS: &[&str] = &[
+    "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
+];
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn instruction(&mut self, it: &Instruction<'a>) -> Outcome<()> {
-        if it.call.is_none() {
-            attributes::require_no_meaning(&it.metadata)?;
+        if !matches!(it.opcode, "call" | "invoke" | "load" | "store") {
+            metadata::require_no_meaning(&it.metadata)?;
+        }
+        if it.opcode != "phi" {
+            for (name, phi, flags) in std::mem::take(&mut self.pending_phis) {
+                let span = self.graph.nodes[phi].span;
+                let value = self.assuming(phi, &flags, span)?;
+                self.name(&name, value, span)?;
+            }
         }
         let node = match it.opcode {
-            "ret" | "br" | "switch" | "unreachable" => return self.terminator(it),
-            "phi" => self.phi(it)?,
-            "call" => self.call(it)?,
+            "ret" | "br" | "switch" | "unreachable" | "resume" => return self.terminator(it),
+            "phi" => {
+                let phi = self.phi(it)?;
+                self.pending_phis
+                    .extend(it.name.clone().map(|name| (name, phi, FastMath::among(it.flags.iter().copied()))));
+                return Ok(());
+            }
+            "call" => self.call(it).and_then(|called| self.after_call(called, it.span))?,
+            "invoke" => self.invoke(it)?,
+            "landingpad" => self.landing_pad(it)?,
+            "alloca" => self.alloca(it)?,
+            "load" | "store" => self.load_or_store(it)?,
+            "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => self.opaque_instruction(it)?,
             _ => self.expression(it)?,
         };
-        let Some(name) = &it.name else { return Ok(()) };
-        self.graph.nodes[node].name = Some(format!("%{name}"));
-        self.define(name, node, it.span)
+        it.name.as_ref().map_or(Ok(()), |name| self.name(name, node, it.span))
+    }
+
+    fn name(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
+        self.graph.nodes[node].name.get_or_insert_with(|| format!("%{name}"));
+        self.define(name, node, span)
+    }
+
+    fn opaque_instruction(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
+        let operands = self.operands(&it.operands)?;
+        let last = operands.last().map_or_else(Type::void, |&last| self.type_of(last));
+        let (kind, ty) = match it.opcode {
+            "va_arg" => (Opaque::event("`va_arg`"), self.written_type(it)?),
+            "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
+            _ => (Opaque::atomic(it), last),
+        };
+        Ok(self.opaque(kind, operands, ty, it.span))
     }
 
     /// What an instruction and a constant expression have in common.
     pub(super) fn expression(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        let mut operation = Operation::named(&format!("llvm.{}", it.opcode));
-        let moves_fields = matches!(it.opcode, "extractvalue" | "insertvalue");
-        if !moves_fields && Library::built_in().operation(&operation.name).is_none() {
-            return unsupported(it.span, format!("`{}`", it.opcode));
-        }
         if let Some(attribute) = it.attributes.first() {
             return invalid(attribute.span, format!("`{}` takes no `{}`", it.opcode, attribute.name));
         }
-        let mut operands = self.operands(&it.operands)?;
-        if moves_fields {
-            return self.move_field(it, operands);
+        let flags: Vec<_> = it.flags.iter().copied().filter(|flag| !is_fast_math_flag(flag)).collect();
+        let mut operation = Operation::with_flags(&format!("llvm.{}", it.opcode), &flags);
+        match it.opcode {
+            "getelementptr" => return self.get_element_pointer(it),
+            "extractvalue" | "insertvalue" => {
+                return self.operands(&it.operands).and_then(|operands| self.move_field(it, operands));
+            }
+            "addrspacecast" => {}
+            _ if Library::built_in().operation(&operation.name).is_none() => {
+                return unsupported(it.span, format!("`{}`", it.opcode));
+            }
+            _ => {}
         }
-        operation.flags = it.flags.iter().map(|&flag| flag.into()).collect();
-        operation.flags.sort_unstable();
+        let mut operands = self.operands(&it.operands)?;
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
         let ty = match (it.opcode, &types[..]) {
             _ if it.ty.is_some() => self.written_type(it)?,
-            ("icmp", [compared, _]) => compared.with_element(Scalar::Int(1)),
+            ("icmp" | "fcmp", [compared, _]) => compared.with_element(Scalar::Int(1)),
             ("select", [_, chosen, other]) if chosen == other => chosen.clone(),
             ("extractelement", [Type::Vector(_, lane), _]) => Type::Scalar(*lane),
             ("shufflevector", [Type::Vector(_, lane), _, Type::Vector(count, _)]) => {
-                operation.numbers =
-                    operands.pop().map_or(Ok(Vec::new()), |mask| self.shuffle_mask(mask, 2 * types[0].lane_count()))?;
+                operation.numbers = self.shuffle_mask(operands.remove(2), 2 * types[0].lane_count())?;
+                operation
+                    .flags
+                    .extend((!self.settings.release.open_mask_lane_is_poison()).then(|| "undef-lanes".into()));
                 Type::Vector(*count, *lane)
             }
             ("select" | "extractelement" | "shufflevector", _) | (_, []) => {
@@ -53,7 +97,48 @@ impl<'a> Lowering<'_, 'a> {
             }
             (_, [first, ..]) => first.clone(),
         };
-        self.apply(operation, operands, ty, it.span)
+        match (it.opcode, types[0].element()) {
+            ("bitcast", _) if types[0] == ty => return Ok(operands[0]),
+            ("addrspacecast", _) => return Ok(self.opaque(Opaque::pure("`addrspacecast`"), operands, ty, it.span)),
+            ("icmp", Some(Scalar::Pointer(pointer))) => {
+                let address = types[0].with_element(Scalar::Int(pointer.bits));
+                for operand in &mut operands {
+                    *operand =
+                        self.apply(Operation::named("llvm.ptrtoaddr"), vec![*operand], address.clone(), it.span)?;
+                }
+            }
+            (opcode, _) if ON_FLOATS.contains(&opcode) => return self.float_instruction(it, operation, operands, ty),
+            _ => {}
+        }
+        let result = self.apply(operation, operands, ty, it.span)?;
+        self.assuming(result, &FastMath::among(it.flags.iter().copied()), it.span)
+    }
+
+    fn float_instruction(
+        &mut self,
+        it: &Instruction<'a>,
+        operation: Operation,
+        operands: Vec<NodeId>,
+        ty: Type,
+    ) -> Outcome<NodeId> {
+        let unencoded = |ty: &Written<'a>| match if let Written::Vector { element, .. } = ty { element } else { ty } {
+            Written::Float(name @ ("x86_fp80" | "ppc_fp128")) => Some(*name),
+            _ => None,
+        };
+        if let Some(format) = it.operands.iter().map(|operand| &operand.ty).chain(&it.ty).find_map(unencoded) {
+            return Ok(self.opaque(
+                Opaque::pure(&format!("`{}` on {format}", [&[it.opcode], &it.flags[..]].concat().join(" "))),
+                operands,
+                ty,
+                it.span,
+            ));
+        }
+        if it.opcode != "fneg" {
+            self.require_ieee_subnormals(it.span)?;
+        }
+        let flags = FastMath::among(it.flags.iter().copied())
+            .without(it.opcode == "fcmp", matches!(it.opcode, "fcmp" | "fneg"));
+        self.with_fast_math(&flags, operands, it.span, |this, operands| this.apply(operation, operands, ty, it.span))
     }
 
     fn shuffle_mask(&self, mask: NodeId, lanes: usize) -> Outcome<Vec<i128>> {

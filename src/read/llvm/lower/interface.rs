@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::attributes::ValueAttributes;
-use crate::graph::Type;
+use crate::graph::{Deed, Type};
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
 
@@ -11,7 +11,10 @@ pub struct Interface {
     /// The result, then the parameters, each with how it is passed.
     signature: Vec<(Type, Vec<String>)>,
     variadic: bool,
-    unchecked: Vec<(String, Span)>,
+    /// Promises that are neither used nor checked.
+    pub unchecked: Vec<String>,
+    /// The least and the greatest `vscale`, which is 0 if there is no bound.
+    pub vscale_range: Option<(u32, u32)>,
 }
 
 impl Interface {
@@ -19,23 +22,39 @@ impl Interface {
         let result = (lowering.graph.result.clone(), lowering.result_attributes.passing.clone());
         let inputs = lowering.graph.inputs.iter().zip(parameters);
         let inputs = inputs.map(|(&input, attributes)| (lowering.type_of(input), attributes.passing.clone()));
+        let own = &lowering.attributes;
+        let mut unchecked = own.unchecked.clone();
+        let marks = [
+            ("speculatable", own.never.contains(Deed::HasUb)),
+            ("noalias", lowering.result_attributes.noalias),
+            ("allocsize", !own.allocation_size.is_empty()),
+            ("allockind", !own.allocation_kind.is_empty()),
+        ];
+        unchecked.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0.into()));
+        for (at, attributes) in parameters.iter().enumerate() {
+            unchecked.extend(attributes.unchecked.iter().map(|promise| format!("{promise} (argument {})", at + 1)));
+        }
         Self {
             span: function.span,
             signature: [result].into_iter().chain(inputs).collect(),
             variadic: function.signature.variadic,
-            unchecked: lowering.attributes.unchecked.clone(),
+            unchecked,
+            vscale_range: own.vscale_range,
         }
     }
 
     /// Why this function cannot be compared with the one that it replaces, if it cannot.
     pub fn conflict_with(&self, before: &Self) -> Option<(Span, String)> {
-        if (&self.signature, self.variadic) != (&before.signature, before.variadic) {
-            return Some((self.span, "the two sides have different signatures or calling conventions".into()));
-        }
-        let is_new = |name: &String| before.unchecked.iter().all(|(known, _)| known != name);
-        self.unchecked
-            .iter()
-            .find(|(name, _)| is_new(name))
-            .map(|(name, span)| (*span, format!("adding the attribute `{name}`")))
+        let added = self.unchecked.iter().find(|promise| !before.unchecked.contains(promise));
+        let what = match added {
+            _ if (&self.signature, self.variadic) != (&before.signature, before.variadic) => {
+                "the two sides have different signatures or calling conventions".into()
+            }
+            _ if self.vscale_range.is_some() && self.vscale_range != before.vscale_range => {
+                "changing `vscale_range`".into()
+            }
+            added => format!("adding the attribute `{}`", added?),
+        };
+        Some((self.span, what))
     }
 }

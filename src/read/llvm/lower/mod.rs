@@ -7,23 +7,42 @@ mod attributes;
 mod calls;
 mod constants;
 mod control;
+mod floats;
+mod globals;
 mod instructions;
 mod interface;
+mod intrinsics;
+mod library;
+mod memory;
+mod metadata;
+mod opaque;
 mod types;
 
-use super::Unit;
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
-use crate::graph::{BlockId, Graph, Input, NodeId, Op, Operation, Target, Type};
+use super::{Release, Unit};
+use crate::bits::Bits;
+use crate::graph::{
+    BlockId, Deed, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Operation, Pointee, Scalar, Target, Type,
+};
 use crate::ops::Library;
 use crate::source::{Diagnostic, Span};
 use attributes::{FunctionAttributes, ValueAttributes};
+use indexmap::IndexSet;
 use interface::Interface;
 use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
 
 pub struct Lowered {
     pub graph: Graph,
     pub interface: Interface,
+    pub uses_vscale: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub release: Release,
+    pub vscale: u32,
 }
 
 pub enum Failure {
@@ -46,7 +65,9 @@ struct Lowering<'u, 'a> {
     unit: &'u Unit<'a>,
     graph: Graph,
     attributes: FunctionAttributes,
-    result_attributes: ValueAttributes,
+    result_attributes: ValueAttributes<'a>,
+    settings: Settings,
+    uses_vscale: Cell<bool>,
     /// The argument that the function promises to return.
     returned: Option<NodeId>,
     values: FxHashMap<Name<'a>, NodeId>,
@@ -56,51 +77,126 @@ struct Lowering<'u, 'a> {
     labels: FxHashMap<Name<'a>, BlockId>,
     /// Where new nodes go; constants go nowhere.
     block: Option<BlockId>,
+    /// The flags of phis, which are applied once all the phis of their block are there.
+    pending_phis: Vec<(Name<'a>, NodeId, floats::FastMath)>,
+    /// For an edge out of an `invoke`: the block that was put on it.
+    detours: FxHashMap<(BlockId, BlockId), BlockId>,
+    /// In the order of the graph's globals.
+    globals: IndexSet<Name<'a>>,
+    extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
+    scope_names: IndexSet<&'a str>,
+    type_fingerprints: FxHashMap<&'a str, u64>,
 }
 
-pub fn function(unit: &Unit, name: &str) -> Outcome<Lowered> {
+pub fn function(unit: &Unit, name: &str, settings: Settings) -> Outcome<Lowered> {
     let function = unit.module.function(name).expect("only defined functions are paired");
-    let target = Target { big_endian: unit.layout.big_endian };
-    let result = unit.value_type(&function.signature.result, function.span)?;
+    let target = Target {
+        big_endian: unit.layout.big_endian,
+        dead_stack_reads_poison: settings.release.dead_stack_reads_poison(),
+    };
     let mut lowering = Lowering {
         unit,
+        settings,
         attributes: unit.function_attributes(&function.attributes)?,
-        result_attributes: unit.value_attributes(&function.leading, &result)?,
-        graph: Graph::new(unit.source.clone(), target, result),
+        result_attributes: ValueAttributes::default(),
+        graph: Graph::new(unit.source.clone(), target, Type::void()),
+        uses_vscale: Cell::default(),
         returned: None,
         values: FxHashMap::default(),
         forward: Vec::new(),
         labels: FxHashMap::default(),
         block: Some(Graph::ENTRY),
+        pending_phis: Vec::new(),
+        detours: FxHashMap::default(),
+        globals: IndexSet::new(),
+        extents: RefCell::default(),
+        scope_names: IndexSet::new(),
+        type_fingerprints: FxHashMap::default(),
     };
-    attributes::require_no_meaning(&function.metadata)?;
+    metadata::require_no_meaning(&function.metadata)?;
     let blocks = lowering.declare_blocks(function)?;
-    let parameters = lowering.parameters(function)?;
+    let parameters = lowering.header(name, function)?;
     for (id, block) in blocks {
         lowering.block = Some(id);
         block.instructions.iter().try_for_each(|instruction| lowering.instruction(instruction))?;
     }
     lowering.resolve_forward_uses()?;
+    lowering.take_detours();
     lowering.graph.check().map_err(Failure::Invalid)?;
-    Ok(Lowered { interface: Interface::of(function, &lowering, &parameters), graph: lowering.graph })
+    lowering.mark_lifetimes();
+    lowering.initialise_globals()?;
+    Ok(Lowered {
+        interface: Interface::of(function, &lowering, &parameters),
+        uses_vscale: lowering.uses_vscale.get(),
+        graph: lowering.graph,
+    })
 }
 
 impl<'a> Lowering<'_, 'a> {
-    fn parameters(&mut self, function: &Function<'a>) -> Outcome<Vec<ValueAttributes>> {
-        let mut all = Vec::new();
-        for (index, (parameter, ty)) in (0..).zip(function.parameters.iter().zip(&function.signature.parameters)) {
-            let ty = self.unit.value_type(ty, parameter.span)?;
-            let attributes = self.unit.value_attributes(&parameter.attributes, &ty)?;
-            let input = Input { index, may_be_poison: !attributes.noundef, may_be_undef: !attributes.noundef };
-            let node = self.graph.add(Op::Input(input), Vec::new(), ty, parameter.span);
-            self.graph.inputs.push(node);
-            self.graph.nodes[node].name = Some(format!("%{}", parameter.name));
-            let value = self.constrain(node, &attributes, parameter.span)?;
-            self.returned = self.returned.or(attributes.returned.then_some(value));
-            self.define(&parameter.name, value, parameter.span)?;
-            all.push(attributes);
+    /// Takes in the result type, the function's promises and its parameters, and gives the parameters' attributes.
+    fn header(&mut self, name: &str, function: &Function<'a>) -> Outcome<Vec<ValueAttributes<'a>>> {
+        self.graph.result = self.value_type(&function.signature.result, function.span)?;
+        self.result_attributes = self.value_attributes(&[&function.leading], &self.graph.result)?;
+        self.graph.promises.deeds = self.attributes.never - Deed::HasUb;
+        let is_internal =
+            attributes::has(&function.leading, "internal") || attributes::has(&function.leading, "private");
+        if is_internal
+            && self.unit.source.text().matches(&self.unit.source.text()[function.span.range()]).nth(1).is_some()
+        {
+            self.graph.doubts.push(format!("the callers of the internal function `@{name}` may excuse this"));
         }
-        Ok(all)
+        let parameters = function.parameters.iter().zip(&function.signature.parameters);
+        parameters.enumerate().map(|(index, (parameter, ty))| self.parameter(index, parameter, ty)).collect()
+    }
+
+    fn parameter(
+        &mut self,
+        index: usize,
+        parameter: &syntax::Parameter<'a>,
+        ty: &syntax::Type<'a>,
+    ) -> Outcome<ValueAttributes<'a>> {
+        let span = parameter.span;
+        let ty = self.value_type(ty, span)?;
+        if index >= MAX_POINTER_ARGUMENTS && ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) {
+            return unsupported(span, format!("a pointer after the first {MAX_POINTER_ARGUMENTS} arguments"));
+        }
+        let attributes = self.value_attributes(&[&parameter.attributes], &ty)?;
+        let copy = attributes.byval.as_ref().map(|ty| self.extent(ty, span)).transpose()?;
+        self.graph.promises.uses.push(attributes.never);
+        self.graph.pointees.push(Pointee {
+            is_unaliased: attributes.noalias && matches!(ty, Type::Scalar(_)),
+            copy: copy.map(|extent| (extent.size, attributes.alignment.unwrap_or(extent.alignment))),
+            stays_alive: attributes.dereferenceable > 0
+                || attributes.dereferenceable_or_null > 0
+                || attributes.never.contains(crate::graph::Use::Free),
+        });
+        let input = Input {
+            index: index as u32,
+            may_be_poison: !attributes.is_defined(),
+            may_be_undef: !attributes.is_defined(),
+        };
+        let node = self.graph.add(Op::Input(input), Vec::new(), ty, span);
+        self.graph.inputs.push(node);
+        self.graph.nodes[node].name = Some(format!("%{}", parameter.name));
+        let value = self.constrain(node, &attributes, span)?;
+        self.forget_initialized(value, &attributes, span);
+        self.returned = self.returned.or(attributes.returned.then_some(value));
+        self.define(&parameter.name, value, span).map(|()| attributes)
+    }
+
+    fn assume_once(&mut self, assumption: &str) {
+        if !self.graph.assumptions.iter().any(|known| known == assumption) {
+            self.graph.assumptions.push(assumption.into());
+        }
+    }
+
+    fn integer(&mut self, width: u32, value: u64, span: Span) -> NodeId {
+        self.literal(Bits::new(width, value.into()), Type::int(width), span)
+    }
+
+    /// Emits an effect that has no result.
+    fn perform(&mut self, effect: Effect, operands: Vec<NodeId>, span: Span) -> NodeId {
+        self.emit(Op::Effect(effect), operands, Type::void(), span)
     }
 
     fn define(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
@@ -117,7 +213,11 @@ impl<'a> Lowering<'_, 'a> {
             self.require_type(node, &used.ty, used.span)?;
             resolved.insert(*stand_in, node);
         }
-        self.graph.replace_uses(|node| resolved.get(&node).copied().unwrap_or(node));
+        // A name can stand for another value as it is, and that one may have been used early too.
+        let last = |node| {
+            std::iter::successors(Some(node), |node| resolved.get(node).copied()).take(resolved.len() + 1).last()
+        };
+        self.graph.replace_uses(|node| last(node).unwrap_or(node));
         Ok(())
     }
 
@@ -131,7 +231,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn operand(&mut self, value: &Value<'a>) -> Outcome<NodeId> {
-        let ty = self.unit.value_type(&value.ty, value.span)?;
+        let ty = self.value_type(&value.ty, value.span)?;
         let node = match &value.kind {
             ValueKind::Local(name) if self.block.is_none() => {
                 return invalid(value.span, format!("`%{name}` is not a constant"));
@@ -186,6 +286,6 @@ impl<'a> Lowering<'_, 'a> {
 
     fn written_type(&self, instruction: &syntax::Instruction<'a>) -> Outcome<Type> {
         let Some(ty) = &instruction.ty else { return invalid(instruction.span, "the type of the result is missing") };
-        self.unit.value_type(ty.call_result(), instruction.span)
+        self.value_type(ty.call_result(), instruction.span)
     }
 }

@@ -242,3 +242,7 @@ impl<'a> Parser<'a> {
         }
     }
 }
+
+pub fn is_opcode(word: &str) -> bool {
+    instructions::starts_instruction(word)
+}

@@ -1,0 +1,192 @@
+//! Calls. What a callee does is an input, the same for both sides on the same *occasion*.
+//!
+//! A call that may write is an event, and its occasion is its number. One that only reads has an occasion that is a
+//! function of its arguments and of the memory that it can read, so it may be moved, repeated or dropped.
+
+mod conduct;
+mod pure;
+mod scan;
+
+pub use pure::PureCall;
+
+use super::machine::Machine;
+use super::memory::{BlockUse, Class, ObjectId, Pointer, Region, object_from_outside};
+use super::observe::Label;
+use super::unknowns::Site;
+use super::{Lane, Value};
+use crate::graph::{Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
+use crate::term::{TermId, Usual};
+use conduct::Conduct;
+use enumset::EnumSet;
+
+impl Machine<'_> {
+    pub fn call(&mut self, site: Site, call: &Call, operands: &[Value]) -> Value {
+        let (terms, world, node) = (self.terms, self.world, &self.graph.nodes[site.node]);
+        let first = usize::from(call.callee == Callee::Pointer);
+        let types = node.operands[first..].iter().map(|&operand| &self.graph.nodes[operand].ty);
+        let arguments: Vec<(&Type, &Value)> = types.zip(&operands[first..]).collect();
+        if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ) {
+            return Value::from_slice(&[self.scan(site, scan, &operands[first..], &node.ty)]);
+        }
+        self.note_insight(call);
+        let name = self.graph.callee_name(site.node);
+        let callee = (first == 1).then(|| self.callee_address(operands[0][0], name.is_some()));
+        let known = name.map(|name| &world.survey.callees[name]);
+        let common = known.map_or(call.at_site.deeds, |known| known.common);
+        let label = Label::Call {
+            name: name.map(Into::into),
+            address: callee,
+            shape: call.shape.clone(),
+            unchecked: call.unchecked.clone(),
+        };
+        let is_event = !common.is_superset(Deed::WRITES);
+        let occasion =
+            if is_event { self.state.events } else { self.pure_occasion(site, call, &label, common, &arguments) };
+        let conduct = self.conduct(call, known.map(|known| &known.trusted), occasion, &arguments);
+        if is_event {
+            self.event(label, common, &conduct, call.is_caught, &arguments);
+        } else {
+            self.hazard(conduct.has_ub);
+            let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
+            self.run.observations.extend(stuck);
+        }
+        self.stop_if(conduct.never_returns);
+        if call.is_caught {
+            self.state.caught = (conduct.occasion, conduct.unwinds);
+        } else {
+            self.unwind_through(conduct.occasion, conduct.unwinds, is_event);
+        }
+        let mut reachable = self.state.escapes.known(terms);
+        for &(pointer, ref uses) in &conduct.pointers {
+            reachable.extend(self.privates_among(pointer.object, uses[&Use::Return]));
+        }
+        self.value_from_outside("result", occasion, &node.ty, &reachable)
+    }
+
+    fn note_insight(&mut self, call: &Call) {
+        let always = self.terms.bool(true);
+        match &call.insight {
+            Insight::Full(reason) => self.doubt(always, reason),
+            Insight::Library(_) if call.scan.is_some() || self.world.survey.library_calls_differ => {
+                self.doubt(always, "the compiler may know what this library function does");
+            }
+            Insight::Library(_) | Insight::None => {}
+        }
+        if let Some(promise) = call.unchecked.first() {
+            self.doubt(always, &format!("`{promise}` on a call is not modelled"));
+        }
+    }
+
+    fn callee_address(&mut self, callee: Lane, is_direct: bool) -> TermId {
+        let terms = self.terms;
+        let pointer = Pointer::of(terms, self.defined(callee));
+        let address = self.address(pointer, BlockUse::Internal);
+        if !is_direct {
+            self.hazard(terms.and(ObjectId::NULL.is(terms, pointer.object), terms.is_zero(pointer.offset)));
+            let globals: Vec<_> = self.world.global_ids().collect();
+            let is_named =
+                globals.into_iter().map(|id| terms.eq(address, self.base_of(id.term(terms), terms.width(address))));
+            let is_named = terms.any(is_named.collect::<Vec<_>>());
+            self.doubt(is_named, "an indirect call may be of a function whose declaration says more");
+        }
+        address
+    }
+
+    fn event(
+        &mut self,
+        label: Label,
+        promised: EnumSet<Deed>,
+        conduct: &Conduct,
+        is_caught: bool,
+        arguments: &[(&Type, &Value)],
+    ) {
+        let terms = self.terms;
+        let by_argument =
+            |usage: Use| conduct.pointers.iter().map(move |(pointer, uses)| (uses[&usage], pointer.object));
+        self.follow_pointers(&Region::new(terms, terms.bool(false), by_argument(Use::Read)));
+        let [mut read, written] = [(&conduct.reads, Use::Read), (&conduct.writes, Use::Write)].map(|(reach, usage)| {
+            let privates = self.known_privates(reach);
+            Region::new(terms, reach.shared, privates.into_iter().chain(by_argument(usage)))
+        });
+        if !is_caught && !self.world.survey.catches {
+            // The caller sees memory if this unwinds, and no separate observation is made of that.
+            read = read.union(terms, &self.callers_view(conduct.unwinds));
+        }
+        let observation = self.observe(label, terms.bool(true), arguments, read.clone(), read.union(terms, &written));
+        self.run.observations.extend(observation);
+        if promised.contains(Deed::ReadsHidden) || promised.is_superset(Deed::WritesHidden | Deed::WritesOther) {
+            self.run.quiet_calls.push(self.is_executing());
+        }
+        by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
+        self.overwrite(conduct.occasion, written);
+        let heap = self
+            .state
+            .escapes
+            .known(terms)
+            .into_iter()
+            .map(|(id, is_known)| (terms.and(conduct.frees, is_known), id.term(terms)));
+        let freed =
+            by_argument(Use::Free).chain(heap).filter(|&(_, object)| !terms.is_true(Class::is_on_stack(terms, object)));
+        self.free_in(conduct.occasion, Region::new(terms, conduct.frees, freed));
+        self.state.events = terms.plus(self.state.events, 1);
+        self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
+        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
+    }
+
+    /// The private objects that a callee gets at other than through its arguments.
+    fn known_privates(&mut self, reach: &conduct::Reach) -> Vec<(TermId, TermId)> {
+        let terms = self.terms;
+        let known = self.state.escapes.known(terms).into_iter().map(|(id, is_known)| {
+            let is_reached =
+                if matches!(id.class(), Some(Class::Stack | Class::Copy)) { reach.stack } else { reach.heap };
+            self.doubt(
+                terms.and(is_reached, self.state.escapes.is_presumed(terms, id)),
+                "a callee may not really have a pointer to a local object",
+            );
+            (terms.and(is_reached, is_known), id.term(terms))
+        });
+        known.collect()
+    }
+
+    fn unwind_through(&mut self, occasion: TermId, unwinds: TermId, is_event: bool) {
+        self.commit(Deed::Unwinds, unwinds);
+        if self.world.survey.catches || !is_event {
+            let observation = self.observe_unwinding(unwinds, occasion);
+            self.run.observations.extend(observation);
+        }
+        self.stop_if(unwinds);
+    }
+
+    /// A value that the outside gives on `occasion`, whose pointers may be into the `reachable` private objects.
+    pub fn value_from_outside(
+        &mut self,
+        what: &str,
+        occasion: TermId,
+        ty: &Type,
+        reachable: &[(ObjectId, TermId)],
+    ) -> Value {
+        let (terms, world) = (self.terms, self.world);
+        let lane = |(lane, scalar): (usize, Scalar)| {
+            world.reads_outside.set(true);
+            let part = |part: &str, width, usual| {
+                world.scenario.function(&format!("{what} {lane} {part}"), width, usual, &[occasion])
+            };
+            let bits = match scalar {
+                Scalar::Int(width) => part("value", width, Usual::Anything),
+                Scalar::Float(format) => part("value", scalar.width(), Usual::Float(format)),
+                Scalar::Pointer(ty) => {
+                    let object =
+                        object_from_outside(terms, part("object", OBJECT_BITS, world.usual_object()), reachable);
+                    for &(id, _) in reachable {
+                        let is_presumed = terms.and(id.is(terms, object), self.state.escapes.is_presumed(terms, id));
+                        self.doubt(is_presumed, "a callee may not really have a pointer to a local object");
+                    }
+                    Pointer::untagged(terms, world.for_type(object, ty), part("offset", ty.bits, Usual::Offset))
+                        .bits(terms)
+                }
+            };
+            Lane { bits, poison: part("is poison", 1, Usual::Value(false.into())) }
+        };
+        ty.lanes().into_iter().enumerate().map(lane).collect()
+    }
+}

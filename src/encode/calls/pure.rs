@@ -1,0 +1,123 @@
+//! The occasions of calls that write nothing.
+
+use crate::encode::machine::{Machine, OCCASION_BITS, State};
+use crate::encode::memory::{Pointer, Region};
+use crate::encode::observe::Label;
+use crate::encode::unknowns::Site;
+use crate::encode::{Side, Value};
+use crate::graph::{Call, Callee, Deed, Scalar, Type};
+use crate::term::{TermId, Usual};
+use enumset::EnumSet;
+
+/// A call is compared with this many earlier ones of the same callee.
+const MAX_COMPARED: usize = 32;
+
+/// One call that reads memory.
+pub struct PureCall {
+    function: String,
+    arguments: Vec<TermId>,
+    side: Side,
+    state: State,
+    region: Region,
+    /// The same for calls that are known to read the same.
+    reading: TermId,
+}
+
+impl Machine<'_> {
+    pub(super) fn pure_occasion(
+        &mut self,
+        site: Site,
+        call: &Call,
+        label: &Label,
+        promised: EnumSet<Deed>,
+        arguments: &[(&Type, &Value)],
+    ) -> TermId {
+        let (terms, scenario) = (self.terms, self.world.scenario);
+        let Label::Call { name, address, shape, unchecked } = label else { unreachable!("it labels this call") };
+        let function = format!("{} {shape} {unchecked:?}", name.as_deref().unwrap_or_default());
+        let mut inputs: Vec<_> = address.filter(|_| name.is_none()).into_iter().collect();
+        let mut objects = Vec::new();
+        for (scalar, lane) in arguments.iter().flat_map(|(ty, value)| ty.lanes().into_iter().zip(value.iter())) {
+            let mut bits = lane.bits;
+            if let Scalar::Pointer(_) = scalar {
+                let pointer = Pointer::of(terms, bits);
+                bits = terms.concat([pointer.object, pointer.offset]);
+                objects.push((
+                    terms.bool(!promised.contains(Deed::ReadsArguments)),
+                    scenario.unknowns.settled(self.side, pointer.object),
+                ));
+                let is_movable = terms.and(
+                    terms.bool(self.world.survey.objects_may_move),
+                    crate::encode::memory::Class::is_private(terms, pointer.object),
+                );
+                self.doubt(is_movable, "the two sides may use different local objects for the same purpose");
+            }
+            if self.side == Side::Before {
+                self.doubt(lane.poison, "what a callee makes of a poison argument is not modelled");
+            }
+            inputs.extend([terms.ite(lane.poison, terms.zero(terms.width(bits)), bits), lane.poison]);
+        }
+        if !promised.contains(Deed::ReadsHidden) {
+            inputs.push(self.state.hidden);
+        }
+        let reads_other = terms.bool(!promised.contains(Deed::ReadsOther));
+        let mut region = Region::new(terms, reads_other, objects);
+        if terms.is_true(reads_other) {
+            self.follow_pointers(&region);
+            region
+                .objects
+                .extend(self.state.escapes.known(terms).into_iter().map(|(id, is_known)| (is_known, id.term(terms))));
+        }
+        if !region.is_empty(terms) {
+            let reading = self.reading(site, &function, &inputs, region);
+            inputs.push(reading);
+        }
+        if matches!(call.callee, Callee::Opaque { is_deterministic: false, .. }) {
+            inputs.push(scenario.loose_choice(site, OCCASION_BITS, &inputs));
+        }
+        // The top bit keeps these apart from the numbers of events.
+        terms.concat([terms.bool(true), scenario.function(&function, OCCASION_BITS - 1, Usual::Anything, &inputs)])
+    }
+
+    /// A number for what is in `region` now: that of an earlier call with the same arguments, if it saw the same.
+    fn reading(&mut self, site: Site, function: &str, arguments: &[TermId], region: Region) -> TermId {
+        let (terms, world) = (self.terms, self.world);
+        let mut reading = terms.number(OCCASION_BITS, world.scenario.unknowns.site_number(site));
+        let mut calls = world.pure_calls.borrow_mut();
+        let alike: Vec<_> = calls
+            .iter()
+            .filter(|earlier| earlier.function == function && earlier.arguments.len() == arguments.len())
+            .collect();
+        let is_same_call =
+            |earlier: &PureCall| terms.all(earlier.arguments.iter().zip(arguments).map(|(&a, &b)| terms.eq(a, b)));
+        let mut alike: Vec<_> = alike
+            .into_iter()
+            .map(|earlier| (earlier, is_same_call(earlier)))
+            .filter(|&(_, is_same)| !terms.is_false(is_same))
+            .collect();
+        if alike.len() > MAX_COMPARED {
+            self.doubt(terms.bool(true), "one function that reads memory is called too often");
+            alike.sort_by_key(|&(_, is_same)| !terms.is_true(is_same));
+            alike.truncate(MAX_COMPARED);
+        }
+        for (earlier, is_same) in alike.into_iter().rev() {
+            let seen = region.union(terms, &earlier.region);
+            let (is_unchanged, is_unsure) =
+                world.is_unchanged([(earlier.side, &earlier.state), (self.side, &self.state)], &seen);
+            self.doubt(
+                terms.and(is_same, is_unsure),
+                "two calls may read the same memory, but that could not be worked out",
+            );
+            reading = terms.ite(terms.and(is_same, is_unchanged), earlier.reading, reading);
+        }
+        calls.push(PureCall {
+            function: function.into(),
+            arguments: arguments.to_vec(),
+            side: self.side,
+            state: self.state.clone(),
+            region,
+            reading,
+        });
+        reading
+    }
+}

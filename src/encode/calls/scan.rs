@@ -1,0 +1,109 @@
+//! The C library's functions that walk over bytes, as loops that are followed up to a bound.
+
+use crate::encode::machine::Machine;
+use crate::encode::memory::Pointer;
+use crate::encode::unknowns::{Site, Step};
+use crate::encode::{Lane, Value};
+use crate::graph::{Aliasing, Scan, Type};
+use crate::term::TermId;
+
+/// How many bytes are followed for each trip that loops are, where their contents decide how far it goes.
+const BYTES_PER_TRIP: u32 = 4;
+const MAX_FIXED_LENGTH: u64 = 64;
+const MAX_BYTES: u32 = 4096;
+
+/// A walk that has come to some byte.
+struct Walk {
+    site: Site,
+    index: u32,
+    goes_on: TermId,
+    /// It has read a poison byte.
+    is_poisoned: TermId,
+}
+
+impl Machine<'_> {
+    pub(super) fn scan(&mut self, site: Site, scan: Scan, operands: &[Value], result: &Type) -> Lane {
+        let terms = self.terms;
+        let lanes: Vec<Lane> = operands.iter().map(|value| value[0]).collect();
+        let limit = lanes.get(if scan == Scan::Length { 1 } else { 2 }).map(|&limit| self.defined(limit));
+        let width = result.lanes()[0].width();
+        let mut walk = Walk { site, index: 0, goes_on: terms.bool(true), is_poisoned: terms.bool(false) };
+        let (mut value, mut budget) =
+            (terms.zero(width), BYTES_PER_TRIP.saturating_mul(self.world.scenario.unroll[self.side as usize]));
+        if let (Scan::Compare { stops_at_zero: false, .. }, Some(length)) = (scan, limit) {
+            for &pointer in &lanes[..2] {
+                self.accessed(pointer, length, false, &Aliasing::default(), terms.bool(true));
+            }
+        }
+        let is_short =
+            limit.and_then(|limit| terms.as_const(limit)?.to_u64()).is_some_and(|limit| limit <= MAX_FIXED_LENGTH);
+        loop {
+            if let Some(limit) = limit {
+                walk.goes_on = terms.and(walk.goes_on, terms.ult(terms.number(terms.width(limit), walk.index), limit));
+            }
+            if terms.is_false(walk.goes_on) || budget == 0 || walk.index == MAX_BYTES {
+                break;
+            }
+            let (stops, outcome) = self.step(&mut walk, scan, &lanes, width);
+            value = terms.ite(walk.goes_on, outcome, value);
+            walk.goes_on = terms.and_not(walk.goes_on, stops);
+            walk.index += 1;
+            budget -= u32::from(!is_short && terms.as_const(stops).is_none());
+        }
+        self.overrun(self.world.scenario.unknowns.settled(self.side, walk.goes_on));
+        if matches!(scan, Scan::Compare { .. }) {
+            return Lane { bits: value, poison: walk.is_poisoned };
+        }
+        self.hazard(walk.is_poisoned);
+        Lane::defined(terms, value)
+    }
+
+    /// Whether the walk stops at this byte, and the result if it goes no further.
+    fn step(&mut self, walk: &mut Walk, scan: Scan, lanes: &[Lane], width: u32) -> (TermId, TermId) {
+        let terms = self.terms;
+        let (at, byte) = self.byte_at(walk, lanes[0], 0);
+        match scan {
+            Scan::Length => (
+                terms.is_zero(byte),
+                terms.ite(terms.is_zero(byte), terms.number(width, walk.index), terms.number(width, walk.index + 1)),
+            ),
+            Scan::Find { stops_at_zero } => {
+                let is_found = terms.eq(byte, terms.resize(self.defined(lanes[1]), 8));
+                let ends = terms.and(terms.bool(stops_at_zero), terms.is_zero(byte));
+                (terms.or(is_found, ends), terms.ite(is_found, at.bits(terms), terms.zero(width)))
+            }
+            Scan::Compare { stops_at_zero, is_ordered } => {
+                let (_, other) = self.byte_at(walk, lanes[1], 1);
+                // Only the sign of the result is specified, and for `bcmp` only that it is not zero.
+                let any = self.world.scenario.loose_choice(walk.site, width, &[byte, other]);
+                let sign = if is_ordered { terms.ult(byte, other) } else { terms.sign(any) };
+                let signed = terms.concat([sign, terms.resize(any, width - 1)]);
+                let nonzero = terms.ite(terms.is_zero(signed), terms.number(width, 1), signed);
+                let (differs, ends) =
+                    (terms.ne(byte, other), terms.and(terms.bool(stops_at_zero), terms.is_zero(byte)));
+                (terms.or(differs, ends), terms.ite(differs, nonzero, terms.zero(width)))
+            }
+        }
+    }
+
+    fn byte_at(&mut self, walk: &mut Walk, start: Lane, which: u32) -> (Pointer, TermId) {
+        let terms = self.terms;
+        let mut pointer = Pointer::of(terms, start.bits);
+        pointer.offset = terms.plus(pointer.offset, walk.index);
+        let pointer = self.accessed(
+            Lane { bits: pointer.bits(terms), ..start },
+            terms.number(64, 1),
+            false,
+            &Aliasing::default(),
+            walk.goes_on,
+        );
+        let byte = self.peek(self.state.contents, self.place(pointer, 1), &Type::int(8));
+        let byte = self
+            .world
+            .scenario
+            .unknowns
+            .anew(Site { step: Step::Within(walk.index as usize + 1, which), ..walk.site }, &byte)[0];
+        walk.is_poisoned = terms.or(walk.is_poisoned, terms.and(walk.goes_on, byte.poison));
+        (pointer, byte.bits)
+    }
+}

@@ -1,0 +1,59 @@
+//! Hands each effect to the part of the machine that deals with it.
+
+use super::machine::Machine;
+use super::memory::Pointer;
+use super::unknowns::Site;
+use super::{Lane, Obstacle, Side, Value};
+use crate::graph::{Effect, Licence, Scalar};
+use enumset::EnumSet;
+
+impl Machine<'_> {
+    pub fn perform(&mut self, site: Site, effect: &Effect, operands: &[Value]) -> Result<Value, Obstacle> {
+        let (terms, ty) = (self.terms, &self.graph.nodes[site.node].ty);
+        let lane = |at: usize| operands[at][0];
+        let pointer = |pointer: Pointer| Ok(Value::from_slice(&[Lane::defined(terms, pointer.bits(terms))]));
+        match (effect, ty.element()) {
+            (Effect::Allocate(allocation), Some(Scalar::Pointer(ty))) => {
+                return pointer(self.allocate(site, allocation, lane(0), ty)?);
+            }
+            (Effect::StackSave, Some(Scalar::Pointer(ty))) => return pointer(self.stack_mark(ty)),
+            (Effect::Allocate(_) | Effect::StackSave, _) => unreachable!("readers give these a pointer type"),
+            (Effect::Load(access), _) => return Ok(self.load(site, access, lane(0), lane(1))),
+            (Effect::Call(call), _) => return Ok(self.call(site, call, operands)),
+            (Effect::Unwound, _) => return Ok(Value::from_slice(&[Lane::defined(terms, self.state.caught.1)])),
+            (Effect::Exception, _) => return Ok(self.value_from_outside("exception", self.state.caught.0, ty, &[])),
+            (Effect::Rewritable(licences), _) => {
+                self.license(*licences, &operands[0]);
+                return Ok(operands[0].clone());
+            }
+            (Effect::Store(access), _) => self.store(site, access, lane(0), lane(1), &operands[2]),
+            (Effect::Free, _) => self.free(lane(0), lane(1)),
+            (Effect::Move, _) => self.move_contents(lane(0), lane(1)),
+            (Effect::Fill(aliasing), _) => self.fill(site, aliasing, lane(0), lane(1), lane(2)),
+            (Effect::Copy { may_overlap, aliasing }, _) => self.copy(*may_overlap, aliasing, lane(0), lane(1), lane(2)),
+            (Effect::Lifetime { starts }, _) => self.lifetime(lane(0), *starts),
+            (Effect::Forget { start, length }, _) => self.forget(lane(0), *start, *length),
+            (Effect::Dereferenceable { or_null, writable }, _) => {
+                self.require_dereferenceable(lane(0), lane(1), *or_null, *writable)
+            }
+            (Effect::StackRestore, _) => self.restore_stack(lane(0)),
+            (Effect::NewScope(scope), _) => *self.scope_instances.entry(*scope).or_default() += 1,
+        }
+        Ok(Value::new())
+    }
+
+    /// Such flags give a result no other value here, but they excuse a mismatch, and `after` may not help itself to them.
+    fn license(&mut self, licences: EnumSet<Licence>, result: &[Lane]) {
+        let (terms, world) = (self.terms, self.world);
+        self.doubt(terms.bool(!licences.is_empty()), "fast-math flags allow this to be computed in other ways");
+        let mut granted = world.licences.borrow_mut();
+        for lane in result {
+            let key = world.scenario.unknowns.without_freedoms(lane.bits);
+            if self.side == Side::Before {
+                *granted.entry(key).or_default() |= licences;
+            } else if !granted.get(&key).unwrap_or(&world.survey.licences_in_before).is_superset(licences) {
+                self.suspect(terms.bool(true), "after has a fast-math flag that before lacks");
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB.
+
+use super::Pointer;
+use super::objects::Use;
+use crate::encode::machine::Machine;
+use crate::graph::{Aliasing, Scope};
+use crate::term::{TermId, Terms};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Footprint {
+    when: TermId,
+    object: TermId,
+    /// These three are 64 bits wide.
+    offset: TermId,
+    length: TermId,
+    /// Known only where some argument is `noalias`.
+    address: Option<TermId>,
+    is_write: bool,
+    aliasing: Aliasing,
+    /// For each `noalias` argument, whether the access is through it.
+    through: Vec<TermId>,
+}
+
+impl Machine<'_> {
+    pub(super) fn note_footprint(
+        &mut self,
+        pointer: Pointer,
+        length: TermId,
+        is_write: bool,
+        aliasing: &Aliasing,
+        when: TermId,
+    ) {
+        let terms = self.terms;
+        let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.is_unaliased);
+        let through: Vec<_> = unaliased.map(|(index, _)| self.is_derived_from(pointer, index)).collect();
+        if through.is_empty() && *aliasing == Aliasing::default() {
+            return;
+        }
+        // Each new instance of a scope is another scope.
+        let instance = |scope: &Scope| Scope {
+            id: scope.id + (self.scope_instances.get(scope).copied().unwrap_or(0) << 16),
+            ..*scope
+        };
+        let [scopes, excluded] =
+            [&aliasing.scopes, &aliasing.excluded].map(|scopes| scopes.iter().map(instance).collect());
+        let footprint = Footprint {
+            when: terms.and(self.is_executing(), when),
+            object: pointer.object,
+            offset: terms.resize(pointer.offset, 64),
+            length: terms.resize(length, 64),
+            address: (!through.is_empty()).then(|| terms.resize(self.address(pointer, Use::Internal), 64)),
+            is_write,
+            aliasing: Aliasing { tag: aliasing.tag.clone(), scopes, excluded },
+            through,
+        };
+        self.run.footprints.push(footprint);
+    }
+}
+
+/// For each access that `is_open` accepts, the condition under which it breaks a claim together with another access.
+pub fn conflicts(terms: &Terms, footprints: &[Footprint], is_open: impl Fn(&Footprint) -> bool) -> Vec<TermId> {
+    let open: Vec<_> = footprints.iter().map(is_open).collect();
+    let with_others = |at: usize| {
+        let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
+        terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other)))
+    };
+    (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
+}
+
+fn conflict(terms: &Terms, a: &Footprint, b: &Footprint) -> TermId {
+    if !a.is_write && !b.is_write {
+        return terms.bool(false);
+    }
+    let by_argument = terms.any(a.through.iter().zip(&b.through).map(|(&a, &b)| terms.xor(a, b)));
+    let is_claimed = if a.aliasing.rules_out(&b.aliasing) { terms.bool(true) } else { by_argument };
+    if terms.is_false(is_claimed) {
+        return is_claimed;
+    }
+    let meet =
+        |x: TermId, y: TermId| terms.or(terms.ult(terms.sub(x, y), b.length), terms.ult(terms.sub(y, x), a.length));
+    let mut overlap = terms.and(terms.eq(a.object, b.object), meet(a.offset, b.offset));
+    // What a `noalias` argument points to has its own number, so only addresses tell whether it meets another object.
+    if let Some((x, y)) = a.address.zip(b.address) {
+        let class = |footprint: &Footprint| super::Class::Unaliased.has(terms, footprint.object);
+        let is_new = |footprint: &Footprint| super::Class::is_new(terms, footprint.object);
+        let may_be_one = terms.all([
+            terms.or(class(a), class(b)),
+            terms.not(is_new(a)),
+            terms.not(is_new(b)),
+            terms.ne(a.object, b.object),
+        ]);
+        overlap = terms.or(overlap, terms.and(may_be_one, meet(x, y)));
+    }
+    terms.all([is_claimed, a.when, b.when, overlap])
+}

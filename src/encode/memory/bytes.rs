@@ -1,0 +1,142 @@
+//! Values as the bytes that hold them.
+
+use super::Pointer;
+use super::objects::Use;
+use crate::encode::Lane;
+use crate::encode::machine::Machine;
+use crate::encode::unknowns::Site;
+use crate::encode::world::World;
+use crate::graph::{PROVENANCE_BITS, Scalar, Type};
+use crate::term::{TermId, Terms};
+
+/// The three things that memory holds for each byte. They are read apart, since most reads need only two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Plane {
+    Data,
+    Poison,
+    /// The provenance of the pointer that the byte is part of; zero for other bytes.
+    Provenance,
+}
+
+/// A run of bytes. In each plane the first byte is the least significant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bytes {
+    pub count: u32,
+    planes: [TermId; 3],
+}
+
+impl Plane {
+    pub const ALL: [Self; 3] = [Self::Data, Self::Poison, Self::Provenance];
+
+    pub fn bits_per_byte(self, world: &World) -> u32 {
+        [8, world.survey.poison_bits_per_byte, PROVENANCE_BITS][self as usize]
+    }
+}
+
+/// Joins pieces that are listed from the lowest address up.
+pub fn join(terms: &Terms, pieces: impl IntoIterator<Item = TermId>) -> TermId {
+    terms.concat(pieces.into_iter().collect::<Vec<_>>().into_iter().rev())
+}
+
+/// Reverses the bytes of a plane on a big-endian target.
+fn in_memory_order(world: &World, term: TermId, plane: Plane) -> TermId {
+    let (terms, unit) = (world.terms, plane.bits_per_byte(world));
+    if world.survey.big_endian {
+        terms.concat((0..terms.width(term) / unit).map(|at| terms.extract(term, at * unit, unit)))
+    } else {
+        term
+    }
+}
+
+/// How many bits of memory one lane takes.
+fn stored_bits(scalar: Scalar) -> u32 {
+    if let Scalar::Pointer(pointer) = scalar { pointer.bits } else { scalar.width() }
+}
+
+pub fn stored_size(ty: &Type) -> u32 {
+    ty.lanes().into_iter().map(stored_bits).sum::<u32>().div_ceil(8)
+}
+
+impl Bytes {
+    pub fn zero(world: &World, count: u32) -> Self {
+        Self { count, planes: Plane::ALL.map(|plane| world.terms.zero(count * plane.bits_per_byte(world))) }
+    }
+
+    pub fn poison(world: &World, count: u32) -> Self {
+        Self::zero(world, count).with(Plane::Poison, world.terms.ones(count * world.survey.poison_bits_per_byte))
+    }
+
+    pub fn with(mut self, plane: Plane, term: TermId) -> Self {
+        self.planes[plane as usize] = term;
+        self
+    }
+
+    pub fn plane(self, plane: Plane) -> TermId {
+        self.planes[plane as usize]
+    }
+
+    pub fn byte(self, world: &World, at: u32) -> Self {
+        let cut = |plane: Plane| {
+            world.terms.extract(self.plane(plane), at * plane.bits_per_byte(world), plane.bits_per_byte(world))
+        };
+        Self { count: 1, planes: Plane::ALL.map(cut) }
+    }
+}
+
+impl Machine<'_> {
+    /// The bytes of a scalar or a vector. Bits that it does not fill are undef.
+    pub fn to_bytes(&mut self, site: Site, ty: &Type, lanes: &[Lane]) -> Bytes {
+        let (terms, world, count) = (self.terms, self.world, stored_size(ty));
+        let scalar = ty.element().expect("aggregates are stored field by field");
+        let bits = stored_bits(scalar);
+        let mut bytes = Bytes::zero(world, count);
+        let mut data: Vec<_> = lanes.iter().map(|lane| lane.bits).collect();
+        if let Scalar::Pointer(_) = scalar {
+            let pointers: Vec<_> = data.iter().map(|&bits| Pointer::of(terms, bits)).collect();
+            data = pointers.iter().map(|&pointer| self.address(pointer, Use::Internal)).collect();
+            let provenance = pointers.iter().flat_map(|pointer| (0..bits / 8).map(|_| pointer.provenance(terms)));
+            bytes = bytes.with(Plane::Provenance, join(terms, provenance));
+        }
+        let padding = 8 * count - bits * lanes.len() as u32;
+        let whole = |parts: Vec<TermId>, padding: Option<TermId>| {
+            let value = if world.survey.big_endian { terms.concat(parts) } else { join(terms, parts) };
+            terms.concat(padding.into_iter().chain([value]))
+        };
+        let data = whole(data, (padding > 0).then(|| world.scenario.unknowns.undef(site, padding)));
+        let poison = match world.survey.poison_bits_per_byte {
+            1 => whole(lanes.iter().map(|lane| terms.fill(lane.poison, bits.div_ceil(8))).collect(), None),
+            _ => whole(
+                lanes.iter().map(|lane| terms.fill(lane.poison, bits)).collect(),
+                (padding > 0).then(|| terms.zero(padding)),
+            ),
+        };
+        bytes
+            .with(Plane::Data, in_memory_order(world, data, Plane::Data))
+            .with(Plane::Poison, in_memory_order(world, poison, Plane::Poison))
+    }
+
+    /// The lanes of a scalar or a vector. `read` gives a plane for some bytes from an offset; a pointer has the
+    /// provenance of its first byte.
+    pub fn lanes_of_bytes(&mut self, ty: &Type, read: impl Fn(Plane, u32, u32) -> TermId) -> Vec<Lane> {
+        let (terms, world, count) = (self.terms, self.world, stored_size(ty));
+        let scalar = ty.element().expect("aggregates are loaded field by field");
+        let (bits, lanes) = (stored_bits(scalar), ty.lane_count() as u32);
+        let [data, poison] =
+            [Plane::Data, Plane::Poison].map(|plane| in_memory_order(world, read(plane, 0, count), plane));
+        let poison_bits = if world.survey.poison_bits_per_byte == 1 { bits.div_ceil(8) } else { bits };
+        let lane = |at: u32| {
+            let place = if world.survey.big_endian { lanes - 1 - at } else { at };
+            let mut value = terms.extract(data, place * bits, bits);
+            if let Scalar::Pointer(ty) = scalar {
+                let mut pointer = Pointer::with_provenance(terms, read(Plane::Provenance, at * bits / 8, 1), value);
+                let is_made_of_integers = terms.and(terms.is_zero(pointer.object), terms.is_nonzero(value));
+                self.doubt(is_made_of_integers, "a pointer is loaded from bytes that hold an integer");
+                pointer.object = world.for_type(pointer.object, ty);
+                pointer.offset = terms.sub(value, self.base_of(pointer.object, bits));
+                value = pointer.bits(terms);
+            }
+            Lane { bits: value, poison: terms.is_nonzero(terms.extract(poison, place * poison_bits, poison_bits)) }
+        };
+        (0..lanes).map(lane).collect()
+    }
+}

@@ -1,0 +1,326 @@
+//! What memory holds. A read walks back through the writes, and stops as soon as their addresses decide it.
+
+use super::bytes::{Bytes, Plane, join};
+use super::escape::{Region, object_from_outside};
+use super::history::{Entry, History, Version};
+use super::objects::{Class, ObjectId};
+use crate::encode::machine::Machine;
+use crate::encode::unknowns::{Site, Step};
+use crate::encode::world::World;
+use crate::encode::{Side, Value};
+use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, Type};
+use crate::term::{TermId, Terms, Usual};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Where an access starts. An access that is not aligned as it claims is UB, so what it reads may be anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub object: TermId,
+    /// 64 bits wide.
+    pub offset: TermId,
+    pub alignment: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Change {
+    Store {
+        place: Place,
+        bytes: Bytes,
+        when: TermId,
+    },
+    Fill {
+        place: Place,
+        length: TermId,
+        byte: Bytes,
+    },
+    Copy {
+        place: Place,
+        length: TermId,
+        source: Place,
+    },
+    /// The object is uninitialised again.
+    Renew {
+        object: TermId,
+        when: TermId,
+    },
+    /// A callee writes what it likes in `region`, pointers to the objects that it knows of included.
+    Call {
+        occasion: TermId,
+        region: Rc<Region>,
+        known: Rc<[(ObjectId, TermId)]>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Read {
+    side: Side,
+    plane: Plane,
+    place: Place,
+    count: u32,
+}
+
+#[derive(Default)]
+pub struct Contents {
+    pub(super) history: History<Change>,
+    /// The bytes of each constant global, as each side defines them.
+    constants: RefCell<FxHashMap<(Side, ObjectId), Rc<[Bytes]>>>,
+    known: RefCell<FxHashMap<(Version, Read), TermId>>,
+    /// What was read from outside through pointers whose objects are not known.
+    deferred_reads: RefCell<Vec<(Read, TermId)>>,
+}
+
+impl Place {
+    pub fn plus(self, terms: &Terms, amount: u64) -> Self {
+        let alignment = if amount == 0 { self.alignment } else { self.alignment.min(1 << amount.trailing_zeros()) };
+        Self { offset: terms.plus(self.offset, amount), alignment, ..self }
+    }
+}
+
+impl Contents {
+    pub fn merge(&self, condition: TermId, then: Version, otherwise: Version) -> Version {
+        self.history.merge(condition, then, otherwise)
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn write(&mut self, change: Change) {
+        self.state.contents = self.world.contents.history.change(self.state.contents, change);
+    }
+
+    /// Gives a constant global its bytes.
+    pub fn define_constant(&mut self, site: Site, id: ObjectId, size: u64, parts: &[(u64, &Type, Value)]) {
+        let mut contents = vec![Bytes::zero(self.world, 1); size as usize];
+        for (at, (offset, ty, value)) in parts.iter().enumerate() {
+            let bytes = self.to_bytes(Site { step: Step::Within(at, id.0.into()), ..site }, ty, value);
+            (0..bytes.count).for_each(|byte| contents[*offset as usize + byte as usize] = bytes.byte(self.world, byte));
+        }
+        self.world.contents.constants.borrow_mut().insert((self.side, id), contents.into());
+    }
+
+    pub fn overwrite(&mut self, occasion: TermId, region: Region) {
+        if !region.is_empty(self.terms) {
+            let known = self.state.escapes.known(self.terms).into();
+            self.write(Change::Call { occasion, region: region.into(), known });
+        }
+    }
+}
+
+impl World<'_> {
+    /// One plane of `count` bytes. Uninitialised ones come as picks that the reader must renew.
+    pub(super) fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
+        self.resolve(version, Read { side, plane, place, count })
+    }
+
+    fn resolve(&self, version: Version, read: Read) -> TermId {
+        if let Some(&known) = self.contents.known.borrow().get(&(version, read)) {
+            return known;
+        }
+        let value = crate::encode::deeper(|| self.resolve_anew(version, read));
+        self.contents.known.borrow_mut().insert((version, read), value);
+        value
+    }
+
+    fn resolve_anew(&self, mut version: Version, read: Read) -> TermId {
+        let terms = self.terms;
+        if self.global(read.place.object).is_some_and(|global| global.is_constant) {
+            version = Version::default();
+        }
+        loop {
+            match &*self.contents.history.entry(version) {
+                Entry::Start => return self.at_start(read),
+                &Entry::Merge(condition, then, otherwise) => {
+                    return terms.ite(condition, self.resolve(then, read), self.resolve(otherwise, read));
+                }
+                Entry::Change(earlier, change) => match self.patches(*earlier, change, read) {
+                    patches if patches.is_empty() => version = *earlier,
+                    patches => return self.patched(*earlier, read, &patches),
+                },
+            }
+        }
+    }
+
+    /// Applies patches, each a condition, the first byte that it covers, and its bytes.
+    fn patched(&self, earlier: Version, read: Read, patches: &[(TermId, u32, TermId)]) -> TermId {
+        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self));
+        let is_covered = patches.iter().all(|&(condition, ..)| terms.is_true(condition))
+            && patches.iter().map(|&(.., bytes)| terms.width(bytes)).sum::<u32>() == read.count * unit;
+        let old = if is_covered { terms.zero(read.count * unit) } else { self.resolve(earlier, read) };
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for at_one_place in patches.chunk_by(|a, b| a.1 == b.1) {
+            let (start, width) = (at_one_place[0].1 * unit, terms.width(at_one_place[0].2));
+            pieces.extend((start > done).then(|| terms.extract(old, done, start - done)));
+            let unpatched = terms.extract(old, start, width);
+            pieces.push(
+                at_one_place.iter().fold(unpatched, |rest, &(condition, _, bytes)| terms.ite(condition, bytes, rest)),
+            );
+            done = start + width;
+        }
+        pieces.extend((done < terms.width(old)).then(|| terms.above(old, done)));
+        join(terms, pieces)
+    }
+
+    /// What `change` may put in the bytes that are read, in the order of their places.
+    fn patches(&self, earlier: Version, change: &Change, read: Read) -> Vec<(TermId, u32, TermId)> {
+        let (terms, unit, Place { object, offset, .. }) = (self.terms, read.plane.bits_per_byte(self), read.place);
+        let applies = match change {
+            Change::Store { place: Place { object: written, .. }, when, .. }
+            | Change::Renew { object: written, when } => terms.and(*when, terms.eq(object, *written)),
+            Change::Fill { place, .. } | Change::Copy { place, .. } => terms.eq(object, place.object),
+            Change::Call { region, .. } => region.contains(terms, object),
+        };
+        if terms.is_false(applies) {
+            return Vec::new();
+        }
+        let each_byte_within = |place: &Place, length: TermId| {
+            let start = terms.sub(offset, place.offset);
+            let covers = (0..read.count).map(|at| (terms.and(applies, terms.ult(terms.plus(start, at), length)), at));
+            covers.filter(|&(covers, _)| !terms.is_false(covers)).collect::<Vec<_>>()
+        };
+        match change {
+            Change::Store { place, bytes, .. } => self.overlaps(read, *place, *bytes, applies),
+            Change::Renew { .. } => vec![(applies, 0, self.uninitialised(read))],
+            Change::Call { occasion, known, .. } => {
+                vec![(applies, 0, self.written_outside(read, Some(*occasion), known))]
+            }
+            Change::Fill { place, length, byte } => each_byte_within(place, *length)
+                .into_iter()
+                .map(|(covers, at)| (covers, at, byte.plane(read.plane)))
+                .collect(),
+            Change::Copy { place, length, source } => {
+                let source = Place {
+                    offset: terms.add(source.offset, terms.sub(offset, place.offset)),
+                    alignment: 1,
+                    ..*source
+                };
+                let copied = |at| terms.extract(self.resolve(earlier, Read { place: source, ..read }), at * unit, unit);
+                each_byte_within(place, *length).into_iter().map(|(covers, at)| (covers, at, copied(at))).collect()
+            }
+        }
+    }
+
+    fn overlaps(&self, read: Read, place: Place, bytes: Bytes, applies: TermId) -> Vec<(TermId, u32, TermId)> {
+        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self));
+        let slice = |first: u32, count: u32| terms.extract(bytes.plane(read.plane), first * unit, count * unit);
+        let distance = terms.sub(read.place.offset, place.offset);
+        if let Some(distance) = terms.as_const(distance).and_then(crate::bits::Bits::to_i128) {
+            let (first, end) = (distance.max(0), (distance + i128::from(read.count)).min(bytes.count.into()));
+            return (first < end)
+                .then(|| (applies, (first - distance) as u32, slice(first as u32, (end - first) as u32)))
+                .into_iter()
+                .collect();
+        }
+        // Both start on a multiple of the step, so each step of the one meets a whole step of the other or none.
+        let step = place.alignment.min(read.place.alignment).min(1 << bytes.count.trailing_zeros()) as u32;
+        let pairs = (0..read.count)
+            .step_by(step as usize)
+            .flat_map(|at| (0..bytes.count).step_by(step as usize).map(move |from| (at, from)));
+        let patch = |(at, from): (u32, u32)| {
+            let meets = terms
+                .and(applies, terms.eq(terms.plus(read.place.offset, i64::from(at) - i64::from(from)), place.offset));
+            (!terms.is_false(meets)).then(|| (meets, at, slice(from, step.min(read.count - at))))
+        };
+        pairs.filter_map(patch).collect()
+    }
+
+    fn uninitialised(&self, read: Read) -> TermId {
+        match read.plane {
+            Plane::Poison => self.terms.zero(read.count * self.survey.poison_bits_per_byte),
+            plane => self.scenario.unknowns.uninitialised(
+                read.side,
+                plane == Plane::Data,
+                read.count * plane.bits_per_byte(self),
+            ),
+        }
+    }
+
+    fn at_start(&self, read: Read) -> TermId {
+        let is_new = Class::is_new(self.terms, read.place.object);
+        let constant = ObjectId::of(self.terms, read.place.object).and_then(|id| self.constant_bytes(read, id));
+        match constant {
+            Some(bytes) => bytes,
+            None if self.terms.is_true(is_new) => self.uninitialised(read),
+            None if self.terms.is_false(is_new) => self.written_outside(read, None, &[]),
+            None => self.terms.ite(is_new, self.uninitialised(read), self.written_outside(read, None, &[])),
+        }
+    }
+
+    /// What the caller left there, or what the callee on `occasion` did.
+    fn written_outside(&self, read: Read, occasion: Option<TermId>, known: &[(ObjectId, TermId)]) -> TermId {
+        let (terms, object) = (self.terms, read.place.object);
+        let byte = |at: u32| {
+            let args: Vec<_> = [object, terms.plus(read.place.offset, at)].into_iter().chain(occasion).collect();
+            match read.plane {
+                Plane::Data => self.scenario.function("byte", 8, Usual::Anything, &args),
+                Plane::Poison => terms.fill(
+                    self.scenario.function("byte is poison", 1, Usual::Value(false.into()), &args),
+                    self.survey.poison_bits_per_byte,
+                ),
+                Plane::Provenance => {
+                    let pointee = self.scenario.function("byte points into", OBJECT_BITS, self.usual_object(), &args);
+                    terms.resize(object_from_outside(terms, pointee, known), PROVENANCE_BITS)
+                }
+            }
+        };
+        self.reads_outside.set(true);
+        let bytes = join(terms, (0..read.count).map(byte));
+        if terms.as_const(object).is_none() {
+            self.contents.deferred_reads.borrow_mut().push((read, bytes));
+        }
+        bytes
+    }
+
+    /// That a read through an unknown pointer gives a constant global's contents if it points into one.
+    pub fn facts_about_constants(&self) -> Vec<TermId> {
+        let terms = self.terms;
+        let mut facts = Vec::new();
+        for (Read { side, plane, place, count }, bytes) in self.contents.deferred_reads.take() {
+            for (id, _) in self.global_ids().zip(&self.survey.globals).filter(|(_, global)| global.is_constant) {
+                let contents =
+                    self.at_start(Read { side, plane, place: Place { object: id.term(terms), ..place }, count });
+                let size = self.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
+                let last_start = size.checked_sub(count.into()).map(|last| terms.number(64, last));
+                // Undef among the contents could be read as anything, so it says nothing.
+                if let Some(last_start) = last_start.filter(|_| !terms.marks(contents).meets(side.picks())) {
+                    let is_inside = terms.and(id.is(terms, place.object), terms.ule(place.offset, last_start));
+                    facts.push(terms.implies(is_inside, terms.eq(bytes, contents)));
+                }
+            }
+        }
+        facts
+    }
+
+    fn constant_bytes(&self, read: Read, id: ObjectId) -> Option<TermId> {
+        let terms = self.terms;
+        let contents = self.contents.constants.borrow().get(&(read.side, id))?.clone();
+        let outside = terms.zero(read.plane.bits_per_byte(self));
+        let at = |start: usize| {
+            join(
+                terms,
+                (start..)
+                    .take(read.count as usize)
+                    .map(|at| contents.get(at).map_or(outside, |byte| byte.plane(read.plane))),
+            )
+        };
+        Some(look_up(terms, read.place.offset, contents.len().next_power_of_two().ilog2(), 0, contents.len(), &at))
+    }
+}
+
+/// `at(offset)`, as a tree over the low `bits` bits of an offset below `limit` whose higher bits make `start`.
+fn look_up(
+    terms: &Terms,
+    offset: TermId,
+    bits: u32,
+    start: usize,
+    limit: usize,
+    at: &impl Fn(usize) -> TermId,
+) -> TermId {
+    let Some(bit) = bits.checked_sub(1) else { return at(start) };
+    let half = |start| look_up(terms, offset, bit, start, limit, at);
+    match terms.as_bool(terms.bit(offset, bit)) {
+        _ if start + (1 << bit) >= limit => half(start),
+        Some(is_set) => half(start + (usize::from(is_set) << bit)),
+        None => terms.ite(terms.bit(offset, bit), half(start + (1 << bit)), half(start)),
+    }
+}

@@ -1,0 +1,22 @@
+//! Memory: objects, their contents and lifetimes, and who can reach them. `docs/llvm.md` describes the model.
+
+mod access;
+mod aliasing;
+mod bytes;
+mod contents;
+mod difference;
+mod escape;
+mod history;
+mod life;
+mod objects;
+mod pointer;
+
+pub use aliasing::{Footprint, conflicts};
+use bytes::Bytes;
+pub use contents::{Contents, Place};
+pub use difference::Piece;
+pub use escape::{Escapes, Region, object_from_outside};
+pub use history::Version;
+pub use life::Lives;
+pub use objects::{Class, ObjectId, Private, Use as BlockUse};
+pub use pointer::Pointer;

@@ -1,0 +1,50 @@
+//! A pointer is an object, an offset into it, and a tag that says which argument it was derived from.
+
+use crate::graph::{OBJECT_BITS, PROVENANCE_BITS};
+use crate::term::{TermId, Terms};
+
+pub const TAG_BITS: u32 = PROVENANCE_BITS - OBJECT_BITS;
+/// The tag of a pointer made from an integer, whose object is a guess. Argument `n` has tag `n + 1`.
+pub const GUESSED: u8 = u8::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pointer {
+    pub tag: TermId,
+    pub object: TermId,
+    pub offset: TermId,
+}
+
+impl Pointer {
+    pub fn of(terms: &Terms, bits: TermId) -> Self {
+        let width = terms.width(bits) - PROVENANCE_BITS;
+        Self::with_provenance(terms, terms.above(bits, width), terms.resize(bits, width))
+    }
+
+    pub fn with_provenance(terms: &Terms, provenance: TermId, offset: TermId) -> Self {
+        Self { tag: terms.above(provenance, OBJECT_BITS), object: terms.resize(provenance, OBJECT_BITS), offset }
+    }
+
+    pub fn untagged(terms: &Terms, object: TermId, offset: TermId) -> Self {
+        Self { tag: terms.zero(TAG_BITS), object, offset }
+    }
+
+    pub fn from_argument(terms: &Terms, index: usize, object: TermId, offset: TermId) -> Self {
+        Self { tag: terms.number(TAG_BITS, index as u64 + 1), object, offset }
+    }
+
+    pub fn provenance(self, terms: &Terms) -> TermId {
+        terms.concat([self.tag, self.object])
+    }
+
+    pub fn bits(self, terms: &Terms) -> TermId {
+        terms.concat([self.tag, self.object, self.offset])
+    }
+
+    pub fn is_from_argument(self, terms: &Terms, index: usize) -> TermId {
+        terms.eq(self.tag, terms.number(TAG_BITS, index as u64 + 1))
+    }
+
+    pub fn is_guessed(self, terms: &Terms) -> TermId {
+        terms.eq(self.tag, terms.number(TAG_BITS, GUESSED))
+    }
+}

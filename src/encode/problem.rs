@@ -1,0 +1,77 @@
+//! The question that a pair comes down to.
+
+use super::execute::execute;
+use super::machine::Run;
+use super::memory::conflicts;
+use super::obligations::{Kind, List, Obligation};
+use super::world::World;
+use super::{Obstacle, Scenario, Side};
+use crate::graph::Graph;
+use crate::term::TermId;
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+
+/// Refinement fails if some inputs and choices of `after`, for all choices of `before`, satisfy the premises and break
+/// an obligation.
+pub struct Problem<'a> {
+    /// `before` has no UB and ends within the bound.
+    pub premise: TermId,
+    pub obligations: Vec<Obligation>,
+    /// Where one of these holds, a broken obligation may be an artefact, for the reason given.
+    pub doubts: Vec<(TermId, String)>,
+    pub runs: [Run; 2],
+    world: World<'a>,
+    fine_print: OnceCell<FinePrint>,
+}
+
+/// The premises that are costly and that few proofs need.
+#[derive(Clone, Copy)]
+pub struct FinePrint {
+    /// What is true of every real execution.
+    pub facts: TermId,
+    /// `before` breaks none of its claims about aliasing.
+    pub keeps_claims: TermId,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        let (terms, world) = (scenario.terms(), World::new(scenario, graphs)?);
+        let (before, initial) = execute(&world, Side::Before, None)?;
+        let (after, _) = execute(&world, Side::After, Some(&initial))?;
+        let mut list = List::new(&world, [&before, &after]);
+        after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
+        // Two accesses that `before` makes alike cannot conflict in `after` alone.
+        let old: FxHashSet<_> = before.footprints.iter().collect();
+        for conflict in conflicts(terms, &after.footprints, |footprint| !old.contains(footprint)) {
+            list.require(Kind::Ub, conflict, "after");
+            list.doubt(conflict, "after claims that two accesses do not overlap, and that could not be justified");
+        }
+        list.match_observations();
+        let List { obligations, mut doubts, .. } = list;
+        doubts.extend(before.doubts.iter().chain(&after.doubts).cloned());
+        doubts.extend(graphs.iter().flat_map(|graph| &graph.doubts).map(|reason| (terms.bool(true), reason.clone())));
+        let premise = terms.not(terms.or(before.ub(terms), before.overruns(terms)));
+        Ok(Self { premise, obligations, doubts, runs: [before, after], world, fine_print: OnceCell::new() })
+    }
+
+    pub fn fine_print(&self) -> FinePrint {
+        let terms = self.world.terms;
+        *self.fine_print.get_or_init(|| FinePrint {
+            facts: self.world.facts(),
+            keeps_claims: terms.not(terms.any(conflicts(terms, &self.runs[0].footprints, |_| true))),
+        })
+    }
+
+    pub fn doubt(&self) -> TermId {
+        self.world.terms.any(self.doubts.iter().map(|&(condition, _)| condition))
+    }
+
+    pub fn reads_outside(&self) -> bool {
+        self.world.reads_outside.get()
+    }
+
+    /// The name of the object with this number, for people.
+    pub fn object_name(&self, number: u16) -> String {
+        self.world.object_name(number)
+    }
+}

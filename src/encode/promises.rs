@@ -1,0 +1,166 @@
+//! Holds a function to what its own attributes promise.
+
+use super::Side;
+use super::machine::Machine;
+use super::memory::{Class, ObjectId, Pointer};
+use crate::graph::{Deed, Use};
+use crate::term::TermId;
+use enumset::EnumSet;
+
+const WRITE_ONLY: &str = "a function that promises only to write also reads";
+
+impl Machine<'_> {
+    /// The function does `deed` if `condition` holds.
+    pub fn commit(&mut self, deed: Deed, condition: TermId) {
+        let promised = self.graph.promises.deeds;
+        let write = match deed {
+            Deed::ReadsArguments => Some(Deed::WritesArguments),
+            Deed::ReadsOther => Some(Deed::WritesOther),
+            _ => None,
+        };
+        match write {
+            _ if !promised.contains(deed) => {}
+            // It may read back what it wrote, and gets poison otherwise.
+            Some(write) if !promised.contains(write) => {
+                self.suspect_if_new(self.world.graphs[0].promises.deeds.contains(deed), condition, WRITE_ONLY)
+            }
+            _ => self.hazard(condition),
+        }
+    }
+
+    /// For what may break a promise. If `before` makes the same promise, `after` keeps it by behaving alike.
+    fn suspect_if_new(&mut self, is_in_before: bool, condition: TermId, reason: &str) {
+        if self.side == Side::Before || !is_in_before {
+            self.suspect(condition, reason);
+        }
+    }
+
+    /// The function reads or writes through `pointer` if `when` holds.
+    pub fn touch(&mut self, pointer: Pointer, is_write: bool, when: TermId) {
+        let terms = self.terms;
+        self.use_argument(pointer, if is_write { Use::Write } else { Use::Read }, when);
+        let deeds = if is_write {
+            [Deed::WritesArguments, Deed::WritesOther]
+        } else {
+            [Deed::ReadsArguments, Deed::ReadsOther]
+        };
+        if deeds.iter().any(|&deed| self.graph.promises.deeds.contains(deed)) {
+            let counts = terms
+                .and_not(when, terms.or(Class::is_new(terms, pointer.object), self.world.is_constant(pointer.object)));
+            let (is_guessed, is_other) = (pointer.is_guessed(terms), terms.is_zero(pointer.tag));
+            let could_be_either = terms.and(is_guessed, terms.bool(self.side == Side::After));
+            let is_argument = terms.not(terms.or(is_other, is_guessed));
+            for (deed, applies) in deeds.into_iter().zip([is_argument, is_other]) {
+                self.commit(deed, terms.and(counts, terms.or(applies, could_be_either)));
+            }
+        }
+    }
+
+    pub fn is_derived_from(&self, pointer: Pointer, argument: usize) -> TermId {
+        match self.world.graphs[0].pointees.get(argument) {
+            Some(pointee) if pointee.is_unaliased && pointee.copy.is_none() => {
+                ObjectId::private(Class::Unaliased, argument).is(self.terms, pointer.object)
+            }
+            _ => pointer.is_from_argument(self.terms, argument),
+        }
+    }
+
+    /// For each argument that promises against one of `uses`: whether `pointer` is derived from it and `when` holds, and
+    /// whether `before` makes the same promises.
+    fn promising(&self, pointer: Pointer, uses: EnumSet<Use>, when: TermId) -> Vec<(TermId, bool)> {
+        let promised = self.graph.promises.uses.iter().enumerate().filter(|(_, promised)| !promised.is_disjoint(uses));
+        let is_in_before = |index, promised: &EnumSet<Use>| {
+            self.world.graphs[0].promises.of_argument(index).is_superset(*promised & uses)
+        };
+        promised
+            .map(|(index, promised)| {
+                (self.terms.and(when, pointer.is_from_argument(self.terms, index)), is_in_before(index, promised))
+            })
+            .collect()
+    }
+
+    pub fn use_argument(&mut self, pointer: Pointer, usage: Use, when: TermId) {
+        let forbids_writing = |this: &Self| {
+            this.terms.any(this.promising(pointer, Use::Write.into(), when).into_iter().map(|(applies, _)| applies))
+        };
+        for (applies, is_in_before) in self.promising(pointer, usage.into(), when) {
+            match usage {
+                Use::Read => {
+                    let is_forbidden = forbids_writing(self);
+                    self.hazard(self.terms.and(applies, is_forbidden));
+                    self.suspect_if_new(is_in_before, self.terms.and_not(applies, is_forbidden), WRITE_ONLY);
+                }
+                Use::Capture | Use::Return | Use::Reveal if self.side == Side::After && is_in_before => {}
+                _ => self.hazard(applies),
+            }
+        }
+        if usage == Use::Capture {
+            self.lose_track_of(pointer, when);
+        }
+    }
+
+    /// The function looks at the address of `pointer`, which breaks a promise only if that shows outside.
+    pub fn inspect_address(&mut self, pointer: Pointer, is_exposed: bool) {
+        let uses = if is_exposed { Use::Reveal | Use::Capture } else { Use::Reveal.into() };
+        for (applies, is_in_before) in self.promising(pointer, uses, self.terms.bool(true)) {
+            if is_exposed || self.side == Side::After {
+                self.suspect_if_new(
+                    is_in_before,
+                    applies,
+                    "the address of an argument that is not to be captured is used",
+                );
+            }
+        }
+        if is_exposed {
+            self.lose_track_of(pointer, self.terms.bool(true));
+        }
+    }
+
+    /// The function stores `pointer`; `is_seen` if the caller can then find it.
+    pub fn publish(&mut self, pointer: Pointer, when: TermId, is_seen: TermId) {
+        let terms = self.terms;
+        for (applies, is_in_before) in self.promising(pointer, Use::Capture | Use::Reveal, when) {
+            let reason = "an argument that is not to be captured is stored";
+            match self.side {
+                Side::Before => self.doubt(terms.and(applies, is_seen), reason),
+                Side::After if is_in_before => self.hazard(terms.and(applies, is_seen)),
+                Side::After => {
+                    self.hazard(applies);
+                    self.doubt(terms.and_not(applies, is_seen), reason);
+                }
+            }
+        }
+        self.lose_track_of(pointer, when);
+    }
+
+    /// A callee gives `pointer` back, after which nothing shows where it came from.
+    pub fn pass_on(&mut self, pointer: Pointer, when: TermId) {
+        for (applies, is_in_before) in self.promising(pointer, Use::Capture | Use::Return | Use::Reveal, when) {
+            self.suspect_if_new(is_in_before, applies, "a callee may return an argument that is not to be captured");
+        }
+        self.lose_track_of(pointer, when);
+    }
+
+    /// A pointer that comes back from outside has no tag, so new promises about its uses cannot be checked.
+    fn lose_track_of(&mut self, pointer: Pointer, when: TermId) {
+        let [before, after] = self
+            .world
+            .graphs
+            .each_ref()
+            .map(|graph| graph.promises.deeds & (Deed::ReadsArguments | Deed::WritesArguments));
+        if self.side == Side::Before {
+            return;
+        }
+        let by_argument = self
+            .promising(pointer, Use::Read | Use::Write | Use::Free, when)
+            .into_iter()
+            .filter(|&(_, is_in_before)| !is_in_before);
+        let own = self.graph.promises.deeds;
+        let is_stricter = |argument, other| (after - before).contains(argument) && !own.contains(other);
+        let is_new = is_stricter(Deed::ReadsArguments, Deed::ReadsOther)
+            || is_stricter(Deed::WritesArguments, Deed::WritesOther);
+        let by_function = self.terms.all([self.terms.bool(is_new), when, self.terms.is_nonzero(pointer.tag)]);
+        let applies = self.terms.any(by_argument.map(|(applies, _)| applies).chain([by_function]));
+        self.suspect(applies, "after makes a new promise about an argument that escapes");
+    }
+}

@@ -1,0 +1,220 @@
+//! What must be settled about a pair as a whole before either side is encoded.
+
+use super::{Obstacle, Side};
+use crate::graph::{Call, Deed, Effect, Exit, Global, Graph, Insight, Licence, NodeId, Op, Promises, Scalar, Type};
+use enumset::EnumSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub struct Survey {
+    /// Those of both sides, and for each side where its own are among them.
+    pub globals: Vec<Global>,
+    pub global_positions: [Vec<usize>; 2],
+    pub allocations: FxHashMap<(Side, NodeId), Pairing>,
+    /// The sides may use different objects for the same purpose.
+    pub objects_may_move: bool,
+    pub big_endian: bool,
+    /// Poison is tracked by the bit only if some lanes in memory do not fill whole bytes.
+    pub poison_bits_per_byte: u32,
+    pub null_can_be_valid: bool,
+    /// An address that only one side turns into an integer cannot have got out, if the sides agree on all that is seen.
+    pub both_expose: bool,
+    pub moves_pointers: bool,
+    pub catches: bool,
+    pub library_calls_differ: bool,
+    pub callees: FxHashMap<String, CalleeSurvey>,
+    pub licences_in_before: EnumSet<Licence>,
+}
+
+/// Which object of the other side an allocation stands for. A wrong guess can only cost a proof.
+#[derive(Clone, Copy)]
+pub struct Pairing {
+    pub key: u32,
+    pub is_paired: bool,
+    /// `before` could put its object wherever `after` does; if so, this is the alignment of both.
+    pub shared_alignment: Option<u64>,
+}
+
+pub struct CalleeSurvey {
+    /// What `before` declares.
+    pub trusted: Promises,
+    /// What holds at every call on either side.
+    pub common: EnumSet<Deed>,
+}
+
+fn effects(graph: &Graph) -> impl Iterator<Item = (NodeId, &Effect)> {
+    graph
+        .nodes
+        .iter_enumerated()
+        .filter_map(|(id, node)| if let Op::Effect(effect) = &node.op { Some((id, effect)) } else { None })
+}
+
+fn calls(graph: &Graph) -> impl Iterator<Item = (NodeId, &Call)> {
+    effects(graph).filter_map(|(id, effect)| if let Effect::Call(call) = effect { Some((id, &**call)) } else { None })
+}
+
+impl Survey {
+    pub fn of(graphs: &[Graph; 2]) -> Result<Self, Obstacle> {
+        let all_effects = || graphs.iter().flat_map(effects).map(|(_, effect)| effect);
+        let fields = || {
+            all_effects().flat_map(|effect| {
+                if let Effect::Load(access) | Effect::Store(access) = effect { &access.fields[..] } else { &[] }
+            })
+        };
+        let uses = |graph: &Graph, name: &str| {
+            graph.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(operation) if operation.name == name))
+        };
+        let library_calls = graphs.each_ref().map(|graph| {
+            let mut texts: Vec<_> = calls(graph)
+                .filter_map(|(_, call)| if let Insight::Library(text) = &call.insight { Some(text) } else { None })
+                .collect();
+            texts.sort_unstable();
+            texts
+        });
+        let writes = |graph| {
+            effects(graph).filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
+        };
+        let (globals, global_positions) = merge_globals(graphs)?;
+        let (allocations, are_paired_by_name) = pair_allocations(graphs);
+        let is_valid_null =
+            |ty: &Type| ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(pointer) if pointer.null_is_valid));
+        let licence = |(_, effect): (NodeId, &Effect)| {
+            if let Effect::Rewritable(licences) = effect { *licences } else { EnumSet::empty() }
+        };
+        Ok(Self {
+            globals,
+            global_positions,
+            allocations,
+            objects_may_move: !are_paired_by_name || writes(&graphs[0]) != writes(&graphs[1]),
+            big_endian: graphs[0].target.big_endian,
+            poison_bits_per_byte: if fields()
+                .any(|(_, ty)| matches!(ty, Type::Vector(_, lane) if lane.width() % 8 != 0))
+            {
+                8
+            } else {
+                1
+            },
+            null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
+            both_expose: graphs.iter().all(|graph| uses(graph, "llvm.ptrtoint")),
+            moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
+                || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),
+            catches: graphs.iter().any(|graph| {
+                calls(graph).any(|(_, call)| call.is_caught)
+                    || graph.blocks.iter().any(|block| matches!(block.exit, Exit::Unwind(_)))
+            }),
+            library_calls_differ: library_calls[0] != library_calls[1],
+            callees: survey_callees(graphs),
+            licences_in_before: effects(&graphs[0]).flat_map(licence).collect(),
+        })
+    }
+}
+
+fn merge_globals(graphs: &[Graph; 2]) -> Result<(Vec<Global>, [Vec<usize>; 2]), Obstacle> {
+    let mut globals = graphs[0].globals.raw.clone();
+    let mut positions = [(0..globals.len()).collect(), Vec::new()];
+    for global in &graphs[1].globals {
+        let at = globals.iter().position(|known| known.name == global.name).unwrap_or_else(|| {
+            globals.push(global.clone());
+            globals.len() - 1
+        });
+        let known = &mut globals[at];
+        let outline = |global: &Global| (global.size, global.is_constant, global.contents.is_some());
+        if outline(known) != outline(global) || known.alignment > global.alignment {
+            return Err(Obstacle::different_global(global));
+        }
+        // It is the module of `after` that gets linked.
+        known.alignment = global.alignment;
+        positions[1].push(at);
+    }
+    if globals.len() > super::memory::ObjectId::MAX_IN_CLASS {
+        Err(Obstacle::TooLarge)
+    } else {
+        Ok((globals, positions))
+    }
+}
+
+fn survey_callees(graphs: &[Graph; 2]) -> FxHashMap<String, CalleeSurvey> {
+    let mut callees: FxHashMap<String, CalleeSurvey> = FxHashMap::default();
+    for (graph, (id, call)) in graphs.iter().flat_map(|graph| calls(graph).map(move |call| (graph, call))) {
+        let Some(name) = graph.callee_name(id) else { continue };
+        let callee = callees
+            .entry(name.into())
+            .or_insert_with(|| CalleeSurvey { trusted: call.declared.clone(), common: EnumSet::all() });
+        callee.common &= callee.trusted.deeds | call.at_site.deeds;
+    }
+    callees
+}
+
+/// The nodes from which a pointer may be derived that goes anywhere but into the address of an access.
+fn leaking(graph: &Graph) -> FxHashSet<NodeId> {
+    let mut pending: Vec<_> = graph.blocks.iter().filter_map(|block| block.exit.operand()).collect();
+    for (id, effect) in effects(graph) {
+        match effect {
+            Effect::Call(_) => pending.extend(&graph.nodes[id].operands),
+            Effect::Store(_) => pending.push(graph.nodes[id].operands[2]),
+            _ => {}
+        }
+    }
+    let mut found = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if found.insert(id) && !matches!(graph.nodes[id].op, Op::Effect(_)) {
+            pending.extend(&graph.nodes[id].operands);
+        }
+    }
+    found
+}
+
+/// Pairs by name first, and then in order among those that are most alike. Also says whether names did it all.
+fn pair_allocations(graphs: &[Graph; 2]) -> (FxHashMap<(Side, NodeId), Pairing>, bool) {
+    let mut open = graphs.each_ref().map(|graph| {
+        let leaking = leaking(graph);
+        let describe = |(id, effect): (NodeId, &Effect)| {
+            let Effect::Allocate(allocation) = effect else { return None };
+            let name = graph.nodes[id]
+                .name
+                .clone()
+                .filter(|name| !name.trim_start_matches('%').bytes().all(|byte| byte.is_ascii_digit()));
+            Some((
+                id,
+                allocation.clone(),
+                name,
+                leaking.contains(&id),
+                graph.nodes[graph.nodes[id].operands[0]].op.clone(),
+            ))
+        };
+        effects(graph).filter_map(describe).collect::<Vec<_>>()
+    });
+    let mut pairings = FxHashMap::default();
+    let mut are_paired_by_name = open[0].len() == open[1].len();
+    for round in 0..4 {
+        let [olds, news] = &mut open;
+        olds.retain(|(old, allocation, name, leaks, size)| {
+            let partner = news.iter().position(|(_, other, other_name, other_leaks, other_size)| {
+                let by_round = [
+                    name.is_some() && name == other_name,
+                    size == other_size,
+                    size == other_size,
+                    *leaks && *other_leaks,
+                ];
+                allocation.on_heap == other.on_heap && by_round[round] && (round == 2 || leaks == other_leaks)
+            });
+            let Some((new, other, other_name, ..)) = partner.map(|at| news.remove(at)) else { return true };
+            are_paired_by_name &= *name == other_name && round < 2;
+            let is_alike = other.alignment >= allocation.alignment && other.has_lifetime == allocation.has_lifetime;
+            let pairing = Pairing {
+                key: pairings.len() as u32,
+                is_paired: true,
+                shared_alignment: is_alike.then_some(other.alignment),
+            };
+            pairings.extend([((Side::Before, *old), pairing), ((Side::After, new), pairing)]);
+            false
+        });
+    }
+    for (side, rest) in [Side::Before, Side::After].into_iter().zip(open) {
+        for (id, ..) in rest {
+            are_paired_by_name = false;
+            pairings
+                .insert((side, id), Pairing { key: pairings.len() as u32, is_paired: false, shared_alignment: None });
+        }
+    }
+    (pairings, are_paired_by_name)
+}

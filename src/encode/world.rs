@@ -1,0 +1,79 @@
+//! What the encodings of the two sides have in common.
+
+use super::calls::PureCall;
+use super::memory::{Class, Contents, Lives, ObjectId};
+use super::survey::Survey;
+use super::unknowns::Site;
+use super::{Obstacle, Scenario};
+use crate::graph::{Graph, Licence};
+use crate::term::{TermId, Terms};
+use enumset::EnumSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, RefCell};
+
+pub struct World<'a> {
+    pub scenario: Scenario<'a>,
+    pub terms: &'a Terms,
+    pub graphs: &'a [Graph; 2],
+    pub survey: Survey,
+    pub contents: Contents,
+    pub lives: Lives,
+    /// The objects that no callee frees.
+    pub kept_alive: RefCell<Vec<TermId>>,
+    pub pure_calls: RefCell<Vec<PureCall>>,
+    /// For each float result of `before`, the ways in which it may be rewritten.
+    pub licences: RefCell<FxHashMap<TermId, EnumSet<Licence>>>,
+    /// The properties of objects whose functions have been tied to the known objects.
+    pub linked_properties: RefCell<FxHashSet<&'static str>>,
+    /// Something came from memory or from a callee.
+    pub reads_outside: Cell<bool>,
+    facts: RefCell<IndexSet<TermId>>,
+    unpaired: RefCell<FxHashSet<ObjectId>>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        Ok(Self {
+            scenario,
+            terms: scenario.terms(),
+            graphs,
+            survey: Survey::of(graphs)?,
+            contents: Contents::default(),
+            lives: Lives::default(),
+            kept_alive: RefCell::default(),
+            pure_calls: RefCell::default(),
+            licences: RefCell::default(),
+            linked_properties: RefCell::default(),
+            reads_outside: Cell::default(),
+            facts: RefCell::default(),
+            unpaired: RefCell::default(),
+        })
+    }
+
+    /// Notes something that is true of every real execution.
+    pub fn fact(&self, fact: TermId) {
+        self.facts.borrow_mut().insert(fact);
+    }
+
+    pub fn facts(&self) -> TermId {
+        let about_constants = self.facts_about_constants();
+        self.terms.all(self.facts.borrow().iter().copied().chain(about_constants))
+    }
+
+    /// The number of the object that is made at `site`, and its alignment if both sides put it in the same place.
+    pub fn new_object(&self, site: Site, class: Class) -> Result<(ObjectId, Option<u64>), Obstacle> {
+        let pairing = self.survey.allocations[&(site.side, site.node)];
+        let index = self.scenario.unknowns.object_index(pairing.key, site.trip);
+        if index >= ObjectId::MAX_IN_CLASS {
+            return Err(Obstacle::TooLarge);
+        }
+        let id = ObjectId::private(class, index);
+        self.unpaired.borrow_mut().extend((!pairing.is_paired).then_some(id));
+        Ok((id, pairing.shared_alignment))
+    }
+
+    pub fn is_unpaired(&self, id: ObjectId) -> bool {
+        self.unpaired.borrow().contains(&id)
+    }
+}

@@ -1,0 +1,262 @@
+//! Operations that read or change more than their operands, and what functions promise about them.
+
+use super::{NodeId, Type};
+use enumset::{EnumSet, EnumSetType};
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Operands: the size in bytes. Gives a pointer to a new object.
+    Allocate(Allocation),
+    /// Operands: a pointer to the start of a heap object, or null; and whether to free it.
+    Free,
+    /// Operands: a pointer to a heap object or null, and a pointer to a new one or null. Copies what fits.
+    Move,
+    /// Operands: a pointer, and whether the access happens.
+    Load(Access),
+    /// Operands: a pointer, whether the access happens, and the value.
+    Store(Access),
+    /// Operands: a pointer, a byte and a length.
+    Fill(Aliasing),
+    /// Operands: a destination, a source and a length.
+    Copy { may_overlap: bool, aliasing: Aliasing },
+    /// Operands: a pointer to a stack object.
+    Lifetime { starts: bool },
+    /// Operands: a pointer. Makes poison of these bytes after it, whose old contents must not matter.
+    Forget { start: i64, length: u64 },
+    /// Operands: a pointer and a length. UB unless that many bytes could be accessed.
+    Dereferenceable { or_null: bool, writable: bool },
+    /// Gives a mark for the stack objects that exist so far.
+    StackSave,
+    /// Operands: such a mark. Ends the stack objects made since.
+    StackRestore,
+    /// Accesses before this and after it are in different instances of the scope.
+    NewScope(Scope),
+    /// Operands: the function, if the callee is `Callee::Pointer`; then the arguments.
+    Call(Arc<Call>),
+    /// Whether the call before it unwound.
+    Unwound,
+    /// What the call that last unwound threw.
+    Exception,
+    /// Operands: a float result that these flags let the compiler compute in other ways. Gives the operand.
+    Rewritable(EnumSet<Licence>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    pub on_heap: bool,
+    pub alignment: u64,
+    pub zeroed: bool,
+    /// It gives null when memory is short.
+    pub may_fail: bool,
+    /// The object is dead until its lifetime is started.
+    pub has_lifetime: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Access {
+    pub size: u64,
+    pub alignment: u64,
+    /// Where each scalar or vector of the value lies. What is between them is padding.
+    pub fields: Vec<(u64, Type)>,
+    /// The bytes hold the same value for as long as they can be read.
+    pub invariant: bool,
+    pub aliasing: Aliasing,
+}
+
+/// Claims that an access does not overlap others.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Aliasing {
+    pub tag: Option<Arc<TypeTag>>,
+    pub scopes: Vec<Scope>,
+    pub excluded: Vec<Scope>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub domain: u32,
+    pub id: u32,
+}
+
+/// The source-language type of an access.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct TypeTag {
+    /// From the outermost structure, through the accessed type, to the root of all types: each type's fingerprint,
+    /// and the offset of the access within it.
+    pub path: Vec<(u64, u64)>,
+    /// The position of the accessed type in `path`.
+    pub accessed: usize,
+}
+
+#[derive(Debug, EnumSetType)]
+pub enum Licence {
+    Reassociate,
+    Contract,
+    Reciprocal,
+    Approximate,
+}
+
+/// Something that a function may do.
+#[derive(Debug, EnumSetType, Hash)]
+pub enum Deed {
+    ReadsArguments,
+    WritesArguments,
+    /// Memory that the module can name, reached other than through an argument.
+    ReadsOther,
+    WritesOther,
+    /// State that the module cannot name.
+    ReadsHidden,
+    WritesHidden,
+    /// Any access to the caller's stack objects.
+    TouchesStack,
+    Frees,
+    Unwinds,
+    NeverReturns,
+    Synchronises,
+    Recurses,
+    HasUb,
+}
+
+/// Something that a function may do with one pointer argument.
+#[derive(Debug, EnumSetType, Hash)]
+pub enum Use {
+    Read,
+    Write,
+    Free,
+    /// Keeps a copy that can be used later.
+    Capture,
+    Return,
+    /// Lets its address be known.
+    Reveal,
+}
+
+/// What a function never does; if it does, that is UB.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Promises {
+    pub deeds: EnumSet<Deed>,
+    /// By argument. Missing entries promise nothing.
+    pub uses: Vec<EnumSet<Use>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub callee: Callee,
+    /// The types and how they are passed. Calls that differ here never match.
+    pub shape: String,
+    /// By the callee's declaration, which `before` is trusted on.
+    pub declared: Promises,
+    pub at_site: Promises,
+    /// Promises that are neither used nor checked; `after` may not add one.
+    pub unchecked: Vec<String>,
+    pub insight: Insight,
+    /// Unwinding continues in this function.
+    pub is_caught: bool,
+    /// What the callee computes, if that is known.
+    pub scan: Option<Scan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Pointer,
+    /// An operation that is not encoded, or an access that others can see.
+    Opaque {
+        name: String,
+        is_deterministic: bool,
+    },
+}
+
+/// What a compiler may know of a callee beyond its promises.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Insight {
+    None,
+    /// Enough to replace the call or annotate it. The text tells calls apart by all but their arguments.
+    Library(String),
+    /// Enough to excuse any mismatch; the text says why.
+    Full(String),
+}
+
+/// The C library's functions that walk over bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scan {
+    /// `strlen` and `strnlen`.
+    Length,
+    /// `memcmp`, `bcmp`, `strcmp` and `strncmp`.
+    Compare { stops_at_zero: bool, is_ordered: bool },
+    /// `memchr` and `strchr`.
+    Find { stops_at_zero: bool },
+}
+
+/// What a function is promised about one pointer argument.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pointee {
+    /// Nothing that is accessed through it is accessed another way, unless both only read.
+    pub is_unaliased: bool,
+    /// It points to the function's own copy, of this size and alignment.
+    pub copy: Option<(u64, u64)>,
+    /// No callee frees it.
+    pub stays_alive: bool,
+}
+
+/// A variable or a function.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: String,
+    /// None if the module does not say.
+    pub size: Option<u64>,
+    pub alignment: u64,
+    pub is_constant: bool,
+    /// What it starts with, if that is certain: constants at their offsets, with zeros between them.
+    pub contents: Option<Vec<(u64, NodeId)>>,
+}
+
+impl Promises {
+    pub fn of_argument(&self, index: usize) -> EnumSet<Use> {
+        self.uses.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        let uses = (0..self.uses.len().max(other.uses.len())).map(|at| self.of_argument(at) | other.of_argument(at));
+        Self { deeds: self.deeds | other.deeds, uses: uses.collect() }
+    }
+}
+
+impl Deed {
+    pub const READS: EnumSet<Self> = enumset::enum_set!(Self::ReadsArguments | Self::ReadsOther | Self::ReadsHidden);
+    pub const WRITES: EnumSet<Self> =
+        enumset::enum_set!(Self::WritesArguments | Self::WritesOther | Self::WritesHidden);
+}
+
+impl Effect {
+    /// Whether a use whose result is not needed can be left out.
+    pub fn is_pure(&self) -> bool {
+        matches!(self, Self::Rewritable(_))
+    }
+}
+
+impl TypeTag {
+    /// Two accesses may overlap if one could be to a part of what the other is within.
+    pub fn may_alias(&self, other: &Self) -> bool {
+        let is_ancestor = |ty: &u64| other.path[other.accessed..].iter().any(|(theirs, _)| theirs == ty);
+        let Some(common) = self.path[self.accessed..].iter().map(|&(ty, _)| ty).find(is_ancestor) else { return true };
+        let contains = |outer: &Self, inner: &Self| {
+            if outer.accessed == 0 && outer.path[0].0 == common {
+                return Some(true);
+            }
+            let at = outer.path.iter().position(|&(ty, _)| ty == inner.path[0].0)?;
+            Some(outer.path[at].1 == inner.path[0].1 || at == outer.accessed || inner.accessed == 0)
+        };
+        contains(self, other).or_else(|| contains(other, self)).unwrap_or(false)
+    }
+}
+
+impl Aliasing {
+    pub fn rules_out(&self, other: &Self) -> bool {
+        // Within one domain, an access excludes another if it excludes all of that one's scopes.
+        let excludes = |a: &Self, b: &Self| {
+            let in_domain = |domain| b.scopes.iter().filter(move |scope| scope.domain == domain);
+            b.scopes.iter().any(|scope| in_domain(scope.domain).all(|scope| a.excluded.contains(scope)))
+        };
+        let by_type = self.tag.as_ref().zip(other.tag.as_ref()).is_some_and(|(a, b)| !a.may_alias(b));
+        by_type || excludes(self, other) || excludes(other, self)
+    }
+}

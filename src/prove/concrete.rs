@@ -1,0 +1,42 @@
+//! Runs both graphs on sampled inputs. Nothing is unrolled in advance, so loops go far beyond any bound.
+
+use super::simulate::Sampler;
+use crate::encode::{Problem, Scenario};
+use crate::graph::Graph;
+use crate::term::{Model, Program, SymbolId, TermId};
+use std::cell::RefCell;
+
+const MAX_SAMPLES: usize = 40;
+/// The budget, in named nodes run.
+const WORK: usize = 30_000;
+
+/// Inputs on which some execution of `before` differs from `after`. `hints` has the constants worth trying.
+pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Option<Model> {
+    let terms = scenario.terms();
+    let sampler = RefCell::new(Sampler::new(terms, &Program::new(terms, &[hints])));
+    let mut work = 0;
+    for _ in 0..MAX_SAMPLES {
+        sampler.borrow_mut().next_sample();
+        let model = RefCell::new(Model::default());
+        let values = |symbol: SymbolId, args: &[TermId]| {
+            if let Some(row) = args.iter().map(|&arg| terms.as_const(arg).cloned()).collect::<Option<Vec<_>>>() {
+                model.borrow_mut().get_or_set(symbol, &row, || sampler.borrow_mut().draw(terms.symbol(symbol)));
+            }
+            model.borrow().lookup(terms, symbol, args)
+        };
+        let problem = Problem::new(scenario.with_values(&values, graphs), graphs).ok()?;
+        let broken = terms.any(problem.obligations.iter().map(|obligation| obligation.broken));
+        let mut question = terms.all([problem.premise, broken, terms.not(problem.doubt())]);
+        if !terms.is_false(question) {
+            question = terms.all([question, problem.fine_print().facts, problem.fine_print().keeps_claims]);
+        }
+        if model.borrow().satisfies(terms, question) {
+            return Some(model.borrow().clone());
+        }
+        work += problem.runs.iter().map(|run| run.trace.len()).sum::<usize>();
+        if work > WORK {
+            break;
+        }
+    }
+    None
+}

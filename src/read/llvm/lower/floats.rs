@@ -1,0 +1,125 @@
+//! Float constants, and the fast-math flags around an operation.
+
+use super::{Lowering, Outcome, unsupported};
+use crate::bits::Bits;
+use crate::float_format::FloatFormat;
+use crate::graph::{Effect, Licence, NodeId, Op, Operation, Scalar};
+use crate::source::Span;
+use enumset::EnumSet;
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
+use rustc_apfloat::{Float, FloatConvert};
+
+const LICENCES: [(&str, Licence); 4] = [
+    ("reassoc", Licence::Reassociate),
+    ("contract", Licence::Contract),
+    ("arcp", Licence::Reciprocal),
+    ("afn", Licence::Approximate),
+];
+const ASSUMPTIONS: [&str; 3] = ["ninf", "nnan", "nsz"];
+
+pub(super) fn is_fast_math_flag(word: &str) -> bool {
+    word == "fast" || ASSUMPTIONS.contains(&word) || LICENCES.iter().any(|(name, _)| *name == word)
+}
+
+/// The bits of a literal for a type `width` bits wide. One without a letter is written as a double, whatever its type.
+pub(super) fn literal(text: &str, format: Option<FloatFormat>, width: u32) -> Option<Bits> {
+    let double = match text.strip_prefix("0x") {
+        Some(digits) if digits.starts_with(['L', 'M']) => {
+            // The low half comes first.
+            let written = Bits::parse(128, &format!("{:0<32}", &digits[1..]), 16).filter(|_| width == 128)?;
+            return Some(written.resize(64).concat(&written.extract(64, 64)));
+        }
+        Some(digits) if digits.starts_with(['H', 'R', 'K']) => return Bits::parse(width, &digits[1..], 16),
+        Some(digits) => u64::from_str_radix(digits, 16).ok()?,
+        None => text.parse::<f64>().ok()?.to_bits(),
+    };
+    let (format, value) = (format?, Double::from_bits(double.into()));
+    if value.is_nan() {
+        // Converting would make it quiet.
+        let fraction = Bits::new(52, double.into())
+            .concat(&Bits::zero(64))
+            .lshr(116 - format.fraction_bits())
+            .resize(format.fraction_bits());
+        return Some(Bits::from(value.is_negative()).concat(&Bits::ones(format.exponent_bits())).concat(&fraction));
+    }
+    fn converted<F: Float>(value: Double) -> u128
+    where
+        Double: FloatConvert<F>,
+    {
+        value.convert(&mut false).value.to_bits()
+    }
+    let convert = [converted::<Half>, converted::<BFloat>, converted::<Single>, converted::<Double>, converted::<Quad>]
+        [format as usize];
+    Some(Bits::new(width, convert(value)))
+}
+
+#[derive(Clone, Default)]
+pub struct FastMath {
+    assumptions: Vec<&'static str>,
+    licences: EnumSet<Licence>,
+}
+
+impl FastMath {
+    pub fn among<'w>(words: impl IntoIterator<Item = &'w str>) -> Self {
+        let words: Vec<_> = words.into_iter().collect();
+        let has = |flag: &str| words.contains(&flag) || words.contains(&"fast");
+        Self {
+            assumptions: ASSUMPTIONS.into_iter().filter(|flag| has(flag)).collect(),
+            licences: LICENCES.into_iter().filter(|(flag, _)| has(flag)).map(|(_, licence)| licence).collect(),
+        }
+    }
+
+    /// For an operation that the sign of a zero cannot affect, or that no rewrite can make less exact.
+    pub fn without(mut self, signed_zeros: bool, licences: bool) -> Self {
+        self.assumptions.retain(|flag| !signed_zeros || *flag != "nsz");
+        self.licences = if licences { EnumSet::empty() } else { self.licences };
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.assumptions.is_empty() && self.licences.is_empty()
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// An operand or a result as `nnan`, `ninf` and `nsz` leave it.
+    pub(super) fn assuming(&mut self, value: NodeId, flags: &FastMath, span: Span) -> Outcome<NodeId> {
+        let ty = self.type_of(value);
+        match ty.element() {
+            Some(Scalar::Float(_)) if !flags.assumptions.is_empty() => {
+                self.apply(Operation::with_flags("llvm.fast-math", &flags.assumptions), vec![value], ty, span)
+            }
+            None if !flags.assumptions.is_empty() && ty.lane_count() > 0 => {
+                unsupported(span, "fast-math flags on an aggregate")
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// Emits a float operation by way of `emit`, with its flags applied to its operands and its result.
+    pub(super) fn with_fast_math(
+        &mut self,
+        flags: &FastMath,
+        operands: Vec<NodeId>,
+        span: Span,
+        emit: impl FnOnce(&mut Self, Vec<NodeId>) -> Outcome<NodeId>,
+    ) -> Outcome<NodeId> {
+        let operands =
+            operands.into_iter().map(|operand| self.assuming(operand, flags, span)).collect::<Outcome<_>>()?;
+        let mut result = emit(self, operands)?;
+        if matches!(self.type_of(result).element(), Some(Scalar::Float(_))) && self.block.is_some() {
+            result =
+                self.emit(Op::Effect(Effect::Rewritable(flags.licences)), vec![result], self.type_of(result), span);
+        }
+        self.assuming(result, flags, span)
+    }
+
+    /// For an operation whose result depends on how subnormals are treated.
+    pub(super) fn require_ieee_subnormals(&self, span: Span) -> Outcome<()> {
+        if self.attributes.flushes_subnormals {
+            unsupported(span, "float arithmetic under `denormal-fp-math`")
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Global variables and functions, as far as one function refers to them.
+
+use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
+use crate::graph::{Global, GlobalId, NodeId, Op};
+use crate::read::llvm::lexer::{self, Name};
+use crate::read::llvm::syntax::{Symbol, Type as Written, Value, ValueKind, Variable};
+use crate::source::Span;
+
+/// The contents of a global with more scalars that are not zero, or of a larger constant, are left open.
+const MAX_PARTS: usize = 1 << 16;
+const MAX_PARTS_OF_VARIABLE: usize = 256;
+const MAX_CONSTANT_SIZE: u64 = 1 << 20;
+/// With these, the linker or the loader may put other contents in place of those written.
+const REPLACEABLE: &[&str] = &["weak", "linkonce", "common", "externally_initialized", "appending"];
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn global(&mut self, name: &Name<'a>, span: Span) -> Outcome<GlobalId> {
+        if let Some(known) = self.globals.get_index_of(name) {
+            return Ok(GlobalId::new(known));
+        }
+        let mut global =
+            Global { name: format!("@{name}"), size: Some(1), alignment: 1, is_constant: true, contents: None };
+        let attributes = match self.unit.module.symbols.get(name) {
+            None => return invalid(span, format!("`@{name}` is not defined")),
+            Some(Symbol::Alias(place)) => return unsupported(*place, "an alias or an ifunc"),
+            Some(Symbol::Function(function)) => {
+                global.alignment = attributes::alignment(&function.attributes)?.unwrap_or(1);
+                &function.leading
+            }
+            Some(Symbol::Variable(variable)) => {
+                self.describe(variable, &mut global)?;
+                &variable.attributes
+            }
+        };
+        if attributes::has(attributes, "extern_weak") {
+            return unsupported(span, "an `extern_weak` symbol");
+        }
+        self.globals.insert(name.clone());
+        Ok(self.graph.globals.push(global))
+    }
+
+    fn describe(&self, variable: &Variable<'a>, global: &mut Global) -> Outcome<()> {
+        super::metadata::require_no_meaning(&variable.metadata)?;
+        let extent = match self.resolved(&variable.ty, variable.span)? {
+            Written::Other("opaque") => None,
+            _ => Some(self.extent(&variable.ty, variable.span)?),
+        };
+        let is_defined = variable.initializer.is_some();
+        let default = extent.map_or(1, |extent| {
+            match is_defined && !REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name)) {
+                true if extent.size > 16 => extent.preferred.max(16),
+                true => extent.preferred,
+                false => extent.alignment,
+            }
+        });
+        global.alignment = attributes::alignment(&variable.attributes)?.unwrap_or(default);
+        global.size =
+            extent.map(|extent| extent.size).filter(|_| is_defined || !self.is_open_ended(&variable.ty, variable.span));
+        global.is_constant = variable.constant;
+        Ok(())
+    }
+
+    /// Whether the type ends in an array of no elements, as C's `extern int table[]` does.
+    fn is_open_ended(&self, ty: &Written<'a>, span: Span) -> bool {
+        match self.resolved(ty, span) {
+            Ok(Written::Array(count, _)) => *count == 0,
+            Ok(Written::Struct { fields, .. }) => fields.last().is_none_or(|last| self.is_open_ended(last, span)),
+            _ => false,
+        }
+    }
+
+    /// Gives the globals their contents, and so on for the globals that those refer to.
+    pub(super) fn initialise_globals(&mut self) -> Outcome<()> {
+        self.block = None;
+        let mut next = 0;
+        while let Some(name) = self.globals.get_index(next).cloned() {
+            let id = GlobalId::new(next);
+            next += 1;
+            let Some(Symbol::Variable(variable)) = self.unit.module.symbols.get(&name) else { continue };
+            let is_replaceable = REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name));
+            let Some(initializer) = variable.initializer.as_ref().filter(|_| !is_replaceable) else { continue };
+            let (mut parts, limit) = (Vec::new(), if variable.constant { MAX_PARTS } else { MAX_PARTS_OF_VARIABLE });
+            let lowered = match self.graph.globals[id].size {
+                Some(size) if variable.constant && size > MAX_CONSTANT_SIZE => unsupported(variable.span, ""),
+                _ => self.parts(initializer, 0, &mut parts, limit),
+            };
+            match lowered {
+                Ok(()) => self.graph.globals[id].contents = Some(parts),
+                Err(Failure::Unsupported(..)) => self
+                    .graph
+                    .doubts
+                    .extend(variable.constant.then(|| format!("the contents of `@{name}` are not modelled"))),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the scalars and vectors of a constant that are not zero, in one form however they were written.
+    fn parts(&mut self, value: &Value<'a>, start: u64, parts: &mut Vec<(u64, NodeId)>, limit: usize) -> Outcome<()> {
+        let span = value.span;
+        if parts.len() > limit {
+            return unsupported(span, "");
+        }
+        let Some(mut elements) = self.elements(&value.ty, span)? else {
+            let node = self.operand(value)?;
+            parts.extend(
+                (!matches!(&self.graph.nodes[node].op, Op::Constant(bits) if bits.is_zero())).then_some((start, node)),
+            );
+            return Ok(());
+        };
+        let of_type = |ty, kind| Value { ty, kind, span };
+        match &value.kind {
+            ValueKind::Zero => return Ok(()),
+            ValueKind::Undef | ValueKind::Poison => {
+                return elements.take(limit + 2).try_for_each(|(offset, ty)| {
+                    self.parts(&of_type(ty, value.kind.clone()), start + offset, parts, limit)
+                });
+            }
+            ValueKind::Bytes(text) => {
+                for byte in lexer::unescape(text) {
+                    let Some((offset, Written::Int(8))) = elements.next() else {
+                        return invalid(span, "this string does not fit its type");
+                    };
+                    parts.extend((byte != 0).then(|| (start + offset, self.integer(8, byte.into(), span))));
+                }
+            }
+            ValueKind::Elements(given) => {
+                for element in given {
+                    match elements.next() {
+                        Some((offset, ty)) if self.resolved(&ty, span)? == self.resolved(&element.ty, span)? => {
+                            self.parts(element, start + offset, parts, limit)?
+                        }
+                        _ => return invalid(element.span, "this element does not fit the type of its constant"),
+                    }
+                }
+            }
+            _ => return unsupported(span, ""),
+        }
+        elements.next().map_or(Ok(()), |_| invalid(span, "this constant has too few elements"))
+    }
+}

@@ -1,0 +1,289 @@
+//! Calls of intrinsics.
+
+use super::calls::Site;
+use super::floats::FastMath;
+use super::opaque::Opaque;
+use super::{Lowering, Outcome, invalid, unsupported};
+use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::Library;
+use crate::read::llvm::parse::is_opcode;
+use crate::read::llvm::syntax::{Metadata, Type as Written, ValueKind};
+
+/// The math functions whose results are left open. Each is also a C function, with `f` or `l` after its name or not.
+pub(super) const INEXACT: &[&str] = &[
+    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi",
+    "sin", "sinh", "tan", "tanh",
+];
+
+/// These move bits and never round.
+const EXACT_ON_BITS: &[&str] = &["llvm.fabs", "llvm.copysign", "llvm.is.fpclass", "llvm.arithmetic.fence"];
+
+/// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
+fn is_type_suffix(piece: &str) -> bool {
+    let starts = ["i", "f", "bf", "v", "nxv", "p", "a", "ppcf"];
+    starts
+        .iter()
+        .any(|start| piece.strip_prefix(start).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())))
+}
+
+/// The name under which an intrinsic is known here: without its types, and as the newest release spells it.
+pub(super) fn plain_name(callee: &str) -> String {
+    let name = callee.split('.').take_while(|piece| !is_type_suffix(piece)).collect::<Vec<_>>().join(".");
+    match name.strip_prefix("llvm.experimental.") {
+        Some(rest) if rest.starts_with("vector.") || rest == "stepvector" => format!("llvm.{rest}"),
+        _ => name,
+    }
+}
+
+/// x86's vector intrinsics are encoded once for all instruction sets, vector lengths and lane widths.
+fn x86_name(name: &str) -> Option<String> {
+    let (set, rest) = name.strip_prefix("llvm.x86.")?.split_once('.')?;
+    let is_on_vectors = matches!(set, "sse2" | "sse41" | "avx2" | "avx512") || set == "ssse3" && rest.ends_with(".128");
+    let pieces: Vec<_> =
+        rest.split('.').filter(|piece| !matches!(*piece, "w" | "d" | "q" | "128" | "256" | "512")).collect();
+    is_on_vectors.then(|| match &*pieces.join(".") {
+        "pmaddubs" => "x86.pmadd.ub.sw".into(),
+        "pmaddw" => "x86.pmadd.wd".into(),
+        "packsswb" | "packssdw" => "x86.packss".into(),
+        "packuswb" | "packusdw" => "x86.packus".into(),
+        "pshuf.b" | "psad.bw" => format!("x86.{}", pieces.concat()),
+        plain => format!("x86.{}", plain.trim_end_matches(".b")),
+    })
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// Intrinsics that only carry information about the source.
+    pub(super) fn is_annotation(name: &str) -> bool {
+        name.starts_with("llvm.dbg.")
+            || matches!(
+                name,
+                "llvm.donothing" | "llvm.pseudoprobe" | "llvm.prefetch" | "llvm.var.annotation" | "llvm.fake.use"
+            )
+    }
+
+    /// None if the intrinsic is not known.
+    pub(super) fn intrinsic(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (span, ty, arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
+        let short = &name["llvm.".len()..];
+        Ok(Some(match (short, &arguments[..]) {
+            (
+                "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
+                &[to, from, length, .., is_volatile],
+            ) => {
+                if self.uniform_constant(is_volatile) != Some(0) {
+                    self.opaque(Opaque::volatile(short, 1, true), vec![to, from, length], Type::void(), span);
+                }
+                self.block_operation(short, [to, from, length], site)?
+            }
+            ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
+                self.require_pointer(pointer, span)?;
+                self.perform(Effect::Lifetime { starts: short == "lifetime.start" }, vec![pointer], span)
+            }
+            ("masked.load" | "masked.gather", _) => {
+                self.masked(true, site.it, arguments, site.claims.aliasing.clone())?
+            }
+            ("masked.store" | "masked.scatter", _) => {
+                self.masked(false, site.it, arguments, site.claims.aliasing.clone())?
+            }
+            ("stacksave", []) if matches!(ty, Type::Scalar(Scalar::Pointer(_))) => {
+                self.emit(Op::Effect(Effect::StackSave), Vec::new(), ty, span)
+            }
+            ("stackrestore", &[mark]) => {
+                self.require_pointer(mark, span).map(|_| self.perform(Effect::StackRestore, vec![mark], span))?
+            }
+            ("experimental.noalias.scope.decl", []) => {
+                let scopes = site
+                    .metadata_operands()
+                    .next()
+                    .and_then(|list| self.tuple(list))
+                    .and_then(|items| self.scopes(items));
+                let Some(&[scope]) = scopes.as_deref() else {
+                    return invalid(span, "this intrinsic takes a list of one scope");
+                };
+                self.perform(Effect::NewScope(scope), Vec::new(), span)
+            }
+            ("trap" | "ubsantrap", _) => {
+                self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty, span);
+                self.never_reached(span)?
+            }
+            ("sideeffect" | "debugtrap", []) if site.attributes.never.is_empty() => {
+                self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty, span)
+            }
+            ("sideeffect", []) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
+            ("va_start" | "va_end" | "va_copy", _) => {
+                self.opaque(Opaque::event(&format!("`{name}`")), arguments, ty, span)
+            }
+            ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => {
+                self.integer(width, self.vscale().into(), span)
+            }
+            ("threadlocal.address" | "expect.with.probability" | "annotation" | "ptr.annotation", &[value, ..]) => {
+                value
+            }
+            ("assume", _) => self.assume(site)?,
+            _ => return self.computation(name, site),
+        }))
+    }
+
+    /// `memcpy`, `memmove` or `memset`, as an intrinsic or from the C library.
+    pub(super) fn block_operation(
+        &mut self,
+        name: &str,
+        [to, from, length]: [NodeId; 3],
+        site: &Site,
+    ) -> Outcome<NodeId> {
+        let (span, aliasing) = (site.it.span, site.claims.aliasing.clone());
+        let pointers = if name.starts_with("memset") { &[to][..] } else { &[to, from] };
+        for &pointer in pointers {
+            self.require_pointer(pointer, span)?;
+            if site.is_tail() {
+                self.apply(Operation::named("llvm.attribute.tail"), vec![pointer, length], Type::void(), span)?;
+            }
+        }
+        if !matches!(self.type_of(length), Type::Scalar(Scalar::Int(_))) {
+            return invalid(span, "the length must be an integer");
+        }
+        Ok(match pointers {
+            [_] => {
+                let byte = self.resized(from, 8, false, &[], span)?;
+                self.require_type(byte, &Type::int(8), span)?;
+                self.perform(Effect::Fill(aliasing), vec![to, byte, length], span)
+            }
+            _ => self.perform(Effect::Copy { may_overlap: name == "memmove", aliasing }, vec![to, from, length], span),
+        })
+    }
+
+    /// An intrinsic that computes a value from its operands alone.
+    pub(super) fn computation(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (span, ty, mut arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
+        let (name, is_constrained) = name
+            .strip_prefix("llvm.experimental.constrained.")
+            .map_or((name.into(), false), |rest| (format!("llvm.{rest}"), true));
+        let mut operation = Operation::named(&x86_name(&name).unwrap_or_else(|| name.clone()));
+        match &name["llvm.".len()..] {
+            "trunc" => operation.name = "llvm.roundtowardzero".into(),
+            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.integer(1, 0, span)),
+            "minnum" | "maxnum" | "vector.reduce.fmin" | "vector.reduce.fmax"
+                if !self.settings.release.minnum_orders_zeros() =>
+            {
+                operation.flags.push("either-zero".into())
+            }
+            "vector.insert" | "vector.extract" => self.scale_start(&mut arguments, site)?,
+            "fcmps" => operation.name = "llvm.fcmp".into(),
+            short
+                if !is_constrained
+                    && (is_opcode(short)
+                        || short.starts_with("attribute.")
+                        || short.starts_with("constrained.")
+                        || short.contains('-')) =>
+            {
+                return Ok(None);
+            }
+            _ => {}
+        }
+        if is_constrained && !self.constrain_rounding(&mut operation, &mut arguments, site)? {
+            return Ok(None);
+        }
+        let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
+        let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let fits = Library::built_in().operation(&operation.name).is_some_and(|definition| {
+            definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
+        });
+        if !fits && (!is_inexact || is_constrained) {
+            return Ok(None);
+        }
+        let emit = |this: &mut Self, arguments| match fits {
+            true => this.apply(operation, arguments, ty.clone(), span),
+            false => Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone(), span)),
+        };
+        if !types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
+            return if site.flags.is_empty() { emit(self, arguments).map(Some) } else { Ok(None) };
+        }
+        let is_exact = EXACT_ON_BITS.contains(&&*name);
+        if !is_exact {
+            self.require_ieee_subnormals(span)?;
+        }
+        self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, span, emit).map(Some)
+    }
+
+    /// The start of a scalable part is counted in units of `vscale` lanes.
+    fn scale_start(&mut self, arguments: &mut [NodeId], site: &Site<'_, 'a>) -> Outcome<()> {
+        let part = if arguments.len() == 3 {
+            Some(&site.it.operands[1].ty)
+        } else {
+            site.it.ty.as_ref().map(Written::call_result)
+        };
+        if let (Some(Written::Vector { scalable: true, .. }), Some(start)) = (part, arguments.last_mut()) {
+            let scale = self.integer(64, self.vscale().into(), site.it.span);
+            *start = self.adjust("llvm.mul", vec![*start, scale], site.it.span)?;
+        }
+        Ok(())
+    }
+
+    /// Turns the metadata operands of a constrained intrinsic into a flag or a rounding mode, if they are understood.
+    fn constrain_rounding(
+        &mut self,
+        operation: &mut Operation,
+        arguments: &mut Vec<NodeId>,
+        site: &Site<'_, 'a>,
+    ) -> Outcome<bool> {
+        const MODES: [&str; 5] = ["towardzero", "tonearest", "upward", "downward", "tonearestaway"];
+        for operand in site.metadata_operands() {
+            let Metadata::String(text) = operand else { return Ok(false) };
+            match text.split_once('.') {
+                Some(("fpexcept", "ignore")) => {}
+                Some(("fpexcept", _)) => self.assume_once("nothing looks at the floating-point exception flags"),
+                Some(("round", mode)) => {
+                    operation.name = operation.name.replace("llvm.", "llvm.constrained.");
+                    arguments.push(match MODES.iter().position(|known| *known == mode) {
+                        Some(number) => self.integer(3, number as u64, site.it.span),
+                        None => self.apply(
+                            Operation::named("llvm.constrained.dynamic-mode"),
+                            Vec::new(),
+                            Type::int(3),
+                            site.it.span,
+                        )?,
+                    });
+                }
+                _ => operation.flags.push((*text).into()),
+            }
+        }
+        Ok(true)
+    }
+
+    fn assume(&mut self, site: &Site<'_, 'a>) -> Outcome<NodeId> {
+        let span = site.it.span;
+        for (tag, values) in &site.call.bundles {
+            if matches!(*tag, "ignore" | "cold")
+                || values.iter().any(|value| matches!(value.kind, ValueKind::Metadata(_)))
+            {
+                continue;
+            }
+            let check = |this: &mut Self, name: &str, operands| {
+                this.apply(Operation::named(name), operands, Type::void(), span)
+            };
+            match (*tag, &self.operands(values)?[..]) {
+                ("noundef", &[value]) => self.adjust("llvm.attribute.noundef", vec![value], span)?,
+                ("nonnull", &[pointer]) => {
+                    let checked = self.adjust("llvm.attribute.nonnull", vec![pointer], span)?;
+                    check(self, "llvm.assume.not-poison", vec![checked])?
+                }
+                ("align", &[pointer, alignment, ref offset @ ..]) => {
+                    let offset = offset.first().copied().unwrap_or_else(|| self.integer(64, 0, span));
+                    check(self, "llvm.assume.align", vec![pointer, alignment, offset])?
+                }
+                ("dereferenceable" | "dereferenceable_or_null", &[pointer, size]) => {
+                    self.require_pointer(pointer, span)?;
+                    let size = self.resized(size, 64, false, &[], span)?;
+                    self.perform(
+                        Effect::Dereferenceable { or_null: *tag != "dereferenceable", writable: false },
+                        vec![pointer, size],
+                        span,
+                    )
+                }
+                ("separate_storage", &[a, b]) => check(self, "llvm.assume.separate-storage", vec![a, b])?,
+                _ => return unsupported(span, format!("the operand bundle `{tag}`")),
+            };
+        }
+        self.apply(Operation::named("llvm.assume"), site.arguments.clone(), site.result.clone(), span)
+    }
+}

@@ -1,0 +1,378 @@
+//! The C library and the allocators, as far as LLVM knows what they do.
+
+use super::calls::Site;
+use super::intrinsics::INEXACT;
+use super::{Lowering, Outcome};
+use crate::graph::{Allocation, Deed, Effect, NodeId, Op, Operation, Scalar, Scan, Type};
+
+/// Each also with `f` or `l` after it. These are intrinsics under another name.
+const EXACT_MATH: &[&str] =
+    &["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
+/// The same, where the call promises not to set `errno`.
+const MATH_WITH_ERRNO: &[&str] = &["fma", "ldexp", "sqrt"];
+const OTHER_MATH: &[&str] = &[
+    "acosh",
+    "asinh",
+    "atanh",
+    "cabs",
+    "cbrt",
+    "cospi",
+    "erf",
+    "expm1",
+    "fdim",
+    "fmod",
+    "frexp",
+    "hypot",
+    "ilogb",
+    "llrint",
+    "llround",
+    "log1p",
+    "logb",
+    "lrint",
+    "lround",
+    "modf",
+    "nan",
+    "nextafter",
+    "nexttoward",
+    "remainder",
+    "remquo",
+    "scalbln",
+    "scalbn",
+    "sincos",
+    "sinpi",
+    "tgamma",
+];
+
+/// LLVM works out what these give from their arguments.
+const FOLDED: &[&str] = &[
+    "atof", "atoi", "atol", "atoll", "bcopy", "fls", "flsl", "flsll", "htonl", "htons", "memccpy", "mempcpy",
+    "memrchr", "ntohl", "ntohs", "snprintf", "sprintf", "stpcpy", "stpncpy", "strcat", "strcpy", "strcspn", "strdup",
+    "strlcat", "strlcpy", "strncat", "strncpy", "strndup", "strpbrk", "strrchr", "strspn", "strstr", "strtod",
+    "strtof", "strtol", "strtold", "strtoll", "strtoul", "strtoull", "wcslen", "wcsnlen",
+];
+
+/// LLVM replaces these by one another, or adds attributes to them.
+const KNOWN: &[&str] = &[
+    "_Exit",
+    "abort",
+    "access",
+    "atexit",
+    "chmod",
+    "chown",
+    "clearerr",
+    "closedir",
+    "ctermid",
+    "execl",
+    "execv",
+    "execve",
+    "execvp",
+    "exit",
+    "fclose",
+    "fdopen",
+    "feof",
+    "ferror",
+    "fflush",
+    "fgetc",
+    "fgetpos",
+    "fgets",
+    "fileno",
+    "fiprintf",
+    "flockfile",
+    "fopen",
+    "fopen64",
+    "fork",
+    "fprintf",
+    "fputc",
+    "fputs",
+    "fread",
+    "fscanf",
+    "fseek",
+    "fseeko",
+    "fsetpos",
+    "fstat",
+    "fstatvfs",
+    "ftell",
+    "ftello",
+    "ftrylockfile",
+    "funlockfile",
+    "fwrite",
+    "getc",
+    "getchar",
+    "getenv",
+    "getitimer",
+    "getlogin_r",
+    "getpwnam",
+    "gets",
+    "gettimeofday",
+    "iprintf",
+    "lchown",
+    "lstat",
+    "memalign",
+    "memset_pattern16",
+    "mkdir",
+    "mktime",
+    "open",
+    "opendir",
+    "pclose",
+    "perror",
+    "popen",
+    "posix_memalign",
+    "pread",
+    "printf",
+    "putc",
+    "putchar",
+    "puts",
+    "pwrite",
+    "qsort",
+    "read",
+    "readlink",
+    "reallocf",
+    "realpath",
+    "remove",
+    "rename",
+    "rewind",
+    "rmdir",
+    "scanf",
+    "setbuf",
+    "setitimer",
+    "setvbuf",
+    "siprintf",
+    "sscanf",
+    "stat",
+    "statvfs",
+    "strcasecmp",
+    "strcoll",
+    "strncasecmp",
+    "strtok",
+    "strtok_r",
+    "strxfrm",
+    "system",
+    "times",
+    "tmpfile",
+    "uname",
+    "ungetc",
+    "unlink",
+    "unsetenv",
+    "utime",
+    "utimes",
+    "valloc",
+    "vfprintf",
+    "vfscanf",
+    "vprintf",
+    "vscanf",
+    "vsnprintf",
+    "vsprintf",
+    "vsscanf",
+    "write",
+    "malloc",
+    "calloc",
+    "realloc",
+    "free",
+    "aligned_alloc",
+    "memcpy",
+    "memmove",
+    "memset",
+    "bzero",
+    "abs",
+    "labs",
+    "llabs",
+    "ffs",
+    "ffsl",
+    "ffsll",
+    "isdigit",
+    "isascii",
+    "toascii",
+    "strlen",
+    "strnlen",
+    "memcmp",
+    "bcmp",
+    "strcmp",
+    "strncmp",
+    "memchr",
+    "strchr",
+    "__cxa_atexit",
+    "__cxa_guard_abort",
+    "__cxa_guard_acquire",
+    "__cxa_guard_release",
+    "__cxa_throw",
+];
+
+/// What `malloc` gives on every target is aligned at least this well.
+const MALLOC_ALIGNMENT: u64 = 8;
+
+/// How well a compiler knows a function by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Familiarity {
+    Stranger,
+    Known,
+    Folded,
+}
+
+fn math_name<'n>(name: &'n str, among: &[&str]) -> Option<&'n str> {
+    [Some(name), name.strip_suffix(['f', 'l'])].into_iter().flatten().find(|name| among.contains(name))
+}
+
+pub(super) fn familiarity(name: &str) -> Familiarity {
+    let plain = name
+        .trim_end_matches("_unlocked")
+        .trim_end_matches("_finite")
+        .trim_end_matches("_chk")
+        .trim_start_matches("__");
+    let is_new_or_delete = ["_Znw", "_Zna", "_Zdl", "_Zda"].iter().any(|start| name.starts_with(start));
+    if [EXACT_MATH, MATH_WITH_ERRNO, INEXACT, OTHER_MATH].iter().any(|names| math_name(plain, names).is_some())
+        || FOLDED.contains(&plain)
+    {
+        Familiarity::Folded
+    } else if KNOWN.contains(&plain) || KNOWN.contains(&name) || is_new_or_delete {
+        Familiarity::Known
+    } else {
+        Familiarity::Stranger
+    }
+}
+
+/// The parameters and the result as one letter each: `p` for a pointer, `i` for an integer, `v` for nothing.
+fn letters(types: impl Iterator<Item = Type>) -> String {
+    let letter = |ty: Type| match ty {
+        Type::Scalar(Scalar::Pointer(_)) => 'p',
+        Type::Scalar(Scalar::Int(8..)) => 'i',
+        _ if ty.lane_count() == 0 => 'v',
+        _ => '?',
+    };
+    types.map(letter).collect()
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn letters(&self, site: &Site) -> String {
+        letters(site.arguments.iter().map(|&argument| self.type_of(argument)).chain([site.result.clone()]))
+    }
+
+    pub(super) fn scan(&self, name: &str, site: &Site) -> Option<Scan> {
+        Some(match (name, &*self.letters(site)) {
+            ("strlen", "pi") | ("strnlen", "pii") => Scan::Length,
+            ("memcmp" | "bcmp" | "strncmp", "ppii") | ("strcmp", "ppi") => {
+                Scan::Compare { stops_at_zero: name.starts_with("str"), is_ordered: name != "bcmp" }
+            }
+            ("memchr", "piip") | ("strchr", "pip") if self.type_of(site.arguments[0]) == site.result => {
+                Scan::Find { stops_at_zero: name == "strchr" }
+            }
+            _ => return None,
+        })
+    }
+
+    /// None if the function is not one whose meaning is encoded, or is declared with other types.
+    pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (span, writes_nothing) = (site.it.span, site.promised().is_superset(Deed::WRITES));
+        let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(|_| writes_nothing);
+        if let Some(math) = math_name(name, EXACT_MATH).or_else(without_errno) {
+            // C leaves open which of two zeros `fmin` and `fmax` give.
+            let intrinsic = match math {
+                "fmin" | "fmax" => format!("llvm.libm.{math}"),
+                _ => format!("llvm.{math}"),
+            };
+            return self.computation(&intrinsic, site);
+        }
+        Ok(Some(match (name, &*self.letters(site), &site.arguments[..]) {
+            ("abs" | "labs" | "llabs", "ii", &[x]) if self.type_of(x) == site.result => {
+                let least_is_poison = self.integer(1, 1, span);
+                self.adjust("llvm.abs", vec![x, least_is_poison], span)?
+            }
+            ("ffs" | "ffsl" | "ffsll" | "isdigit" | "isascii" | "toascii", "ii", &[x]) => {
+                let name = if name.starts_with("ffs") { "ffs" } else { name };
+                self.apply(Operation::named(&format!("llvm.libc.{name}")), vec![x], site.result.clone(), span)?
+            }
+            _ if writes_nothing => return Ok(None),
+            ("memcpy" | "memmove", "ppip", &[to, from, length]) | ("memset", "piip", &[to, from, length])
+                if self.type_of(to) == site.result =>
+            {
+                self.block_operation(name, [to, from, length], site).map(|_| to)?
+            }
+            ("bzero", "piv", &[to, length]) => {
+                let zero = self.integer(8, 0, span);
+                self.block_operation("memset", [to, zero, length], site)?
+            }
+            ("malloc", "ip", size) | ("calloc", "iip", size) => {
+                self.allocate(site, size, MALLOC_ALIGNMENT, name == "calloc", true)?
+            }
+            ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", "ip", size) if site.it.opcode == "call" => {
+                self.allocate(site, size, MALLOC_ALIGNMENT, false, false)?
+            }
+            ("aligned_alloc", "iip", &[alignment, size])
+                if let Some(alignment) = self.constant_alignment(alignment) =>
+            {
+                self.allocate(site, &[size], alignment, false, true)?
+            }
+            ("realloc", "pip", &[old, size]) => self.reallocate(site, old, &[size], MALLOC_ALIGNMENT)?,
+            ("free" | "_ZdlPv" | "_ZdaPv", "pv", &[pointer]) | ("_ZdlPvm" | "_ZdaPvm", "piv", &[pointer, _]) => {
+                self.free(pointer, site)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// A function that `allockind` marks as an allocator, as Rust's are. None if its attributes say too little.
+    pub(super) fn allocator_call(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let declared = &site.declared;
+        let is = |kind: &str| declared.allocation_kind.split(['"', ',']).any(|word| word == kind);
+        let marked = |mark: fn(&super::ValueAttributes) -> bool| {
+            site.argument_attributes.iter().position(mark).map(|at| site.arguments[at])
+        };
+        let old = marked(|attributes| attributes.is_freed)
+            .filter(|&old| matches!(self.type_of(old), Type::Scalar(Scalar::Pointer(_))));
+        let size: Option<Vec<_>> = declared.allocation_size.iter().map(|&at| site.arguments.get(at).copied()).collect();
+        let size = size.filter(|size| !size.is_empty() && matches!(site.result, Type::Scalar(Scalar::Pointer(_))));
+        let alignment = marked(|attributes| attributes.allocates_alignment)
+            .map_or(Some(1), |alignment| self.constant_alignment(alignment));
+        Ok(match (old, size, alignment) {
+            (Some(old), ..) if is("free") && site.result == Type::void() => Some(self.free(old, site)),
+            (None, Some(size), Some(alignment)) if is("alloc") && (is("zeroed") || is("uninitialized")) => {
+                Some(self.allocate(site, &size, alignment, is("zeroed"), true)?)
+            }
+            (Some(old), Some(size), Some(alignment)) if is("realloc") => {
+                Some(self.reallocate(site, old, &size, alignment)?)
+            }
+            _ => None,
+        })
+    }
+
+    fn constant_alignment(&self, mut node: NodeId) -> Option<u64> {
+        while matches!(&self.graph.nodes[node].op, Op::Encoded(operation) if operation.name.starts_with("llvm.attribute."))
+        {
+            node = self.graph.nodes[node].operands[0];
+        }
+        self.uniform_constant(node).filter(|bytes| bytes.is_power_of_two())
+    }
+
+    fn allocate(
+        &mut self,
+        site: &Site,
+        factors: &[NodeId],
+        alignment: u64,
+        zeroed: bool,
+        may_fail: bool,
+    ) -> Outcome<NodeId> {
+        let span = site.it.span;
+        let factors = factors
+            .iter()
+            .map(|&factor| self.adjust("llvm.attribute.noundef", vec![factor], span))
+            .collect::<Outcome<Vec<_>>>()?;
+        let size = self.product(&factors, span)?;
+        let allocation = Allocation { on_heap: true, alignment, zeroed, may_fail, has_lifetime: false };
+        Ok(self.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], site.result.clone(), span))
+    }
+
+    /// The old object stays only if a new one of some size was wanted and could not be had.
+    fn reallocate(&mut self, site: &Site, old: NodeId, factors: &[NodeId], alignment: u64) -> Outcome<NodeId> {
+        let span = site.it.span;
+        let new = self.allocate(site, factors, alignment, false, true)?;
+        self.perform(Effect::Move, vec![old, new], span);
+        let size = self.graph.nodes[new].operands[0];
+        let frees = self.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL, span)?;
+        self.perform(Effect::Free, vec![old, frees], span);
+        Ok(new)
+    }
+
+    fn free(&mut self, pointer: NodeId, site: &Site) -> NodeId {
+        let always = self.integer(1, 1, site.it.span);
+        self.perform(Effect::Free, vec![pointer, always], site.it.span)
+    }
+}

@@ -1,0 +1,209 @@
+//! Metadata: which has a meaning, and what it is.
+
+use super::attributes::ValueAttributes;
+use super::{Lowering, Outcome, constants, invalid, unsupported};
+use crate::graph::{Aliasing, Scope, Type, TypeTag};
+use crate::read::llvm::syntax::{Attachment, Metadata, ValueKind};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// `tbaa.struct` has none until a pass turns it into `tbaa`, which is then checked.
+const WITHOUT_MEANING: &[&str] = &[
+    "DIAssignID",
+    "annotation",
+    "associated",
+    "callsite",
+    "dbg",
+    "exclude",
+    "func_sanitize",
+    "heapallocsite",
+    "irr_loop",
+    "kcfi_type",
+    "llvm.access.group",
+    "llvm.loop",
+    "llvm.mem.parallel_loop_access",
+    "make.implicit",
+    "memprof",
+    "nontemporal",
+    "nosanitize",
+    "pcsections",
+    "prof",
+    "section_prefix",
+    "srcloc",
+    "tbaa.struct",
+    "type",
+    "unpredictable",
+    "vcall_visibility",
+];
+
+const MAX_TYPE_DEPTH: usize = 100;
+
+/// What the metadata of a load, a store or a call says.
+#[derive(Default)]
+pub struct Claims {
+    pub aliasing: Aliasing,
+    pub invariant: bool,
+    /// By kind and content.
+    pub unchecked: Vec<String>,
+}
+
+pub(super) fn require_no_meaning(metadata: &[Attachment]) -> Outcome<()> {
+    match metadata.iter().find(|attachment| !WITHOUT_MEANING.contains(&attachment.kind)) {
+        Some(attachment) => unsupported(attachment.span, format!("`!{}`", attachment.kind)),
+        None => Ok(()),
+    }
+}
+
+fn number<'a>(item: &Metadata<'a>) -> Option<&'a str> {
+    if let Metadata::Value(value) = item
+        && let ValueKind::Integer(text) = value.kind
+    {
+        Some(text)
+    } else {
+        None
+    }
+}
+
+impl<'u, 'a> Lowering<'u, 'a> {
+    /// Adds what `metadata` says about a result of type `ty` to `result`, and gives the rest.
+    pub(super) fn claims(
+        &mut self,
+        metadata: &[Attachment<'a>],
+        ty: &Type,
+        result: &mut ValueAttributes,
+    ) -> Outcome<Claims> {
+        let mut claims = Claims::default();
+        for attachment in metadata {
+            if self.claim(attachment, ty, result, &mut claims).is_none() {
+                require_no_meaning(std::slice::from_ref(attachment)).or_else(|unsupported| match attachment.kind {
+                    "range" | "align" | "dereferenceable" | "dereferenceable_or_null" => {
+                        invalid(attachment.span, format!("this is not a `!{}` for {ty}", attachment.kind))
+                    }
+                    _ => Err(unsupported),
+                })?;
+            }
+            result.noundef |= matches!(attachment.kind, "range" | "nonnull" | "align")
+                && !self.settings.release.broken_metadata_is_poison();
+        }
+        Ok(claims)
+    }
+
+    fn claim(
+        &mut self,
+        attachment: &Attachment<'a>,
+        ty: &Type,
+        result: &mut ValueAttributes,
+        claims: &mut Claims,
+    ) -> Option<()> {
+        let items = self.tuple(&attachment.node)?;
+        let amount = || number(items.first()?)?.parse::<u64>().ok();
+        match attachment.kind {
+            "noundef" => result.noundef = true,
+            "nonnull" => result.nonnull = true,
+            "align" => result.alignment = result.alignment.max(Some(amount().filter(|bytes| bytes.is_power_of_two())?)),
+            "dereferenceable" => result.dereferenceable = result.dereferenceable.max(amount()?),
+            "dereferenceable_or_null" => result.dereferenceable_or_null = result.dereferenceable_or_null.max(amount()?),
+            "nofpclass" => result.excluded_classes |= u32::try_from(amount()?).ok()?,
+            "range" => {
+                let bounds = items
+                    .iter()
+                    .map(|item| constants::integer(number(item)?, ty.element()?.width()))
+                    .collect::<Option<Vec<_>>>();
+                result.ranges.push(bounds.filter(|bounds| !bounds.is_empty() && bounds.len() % 2 == 0)?);
+            }
+            "invariant.load" => claims.invariant = true,
+            "tbaa" => {
+                claims.aliasing.tag = Some(self.type_tag(items)?.into());
+                claims.invariant |= items.get(3).and_then(number) == Some("1");
+            }
+            "alias.scope" => claims.aliasing.scopes = self.scopes(items)?,
+            "noalias" => claims.aliasing.excluded = self.scopes(items)?,
+            "callees" => {
+                let name = |item: &Metadata| {
+                    if let Metadata::Value(value) = item {
+                        Some(self.unit.source.text()[value.span.range()].to_string())
+                    } else {
+                        None
+                    }
+                };
+                claims
+                    .unchecked
+                    .push(format!("!callees({})", items.iter().map(name).collect::<Option<Vec<_>>>()?.join(", ")));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    pub(super) fn tuple<'m>(&self, node: &'m Metadata<'a>) -> Option<&'m [Metadata<'a>]>
+    where
+        'u: 'm,
+    {
+        match if let Metadata::Reference(id) = node { self.unit.module.metadata.get(id)? } else { node } {
+            Metadata::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// Scopes and domains are numbered as they appear, since the two files number their nodes differently.
+    pub(super) fn scopes(&mut self, items: &[Metadata<'a>]) -> Option<Vec<Scope>> {
+        let scope = |item: &Metadata<'a>| {
+            let (Metadata::Reference(id), [_, Metadata::Reference(domain), ..]) = (item, self.tuple(item)?) else {
+                return None;
+            };
+            Some(Scope {
+                domain: self.scope_names.insert_full(domain).0 as u32,
+                id: self.scope_names.insert_full(id).0 as u32,
+            })
+        };
+        items.iter().map(scope).collect()
+    }
+
+    /// Whether a loop's metadata promises that it ends or has events.
+    pub(super) fn promises_progress(&self, metadata: &[Attachment<'a>]) -> bool {
+        let properties = metadata
+            .iter()
+            .filter(|attachment| attachment.kind == "llvm.loop")
+            .filter_map(|attachment| self.tuple(&attachment.node));
+        properties
+            .flatten()
+            .any(|property| matches!(self.tuple(property), Some([Metadata::String("llvm.loop.mustprogress")])))
+    }
+
+    fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {
+        let [base, accessed, offset, ..] = items else { return None };
+        let (accessed, mut offset) = (self.type_fingerprint(accessed, 0)?, number(offset)?.parse::<u64>().ok()?);
+        let (mut path, mut node) = (Vec::new(), Some(base));
+        // A scalar type lists its parent as a field at offset 0, so one walk goes down the structures and up to the root.
+        while let Some(ty) = node.filter(|_| path.len() < MAX_TYPE_DEPTH) {
+            path.push((self.type_fingerprint(ty, 0)?, offset));
+            let start = |field: &[Metadata]| {
+                field.get(1).and_then(number).and_then(|start| start.parse::<u64>().ok()).unwrap_or(0)
+            };
+            let field = self.tuple(ty)?[1..].chunks(2).take_while(|field| start(field) <= offset).last();
+            offset -= field.map_or(0, start);
+            node = field.map(|field| &field[0]);
+        }
+        Some(TypeTag { accessed: path.iter().position(|&(ty, _)| ty == accessed)?, path })
+    }
+
+    /// The same for types of the same name and layout, in whichever file.
+    fn type_fingerprint(&mut self, ty: &Metadata<'a>, depth: usize) -> Option<u64> {
+        let id = if let Metadata::Reference(id) = ty { Some(*id) } else { None };
+        if let Some(&known) = id.and_then(|id| self.type_fingerprints.get(id)) {
+            return Some(known);
+        }
+        let [Metadata::String(name), fields @ ..] = self.tuple(ty).filter(|_| depth < MAX_TYPE_DEPTH)? else {
+            return None;
+        };
+        let mut hasher = DefaultHasher::new();
+        name.hash(&mut hasher);
+        for item in fields {
+            match number(item) {
+                Some(offset) => offset.hash(&mut hasher),
+                None => self.type_fingerprint(item, depth + 1)?.hash(&mut hasher),
+            }
+        }
+        self.type_fingerprints.extend(id.map(|id| (id, hasher.finish())));
+        Some(hasher.finish())
+    }
+}

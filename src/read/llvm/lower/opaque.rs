@@ -1,0 +1,87 @@
+//! Operations that are known only by name: they become calls, which can be proved through.
+
+use super::Lowering;
+use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
+use crate::read::llvm::syntax::Instruction;
+use crate::source::Span;
+use enumset::EnumSet;
+
+pub struct Opaque {
+    name: String,
+    may: EnumSet<Deed>,
+    /// What it may do with each pointer among its operands.
+    may_use: EnumSet<Use>,
+    is_exact: bool,
+}
+
+impl Opaque {
+    /// A function of its operands and nothing else.
+    pub fn pure(name: &str) -> Self {
+        Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), is_exact: false }
+    }
+
+    /// Something that reads and writes through its operands, and that must not be dropped or reordered.
+    pub fn event(name: &str) -> Self {
+        let may = Deed::ReadsArguments | Deed::WritesArguments | Deed::ReadsHidden | Deed::WritesHidden;
+        Self { name: name.into(), may, may_use: EnumSet::all() - Use::Free, is_exact: false }
+    }
+
+    /// That the access happens. What a volatile store writes is a plain store beside this.
+    pub fn volatile(what: &str, alignment: u64, reads: bool) -> Self {
+        let may = Deed::ReadsHidden
+            | Deed::WritesHidden
+            | Deed::Synchronises
+            | if reads { Deed::ReadsArguments.into() } else { EnumSet::empty() };
+        Self { name: format!("volatile {what} (align {alignment})"), may, may_use: Use::Read.into(), is_exact: true }
+    }
+
+    /// Other threads may read and write any memory that they can reach when an access synchronises with them.
+    pub fn atomic(it: &Instruction) -> Self {
+        let details = it.attributes.iter().map(|attribute| format!("{} {}", attribute.name, attribute.args.concat()));
+        let words: Vec<_> = it.flags.iter().map(|&flag| flag.into()).chain(details).collect();
+        let mut event = Self::event(&format!("`{} {}`", it.opcode, words.join(" ")));
+        if it.flags.iter().any(|flag| matches!(*flag, "acquire" | "release" | "acq_rel" | "seq_cst" | "volatile")) {
+            event.may |= Deed::ReadsOther | Deed::WritesOther | Deed::Synchronises;
+        }
+        event
+    }
+
+    /// Ends the program. What is in memory then is not seen.
+    pub fn trap(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            may: Deed::WritesHidden | Deed::ReadsHidden | Deed::NeverReturns,
+            may_use: EnumSet::empty(),
+            is_exact: true,
+        }
+    }
+
+    /// Has an effect that nothing in the module can see.
+    pub fn side_effect(name: &str) -> Self {
+        Self { may: Deed::WritesHidden | Deed::ReadsHidden, ..Self::trap(name) }
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
+        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
+        let call = Call {
+            insight: if opaque.is_exact {
+                Insight::None
+            } else {
+                Insight::Full(format!("{} is not modelled exactly", opaque.name))
+            },
+            callee: Callee::Opaque { name: opaque.name, is_deterministic: true },
+            shape: format!("{ty}({})", types.join(", ")),
+            declared: Promises {
+                deeds: !(opaque.may | Deed::TouchesStack),
+                uses: vec![!opaque.may_use; operands.len()],
+            },
+            at_site: Promises::default(),
+            unchecked: Vec::new(),
+            is_caught: false,
+            scan: None,
+        };
+        self.emit(Op::Effect(Effect::Call(call.into())), operands, ty, span)
+    }
+}
