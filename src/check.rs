@@ -77,11 +77,16 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         undef_inputs,
         unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
         forced_trips,
+        follows_scans: false,
         fixed: None,
     };
     let mut checker =
         Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false };
     let mut finding = checker.deepen(unroll.is_none());
+    if finding.verdict == Verdict::Unknown && graphs[0].has_scans() {
+        (checker.scenario, checker.prover.queries_left) = (Scenario { follows_scans: true, ..scenario }, None);
+        finding = checker.deepen(unroll.is_none());
+    }
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];
         finding

@@ -7,7 +7,7 @@ use super::unknowns::{Site, Step};
 use super::{Lane, Scenario};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
-use crate::graph::{MAX_WIDTH, PROVENANCE_BITS, PointerType};
+use crate::graph::{MAX_WIDTH, OBJECT_BITS, PROVENANCE_BITS, PointerType};
 use crate::ops::{Library, arithmetic};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
@@ -284,8 +284,12 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
     }
 
     fn on_pointers(&mut self, head: &str, items: &[Item]) -> Option<TermId> {
-        let (terms, ty) = (self.terms, self.pointer_type?);
-        let (first, rest) = items.split_first()?;
+        let (terms, (first, rest)) = (self.terms, items.split_first()?);
+        if head == "untagged" {
+            let term = first.term()?;
+            return Some(self.pointer_type.map_or(term, |ty| terms.resize(term, OBJECT_BITS + ty.bits)));
+        }
+        let ty = self.pointer_type?;
         if head == "pointer-at" {
             let address = self.at_width(first, ty.bits)?;
             return Some(self.machine.pointer_at(address, ty).bits(terms));

@@ -25,8 +25,8 @@ pub struct Run {
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
     pub privates: IndexMap<ObjectId, Private>,
-    /// Whether each call that could be merged with another or moved past it is made.
-    pub quiet_calls: Vec<TermId>,
+    /// Each call that could be merged with another or moved past it: whether it is made, and could even be dropped.
+    pub quiet_calls: Vec<(TermId, bool)>,
     pub inputs: Vec<Value>,
     /// With inputs fixed: each named node that ran, under which condition, and its value.
     pub trace: Vec<(NodeId, TermId, Value)>,

@@ -92,10 +92,12 @@ impl<'a> List<'a> {
             unmatched.push(is_alone);
             partners.into_iter().for_each(|(old, together)| self.compare(old, new, terms.and(new.when, together)));
         }
-        for calls in [&before.quiet_calls, &after.quiet_calls] {
-            let is_suspect = if calls.len() > 1 { terms.bool(true) } else { terms.any(unmatched.iter().copied()) };
+        let (is_unmatched, can_merge) =
+            (terms.any(unmatched), before.quiet_calls.len() > 1 && !after.quiet_calls.is_empty());
+        for &(is_made, can_drop) in before.quiet_calls.iter().chain(&after.quiet_calls) {
+            let is_suspect = terms.or(terms.bool(can_merge), terms.and(terms.bool(can_drop), is_unmatched));
             self.doubt(
-                terms.and(terms.any(calls.iter().copied()), is_suspect),
+                terms.and(is_made, is_suspect),
                 "calls with limited effects may be reordered, merged or dropped",
             );
         }
@@ -232,6 +234,9 @@ impl<'a> List<'a> {
             "which object a pointer made by `inttoptr` may access is not modelled",
         );
         self.doubt_if_moved(differs, [old.object, new.object]);
+        let is_within_one =
+            terms.all([differs, terms.eq(old.object, new.object), Class::is_private(terms, old.object)]);
+        self.doubt(terms.and(is_within_one, terms.bool(self.world.survey.objects_are_renamed)), MOVED);
         (differs, bits)
     }
 
@@ -257,13 +262,9 @@ impl<'a> List<'a> {
                 terms.and(is_seen, terms.or(is_less, is_unknown)),
                 &format!("a local object that {place} can reach"),
             );
-            self.doubt(
-                terms.and(
-                    is_seen,
-                    terms.or(is_unknown, terms.and(is_less, terms.bool(self.world.survey.objects_may_move))),
-                ),
-                MOVED,
-            );
+            let is_presumed = terms.and(is_unknown, old.state.escapes.is_presumed(terms, id));
+            let has_moved = terms.and(terms.or(is_less, is_unknown), terms.bool(self.world.survey.objects_may_move));
+            self.doubt(terms.and(is_seen, terms.or(is_presumed, has_moved)), MOVED);
         }
     }
 
@@ -302,9 +303,16 @@ impl<'a> List<'a> {
                 continue;
             }
             let is_seen = terms.and(is_seen, world.is_alive(old.state.lives, start.object));
-            let obligations = self.obligations.len();
+            let (obligations, mut differ) = (self.obligations.len(), Vec::new());
             for Piece { lanes } in world.pieces(states, start, count) {
                 let [old, new] = self.look(lanes);
+                if terms.marks(old.bits).meets(Side::Before.picks()) && world.survey.copies {
+                    self.doubt(
+                        terms.all([is_seen, terms.not(old.poison), new.poison]),
+                        "LLVM takes a copy of uninitialised bytes to leave the old ones, even poison",
+                    );
+                }
+                differ.push(terms.ne(old.bits, new.bits));
                 self.refines(
                     is_seen,
                     Seen { ty: Scalar::Int(terms.width(old.bits)), lane: old },
@@ -314,19 +322,17 @@ impl<'a> List<'a> {
                 );
             }
             if world.survey.moves_pointers {
+                let is_alike = terms.and_not(is_seen, terms.any(differ));
                 world
                     .pointees(states, start, count)
                     .into_iter()
-                    .for_each(|piece| self.compare_pointees(is_seen, piece, &subject));
+                    .for_each(|piece| self.compare_pointees(is_alike, piece, &subject));
             }
-            if world.survey.objects_may_move {
+            let is_retyped = world.is_retyped(states, start, count);
+            self.require(Kind::Memory, terms.and(is_seen, is_retyped), &format!("the type last stored in {subject}"));
+            if world.survey.objects_are_renamed {
                 let broken = terms.any(self.obligations[obligations..].iter().map(|obligation| obligation.broken));
-                let is_unpaired = self.runs[0]
-                    .privates
-                    .keys()
-                    .filter(|&&id| world.is_unpaired(id))
-                    .map(|id| id.is(terms, start.object));
-                self.doubt(terms.and(broken, terms.any(is_unpaired)), MOVED);
+                self.doubt(terms.and(broken, Class::is_new(terms, start.object)), MOVED);
             }
         }
     }

@@ -42,12 +42,17 @@ impl<'a> Problem<'a> {
         after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
         // Two accesses that `before` makes alike cannot conflict in `after` alone.
         let old: FxHashSet<_> = before.footprints.iter().collect();
-        for conflict in conflicts(terms, &after.footprints, |footprint| !old.contains(footprint)) {
-            list.require(Kind::Ub, conflict, "after");
-            list.doubt(conflict, "after claims that two accesses do not overlap, and that could not be justified");
-        }
+        let conflicts = conflicts(terms, &after.footprints, |footprint| !old.contains(footprint));
+        conflicts.iter().for_each(|&conflict| list.require(Kind::Ub, conflict, "after"));
         list.match_observations();
         let List { obligations, mut doubts, .. } = list;
+        // What is seen does not matter where `after` has UB.
+        let has_ub = after.ub(terms);
+        doubts.iter_mut().for_each(|(condition, _)| *condition = terms.and_not(*condition, has_ub));
+        doubts.push((
+            terms.any(conflicts),
+            "after claims that two accesses do not overlap, and that could not be justified".into(),
+        ));
         doubts.extend(before.doubts.iter().chain(&after.doubts).cloned());
         doubts.extend(graphs.iter().flat_map(|graph| &graph.doubts).map(|reason| (terms.bool(true), reason.clone())));
         let premise = terms.not(terms.or(before.ub(terms), before.overruns(terms)));

@@ -12,6 +12,12 @@ pub struct Survey {
     pub allocations: FxHashMap<(Side, NodeId), Pairing>,
     /// The sides may use different objects for the same purpose.
     pub objects_may_move: bool,
+    /// Their allocations do not even correspond by name.
+    pub objects_are_renamed: bool,
+    /// `before` copies blocks of memory.
+    pub copies: bool,
+    /// Some access is of a type that does not fill its bytes.
+    pub has_ragged_types: bool,
     pub big_endian: bool,
     /// Poison is tracked by the bit only if some lanes in memory do not fill whole bytes.
     pub poison_bits_per_byte: u32,
@@ -85,6 +91,9 @@ impl Survey {
             global_positions,
             allocations,
             objects_may_move: !are_paired_by_name || writes(&graphs[0]) != writes(&graphs[1]),
+            objects_are_renamed: !are_paired_by_name,
+            copies: effects(&graphs[0]).any(|(_, effect)| matches!(effect, Effect::Copy { .. })),
+            has_ragged_types: fields().any(|(_, ty)| ty.lanes().iter().map(|lane| lane.width()).sum::<u32>() % 8 != 0),
             big_endian: graphs[0].target.big_endian,
             poison_bits_per_byte: if fields()
                 .any(|(_, ty)| matches!(ty, Type::Vector(_, lane) if lane.width() % 8 != 0))

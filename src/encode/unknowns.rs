@@ -68,6 +68,7 @@ pub struct Unknowns<'t> {
     trips: RefCell<FxHashMap<(Trip, LoopId, u32), Trip>>,
     objects: RefCell<IndexSet<(u32, Trip)>>,
     sites: RefCell<IndexSet<Site>>,
+    probes: RefCell<IndexSet<TermId>>,
 }
 
 /// Which executions an encoding covers.
@@ -80,6 +81,8 @@ pub struct Scenario<'a> {
     pub unroll: [u32; 2],
     /// How many further trips, of all loops together, are followed because no execution can leave on them.
     pub forced_trips: u32,
+    /// Whether to encode what the C library's scanning functions compute, even where both sides call them alike.
+    pub follows_scans: bool,
     /// If set, this gives the values of the inputs and of the choices of `after`.
     pub fixed: Option<Values<'a>>,
 }
@@ -109,6 +112,7 @@ impl<'t> Unknowns<'t> {
             trips: RefCell::default(),
             objects: RefCell::default(),
             sites: RefCell::default(),
+            probes: RefCell::default(),
         }
     }
 
@@ -179,14 +183,18 @@ impl<'t> Unknowns<'t> {
 
     /// A lane as the observer with this number reads it.
     pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
-        let mut copy =
-            self.replace_picks(side, |pick| self.free(Key::Look(pick, number), side.picks(), self.freedom(pick)));
+        let mut copy = self.replace_picks(side, |pick| {
+            let is_probe = self.probes.borrow().contains(&pick);
+            if is_probe { pick } else { self.free(Key::Look(pick, number), side.picks(), self.freedom(pick)) }
+        });
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
     }
 
     /// An offset at which an observer looks. Like a reading of undef, it may depend on what `before` chose.
     pub fn probe(&self, number: u32) -> TermId {
-        self.free(Key::Probe(number), Side::After.picks(), self.anything(64))
+        let probe = self.free(Key::Probe(number), Side::After.picks(), self.anything(64));
+        self.probes.borrow_mut().insert(probe);
+        probe
     }
 
     /// The picks behind uninitialised memory. Whoever reads them must renew them.

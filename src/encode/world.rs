@@ -4,9 +4,9 @@ use super::calls::PureCall;
 use super::memory::{Class, Contents, Lives, ObjectId};
 use super::survey::Survey;
 use super::unknowns::Site;
-use super::{Obstacle, Scenario};
+use super::{Obstacle, Scenario, Side};
 use crate::graph::{Graph, Licence};
-use crate::term::{TermId, Terms};
+use crate::term::{Substitution, TermId, Terms};
 use enumset::EnumSet;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,7 +53,17 @@ impl<'a> World<'a> {
 
     /// Notes something that is true of every real execution.
     pub fn fact(&self, fact: TermId) {
-        self.facts.borrow_mut().insert(fact);
+        // It holds whatever `before` chooses, so one instance will do. All would have to hold in a counterexample.
+        let (unknowns, marks) = (self.scenario.unknowns, Side::Before.freedoms());
+        let is_pointer =
+            |&free: &TermId| self.terms.width(free) > 64 || self.terms.marks(free).meets(Side::Before.picks());
+        let settled = self
+            .terms
+            .marked_variables(&[fact], marks)
+            .into_iter()
+            .filter(is_pointer)
+            .map(|free| (free, unknowns.freedom(free).settled));
+        self.facts.borrow_mut().insert(Substitution::within(marks).with(settled).apply(self.terms, fact));
     }
 
     pub fn facts(&self) -> TermId {

@@ -177,6 +177,10 @@ impl Graph {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
     }
 
+    pub fn has_scans(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if call.scan.is_some()))
+    }
+
     /// What a call calls, unless it is indirect.
     pub fn callee_name(&self, call: NodeId) -> Option<&str> {
         let node = &self.nodes[call];

@@ -154,6 +154,9 @@ impl Binding {
                 Some((_, earlier)) => earlier == ty,
                 None => {
                     self.numbers.extend(ty.element().map(|scalar| (*name, scalar.width().into())));
+                    if let Type::Scalar(Scalar::Pointer(pointer)) = *ty {
+                        self.pointer.get_or_insert(pointer);
+                    }
                     self.types.push((name, ty.clone()));
                     true
                 }

@@ -35,7 +35,7 @@ impl Prover<'_> {
             terms.implies(same_args, terms.eq(a.result, b.result))
         };
         for round in 1.. {
-            let mut model: Model = match self.ask_solver(flat, &[], work) {
+            let mut model: Model = match self.ask_flat(flat, work) {
                 Answer::Found(model, _) => model,
                 other => return other,
             };

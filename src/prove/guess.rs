@@ -2,7 +2,7 @@
 
 use crate::bits::Bits;
 use crate::encode::{Side, Unknowns};
-use crate::term::{Op, Substitution, TermId, Terms};
+use crate::term::{FloatOp, Op, Substitution, TermId, Terms};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
@@ -134,6 +134,9 @@ impl<'a> Guesser<'a> {
     pub fn vary(&mut self, guess: &mut Guess) {
         if self.random.u8(..3) == 0 {
             let [term, target] = self.wishes[self.random.usize(..self.wishes.len())];
+            if self.random.bool() {
+                self.follow_nan(guess, term, target);
+            }
             return self.invert(guess, term, target);
         }
         let variable = self.open[self.random.usize(..self.open.len())];
@@ -153,6 +156,26 @@ impl<'a> Guesser<'a> {
             self.open.iter().filter(|&&other| other == variable || all_related && self.are_related(variable, other))
         {
             self.assign(guess, other, value);
+        }
+    }
+
+    /// Gives every NaN on the way to `term` the payload of `target`, so that each may hand it on to the next.
+    fn follow_nan(&mut self, guess: &mut Guess, term: TermId, target: TermId) {
+        let terms = self.terms;
+        let format_of = |nan: TermId| {
+            if let Op::Float(FloatOp::WithNan, format) = terms.node(nan).op { Some((nan, format)) } else { None }
+        };
+        let nans: Vec<_> =
+            terms.cone_where(&[term], |term| self.is_open(term)).into_iter().filter_map(format_of).collect();
+        let Some(&(_, last)) = nans.iter().rfind(|(_, format)| format.width() == terms.width(target)) else { return };
+        let payload = terms.concat([terms.resize(target, last.fraction_bits()), terms.zero(128)]);
+        for (nan, format) in nans {
+            let fraction = terms.above(payload, terms.width(payload) - format.fraction_bits());
+            self.invert(
+                guess,
+                terms.node(nan).args[1],
+                terms.concat([terms.sign(target), terms.ones(format.exponent_bits()), fraction]),
+            );
         }
     }
 
@@ -176,6 +199,7 @@ impl<'a> Guesser<'a> {
             let others = node.args.iter().enumerate().filter(|&(other, _)| other != at).map(|(_, &arg)| arg);
             let width = terms.width(chosen);
             match node.op {
+                Op::Float(FloatOp::WithNan, _) => pending.extend(node.args.iter().map(|&arg| (arg, target))),
                 Op::Not => pending.push((chosen, terms.not(target))),
                 Op::Xor => pending.push((chosen, terms.xor(target, current(terms.fold(Op::Xor, width, others))))),
                 Op::Add => pending.push((chosen, terms.sub(target, current(terms.fold(Op::Add, width, others))))),

@@ -8,6 +8,7 @@ use super::simulate::Sampler;
 use super::{Answer, Cause, Effort, Method, Prover};
 use crate::bits::Bits;
 use crate::encode::{Obligation, Side};
+use crate::term::smtlib::Script;
 use crate::term::{Model, Program, Substitution, TermId, Terms};
 use rustc_hash::FxHashMap;
 
@@ -50,6 +51,9 @@ impl Prover<'_> {
                 Answer::Found(model, method) => (model, method),
                 other => return other,
             };
+            if let Some(guard) = self.guard_to_split(question, &model) {
+                return self.split_on(guard, premise, group, effort);
+            }
             let trial = trial.get_or_insert_with(|| Trial::new(self, question, &guesser));
             trial.samples.insert(0, (model.clone(), FxHashMap::default()));
             let repaired = match trial.repair(&mut guesser, &guesses) {
@@ -62,15 +66,16 @@ impl Prover<'_> {
             };
             if trial.failures(&repaired, 1) == 0 {
                 guesses.clear();
-            } else if let Some(guard) = self.guard_to_split(question, &model) {
-                return self.split_on(guard, premise, group, effort);
             }
             guesses.push(repaired);
         }
         if effort < Effort::Full {
             return Answer::Unknown(Cause::Effort);
         }
-        match self.ask_solver(question, &terms.marked_variables(&[question], Side::Before.freedoms()), None) {
+        match self.ask_solver(
+            &Script::new(terms, question, &terms.marked_variables(&[question], Side::Before.freedoms())),
+            None,
+        ) {
             Answer::Never if follows_undef => Answer::Unknown(undef_against_choice()),
             answer => self.by(Method::Solver, answer),
         }

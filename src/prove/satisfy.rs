@@ -8,6 +8,8 @@ use std::time::Instant;
 
 /// In the solver's steps; about a fifth of a second.
 const BRIEF_WORK: u32 = 600_000;
+const INTEGER_WORK: u32 = 5_000_000;
+const MIN_INTEGER_WIDTH: u32 = 16;
 
 impl Prover<'_> {
     /// Looks for values of all symbols that make `goal` true.
@@ -85,8 +87,26 @@ impl Prover<'_> {
         answer
     }
 
+    /// Asks about a goal without functions. One that is mostly wide sums and comparisons goes as integers first.
+    pub(super) fn ask_flat(&mut self, goal: TermId, work: Option<u32>) -> Answer {
+        let terms = self.terms;
+        let (mut sums, mut others) = (0, 0);
+        for term in terms.cone(&[goal]) {
+            sums += usize::from(terms.node(term).op == Op::Add && terms.width(term) >= MIN_INTEGER_WIDTH);
+            others += usize::from(!terms.is_linear(term));
+        }
+        if sums > 2 * others && self.solver.honours_work_limits() {
+            match self.ask_solver(&Script::over_integers(terms, goal), Some(work.unwrap_or(INTEGER_WORK))) {
+                Answer::Found(model, method) if model.satisfies(terms, goal) => return Answer::Found(model, method),
+                decided @ (Answer::Never | Answer::Unknown(Cause::Time)) => return decided,
+                Answer::Found(..) | Answer::Unknown(_) => {}
+            }
+        }
+        self.ask_solver(&Script::new(terms, goal, &[]), work)
+    }
+
     /// One query. The model that comes back has not been checked.
-    pub(super) fn ask_solver(&mut self, goal: TermId, for_all: &[TermId], work: Option<u32>) -> Answer {
+    pub(super) fn ask_solver(&mut self, script: &Script, work: Option<u32>) -> Answer {
         let Some(time) = self.deadline.checked_duration_since(Instant::now()) else {
             return Answer::Unknown(Cause::Time);
         };
@@ -95,8 +115,7 @@ impl Prover<'_> {
             Some(left) => *left -= 1,
             None => {}
         }
-        let script = Script::new(self.terms, goal, for_all);
-        match self.solver.check(&script, Limit { time, work }) {
+        match self.solver.check(script, Limit { time, work }) {
             Reply::Unsatisfiable => Answer::Never,
             Reply::OutOfBudget if work.is_some() && Instant::now() < self.deadline => Answer::Unknown(Cause::Effort),
             Reply::OutOfBudget if Instant::now() < self.deadline => {

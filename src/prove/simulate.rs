@@ -58,6 +58,14 @@ impl Sampler {
         let (width, random) = (symbol.width, &mut self.random);
         let nudge = [0, 0, 1, -1][random.usize(..4)];
         let value = match self.theme.unwrap_or_else(|| random.u8(..KINDS)) {
+            // The bytes of one value in memory are drawn one by one.
+            _ if self.theme.is_some()
+                && width == 8
+                && random.u8(..4) != 0
+                && let Some(last) = self.drawn.last() =>
+            {
+                last.resize(8)
+            }
             0 => Bits::new(width, random.u128(..4)),
             1 => Bits::from_signed(width, random.i128(-9..34)),
             2 => [Bits::zero, Bits::ones, Bits::signed_min][random.usize(..3)](width).plus(nudge),

@@ -5,12 +5,13 @@
 
 use super::{Limit, Reply};
 use crate::term::smtlib::{Script, parse_value};
-use z3::ast::{BV, Bool};
+use z3::ast::{BV, Bool, Int};
 use z3::{Params, SatResult, Solver, Tactic};
 
 pub fn check(script: &Script, limit: Limit) -> Reply {
     let solver = match script.logic {
         "QF_BV" => bit_blaster(),
+        "QF_LIA" => tactics(&["simplify", "smt"]),
         logic => Solver::new_for_logic(logic).unwrap_or_default(),
     };
     let mut params = Params::new();
@@ -37,8 +38,16 @@ pub fn check(script: &Script, limit: Limit) -> Reply {
 /// Terms arrive simplified, so little of Z3's own preprocessing pays.
 fn bit_blaster() -> Solver {
     let Ok(x) = std::env::var("TACTIC") else { return Solver::new_for_logic("QF_BV").unwrap() };
-    let steps = x.split(',').map(Tactic::new);
-    steps.into_iter().reduce(|first, next| first.and_then(&next)).expect("there are steps").solver()
+    tactics(&x.split(',').collect::<Vec<_>>())
+}
+
+fn tactics(names: &[&str]) -> Solver {
+    names
+        .iter()
+        .map(|name| Tactic::new(name))
+        .reduce(|first, next| first.and_then(&next))
+        .expect("there are steps")
+        .solver()
 }
 
 fn values(solver: &Solver, script: &Script) -> Option<Vec<crate::bits::Bits>> {
@@ -46,6 +55,7 @@ fn values(solver: &Solver, script: &Script) -> Option<Vec<crate::bits::Bits>> {
     let value = |(_, name, width): &(_, String, u32)| {
         let text = match width {
             1 => model.eval(&Bool::new_const(name.as_str()), true)?.to_string(),
+            _ if script.logic == "QF_LIA" => model.eval(&Int::new_const(name.as_str()), true)?.to_string(),
             _ => model.eval(&BV::new_const(name.as_str(), *width), true)?.to_string(),
         };
         parse_value(&text, *width)

@@ -6,6 +6,7 @@
 mod build;
 mod evaluate;
 mod float;
+mod integers;
 mod known;
 mod linear;
 mod rewrite;

@@ -72,13 +72,14 @@ impl Script {
     }
 }
 
-/// Reads a value as solvers print it: `true`, `#b101`, `#xff` or `(_ bv5 8)`.
+/// Reads a value as solvers print it: `true`, `5`, `#b101`, `#xff` or `(_ bv5 8)`.
 pub fn parse_value(text: &str, width: u32) -> Option<Bits> {
     match text.trim() {
         "true" => Some(true.into()),
         "false" => Some(false.into()),
         text if let Some(digits) = text.strip_prefix("#b") => Bits::parse(width, digits, 2),
         text if let Some(digits) = text.strip_prefix("#x") => Bits::parse(width, digits, 16),
+        text if !text.starts_with('(') => Bits::parse(width, text, 10),
         text => Bits::parse(width, text.split_whitespace().nth(1)?.strip_prefix("bv")?, 10),
     }
     .filter(|bits| bits.width() == width)

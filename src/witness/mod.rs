@@ -70,7 +70,11 @@ pub fn replay(prover: &mut Prover, scenario: Scenario, graphs: &[Graph; 2], mode
     let problem = Problem::new(scenario.with_values(&values, graphs), graphs).map_err(|_| does_not_replay())?;
     let (broken, fine_print) =
         (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.fine_print());
-    let fails = terms.all([problem.premise, fine_print.keeps_claims, broken, terms.not(problem.doubt())]);
+    // The facts limit where `before` may put its objects.
+    let fails = terms.implies(
+        fine_print.facts,
+        terms.all([problem.premise, fine_print.keeps_claims, broken, terms.not(problem.doubt())]),
+    );
     // Undef may be read at other places than in the query, so its readings may have to be found again.
     let model = &match prover.escape(fails, model, Effort::Brief) {
         Answer::Never => model.clone(),
@@ -80,8 +84,7 @@ pub fn replay(prover: &mut Prover, scenario: Scenario, graphs: &[Graph; 2], mode
             Answer::Unknown(cause) => return Err(cause),
         },
     };
-    // The facts limit where `before` may put its objects.
-    match prover.escape(terms.implies(fine_print.facts, fails), model, Effort::Full) {
+    match prover.escape(fails, model, Effort::Full) {
         Answer::Never if model.satisfies(terms, fine_print.facts) => {}
         Answer::Never | Answer::Found(..) => return Err(does_not_replay()),
         Answer::Unknown(cause) => return Err(cause),

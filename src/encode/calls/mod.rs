@@ -25,7 +25,7 @@ impl Machine<'_> {
         let first = usize::from(call.callee == Callee::Pointer);
         let types = node.operands[first..].iter().map(|&operand| &self.graph.nodes[operand].ty);
         let arguments: Vec<(&Type, &Value)> = types.zip(&operands[first..]).collect();
-        if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ) {
+        if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.follows_scans) {
             return Value::from_slice(&[self.scan(site, scan, &operands[first..], &node.ty)]);
         }
         self.note_insight(call);
@@ -43,6 +43,10 @@ impl Machine<'_> {
         let occasion =
             if is_event { self.state.events } else { self.pure_occasion(site, call, &label, common, &arguments) };
         let conduct = self.conduct(call, known.map(|known| &known.trusted), occasion, &arguments);
+        if matches!(call.insight, Insight::Library(_)) {
+            let misuses = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Write], uses[&Use::Capture]]);
+            self.doubt(terms.any(misuses), "this library function may not really write or keep its argument");
+        }
         if is_event {
             self.event(label, common, &conduct, call.is_caught, &arguments);
         } else {
@@ -115,7 +119,7 @@ impl Machine<'_> {
         let observation = self.observe(label, terms.bool(true), arguments, read.clone(), read.union(terms, &written));
         self.run.observations.extend(observation);
         if promised.contains(Deed::ReadsHidden) || promised.is_superset(Deed::WritesHidden | Deed::WritesOther) {
-            self.run.quiet_calls.push(self.is_executing());
+            self.run.quiet_calls.push((self.is_executing(), promised.contains(Deed::NeverReturns)));
         }
         by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
         self.overwrite(conduct.occasion, written);

@@ -51,7 +51,7 @@ impl Machine<'_> {
             budget -= u32::from(!is_short && terms.as_const(stops).is_none());
         }
         self.overrun(self.world.scenario.unknowns.settled(self.side, walk.goes_on));
-        if matches!(scan, Scan::Compare { .. }) {
+        if matches!(scan, Scan::Compare { stops_at_zero: false, .. }) {
             return Lane { bits: value, poison: walk.is_poisoned };
         }
         self.hazard(walk.is_poisoned);

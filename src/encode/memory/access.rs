@@ -114,19 +114,11 @@ impl Machine<'_> {
         self.hazard(terms.all([when, terms.not(is_new), is_broken]));
     }
 
-    /// Deals with bytes that are loaded as another type than they were stored as.
+    /// Loading part of a pointer as a number lets its object escape.
     fn note_reinterpretation(&mut self, place: Place, ty: &Type, when: TermId) {
         let (terms, world, version) = (self.terms, self.world, self.state.contents);
         if version == Version::default() || matches!(ty.element(), Some(Scalar::Pointer(_))) {
             return;
-        }
-        if let Type::Scalar(Scalar::Int(width)) = ty
-            && width % 8 != 0
-            && !terms
-                .marks(world.read(self.side, version, Plane::Data, place, stored_size(ty)))
-                .meets(self.side.picks())
-        {
-            self.doubt(when, "an integer that does not fill its bytes is loaded from memory that another type wrote");
         }
         for pointee in world.pointers_stored_over(self.side, version, place, stored_size(ty)) {
             let object = world.scenario.unknowns.settled(self.side, terms.resize(pointee, OBJECT_BITS));

@@ -9,27 +9,29 @@ use crate::encode::world::World;
 use crate::graph::{PROVENANCE_BITS, Scalar, Type};
 use crate::term::{TermId, Terms};
 
-/// The three things that memory holds for each byte. They are read apart, since most reads need only two.
+/// What memory holds for each byte. The planes are read apart, since most reads need only the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Plane {
     Data,
     Poison,
-    /// The provenance of the pointer that the byte is part of; zero for other bytes.
+    /// The provenance of the pointer that starts at the byte; zero for other bytes.
     Provenance,
+    /// The `stamp` of the store that wrote the byte; zero if that is not known.
+    Stamp,
 }
 
 /// A run of bytes. In each plane the first byte is the least significant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Bytes {
     pub count: u32,
-    planes: [TermId; 3],
+    planes: [TermId; 4],
 }
 
 impl Plane {
-    pub const ALL: [Self; 3] = [Self::Data, Self::Poison, Self::Provenance];
+    pub const ALL: [Self; 4] = [Self::Data, Self::Poison, Self::Provenance, Self::Stamp];
 
     pub fn bits_per_byte(self, world: &World) -> u32 {
-        [8, world.survey.poison_bits_per_byte, PROVENANCE_BITS][self as usize]
+        [8, world.survey.poison_bits_per_byte, PROVENANCE_BITS, 8][self as usize]
     }
 }
 
@@ -51,6 +53,14 @@ fn in_memory_order(world: &World, term: TermId, plane: Plane) -> TermId {
 /// How many bits of memory one lane takes.
 fn stored_bits(scalar: Scalar) -> u32 {
     if let Scalar::Pointer(pointer) = scalar { pointer.bits } else { scalar.width() }
+}
+
+/// A type that does not fill its bytes can be loaded only from a store of the same width, so stores leave a stamp.
+pub const WHOLE_BYTES: u8 = 8;
+
+fn stamp(ty: &Type) -> u8 {
+    let bits = ty.lanes().into_iter().map(stored_bits).sum::<u32>();
+    if bits % 8 == 0 { WHOLE_BYTES } else { bits as u8 }
 }
 
 pub fn stored_size(ty: &Type) -> u32 {
@@ -90,11 +100,13 @@ impl Machine<'_> {
         let scalar = ty.element().expect("aggregates are stored field by field");
         let bits = stored_bits(scalar);
         let mut bytes = Bytes::zero(world, count);
+        bytes = bytes.with(Plane::Stamp, join(terms, (0..count).map(|_| terms.number(8, stamp(ty)))));
         let mut data: Vec<_> = lanes.iter().map(|lane| lane.bits).collect();
         if let Scalar::Pointer(_) = scalar {
             let pointers: Vec<_> = data.iter().map(|&bits| Pointer::of(terms, bits)).collect();
             data = pointers.iter().map(|&pointer| self.address(pointer, Use::Internal)).collect();
-            let provenance = pointers.iter().flat_map(|pointer| (0..bits / 8).map(|_| pointer.provenance(terms)));
+            let provenance =
+                pointers.iter().map(|pointer| terms.resize(pointer.provenance(terms), bits / 8 * PROVENANCE_BITS));
             bytes = bytes.with(Plane::Provenance, join(terms, provenance));
         }
         let padding = 8 * count - bits * lanes.len() as u32;
@@ -123,6 +135,19 @@ impl Machine<'_> {
         let (bits, lanes) = (stored_bits(scalar), ty.lane_count() as u32);
         let [data, poison] =
             [Plane::Data, Plane::Poison].map(|plane| in_memory_order(world, read(plane, 0, count), plane));
+        let data = if stamp(ty) == WHOLE_BYTES {
+            data
+        } else {
+            let stamps = read(Plane::Stamp, 0, count);
+            let is_foreign = |at| {
+                terms.all([0, stamp(ty)].map(|fine| terms.ne(terms.extract(stamps, 8 * at, 8), terms.number(8, fine))))
+            };
+            terms.ite(
+                terms.any((0..count).map(is_foreign)),
+                world.scenario.unknowns.uninitialised(self.side, true, 8 * count),
+                data,
+            )
+        };
         let poison_bits = if world.survey.poison_bits_per_byte == 1 { bits.div_ceil(8) } else { bits };
         let lane = |at: u32| {
             let place = if world.survey.big_endian { lanes - 1 - at } else { at };

@@ -226,7 +226,7 @@ impl World<'_> {
 
     fn uninitialised(&self, read: Read) -> TermId {
         match read.plane {
-            Plane::Poison => self.terms.zero(read.count * self.survey.poison_bits_per_byte),
+            Plane::Poison | Plane::Stamp => self.terms.zero(read.count * read.plane.bits_per_byte(self)),
             plane => self.scenario.unknowns.uninitialised(
                 read.side,
                 plane == Plane::Data,
@@ -257,6 +257,7 @@ impl World<'_> {
                     self.scenario.function("byte is poison", 1, Usual::Value(false.into()), &args),
                     self.survey.poison_bits_per_byte,
                 ),
+                Plane::Stamp => terms.zero(8),
                 Plane::Provenance => {
                     let pointee = self.scenario.function("byte points into", OBJECT_BITS, self.usual_object(), &args);
                     terms.resize(object_from_outside(terms, pointee, known), PROVENANCE_BITS)

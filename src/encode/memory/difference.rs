@@ -146,6 +146,27 @@ impl World<'_> {
         pieces
     }
 
+    /// Whether the first state has a type there that does not fill its bytes, and the second has another.
+    pub fn is_retyped(&self, states: [(Side, Version); 2], place: Place, count: u32) -> TermId {
+        let terms = self.terms;
+        if !self.survey.has_ragged_types {
+            return terms.bool(false);
+        }
+        let [stamps, poison] = [Plane::Stamp, Plane::Poison]
+            .map(|plane| states.map(|(side, version)| self.read(side, version, plane, place, count)));
+        let unit = self.survey.poison_bits_per_byte;
+        terms.any((0..count).map(|at| {
+            let [old, new] = stamps.map(|stamps| terms.extract(stamps, 8 * at, 8));
+            let is_ragged = terms.is_nonzero(terms.resize(old, 3));
+            terms.all([
+                is_ragged,
+                terms.is_nonzero(new),
+                terms.ne(old, new),
+                terms.is_zero(terms.extract(poison[0], at * unit, unit)),
+            ])
+        }))
+    }
+
     /// The provenance of the bytes read, if this function has stored a pointer in their object; else nothing.
     pub(super) fn pointers_stored_over(&self, side: Side, version: Version, place: Place, count: u32) -> Vec<TermId> {
         let terms = self.terms;

@@ -109,7 +109,14 @@ impl Machine<'_> {
         }
         let is_too_large =
             terms.is_nonzero(terms.above(terms.resize(size, terms.width(size).max(ty.bits)), ty.bits - 1));
-        let private = Private { id, base: aligned(terms, base, alignment), size: terms.resize(size, 64), alignment };
+        self.set_alive(id.term(terms), !allocation.has_lifetime, terms.bool(true));
+        let private = Private {
+            id,
+            base: aligned(terms, base, alignment),
+            size: terms.resize(size, 64),
+            alignment,
+            born: Some(self.state.lives),
+        };
         self.run.privates.insert(id, private);
         let fails = if allocation.may_fail {
             let is_short = scenario.function("memory is short", 1, Usual::Value(false.into()), &[]);
@@ -118,7 +125,6 @@ impl Machine<'_> {
             self.hazard(is_too_large);
             terms.bool(false)
         };
-        self.set_alive(id.term(terms), !allocation.has_lifetime, terms.bool(true));
         if allocation.zeroed {
             let place = Place { object: id.term(terms), offset: terms.zero(64), alignment };
             self.write(Write::Fill { place, length: private.size, byte: Bytes::zero(self.world, 1) });

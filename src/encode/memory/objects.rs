@@ -38,6 +38,8 @@ pub struct Private {
     pub base: TermId,
     pub size: TermId,
     pub alignment: u64,
+    /// What was alive just after the function made it.
+    pub born: Option<super::Version>,
 }
 
 /// How far an address gets.
@@ -216,7 +218,13 @@ impl Machine<'_> {
         );
         self.run.privates.insert(
             id,
-            Private { id, base: aligned(terms, self.world.shared_base(object), alignment), size, alignment },
+            Private {
+                id,
+                base: aligned(terms, self.world.shared_base(object), alignment),
+                size,
+                alignment,
+                born: None,
+            },
         );
         object
     }
@@ -278,13 +286,29 @@ impl Machine<'_> {
         }
         let extent = |this: &mut Self, object| {
             let (base, size) = (this.base_of(object, bits), this.size_of(object, bits));
-            (base, terms.add(base, size), terms.and(this.is_alive(object), terms.is_nonzero(size)))
+            (base, terms.add(base, size), this.is_alive(object))
         };
         let (start, end, exists) = extent(self, object);
         for (reached, other, _) in self.compared.clone().into_iter().filter(|&(.., width)| width == bits) {
             let (other_start, other_end, other_exists) = extent(self, other);
-            let both = terms.all([self.reached, reached, exists, other_exists, terms.ne(object, other)]);
-            let overlap = terms.all([both, terms.ult(start, other_end), terms.ult(other_start, end)]);
+            let births = [object, other]
+                .map(|object| ObjectId::of(terms, object).and_then(|id| self.run.privates.get(&id)?.born));
+            let together_since_birth = births[0]
+                .zip(births[1])
+                .map(|(a, b)| terms.all([object, other].map(|object| self.world.is_alive(a.max(b), object))));
+            let coexist = terms.any([terms.and(exists, other_exists)].into_iter().chain(together_since_birth));
+            let meet = terms.all([
+                self.reached,
+                reached,
+                terms.ne(object, other),
+                terms.ult(start, other_end),
+                terms.ult(other_start, end),
+                terms.ne(start, end),
+                terms.ne(other_start, other_end),
+            ]);
+            let overlap = terms.and(coexist, meet);
+            let is_reused = terms.xor(Class::is_private(terms, object), Class::is_private(terms, other));
+            self.doubt(terms.and(meet, is_reused), "a local object would have to lie where a dead one did");
             let may_be_one = terms.or(Class::Unaliased.has(terms, object), Class::Unaliased.has(terms, other));
             self.world.fact(terms.implies(overlap, may_be_one));
             self.doubt(terms.and(overlap, may_be_one), "a `noalias` argument may point into another object");

@@ -142,10 +142,14 @@ fn lower_both(
         let span = unit.module.layout.map(|(_, span)| span).unwrap_or_default();
         return Ok(Err(Content::unsupported(unit.source, span, "the two sides have different data layouts")));
     }
-    before
-        .graph
-        .doubts
-        .extend(before.interface.unchecked.first().map(|promise| format!("`{promise}` is not modelled")));
+    before.graph.doubts.extend(
+        before
+            .interface
+            .unchecked
+            .iter()
+            .find(|promise| *promise != "speculatable")
+            .map(|promise| format!("`{promise}` is not modelled")),
+    );
     Ok(match after.interface.conflict_with(&before.interface) {
         Some((span, what)) => Err(Content::unsupported(units[1].source, span, &what)),
         None => Ok([before, after]),

@@ -117,6 +117,8 @@ pub struct ValueAttributes<'a> {
     /// The ranges of bytes that are written before they are read.
     pub initializes: Vec<(i64, u64)>,
     pub allocates_alignment: bool,
+    /// For the result of an allocator: its size, unless it is null.
+    pub allocated_size: Option<NodeId>,
     pub is_freed: bool,
     pub passing: Vec<String>,
     /// Promises that are neither used nor checked, so `after` may not add one.
@@ -260,11 +262,6 @@ impl<'a> Unit<'a> {
                 name => return unsupported(attribute.span, format!("the attribute `{name}`")),
             }
         }
-        if found.never.is_superset(Deed::WRITES) {
-            found.never |= Deed::Frees;
-            found.never.extend(found.must_progress.then_some(Deed::NeverReturns));
-            found.never.extend(found.never.is_superset(Deed::READS).then_some(Deed::Synchronises));
-        }
         Ok(found)
     }
 }
@@ -372,6 +369,9 @@ impl<'a> Lowering<'_, 'a> {
         if attributes.is_defined() {
             value = self.adjust("llvm.attribute.noundef", vec![value], span)?;
         }
+        if let Some(size) = attributes.allocated_size {
+            self.perform(Effect::Dereferenceable { or_null: true, writable: false }, vec![value, size], span);
+        }
         for (size, or_null) in [(attributes.dereferenceable, false), (attributes.dereferenceable_or_null, true)] {
             if size > 0 {
                 let size = self.integer(64, size, span);
@@ -391,6 +391,19 @@ impl<'a> Lowering<'_, 'a> {
         for &(start, length) in &attributes.initializes {
             self.perform(Effect::Forget { start, length }, vec![pointer], span);
         }
+    }
+}
+
+impl FunctionAttributes {
+    /// What a caller may take to be ruled out: what is promised, and what follows from that.
+    pub fn for_callers(&self) -> EnumSet<Deed> {
+        let mut never = self.never;
+        if never.is_superset(Deed::WRITES) {
+            never |= Deed::Frees;
+            never.extend(self.must_progress.then_some(Deed::NeverReturns));
+            never.extend(never.is_superset(Deed::READS).then_some(Deed::Synchronises));
+        }
+        never
     }
 }
 

@@ -5,7 +5,7 @@ use super::floats::FastMath;
 use super::library::{Familiarity, familiarity};
 use super::metadata::Claims;
 use super::{Lowering, Outcome, intrinsics, unsupported};
-use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Type};
+use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Scalar, Type};
 use crate::read::llvm::syntax::{self, Attribute, Function, Instruction, Metadata, Type as Written, ValueKind};
 use crate::source::Span;
 use enumset::EnumSet;
@@ -22,12 +22,21 @@ pub struct Site<'s, 'a> {
     pub attributes: FunctionAttributes,
     pub declared: FunctionAttributes,
     pub flags: FastMath,
-    pub claims: Claims,
+    pub claims: Claims<'a>,
 }
 
 impl<'s, 'a> Site<'s, 'a> {
     pub fn promised(&self) -> EnumSet<Deed> {
         self.attributes.never | self.declared.never
+    }
+
+    /// The arguments whose product is the size of the result, if `allocsize` names them.
+    pub fn allocation_size(&self) -> Option<Vec<NodeId>> {
+        let named = [&self.attributes, &self.declared]
+            .into_iter()
+            .map(|attributes| &attributes.allocation_size)
+            .find(|named| !named.is_empty())?;
+        named.iter().map(|&at| self.arguments.get(at).copied()).collect()
     }
 
     pub fn is_tail(&self) -> bool {
@@ -60,7 +69,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         // LLVM gives an intrinsic its own attributes, whatever the file declares.
         let site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
         let is_plain =
-            site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.unchecked.is_empty();
+            site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.callees.is_empty();
         let is_external = declaration.is_some_and(|declaration| declaration.blocks.is_empty()) && is_as_declared;
         let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false);
         let known = match (&intrinsic, name) {
@@ -85,8 +94,19 @@ impl<'u, 'a> Lowering<'u, 'a> {
         self.require_type(result, &site.result, it.span)?;
         let returned =
             site.argument_attributes.iter().position(|attributes| attributes.returned).map(|at| site.arguments[at]);
-        let result = returned.filter(|&argument| self.type_of(argument) == site.result).unwrap_or(result);
-        Ok((result, site.result_attributes, site.attributes.noreturn || site.declared.noreturn))
+        let result = match returned.filter(|&argument| self.type_of(argument) == site.result && it.opcode == "call") {
+            Some(argument) if known.is_none() => {
+                self.adjust("llvm.attribute.gives-back", vec![result, argument], it.span)?
+            }
+            _ => result,
+        };
+        let mut attributes = site.result_attributes.clone();
+        if known.is_none() && matches!(site.result, Type::Scalar(Scalar::Pointer(_))) {
+            attributes.allocated_size =
+                site.allocation_size().map(|factors| self.product(&factors, it.span)).transpose()?;
+            attributes.alignment = attributes.alignment.max(self.allocation_alignment(&site));
+        }
+        Ok((result, attributes, site.attributes.noreturn || site.declared.noreturn))
     }
 
     /// What follows a call that has returned.
@@ -155,12 +175,17 @@ impl<'u, 'a> Lowering<'u, 'a> {
         is_builtin: bool,
     ) -> Outcome<NodeId> {
         let (span, mut operands) = (site.it.span, site.arguments.clone());
+        if !site.claims.callees.is_empty() {
+            let mut candidates = vec![self.operand(&site.call.callee)?];
+            candidates.extend(self.operands(&site.claims.callees)?);
+            self.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void(), span)?;
+        }
         let mut call = Call {
             callee: Callee::Pointer,
             shape: self.shape(site),
-            declared: Promises { deeds: site.declared.never, uses: Vec::new() },
+            declared: Promises { deeds: site.declared.for_callers(), uses: Vec::new() },
             at_site: Promises {
-                deeds: site.attributes.never,
+                deeds: site.attributes.for_callers(),
                 uses: site.argument_attributes.iter().map(|attributes| attributes.never).collect(),
             },
             unchecked: unchecked(site),
@@ -325,12 +350,13 @@ fn fits<'a>(it: &Instruction<'a>, declaration: &Function<'a>) -> bool {
 
 /// The promises at a call that are neither used nor checked.
 fn unchecked(site: &Site) -> Vec<String> {
-    let mut all = [&site.claims.unchecked[..], &site.attributes.unchecked, &site.declared.unchecked].concat();
+    let mut all = [&site.attributes.unchecked[..], &site.declared.unchecked].concat();
     for (at, attributes) in site.argument_attributes.iter().enumerate() {
-        let marks = [("noalias", attributes.noalias), ("returned", attributes.returned)]
+        let marks = attributes
+            .noalias
+            .then_some("noalias")
             .into_iter()
-            .filter(|mark| mark.1)
-            .map(|mark| mark.0);
+            .chain((attributes.returned && site.it.opcode != "call").then_some("returned"));
         all.extend(
             attributes
                 .unchecked
@@ -342,7 +368,6 @@ fn unchecked(site: &Site) -> Vec<String> {
     }
     let marks = [
         ("noalias", site.result_attributes.noalias),
-        ("allocsize", !site.declared.allocation_size.is_empty() || !site.attributes.allocation_size.is_empty()),
         ("allockind", !site.declared.allocation_kind.is_empty()),
         ("!tbaa, !alias.scope or !noalias", site.claims.aliasing != Aliasing::default()),
     ];

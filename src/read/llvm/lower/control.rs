@@ -3,7 +3,7 @@
 use super::floats::is_fast_math_flag;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Type};
+use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function, Instruction};
 use crate::source::Span;
@@ -127,6 +127,10 @@ impl<'a> Lowering<'_, 'a> {
         let mut value = value.unwrap_or_else(|| self.graph.add(Op::Join, Vec::new(), Type::void(), span));
         self.require_type(value, &self.graph.result, span)?;
         value = self.constrain(value, &self.result_attributes.clone(), span)?;
+        if self.result_attributes.dereferenceable > 0 {
+            let length = self.integer(1, 1, span);
+            self.apply(Operation::named("llvm.attribute.off-stack"), vec![value, length], Type::void(), span)?;
+        }
         if let Some(argument) = self.returned {
             if self.type_of(argument) != self.graph.result {
                 return unsupported(span, "`returned` on an argument of another type than the result");

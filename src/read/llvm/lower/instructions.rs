@@ -53,7 +53,7 @@ impl<'a> Lowering<'_, 'a> {
         let operands = self.operands(&it.operands)?;
         let last = operands.last().map_or_else(Type::void, |&last| self.type_of(last));
         let (kind, ty) = match it.opcode {
-            "va_arg" => (Opaque::event("`va_arg`"), self.written_type(it)?),
+            "va_arg" => (Opaque::variadic("`va_arg`"), self.written_type(it)?),
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
             _ => (Opaque::atomic(it), last),
         };

@@ -54,7 +54,7 @@ fn x86_name(name: &str) -> Option<String> {
 impl<'a> Lowering<'_, 'a> {
     /// Intrinsics that only carry information about the source.
     pub(super) fn is_annotation(name: &str) -> bool {
-        name.starts_with("llvm.dbg.")
+        matches!(name.strip_prefix("llvm.dbg."), Some("declare" | "value" | "assign" | "addr" | "label"))
             || matches!(
                 name,
                 "llvm.donothing" | "llvm.pseudoprobe" | "llvm.prefetch" | "llvm.var.annotation" | "llvm.fake.use"
@@ -71,9 +71,13 @@ impl<'a> Lowering<'_, 'a> {
                 &[to, from, length, .., is_volatile],
             ) => {
                 if self.uniform_constant(is_volatile) != Some(0) {
-                    self.opaque(Opaque::volatile(short, 1, true), vec![to, from, length], Type::void(), span);
+                    self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void(), span);
                 }
                 self.block_operation(short, [to, from, length], site)?
+            }
+            // One thread cannot tell these from the plain ones.
+            (_, &[to, from, length, _]) if let Some(plain) = short.strip_suffix(".element.unordered.atomic") => {
+                self.block_operation(plain, [to, from, length], site)?
             }
             ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
                 self.require_pointer(pointer, span)?;
@@ -111,7 +115,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             ("sideeffect", []) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
             ("va_start" | "va_end" | "va_copy", _) => {
-                self.opaque(Opaque::event(&format!("`{name}`")), arguments, ty, span)
+                self.opaque(Opaque::variadic(&format!("`{name}`")), arguments, ty, span)
             }
             ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => {
                 self.integer(width, self.vscale().into(), span)
@@ -136,7 +140,7 @@ impl<'a> Lowering<'_, 'a> {
         for &pointer in pointers {
             self.require_pointer(pointer, span)?;
             if site.is_tail() {
-                self.apply(Operation::named("llvm.attribute.tail"), vec![pointer, length], Type::void(), span)?;
+                self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
             }
         }
         if !matches!(self.type_of(length), Type::Scalar(Scalar::Int(_))) {
@@ -235,7 +239,10 @@ impl<'a> Lowering<'_, 'a> {
                 Some(("round", mode)) => {
                     operation.name = operation.name.replace("llvm.", "llvm.constrained.");
                     arguments.push(match MODES.iter().position(|known| *known == mode) {
-                        Some(number) => self.integer(3, number as u64, site.it.span),
+                        Some(number) => {
+                            let mode = self.integer(3, number as u64, site.it.span);
+                            self.adjust("llvm.constrained.stated-mode", vec![mode], site.it.span)?
+                        }
                         None => self.apply(
                             Operation::named("llvm.constrained.dynamic-mode"),
                             Vec::new(),

@@ -286,6 +286,11 @@ impl<'a> Lowering<'_, 'a> {
             {
                 self.block_operation(name, [to, from, length], site).map(|_| to)?
             }
+            ("fwrite", "piipi", &[_, size, count, _])
+                if [size, count].iter().any(|&factor| self.uniform_constant(factor) == Some(0)) =>
+            {
+                self.integer(site.result.lanes()[0].width(), 0, span)
+            }
             ("bzero", "piv", &[to, length]) => {
                 let zero = self.integer(8, 0, span);
                 self.block_operation("memset", [to, zero, length], site)?
@@ -318,8 +323,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         let old = marked(|attributes| attributes.is_freed)
             .filter(|&old| matches!(self.type_of(old), Type::Scalar(Scalar::Pointer(_))));
-        let size: Option<Vec<_>> = declared.allocation_size.iter().map(|&at| site.arguments.get(at).copied()).collect();
-        let size = size.filter(|size| !size.is_empty() && matches!(site.result, Type::Scalar(Scalar::Pointer(_))));
+        let size = site.allocation_size().filter(|_| matches!(site.result, Type::Scalar(Scalar::Pointer(_))));
         let alignment = marked(|attributes| attributes.allocates_alignment)
             .map_or(Some(1), |alignment| self.constant_alignment(alignment));
         Ok(match (old, size, alignment) {
@@ -334,11 +338,13 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
-    fn constant_alignment(&self, mut node: NodeId) -> Option<u64> {
-        while matches!(&self.graph.nodes[node].op, Op::Encoded(operation) if operation.name.starts_with("llvm.attribute."))
-        {
-            node = self.graph.nodes[node].operands[0];
-        }
+    pub(super) fn allocation_alignment(&self, site: &Site) -> Option<u64> {
+        self.constant_alignment(
+            site.arguments[site.argument_attributes.iter().position(|attributes| attributes.allocates_alignment)?],
+        )
+    }
+
+    fn constant_alignment(&self, node: NodeId) -> Option<u64> {
         self.uniform_constant(node).filter(|bytes| bytes.is_power_of_two())
     }
 

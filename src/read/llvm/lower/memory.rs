@@ -103,9 +103,7 @@ impl<'a> Lowering<'_, 'a> {
         let Some(Scalar::Pointer(pointer)) = self.type_of(base).element() else {
             return invalid(span, "this needs a pointer");
         };
-        if self.unit.layout.pointer(pointer.space).index_bits != pointer.bits {
-            return unsupported(span, "`getelementptr` with indices narrower than the pointer");
-        }
+        let index_bits = self.unit.layout.pointer(pointer.space).index_bits.clamp(1, pointer.bits);
         let mut operation = Operation::with_flags("llvm.getelementptr", &it.flags);
         let has = |flag| it.flags.contains(&flag);
         operation.flags.extend(
@@ -118,6 +116,7 @@ impl<'a> Lowering<'_, 'a> {
             .collect();
         let mut steps = vec![base];
         for (at, &index) in indices.iter().enumerate() {
+            let is_in_vector = at > 0 && matches!(self.resolved(&ty, span)?, Written::Vector { .. });
             match self.resolved(&ty, span)?.clone() {
                 _ if at == 0 => {}
                 Written::Array(_, element) | Written::Vector { element, .. } => ty = (*element).clone(),
@@ -126,15 +125,16 @@ impl<'a> Lowering<'_, 'a> {
                         return invalid(span, "a structure's index must be a constant that names a field");
                     };
                     let offset = self.field_offsets(&fields, packed, span, 0)?.0[field as usize];
-                    steps.push(self.integer(pointer.bits, offset, span));
+                    steps.push(self.integer(index_bits, offset, span));
                     operation.numbers.push(1);
                     ty = fields[field as usize].clone();
                     continue;
                 }
                 _ => return invalid(span, "there are more indices than the type has levels"),
             }
-            steps.push(self.resized(index, pointer.bits, true, &cuts, span)?);
-            operation.numbers.push(self.extent(&ty, span)?.size.into());
+            steps.push(self.resized(index, index_bits, true, &cuts, span)?);
+            let extent = self.extent(&ty, span)?;
+            operation.numbers.push(if is_in_vector { extent.stored } else { extent.size }.into());
         }
         let shape = operands.iter().map(|&operand| self.type_of(operand)).find(|ty| matches!(ty, Type::Vector(..)));
         let result = shape.unwrap_or(Type::BOOL).with_element(Scalar::Pointer(pointer));
@@ -146,6 +146,9 @@ impl<'a> Lowering<'_, 'a> {
         let node = &self.graph.nodes[node];
         match &node.op {
             Op::Constant(bits) => bits.to_u64(),
+            Op::Encoded(operation) if operation.name == "llvm.attribute.noundef" => {
+                self.uniform_constant(node.operands[0])
+            }
             Op::Join => {
                 node.operands.iter().map(|&lane| self.uniform_constant(lane)).reduce(|a, b| a.filter(|_| a == b))?
             }
@@ -193,11 +196,9 @@ impl<'a> Lowering<'_, 'a> {
         let is_ordered = it.flags.iter().any(|flag| !matches!(*flag, "volatile" | "atomic" | "unordered"));
         if is_ordered || it.flags.contains(&"volatile") {
             let pointer = self.adjust("llvm.attribute.noundef", vec![pointer], span)?;
-            let kind = if is_ordered {
-                Opaque::atomic(it)
-            } else {
-                Opaque::volatile(it.opcode, access.alignment, stored.is_none())
-            };
+            let always = self.integer(1, 1, span);
+            self.require_aligned(pointer, always, access.alignment, span);
+            let kind = if is_ordered { Opaque::atomic(it) } else { Opaque::volatile(it.opcode, stored.is_none()) };
             let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone(), span);
             if is_ordered || stored.is_none() {
                 return self.constrain(seen, &result, span);
@@ -255,6 +256,12 @@ impl<'a> Lowering<'_, 'a> {
         Ok(self.emit(Op::Join, lanes, if is_load { ty } else { Type::void() }, span))
     }
 
+    fn require_aligned(&mut self, pointer: NodeId, when: NodeId, alignment: u64, span: Span) {
+        let nothing =
+            Access { size: 0, alignment, fields: Vec::new(), invariant: false, aliasing: Aliasing::default() };
+        self.perform(Effect::Load(nothing), vec![pointer, when], span);
+    }
+
     fn lane(&mut self, vector: NodeId, first: usize, span: Span) -> NodeId {
         let ty = self.type_of(vector).element().map_or_else(Type::void, Type::Scalar);
         self.emit(Op::Slice { first }, vec![vector], ty, span)
@@ -273,9 +280,8 @@ impl<'a> Lowering<'_, 'a> {
             return self.require_pointer(pointer, span).map(|_| (pointer, whole.clone()));
         }
         // The alignment is that of the first lane, whichever are accessed.
-        let nothing = Access { size: 0, fields: Vec::new(), aliasing: Aliasing::default(), ..*whole };
         let bits = self.require_pointer(pointers, span)?.bits;
-        self.perform(Effect::Load(nothing), vec![pointers, is_wanted], span);
+        self.require_aligned(pointers, is_wanted, whole.alignment, span);
         let offset = lane as u64 * whole.size;
         let operands = vec![pointers, self.integer(bits, offset, span)];
         let pointer = self.apply(

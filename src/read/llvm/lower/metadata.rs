@@ -3,7 +3,7 @@
 use super::attributes::ValueAttributes;
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::graph::{Aliasing, Scope, Type, TypeTag};
-use crate::read::llvm::syntax::{Attachment, Metadata, ValueKind};
+use crate::read::llvm::syntax::{Attachment, Metadata, Value, ValueKind};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// `tbaa.struct` has none until a pass turns it into `tbaa`, which is then checked.
@@ -39,11 +39,11 @@ const MAX_TYPE_DEPTH: usize = 100;
 
 /// What the metadata of a load, a store or a call says.
 #[derive(Default)]
-pub struct Claims {
+pub struct Claims<'a> {
     pub aliasing: Aliasing,
     pub invariant: bool,
-    /// By kind and content.
-    pub unchecked: Vec<String>,
+    /// All that an indirect call can call.
+    pub callees: Vec<Value<'a>>,
 }
 
 pub(super) fn require_no_meaning(metadata: &[Attachment]) -> Outcome<()> {
@@ -70,7 +70,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         metadata: &[Attachment<'a>],
         ty: &Type,
         result: &mut ValueAttributes,
-    ) -> Outcome<Claims> {
+    ) -> Outcome<Claims<'a>> {
         let mut claims = Claims::default();
         for attachment in metadata {
             if self.claim(attachment, ty, result, &mut claims).is_none() {
@@ -92,7 +92,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         attachment: &Attachment<'a>,
         ty: &Type,
         result: &mut ValueAttributes,
-        claims: &mut Claims,
+        claims: &mut Claims<'a>,
     ) -> Option<()> {
         let items = self.tuple(&attachment.node)?;
         let amount = || number(items.first()?)?.parse::<u64>().ok();
@@ -118,16 +118,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
             "alias.scope" => claims.aliasing.scopes = self.scopes(items)?,
             "noalias" => claims.aliasing.excluded = self.scopes(items)?,
             "callees" => {
-                let name = |item: &Metadata| {
-                    if let Metadata::Value(value) = item {
-                        Some(self.unit.source.text()[value.span.range()].to_string())
-                    } else {
-                        None
-                    }
-                };
-                claims
-                    .unchecked
-                    .push(format!("!callees({})", items.iter().map(name).collect::<Option<Vec<_>>>()?.join(", ")));
+                claims.callees = items
+                    .iter()
+                    .map(|item| if let Metadata::Value(value) = item { Some(value.clone()) } else { None })
+                    .collect::<Option<_>>()?
             }
             _ => return None,
         }

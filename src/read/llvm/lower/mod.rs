@@ -145,6 +145,9 @@ impl<'a> Lowering<'_, 'a> {
         {
             self.graph.doubts.push(format!("the callers of the internal function `@{name}` may excuse this"));
         }
+        if library::familiarity(name) != library::Familiarity::Stranger {
+            self.graph.doubts.push(format!("the compiler may know what `@{name}` is required to do"));
+        }
         let parameters = function.parameters.iter().zip(&function.signature.parameters);
         parameters.enumerate().map(|(index, (parameter, ty))| self.parameter(index, parameter, ty)).collect()
     }

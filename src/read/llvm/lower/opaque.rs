@@ -11,33 +11,51 @@ pub struct Opaque {
     may: EnumSet<Deed>,
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,
-    is_exact: bool,
+    insight: Insight,
+}
+
+fn inexact(name: &str) -> Insight {
+    Insight::Full(format!("{name} is not modelled exactly"))
 }
 
 impl Opaque {
+    /// A step through variable arguments. LLVM drops those that are idle, but knows nothing of what they give.
+    pub fn variadic(name: &str) -> Self {
+        Self { insight: Insight::Library(name.into()), ..Self::event(name) }
+    }
+
+    /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes.
+    pub fn volatile_block(what: &str) -> Self {
+        Self { insight: inexact(&format!("a volatile `{what}`")), ..Self::volatile(what, true) }
+    }
+
     /// A function of its operands and nothing else.
     pub fn pure(name: &str) -> Self {
-        Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), is_exact: false }
+        Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), insight: inexact(name) }
     }
 
     /// Something that reads and writes through its operands, and that must not be dropped or reordered.
     pub fn event(name: &str) -> Self {
         let may = Deed::ReadsArguments | Deed::WritesArguments | Deed::ReadsHidden | Deed::WritesHidden;
-        Self { name: name.into(), may, may_use: EnumSet::all() - Use::Free, is_exact: false }
+        Self { name: name.into(), may, may_use: EnumSet::all() - Use::Free, insight: inexact(name) }
     }
 
     /// That the access happens. What a volatile store writes is a plain store beside this.
-    pub fn volatile(what: &str, alignment: u64, reads: bool) -> Self {
+    pub fn volatile(what: &str, reads: bool) -> Self {
         let may = Deed::ReadsHidden
             | Deed::WritesHidden
             | Deed::Synchronises
             | if reads { Deed::ReadsArguments.into() } else { EnumSet::empty() };
-        Self { name: format!("volatile {what} (align {alignment})"), may, may_use: Use::Read.into(), is_exact: true }
+        Self { name: format!("volatile {what}"), may, may_use: Use::Read.into(), insight: Insight::None }
     }
 
     /// Other threads may read and write any memory that they can reach when an access synchronises with them.
     pub fn atomic(it: &Instruction) -> Self {
-        let details = it.attributes.iter().map(|attribute| format!("{} {}", attribute.name, attribute.args.concat()));
+        let details = it
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.name != "align" || !matches!(it.opcode, "load" | "store"))
+            .map(|attribute| format!("{} {}", attribute.name, attribute.args.concat()));
         let words: Vec<_> = it.flags.iter().map(|&flag| flag.into()).chain(details).collect();
         let mut event = Self::event(&format!("`{} {}`", it.opcode, words.join(" ")));
         if it.flags.iter().any(|flag| matches!(*flag, "acquire" | "release" | "acq_rel" | "seq_cst" | "volatile")) {
@@ -52,7 +70,7 @@ impl Opaque {
             name: name.into(),
             may: Deed::WritesHidden | Deed::ReadsHidden | Deed::NeverReturns,
             may_use: EnumSet::empty(),
-            is_exact: true,
+            insight: Insight::None,
         }
     }
 
@@ -66,11 +84,7 @@ impl Lowering<'_, '_> {
     pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
         let call = Call {
-            insight: if opaque.is_exact {
-                Insight::None
-            } else {
-                Insight::Full(format!("{} is not modelled exactly", opaque.name))
-            },
+            insight: opaque.insight,
             callee: Callee::Opaque { name: opaque.name, is_deterministic: true },
             shape: format!("{ty}({})", types.join(", ")),
             declared: Promises {
