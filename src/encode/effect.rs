@@ -50,9 +50,11 @@ impl Machine<'_> {
         for lane in result {
             let key = world.scenario.unknowns.without_freedoms(lane.bits);
             if self.side == Side::Before {
-                *granted.entry(key).or_default() |= licences;
-            } else if !granted.get(&key).unwrap_or(&world.survey.licences_in_before).is_superset(licences) {
-                self.suspect(terms.bool(true), "after has a fast-math flag that before lacks");
+                *granted.entry(key).or_insert(licences) &= licences;
+            } else if !granted.get(&key).unwrap_or(&world.survey.licences_in_before).is_superset(licences)
+                || world.survey.drops_fence && !licences.is_empty()
+            {
+                self.suspect(terms.bool(true), "after has more freedom from fast-math flags than before");
             }
         }
     }

@@ -258,6 +258,10 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                     &operands.iter().map(Item::term).collect::<Option<Vec<_>>>()?,
                 ))
             }
+            ("doubt", [condition]) => {
+                self.machine.doubt(self.at_width(condition, 1)?, "the result here is not fully specified");
+                Item::Number(0)
+            }
             ("suspect", [condition]) => {
                 self.machine.suspect(self.at_width(condition, 1)?, "whether this is UB is not specified");
                 Item::Number(0)

@@ -74,6 +74,10 @@ pub struct Machine<'a> {
     pub placed: FxHashSet<(TermId, u32)>,
     /// The objects whose addresses were compared: when, and with which pointer width.
     pub compared: Vec<(TermId, TermId, u32)>,
+    /// The objects and the addresses of the pointers that were compared.
+    pub addresses: Vec<(TermId, TermId)>,
+    /// A copy of a pointer argument may have got out, and may come back without its tag.
+    pub has_lost_argument: TermId,
     pub scope_instances: FxHashMap<Scope, u32>,
 }
 
@@ -140,6 +144,8 @@ impl<'a> Machine<'a> {
             pointer_arguments: Vec::new(),
             placed: FxHashSet::default(),
             compared: Vec::new(),
+            addresses: Vec::new(),
+            has_lost_argument: terms.bool(false),
             scope_instances: FxHashMap::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::execute::execute;
 use super::machine::Run;
-use super::memory::conflicts;
+use super::memory::{conflicts, has_new_tag};
 use super::obligations::{Kind, List, Obligation};
 use super::world::World;
 use super::{Obstacle, Scenario, Side};
@@ -42,7 +42,14 @@ impl<'a> Problem<'a> {
         after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
         // Two accesses that `before` makes alike cannot conflict in `after` alone.
         let old: FxHashSet<_> = before.footprints.iter().collect();
-        let conflicts = conflicts(terms, &after.footprints, |footprint| !old.contains(footprint));
+        let mut conflicts = conflicts(terms, &after.footprints, |footprint| !old.contains(footprint));
+        conflicts.extend(
+            after
+                .footprints
+                .iter()
+                .filter(|new| !old.contains(new))
+                .map(|new| has_new_tag(terms, new, &before.footprints)),
+        );
         conflicts.iter().for_each(|&conflict| list.require(Kind::Ub, conflict, "after"));
         list.match_observations();
         let List { obligations, mut doubts, .. } = list;

@@ -28,6 +28,13 @@ impl Machine<'_> {
         }
     }
 
+    /// An allocator changes hidden state, and one that cannot give null throws instead.
+    pub fn use_allocator(&mut self, may_throw: bool) {
+        let added = self.graph.promises.deeds - self.world.graphs[0].promises.deeds;
+        let is_broken = added.contains(Deed::WritesHidden) || may_throw && added.contains(Deed::Unwinds);
+        self.suspect(self.terms.bool(is_broken), "after makes a promise that an allocator may break");
+    }
+
     /// For what may break a promise. If `before` makes the same promise, `after` keeps it by behaving alike.
     fn suspect_if_new(&mut self, is_in_before: bool, condition: TermId, reason: &str) {
         if self.side == Side::Before || !is_in_before {
@@ -50,6 +57,12 @@ impl Machine<'_> {
             let (is_guessed, is_other) = (pointer.is_guessed(terms), terms.is_zero(pointer.tag));
             let could_be_either = terms.and(is_guessed, terms.bool(self.side == Side::After));
             let is_argument = terms.not(terms.or(is_other, is_guessed));
+            let is_near_argument =
+                terms.any(self.pointer_arguments.iter().map(|argument| terms.eq(argument.object, pointer.object)));
+            let is_unclear = terms.all([is_other, self.has_lost_argument, is_near_argument]);
+            self.doubt(terms.and(counts, is_unclear), "a pointer from outside may be derived from an argument");
+            let is_promised_before = self.world.graphs[0].promises.deeds.contains(deeds[1]);
+            let is_other = terms.and_not(is_other, terms.and(is_unclear, terms.bool(is_promised_before)));
             for (deed, applies) in deeds.into_iter().zip([is_argument, is_other]) {
                 self.commit(deed, terms.and(counts, terms.or(applies, could_be_either)));
             }
@@ -133,16 +146,10 @@ impl Machine<'_> {
         self.lose_track_of(pointer, when);
     }
 
-    /// A callee gives `pointer` back, after which nothing shows where it came from.
-    pub fn pass_on(&mut self, pointer: Pointer, when: TermId) {
-        for (applies, is_in_before) in self.promising(pointer, Use::Capture | Use::Return | Use::Reveal, when) {
-            self.suspect_if_new(is_in_before, applies, "a callee may return an argument that is not to be captured");
-        }
-        self.lose_track_of(pointer, when);
-    }
-
     /// A pointer that comes back from outside has no tag, so new promises about its uses cannot be checked.
     fn lose_track_of(&mut self, pointer: Pointer, when: TermId) {
+        let is_lost = self.terms.all([self.reached, when, self.terms.is_nonzero(pointer.tag)]);
+        self.has_lost_argument = self.terms.or(self.has_lost_argument, is_lost);
         let [before, after] = self
             .world
             .graphs

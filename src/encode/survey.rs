@@ -24,8 +24,11 @@ pub struct Survey {
     pub null_can_be_valid: bool,
     /// An address that only one side turns into an integer cannot have got out, if the sides agree on all that is seen.
     pub both_expose: bool,
+    pub makes_pointers: bool,
     pub moves_pointers: bool,
     pub catches: bool,
+    /// `after` has fewer barriers to fast-math rewrites.
+    pub drops_fence: bool,
     pub library_calls_differ: bool,
     pub callees: FxHashMap<String, CalleeSurvey>,
     pub licences_in_before: EnumSet<Licence>,
@@ -66,9 +69,14 @@ impl Survey {
                 if let Effect::Load(access) | Effect::Store(access) = effect { &access.fields[..] } else { &[] }
             })
         };
-        let uses = |graph: &Graph, name: &str| {
-            graph.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(operation) if operation.name == name))
+        let count = |graph: &Graph, name: &str| {
+            graph
+                .nodes
+                .iter()
+                .filter(|node| matches!(&node.op, Op::Encoded(operation) if operation.name == name))
+                .count()
         };
+        let uses = |graph: &Graph, name: &str| count(graph, name) > 0;
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
                 .filter_map(|(_, call)| if let Insight::Library(text) = &call.insight { Some(text) } else { None })
@@ -76,6 +84,7 @@ impl Survey {
             texts.sort_unstable();
             texts
         });
+        let makes_pointers = graphs.iter().any(|graph| uses(graph, "llvm.inttoptr"));
         let writes = |graph| {
             effects(graph).filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
         };
@@ -103,9 +112,11 @@ impl Survey {
                 1
             },
             null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
-            both_expose: graphs.iter().all(|graph| uses(graph, "llvm.ptrtoint")),
+            both_expose: makes_pointers || graphs.iter().all(|graph| uses(graph, "llvm.ptrtoint")),
+            makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),
+            drops_fence: count(&graphs[1], "llvm.arithmetic.fence") < count(&graphs[0], "llvm.arithmetic.fence"),
             catches: graphs.iter().any(|graph| {
                 calls(graph).any(|(_, call)| call.is_caught)
                     || graph.blocks.iter().any(|block| matches!(block.exit, Exit::Unwind(_)))
@@ -126,12 +137,16 @@ fn merge_globals(graphs: &[Graph; 2]) -> Result<(Vec<Global>, [Vec<usize>; 2]), 
             globals.len() - 1
         });
         let known = &mut globals[at];
-        let outline = |global: &Global| (global.size, global.is_constant, global.contents.is_some());
-        if outline(known) != outline(global) || known.alignment > global.alignment {
+        let outline = |global: &Global| (global.size, global.is_constant, global.is_final, global.contents.is_some());
+        if outline(known) != outline(global)
+            || known.alignment > global.alignment
+            || known.alignment < global.alignment && !global.is_final
+        {
             return Err(Obstacle::different_global(global));
         }
         // It is the module of `after` that gets linked.
         known.alignment = global.alignment;
+        known.may_merge |= global.may_merge;
         positions[1].push(at);
     }
     if globals.len() > super::memory::ObjectId::MAX_IN_CLASS {

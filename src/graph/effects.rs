@@ -62,6 +62,8 @@ pub struct Access {
     /// The bytes hold the same value for as long as they can be read.
     pub invariant: bool,
     pub aliasing: Aliasing,
+    /// The address may be that of a device, and so need not be in any object.
+    pub is_volatile: bool,
 }
 
 /// Claims that an access does not overlap others.
@@ -205,6 +207,10 @@ pub struct Global {
     pub size: Option<u64>,
     pub alignment: u64,
     pub is_constant: bool,
+    /// The linker will use this very definition. Otherwise the size is a least one.
+    pub is_final: bool,
+    /// It may share its address with a constant that has the same contents.
+    pub may_merge: bool,
     /// What it starts with, if that is certain: constants at their offsets, with zeros between them.
     pub contents: Option<Vec<(u64, NodeId)>>,
 }
@@ -234,6 +240,11 @@ impl Effect {
 }
 
 impl TypeTag {
+    /// Whether this says no more than `other` does.
+    pub fn generalises(&self, other: &Self) -> bool {
+        self == other || self.accessed == 0 && other.path[other.accessed..].iter().any(|&(ty, _)| ty == self.path[0].0)
+    }
+
     /// Two accesses may overlap if one could be to a part of what the other is within.
     pub fn may_alias(&self, other: &Self) -> bool {
         let is_ancestor = |ty: &u64| other.path[other.accessed..].iter().any(|(theirs, _)| theirs == ty);

@@ -6,16 +6,17 @@ use crate::graph::Graph;
 use crate::term::{Model, Program, SymbolId, TermId};
 use std::cell::RefCell;
 
-const MAX_SAMPLES: usize = 40;
+const MAX_SAMPLES: usize = 64;
+const SHORT_RUN: u32 = 80;
 /// The budget, in named nodes run.
-const WORK: usize = 30_000;
+const WORK: usize = 60_000;
 
 /// Inputs on which some execution of `before` differs from `after`. `hints` has the constants worth trying.
 pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Option<Model> {
     let terms = scenario.terms();
     let sampler = RefCell::new(Sampler::new(terms, &Program::new(terms, &[hints])));
     let mut work = 0;
-    for _ in 0..MAX_SAMPLES {
+    for sample in 0..MAX_SAMPLES {
         sampler.borrow_mut().next_sample();
         let model = RefCell::new(Model::default());
         let values = |symbol: SymbolId, args: &[TermId]| {
@@ -24,7 +25,10 @@ pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Op
             }
             model.borrow().lookup(terms, symbol, args)
         };
-        let problem = Problem::new(scenario.with_values(&values, graphs), graphs).ok()?;
+        let mut concrete = scenario.with_values(&values, graphs);
+        // Most inputs run for ever or not at all, so only some are followed far.
+        concrete.forced_trips = concrete.forced_trips.min(if sample % 8 == 7 { u32::MAX } else { SHORT_RUN });
+        let problem = Problem::new(concrete, graphs).ok()?;
         let broken = terms.any(problem.obligations.iter().map(|obligation| obligation.broken));
         let mut question = terms.all([problem.premise, broken, terms.not(problem.doubt())]);
         if !terms.is_false(question) {

@@ -72,7 +72,15 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
         let [old_parts, new_parts] =
             [old, new].map(|global| global.contents.iter().flatten().copied().unzip::<_, _, Vec<_>, Vec<_>>());
         let outline = |global: &Global| {
-            (global.name.clone(), global.size, global.alignment, global.is_constant, global.contents.is_some())
+            (
+                global.name.clone(),
+                global.size,
+                global.alignment,
+                global.is_constant,
+                global.is_final,
+                global.may_merge,
+                global.contents.is_some(),
+            )
         };
         require(outline(old) == outline(new) && old_parts.0 == new_parts.0)?;
         nodes.add_all(&old_parts.1, &new_parts.1)?;

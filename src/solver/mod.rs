@@ -76,9 +76,26 @@ impl Solver {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        match &self.engine {
+        let t = std::time::Instant::now();
+        let r = match &self.engine {
             Engine::Linked => linked::check(script, limit),
             Engine::Piped(command) => piped::check(command, script),
+        };
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "q{} {} len {} work {:?} {} {:?}",
+                self.queries,
+                script.logic,
+                script.text.lines().count(),
+                limit.work,
+                match &r {
+                    Reply::Unsatisfiable => "unsat",
+                    Reply::Satisfiable(_) => "sat",
+                    _ => "?",
+                },
+                t.elapsed()
+            );
         }
+        r
     }
 }

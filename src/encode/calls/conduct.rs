@@ -183,8 +183,8 @@ impl Machine<'_> {
                     self.commit(Deed::Frees, terms.and_not(happens, Class::is_new(terms, pointer.object)));
                     self.use_argument(pointer, usage, happens);
                 }
-                // What the callee returns is not tracked, so for the caller's promises that is a capture.
-                Use::Return if self.side == Side::After => self.pass_on(pointer, happens),
+                // It may come back as an integer.
+                Use::Return if self.world.survey.makes_pointers => self.expose(pointer.object, happens),
                 Use::Return => {}
                 Use::Capture | Use::Reveal => self.use_argument(pointer, usage, happens),
             }

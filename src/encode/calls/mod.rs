@@ -64,7 +64,17 @@ impl Machine<'_> {
         for &(pointer, ref uses) in &conduct.pointers {
             reachable.extend(self.privates_among(pointer.object, uses[&Use::Return]));
         }
-        self.value_from_outside("result", occasion, &node.ty, &reachable)
+        let mut result = self.value_from_outside("result", occasion, &node.ty, &reachable);
+        for (_, lane) in node.ty.lanes().into_iter().zip(&mut result).filter(|(ty, _)| matches!(ty, Scalar::Pointer(_)))
+        {
+            let mut pointer = Pointer::of(terms, lane.bits);
+            for (argument, uses) in &conduct.pointers {
+                let is_derived = terms.and(uses[&Use::Return], terms.eq(argument.object, pointer.object));
+                pointer.tag = terms.ite(is_derived, argument.tag, pointer.tag);
+            }
+            lane.bits = pointer.bits(terms);
+        }
+        result
     }
 
     fn note_insight(&mut self, call: &Call) {

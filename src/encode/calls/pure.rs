@@ -41,7 +41,7 @@ impl Machine<'_> {
             let mut bits = lane.bits;
             if let Scalar::Pointer(_) = scalar {
                 let pointer = Pointer::of(terms, bits);
-                bits = terms.concat([pointer.object, pointer.offset]);
+                bits = terms.concat([self.outline_if_private(pointer.object), pointer.object, pointer.offset]);
                 objects.push((
                     terms.bool(!promised.contains(Deed::ReadsArguments)),
                     scenario.unknowns.settled(self.side, pointer.object),
@@ -62,8 +62,10 @@ impl Machine<'_> {
         }
         let reads_other = terms.bool(!promised.contains(Deed::ReadsOther));
         let mut region = Region::new(terms, reads_other, objects);
-        if terms.is_true(reads_other) {
+        if !region.is_empty(terms) {
             self.follow_pointers(&region);
+        }
+        if terms.is_true(reads_other) {
             region
                 .objects
                 .extend(self.state.escapes.known(terms).into_iter().map(|(id, is_known)| (is_known, id.term(terms))));

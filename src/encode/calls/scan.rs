@@ -48,7 +48,7 @@ impl Machine<'_> {
             value = terms.ite(walk.goes_on, outcome, value);
             walk.goes_on = terms.and_not(walk.goes_on, stops);
             walk.index += 1;
-            budget -= u32::from(!is_short && terms.as_const(stops).is_none());
+            budget -= u32::from(!is_short && terms.as_const(walk.goes_on).is_none());
         }
         self.overrun(self.world.scenario.unknowns.settled(self.side, walk.goes_on));
         if matches!(scan, Scan::Compare { stops_at_zero: false, .. }) {

@@ -19,6 +19,16 @@ impl Machine<'_> {
     pub fn is_inside(&mut self, pointer: Pointer, length: TermId) -> TermId {
         let (terms, bits) = (self.terms, self.terms.width(pointer.offset));
         self.rely_on_object(pointer);
+        let least = self.world.global(pointer.object).and_then(|global| global.size);
+        let [start, count] = [pointer.offset, length].map(|term| terms.as_const(term).and_then(|bits| bits.to_u64()));
+        if start
+            .zip(count)
+            .and_then(|(start, count)| start.checked_add(count))
+            .zip(least)
+            .is_some_and(|(end, least)| end <= least)
+        {
+            return terms.bool(true);
+        }
         let size = self.size_of(pointer.object, bits);
         let is_modest = terms.is_zero(terms.above(terms.resize(length, terms.width(length).max(bits)), bits - 1));
         terms.all([
@@ -130,8 +140,12 @@ impl Machine<'_> {
     pub fn store(&mut self, site: Site, access: &Access, pointer: Lane, is_wanted: Lane, value: &[Lane]) {
         let (terms, world) = (self.terms, self.world);
         let (when, length) = (self.defined(is_wanted), terms.number(64, access.size));
-        let pointer = self.checked(pointer, length, access.alignment, true, when);
-        self.hazard(terms.and_not(terms.and(when, terms.bool(access.size > 0)), self.is_alive(pointer.object)));
+        let checked_size = if access.is_volatile { 0 } else { access.size };
+        let pointer = self.checked(pointer, terms.number(64, checked_size), access.alignment, true, when);
+        self.hazard(terms.and_not(terms.and(when, terms.bool(checked_size > 0)), self.is_alive(pointer.object)));
+        if access.is_volatile {
+            self.touch(pointer, true, when);
+        }
         self.note_footprint(pointer, length, true, &access.aliasing, when);
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in

@@ -67,6 +67,23 @@ pub fn conflicts(terms: &Terms, footprints: &[Footprint], is_open: impl Fn(&Foot
     (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
 }
 
+/// A type tag also makes claims about accesses in other functions. This is the condition under which an access to an
+/// object that they can see has one that no access in `before` has there.
+pub fn has_new_tag(terms: &Terms, new: &Footprint, before: &[Footprint]) -> TermId {
+    let Some(tag) = &new.aliasing.tag else { return terms.bool(false) };
+    let vouchers = before.iter().filter(|old| old.aliasing.tag.as_ref().is_some_and(|known| tag.generalises(known)));
+    let is_vouched_for = terms.any(
+        vouchers
+            .map(|old| terms.and(terms.eq(old.object, new.object), meet([old.offset, new.offset], [old, new], terms))),
+    );
+    terms.all([new.when, terms.not(super::Class::is_new(terms, new.object)), terms.not(is_vouched_for)])
+}
+
+/// Whether two accesses that start at `starts` overlap.
+fn meet(starts: [TermId; 2], [a, b]: [&Footprint; 2], terms: &Terms) -> TermId {
+    terms.or(terms.ult(terms.sub(starts[0], starts[1]), b.length), terms.ult(terms.sub(starts[1], starts[0]), a.length))
+}
+
 fn conflict(terms: &Terms, a: &Footprint, b: &Footprint) -> TermId {
     if !a.is_write && !b.is_write {
         return terms.bool(false);
@@ -76,9 +93,8 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint) -> TermId {
     if terms.is_false(is_claimed) {
         return is_claimed;
     }
-    let meet =
-        |x: TermId, y: TermId| terms.or(terms.ult(terms.sub(x, y), b.length), terms.ult(terms.sub(y, x), a.length));
-    let mut overlap = terms.and(terms.eq(a.object, b.object), meet(a.offset, b.offset));
+
+    let mut overlap = terms.and(terms.eq(a.object, b.object), meet([a.offset, b.offset], [a, b], terms));
     // What a `noalias` argument points to has its own number, so only addresses tell whether it meets another object.
     if let Some((x, y)) = a.address.zip(b.address) {
         let class = |footprint: &Footprint| super::Class::Unaliased.has(terms, footprint.object);
@@ -89,7 +105,7 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint) -> TermId {
             terms.not(is_new(b)),
             terms.ne(a.object, b.object),
         ]);
-        overlap = terms.or(overlap, terms.and(may_be_one, meet(x, y)));
+        overlap = terms.or(overlap, terms.and(may_be_one, meet([x, y], [a, b], terms)));
     }
     terms.all([is_claimed, a.when, b.when, overlap])
 }

@@ -86,6 +86,7 @@ impl World<'_> {
                 terms.all([when, region.contains(terms, object), terms.xor(was, is)])
             })
             .collect();
+        let mut refined = Vec::new();
         for (&(place, count), &when) in &difference.ranges {
             let is_seen = terms.and(when, region.contains(terms, place.object));
             if !terms.is_false(is_seen) {
@@ -94,10 +95,16 @@ impl World<'_> {
                 let differs = |Piece { lanes: [a, b] }| {
                     terms.or(terms.xor(a.poison, b.poison), terms.and_not(terms.ne(a.bits, b.bits), a.poison))
                 };
-                changes.push(terms.and(
-                    is_seen,
-                    terms.any(self.pieces(versions, place, count).into_iter().chain(pointees).map(differs)),
-                ));
+                let pieces: Vec<_> = self.pieces(versions, place, count).into_iter().chain(pointees).collect();
+                if states[0].0 != states[1].0 {
+                    refined.push(terms.and(
+                        is_seen,
+                        terms.any(
+                            pieces.iter().map(|Piece { lanes: [old, new] }| terms.and_not(old.poison, new.poison)),
+                        ),
+                    ));
+                }
+                changes.push(terms.and(is_seen, terms.any(pieces.into_iter().map(differs))));
             }
         }
         let in_blocks =
@@ -109,7 +116,7 @@ impl World<'_> {
             .by_calls
             .iter()
             .map(|(when, written)| terms.all([*when, written.meets(terms, region), terms.not(are_in_step)]));
-        let (is_unsure, by_calls) = (terms.any(in_blocks), terms.any(by_calls));
+        let (is_unsure, by_calls) = (terms.any(in_blocks.chain(refined)), terms.any(by_calls));
         (terms.not(terms.any(changes.into_iter().chain([is_unsure, by_calls]))), is_unsure)
     }
 
@@ -182,10 +189,10 @@ impl World<'_> {
                 Entry::Change(earlier, change) => {
                     is_possible = match change {
                         Change::Store { place: stored, bytes, .. } => {
-                            stored.object == place.object
+                            !terms.is_false(terms.eq(stored.object, place.object))
                                 && terms.as_const(bytes.plane(Plane::Provenance)).is_none_or(|bits| !bits.is_zero())
                         }
-                        Change::Copy { place: stored, .. } => stored.object == place.object,
+                        Change::Copy { place: stored, .. } => !terms.is_false(terms.eq(stored.object, place.object)),
                         _ => false,
                     };
                     pending.push(*earlier);

@@ -141,7 +141,7 @@ impl Machine<'_> {
         self.give(object, Holder::Callee, when);
     }
 
-    pub(super) fn expose(&mut self, object: TermId, when: TermId) {
+    pub fn expose(&mut self, object: TermId, when: TermId) {
         self.give(object, Holder::Anyone, when);
     }
 

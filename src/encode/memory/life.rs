@@ -8,7 +8,7 @@ use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
 use crate::encode::{Lane, Obstacle, Side};
-use crate::graph::{Allocation, Deed, PointerType, Use as PointerUse};
+use crate::graph::{Aliasing, Allocation, Deed, PointerType, Use as PointerUse};
 use crate::term::{TermId, Usual};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -99,6 +99,9 @@ impl Machine<'_> {
         let (terms, scenario) = (self.terms, self.world.scenario);
         let size = self.defined(size);
         let class = if allocation.on_heap { Class::Heap } else { Class::Stack };
+        if allocation.on_heap {
+            self.use_allocator(!allocation.may_fail);
+        }
         let (id, shared_alignment) = self.world.new_object(site, class)?;
         let alignment = shared_alignment.unwrap_or(allocation.alignment);
         let place = [id.term(terms), terms.bool(self.side == Side::After && shared_alignment.is_none())];
@@ -155,6 +158,8 @@ impl Machine<'_> {
         self.commit(Deed::Frees, terms.and_not(frees, Class::is_new(terms, pointer.object)));
         self.use_argument(pointer, PointerUse::Free, frees);
         self.touch(pointer, true, frees);
+        self.use_allocator(false);
+        self.note_footprint(pointer, self.size_of(pointer.object, 64), true, &Aliasing::default(), frees);
         self.set_alive(pointer.object, false, frees);
     }
 

@@ -11,7 +11,7 @@ mod life;
 mod objects;
 mod pointer;
 
-pub use aliasing::{Footprint, conflicts};
+pub use aliasing::{Footprint, conflicts, has_new_tag};
 use bytes::Bytes;
 pub use contents::{Contents, Place};
 pub use difference::Piece;

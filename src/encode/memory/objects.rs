@@ -170,7 +170,15 @@ impl World<'_> {
         self.property("size", 64, Usual::Value(Bits::new(64, 1 << 14)), object, |id| match ObjectId::of(terms, id)? {
             ObjectId::AT_ZERO if self.survey.null_can_be_valid => None,
             ObjectId::NULL | ObjectId::AT_ZERO => Some(terms.zero(64)),
-            _ => Some(terms.number(64, self.global(id)?.size?)),
+            _ => {
+                let global = self.global(id)?;
+                let extra = if global.is_final {
+                    terms.zero(64)
+                } else {
+                    terms.resize(self.scenario.function("extra size", 62, Usual::Value(Bits::zero(62)), &[id]), 64)
+                };
+                Some(terms.plus(extra, global.size?))
+            }
         })
     }
 
@@ -229,7 +237,12 @@ impl Machine<'_> {
         object
     }
 
-    fn of_private(&self, object: TermId, field: fn(&Private) -> TermId, shared: impl FnOnce() -> TermId) -> TermId {
+    fn of_private(
+        &self,
+        object: TermId,
+        field: impl Fn(&Private) -> TermId,
+        shared: impl FnOnce() -> TermId,
+    ) -> TermId {
         let terms = self.terms;
         if let Some(private) = ObjectId::of(terms, object).and_then(|id| self.run.privates.get(&id)) {
             return field(private);
@@ -241,6 +254,14 @@ impl Machine<'_> {
             .privates
             .values()
             .fold(shared(), |rest, private| terms.ite(private.id.is(terms, object), field(private), rest))
+    }
+
+    /// The size and the alignment of a private object, which may differ between the sides.
+    pub fn outline_if_private(&self, object: TermId) -> TermId {
+        let terms = self.terms;
+        let outline =
+            |private: &Private| terms.concat([private.size, terms.number(8, private.alignment.trailing_zeros())]);
+        self.of_private(object, outline, || terms.zero(72))
     }
 
     /// No object takes half the address space or more.
@@ -271,7 +292,28 @@ impl Machine<'_> {
         if how == Use::Exposed && self.world.survey.both_expose {
             self.expose(pointer.object, terms.bool(true));
         }
-        terms.add(base, pointer.offset)
+        let address = terms.add(base, pointer.offset);
+        if how != Use::Internal && self.side == Side::Before {
+            self.note_chance_meetings(pointer.object, address);
+        }
+        address
+    }
+
+    /// That a pointer outside its own object happens to point at a new one is `before`'s to avoid.
+    fn note_chance_meetings(&mut self, object: TermId, address: TermId) {
+        let terms = self.terms;
+        let alike =
+            self.addresses.iter().take(MAX_COMPARED).filter(|&&(_, other)| terms.width(other) == terms.width(address));
+        let meets = terms.any(alike.map(|&(other_object, other)| {
+            terms.and(
+                terms.xor(Class::is_new(terms, object), Class::is_new(terms, other_object)),
+                terms.eq(address, other),
+            )
+        }));
+        if self.world.scenario.fixed.is_none() {
+            self.doubt(meets, "it depends on where a local object is put");
+        }
+        self.addresses.push((object, address));
     }
 
     /// Notes that `object` overlaps none of the live objects whose addresses were compared before.
@@ -309,9 +351,16 @@ impl Machine<'_> {
             let overlap = terms.and(coexist, meet);
             let is_reused = terms.xor(Class::is_private(terms, object), Class::is_private(terms, other));
             self.doubt(terms.and(meet, is_reused), "a local object would have to lie where a dead one did");
-            let may_be_one = terms.or(Class::Unaliased.has(terms, object), Class::Unaliased.has(terms, other));
+            let [first, second] =
+                [object, other].map(|object| self.world.global(object).filter(|global| global.is_constant));
+            let may_merge = first.zip(second).is_some_and(|(a, b)| a.may_merge || b.may_merge);
+            let may_be_one = terms.any([
+                Class::Unaliased.has(terms, object),
+                Class::Unaliased.has(terms, other),
+                terms.bool(may_merge),
+            ]);
             self.world.fact(terms.implies(overlap, may_be_one));
-            self.doubt(terms.and(overlap, may_be_one), "a `noalias` argument may point into another object");
+            self.doubt(terms.and(overlap, may_be_one), "two objects that are kept apart here may really be one");
         }
         self.compared.push((self.reached, object, bits));
         // An object that only `before` has can be put where no argument points, which is how LLVM folds such tests.

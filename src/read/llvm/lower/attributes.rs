@@ -52,7 +52,6 @@ const FUNCTION_HINTS: &[&str] = &[
     "ssp",
     "sspreq",
     "sspstrong",
-    "strictfp",
     "unnamed_addr",
     "uwtable",
 ];
@@ -132,9 +131,13 @@ pub struct FunctionAttributes {
     pub must_progress: bool,
     pub null_is_valid: bool,
     pub flushes_subnormals: bool,
+    /// The rounding mode may not be the default.
+    pub is_strict: bool,
     pub writes_only_errno: bool,
     /// `builtin` or `nobuiltin`.
     pub builtin: Option<bool>,
+    /// The library functions that are taken to be ordinary ones in this function.
+    pub not_builtin: Vec<String>,
     pub vscale_range: Option<(u32, u32)>,
     pub allocation_kind: String,
     /// The arguments whose product is the size of the result.
@@ -228,6 +231,10 @@ impl<'a> Unit<'a> {
         for attribute in self.expanded(attributes) {
             match attribute.name {
                 "noreturn" => found.noreturn = true,
+                "strictfp" => found.is_strict = true,
+                name if name.ends_with("-fp-math\"") && attribute.args == ["\"true\""] => {
+                    found.unchecked.push(name.into())
+                }
                 "mustprogress" => found.must_progress = true,
                 "null_pointer_is_valid" => found.null_is_valid = true,
                 "builtin" | "nobuiltin" => found.builtin = Some(attribute.name == "builtin"),
@@ -251,6 +258,9 @@ impl<'a> Unit<'a> {
                 "allocsize" => found.allocation_size = numbers(attribute)?,
                 "nocreateundeforpoison" => found.unchecked.push(attribute.name.into()),
                 "\"no-builtins\"" => found.builtin = Some(false),
+                name if let Some(function) = name.strip_prefix("\"no-builtin-") => {
+                    found.not_builtin.push(function.trim_end_matches('"').into())
+                }
                 name if name.starts_with("\"denormal-fp-math") => {
                     found.flushes_subnormals |=
                         attribute.args.concat().split(['"', ',']).any(|mode| !matches!(mode, "" | "ieee"));
@@ -325,8 +335,9 @@ impl<'a> Lowering<'_, 'a> {
             ("nocapture", _) => found.never |= captures(&[]),
             ("captures", _) => {
                 found.never |= captures(&attribute.args);
-                let is_partial = |arg: &&&str| matches!(**arg, "read_provenance");
-                found.unchecked.extend(attribute.args.iter().find(is_partial).map(|arg| format!("captures({arg})")));
+                let is_partial = |part: &[&str]| !matches!(part, [] | ["none" | "address"] | ["address", "provenance"]);
+                let is_partial = attribute.args.split(|&arg| arg == "ret:").any(is_partial);
+                found.unchecked.extend(is_partial.then(|| format!("captures({})", attribute.args.join(" "))));
             }
             ("readnone", _) => found.never |= Use::Read | Use::Write | Use::Free,
             ("readonly", _) => found.never |= Use::Write | Use::Free,

@@ -71,7 +71,8 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_plain =
             site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.callees.is_empty();
         let is_external = declaration.is_some_and(|declaration| declaration.blocks.is_empty()) && is_as_declared;
-        let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false);
+        let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false)
+            && self.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
         let known = match (&intrinsic, name) {
             (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || intrinsic == "llvm.assume") => {
                 self.intrinsic(intrinsic, &site)?
@@ -261,14 +262,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             (call.insight, call.declared.deeds) =
                 (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
         }
-        let emit = |this: &mut Self, operands| {
-            Ok(this.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span))
-        };
-        if site.flags.is_empty() || site.it.opcode == "invoke" {
-            emit(self, operands)
-        } else {
-            self.with_fast_math(&site.flags, operands, span, emit)
-        }
+        Ok(self.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span))
     }
 
     fn describe_metadata(&self, node: &Metadata<'a>) -> String {
@@ -371,6 +365,6 @@ fn unchecked(site: &Site) -> Vec<String> {
         ("allockind", !site.declared.allocation_kind.is_empty()),
         ("!tbaa, !alias.scope or !noalias", site.claims.aliasing != Aliasing::default()),
     ];
-    all.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0.into()));
+    all.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0).chain(site.flags.names()).map(String::from));
     all
 }

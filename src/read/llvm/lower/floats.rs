@@ -25,9 +25,10 @@ pub(super) fn is_fast_math_flag(word: &str) -> bool {
 pub(super) fn literal(text: &str, format: Option<FloatFormat>, width: u32) -> Option<Bits> {
     let double = match text.strip_prefix("0x") {
         Some(digits) if digits.starts_with(['L', 'M']) => {
-            // The low half comes first.
-            let written = Bits::parse(128, &format!("{:0<32}", &digits[1..]), 16).filter(|_| width == 128)?;
-            return Some(written.resize(64).concat(&written.extract(64, 64)));
+            // The low half comes first, if it is there.
+            let (low, high) = digits[1..].split_at_checked(16).unwrap_or(("0", &digits[1..]));
+            return Some(Bits::parse(64, &format!("0{high}"), 16)?.concat(&Bits::parse(64, low, 16)?))
+                .filter(|_| width == 128);
         }
         Some(digits) if digits.starts_with(['H', 'R', 'K']) => return Bits::parse(width, &digits[1..], 16),
         Some(digits) => u64::from_str_radix(digits, 16).ok()?,
@@ -76,6 +77,13 @@ impl FastMath {
         self
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.assumptions
+            .iter()
+            .copied()
+            .chain(LICENCES.into_iter().filter(|(_, licence)| self.licences.contains(*licence)).map(|(name, _)| name))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.assumptions.is_empty() && self.licences.is_empty()
     }
@@ -88,6 +96,9 @@ impl Lowering<'_, '_> {
         match ty.element() {
             Some(Scalar::Float(_)) if !flags.assumptions.is_empty() => {
                 self.apply(Operation::with_flags("llvm.fast-math", &flags.assumptions), vec![value], ty, span)
+            }
+            Some(Scalar::Int(80 | 128)) if !flags.assumptions.is_empty() => {
+                unsupported(span, "fast-math flags on `x86_fp80` or `ppc_fp128`")
             }
             None if !flags.assumptions.is_empty() && ty.lane_count() > 0 => {
                 unsupported(span, "fast-math flags on an aggregate")

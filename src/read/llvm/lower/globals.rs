@@ -1,7 +1,7 @@
 //! Global variables and functions, as far as one function refers to them.
 
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
-use crate::graph::{Global, GlobalId, NodeId, Op};
+use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar};
 use crate::read::llvm::lexer::{self, Name};
 use crate::read::llvm::syntax::{Symbol, Type as Written, Value, ValueKind, Variable};
 use crate::source::Span;
@@ -18,8 +18,15 @@ impl<'a> Lowering<'_, 'a> {
         if let Some(known) = self.globals.get_index_of(name) {
             return Ok(GlobalId::new(known));
         }
-        let mut global =
-            Global { name: format!("@{name}"), size: Some(1), alignment: 1, is_constant: true, contents: None };
+        let mut global = Global {
+            name: format!("@{name}"),
+            size: Some(1),
+            alignment: 1,
+            is_constant: true,
+            is_final: true,
+            may_merge: false,
+            contents: None,
+        };
         let attributes = match self.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
             Some(Symbol::Alias(place)) => return unsupported(*place, "an alias or an ifunc"),
@@ -29,6 +36,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             Some(Symbol::Variable(variable)) => {
                 self.describe(variable, &mut global)?;
+                self.has_private_variable |= !variable.constant
+                    && ["internal", "private"].iter().any(|linkage| attributes::has(&variable.attributes, linkage));
                 &variable.attributes
             }
         };
@@ -46,31 +55,34 @@ impl<'a> Lowering<'_, 'a> {
             _ => Some(self.extent(&variable.ty, variable.span)?),
         };
         let is_defined = variable.initializer.is_some();
-        let default = extent.map_or(1, |extent| {
-            match is_defined && !REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name)) {
-                true if extent.size > 16 => extent.preferred.max(16),
-                true => extent.preferred,
-                false => extent.alignment,
-            }
+        let is_final = is_defined && !REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name));
+        let default = extent.map_or(1, |extent| match is_final {
+            true if extent.size > 16 => extent.preferred.max(16),
+            true => extent.preferred,
+            false => extent.alignment,
         });
         global.alignment = attributes::alignment(&variable.attributes)?.unwrap_or(default);
-        global.size =
-            extent.map(|extent| extent.size).filter(|_| is_defined || !self.is_open_ended(&variable.ty, variable.span));
+        global.size = extent.map(|extent| extent.size);
         global.is_constant = variable.constant;
+        global.is_final = is_final;
+        global.may_merge = attributes::has(&variable.attributes, "unnamed_addr");
         Ok(())
-    }
-
-    /// Whether the type ends in an array of no elements, as C's `extern int table[]` does.
-    fn is_open_ended(&self, ty: &Written<'a>, span: Span) -> bool {
-        match self.resolved(ty, span) {
-            Ok(Written::Array(count, _)) => *count == 0,
-            Ok(Written::Struct { fields, .. }) => fields.last().is_none_or(|last| self.is_open_ended(last, span)),
-            _ => false,
-        }
     }
 
     /// Gives the globals their contents, and so on for the globals that those refer to.
     pub(super) fn initialise_globals(&mut self) -> Outcome<()> {
+        let comes_from_outside = |node: &Node| match &node.op {
+            Op::Effect(Effect::Call(_)) => true,
+            Op::Input(_) | Op::Effect(Effect::Load(_)) => {
+                node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_)))
+            }
+            _ => false,
+        };
+        if self.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
+            self.graph
+                .doubts
+                .push("the rest of the module may show that nothing else reaches an internal global".into());
+        }
         self.block = None;
         let mut next = 0;
         while let Some(name) = self.globals.get_index(next).cloned() {

@@ -235,7 +235,9 @@ impl<'a> Lowering<'_, 'a> {
             let Metadata::String(text) = operand else { return Ok(false) };
             match text.split_once('.') {
                 Some(("fpexcept", "ignore")) => {}
-                Some(("fpexcept", _)) => self.assume_once("nothing looks at the floating-point exception flags"),
+                Some(("fpexcept", _)) => self.assume_once(
+                    "floating-point exceptions are not observed, and signalling NaNs need not be made quiet",
+                ),
                 Some(("round", mode)) => {
                     operation.name = operation.name.replace("llvm.", "llvm.constrained.");
                     arguments.push(match MODES.iter().position(|known| *known == mode) {

@@ -3,6 +3,7 @@
 use super::calls::Site;
 use super::intrinsics::INEXACT;
 use super::{Lowering, Outcome};
+use crate::float_format::FloatFormat;
 use crate::graph::{Allocation, Deed, Effect, NodeId, Op, Operation, Scalar, Scan, Type};
 
 /// Each also with `f` or `l` after it. These are intrinsics under another name.
@@ -263,7 +264,15 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, writes_nothing) = (site.it.span, site.promised().is_superset(Deed::WRITES));
         let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(|_| writes_nothing);
-        if let Some(math) = math_name(name, EXACT_MATH).or_else(without_errno) {
+        let fits = |math: &&str| match (&name[math.len()..], site.result.element()) {
+            ("", Some(Scalar::Float(FloatFormat::Double))) | ("f", Some(Scalar::Float(FloatFormat::Single))) => true,
+            (suffix, element) => {
+                suffix == "l" && matches!(element, Some(Scalar::Float(FloatFormat::Double | FloatFormat::Quad)))
+            }
+        };
+        if let Some(math) =
+            math_name(name, EXACT_MATH).or_else(without_errno).filter(fits).filter(|_| !site.attributes.is_strict)
+        {
             // C leaves open which of two zeros `fmin` and `fmax` give.
             let intrinsic = match math {
                 "fmin" | "fmax" => format!("llvm.libm.{math}"),

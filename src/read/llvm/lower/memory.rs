@@ -174,6 +174,7 @@ impl<'a> Lowering<'_, 'a> {
             fields: self.fields(ty, span)?,
             invariant: false,
             aliasing,
+            is_volatile: false,
         })
     }
 
@@ -190,6 +191,7 @@ impl<'a> Lowering<'_, 'a> {
         let claims = self.claims(&it.metadata, &ty, &mut result)?;
         let access = Access {
             invariant: claims.invariant && stored.is_none(),
+            is_volatile: it.flags.contains(&"volatile"),
             ..self.access(written, attributes::alignment(&it.attributes)?, claims.aliasing, span)?
         };
         // One thread cannot tell an unordered access from a plain one.
@@ -257,8 +259,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn require_aligned(&mut self, pointer: NodeId, when: NodeId, alignment: u64, span: Span) {
-        let nothing =
-            Access { size: 0, alignment, fields: Vec::new(), invariant: false, aliasing: Aliasing::default() };
+        let nothing = Access {
+            size: 0,
+            alignment,
+            fields: Vec::new(),
+            invariant: false,
+            aliasing: Aliasing::default(),
+            is_volatile: false,
+        };
         self.perform(Effect::Load(nothing), vec![pointer, when], span);
     }
 

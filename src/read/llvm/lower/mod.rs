@@ -83,6 +83,7 @@ struct Lowering<'u, 'a> {
     detours: FxHashMap<(BlockId, BlockId), BlockId>,
     /// In the order of the graph's globals.
     globals: IndexSet<Name<'a>>,
+    has_private_variable: bool,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
     scope_names: IndexSet<&'a str>,
     type_fingerprints: FxHashMap<&'a str, u64>,
@@ -110,6 +111,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings) -> Outcome<Lowered>
         detours: FxHashMap::default(),
         globals: IndexSet::new(),
         extents: RefCell::default(),
+        has_private_variable: false,
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
     };
@@ -163,7 +165,8 @@ impl<'a> Lowering<'_, 'a> {
         if index >= MAX_POINTER_ARGUMENTS && ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) {
             return unsupported(span, format!("a pointer after the first {MAX_POINTER_ARGUMENTS} arguments"));
         }
-        let attributes = self.value_attributes(&[&parameter.attributes], &ty)?;
+        let mut attributes = self.value_attributes(&[&parameter.attributes], &ty)?;
+        attributes.passing.extend(attributes.byval.as_ref().map(|_| format!("align {:?}", attributes.alignment)));
         let copy = attributes.byval.as_ref().map(|ty| self.extent(ty, span)).transpose()?;
         self.graph.promises.uses.push(attributes.never);
         self.graph.pointees.push(Pointee {
