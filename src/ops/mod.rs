@@ -5,6 +5,8 @@
 
 mod definition;
 mod signature;
+#[cfg(test)]
+mod tests;
 
 pub use definition::{Definition, Helper, Parameter};
 pub use signature::{Pattern, arithmetic};

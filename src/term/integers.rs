@@ -222,3 +222,63 @@ impl Printer<'_> {
         self.depth += 1;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solver::{Engine, Limit, Reply, Solver};
+    use std::time::Duration;
+
+    fn is_satisfiable(script: &Script) -> bool {
+        match Solver::new(Engine::Linked, None).check(script, Limit { time: Duration::from_secs(60), work: None }) {
+            Reply::Satisfiable(_) => true,
+            Reply::Unsatisfiable => false,
+            Reply::OutOfBudget => panic!("no answer to\n{}", script.text),
+            Reply::Failed(why) => panic!("{why}\n{}", script.text),
+        }
+    }
+
+    #[test]
+    fn linear_goals_get_the_same_answer_as_over_bit_vectors() {
+        for width in [8, 64] {
+            let t = Terms::default();
+            let [x, y, z] = ["x", "y", "z"].map(|name| t.fresh(name, width));
+            let (number, sum) = (|value: i32| t.number(width, value), t.add(x, y));
+            let by_ten = |op| t.binary(op, x, number(10));
+            let goals = [
+                ("a sum wraps", t.ult(sum, x), true),
+                ("a sum wraps below one summand only", t.xor(t.ult(sum, x), t.ult(sum, y)), false),
+                ("a difference wraps with no borrow", t.and(t.ult(x, t.sub(x, y)), t.ule(y, x)), false),
+                ("a sum wraps twice", t.and(t.ult(sum, x), t.ult(t.add(sum, z), sum)), true),
+                ("a product wraps many times", t.and(t.ult(t.mul(x, number(100)), number(5)), t.sign(x)), true),
+                ("the orders disagree", t.and(t.slt(x, y), t.ult(y, x)), true),
+                ("they do with one sign", t.all([t.slt(x, y), t.ult(y, x), t.eq(t.sign(x), t.sign(y))]), false),
+                ("a successor is less", t.slt(t.plus(x, 1), x), true),
+                ("it is, below another", t.and(t.slt(t.plus(x, 1), x), t.slt(x, y)), false),
+                ("a negation stays negative", t.and(t.sign(x), t.sign(t.neg(x))), true),
+                ("a half is greater", t.and(t.ult(x, y), t.ult(y, t.lshr_by(x, 1))), false),
+                ("a signed half is greater", t.slt(x, t.ashr_by(x, 1)), true),
+                ("a remainder is greater", t.and(t.ult(x, y), t.ult(y, by_ten(Op::URem))), false),
+                (
+                    "a quotient equals a remainder",
+                    t.and(t.eq(by_ten(Op::UDiv), by_ten(Op::URem)), t.is_nonzero(x)),
+                    true,
+                ),
+            ];
+            for (claim, goal, expected) in goals {
+                let answers = [Script::over_integers(&t, goal), Script::new(&t, goal, &[])].map(|s| is_satisfiable(&s));
+                assert_eq!(answers, [expected; 2], "{claim}, in {width} bits");
+            }
+        }
+    }
+
+    #[test]
+    fn an_operator_that_is_not_linear_loses_no_model() {
+        let t = Terms::default();
+        let [x, y] = ["x", "y"].map(|name| t.fresh(name, 8));
+        for term in [t.mul(x, y), t.and(x, y), t.binary(Op::Shl, x, y), t.binary(Op::SDiv, x, y)] {
+            assert!(!t.is_linear(term));
+            assert!(is_satisfiable(&Script::over_integers(&t, t.ult(t.number(8, 254), t.plus(term, 1)))));
+        }
+    }
+}

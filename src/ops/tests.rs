@@ -1,0 +1,64 @@
+//! Holds the library to what `cases/README.md` promises.
+
+use super::{Helper, Library};
+use crate::graph::{Graph, Op};
+use crate::read::{self, BadInput, Content, Options};
+use crate::source::Source;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+/// The operations on either side of the pairs that are expected to get `verdict`. `tests/cases.rs` checks that they do.
+fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
+    let entries = ["llvm", "graph"].into_iter().flat_map(|folder| walkdir::WalkDir::new(cases.join(folder)));
+    for path in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let release = text.split_once("--llvm-version ").and_then(|(_, rest)| rest.split_whitespace().next());
+        let options = Options { llvm_release: release.map(|release| release.parse().unwrap()), ..Options::default() };
+        let source = Source::new(path.display().to_string(), text.clone()).into();
+        let pairs = read::within(&source, &options).unwrap_or_else(|BadInput(message)| panic!("{message}")).pairs;
+        let expectations: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; expect: ")).collect();
+        assert_eq!(pairs.len(), expectations.len(), "{path:?}: every pair needs one `; expect:` comment");
+        for (pair, expected) in pairs.iter().zip(expectations) {
+            // These proofs hold whatever the operations mean.
+            if !expected.starts_with(verdict) || expected.ends_with("(vacuous)") || expected.ends_with("(identical)") {
+                continue;
+            }
+            let graphs: &[Graph] = match &pair.content {
+                Content::Function(variants) => variants.as_flattened(),
+                Content::Rule(graphs) => &graphs[..],
+                Content::Unsupported(_) => &[],
+            };
+            names.extend(graphs.iter().flat_map(|graph| &graph.nodes).filter_map(|node| match &node.op {
+                Op::Encoded(operation) => Some(operation.name.clone()),
+                _ => None,
+            }));
+        }
+    }
+    names
+}
+
+fn assert_all_appear(verdict: &str) {
+    let used = operations_in_pairs(verdict);
+    let names = Library::built_in().operations().map(|definition| definition.name);
+    let missing: BTreeSet<_> = names.filter(|&name| !used.contains(name)).collect();
+    assert!(missing.is_empty(), "no {verdict} pair under cases/ has {missing:?}");
+}
+
+#[test]
+fn every_operation_is_in_a_proved_pair() {
+    assert_all_appear("proved");
+}
+
+#[test]
+fn every_operation_is_in_a_refuted_pair() {
+    assert_all_appear("refuted");
+}
+
+#[test]
+fn every_helper_parses() {
+    for entry in Library::built_in().helpers.values() {
+        entry.get(Helper::parse);
+    }
+}
