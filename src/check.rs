@@ -19,6 +19,8 @@ const LAST_BOUND: u32 = 256;
 /// The budgets for deepening: the size of the last encoding in terms, and all further queries.
 const MAX_TERMS_TO_DEEPEN: usize = 30_000;
 const DEEPENING_QUERIES: u32 = 16;
+/// Deepening gets this fraction of the time left, so that the time limit does not cost the verdict in hand.
+const DEEPENING_SHARE: u32 = 4;
 /// The trips that do not count against the bound, times the size of the function.
 const FORCED_WORK: usize = 20_000;
 
@@ -77,6 +79,7 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         undef_inputs,
         unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
         forced_trips,
+        forced_work: usize::MAX,
         follows_scans: false,
         fixed: None,
     };
@@ -84,7 +87,8 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false };
     let mut finding = checker.deepen(unroll.is_none());
     if finding.verdict == Verdict::Unknown && graphs[0].has_scans() {
-        (checker.scenario, checker.prover.queries_left) = (Scenario { follows_scans: true, ..scenario }, None);
+        checker.scenario = Scenario { follows_scans: true, ..scenario };
+        (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
         finding = checker.deepen(unroll.is_none());
     }
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
@@ -92,6 +96,10 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         finding
             .assumptions
             .extend(ruled_out.into_iter().filter(|(allowed, _)| !allowed).map(|(_, text)| text.to_string()));
+        let mut uses = graphs[0].undef_input_uses().zip(graphs[1].undef_input_uses());
+        if undef_inputs && uses.any(|(before, after)| after > before.max(1)) {
+            finding.assumptions.push("an input is undef in all bits of a lane or in none".into());
+        }
     }
     if finding.verdict != Verdict::Unknown {
         let stated = graphs[0]
@@ -129,7 +137,11 @@ impl<'a> Checker<'a> {
                 return bounded.filter(|_| is_out_of_budget).unwrap_or(finding);
             }
             if finding.verdict == Verdict::Bounded {
-                self.prover.queries_left.get_or_insert(DEEPENING_QUERIES);
+                if bounded.is_none() {
+                    let now = Instant::now();
+                    self.prover.queries_left = Some(DEEPENING_QUERIES);
+                    self.prover.deadline = now + self.prover.deadline.saturating_duration_since(now) / DEEPENING_SHARE;
+                }
                 bounded = Some(finding);
             }
             self.scenario.unroll = [2 * bound; 2];

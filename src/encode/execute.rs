@@ -38,6 +38,7 @@ struct Executor<'a, 'f> {
     block: BlockId,
     trip: Trip,
     forced_trips: u32,
+    forced_until: usize,
     term_limit: usize,
 }
 
@@ -83,6 +84,7 @@ pub fn execute<'a>(
         block: Graph::ENTRY,
         trip: Trip::default(),
         forced_trips: scenario.forced_trips,
+        forced_until: terms.requests().saturating_add(scenario.forced_work),
         term_limit: terms.len() + MAX_NEW_TERMS,
     };
     let initialisers = executor.initialise_globals(other)?;
@@ -187,7 +189,7 @@ impl Executor<'_, '_> {
             self.steps(&cycle.body)?;
             self.gather(cycle.head);
             match self.waiting[cycle.head].first() {
-                Some(edge) if Some(edge.taken) == entered && self.forced_trips > 0 => self.forced_trips -= 1,
+                Some(edge) if Some(edge.taken) == entered && self.may_force_trip() => self.forced_trips -= 1,
                 _ => trips_left -= 1,
             }
         }
@@ -195,6 +197,10 @@ impl Executor<'_, '_> {
         let again = std::mem::take(&mut self.waiting[cycle.head]).into_iter();
         self.machine.run.overruns.extend(again.map(|edge| self.terms.and(edge.taken, edge.state.is_running)));
         Ok(())
+    }
+
+    fn may_force_trip(&self) -> bool {
+        self.forced_trips > 0 && self.terms.requests() < self.forced_until
     }
 
     /// Leaves at most one edge waiting at `block`.

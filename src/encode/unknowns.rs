@@ -81,6 +81,8 @@ pub struct Scenario<'a> {
     pub unroll: [u32; 2],
     /// How many further trips, of all loops together, are followed because no execution can leave on them.
     pub forced_trips: u32,
+    /// Such trips also stop once a side has asked for this many terms.
+    pub forced_work: usize,
     /// Whether to encode what the C library's scanning functions compute, even where both sides call them alike.
     pub follows_scans: bool,
     /// If set, this gives the values of the inputs and of the choices of `after`.
@@ -247,6 +249,7 @@ impl<'a> Scenario<'a> {
         let trips = (WORK / (graphs[0].nodes.len() + graphs[1].nodes.len() + 1)).clamp(64, 2048) as u32;
         Self {
             fixed: Some(values),
+            forced_work: usize::MAX,
             forced_trips: trips + self.forced_trips + 4 * self.unroll[0].max(self.unroll[1]),
             ..self
         }

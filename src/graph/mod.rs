@@ -177,6 +177,14 @@ impl Graph {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
     }
 
+    /// For each input, how often it is read if it may be undef.
+    pub fn undef_input_uses(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().map(|&id| match self.nodes[id].op {
+            Op::Input(input) if input.may_be_undef => self.uses().filter(|&(used, ..)| used == id).count(),
+            _ => 0,
+        })
+    }
+
     pub fn has_scans(&self) -> bool {
         self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if call.scan.is_some()))
     }

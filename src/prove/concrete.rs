@@ -7,15 +7,16 @@ use crate::term::{Model, Program, SymbolId, TermId};
 use std::cell::RefCell;
 
 const MAX_SAMPLES: usize = 64;
-const SHORT_RUN: u32 = 80;
-/// The budget, in named nodes run.
-const WORK: usize = 60_000;
+/// Budgets in terms asked for: for one side of a short run and of a long one, and for all samples.
+const SHORT_RUN: usize = 30_000;
+const LONG_RUN: usize = 500_000;
+const WORK: usize = 2_500_000;
 
 /// Inputs on which some execution of `before` differs from `after`. `hints` has the constants worth trying.
 pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Option<Model> {
     let terms = scenario.terms();
     let sampler = RefCell::new(Sampler::new(terms, &Program::new(terms, &[hints])));
-    let mut work = 0;
+    let start = terms.requests();
     for sample in 0..MAX_SAMPLES {
         sampler.borrow_mut().next_sample();
         let model = RefCell::new(Model::default());
@@ -27,7 +28,7 @@ pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Op
         };
         let mut concrete = scenario.with_values(&values, graphs);
         // Most inputs run for ever or not at all, so only some are followed far.
-        concrete.forced_trips = concrete.forced_trips.min(if sample % 8 == 7 { u32::MAX } else { SHORT_RUN });
+        concrete.forced_work = if sample % 8 == 7 { LONG_RUN } else { SHORT_RUN };
         let problem = Problem::new(concrete, graphs).ok()?;
         let broken = terms.any(problem.obligations.iter().map(|obligation| obligation.broken));
         let mut question = terms.all([problem.premise, broken, terms.not(problem.doubt())]);
@@ -37,8 +38,7 @@ pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Op
         if model.borrow().satisfies(terms, question) {
             return Some(model.borrow().clone());
         }
-        work += problem.runs.iter().map(|run| run.trace.len()).sum::<usize>();
-        if work > WORK {
+        if terms.requests() - start > WORK {
             break;
         }
     }

@@ -63,9 +63,11 @@ pub struct Prover<'a> {
     terms: &'a Terms,
     unknowns: &'a Unknowns<'a>,
     solver: &'a mut Solver,
-    deadline: Instant,
+    pub deadline: Instant,
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
+    /// Bit-blasting has decided a query that the integers could not, so it now goes first.
+    integers_have_failed: bool,
     /// Of all the proofs so far.
     pub method: Method,
     /// If set, how many more times the solver may be asked.
@@ -100,6 +102,7 @@ impl<'a> Prover<'a> {
             solver,
             deadline,
             answers: FxHashMap::default(),
+            integers_have_failed: false,
             method: Method::Rewriting,
             queries_left: None,
         }

@@ -3,7 +3,7 @@
 use super::{Answer, Cause, Effort, Method, Prover, algebra, propagate, simulate};
 use crate::solver::{Limit, Reply};
 use crate::term::smtlib::Script;
-use crate::term::{Model, Op, Program, TermId, Usual};
+use crate::term::{Model, Op, Program, TermId, Terms, Usual};
 use std::time::Instant;
 
 /// In the solver's steps; about a fifth of a second.
@@ -93,14 +93,26 @@ impl Prover<'_> {
         let (mut sums, mut others) = (0, 0);
         for term in terms.cone(&[goal]) {
             sums += usize::from(terms.node(term).op == Op::Add && terms.width(term) >= MIN_INTEGER_WIDTH);
-            others += usize::from(!terms.is_linear(term));
+            others += usize::from(!terms.is_linear(term) || is_inner_slice(terms, term));
         }
         if sums > 2 * others && self.solver.honours_work_limits() {
+            if self.integers_have_failed {
+                match self.ask_solver(&Script::new(terms, goal, &[]), Some(BRIEF_WORK)) {
+                    Answer::Unknown(Cause::Effort) => {}
+                    answer => return answer,
+                }
+            }
             match self.ask_solver(&Script::over_integers(terms, goal), Some(work.unwrap_or(INTEGER_WORK))) {
                 Answer::Found(model, method) if model.satisfies(terms, goal) => return Answer::Found(model, method),
                 decided @ (Answer::Never | Answer::Unknown(Cause::Time)) => return decided,
+                Answer::Unknown(Cause::Effort) if work.is_some() && self.integers_have_failed => {
+                    return Answer::Unknown(Cause::Effort);
+                }
                 Answer::Found(..) | Answer::Unknown(_) => {}
             }
+            let answer = self.ask_solver(&Script::new(terms, goal, &[]), work);
+            self.integers_have_failed |= !matches!(answer, Answer::Unknown(_));
+            return answer;
         }
         self.ask_solver(&Script::new(terms, goal, &[]), work)
     }
@@ -156,4 +168,10 @@ impl Prover<'_> {
         }
         model
     }
+}
+
+/// Bits from the middle of a value take two divisions over the integers.
+fn is_inner_slice(terms: &Terms, term: TermId) -> bool {
+    let node = terms.node(term);
+    matches!(node.op, Op::Extract { low } if low > 0 && low + node.width < terms.width(node.args[0]))
 }

@@ -10,13 +10,16 @@ use z3::{Params, SatResult, Solver, Tactic};
 
 pub fn check(script: &Script, limit: Limit) -> Reply {
     let solver = match script.logic {
-        "QF_BV" => bit_blaster(),
-        "QF_LIA" => tactics(&["simplify", "smt"]),
+        "QF_LIA" => Tactic::new("simplify").and_then(&Tactic::new("smt")).solver(),
         logic => Solver::new_for_logic(logic).unwrap_or_default(),
     };
     let mut params = Params::new();
     params.set_u32("timeout", limit.time.as_millis().clamp(1, u32::MAX.into()) as u32);
     params.set_u32("rlimit", limit.work.unwrap_or(0));
+    if script.logic == "QF_LIA" {
+        // The older simplex is faster on address arithmetic, and keeps closer to the work limit.
+        params.set_u32("arith.solver", 2);
+    }
     solver.set_params(&params);
     solver.from_string(script.text.as_str());
     // The crate does not report a parse error; it leaves the assertion out.
@@ -33,21 +36,6 @@ pub fn check(script: &Script, limit: Limit) -> Reply {
         }
         SatResult::Unknown => Reply::OutOfBudget,
     }
-}
-
-/// Terms arrive simplified, so little of Z3's own preprocessing pays.
-fn bit_blaster() -> Solver {
-    let Ok(x) = std::env::var("TACTIC") else { return Solver::new_for_logic("QF_BV").unwrap() };
-    tactics(&x.split(',').collect::<Vec<_>>())
-}
-
-fn tactics(names: &[&str]) -> Solver {
-    names
-        .iter()
-        .map(|name| Tactic::new(name))
-        .reduce(|first, next| first.and_then(&next))
-        .expect("there are steps")
-        .solver()
 }
 
 fn values(solver: &Solver, script: &Script) -> Option<Vec<crate::bits::Bits>> {

@@ -76,26 +76,9 @@ impl Solver {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        let t = std::time::Instant::now();
-        let r = match &self.engine {
+        match &self.engine {
             Engine::Linked => linked::check(script, limit),
             Engine::Piped(command) => piped::check(command, script),
-        };
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "q{} {} len {} work {:?} {} {:?}",
-                self.queries,
-                script.logic,
-                script.text.lines().count(),
-                limit.work,
-                match &r {
-                    Reply::Unsatisfiable => "unsat",
-                    Reply::Satisfiable(_) => "sat",
-                    _ => "?",
-                },
-                t.elapsed()
-            );
         }
-        r
     }
 }

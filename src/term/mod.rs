@@ -91,6 +91,7 @@ pub struct Terms {
     /// For the magnitude of a float, whether it is a NaN.
     nan_tests: RefCell<FxHashMap<(TermId, FloatFormat), TermId>>,
     rewrite_depth: Cell<u32>,
+    requests: Cell<usize>,
     /// Whether rewriting has ever gone too deep.
     #[cfg(test)]
     gave_up: Cell<bool>,
@@ -104,6 +105,11 @@ const MAX_REWRITE_DEPTH: u32 = 120;
 impl Terms {
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// How many terms have been asked for, new or not: a measure of work that is the same on every machine.
+    pub fn requests(&self) -> usize {
+        self.requests.get()
     }
 
     pub fn node(&self, term: TermId) -> &Node {
@@ -159,6 +165,7 @@ impl Terms {
 
     /// Builds a term, simplified.
     pub fn make(&self, op: Op, width: u32, mut args: Args) -> TermId {
+        self.requests.update(|count| count + 1);
         if !matches!(op, Op::Symbol(_) | Op::Const(_)) && args.iter().all(|&arg| self.as_const(arg).is_some()) {
             let operand = |index: usize| self.as_const(args[index]).expect("all are constants");
             return self.constant(evaluate::apply(&op, width, args.len(), operand));

@@ -1,6 +1,6 @@
 //! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB.
 
-use super::Pointer;
+use super::{ObjectId, Pointer};
 use super::objects::Use;
 use crate::encode::machine::Machine;
 use crate::graph::{Aliasing, Scope};
@@ -32,7 +32,15 @@ impl Machine<'_> {
     ) {
         let terms = self.terms;
         let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.is_unaliased);
-        let through: Vec<_> = unaliased.map(|(index, _)| self.is_derived_from(pointer, index)).collect();
+        let unaliased: Vec<_> = unaliased.map(|(index, _)| index).collect();
+        let through: Vec<_> = unaliased.iter().map(|&index| self.is_derived_from(pointer, index)).collect();
+        if self.world.survey.null_can_be_valid {
+            let is_unaliased = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));
+            self.doubt(
+                terms.all([when, is_unaliased, ObjectId::AT_ZERO.is(terms, pointer.object)]),
+                "`noalias` is not modelled for memory around a null pointer",
+            );
+        }
         if through.is_empty() && *aliasing == Aliasing::default() {
             return;
         }

@@ -300,7 +300,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
     }
 
     fn shape(&self, site: &Site<'_, 'a>) -> String {
-        let passed = |ty: &Type, attributes: &ValueAttributes| format!("{ty} {}", attributes.passing.join(" "));
+        let passed = |ty: &Type, attributes: &ValueAttributes| {
+            let copy_alignment = attributes.byval.as_ref().map(|_| attributes.alignment);
+            format!("{ty} {} {copy_alignment:?}", attributes.passing.join(" "))
+        };
         let arguments = site
             .arguments
             .iter()
