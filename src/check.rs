@@ -80,16 +80,16 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
         forced_trips,
         forced_work: usize::MAX,
-        follows_scans: false,
+        looks_closer: false,
         fixed: None,
     };
     let mut checker =
         Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false };
     let mut finding = checker.deepen(unroll.is_none());
-    if finding.verdict == Verdict::Unknown && graphs[0].has_scans() {
-        checker.scenario = Scenario { follows_scans: true, ..scenario };
+    if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
+        checker.scenario = Scenario { looks_closer: true, ..scenario };
         (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
-        finding = checker.deepen(unroll.is_none());
+        finding = Some(checker.deepen(unroll.is_none())).filter(|it| it.verdict != Verdict::Unknown).unwrap_or(finding);
     }
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];

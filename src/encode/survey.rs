@@ -147,6 +147,7 @@ fn merge_globals(graphs: &[Graph; 2]) -> Result<(Vec<Global>, [Vec<usize>; 2]), 
         // It is the module of `after` that gets linked.
         known.alignment = global.alignment;
         known.may_merge |= global.may_merge;
+        known.bare_signature.take_if(|_| global.bare_signature.is_none());
         positions[1].push(at);
     }
     if globals.len() > super::memory::ObjectId::MAX_IN_CLASS {

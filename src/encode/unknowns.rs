@@ -83,8 +83,9 @@ pub struct Scenario<'a> {
     pub forced_trips: u32,
     /// Such trips also stop once a side has asked for this many terms.
     pub forced_work: usize,
-    /// Whether to encode what the C library's scanning functions compute, even where both sides call them alike.
-    pub follows_scans: bool,
+    /// For a second attempt: the C library's scanning functions are computed even where both sides call them alike,
+    /// and a call that writes only through its arguments is a function instead of an event.
+    pub looks_closer: bool,
     /// If set, this gives the values of the inputs and of the choices of `after`.
     pub fixed: Option<Values<'a>>,
 }

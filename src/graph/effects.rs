@@ -213,6 +213,8 @@ pub struct Global {
     pub may_merge: bool,
     /// What it starts with, if that is certain: constants at their offsets, with zeros between them.
     pub contents: Option<Vec<(u64, NodeId)>>,
+    /// The types of the result and the arguments, for a function of which nothing else is known.
+    pub bare_signature: Option<Vec<Type>>,
 }
 
 impl Promises {

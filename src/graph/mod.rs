@@ -185,8 +185,12 @@ impl Graph {
         })
     }
 
-    pub fn has_scans(&self) -> bool {
-        self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if call.scan.is_some()))
+    /// Whether some call is a scan, or writes through its arguments and nowhere else.
+    pub fn has_limited_calls(&self) -> bool {
+        let is_limited = |call: &Call| {
+            call.scan.is_some() || Deed::WRITES - call.declared.deeds - call.at_site.deeds == Deed::WritesArguments
+        };
+        self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if is_limited(call)))
     }
 
     /// What a call calls, unless it is indirect.

@@ -131,7 +131,7 @@ mod tests {
         let apply = |op, x, y| terms.floats(FloatFormat::Double).apply(op, &[terms.number(3, 1), x, y]);
         let goal = goal(&terms, [(); 3].map(|()| terms.fresh("x", 64)), &apply);
         let (unknowns, deadline) = (Unknowns::new(&terms), Instant::now() + Duration::from_secs(60));
-        Prover::new(&unknowns, Solver::new(Engine::Linked, None), deadline).abstracted(goal, Effort::Full)
+        Prover::new(&unknowns, &mut Solver::new(Engine::Linked, None), deadline).abstracted(goal, Effort::Full)
     }
 
     #[test]

@@ -6,6 +6,7 @@
 mod abstraction;
 mod algebra;
 mod concrete;
+mod extrema;
 mod functions;
 mod guess;
 mod identical;

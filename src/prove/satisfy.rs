@@ -1,6 +1,6 @@
 //! Decides a question without quantifiers, by ever costlier means.
 
-use super::{Answer, Cause, Effort, Method, Prover, algebra, propagate, simulate};
+use super::{Answer, Cause, Effort, Method, Prover, algebra, extrema, propagate, simulate};
 use crate::solver::{Limit, Reply};
 use crate::term::smtlib::Script;
 use crate::term::{Model, Op, Program, TermId, Terms, Usual};
@@ -15,7 +15,7 @@ impl Prover<'_> {
     /// Looks for values of all symbols that make `goal` true.
     pub fn satisfy(&mut self, goal: TermId, effort: Effort) -> Answer {
         self.remembered(goal, effort, |this, _| {
-            let (simpler, definitions) = propagate::simplify(this.terms, goal);
+            let (simpler, definitions) = propagate::simplify(this.terms, extrema::sort(this.terms, goal));
             match this.decide(simpler, effort) {
                 Answer::Found(mut model, method) => {
                     definitions.complete(this.terms, &mut model);

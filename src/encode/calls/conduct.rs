@@ -23,6 +23,13 @@ pub struct Conduct {
     pub pointers: Vec<(Pointer, FxHashMap<Use, TermId>)>,
 }
 
+impl Conduct {
+    /// The object of each pointer among the arguments, with whether it is put to this use.
+    pub fn by_argument(&self, usage: Use) -> impl Iterator<Item = (TermId, TermId)> {
+        self.pointers.iter().map(move |(pointer, uses)| (uses[&usage], pointer.object))
+    }
+}
+
 /// Whether a callee gets at each kind of object other than through its arguments.
 pub struct Reach {
     pub shared: TermId,

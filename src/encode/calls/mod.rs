@@ -17,7 +17,6 @@ use super::{Lane, Value};
 use crate::graph::{Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use conduct::Conduct;
-use enumset::EnumSet;
 
 impl Machine<'_> {
     pub fn call(&mut self, site: Site, call: &Call, operands: &[Value]) -> Value {
@@ -25,12 +24,12 @@ impl Machine<'_> {
         let first = usize::from(call.callee == Callee::Pointer);
         let types = node.operands[first..].iter().map(|&operand| &self.graph.nodes[operand].ty);
         let arguments: Vec<(&Type, &Value)> = types.zip(&operands[first..]).collect();
-        if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.follows_scans) {
+        if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.looks_closer) {
             return Value::from_slice(&[self.scan(site, scan, &operands[first..], &node.ty)]);
         }
         self.note_insight(call);
         let name = self.graph.callee_name(site.node);
-        let callee = (first == 1).then(|| self.callee_address(operands[0][0], name.is_some()));
+        let callee = (first == 1).then(|| self.callee_address(operands[0][0], name.is_some(), &node.ty, &arguments));
         let known = name.map(|name| &world.survey.callees[name]);
         let common = known.map_or(call.at_site.deeds, |known| known.common);
         let label = Label::Call {
@@ -39,20 +38,36 @@ impl Machine<'_> {
             shape: call.shape.clone(),
             unchecked: call.unchecked.clone(),
         };
-        let is_event = !common.is_superset(Deed::WRITES);
-        let occasion =
-            if is_event { self.state.events } else { self.pure_occasion(site, call, &label, common, &arguments) };
+        let own = call.declared.deeds | call.at_site.deeds;
+        let writes_nothing = common.is_superset(Deed::WRITES);
+        let is_function =
+            !writes_nothing && world.scenario.looks_closer && own.is_superset(Deed::WritesHidden | Deed::WritesOther);
+        let is_event = !writes_nothing && !is_function;
+        let occasion = match (is_event, is_function) {
+            (true, _) => self.state.events,
+            // What it leaves of its arguments' memory depends on what was there.
+            (_, true) => self.pure_occasion(site, call, &label, own - Deed::ReadsArguments, &arguments),
+            _ => self.pure_occasion(site, call, &label, common, &arguments),
+        };
         let conduct = self.conduct(call, known.map(|known| &known.trusted), occasion, &arguments);
         if matches!(call.insight, Insight::Library(_)) {
             let misuses = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Write], uses[&Use::Capture]]);
             self.doubt(terms.any(misuses), "this library function may not really write or keep its argument");
         }
         if is_event {
-            self.event(label, common, &conduct, call.is_caught, &arguments);
+            if own.contains(Deed::ReadsHidden) || own.is_superset(Deed::WritesHidden | Deed::WritesOther) {
+                self.run.quiet_calls.push((self.is_executing(), own.contains(Deed::NeverReturns)));
+            }
+            self.event(label, &conduct, call.is_caught, &arguments);
         } else {
             self.hazard(conduct.has_ub);
             let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
             self.run.observations.extend(stuck);
+            if is_function {
+                self.follow_pointers(&Region::new(terms, terms.bool(false), conduct.by_argument(Use::Read)));
+                self.leave_traces(&conduct, Region::new(terms, terms.bool(false), conduct.by_argument(Use::Write)));
+                self.doubt(terms.bool(true), "calls with limited effects may be reordered, merged or dropped");
+            }
         }
         self.stop_if(conduct.never_returns);
         if call.is_caught {
@@ -91,13 +106,23 @@ impl Machine<'_> {
         }
     }
 
-    fn callee_address(&mut self, callee: Lane, is_direct: bool) -> TermId {
+    fn callee_address(
+        &mut self,
+        callee: Lane,
+        is_direct: bool,
+        result: &Type,
+        arguments: &[(&Type, &Value)],
+    ) -> TermId {
         let terms = self.terms;
         let pointer = Pointer::of(terms, self.defined(callee));
         let address = self.address(pointer, BlockUse::Internal);
         if !is_direct {
             self.hazard(terms.and(ObjectId::NULL.is(terms, pointer.object), terms.is_zero(pointer.offset)));
-            let globals: Vec<_> = self.world.global_ids().collect();
+            let types: Vec<_> = [result].into_iter().chain(arguments.iter().map(|&(ty, _)| ty)).cloned().collect();
+            let says_more = |id: &ObjectId| {
+                self.world.global(id.term(terms)).is_none_or(|global| global.bare_signature.as_ref() != Some(&types))
+            };
+            let globals: Vec<_> = self.world.global_ids().filter(says_more).collect();
             let is_named =
                 globals.into_iter().map(|id| terms.eq(address, self.base_of(id.term(terms), terms.width(address))));
             let is_named = terms.any(is_named.collect::<Vec<_>>());
@@ -106,17 +131,9 @@ impl Machine<'_> {
         address
     }
 
-    fn event(
-        &mut self,
-        label: Label,
-        promised: EnumSet<Deed>,
-        conduct: &Conduct,
-        is_caught: bool,
-        arguments: &[(&Type, &Value)],
-    ) {
+    fn event(&mut self, label: Label, conduct: &Conduct, is_caught: bool, arguments: &[(&Type, &Value)]) {
         let terms = self.terms;
-        let by_argument =
-            |usage: Use| conduct.pointers.iter().map(move |(pointer, uses)| (uses[&usage], pointer.object));
+        let by_argument = |usage| conduct.by_argument(usage);
         self.follow_pointers(&Region::new(terms, terms.bool(false), by_argument(Use::Read)));
         let [mut read, written] = [(&conduct.reads, Use::Read), (&conduct.writes, Use::Write)].map(|(reach, usage)| {
             let privates = self.known_privates(reach);
@@ -128,9 +145,15 @@ impl Machine<'_> {
         }
         let observation = self.observe(label, terms.bool(true), arguments, read.clone(), read.union(terms, &written));
         self.run.observations.extend(observation);
-        if promised.contains(Deed::ReadsHidden) || promised.is_superset(Deed::WritesHidden | Deed::WritesOther) {
-            self.run.quiet_calls.push((self.is_executing(), promised.contains(Deed::NeverReturns)));
-        }
+        self.leave_traces(conduct, written);
+        self.state.events = terms.plus(self.state.events, 1);
+        self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
+        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
+    }
+
+    /// What a callee keeps, writes and frees.
+    fn leave_traces(&mut self, conduct: &Conduct, written: Region) {
+        let (terms, by_argument) = (self.terms, |usage| conduct.by_argument(usage));
         by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
         self.overwrite(conduct.occasion, written);
         let heap = self
@@ -142,9 +165,6 @@ impl Machine<'_> {
         let freed =
             by_argument(Use::Free).chain(heap).filter(|&(_, object)| !terms.is_true(Class::is_on_stack(terms, object)));
         self.free_in(conduct.occasion, Region::new(terms, conduct.frees, freed));
-        self.state.events = terms.plus(self.state.events, 1);
-        self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
-        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
     }
 
     /// The private objects that a callee gets at other than through its arguments.

@@ -1,4 +1,4 @@
-//! The occasions of calls that write nothing.
+//! The occasions of calls that are functions of their arguments and of the memory that they read.
 
 use crate::encode::machine::{Machine, OCCASION_BITS, State};
 use crate::encode::memory::{Pointer, Region};
@@ -34,7 +34,8 @@ impl Machine<'_> {
     ) -> TermId {
         let (terms, scenario) = (self.terms, self.world.scenario);
         let Label::Call { name, address, shape, unchecked } = label else { unreachable!("it labels this call") };
-        let function = format!("{} {shape} {unchecked:?}", name.as_deref().unwrap_or_default());
+        let writes = Deed::WRITES - promised;
+        let function = format!("{} {shape} {unchecked:?} {writes:?}", name.as_deref().unwrap_or_default());
         let mut inputs: Vec<_> = address.filter(|_| name.is_none()).into_iter().collect();
         let mut objects = Vec::new();
         for (scalar, lane) in arguments.iter().flat_map(|(ty, value)| ty.lanes().into_iter().zip(value.iter())) {

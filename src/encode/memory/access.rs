@@ -3,7 +3,7 @@
 use super::bytes::{Bytes, Plane, stored_size};
 use super::contents::Change;
 use super::objects::{Class, Use};
-use super::{Place, Pointer, Version};
+use super::{ObjectId, Place, Pointer, Version};
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::{Lane, Value};
@@ -49,7 +49,8 @@ impl Machine<'_> {
         }
         let when = terms.and(when, terms.is_nonzero(length));
         let is_inside = self.is_inside(pointer, length);
-        self.hazard(terms.and_not(when, is_inside));
+        // Its size implies that null is no object, but only a solver would see that.
+        self.hazard(terms.and(when, terms.or(ObjectId::NULL.is(terms, pointer.object), terms.not(is_inside))));
         if is_write {
             self.hazard(terms.and_not(when, self.world.is_writable(pointer.object)));
         }
@@ -163,7 +164,7 @@ impl Machine<'_> {
             if let Some(Scalar::Pointer(_)) = ty.element() {
                 own.iter().for_each(|lane| self.store_pointer(*lane, pointer.object, when));
             }
-            let bytes = self.to_bytes(site(1), ty, own);
+            let bytes = self.bytes_of(site(1), ty, own);
             self.write(Change::Store { place: start.plus(terms, offset), bytes, when });
             done = offset + u64::from(bytes.count);
         }
@@ -181,7 +182,7 @@ impl Machine<'_> {
     pub fn fill(&mut self, site: Site, aliasing: &Aliasing, pointer: Lane, byte: Lane, length: Lane) {
         let length = self.defined(length);
         let pointer = self.accessed(pointer, length, true, aliasing, self.terms.bool(true));
-        let byte = self.to_bytes(site, &Type::int(8), &[byte]);
+        let byte = self.bytes_of(site, &Type::int(8), &[byte]);
         self.write(Change::Fill { place: self.place(pointer, 1), length: self.terms.resize(length, 64), byte });
     }
 

@@ -1,7 +1,7 @@
 //! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB.
 
-use super::{ObjectId, Pointer};
 use super::objects::Use;
+use super::{ObjectId, Pointer};
 use crate::encode::machine::Machine;
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};

@@ -95,7 +95,7 @@ impl Bytes {
 
 impl Machine<'_> {
     /// The bytes of a scalar or a vector. Bits that it does not fill are undef.
-    pub fn to_bytes(&mut self, site: Site, ty: &Type, lanes: &[Lane]) -> Bytes {
+    pub fn bytes_of(&mut self, site: Site, ty: &Type, lanes: &[Lane]) -> Bytes {
         let (terms, world, count) = (self.terms, self.world, stored_size(ty));
         let scalar = ty.element().expect("aggregates are stored field by field");
         let bits = stored_bits(scalar);

@@ -61,11 +61,13 @@ struct Read {
     count: u32,
 }
 
+type Initialiser = Rc<[Bytes]>;
+
 #[derive(Default)]
 pub struct Contents {
     pub(super) history: History<Change>,
     /// The bytes of each constant global, as each side defines them.
-    constants: RefCell<FxHashMap<(Side, ObjectId), Rc<[Bytes]>>>,
+    constants: RefCell<FxHashMap<(Side, ObjectId), Initialiser>>,
     known: RefCell<FxHashMap<(Version, Read), TermId>>,
     /// What was read from outside through pointers whose objects are not known.
     deferred_reads: RefCell<Vec<(Read, TermId)>>,
@@ -93,7 +95,7 @@ impl Machine<'_> {
     pub fn define_constant(&mut self, site: Site, id: ObjectId, size: u64, parts: &[(u64, &Type, Value)]) {
         let mut contents = vec![Bytes::zero(self.world, 1); size as usize];
         for (at, (offset, ty, value)) in parts.iter().enumerate() {
-            let bytes = self.to_bytes(Site { step: Step::Within(at, id.0.into()), ..site }, ty, value);
+            let bytes = self.bytes_of(Site { step: Step::Within(at, id.0.into()), ..site }, ty, value);
             (0..bytes.count).for_each(|byte| contents[*offset as usize + byte as usize] = bytes.byte(self.world, byte));
         }
         self.world.contents.constants.borrow_mut().insert((self.side, id), contents.into());

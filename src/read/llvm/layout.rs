@@ -73,7 +73,7 @@ impl Layout {
             ("e" | "E", _) => self.big_endian = kind == "E",
             ("a", [_, given @ ..]) => self.aggregate = alignments(given)?,
             ("i" | "f" | "v", &[width, ref given @ ..]) => {
-                drop(self.by_width.insert((kind.chars().next()?, width.into()), alignments(given)?))
+                self.by_width.insert((kind.chars().next()?, width.into()), alignments(given)?);
             }
             (_, &[space, bits @ (1..), ref given @ ..]) if kind.starts_with('p') => {
                 self.pointers.insert(

@@ -1,9 +1,10 @@
 //! Global variables and functions, as far as one function refers to them.
 
+use super::library::{Familiarity, familiarity};
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
-use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar};
+use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
 use crate::read::llvm::lexer::{self, Name};
-use crate::read::llvm::syntax::{Symbol, Type as Written, Value, ValueKind, Variable};
+use crate::read::llvm::syntax::{Function, Symbol, Type as Written, Value, ValueKind, Variable};
 use crate::source::Span;
 
 /// The contents of a global with more scalars that are not zero, or of a larger constant, are left open.
@@ -26,12 +27,14 @@ impl<'a> Lowering<'_, 'a> {
             is_final: true,
             may_merge: false,
             contents: None,
+            bare_signature: None,
         };
         let attributes = match self.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
             Some(Symbol::Alias(place)) => return unsupported(*place, "an alias or an ifunc"),
             Some(Symbol::Function(function)) => {
                 global.alignment = attributes::alignment(&function.attributes)?.unwrap_or(1);
+                global.bare_signature = self.bare_signature(name, function);
                 &function.leading
             }
             Some(Symbol::Variable(variable)) => {
@@ -46,6 +49,16 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.globals.insert(name.clone());
         Ok(self.graph.globals.push(global))
+    }
+
+    fn bare_signature(&self, name: &str, function: &Function<'a>) -> Option<Vec<Type>> {
+        let lists = function.parameters.iter().map(|parameter| &parameter.attributes);
+        let is_bare = lists.chain([&function.leading, &function.attributes]).all(Vec::is_empty)
+            && function.blocks.is_empty()
+            && !function.signature.variadic
+            && familiarity(name) == Familiarity::Stranger;
+        let types = [&function.signature.result].into_iter().chain(&function.signature.parameters);
+        types.map(|ty| self.value_type(ty, function.span).ok()).collect::<Option<_>>().filter(|_| is_bare)
     }
 
     fn describe(&self, variable: &Variable<'a>, global: &mut Global) -> Outcome<()> {

@@ -6,6 +6,8 @@ use crate::graph::{MAX_LANES, MAX_WIDTH, PointerType, Scalar, Type};
 use crate::read::llvm::syntax::Type as Written;
 use crate::source::Span;
 
+type Elements<'a> = Box<dyn Iterator<Item = (u64, Written<'a>)> + 'a>;
+
 const MAX_DEPTH: u32 = 200;
 
 /// In bytes.
@@ -174,11 +176,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
     }
 
     /// The offset of each element of an array or a structure, with its type. None for any other type.
-    pub(super) fn elements(
-        &self,
-        ty: &Written<'a>,
-        span: Span,
-    ) -> Outcome<Option<Box<dyn Iterator<Item = (u64, Written<'a>)> + 'a>>> {
+    pub(super) fn elements(&self, ty: &Written<'a>, span: Span) -> Outcome<Option<Elements<'a>>> {
         Ok(match self.resolved(ty, span)?.clone() {
             Written::Array(count, element) => {
                 let size = self.extent(&element, span)?.size;
