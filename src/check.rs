@@ -21,8 +21,10 @@ const MAX_TERMS_TO_DEEPEN: usize = 30_000;
 const DEEPENING_QUERIES: u32 = 16;
 /// Deepening gets this fraction of the time left, so that the time limit does not cost the verdict in hand.
 const DEEPENING_SHARE: u32 = 4;
-/// The trips that do not count against the bound, times the size of the function.
+/// The budgets for trips that do not count against the bound: their number times the size of the function, and the
+/// terms that one side asks for.
 const FORCED_WORK: usize = 20_000;
+const FORCED_TERMS: usize = 1_000_000;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -79,7 +81,7 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         undef_inputs,
         unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
         forced_trips,
-        forced_work: usize::MAX,
+        forced_work: FORCED_TERMS,
         looks_closer: false,
         fixed: None,
     };

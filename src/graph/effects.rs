@@ -186,6 +186,10 @@ pub enum Scan {
     Compare { stops_at_zero: bool, is_ordered: bool },
     /// `memchr` and `strchr`.
     Find { stops_at_zero: bool },
+    /// `memrchr`.
+    FindBackwards,
+    /// `strrchr`.
+    FindLast,
 }
 
 /// What a function is promised about one pointer argument.

@@ -128,3 +128,17 @@ define i1 @tgt_noalias_may_be_equal(ptr noalias %p, ptr %q) {
 !7 = distinct !{!7}
 !8 = distinct !{!8, !7}
 !9 = !{!8}
+
+; The arguments can meet only by breaking `noalias`, also around a null that is valid.
+; expect: unknown (`noalias`)
+define i8 @src_noalias_where_null_is_valid(ptr addrspace(1) noalias %p, ptr addrspace(1) %q) {
+  store i8 1, ptr addrspace(1) %p
+  store i8 2, ptr addrspace(1) %q
+  %v = load i8, ptr addrspace(1) %p
+  ret i8 %v
+}
+define i8 @tgt_noalias_where_null_is_valid(ptr addrspace(1) noalias %p, ptr addrspace(1) %q) {
+  store i8 1, ptr addrspace(1) %p
+  store i8 2, ptr addrspace(1) %q
+  ret i8 1
+}

@@ -64,9 +64,7 @@ impl Machine<'_> {
             let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
             self.run.observations.extend(stuck);
             if is_function {
-                self.follow_pointers(&Region::new(terms, terms.bool(false), conduct.by_argument(Use::Read)));
-                self.leave_traces(&conduct, Region::new(terms, terms.bool(false), conduct.by_argument(Use::Write)));
-                self.doubt(terms.bool(true), "calls with limited effects may be reordered, merged or dropped");
+                self.write_through_arguments(&conduct);
             }
         }
         self.stop_if(conduct.never_returns);
@@ -145,17 +143,8 @@ impl Machine<'_> {
         }
         let observation = self.observe(label, terms.bool(true), arguments, read.clone(), read.union(terms, &written));
         self.run.observations.extend(observation);
-        self.leave_traces(conduct, written);
-        self.state.events = terms.plus(self.state.events, 1);
-        self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
-        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
-    }
-
-    /// What a callee keeps, writes and frees.
-    fn leave_traces(&mut self, conduct: &Conduct, written: Region) {
-        let (terms, by_argument) = (self.terms, |usage| conduct.by_argument(usage));
         by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
-        self.overwrite(conduct.occasion, written);
+        self.overwrite(conduct.occasion, written, true);
         let heap = self
             .state
             .escapes
@@ -165,6 +154,22 @@ impl Machine<'_> {
         let freed =
             by_argument(Use::Free).chain(heap).filter(|&(_, object)| !terms.is_true(Class::is_on_stack(terms, object)));
         self.free_in(conduct.occasion, Region::new(terms, conduct.frees, freed));
+        self.state.events = terms.plus(self.state.events, 1);
+        self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
+        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
+    }
+
+    /// The effects of a call that is taken as a function. Only proofs go through it.
+    fn write_through_arguments(&mut self, conduct: &Conduct) {
+        let terms = self.terms;
+        let region = |usage| Region::new(terms, terms.bool(false), conduct.by_argument(usage));
+        self.follow_pointers(&region(Use::Read));
+        conduct.by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
+        self.overwrite(conduct.occasion, region(Use::Write), false);
+        for (frees, object) in conduct.by_argument(Use::Free) {
+            self.set_alive(object, false, terms.and(frees, self.world.is_on_heap(object)));
+        }
+        self.doubt(terms.bool(true), "calls with limited effects may be reordered, merged or dropped");
     }
 
     /// The private objects that a callee gets at other than through its arguments.

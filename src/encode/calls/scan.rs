@@ -16,6 +16,7 @@ const MAX_BYTES: u32 = 4096;
 struct Walk {
     site: Site,
     index: u32,
+    stride: i64,
     goes_on: TermId,
     /// It has read a poison byte.
     is_poisoned: TermId,
@@ -24,10 +25,17 @@ struct Walk {
 impl Machine<'_> {
     pub(super) fn scan(&mut self, site: Site, scan: Scan, operands: &[Value], result: &Type) -> Lane {
         let terms = self.terms;
-        let lanes: Vec<Lane> = operands.iter().map(|value| value[0]).collect();
+        let mut lanes: Vec<Lane> = operands.iter().map(|value| value[0]).collect();
         let limit = lanes.get(if scan == Scan::Length { 1 } else { 2 }).map(|&limit| self.defined(limit));
+        if let (Scan::FindBackwards, Some(length)) = (scan, limit) {
+            self.accessed(lanes[0], length, false, &Aliasing::default(), terms.bool(true));
+            let mut last = Pointer::of(terms, lanes[0].bits);
+            last.offset = terms.add(last.offset, terms.plus(terms.resize(length, terms.width(last.offset)), -1));
+            lanes[0].bits = last.bits(terms);
+        }
         let width = result.lanes()[0].width();
-        let mut walk = Walk { site, index: 0, goes_on: terms.bool(true), is_poisoned: terms.bool(false) };
+        let stride = if scan == Scan::FindBackwards { -1 } else { 1 };
+        let mut walk = Walk { site, index: 0, stride, goes_on: terms.bool(true), is_poisoned: terms.bool(false) };
         let (mut value, mut budget) =
             (terms.zero(width), BYTES_PER_TRIP.saturating_mul(self.world.scenario.unroll[self.side as usize]));
         if let (Scan::Compare { stops_at_zero: false, .. }, Some(length)) = (scan, limit) {
@@ -44,7 +52,7 @@ impl Machine<'_> {
             if terms.is_false(walk.goes_on) || budget == 0 || walk.index == MAX_BYTES {
                 break;
             }
-            let (stops, outcome) = self.step(&mut walk, scan, &lanes, width);
+            let (stops, outcome) = self.step(&mut walk, scan, &lanes, value);
             value = terms.ite(walk.goes_on, outcome, value);
             walk.goes_on = terms.and_not(walk.goes_on, stops);
             walk.index += 1;
@@ -59,18 +67,22 @@ impl Machine<'_> {
     }
 
     /// Whether the walk stops at this byte, and the result if it goes no further.
-    fn step(&mut self, walk: &mut Walk, scan: Scan, lanes: &[Lane], width: u32) -> (TermId, TermId) {
-        let terms = self.terms;
+    fn step(&mut self, walk: &mut Walk, scan: Scan, lanes: &[Lane], sofar: TermId) -> (TermId, TermId) {
+        let (terms, width) = (self.terms, self.terms.width(sofar));
         let (at, byte) = self.byte_at(walk, lanes[0], 0);
         match scan {
             Scan::Length => (
                 terms.is_zero(byte),
                 terms.ite(terms.is_zero(byte), terms.number(width, walk.index), terms.number(width, walk.index + 1)),
             ),
-            Scan::Find { stops_at_zero } => {
+            Scan::Find { .. } | Scan::FindBackwards | Scan::FindLast => {
                 let is_found = terms.eq(byte, terms.resize(self.defined(lanes[1]), 8));
-                let ends = terms.and(terms.bool(stops_at_zero), terms.is_zero(byte));
-                (terms.or(is_found, ends), terms.ite(is_found, at.bits(terms), terms.zero(width)))
+                let stops = match scan {
+                    Scan::FindLast => terms.is_zero(byte),
+                    Scan::Find { stops_at_zero: true } => terms.or(is_found, terms.is_zero(byte)),
+                    _ => is_found,
+                };
+                (stops, terms.ite(is_found, at.bits(terms), sofar))
             }
             Scan::Compare { stops_at_zero, is_ordered } => {
                 let (_, other) = self.byte_at(walk, lanes[1], 1);
@@ -89,7 +101,7 @@ impl Machine<'_> {
     fn byte_at(&mut self, walk: &mut Walk, start: Lane, which: u32) -> (Pointer, TermId) {
         let terms = self.terms;
         let mut pointer = Pointer::of(terms, start.bits);
-        pointer.offset = terms.plus(pointer.offset, walk.index);
+        pointer.offset = terms.plus(pointer.offset, walk.stride * i64::from(walk.index));
         let pointer = self.accessed(
             Lane { bits: pointer.bits(terms), ..start },
             terms.number(64, 1),

@@ -50,6 +50,8 @@ pub enum Change {
         occasion: TermId,
         region: Rc<Region>,
         known: Rc<[(ObjectId, TermId)]>,
+        /// Then the other side has the same call, or the events differ anyway.
+        is_event: bool,
     },
 }
 
@@ -101,10 +103,10 @@ impl Machine<'_> {
         self.world.contents.constants.borrow_mut().insert((self.side, id), contents.into());
     }
 
-    pub fn overwrite(&mut self, occasion: TermId, region: Region) {
+    pub fn overwrite(&mut self, occasion: TermId, region: Region, is_event: bool) {
         if !region.is_empty(self.terms) {
             let known = self.state.escapes.known(self.terms).into();
-            self.write(Change::Call { occasion, region: region.into(), known });
+            self.write(Change::Call { occasion, region: region.into(), known, is_event });
         }
     }
 }

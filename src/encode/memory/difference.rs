@@ -48,6 +48,16 @@ impl World<'_> {
                     );
                     continue;
                 }
+                Change::Call { region, is_event: false, .. } => {
+                    difference.blocks.extend(region.objects.iter().map(|&(when, object)| {
+                        (
+                            Place { object, offset: terms.zero(64), alignment: 1 },
+                            terms.ones(64),
+                            terms.and(condition, when),
+                        )
+                    }));
+                    continue;
+                }
                 Change::Call { region, .. } => {
                     difference.by_calls.push((condition, (*region).clone()));
                     continue;

@@ -75,7 +75,7 @@ impl Machine<'_> {
         self.world.is_alive(self.state.lives, object)
     }
 
-    fn set_alive(&mut self, object: TermId, is_alive: bool, when: TermId) {
+    pub fn set_alive(&mut self, object: TermId, is_alive: bool, when: TermId) {
         if !self.terms.is_false(when) {
             self.state.lives =
                 self.world.lives.history.change(self.state.lives, Change::Set { object, is_alive, when });

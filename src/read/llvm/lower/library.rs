@@ -256,6 +256,8 @@ impl<'a> Lowering<'_, 'a> {
             ("memchr", "piip") | ("strchr", "pip") if self.type_of(site.arguments[0]) == site.result => {
                 Scan::Find { stops_at_zero: name == "strchr" }
             }
+            ("memrchr", "piip") if self.type_of(site.arguments[0]) == site.result => Scan::FindBackwards,
+            ("strrchr", "pip") if self.type_of(site.arguments[0]) == site.result => Scan::FindLast,
             _ => return None,
         })
     }
