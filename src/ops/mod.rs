@@ -22,6 +22,7 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "common.ops",
+    "aarch64/sve.ops",
     "gyre/data.ops",
     "llvm/attributes.ops",
     "llvm/float.ops",

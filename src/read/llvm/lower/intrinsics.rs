@@ -124,6 +124,7 @@ impl<'a> Lowering<'_, 'a> {
                 value
             }
             ("assume", _) => self.assume(site)?,
+            _ if let Some(name) = short.strip_prefix("aarch64.sve.") => return self.sve_intrinsic(name, site),
             _ => return self.computation(name, site),
         }))
     }
