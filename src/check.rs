@@ -45,10 +45,10 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
                 Verdict::Unknown,
                 "before has undefined behaviour on every input, so the rule says nothing",
             ),
-            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => identical(),
+            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => identical(graphs),
             finding => finding,
         },
-        Content::Function(variants) if variants.iter().all(prove::are_identical) => identical(),
+        Content::Function(variants) if variants.iter().all(prove::are_identical) => identical(&variants[0]),
         Content::Function(variants) => {
             let mut findings = Vec::new();
             for graphs in variants.iter() {
@@ -65,8 +65,16 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
     }
 }
 
-fn identical() -> Finding {
-    Finding { method: Some("identical".into()), ..Finding::new(Verdict::Proved) }
+fn identical(graphs: &[Graph; 2]) -> Finding {
+    Finding {
+        method: Some("identical".into()),
+        assumptions: stated_assumptions(graphs).collect(),
+        ..Finding::new(Verdict::Proved)
+    }
+}
+
+fn stated_assumptions([before, after]: &[Graph; 2]) -> impl Iterator<Item = String> {
+    before.assumptions.iter().chain(after.assumptions.iter().filter(|text| !before.assumptions.contains(text))).cloned()
 }
 
 fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
@@ -104,11 +112,7 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         }
     }
     if finding.verdict != Verdict::Unknown {
-        let stated = graphs[0]
-            .assumptions
-            .iter()
-            .chain(graphs[1].assumptions.iter().filter(|text| !graphs[0].assumptions.contains(text)));
-        finding.assumptions.extend(stated.cloned());
+        finding.assumptions.extend(stated_assumptions(graphs));
     }
     finding
 }

@@ -75,3 +75,17 @@ fn the_demo_pair_has_one_right_and_one_wrong_rewrite() {
     assert_eq!(run.each("function"), ["sum", "halve"]);
     assert_eq!(run.each("verdict"), ["proved", "refuted"]);
 }
+
+#[test]
+fn a_proof_lists_what_it_assumes() {
+    let assumptions = |text: &str, flags: &[&str]| {
+        let report = Scratch::with(&[("pair.ll", text)]).report(&[&["pair.ll"], flags].concat()).json();
+        assert_eq!(report["results"][0]["verdict"], "proved");
+        report["results"][0]["assumptions"].to_string()
+    };
+    let scale = pair("", "%v = call i8 @llvm.vscale.i8()\n  ret i8 %v", "ret i8 1");
+    assert_eq!(assumptions(&scale, &["--vscale", "1"]), r#"["vscale is 1"]"#);
+    let double = pair("", "%r = mul nsw i8 %x, 2\n  ret i8 %r", "%r = add nsw i8 %x, %x\n  ret i8 %r");
+    assert_eq!(assumptions(&double, &[]), "null");
+    assert!(assumptions(&double.replace("noundef ", ""), &[]).contains("undef in all bits of a lane"));
+}
