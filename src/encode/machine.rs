@@ -25,13 +25,24 @@ pub struct Run {
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
     pub privates: IndexMap<ObjectId, Private>,
-    /// Each call that could be merged with another or moved past it: whether it is made, and could even be dropped.
-    pub quiet_calls: Vec<(TermId, bool)>,
+    pub quiet_calls: Vec<QuietCall>,
     pub inputs: Vec<Value>,
     /// With inputs fixed: each named node that ran, under which condition, and its value.
     pub trace: Vec<(NodeId, TermId, Value)>,
     /// If it can return: under which condition, and what.
     pub result: Option<(TermId, Value)>,
+}
+
+/// An event whose effects are so limited that it need not keep its place.
+#[derive(PartialEq)]
+pub struct QuietCall {
+    pub when: TermId,
+    pub occasion: TermId,
+    pub can_drop: bool,
+}
+
+impl QuietCall {
+    pub const DOUBT: &str = "calls with limited effects may be reordered, merged or dropped";
 }
 
 pub struct Hazard {

@@ -1,6 +1,6 @@
 //! What it takes for `after` to refine `before`, as one question for each thing that can be observed.
 
-use super::machine::Run;
+use super::machine::{QuietCall, Run};
 use super::memory::{Class, Piece, Place, Pointer};
 use super::observe::{Label, Observation, Seen};
 use super::world::World;
@@ -94,12 +94,9 @@ impl<'a> List<'a> {
         }
         let (is_unmatched, can_merge) =
             (terms.any(unmatched), before.quiet_calls.len() > 1 && !after.quiet_calls.is_empty());
-        for &(is_made, can_drop) in before.quiet_calls.iter().chain(&after.quiet_calls) {
-            let is_suspect = terms.or(terms.bool(can_merge), terms.and(terms.bool(can_drop), is_unmatched));
-            self.doubt(
-                terms.and(is_made, is_suspect),
-                "calls with limited effects may be reordered, merged or dropped",
-            );
+        for call in before.quiet_calls.iter().chain(&after.quiet_calls) {
+            let is_suspect = terms.or(terms.bool(can_merge), terms.and(terms.bool(call.can_drop), is_unmatched));
+            self.doubt(terms.and(call.when, is_suspect), QuietCall::DOUBT);
         }
     }
 

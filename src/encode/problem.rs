@@ -1,7 +1,7 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::machine::Run;
+use super::machine::{QuietCall, Run};
 use super::memory::{conflicts, has_new_tag};
 use super::obligations::{Kind, List, Obligation};
 use super::world::World;
@@ -56,6 +56,11 @@ impl<'a> Problem<'a> {
         // What is seen does not matter where `after` has UB.
         let has_ub = after.ub(terms);
         doubts.iter_mut().for_each(|(condition, _)| *condition = terms.and_not(*condition, has_ub));
+        if before.quiet_calls != after.quiet_calls {
+            // Later callees are then out of step, and the UB may come from what one of them does.
+            let droppable = before.quiet_calls.iter().chain(&after.quiet_calls).filter(|call| call.can_drop);
+            doubts.push((terms.and(has_ub, terms.any(droppable.map(|call| call.when))), QuietCall::DOUBT.into()));
+        }
         doubts.push((
             terms.any(conflicts),
             "after claims that two accesses do not overlap, and that could not be justified".into(),

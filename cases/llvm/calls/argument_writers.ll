@@ -166,3 +166,18 @@ define i8 @tgt_swapped_on_locals() {
   %v = load i8, ptr %a
   ret i8 %v
 }
+
+; Dropping the first call must not make the second one act otherwise.
+; expect: proved
+define i8 @src_dead_writer_before_call(ptr %p) {
+  %a = alloca i32
+  call void @fill(ptr captures(none) %a)
+  call void @any(ptr %p)
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @tgt_dead_writer_before_call(ptr %p) {
+  call void @any(ptr %p)
+  %v = load i8, ptr %p
+  ret i8 %v
+}

@@ -9,7 +9,7 @@ mod scan;
 
 pub use pure::PureCall;
 
-use super::machine::Machine;
+use super::machine::{Machine, QuietCall};
 use super::memory::{BlockUse, Class, ObjectId, Pointer, Region, object_from_outside};
 use super::observe::Label;
 use super::unknowns::Site;
@@ -56,7 +56,8 @@ impl Machine<'_> {
         }
         if is_event {
             if own.contains(Deed::ReadsHidden) || own.is_superset(Deed::WritesHidden | Deed::WritesOther) {
-                self.run.quiet_calls.push((self.is_executing(), own.contains(Deed::NeverReturns)));
+                let (when, can_drop) = (self.is_executing(), own.contains(Deed::NeverReturns));
+                self.run.quiet_calls.push(QuietCall { when, occasion, can_drop });
             }
             self.event(label, &conduct, call.is_caught, &arguments);
         } else {
@@ -169,7 +170,7 @@ impl Machine<'_> {
         for (frees, object) in conduct.by_argument(Use::Free) {
             self.set_alive(object, false, terms.and(frees, self.world.is_on_heap(object)));
         }
-        self.doubt(terms.bool(true), "calls with limited effects may be reordered, merged or dropped");
+        self.doubt(terms.bool(true), QuietCall::DOUBT);
     }
 
     /// The private objects that a callee gets at other than through its arguments.

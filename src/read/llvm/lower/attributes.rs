@@ -130,7 +130,7 @@ pub struct FunctionAttributes {
     pub noreturn: bool,
     pub must_progress: bool,
     pub null_is_valid: bool,
-    pub flushes_subnormals: bool,
+    pub subnormals: super::subnormals::Subnormals,
     /// The rounding mode may not be the default.
     pub is_strict: bool,
     pub writes_only_errno: bool,
@@ -262,8 +262,7 @@ impl<'a> Unit<'a> {
                     found.not_builtin.push(function.trim_end_matches('"').into())
                 }
                 name if name.starts_with("\"denormal-fp-math") => {
-                    found.flushes_subnormals |=
-                        attribute.args.concat().split(['"', ',']).any(|mode| !matches!(mode, "" | "ieee"));
+                    found.subnormals.set(name.contains("-f32"), &attribute.args.concat());
                 }
                 // LLVM reads a group that the file does not define as empty.
                 name if FUNCTION_HINTS.contains(&name)

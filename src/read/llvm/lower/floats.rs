@@ -124,13 +124,4 @@ impl Lowering<'_, '_> {
         }
         self.assuming(result, flags, span)
     }
-
-    /// For an operation whose result depends on how subnormals are treated.
-    pub(super) fn require_ieee_subnormals(&self, span: Span) -> Outcome<()> {
-        if self.attributes.flushes_subnormals {
-            unsupported(span, "float arithmetic under `denormal-fp-math`")
-        } else {
-            Ok(())
-        }
-    }
 }

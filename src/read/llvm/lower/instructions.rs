@@ -2,6 +2,7 @@
 
 use super::floats::{FastMath, is_fast_math_flag};
 use super::opaque::Opaque;
+use super::subnormals::Role;
 use super::{Lowering, Outcome, invalid, metadata, unsupported};
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
@@ -133,12 +134,21 @@ impl<'a> Lowering<'_, 'a> {
                 it.span,
             ));
         }
-        if it.opcode != "fneg" {
+        let flushes = matches!(it.opcode, "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fcmp");
+        if !flushes && it.opcode != "fneg" {
             self.require_ieee_subnormals(it.span)?;
         }
         let flags = FastMath::among(it.flags.iter().copied())
             .without(it.opcode == "fcmp", matches!(it.opcode, "fcmp" | "fneg"));
-        self.with_fast_math(&flags, operands, it.span, |this, operands| this.apply(operation, operands, ty, it.span))
+        self.with_fast_math(&flags, operands, it.span, |this, operands| {
+            if !flushes {
+                return this.apply(operation, operands, ty, it.span);
+            }
+            let operands = operands.into_iter().map(|operand| this.flushed(operand, Role::Operand, it.span));
+            let operands = operands.collect::<Outcome<_>>()?;
+            let result = this.apply(operation, operands, ty, it.span)?;
+            this.flushed(result, Role::Result, it.span)
+        })
     }
 
     fn shuffle_mask(&self, mask: NodeId, lanes: usize) -> Outcome<Vec<i128>> {

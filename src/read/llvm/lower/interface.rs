@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use super::attributes::ValueAttributes;
+use super::subnormals::Subnormals;
 use crate::graph::{Deed, Type};
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
@@ -11,6 +12,7 @@ pub struct Interface {
     /// The result, then the parameters, each with how it is passed.
     signature: Vec<(Type, Vec<String>)>,
     variadic: bool,
+    subnormals: Subnormals,
     /// Promises that are neither used nor checked.
     pub unchecked: Vec<String>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
@@ -38,6 +40,7 @@ impl Interface {
             span: function.span,
             signature: [result].into_iter().chain(inputs).collect(),
             variadic: function.signature.variadic,
+            subnormals: own.subnormals,
             unchecked,
             vscale_range: own.vscale_range,
         }
@@ -53,6 +56,7 @@ impl Interface {
             _ if self.vscale_range.is_some() && self.vscale_range != before.vscale_range => {
                 "changing `vscale_range`".into()
             }
+            _ if self.subnormals != before.subnormals => "changing `denormal-fp-math`".into(),
             added => format!("adding the attribute `{}`", added?),
         };
         Some((self.span, what))

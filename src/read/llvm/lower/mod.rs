@@ -16,6 +16,7 @@ mod library;
 mod memory;
 mod metadata;
 mod opaque;
+mod subnormals;
 mod sve;
 mod types;
 
