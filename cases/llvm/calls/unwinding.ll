@@ -88,3 +88,16 @@ define void @tgt_claims_nounwind() nounwind {
   call void @risky()
   ret void
 }
+
+declare void @thrower() noreturn
+
+; Unwinding was already UB, and a callee that never comes back does not unwind.
+; expect: proved
+define void @src_nounwind_from_the_caller() nounwind {
+  call void @thrower()
+  unreachable
+}
+define void @tgt_nounwind_from_the_caller() nounwind {
+  call void @thrower() nounwind
+  unreachable
+}

@@ -85,7 +85,7 @@ impl Machine<'_> {
             writes: self.reach(&bans, Deed::WritesOther),
             writes_hidden,
             frees,
-            unwinds: terms.and_not(self.flag(&bans, Deed::Unwinds, ""), never_returns),
+            unwinds: self.unwinds(&bans, never_returns),
             never_returns,
             has_ub: self.flag(&bans, Deed::HasUb, ""),
             pointers: Vec::new(),
@@ -138,6 +138,17 @@ impl Machine<'_> {
             bans.trusted.deeds.contains(deed),
             bans.promised.deeds.contains(deed),
         )
+    }
+
+    /// A callee that never comes back does not unwind either, so it breaks no promise about that.
+    fn unwinds(&mut self, bans: &Bans, never_returns: TermId) -> TermId {
+        let would = self.outcome(bans.occasion, "Unwinds", false, bans.trusted.deeds.contains(Deed::Unwinds), false);
+        let unwinds = self.terms.and_not(would, never_returns);
+        if bans.promised.deeds.contains(Deed::Unwinds) {
+            self.hazard(unwinds);
+            return self.terms.bool(false);
+        }
+        unwinds
     }
 
     fn does(&mut self, bans: &Bans, deed: Deed) -> TermId {
