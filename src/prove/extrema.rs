@@ -37,3 +37,33 @@ pub fn sort(terms: &Terms, goal: TermId) -> TermId {
         operands.into_iter().reduce(choose).expect("there are operands")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::solver::{Engine, Limit, Reply, Solver};
+    use crate::term::smtlib::Script;
+    use std::time::Duration;
+
+    #[test]
+    fn sorting_keeps_the_value_and_joins_only_extrema_of_one_kind() {
+        let kinds = [(Op::Ult, false), (Op::Ult, true), (Op::Slt, false), (Op::Slt, true)];
+        for (inner, outer) in kinds.iter().flat_map(|inner| kinds.iter().map(move |outer| (inner, outer))) {
+            let terms = Terms::default();
+            let [x, y, z] = [(); 3].map(|()| terms.fresh("x", 8));
+            let choose = |(less, is_maximum): &(Op, bool), a, b| {
+                let is_less = terms.make(less.clone(), 1, [a, b].into_iter().collect());
+                if *is_maximum { terms.ite(is_less, b, a) } else { terms.ite(is_less, a, b) }
+            };
+            let nests = [[z, y, x], [x, z, y]].map(|[a, b, c]| choose(outer, choose(inner, a, b), c));
+            let sorted = nests.map(|nest| sort(&terms, nest));
+            assert_eq!(sorted[0] == sorted[1], inner == outer, "{inner:?} in {outer:?}");
+            for (nest, sorted) in nests.into_iter().zip(sorted) {
+                let script = Script::new(&terms, terms.ne(nest, sorted), &[]);
+                let limit = Limit { time: Duration::from_secs(60), work: None };
+                let reply = Solver::new(Engine::Linked, None).check(&script, limit);
+                assert!(matches!(reply, Reply::Unsatisfiable), "{inner:?} in {outer:?}");
+            }
+        }
+    }
+}
