@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const MAX_UNROLL: i64 = 1 << 20;
+const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.";
 
 /// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
 #[derive(Parser)]
@@ -24,8 +25,11 @@ struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check that `after` refines `before`
-    #[command(after_help = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.")]
+    #[command(after_help = EXIT_STATUS)]
     Check(Check),
+    /// Run a compiler as given, and check every step that it takes
+    #[command(after_help = EXIT_STATUS)]
+    Run(Run),
 }
 
 #[derive(Args)]
@@ -35,6 +39,22 @@ pub struct Check {
     pub input: PathBuf,
     /// A file or folder with `after`
     pub after: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Run {
+    /// The compiler and its arguments
+    #[arg(last = true, required = true)]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
     /// How to write the report
     #[arg(long, value_enum, default_value = "text")]
     pub format: Format,
@@ -111,7 +131,8 @@ fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
 }
 
 pub fn parse() -> Command {
-    Arguments::parse_from(std::env::args_os().map(with_two_dashes)).command
+    let ours = std::env::args_os().take_while(|argument| argument != "--").map(with_two_dashes);
+    Arguments::parse_from(ours.chain(std::env::args_os().skip_while(|argument| argument != "--"))).command
 }
 
 /// LLVM's tools take long options with one dash, and so do people's alive-tv commands.
@@ -130,7 +151,7 @@ fn with_two_dashes(argument: OsString) -> OsString {
     }
 }
 
-impl Check {
+impl Options {
     pub fn limits(&self) -> Limits {
         Limits {
             workers: self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),

@@ -31,7 +31,7 @@ struct Reader<'a> {
 }
 
 pub fn read(arguments: &Check) -> Result<Inputs, String> {
-    let mut reader = Reader { arguments, options: arguments.read_options(), inputs: Inputs::default() };
+    let mut reader = Reader { arguments, options: arguments.options.read_options(), inputs: Inputs::default() };
     match (&arguments.input, &arguments.after) {
         (folder, None) if folder.is_dir() => reader.folder(folder),
         (file, None) => reader.one(file),
@@ -158,7 +158,7 @@ impl Reader<'_> {
         let mut bytes = Vec::new();
         file.take(Span::MAX_TEXT_LENGTH as u64).read_to_end(&mut bytes)?;
         if bitcode::recognises(&bytes) {
-            bytes = bitcode::disassemble(&bytes, self.arguments.llvm_dis.clone()).map_err(io::Error::other)?;
+            bytes = bitcode::disassemble(&bytes, self.arguments.options.llvm_dis.clone()).map_err(io::Error::other)?;
         }
         if bytes.len() < Span::MAX_TEXT_LENGTH { Ok(bytes) } else { Err(io::Error::other("it is larger than 4 GB")) }
     }

@@ -6,8 +6,10 @@ mod inputs;
 use crate::check::{self, Settings};
 use crate::read::{Pair, Pairs};
 use crate::report::{Entry, Finding, Report, Unpaired, Verdict};
+use crate::run::compiler;
 use crate::run::workers::{self, Loss};
-use arguments::{Check, Command};
+use arguments::{Check, Command, Options, Run};
+use inputs::Inputs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,8 +25,11 @@ enum Status {
 
 /// Runs the `refines` command with this process's arguments. It forks, so the process must have only one thread.
 pub fn main() -> ExitCode {
-    let Command::Check(arguments) = arguments::parse();
-    let status = check(&arguments).unwrap_or_else(|message| {
+    let status = match arguments::parse() {
+        Command::Check(arguments) => check(&arguments),
+        Command::Run(arguments) => run(&arguments),
+    };
+    let status = status.unwrap_or_else(|message| {
         complain(&format!("error: {message}\n"));
         Status::BadInput
     });
@@ -36,10 +41,20 @@ fn complain(message: &str) {
 }
 
 fn check(arguments: &Check) -> Result<Status, String> {
-    let inputs::Inputs { found: Pairs { pairs, unpaired }, lone_files, errors } = inputs::read(arguments)?;
+    judge(inputs::read(arguments)?, &arguments.options, why_no_pairs(arguments))
+}
+
+fn run(arguments: &Run) -> Result<Status, String> {
+    let found = compiler::capture(&arguments.command, &arguments.options.read_options())?;
+    judge(Inputs { found, ..Inputs::default() }, &arguments.options, "the compiler took no step on any function")
+}
+
+fn judge(inputs: Inputs, arguments: &Options, why_no_pairs: &str) -> Result<Status, String> {
+    let Inputs { found: Pairs { pairs, unpaired }, lone_files, errors } = inputs;
     errors.iter().for_each(|error| complain(error));
     if pairs.is_empty() && errors.is_empty() {
-        return Err(nothing_to_check(arguments));
+        let why = if arguments.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
+        return Err(format!("there is nothing to check: {why}"));
     }
     if pairs.is_empty() {
         return Ok(Status::BadInput);
@@ -77,19 +92,17 @@ fn check(arguments: &Check) -> Result<Status, String> {
     })
 }
 
-fn nothing_to_check(arguments: &Check) -> String {
-    let why = match &arguments.after {
-        _ if !arguments.function.is_empty() => "no pair has a name that --function gives",
+fn why_no_pairs(arguments: &Check) -> &'static str {
+    match &arguments.after {
         Some(_) => "the two sides define no function of the same name",
         None if arguments.input.is_dir() => {
             "the folder holds no X.before.E with X.after.E, X.src.ll with X.tgt.ll, or file with both sides"
         }
         None => "one file must hold both sides, as `@src` and `@tgt` or as `.graph` rules",
-    };
-    format!("there is nothing to check: {why}")
+    }
 }
 
-fn check_all(arguments: &Check, pairs: &[Pair]) -> io::Result<Vec<Entry>> {
+fn check_all(arguments: &Options, pairs: &[Pair]) -> io::Result<Vec<Entry>> {
     let (limits, settings): (_, Settings) = (arguments.limits(), arguments.settings());
     let finished = workers::run(pairs.len(), limits, |job| {
         let transcript = arguments.emit_smt.as_ref().map(|folder| transcript(folder, job, &pairs[job]));

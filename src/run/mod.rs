@@ -1,4 +1,5 @@
-//! Child processes: the workers that do the checking, and LLVM's tools.
+//! Child processes: the workers that do the checking, compilers and their tools.
 
 pub mod bitcode;
+pub mod compiler;
 pub mod workers;
