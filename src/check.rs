@@ -40,15 +40,20 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
     let mut solver = Solver::new(settings.engine.clone(), transcript);
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
+        Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
         Content::Rule(graphs) => match check_graphs(graphs, settings, &mut solver, deadline) {
             finding if finding.vacuous => Finding::because(
                 Verdict::Unknown,
                 "before has undefined behaviour on every input, so the rule says nothing",
             ),
-            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => identical(graphs),
+            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => {
+                identical(stated_assumptions(graphs))
+            }
             finding => finding,
         },
-        Content::Function(variants) if variants.iter().all(prove::are_identical) => identical(&variants[0]),
+        Content::Function(variants) if variants.iter().all(prove::are_identical) => {
+            identical(stated_assumptions(&variants[0]))
+        }
         Content::Function(variants) => {
             let mut findings = Vec::new();
             for graphs in variants.iter() {
@@ -65,12 +70,8 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
     }
 }
 
-fn identical(graphs: &[Graph; 2]) -> Finding {
-    Finding {
-        method: Some("identical".into()),
-        assumptions: stated_assumptions(graphs).collect(),
-        ..Finding::new(Verdict::Proved)
-    }
+fn identical(assumptions: impl Iterator<Item = String>) -> Finding {
+    Finding { method: Some("identical".into()), assumptions: assumptions.collect(), ..Finding::new(Verdict::Proved) }
 }
 
 fn stated_assumptions([before, after]: &[Graph; 2]) -> impl Iterator<Item = String> {

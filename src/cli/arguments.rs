@@ -1,7 +1,7 @@
 //! The arguments, with alive-tv's spellings beside our own.
 
 use crate::check::Settings;
-use crate::read::{self, Pair, Release};
+use crate::read::{self, Pair, Release, Triple};
 use crate::report::{Format, Verdict};
 use crate::run::workers::Limits;
 use crate::solver::Engine;
@@ -94,6 +94,9 @@ pub struct Options {
     /// The release whose semantics apply, from 14 to 22 [default: the newest]
     #[arg(long, value_name = "N")]
     llvm_version: Option<Release>,
+    /// The target of a SelectionDAG, such as x86_64 or a triple [default: what its nodes and registers show]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<Triple>,
     /// Check scalable vectors at this `vscale` alone
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
     vscale: Option<u32>,
@@ -182,6 +185,7 @@ impl Options {
             both_ways: self.bidirectional,
             llvm_release: self.llvm_version,
             vscale: self.vscale,
+            target: self.target,
         }
     }
 

@@ -12,7 +12,7 @@ use std::string::FromUtf8Error;
 use std::sync::Arc;
 
 /// In a folder, files with other endings are not ours.
-const EXTENSIONS: &[&str] = &["ll", "bc", "graph"];
+const EXTENSIONS: &[&str] = &["ll", "bc", "graph", "dag"];
 const SIDE_MARKS: [[&str; 2]; 2] = [["before", "after"], ["src", "tgt"]];
 
 #[derive(Default)]
@@ -137,7 +137,8 @@ impl Reader<'_> {
 
     fn add(&mut self, read: Result<Pairs, BadInput>) {
         match read {
-            Ok(Pairs { pairs, unpaired }) => {
+            Ok(Pairs { pairs, unpaired, notes }) => {
+                self.inputs.found.notes.extend(notes);
                 self.inputs.found.pairs.extend(pairs);
                 self.inputs.found.unpaired.extend(unpaired);
             }

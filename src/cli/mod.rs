@@ -9,6 +9,7 @@ use crate::report::{Entry, Finding, Report, Unpaired, Verdict};
 use crate::run::compiler;
 use crate::run::workers::{self, Loss};
 use arguments::{Check, Command, Options, Run};
+use indexmap::IndexSet;
 use inputs::Inputs;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -50,8 +51,9 @@ fn run(arguments: &Run) -> Result<Status, String> {
 }
 
 fn judge(inputs: Inputs, arguments: &Options, why_no_pairs: &str) -> Result<Status, String> {
-    let Inputs { found: Pairs { pairs, unpaired }, lone_files, errors } = inputs;
+    let Inputs { found: Pairs { pairs, unpaired, notes }, lone_files, errors } = inputs;
     errors.iter().for_each(|error| complain(error));
+    notes.iter().collect::<IndexSet<_>>().into_iter().for_each(|note| complain(&format!("note: {note}\n")));
     if pairs.is_empty() && errors.is_empty() {
         let why = if arguments.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
         return Err(format!("there is nothing to check: {why}"));
@@ -112,6 +114,7 @@ fn check_all(arguments: &Options, pairs: &[Pair]) -> io::Result<Vec<Entry>> {
     let entry = |(pair, finished): (&Pair, workers::Finished<Finding>)| Entry {
         file: pair.file.clone(),
         function: pair.function.clone(),
+        block: pair.block.clone(),
         step: pair.step.clone(),
         finding: finished.result.unwrap_or_else(|loss| match loss {
             Loss::OutOfTime => Finding::out_of_time(),

@@ -20,6 +20,7 @@ impl Machine<'_> {
             (Effect::Allocate(_) | Effect::StackSave, _) => unreachable!("readers give these a pointer type"),
             (Effect::Load(access), _) => return Ok(self.load(site, access, lane(0), lane(1))),
             (Effect::Call(call), _) => return Ok(self.call(site, call, operands)),
+            (Effect::Flat(flat), _) => return Ok(self.perform_flat(site, flat, operands)),
             (Effect::Unwound, _) => return Ok(Value::from_slice(&[Lane::defined(terms, self.state.caught.1)])),
             (Effect::Exception, _) => return Ok(self.value_from_outside("exception", self.state.caught.0, ty, &[])),
             (Effect::Rewritable(licences), _) => {

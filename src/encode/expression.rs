@@ -97,6 +97,17 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         self.at_width(&item, width).map_or_else(|| fail(form.span, format!("expected {width} bits")), Ok)
     }
 
+    /// A lane as a new use reads it, or a number.
+    pub fn moved(&mut self, form: &Form, width: u32) -> Evaluated<Lane> {
+        match self.evaluate(form)? {
+            Item::Lane(lane) if self.terms.width(lane.bits) == width => {
+                Ok(self.scenario.unknowns.anew(self.next_site(), &[lane])[0])
+            }
+            Item::Number(number) => Ok(Lane::defined(self.terms, self.terms.number(width, number))),
+            _ => fail(form.span, format!("expected a lane of {width} bits")),
+        }
+    }
+
     fn at_width(&self, item: &Item, width: u32) -> Option<TermId> {
         item.number()
             .map(|number| self.terms.number(width, number))
@@ -165,6 +176,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         match self.names[self.frame..].iter().rfind(|(name, _)| *name == atom) {
             Some((_, item)) => Some(item.clone()),
             None if atom == "operand-poison" => Some(Item::Term(self.operand_poison)),
+            None if let Some(format) = FloatFormat::named(atom) => Some(Item::Format(format)),
             None => atom.parse().ok().or(atom.parse::<bool>().ok().map(i128::from)).map(Item::Number),
         }
     }
@@ -241,6 +253,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("ite", [condition, Item::Lane(then), Item::Lane(otherwise)]) if self.alike(&items[1..]).is_some() => {
                 Item::Lane(Lane::choose(terms, self.at_width(condition, 1)?, *then, *otherwise))
             }
+            ("lane-of", [bits, poison]) => Item::Lane(Lane { bits: bits.term()?, poison: self.at_width(poison, 1)? }),
             ("poison?", [Item::Lane(lane)]) => Item::Term(lane.poison),
             ("undef?", [item]) => Item::Term(unknowns.is_undef(side, item.term()?)),
             ("settled", [item]) => Item::Term(unknowns.settled(side, item.term()?)),

@@ -26,6 +26,7 @@ pub struct Run {
     pub footprints: Vec<Footprint>,
     pub privates: IndexMap<ObjectId, Private>,
     pub quiet_calls: Vec<QuietCall>,
+    pub flat: super::flat::Record,
     pub inputs: Vec<Value>,
     /// With inputs fixed: each named node that ran, under which condition, and its value.
     pub trace: Vec<(NodeId, TermId, Value)>,
@@ -98,11 +99,12 @@ impl Run {
     }
 
     /// Each event, by the condition under which it happens.
-    pub fn events(&self) -> impl Iterator<Item = (TermId, Span)> {
+    pub fn events(&self, terms: &Terms) -> impl Iterator<Item = (TermId, Span)> {
         self.observations
             .iter()
             .filter(|seen| matches!(seen.label, Label::Call { .. }))
             .map(|seen| (seen.when, seen.span))
+            .chain(self.flat.event_spans().map(|span| (terms.bool(true), span)))
     }
 
     pub fn overruns(&self, terms: &Terms) -> TermId {

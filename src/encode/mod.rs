@@ -8,6 +8,7 @@ mod calls;
 mod effect;
 mod execute;
 mod expression;
+mod flat;
 mod float;
 mod machine;
 mod memory;

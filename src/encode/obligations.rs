@@ -31,9 +31,9 @@ pub enum Kind {
 }
 
 pub(super) struct List<'a> {
-    world: &'a World<'a>,
-    terms: &'a Terms,
-    runs: [&'a Run; 2],
+    pub world: &'a World<'a>,
+    pub terms: &'a Terms,
+    pub runs: [&'a Run; 2],
     pub obligations: Vec<Obligation>,
     pub doubts: Vec<(TermId, String)>,
     /// Tells apart the readings that observers make of undef values.
@@ -166,7 +166,7 @@ impl<'a> List<'a> {
     }
 
     /// Under `condition`, whoever sees `new` sees nothing that `old` could not show.
-    fn refines(
+    pub fn refines(
         &mut self,
         condition: TermId,
         Seen { ty, lane: old }: Seen,
@@ -209,7 +209,7 @@ impl<'a> List<'a> {
     }
 
     /// New readings of a lane of each side.
-    fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
+    pub fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
         self.looks += 1;
         [(Side::Before, old), (Side::After, new)]
             .map(|(side, lane)| self.world.scenario.unknowns.look(side, self.looks, lane))

@@ -35,6 +35,10 @@ pub fn apply(machine: &mut Machine, site: Site, operation: &Operation, operands:
             definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
             for (result, expression) in definition.values.iter().enumerate() {
                 let at = result * count + lane;
+                if definition.moves {
+                    value[at] = evaluator.moved(expression, scalars[at].width())?;
+                    continue;
+                }
                 value[at].bits = evaluator.term(expression, scalars[at].width())?;
                 value[at].poison = match definition.poison.get(result).or(definition.poison.first()) {
                     Some(condition) => evaluator.term(condition, 1)?,

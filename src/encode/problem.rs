@@ -52,6 +52,7 @@ impl<'a> Problem<'a> {
         );
         conflicts.iter().for_each(|&conflict| list.require(Kind::Ub, conflict, "after"));
         list.match_observations();
+        list.match_flat_effects();
         let List { obligations, mut doubts, .. } = list;
         // What is seen does not matter where `after` has UB.
         let has_ub = after.ub(terms);
@@ -75,7 +76,10 @@ impl<'a> Problem<'a> {
         let terms = self.world.terms;
         *self.fine_print.get_or_init(|| FinePrint {
             facts: self.world.facts(),
-            keeps_claims: terms.not(terms.any(conflicts(terms, &self.runs[0].footprints, |_| true))),
+            keeps_claims: terms.and_not(
+                self.world.claims.borrow().hold(terms),
+                terms.any(conflicts(terms, &self.runs[0].footprints, |_| true)),
+            ),
         })
     }
 

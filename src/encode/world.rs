@@ -19,6 +19,7 @@ pub struct World<'a> {
     pub survey: Survey,
     pub contents: Contents,
     pub lives: Lives,
+    pub claims: RefCell<super::flat::Claims>,
     /// The objects that no callee frees.
     pub kept_alive: RefCell<Vec<TermId>>,
     pub pure_calls: RefCell<Vec<PureCall>>,
@@ -41,6 +42,7 @@ impl<'a> World<'a> {
             survey: Survey::of(graphs)?,
             contents: Contents::default(),
             lives: Lives::default(),
+            claims: RefCell::default(),
             kept_alive: RefCell::default(),
             pure_calls: RefCell::default(),
             licences: RefCell::default(),

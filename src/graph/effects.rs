@@ -1,6 +1,6 @@
 //! Operations that read or change more than their operands, and what functions promise about them.
 
-use super::{NodeId, Type};
+use super::{Flat, NodeId, Type};
 use enumset::{EnumSet, EnumSetType};
 use std::sync::Arc;
 
@@ -40,6 +40,8 @@ pub enum Effect {
     Exception,
     /// Operands: a float result that these flags let the compiler compute in other ways. Gives the operand.
     Rewritable(EnumSet<Licence>),
+    /// A graph with these has one block, and no other effect on memory.
+    Flat(Flat),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 
 mod check;
 mod effects;
+mod flat;
 mod flow;
 mod types;
 
@@ -11,6 +12,7 @@ pub use effects::{
     Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
     TypeTag, Use,
 };
+pub use flat::{Area, Flat, FlatAccess, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
     MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS, PointerType, Scalar,

@@ -22,6 +22,8 @@ pub struct Definition {
     /// One condition for all results, or one for each. With none, a lane is poison if that lane of an operand is.
     pub poison: Vec<Form>,
     pub ub: Option<Form>,
+    /// The one value is a lane of an operand, poison or not as that is.
+    pub moves: bool,
 }
 
 #[derive(Debug)]
@@ -59,6 +61,7 @@ impl Definition {
             values: Vec::new(),
             poison: Vec::new(),
             ub: None,
+            moves: false,
         };
         for clause in clauses {
             match clause.form() {
@@ -67,12 +70,13 @@ impl Definition {
                 Some(("where", [condition])) => definition.requires = Some(condition.clone()),
                 Some(("let", bindings)) => definition.lets.extend_from_slice(bindings),
                 Some(("value", values)) => definition.values = values.to_vec(),
+                Some(("moves", [lane])) => (definition.values, definition.moves) = (vec![lane.clone()], true),
                 Some(("poison", conditions)) => definition.poison = conditions.to_vec(),
                 Some(("ub", [condition])) => definition.ub = Some(condition.clone()),
                 _ => {
                     return Err(expected(
                         clause,
-                        "a `flags`, `modes`, `where`, `let`, `value`, `poison` or `ub` clause",
+                        "a `flags`, `modes`, `where`, `let`, `value`, `moves`, `poison` or `ub` clause",
                     ));
                 }
             }
@@ -101,6 +105,13 @@ impl Helper {
             }
             _ => Err(expected(form, "`(define (NAME PARAMETER...) BODY)`")),
         }
+    }
+}
+
+pub(super) fn alias_target(form: &Form) -> Result<&'static str, Diagnostic> {
+    match form.form() {
+        Some(("alias", [_, target])) => word(target),
+        _ => Err(expected(form, "`(alias NAME OPERATION)`")),
     }
 }
 

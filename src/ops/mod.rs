@@ -22,20 +22,33 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "common.ops",
+    "aarch64/scalar.ops",
+    "aarch64/shuffles.ops",
+    "aarch64/neon.ops",
     "aarch64/sve.ops",
     "gyre/data.ops",
+    "isd/float.ops",
+    "isd/integer.ops",
+    "isd/vector.ops",
     "llvm/attributes.ops",
     "llvm/float.ops",
     "llvm/integer.ops",
     "llvm/pointer.ops",
     "llvm/intrinsics.ops",
     "llvm/vector.ops",
+    "riscv/scalar.ops",
+    "x86/float.ops",
+    "x86/packed.ops",
+    "x86/scalar.ops",
+    "x86/shuffles.ops",
     "x86/vector.ops",
 ];
 
 pub struct Library {
     operations: FxHashMap<&'static str, Entry<Definition>>,
     helpers: FxHashMap<&'static str, Entry<Helper>>,
+    /// Other names of operations.
+    aliases: FxHashMap<&'static str, Entry<&'static str>>,
 }
 
 struct Entry<T> {
@@ -46,12 +59,16 @@ struct Entry<T> {
 
 impl Library {
     pub fn built_in() -> &'static Self {
-        static LIBRARY: LazyLock<Library> =
-            LazyLock::new(|| Library { operations: index("\n(op "), helpers: index("\n(define (") });
+        static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library {
+            operations: index("\n(op "),
+            helpers: index("\n(define ("),
+            aliases: index("\n(alias "),
+        });
         &LIBRARY
     }
 
     pub fn operation(&self, name: &str) -> Option<&Definition> {
+        let name = self.aliases.get(name).map_or(name, |alias| alias.get(definition::alias_target));
         Some(self.operations.get(name)?.get(Definition::parse))
     }
 

@@ -192,6 +192,7 @@ pub fn arithmetic(operator: &str, args: &[i128]) -> Option<i128> {
         ("-", &[a, b]) => a.checked_sub(b),
         ("/", &[a, b]) => a.checked_div_euclid(b),
         ("mod", &[a, b]) => a.checked_rem_euclid(b),
+        ("shift-right", &[a, b]) => a.checked_shr(b.try_into().ok()?),
         ("min", &[a, b]) => Some(a.min(b)),
         ("max", &[a, b]) => Some(a.max(b)),
         ("bits-for", &[a]) => Some(a.checked_ilog2().map_or(1, |log| log + 1).into()),

@@ -28,7 +28,7 @@ fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
             let graphs: &[Graph] = match &pair.content {
                 Content::Function(variants) => variants.as_flattened(),
                 Content::Rule(graphs) => &graphs[..],
-                Content::Unsupported(_) => &[],
+                Content::Identical(_) | Content::Unsupported(_) => &[],
             };
             names.extend(graphs.iter().flat_map(|graph| &graph.nodes).filter_map(|node| match &node.op {
                 Op::Encoded(operation) => Some(operation.name.clone()),

@@ -2,10 +2,13 @@
 //!
 //! Nothing here opens a file.
 
+mod dag;
+mod floats;
 mod graph;
 mod llvm;
 mod tokens;
 
+pub use dag::Triple;
 pub use llvm::Release;
 
 use crate::graph::Graph;
@@ -16,6 +19,7 @@ use std::sync::Arc;
 pub struct Pair {
     pub file: String,
     pub function: String,
+    pub block: Option<String>,
     pub step: Option<String>,
     pub content: Content,
 }
@@ -27,6 +31,8 @@ pub enum Content {
     Function(Arc<[[Graph; 2]]>),
     /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
     Rule(Arc<[Graph; 2]>),
+    /// The two sides are written alike, given these assumptions.
+    Identical(Vec<String>),
     Unsupported(String),
 }
 
@@ -41,6 +47,8 @@ pub struct Unpaired {
 pub struct Pairs {
     pub pairs: Vec<Pair>,
     pub unpaired: Vec<Unpaired>,
+    /// What the reader passed over on purpose.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -53,6 +61,7 @@ pub struct Options {
     pub both_ways: bool,
     pub llvm_release: Option<Release>,
     pub vscale: Option<u32>,
+    pub target: Option<Triple>,
 }
 
 /// A rendered message about input that cannot be read.
@@ -60,6 +69,9 @@ pub struct BadInput(pub String);
 
 /// The pairs of a file that holds both sides.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    if dag::recognises(source.text()) {
+        return dag::within(source, options);
+    }
     if !graph::recognises(source.text()) {
         return llvm::within(source, options);
     }
@@ -71,11 +83,18 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
             pairs.extend([pair].into_iter().chain(reversed));
         }
     }
-    Ok(Pairs { pairs, unpaired: Vec::new() })
+    Ok(Pairs { pairs, ..Pairs::default() })
 }
 
 /// The pairs of two files that hold one side each.
 pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
+    match sources.map(|source| dag::recognises(source.text())) {
+        [true, true] => return dag::between(sources, options),
+        [false, false] => {}
+        [is_first, _] => {
+            return Err(BadInput(format!("error: only {} holds a DAG\n", sources[usize::from(!is_first)].name())));
+        }
+    }
     match sources.iter().find(|source| graph::recognises(source.text())) {
         Some(rules) => {
             Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))

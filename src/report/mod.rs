@@ -21,6 +21,8 @@ pub struct Report {
 pub struct Entry {
     pub file: String,
     pub function: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block: Option<String>,
     pub step: Option<String>,
     #[serde(flatten)]
     pub finding: Finding,

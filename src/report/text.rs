@@ -25,13 +25,14 @@ fn printable(text: &str) -> String {
 fn write_entry(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
     let finding = &entry.finding;
     let verdict = format!("{:?}", finding.verdict).to_lowercase();
+    let block = entry.block.as_ref().map_or_else(String::new, |block| format!(" {block}"));
     let step = entry.step.as_ref().map_or_else(String::new, |step| format!(" ({step})"));
     let detail = match (finding.verdict, &finding.reason, finding.bound) {
         (Verdict::Bounded, _, Some(bound)) => format!(": no counterexample within {bound} trips of each loop"),
         (_, Some(reason), _) => format!(": {reason}"),
         _ => String::new(),
     };
-    writeln!(out, "{}", printable(&format!("{verdict:<11} {} {}{step}{detail}", entry.file, entry.function)))?;
+    writeln!(out, "{}", printable(&format!("{verdict:<11} {} {}{block}{step}{detail}", entry.file, entry.function)))?;
     if finding.vacuous {
         writeln!(out, "  warning: before has undefined behaviour on every input, so anything refines it")?;
     }

@@ -124,7 +124,7 @@ fn execution(viewer: Viewer, graph: &Graph, run: &Run) -> Execution {
     Execution {
         values: executed.map(|(node, _, value)| viewer.named(graph, *node, value, true)).collect(),
         events: run
-            .events()
+            .events(viewer.terms)
             .filter(|&(when, _)| ub.is_none() && holds(when))
             .map(|(_, span)| place(graph, span))
             .collect(),

@@ -7,6 +7,7 @@ mod parse;
 mod release;
 mod syntax;
 
+pub use lower::x86_name;
 pub use release::Release;
 
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
@@ -64,7 +65,13 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
             if !units[other].defines(&partner) {
                 found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 });
             } else if side == 0 {
-                let pair = Pair { file, function, step: None, content: content(units, [name, &partner], options)? };
+                let pair = Pair {
+                    file,
+                    function,
+                    block: None,
+                    step: None,
+                    content: content(units, [name, &partner], options)?,
+                };
                 found.pairs.push(pair.clone());
                 if options.both_ways {
                     let content = content([units[1], units[0]], [&partner, name], options)?;

@@ -32,6 +32,21 @@ impl Release {
     pub(super) fn dead_stack_reads_poison(self) -> bool {
         self.0 >= 20
     }
+
+    /// Before that, the address of a DAG's `AtomicStore` came before the value.
+    pub(in crate::read) fn atomic_store_has_value_first(self) -> bool {
+        self.0 >= 18
+    }
+
+    /// Before that, true was 1 in each lane of a RISC-V vector.
+    pub(in crate::read) fn riscv_masks_are_all_ones(self) -> bool {
+        self.0 >= 22
+    }
+
+    /// Before that, the lanes that `scalar_to_vector` does not set were undef.
+    pub(in crate::read) fn unset_dag_lanes_are_poison(self) -> bool {
+        self.0 >= 22
+    }
 }
 
 impl Default for Release {

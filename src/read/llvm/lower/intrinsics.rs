@@ -36,7 +36,7 @@ pub(super) fn plain_name(callee: &str) -> String {
 }
 
 /// x86's vector intrinsics are encoded once for all instruction sets, vector lengths and lane widths.
-fn x86_name(name: &str) -> Option<String> {
+pub fn x86_name(name: &str) -> Option<String> {
     let (set, rest) = name.strip_prefix("llvm.x86.")?.split_once('.')?;
     let is_on_vectors = matches!(set, "sse2" | "sse41" | "avx2" | "avx512") || set == "ssse3" && rest.ends_with(".128");
     let pieces: Vec<_> =

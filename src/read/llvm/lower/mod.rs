@@ -20,6 +20,8 @@ mod subnormals;
 mod sve;
 mod types;
 
+pub use intrinsics::x86_name;
+
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
 use super::{Release, Unit};

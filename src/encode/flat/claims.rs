@@ -1,0 +1,92 @@
+//! What the accesses of `before` say about addresses: which are apart, and how they are aligned.
+
+use super::{Access, Happening, Range};
+use crate::graph::Area;
+use crate::term::{TermId, Terms};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Claims {
+    /// The ways in which the claims of being apart can be broken.
+    overlaps: Vec<TermId>,
+    /// Those of them that hold unconditionally, by the bases of the two ranges.
+    apart: FxHashMap<[TermId; 2], Vec<[Range; 2]>>,
+    /// For each barrier, the accesses that it leaves alone.
+    untouched: FxHashMap<u32, Vec<(TermId, Range)>>,
+    /// For a base: the greatest alignment claimed, and the remainder that the base leaves.
+    alignments: FxHashMap<TermId, (u64, i128)>,
+}
+
+impl Claims {
+    pub(super) fn add(&mut self, terms: &Terms, earlier: &[Happening], access: &Access) {
+        if terms.is_true(access.when) {
+            let claim = (access.details.alignment, i128::from(access.details.skew) - access.range.offset);
+            self.alignments.entry(access.range.base).and_modify(|known| *known = claim.max(*known)).or_insert(claim);
+        }
+        if access.is_scratch() {
+            return;
+        }
+        let order = &access.details.order;
+        for step in earlier {
+            match step {
+                Happening::Event(event) => {
+                    if let Some(barrier) = event.barrier.filter(|_| !order.follows(&event.order)) {
+                        self.untouched.entry(barrier).or_default().push((access.when, access.range));
+                    }
+                }
+                Happening::Access(other) if access.interacts_with(other) => {
+                    let are_in_two_objects = matches!(
+                        (access.details.area, other.details.area),
+                        (Area::Object { number: a, .. }, Area::Object { number: b, .. }) if a != b
+                    );
+                    if are_in_two_objects || !order.follows(&other.details.order) {
+                        self.keep_apart(terms, access, other);
+                    }
+                }
+                Happening::Access(_) => {}
+            }
+        }
+    }
+
+    fn keep_apart(&mut self, terms: &Terms, a: &Access, b: &Access) {
+        // The pieces of a block copy overlap and are unordered, so a certain overlap is no claim.
+        if a.range.base == b.range.base {
+            return;
+        }
+        self.overlaps.push(a.overlaps(terms, b));
+        if terms.is_true(terms.and(a.when, b.when)) {
+            for ranges in [[a.range, b.range], [b.range, a.range]] {
+                self.apart.entry(ranges.map(|range| range.base)).or_default().push(ranges);
+            }
+        }
+    }
+
+    /// Whether the claims of being apart hold.
+    pub fn hold(&self, terms: &Terms) -> TermId {
+        terms.not(terms.any(self.overlaps.iter().copied()))
+    }
+
+    pub(super) fn show_apart(&self, a: Range, b: Range) -> bool {
+        let Some(claims) = self.apart.get(&[a.base, b.base]) else { return false };
+        let byte = |range: Range, at: u32| Range { offset: range.offset + i128::from(at), size: 1, ..range };
+        (0..a.size).all(|i| {
+            let relevant: Vec<_> = claims.iter().filter(|claim| claim[0].surely_covers(byte(a, i))).collect();
+            (0..b.size).all(|j| relevant.iter().any(|claim| claim[1].surely_covers(byte(b, j))))
+        })
+    }
+
+    pub(super) fn show_alignment(&self, terms: &Terms, access: &Access) -> bool {
+        let wanted = access.details.alignment;
+        terms.is_false(access.when)
+            || self.alignments.get(&access.range.base).is_some_and(|&(alignment, remainder)| {
+                let excess = remainder + access.range.offset - i128::from(access.details.skew);
+                alignment >= wanted && excess % i128::from(wanted) == 0
+            })
+    }
+
+    /// Whether the barrier with this number is claimed not to touch `byte`.
+    pub(super) fn is_untouched(&self, terms: &Terms, barrier: u32, byte: Range) -> TermId {
+        let ranges = self.untouched.get(&barrier).into_iter().flatten();
+        terms.any(ranges.map(|&(when, range)| terms.and(when, range.contains(terms, byte.start))))
+    }
+}

@@ -1,0 +1,184 @@
+//! Memory with integer addresses, and effects in a partial order.
+//!
+//! A load reads what the stores ordered before it wrote. That is all it can read if unordered accesses do not
+//! conflict, which `before` is trusted on and `after` must show.
+
+mod claims;
+mod obligations;
+mod read;
+
+pub use claims::Claims;
+
+use super::machine::Machine;
+use super::unknowns::{Site, Step};
+use super::{Lane, Side, Value};
+use crate::graph::{Area, Flat, FlatAccess, Order, Type};
+use crate::source::Span;
+use crate::term::{Op, TermId, Terms};
+use indexmap::IndexMap;
+
+/// The flat effects of one side, in the order of its block.
+#[derive(Default)]
+pub struct Record {
+    steps: Vec<Happening>,
+    outputs: IndexMap<String, (Type, Value)>,
+}
+
+enum Happening {
+    Access(Access),
+    Event(Event),
+}
+
+#[derive(Clone)]
+struct Access {
+    range: Range,
+    when: TermId,
+    /// What a store writes.
+    bytes: Option<Value>,
+    details: FlatAccess,
+    span: Span,
+}
+
+struct Event {
+    label: String,
+    /// For a barrier, how many barriers came before it.
+    barrier: Option<u32>,
+    order: Order,
+    span: Span,
+}
+
+/// Addresses with one base are a known distance apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Range {
+    start: TermId,
+    base: TermId,
+    offset: i128,
+    size: u32,
+}
+
+impl Range {
+    fn new(terms: &Terms, start: TermId, size: u32) -> Self {
+        let addends = terms.args_of(start, &Op::Add).unwrap_or(std::slice::from_ref(&start));
+        let offset = addends.iter().find_map(|&addend| terms.as_const(addend)?.to_i128()).unwrap_or(0);
+        Self { start, base: terms.plus(start, -offset), offset, size }
+    }
+
+    fn byte(self, terms: &Terms, at: u32) -> Self {
+        Self { start: terms.plus(self.start, at), offset: self.offset + i128::from(at), size: 1, ..self }
+    }
+
+    fn bytes(self, terms: &Terms) -> impl Iterator<Item = Self> {
+        (0..self.size).map(move |at| self.byte(terms, at))
+    }
+
+    /// Whether `other` is within this whatever the inputs are.
+    fn surely_covers(self, other: Self) -> bool {
+        self.base == other.base
+            && self.offset <= other.offset
+            && other.offset + i128::from(other.size) <= self.offset + i128::from(self.size)
+    }
+
+    fn contains(self, terms: &Terms, address: TermId) -> TermId {
+        terms.ult(terms.sub(address, self.start), terms.number(terms.width(address), self.size))
+    }
+
+    fn overlaps(self, terms: &Terms, other: Self) -> TermId {
+        terms.or(self.contains(terms, other.start), other.contains(terms, self.start))
+    }
+}
+
+impl Access {
+    fn is_scratch(&self) -> bool {
+        self.details.area == Area::Scratch
+    }
+
+    /// Whether their order could matter.
+    fn interacts_with(&self, other: &Self) -> bool {
+        (self.bytes.is_some() || other.bytes.is_some()) && self.is_scratch() == other.is_scratch()
+    }
+
+    fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
+        terms.all([self.when, other.when, self.range.overlaps(terms, other.range)])
+    }
+
+    fn is_misaligned(&self, terms: &Terms) -> TermId {
+        let bits = self.details.alignment.trailing_zeros().min(terms.width(self.range.start));
+        if bits == 0 {
+            return terms.bool(false);
+        }
+        // Stated of the base, the claims of neighbouring accesses are one term.
+        let remainder = terms.number(bits, i128::from(self.details.skew) - self.range.offset);
+        terms.and(self.when, terms.ne(terms.resize(self.range.base, bits), remainder))
+    }
+}
+
+impl Record {
+    fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.steps.iter().filter_map(|step| if let Happening::Access(access) = step { Some(access) } else { None })
+    }
+
+    /// Each with its position among the steps.
+    fn events(&self) -> impl Iterator<Item = (usize, &Event)> {
+        let steps = self.steps.iter().enumerate();
+        steps.filter_map(|(at, step)| if let Happening::Event(event) = step { Some((at, event)) } else { None })
+    }
+
+    pub fn event_spans(&self) -> impl Iterator<Item = Span> {
+        self.events().map(|(_, event)| event.span)
+    }
+}
+
+impl Machine<'_> {
+    pub fn perform_flat(&mut self, site: Site, flat: &Flat, operands: &[Value]) -> Value {
+        match flat {
+            Flat::Load(details) => {
+                let access = self.flat_access(details, operands);
+                let bytes = access.range.bytes(self.terms).map(|byte| {
+                    self.world.read_flat(
+                        self.side,
+                        &self.run.flat.steps,
+                        byte,
+                        access.is_scratch(),
+                        Some(&details.order),
+                    )
+                });
+                // Bytes that nothing wrote are undef each on its own.
+                let renewed = |(at, byte)| {
+                    self.world.scenario.unknowns.anew(Site { step: Step::Within(at, 0), ..site }, &[byte])[0]
+                };
+                let bytes = bytes.enumerate().map(renewed).collect();
+                self.run.flat.steps.push(Happening::Access(access));
+                return bytes;
+            }
+            Flat::Store(details) => {
+                let access = self.flat_access(details, operands);
+                self.run.flat.steps.push(Happening::Access(access));
+            }
+            Flat::Event { label, is_barrier, order } => {
+                let barriers = self.run.flat.events().filter(|(_, event)| event.barrier.is_some()).count() as u32;
+                let barrier = is_barrier.then_some(barriers);
+                let event = Event { label: label.clone(), barrier, order: order.clone(), span: self.span };
+                self.run.flat.steps.push(Happening::Event(event));
+            }
+            Flat::Output(label) => {
+                let ty = &self.graph.nodes[self.graph.nodes[site.node].operands[0]].ty;
+                self.run.flat.outputs.insert(label.clone(), (ty.clone(), operands[0].clone()));
+            }
+        }
+        Value::new()
+    }
+
+    fn flat_access(&mut self, details: &FlatAccess, operands: &[Value]) -> Access {
+        let [address, when]: [Lane; 2] = [operands[0][0], operands[1][0]];
+        let when = self.defined(when);
+        let range = Range::new(self.terms, self.defined_if(when, address), details.size);
+        let access = Access { range, when, bytes: operands.get(2).cloned(), details: details.clone(), span: self.span };
+        if self.side == Side::Before {
+            self.world.claims.borrow_mut().add(self.terms, &self.run.flat.steps, &access);
+        }
+        if self.side == Side::Before || !self.world.claims.borrow().show_alignment(self.terms, &access) {
+            self.hazard(access.is_misaligned(self.terms));
+        }
+        access
+    }
+}

@@ -1,0 +1,59 @@
+//! Nodes without operands.
+
+use super::{Lowering, Outcome};
+use crate::bits::Bits;
+use crate::graph::{NodeId, Op, Type};
+use crate::read::dag::constants::{Certainty, float_constant, value_type, width};
+use crate::read::dag::syntax::Node;
+
+/// For a DAG that is compared by its text alone.
+pub fn rounding_assumption(node: &Node) -> Option<String> {
+    let width = width(&value_type(node.types[0], 1).filter(|_| node.plain_opcode() == "ConstantFP")?);
+    let is_exact = float_constant(node.bracketed(), width, &[]).is_some_and(|it| it.certainty == Certainty::Exact);
+    (!is_exact).then(|| "float constants that print alike are equal".into())
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn leaf(&mut self) -> Outcome<Vec<NodeId>> {
+        let node = self.node();
+        let Some(ty) = self.result_types()?.into_iter().next() else { return Ok(Vec::new()) };
+        let bits = |ty: &Type| Some(width(ty)).filter(|_| matches!(ty, Type::Scalar(_)));
+        let value = match node.plain_opcode() {
+            "undef" | "IMPLICIT_DEF" => self.literal(Op::Undef, ty),
+            "poison" => self.literal(Op::Poison, ty),
+            "carry_false" => self.constant(ty, 0),
+            "Constant" | "OpaqueConstant" | "OpaqueTargetConstant" => {
+                let value = bits(&ty).and_then(|width| Bits::parse(width, node.bracketed(), 10));
+                self.literal(Op::Constant(value.ok_or_else(|| self.malformed())?), ty)
+            }
+            "ConstantFP" => self.float(bits(&ty).ok_or_else(|| self.malformed())?, ty)?,
+            "Register" if matches!(node.details, "$xzr" | "$wzr") => self.constant(ty, 0),
+            // Mostly it only names a register for its user, so it must not become an input yet.
+            "Register" => self.literal(Op::Undef, ty),
+            "FrameIndex" | "GlobalAddress" | "ConstantPool" => self.object_address(ty)?,
+            "ExternalSymbol" => self.input(format!("&{}", node.details.split('\'').nth(1).unwrap_or_default()), ty),
+            "JumpTable" => self.input(format!("jump table {}", node.bracketed()), ty),
+            "BlockAddress" => {
+                self.input(format!("block address {}", node.details.split(" [").next().unwrap_or_default()), ty)
+            }
+            _ => {
+                self.doubt(&format!("`{}` is not encoded", node.opcode));
+                self.input(format!("{} {}", node.opcode, node.details), ty)
+            }
+        };
+        Ok(vec![value])
+    }
+
+    fn float(&mut self, width: u32, ty: Type) -> Outcome<NodeId> {
+        let text = self.node().bracketed();
+        let constant = float_constant(text, width, self.setting.relatives).ok_or_else(|| self.malformed())?;
+        if constant.certainty != Certainty::Exact {
+            let bits = constant.bits.to_u64().unwrap_or_default();
+            self.assume(format!("each {ty} constant that prints as {text} is {bits:#x}"));
+        }
+        if constant.certainty == Certainty::Rounded {
+            self.doubt(&format!("the dump does not show all bits of the constant {text}"));
+        }
+        Ok(self.literal(Op::Constant(constant.bits), ty))
+    }
+}

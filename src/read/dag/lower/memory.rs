@@ -1,0 +1,309 @@
+//! Loads and stores: plain, extending, truncating, indexed, masked, and by a vector of addresses.
+
+use super::build::bytes;
+use super::{Lowering, Outcome};
+use crate::graph::{self, Area, Effect, Flat, FlatAccess, NodeId, Op, Scalar, Type};
+use crate::read::dag::constants::{value_type, width};
+use crate::read::dag::memory_operand::MemoryOperand;
+use crate::read::dag::syntax::Use;
+use crate::read::dag::target::Architecture;
+
+/// Where an access goes, and whether it happens.
+#[derive(Clone)]
+pub struct Place {
+    /// The operand that the address is derived from.
+    pointer: Use,
+    pub address: NodeId,
+    pub when: NodeId,
+    alignment: u64,
+    skew: u64,
+    has_alias_facts: bool,
+}
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn memory(&mut self) -> Outcome<Option<Vec<NodeId>>> {
+        let (opcode, uses) = (self.node().opcode, self.value_uses());
+        match opcode {
+            "lifetime.start" | "lifetime.end" => return self.forget_contents().map(|()| Some(Vec::new())),
+            "Prefetch" | "AArch64ISD::PREFETCH" => return Ok(Some(Vec::new())),
+            _ => {}
+        }
+        let Some(operand) = MemoryOperand::of(self.node()) else { return Ok(None) };
+        if operand.has_range {
+            self.doubt("the dump does not show the range of this load");
+        }
+        Ok(Some(match (opcode, &uses[..]) {
+            ("load", &[_, _]) if operand.place == Some("got") => vec![self.operands()[0]],
+            ("load", &[_, _]) if operand.place == Some("jump-table") => {
+                let entry = self.jump_table_entry(self.operands()[0], self.type_in_memory(&operand, self.ty()?)?);
+                vec![self.widened(entry, &operand, self.ty()?)?]
+            }
+            ("load", &[pointer, step]) => {
+                let (place, updated) = self.indexed(pointer, step, &operand)?;
+                let stored = self.type_in_memory(&operand, self.ty()?)?;
+                let value = self.load_as_stated(&place, stored, &operand)?;
+                [self.widened(value, &operand, self.ty()?)?].into_iter().chain(updated).collect()
+            }
+            ("store", &[_, pointer, step]) => {
+                let (place, updated) = self.indexed(pointer, step, &operand)?;
+                let value = self.narrowed(self.operands()[0], &operand)?;
+                self.store_as_stated(&place, value, &operand)?;
+                updated.into_iter().collect()
+            }
+            _ if operand.is_volatile => return Ok(None),
+            ("masked_load", &[pointer, step, _, _]) => {
+                let ([_, _, mask, rest], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
+                let (stored, mask) = (self.type_in_memory(&operand, self.ty()?)?, self.mask(mask)?);
+                let places = self.consecutive(&start, &stored, mask, operand.has("expanding"))?;
+                [self.load_lanes(&places, stored, &operand, mask, rest)?].into_iter().chain(updated).collect()
+            }
+            ("masked_store", &[_, pointer, step, _]) => {
+                let ([value, _, _, mask], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
+                let (value, mask) = (self.narrowed(value, &operand)?, self.mask(mask)?);
+                let places = self.consecutive(&start, &self.type_of(value), mask, operand.has("compressing"))?;
+                self.store_lanes(&places, value)?;
+                updated.into_iter().collect()
+            }
+            ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => {
+                let [value, mask, _, indices, _] = self.exactly()?;
+                let (start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
+                let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
+                let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask)?;
+                if opcode == "masked_gather" {
+                    let stored = self.type_in_memory(&operand, self.ty()?)?;
+                    vec![self.load_lanes(&places, stored, &operand, mask, value)?]
+                } else {
+                    let value = self.narrowed(value, &operand)?;
+                    self.store_lanes(&places, value)?;
+                    Vec::new()
+                }
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub(super) fn place_of(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
+        let mut address = self.value(pointer).ok_or_else(|| self.malformed())?;
+        let Type::Scalar(Scalar::Int(bits @ (32 | 64))) = self.type_of(address) else {
+            return Err(self.refuse("an address that has neither 32 nor 64 bits"));
+        };
+        if *self.shared.address_width.get_or_insert(bits) != bits {
+            return Err(self.refuse("addresses of two widths"));
+        }
+        match (self.target.architecture, operand.space) {
+            (_, 0) | (Architecture::X86 | Architecture::AArch64 | Architecture::RiscV, ..256) => {}
+            (Architecture::X86, 256..=258) => {
+                let base = self.input(format!("the base of address space {}", operand.space), Type::int(bits));
+                address = self.binary("isd.add", address, base)?;
+            }
+            _ => return Err(self.refuse("this address space")),
+        }
+        let when = self.constant(Type::BOOL, 1);
+        let (alignment, skew, has_alias_facts) = (operand.alignment, operand.skew, operand.names_ir());
+        Ok(Place { pointer, address, when, alignment, skew, has_alias_facts })
+    }
+
+    /// The place of an access that may also step its pointer, and the stepped pointer.
+    fn indexed(&mut self, pointer: Use, step: Use, operand: &MemoryOperand) -> Outcome<(Place, Option<NodeId>)> {
+        let mut place = self.place_of(pointer, operand)?;
+        let modes =
+            [("<pre-inc>", "isd.add"), ("<pre-dec>", "isd.sub"), ("<post-inc>", "isd.add"), ("<post-dec>", "isd.sub")];
+        let Some((mode, name)) = modes.into_iter().find(|(mode, _)| operand.has(mode)) else {
+            return Ok((place, None));
+        };
+        let updated = self.binary(name, place.address, self.value(step).ok_or_else(|| self.malformed())?)?;
+        if mode.starts_with("<pre") {
+            place.address = updated;
+        }
+        Ok((place, Some(updated)))
+    }
+
+    pub(super) fn type_in_memory(&self, operand: &MemoryOperand, in_register: Type) -> Outcome<Type> {
+        let Some((_, name)) = operand.conversion() else { return Ok(in_register) };
+        value_type(name, self.vscale)
+            .filter(|ty| ty.lane_count() == in_register.lane_count())
+            .ok_or_else(|| self.malformed())
+    }
+
+    pub(super) fn widened(&mut self, value: NodeId, operand: &MemoryOperand, ty: Type) -> Outcome<NodeId> {
+        let element = ty.element().ok_or_else(|| self.malformed())?;
+        match (operand.conversion(), element) {
+            (None, _) => Ok(value),
+            (_, Scalar::Float(_)) => self.apply("isd.fp_extend", &[], &[value], ty),
+            (Some(("sext", _)), _) => self.resize(value, element, "isd.sign_extend"),
+            (Some(("zext", _)), _) => self.resize(value, element, "isd.zero_extend"),
+            _ => self.resize(value, element, "isd.any_extend"),
+        }
+    }
+
+    fn narrowed(&mut self, value: NodeId, operand: &MemoryOperand) -> Outcome<NodeId> {
+        match self.type_in_memory(operand, self.type_of(value))? {
+            ty if ty == self.type_of(value) => Ok(value),
+            ty if matches!(ty.element(), Some(Scalar::Float(_))) => self.apply("llvm.fptrunc", &[], &[value], ty),
+            ty => self.apply("isd.truncate", &[], &[value], ty),
+        }
+    }
+
+    /// A value that does not fill its bytes is padded with zeros.
+    pub(super) fn to_bytes(&mut self, mut value: NodeId) -> Outcome<NodeId> {
+        let size = self.width_of(value).div_ceil(8);
+        if self.width_of(value) != 8 * size {
+            value = self.as_integer(value)?;
+            value = self.resize(value, Scalar::Int(8 * size), "isd.zero_extend")?;
+        }
+        self.cast(value, bytes(size))
+    }
+
+    /// It is poison if the padding is not zero.
+    pub(super) fn of_bytes(&mut self, mut value: NodeId, ty: Type) -> Outcome<NodeId> {
+        if self.width_of(value) != width(&ty) {
+            value = self.as_integer(value)?;
+            value = self.apply("isd.truncate", &["nuw"], &[value], Type::int(width(&ty)))?;
+        }
+        self.cast(value, ty)
+    }
+
+    fn access(&mut self, place: &Place, size: u32) -> Outcome<FlatAccess> {
+        let area = self.area(place.pointer, place.address, size, place.when)?;
+        let Place { alignment, skew, has_alias_facts, .. } = *place;
+        let order = self.order.step(self.id, area != Area::Scratch);
+        Ok(FlatAccess { size, alignment, skew, area, order, has_alias_facts: has_alias_facts && area != Area::Scratch })
+    }
+
+    pub(super) fn load_bytes(&mut self, place: &Place, size: u32) -> Outcome<NodeId> {
+        let access = self.access(place, size)?;
+        Ok(self.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size)))
+    }
+
+    pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
+        let access = self.access(place, self.lanes_in(value) as u32)?;
+        self.has_written |= access.area != Area::Scratch;
+        self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![place.address, place.when, value], Type::void());
+        Ok(())
+    }
+
+    /// Gives a pool entry its contents.
+    pub(super) fn initialise(&mut self, address: NodeId, value: NodeId) -> Outcome<()> {
+        let order = graph::Order { unordered: [].into(), ..self.order.step(self.id, false) };
+        let size = self.lanes_in(value) as u32;
+        let access = FlatAccess { size, alignment: 1, skew: 0, area: Area::Scratch, order, has_alias_facts: false };
+        let always = self.constant(Type::BOOL, 1);
+        self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![address, always, value], Type::void());
+        Ok(())
+    }
+
+    pub(super) fn load_value(&mut self, place: &Place, ty: Type) -> Outcome<NodeId> {
+        let loaded = self.load_bytes(place, width(&ty).div_ceil(8))?;
+        self.of_bytes(loaded, ty)
+    }
+
+    /// A load that is an event if its memory operand makes it one.
+    pub(super) fn load_as_stated(&mut self, place: &Place, ty: Type, operand: &MemoryOperand) -> Outcome<NodeId> {
+        if !operand.is_volatile && operand.atomicity.is_empty() {
+            return self.load_value(place, ty);
+        }
+        let loaded = self.visible_access(place, width(&ty).div_ceil(8), operand)?;
+        self.of_bytes(loaded, ty)
+    }
+
+    pub(super) fn store_as_stated(&mut self, place: &Place, value: NodeId, operand: &MemoryOperand) -> Outcome<()> {
+        let value = self.to_bytes(value)?;
+        if !operand.is_volatile && operand.atomicity.is_empty() {
+            return self.store_bytes(place, value);
+        }
+        self.visible_access(place, self.lanes_in(value) as u32, operand)?;
+        self.visible_store(place, value)
+    }
+
+    /// The lanes of a mask as conditions. They are fixed once, since several accesses depend on each.
+    pub(super) fn mask(&mut self, mask: NodeId) -> Outcome<NodeId> {
+        let ty = self.type_of(mask).with_element(Scalar::Int(1));
+        // x86 simplifies its masks on the knowledge that the instructions read only the top bit.
+        let conditions = if self.target.architecture == Architecture::X86 {
+            self.top_bits(mask)?
+        } else {
+            self.resize(mask, Scalar::Int(1), "")?
+        };
+        self.apply("isd.freeze", &[], &[conditions], ty)
+    }
+
+    fn top_bits(&mut self, mask: NodeId) -> Outcome<NodeId> {
+        let bits = self.resize(mask, Scalar::Int(self.element_of(mask).width()), "")?;
+        let zero = self.constant(self.type_of(bits), 0);
+        self.compare("slt", bits, zero)
+    }
+
+    /// A place for each lane of `ty`. If `is_packed`, the lanes that are masked off take no room.
+    pub(super) fn consecutive(
+        &mut self,
+        start: &Place,
+        ty: &Type,
+        mask: NodeId,
+        is_packed: bool,
+    ) -> Outcome<Vec<Place>> {
+        let bits = ty.element().map_or(1, Scalar::width);
+        if bits % 8 != 0 || self.lanes_in(mask) != ty.lane_count() {
+            return Err(self.malformed());
+        }
+        let (size, mut next, mut places) = (u64::from(bits / 8), start.clone(), Vec::new());
+        if is_packed {
+            (next.alignment, next.skew) = (1, 0);
+        }
+        for lane in 0..ty.lane_count() {
+            next.when = self.lane(mask, lane)?;
+            places.push(next.clone());
+            let further = self.plus(next.address, size.into())?;
+            next.address = if is_packed { self.select(next.when, further, next.address)? } else { further };
+            next.skew = (next.skew + size) % next.alignment;
+        }
+        Ok(places)
+    }
+
+    pub(super) fn scattered(
+        &mut self,
+        start: &Place,
+        indices: NodeId,
+        is_signed: bool,
+        scale: i128,
+        mask: NodeId,
+    ) -> Outcome<Vec<Place>> {
+        let extension = if is_signed { "isd.sign_extend" } else { "isd.zero_extend" };
+        let indices = self.resize(indices, self.element_of(start.address), extension)?;
+        let scale = self.constant(self.type_of(indices), scale);
+        let distances = self.binary("isd.mul", indices, scale)?;
+        let lanes = 0..self.lanes_in(mask);
+        let place = |lane| {
+            let distance = self.lane(distances, lane)?;
+            let (address, when) = (self.binary("isd.add", start.address, distance)?, self.lane(mask, lane)?);
+            Ok(Place { address, when, alignment: 1, skew: 0, ..start.clone() })
+        };
+        lanes.map(place).collect()
+    }
+
+    /// The lanes that `mask` selects from memory, and the others from `rest`.
+    pub(super) fn load_lanes(
+        &mut self,
+        places: &[Place],
+        stored: Type,
+        operand: &MemoryOperand,
+        mask: NodeId,
+        rest: NodeId,
+    ) -> Outcome<NodeId> {
+        let lane = Type::Scalar(stored.element().ok_or_else(|| self.malformed())?);
+        let lanes = places.iter().map(|place| self.load_value(place, lane.clone())).collect::<Outcome<_>>()?;
+        let loaded = self.join(lanes, stored)?;
+        let loaded = self.widened(loaded, operand, self.type_of(rest))?;
+        self.select(mask, loaded, rest)
+    }
+
+    pub(super) fn store_lanes(&mut self, places: &[Place], value: NodeId) -> Outcome<()> {
+        if places.len() != self.lanes_in(value) {
+            return Err(self.malformed());
+        }
+        places.iter().enumerate().try_for_each(|(at, place)| {
+            let lane = self.lane(value, at)?;
+            let lane = self.to_bytes(lane)?;
+            self.store_bytes(place, lane)
+        })
+    }
+}

@@ -1,0 +1,307 @@
+//! Frame objects, globals and pool entries: their addresses, and which values point into them.
+//!
+//! Pool entries and the temporaries that legalisation makes are scratch: only their own side sees them.
+
+use super::build::bytes;
+use super::{Lowering, Outcome, Setting, Side};
+use crate::graph::{Area, NodeId, Op, Type};
+use crate::read::dag::constants::{Element, pool_entry};
+use crate::read::dag::log;
+use crate::read::dag::memory_operand::MemoryOperand;
+use crate::read::dag::syntax::{Dag, Id, Node, Use};
+use index_vec::IndexVec;
+use indexmap::IndexMap;
+
+/// Scratch objects lie this far apart.
+const SCRATCH_STRIDE: i128 = 1 << 20;
+/// They give the address of their first operand, or a part of it that is only used to complete it.
+const WRAPPERS: &[&str] = &[
+    "X86ISD::Wrapper",
+    "X86ISD::WrapperRIP",
+    "AArch64ISD::ADRP",
+    "AArch64ISD::ADDlow",
+    "AArch64ISD::ADR",
+    "AArch64ISD::LOADgot",
+    "RISCVISD::HI",
+    "RISCVISD::ADD_LO",
+    "RISCVISD::LLA",
+    "AssertAlign",
+    "freeze",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ObjectId(usize);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Frame(i64),
+    Global(&'a str),
+    Pool(&'a str),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Plain,
+    Within {
+        object: ObjectId,
+        offset: Option<i128>,
+    },
+    /// Into one of several pool entries.
+    Pools,
+    /// Computed from addresses of objects in some other way.
+    Mixed,
+}
+
+#[derive(Default)]
+struct Object {
+    stated: Option<log::Object>,
+    /// The greatest alignment that the accesses of each side claim for its start.
+    claimed: [u64; 2],
+    is_temporary: bool,
+}
+
+pub struct Objects<'a>(IndexMap<Key<'a>, Object>);
+
+fn key<'a>(node: &Node<'a>) -> Option<Key<'a>> {
+    match node.plain_opcode() {
+        "FrameIndex" => node.bracketed().parse().ok().map(Key::Frame),
+        "GlobalAddress" => node.bracketed().find('@').map(|at| Key::Global(&node.bracketed()[at..])),
+        "ConstantPool" => Some(Key::Pool(node.bracketed())),
+        _ => None,
+    }
+}
+
+fn mentions(dag: &Dag, wanted: Key) -> bool {
+    dag.nodes.iter().any(|node| key(node) == Some(wanted))
+}
+
+impl<'a> Objects<'a> {
+    pub fn survey(setting: &Setting, sides: [Side<'a>; 2]) -> (Self, [IndexVec<Id, Origin>; 2]) {
+        let mut objects = Self(IndexMap::new());
+        let origins = sides.map(|side| objects.trace(side.dag));
+        for (key, object) in &mut objects.0 {
+            let stated = |side: &Side| match key {
+                Key::Frame(index) => side.function.frame.get(index).copied(),
+                Key::Global(name) => side.function.globals.get(name).copied(),
+                Key::Pool(_) => None,
+            };
+            object.stated = sides.iter().find_map(stated);
+            let is_new = !mentions(sides[0].dag, *key) || setting.knows_first_stage;
+            let is_in_source = setting.initials.iter().any(|dag| mentions(dag, *key));
+            object.is_temporary = matches!(key, Key::Frame(0..)) && is_new && !is_in_source;
+        }
+        for (at, side) in sides.iter().enumerate() {
+            for node in &side.dag.nodes {
+                let position = match node.opcode {
+                    "load" => 1,
+                    "store" => 2,
+                    _ => continue,
+                };
+                let Some((operand, address)) = MemoryOperand::of(node).zip(node.operands.get(position)) else {
+                    continue;
+                };
+                let Origin::Within { object, offset } = origins[at][address.node] else { continue };
+                let object = &mut objects.0[object.0];
+                object.is_temporary &= !operand.place.is_some_and(|place| place.starts_with("%ir."));
+                let Some(offset) = offset else { continue };
+                let distance = offset.wrapping_sub(operand.skew.into()) | i128::from(operand.alignment);
+                object.claimed[at] = object.claimed[at].max(1 << distance.trailing_zeros());
+            }
+        }
+        (objects, origins)
+    }
+
+    fn trace(&mut self, dag: &Dag<'a>) -> IndexVec<Id, Origin> {
+        let mut origins: IndexVec<Id, Origin> = IndexVec::new();
+        for node in &dag.nodes {
+            let of = |at: usize| node.operands.get(at).map_or(Origin::Plain, |operand| origins[operand.node]);
+            let is_pool = |origin| match origin {
+                Origin::Within { object, .. } => matches!(self.key(object), Key::Pool(_)),
+                origin => origin == Origin::Pools,
+            };
+            let moved = |origin, by: Use| match origin {
+                Origin::Within { object, offset } => {
+                    Origin::Within { object, offset: offset.zip(dag.number(by)).and_then(|(a, b)| a.checked_add(b)) }
+                }
+                origin => origin,
+            };
+            let pointers: Vec<_> = (0..node.operands.len()).map(of).filter(|&origin| origin != Origin::Plain).collect();
+            let origin = match (node.opcode, &node.operands[..]) {
+                _ if let Some(key) = key(node) => {
+                    let entry = self.0.entry(key);
+                    let object = ObjectId(entry.index());
+                    entry.or_default();
+                    Origin::Within { object, offset: node.offset() }
+                }
+                _ if MemoryOperand::of(node).is_some_and(|it| it.place == Some("got")) => of(1),
+                _ if pointers.is_empty() || node.has_chain() => Origin::Plain,
+                (opcode, _) if WRAPPERS.contains(&opcode) => of(0),
+                ("add" | "or" | "ptradd", &[_, b]) if of(1) == Origin::Plain => moved(of(0), b),
+                ("add" | "or", &[a, _]) if of(0) == Origin::Plain => moved(of(1), a),
+                ("sub", [_, _])
+                    if of(1) == Origin::Plain
+                        && let Origin::Within { object, .. } = of(0) =>
+                {
+                    Origin::Within { object, offset: None }
+                }
+                (opcode, _) if is_choice(opcode) && pointers.len() == 2 && pointers.iter().all(|&it| is_pool(it)) => {
+                    Origin::Pools
+                }
+                _ => Origin::Mixed,
+            };
+            origins.push(origin);
+        }
+        origins
+    }
+
+    fn key(&self, object: ObjectId) -> Key<'a> {
+        *self.0.get_index(object.0).expect("ids are positions").0
+    }
+
+    fn is_scratch(&self, origin: Origin) -> bool {
+        match origin {
+            Origin::Within { object, .. } => self.0[object.0].is_temporary || matches!(self.key(object), Key::Pool(_)),
+            origin => origin == Origin::Pools,
+        }
+    }
+}
+
+fn is_choice(opcode: &str) -> bool {
+    matches!(opcode, "select" | "select_cc" | "X86ISD::CMOV" | "AArch64ISD::CSEL" | "RISCVISD::SELECT_CC")
+}
+
+impl Lowering<'_, '_> {
+    /// The address of a scratch object means nothing to the other side, so it may only be used to get at the object.
+    pub(super) fn require_scratch_stays_private(&mut self) -> Outcome<()> {
+        let node = self.node();
+        let own =
+            |operand: &&Use| self.dag.type_of(**operand) != "ch" && self.objects.is_scratch(self.origins[operand.node]);
+        let stays = match node.operands.iter().filter(own).collect::<Vec<_>>()[..] {
+            [] => true,
+            [address] if MemoryOperand::of(node).is_some() => node.opcode != "store" || *address != node.operands[1],
+            _ => self.objects.is_scratch(self.origins[self.id]),
+        };
+        let unsure = |operand: &Use| match self.origins[operand.node] {
+            Origin::Within { object, .. } => {
+                self.objects.0[object.0].stated.is_none() && !self.objects.is_scratch(self.origins[operand.node])
+            }
+            _ => false,
+        };
+        if matches!(node.opcode, "and" | "or" | "setcc" | "truncate" | "srl") && node.operands.iter().any(unsure) {
+            self.doubt("the dump does not show how this object is aligned");
+        }
+        if stays { Ok(()) } else { Err(self.refuse("this use of the address of a temporary or of a pool entry")) }
+    }
+
+    pub(super) fn is_scratch(&self, pointer: Use) -> bool {
+        self.objects.is_scratch(self.origins[pointer.node])
+    }
+
+    pub(super) fn object_address(&mut self, ty: Type) -> Outcome<NodeId> {
+        let Origin::Within { object: id, offset: Some(offset) } = self.origins[self.id] else {
+            return Err(self.malformed());
+        };
+        let (key, object) = (self.objects.key(id), &self.objects.0[id.0]);
+        let scratch_address = (id.0 as i128 + 1) * SCRATCH_STRIDE;
+        let name = match key {
+            Key::Pool(text) => {
+                let start = self.constant(ty, scratch_address);
+                self.fill_pool_entry(id, start, text)?;
+                return self.plus(start, offset);
+            }
+            Key::Frame(index) if object.is_temporary => {
+                self.assume(format!("no other block uses the frame object fi#{index}"));
+                let alignment = object.stated.map_or(0, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
+                return Ok(self.constant(ty, scratch_address + alignment));
+            }
+            Key::Frame(index) => format!("fi#{index}"),
+            Key::Global(name) => name.into(),
+        };
+        let start = match (key, object.stated.and_then(|stated| stated.fixed_offset)) {
+            (_, Some(distance)) => {
+                let stack = self.input("the stack pointer on entry".into(), ty.clone());
+                self.plus(stack, distance.into())?
+            }
+            (Key::Frame(..0), None) => {
+                self.doubt("the dump does not show where the arguments on the stack lie");
+                self.input(name.clone(), ty.clone())
+            }
+            _ => self.input(name.clone(), ty.clone()),
+        };
+        let [before, after] = object.claimed;
+        if object.stated.is_none() && after > before.max(1) {
+            self.assume(format!("{name} is aligned to {after} bytes"));
+        }
+        let alignment = object.stated.map_or(if after > before { after } else { 1 }, |stated| stated.alignment);
+        if alignment > 1 {
+            let (mask, zero) = (self.constant(ty.clone(), i128::from(alignment) - 1), self.constant(ty, 0));
+            let low_bits = self.binary("isd.and", start, mask)?;
+            let is_aligned = self.compare("eq", low_bits, zero)?;
+            self.require(is_aligned)?;
+        }
+        self.plus(start, offset)
+    }
+
+    fn fill_pool_entry(&mut self, id: ObjectId, start: NodeId, text: &str) -> Outcome<()> {
+        let (lane, elements) = pool_entry(text).ok_or_else(|| self.refuse("this kind of constant pool entry"))?;
+        let ty = Type::Vector(elements.len() as u32, lane);
+        let op = |element| if let Element::Bits(bits) = element { Op::Constant(bits) } else { Op::Undef };
+        let lanes = elements.into_iter().map(|element| self.literal(op(element), Type::Scalar(lane))).collect();
+        let value = self.join(lanes, ty)?;
+        let contents = self.to_bytes(value)?;
+        self.extents.insert(id, self.lanes_in(contents) as u64);
+        self.initialise(start, contents)
+    }
+
+    /// Where an access of `size` bytes at `address`, which is derived from `pointer`, lies.
+    pub(super) fn area(&mut self, pointer: Use, address: NodeId, size: u32, when: NodeId) -> Outcome<Area> {
+        let origin = self.origins[pointer.node];
+        let Origin::Within { object: id, offset } = origin else {
+            return Ok(if origin == Origin::Pools { Area::Scratch } else { Area::Anywhere });
+        };
+        let object = &self.objects.0[id.0];
+        match self.objects.key(id) {
+            Key::Frame(..0) => return Ok(Area::Object { number: u32::MAX, outlives_block: true }),
+            Key::Frame(_) if !object.is_temporary => {
+                return Ok(Area::Object { number: id.0 as u32, outlives_block: !self.returns() });
+            }
+            Key::Global(_) => {
+                if self.objects.0.keys().filter(|key| matches!(key, Key::Global(_))).count() > 1 {
+                    self.assume("no global is an alias of another".into());
+                }
+                return Ok(Area::Object { number: id.0 as u32, outlives_block: true });
+            }
+            Key::Frame(_) | Key::Pool(_) => {}
+        }
+        let extent = self.extents.entry(id).or_default();
+        if let Some(offset) = offset.and_then(|offset| u32::try_from(offset).ok()).filter(|_| object.is_temporary) {
+            *extent = (*extent).max(u64::from(offset) + u64::from(size));
+        }
+        let room = i128::from(object.stated.and_then(|stated| stated.size).unwrap_or(*extent)) - i128::from(size);
+        let ty = self.type_of(address);
+        let alignment = object.stated.map_or(0, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
+        let distance = self.plus(address, -(id.0 as i128 + 1) * SCRATCH_STRIDE - alignment)?;
+        let (limit, yes) = (self.constant(ty, (room + 1).max(0)), self.constant(Type::BOOL, 1));
+        let is_inside = self.compare("ult", distance, limit)?;
+        let is_fine = self.select(when, is_inside, yes)?;
+        self.require(is_fine)?;
+        Ok(Area::Scratch)
+    }
+
+    /// `lifetime.start` and `lifetime.end` leave nothing of an object's contents.
+    pub(super) fn forget_contents(&mut self) -> Outcome<()> {
+        const MAX_SIZE: u64 = 4096;
+        let &[pointer] = &self.value_uses()[..] else { return Err(self.malformed()) };
+        let Origin::Within { object, .. } = self.origins[pointer.node] else { return Err(self.malformed()) };
+        let printed = self.node().bracketed().strip_prefix("0 to ").and_then(|size| size.parse().ok());
+        let stated = self.objects.0[object.0].stated.and_then(|stated| stated.size);
+        let size = if self.node().details.is_empty() { stated } else { printed };
+        let Some(size) = size.filter(|size| (1..=MAX_SIZE).contains(size)) else {
+            self.doubt("what the lifetime of this object does to its contents is not modelled");
+            return Ok(());
+        };
+        let nothing = self.literal(Op::Poison, bytes(size as u32));
+        let place = self.place_of(pointer, &MemoryOperand { alignment: 1, ..MemoryOperand::default() })?;
+        self.store_bytes(&place, nothing)
+    }
+}

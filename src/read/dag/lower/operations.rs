@@ -1,0 +1,234 @@
+//! Nodes whose meaning is in `encodings/`. `docs/encodings.md` says how a node's operands meet a definition.
+
+use super::{Lowering, Outcome};
+use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::{Library, Parameter, Pattern};
+use crate::read::dag::constants::value_type;
+use crate::read::dag::syntax::{Id, Use};
+use crate::read::dag::target::Booleans;
+use crate::read::floats::{FastMath, is_fast_math_flag};
+use crate::read::llvm::x86_name;
+
+/// On a node whose definition lacks them, they mean nothing.
+const OTHER_FLAGS: &[&str] =
+    &["nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nofpexcept", "unpredictable", "noconvergent"];
+/// They are not encoded, but are known to work on each lane alone.
+const MATHS: &[&str] = &[
+    "fcbrt", "fsin", "fcos", "ftan", "fasin", "facos", "fatan", "fatan2", "fsinh", "fcosh", "ftanh", "fexp", "fexp2",
+    "fexp10", "flog", "flog2", "flog10", "fpow", "fpowi",
+];
+
+fn operation_name(opcode: &str) -> String {
+    match opcode.split_once("ISD::") {
+        Some((target, name)) => format!("{}.{name}", target.to_lowercase()),
+        None if let Some(name) = x86_name(opcode).filter(|name| Library::built_in().operation(name).is_some()) => name,
+        None if let Some(name) = opcode.strip_prefix("llvm.") => name.into(),
+        None => format!("isd.{opcode}"),
+    }
+}
+
+fn is_boolean(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Int(width) if width.atom() == Some("1"))
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// A constrained float operation is taken as the plain one.
+    fn opcode(&self) -> &'a str {
+        match self.node().opcode {
+            "strict_fsetcc" | "strict_fsetccs" => "setcc",
+            opcode => opcode.strip_prefix("strict_").unwrap_or(opcode),
+        }
+    }
+
+    pub(super) fn operation(&mut self) -> Outcome<Option<Vec<NodeId>>> {
+        let (node, opcode) = (self.node(), self.opcode());
+        let is_strict = node.opcode.starts_with("strict_") || node.opcode.contains("ISD::STRICT_");
+        let is_known_flag = |flag: &&str| OTHER_FLAGS.contains(flag) || is_fast_math_flag(flag);
+        if node.has_chain() && !is_strict || !node.flags.iter().all(is_known_flag) {
+            return Ok(None);
+        }
+        if is_strict {
+            self.assume("floats round to nearest, and their exceptions are not observed".into());
+        }
+        let results = match opcode {
+            "setcc" => {
+                let [a, b] = self.exactly()?;
+                let holds = self.condition(a, b)?;
+                vec![self.widen_boolean(holds, self.ty()?, matches!(self.element_of(a), Scalar::Float(_)))?]
+            }
+            "select_cc" | "RISCVISD::SELECT_CC" if self.modes().len() == 1 => {
+                let [a, b, then, otherwise] = self.exactly()?;
+                let holds = self.condition(a, b)?;
+                let chosen = self.select(holds, then, otherwise)?;
+                vec![self.assuming(chosen, true)?]
+            }
+            _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
+            _ => return self.encoded(self.result_types()?),
+        };
+        Ok(Some(results))
+    }
+
+    fn fast_math(&self) -> FastMath {
+        FastMath::among(self.node().flags.iter().copied())
+    }
+
+    /// An operand or a result as `nnan`, `ninf` and, if zeros are computed with, `nsz` leave it.
+    fn assuming(&mut self, value: NodeId, with_zeros: bool) -> Outcome<NodeId> {
+        let flags = self.fast_math().without(!with_zeros, true);
+        if flags.is_empty() || !matches!(self.element_of(value), Scalar::Float(_)) {
+            return Ok(value);
+        }
+        self.apply("llvm.fast-math", &flags.names().collect::<Vec<_>>(), &[value], self.type_of(value))
+    }
+
+    fn finish_float(&mut self, value: NodeId) -> Outcome<NodeId> {
+        let licences = self.fast_math().licences;
+        let is_licensed = !licences.is_empty() && matches!(self.element_of(value), Scalar::Float(_));
+        let value = if is_licensed {
+            self.emit(Op::Effect(Effect::Rewritable(licences)), vec![value], self.type_of(value))
+        } else {
+            value
+        };
+        self.assuming(value, true)
+    }
+
+    fn lane_by_lane(&mut self) -> Outcome<NodeId> {
+        let (ty, operands) = (self.ty()?, self.operands());
+        let element = Type::Scalar(ty.element().ok_or_else(|| self.malformed())?);
+        let operands: Vec<_> =
+            operands.into_iter().map(|operand| self.assuming(operand, true)).collect::<Outcome<_>>()?;
+        let lane = |at| {
+            let own =
+                operands.iter().map(|&operand| self.lane(operand, if self.lanes_in(operand) == 1 { 0 } else { at }));
+            let own = own.collect::<Outcome<_>>()?;
+            Ok(self.uninterpreted(self.opcode(), own, element.clone()))
+        };
+        let lanes = (0..ty.lane_count()).map(lane).collect::<Outcome<_>>()?;
+        let whole = self.join(lanes, ty)?;
+        self.finish_float(whole)
+    }
+
+    /// The condition codes among the operands.
+    fn modes(&self) -> Vec<&'a str> {
+        let labels = self.node().operands.iter().filter(|&&operand| self.dag.is_label(operand));
+        labels.map(|&label| self.dag.opcode_of(label)).filter(|name| name.starts_with("set")).collect()
+    }
+
+    /// Whether the node's condition code holds of `a` and `b`.
+    pub(super) fn condition(&mut self, a: NodeId, b: NodeId) -> Outcome<NodeId> {
+        let ([a, b], ty) =
+            ([self.assuming(a, false)?, self.assuming(b, false)?], self.type_of(a).with_element(Scalar::Int(1)));
+        let is_float = matches!(self.element_of(a), Scalar::Float(_));
+        if !is_float && self.dag.type_of(self.value_uses()[0]).contains('f') {
+            return Ok(self.uninterpreted(&format!("setcc {:?}", self.modes()), vec![a, b], ty));
+        }
+        let mut flags = self.modes();
+        flags.extend(self.node().flags.iter().filter(|&&flag| flag == "samesign" && !is_float));
+        self.apply(if is_float { "isd.setcc.float" } else { "isd.setcc" }, &flags, &[a, b], ty)
+    }
+
+    fn booleans(&self, ty: &Type, is_of_floats: bool) -> Booleans {
+        match ty {
+            Type::Vector(..) => self.target.vector_booleans,
+            _ if is_of_floats => self.target.float_booleans,
+            _ => self.target.scalar_booleans,
+        }
+    }
+
+    pub(super) fn widen_boolean(&mut self, value: NodeId, ty: Type, is_of_floats: bool) -> Outcome<NodeId> {
+        let extension = match self.booleans(&ty, is_of_floats) {
+            Booleans::One => "isd.zero_extend",
+            Booleans::AllOnes => "isd.sign_extend",
+            Booleans::LowBit => "isd.any_extend",
+        };
+        self.resize(value, ty.element().ok_or_else(|| self.malformed())?, extension)
+    }
+
+    /// A wide boolean as one bit, and whether it is written as the target requires.
+    fn narrow_boolean(&mut self, value: NodeId) -> Outcome<(NodeId, Option<NodeId>)> {
+        let (ty, bit) = (self.type_of(value), self.resize(value, Scalar::Int(1), "")?);
+        let mode = match self.booleans(&ty, false) {
+            _ if bit == value => return Ok((bit, None)),
+            Booleans::LowBit => return Ok((bit, None)),
+            Booleans::One => "one",
+            Booleans::AllOnes => "all-ones",
+        };
+        Ok((bit, Some(self.apply("isd.is-boolean", &[mode], &[value], self.type_of(bit))?)))
+    }
+
+    /// An assertion about a register is a fact about the block's inputs. Any other may be about a poison value.
+    fn is_about_register(&self, mut at: Id) -> bool {
+        loop {
+            let node = &self.dag.nodes[at];
+            match (node.opcode, node.operands.first()) {
+                ("CopyFromReg", _) => return true,
+                (opcode, Some(operand)) if opcode.starts_with("Assert") || matches!(opcode, "truncate" | "bitcast") => {
+                    at = operand.node
+                }
+                _ => return false,
+            }
+        }
+    }
+
+    /// The number that an operand stands for: a constant without its sign, or the width of a type's lanes.
+    fn as_number(&self, operand: Use) -> Option<i128> {
+        let node = &self.dag.nodes[operand.node];
+        if node.opcode == "ValueType" {
+            return Some(value_type(node.details.trim_start_matches(':'), 1)?.element()?.width().into());
+        }
+        let width = self.width_of(self.value(operand)?);
+        Some(self.dag.number(operand)? & (i128::MAX >> 127u32.checked_sub(width)?))
+    }
+
+    /// The current node as its definition gives it, unless it has none that fits.
+    pub(super) fn encoded(&mut self, types: Vec<Type>) -> Outcome<Option<Vec<NodeId>>> {
+        let (node, name) = (self.node(), operation_name(self.opcode()).replace("STRICT_", ""));
+        let Some(definition) = Library::built_in().operation(&name) else { return Ok(None) };
+        let mut uses = self.value_uses();
+        if uses.iter().any(|&operand| self.dag.opcode_of(operand) == "Register") {
+            return Ok(None);
+        }
+        uses.extend(node.operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
+        let mut numbers: Option<Vec<_>> = Some(node.bracketed().parse().into_iter().collect());
+        if let Some(at) =
+            definition.parameters.iter().position(|(_, parameter)| matches!(parameter, Parameter::Numbers))
+        {
+            let count = (uses.len() + 1).saturating_sub(definition.parameters.len());
+            if count > 0 {
+                numbers = uses.drain(at..at + count).map(|operand| self.as_number(operand)).collect();
+            }
+        }
+        let (Some(numbers), Some(patterns)) = (numbers, definition.patterns(uses.len())) else { return Ok(None) };
+        let (mut operands, mut conformities) = (Vec::new(), Vec::new());
+        for (operand, pattern) in uses.into_iter().zip(patterns) {
+            let Some(value) = self.value(operand) else { return Ok(None) };
+            let (value, conforms) = if is_boolean(pattern) { self.narrow_boolean(value)? } else { (value, None) };
+            conformities.extend(conforms);
+            // The arm that a select does not choose may be anything.
+            operands.push(if definition.name == "llvm.select" { value } else { self.assuming(value, true)? });
+        }
+        let mut flags = self.modes();
+        flags.extend(node.flags.iter().filter(|flag| definition.flags.contains(flag)));
+        flags.extend(
+            ["of-register"].into_iter().filter(|flag| definition.accepts_flag(flag) && self.is_about_register(self.id)),
+        );
+        let narrowed = |(ty, pattern): (&Type, &Pattern)| {
+            if is_boolean(pattern) { ty.with_element(Scalar::Int(1)) } else { ty.clone() }
+        };
+        let own_types: Vec<_> = types.iter().zip(&definition.results).map(narrowed).collect();
+        let operation = Operation { numbers, ..Operation::with_flags(&name, &flags) };
+        let applied =
+            self.try_apply(operation, &operands, Self::together(&own_types)).filter(|_| own_types.len() == types.len());
+        let Some(applied) = applied else { return Ok(None) };
+        let mut results = Vec::new();
+        for (value, ty) in self.apart(applied)?.into_iter().zip(types) {
+            let mut value = self.widen_boolean(value, ty.clone(), false)?;
+            for &conforms in &conformities {
+                let anything = self.literal(Op::Undef, ty.clone());
+                value = self.select(conforms, value, anything)?;
+            }
+            results.push(self.finish_float(value)?);
+        }
+        Ok(Some(results))
+    }
+}
