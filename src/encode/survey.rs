@@ -76,7 +76,9 @@ impl Survey {
                 .filter(|node| matches!(&node.op, Op::Encoded(operation) if operation.name == name))
                 .count()
         };
-        let uses = |graph: &Graph, name: &str| count(graph, name) > 0;
+        let uses = |graph: &Graph, ending: &str| {
+            graph.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(it) if it.name.ends_with(ending)))
+        };
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
                 .filter_map(|(_, call)| if let Insight::Library(text) = &call.insight { Some(text) } else { None })
@@ -84,7 +86,7 @@ impl Survey {
             texts.sort_unstable();
             texts
         });
-        let makes_pointers = graphs.iter().any(|graph| uses(graph, "llvm.inttoptr"));
+        let makes_pointers = graphs.iter().any(|graph| uses(graph, ".inttoptr"));
         let writes = |graph| {
             effects(graph).filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
         };
@@ -112,7 +114,7 @@ impl Survey {
                 1
             },
             null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
-            both_expose: makes_pointers || graphs.iter().all(|graph| uses(graph, "llvm.ptrtoint")),
+            both_expose: makes_pointers || graphs.iter().all(|graph| uses(graph, ".ptrtoint")),
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),

@@ -12,6 +12,7 @@ pub use effects::{
     Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
     TypeTag, Use,
 };
+pub use effects::{AccessType, Enclosure};
 pub use flat::{Area, Flat, FlatAccess, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
@@ -55,6 +56,8 @@ pub struct Graph {
     /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run is never
     /// within a bound, so only the test for identical graphs looks at these.
     pub finite_loops: Vec<BlockId>,
+    /// The dialect has no poison, so neither memory nor callees give any.
+    pub lacks_poison: bool,
     /// What the reader left out that could excuse any mismatch.
     pub doubts: Vec<String>,
     /// What the reader took for granted.
@@ -161,6 +164,7 @@ impl Graph {
             promises: Promises::default(),
             pointees: Vec::new(),
             finite_loops: Vec::new(),
+            lacks_poison: false,
             doubts: Vec::new(),
             assumptions: Vec::new(),
         }

@@ -225,6 +225,9 @@ impl Machine<'_> {
                         .bits(terms)
                 }
             };
+            if self.graph.lacks_poison {
+                return Lane::defined(terms, bits);
+            }
             Lane { bits, poison: part("is poison", 1, Usual::Value(false.into())) }
         };
         ty.lanes().into_iter().enumerate().map(lane).collect()

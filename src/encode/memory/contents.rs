@@ -257,6 +257,7 @@ impl World<'_> {
             let args: Vec<_> = [object, terms.plus(read.place.offset, at)].into_iter().chain(occasion).collect();
             match read.plane {
                 Plane::Data => self.scenario.function("byte", 8, Usual::Anything, &args),
+                Plane::Poison if self.graphs[0].lacks_poison => terms.zero(self.survey.poison_bits_per_byte),
                 Plane::Poison => terms.fill(
                     self.scenario.function("byte is poison", 1, Usual::Value(false.into()), &args),
                     self.survey.poison_bits_per_byte,
