@@ -4,7 +4,7 @@ use super::float::{self, Argument};
 use super::machine::Machine;
 use super::memory::{BlockUse, Class, Pointer};
 use super::unknowns::{Site, Step};
-use super::{Lane, Scenario};
+use super::{Lane, Scenario, Side};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{MAX_WIDTH, OBJECT_BITS, PROVENANCE_BITS, PointerType};
@@ -273,6 +273,11 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             }
             ("doubt", [condition]) => {
                 self.machine.doubt(self.at_width(condition, 1)?, "the result here is not fully specified");
+                Item::Number(0)
+            }
+            ("unspecified", [condition]) => {
+                let is_in_before = terms.and(self.at_width(condition, 1)?, terms.bool(side == Side::Before));
+                self.machine.doubt(is_in_before, "before has a result here that may count as poison");
                 Item::Number(0)
             }
             ("suspect", [condition]) => {

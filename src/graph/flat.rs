@@ -29,7 +29,7 @@ pub struct FlatAccess {
     pub skew: u64,
     pub area: Area,
     pub order: Order,
-    /// The compiler may have facts about what this overlaps that the input does not show.
+    /// The compiler knows the value that the address came from, and may know more of it than the input shows.
     pub has_alias_facts: bool,
 }
 

@@ -12,6 +12,7 @@ mod guess;
 mod identical;
 mod instantiate;
 mod propagate;
+mod quotients;
 mod satisfy;
 mod simulate;
 

@@ -54,7 +54,7 @@ impl Prover<'_> {
         self.remembered(goal, effort, |this, tried| {
             if tried.is_none() {
                 let program = Program::new(this.terms, &[goal]);
-                if let Some(model) = simulate::search(this.terms, &program, goal) {
+                if let Some(model) = simulate::search(this.terms, &program, goal, Effort::NoSolver) {
                     return Answer::Found(model, Method::Simulation);
                 }
                 if this.terms.is_false(propagate::simplify(this.terms, algebra::simplify(this.terms, goal)).0) {
@@ -70,7 +70,15 @@ impl Prover<'_> {
             if effort == Effort::NoSolver || effort == Effort::Brief && !this.solver.honours_work_limits() {
                 return Answer::Unknown(Cause::Effort);
             }
+            if effort == Effort::Full
+                && let Some(model) = simulate::search(this.terms, &Program::new(this.terms, &[goal]), goal, effort)
+            {
+                return Answer::Found(model, Method::Simulation);
+            }
             let goal = algebra::simplify(this.terms, goal);
+            if let Some(answer) = this.by_quotients(goal, effort) {
+                return answer;
+            }
             if let Some(answer) = this.abstracted(goal, effort) {
                 return answer;
             }

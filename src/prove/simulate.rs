@@ -1,5 +1,6 @@
 //! Finds models by evaluating: on corner and random values, or on all values where there are few.
 
+use super::Effort;
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::term::{Model, Op, Program, Symbol, TermId, Terms, Usual};
@@ -9,6 +10,8 @@ const SEARCH_WORK: usize = 60_000;
 const ENUMERATION_WORK: usize = 1_000_000;
 const MAX_SAMPLES: usize = 400;
 const MIN_SAMPLES: usize = 12;
+/// Before the solver is given all the time that is left, a longer search costs little.
+const FULL_EFFORT_FACTOR: usize = 25;
 
 /// Draws the values that most often tell two programs apart. The same terms always get the same draws.
 pub struct Sampler {
@@ -99,6 +102,11 @@ impl Sampler {
             _ => one.plus(random.i128(-2..9)),
         };
         let fraction = match random.u8(..4) {
+            // The product of two of these often lies halfway between two floats.
+            _ if self.theme.is_some_and(|theme| theme < 4) => {
+                let digits = fraction_bits / 2 + 1 - random.u32(..=fraction_bits % 2 ^ 1);
+                any_bits(random, fraction_bits).or(&Bits::new(fraction_bits, 1)).shl(fraction_bits - digits)
+            }
             0 | 1 => Bits::zero(fraction_bits),
             2 => any_bits(random, fraction_bits).shl(fraction_bits - 3),
             _ => any_bits(random, fraction_bits),
@@ -121,14 +129,15 @@ fn any_bits(random: &mut fastrand::Rng, width: u32) -> Bits {
 }
 
 /// Tries fresh samples, and variations of the one that has met most conjuncts so far.
-pub fn search(terms: &Terms, program: &Program, goal: TermId) -> Option<Model> {
+pub fn search(terms: &Terms, program: &Program, goal: TermId, effort: Effort) -> Option<Model> {
+    let factor = if effort == Effort::Full { FULL_EFFORT_FACTOR } else { 1 };
     let conjuncts: Vec<_> =
         terms.conjuncts(goal).into_iter().filter_map(|conjunct| program.position(conjunct)).collect();
     let leaves = program.order().iter().filter(|&&term| matches!(terms.node(term).op, Op::Symbol(_))).count();
     let mut sampler = Sampler::new(terms, program);
     let forced = forced_rows(terms, goal);
     let mut best: Option<(usize, Vec<Bits>)> = None;
-    for round in 0..(SEARCH_WORK / program.order().len()).clamp(MIN_SAMPLES, MAX_SAMPLES) {
+    for round in 0..factor * (SEARCH_WORK / program.order().len()).clamp(MIN_SAMPLES, MAX_SAMPLES) {
         sampler.next_sample();
         let parent = best.as_ref().filter(|_| round >= MIN_SAMPLES / 2 && round % 2 == 1);
         let mut tables = forced.clone();

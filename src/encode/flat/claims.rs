@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Claims {
-    /// The ways in which the claims of being apart can be broken.
-    overlaps: Vec<TermId>,
-    /// Those of them that hold unconditionally, by the bases of the two ranges.
+    /// Two accesses that are claimed to be apart overlap, or one reaches the end of the address space.
+    breaches: Vec<TermId>,
+    /// The ranges that are apart whatever happens, by their bases.
     apart: FxHashMap<[TermId; 2], Vec<[Range; 2]>>,
     /// For each barrier, the accesses that it leaves alone.
     untouched: FxHashMap<u32, Vec<(TermId, Range)>>,
@@ -26,6 +26,8 @@ impl Claims {
         if access.is_scratch() {
             return;
         }
+        let room = terms.not(access.range.start);
+        self.breaches.push(terms.and(access.when, terms.ult(room, terms.number(terms.width(room), access.range.size))));
         let order = &access.details.order;
         for step in earlier {
             match step {
@@ -53,7 +55,7 @@ impl Claims {
         if a.range.base == b.range.base {
             return;
         }
-        self.overlaps.push(a.overlaps(terms, b));
+        self.breaches.push(a.overlaps(terms, b));
         if terms.is_true(terms.and(a.when, b.when)) {
             for ranges in [[a.range, b.range], [b.range, a.range]] {
                 self.apart.entry(ranges.map(|range| range.base)).or_default().push(ranges);
@@ -61,9 +63,9 @@ impl Claims {
         }
     }
 
-    /// Whether the claims of being apart hold.
+    /// Whether the claims that are not checked as UB hold.
     pub fn hold(&self, terms: &Terms) -> TermId {
-        terms.not(terms.any(self.overlaps.iter().copied()))
+        terms.not(terms.any(self.breaches.iter().copied()))
     }
 
     pub(super) fn show_apart(&self, a: Range, b: Range) -> bool {

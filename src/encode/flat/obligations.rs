@@ -5,7 +5,7 @@ use crate::encode::obligations::{Kind, List};
 use crate::encode::observe::Seen;
 use crate::encode::{Lane, Side};
 use crate::graph::{Area, Scalar};
-use crate::term::{TermId, Usual};
+use crate::term::{Linear, TermId, Usual};
 use indexmap::{IndexMap, IndexSet};
 
 /// Memory is readable or not in pages of at least this size.
@@ -205,9 +205,15 @@ impl List<'_> {
 
     fn doubt_overlaps(&mut self, before: &Record) {
         let terms = self.terms;
-        let described: Vec<_> = before.accesses().filter(|access| access.details.has_alias_facts).collect();
+        let described: Vec<_> = before.accesses().filter(|access| !access.is_scratch()).collect();
         let pairs = described.iter().enumerate().flat_map(|(at, a)| described[..at].iter().map(move |b| (*a, *b)));
-        let open = pairs.filter(|(a, b)| a.interacts_with(b) && a.range.base != b.range.base);
+        // Without a name from the IR, all that is known of two offsets from one pointer is in the dump.
+        let is_in_dump = |a: &Access, b: &Access| {
+            let [ours, theirs] = [a, b].map(|access| Linear::of(terms, access.range.base).weights);
+            a.range.base == b.range.base
+                || !(a.details.has_alias_facts && b.details.has_alias_facts) && ours.keys().any(|it| theirs.contains_key(it))
+        };
+        let open = pairs.filter(|(a, b)| a.interacts_with(b) && !is_in_dump(a, b));
         // With the inputs fixed, all addresses have one base; the query has already kept them apart.
         self.doubt(terms.any(open.map(|(a, b)| a.overlaps(terms, b))), HIDDEN_ALIAS_FACTS);
         let races = unordered_pairs(before).filter(|[a, b]| a.range.base == b.range.base).map(|[a, b]| self.race(a, b));

@@ -27,7 +27,6 @@ fn scalar(name: &str) -> Option<Scalar> {
         "f64" => float("double"),
         "f128" => float("fp128"),
         "f80" | "x86_fp80" => Some(Scalar::Int(80)),
-        "ppcf128" => Some(Scalar::Int(128)),
         "x86mmx" => Some(Scalar::Int(64)),
         _ => float(name).or_else(|| {
             name.strip_prefix('i')?.parse().ok().filter(|width| (1..=MAX_WIDTH).contains(width)).map(Scalar::Int)
@@ -58,12 +57,28 @@ pub fn pool_entry(text: &str) -> Option<(Scalar, Vec<Element>)> {
     let elements = match value.trim() {
         "zeroinitializer" => vec![Element::Bits(Bits::zero(lane.width())); count],
         value if let Some(splat) = value.strip_prefix("splat (") => vec![typed(splat.strip_suffix(')')?)?; count],
+        value if let Some(text) = value.strip_prefix("c\"") => string_bytes(text.strip_suffix('"')?)?,
         list if list.starts_with(['<', '[']) => {
             split_list(list.get(1..list.len() - 1)?).into_iter().map(typed).collect::<Option<_>>()?
         }
         value => vec![element(lane, value)?; count],
     };
     Some((lane, elements)).filter(|(_, elements)| elements.len() == count)
+}
+
+/// Each byte is a character, a doubled backslash, or a backslash and two hexadecimal digits.
+fn string_bytes(mut text: &str) -> Option<Vec<Element>> {
+    let mut bytes = Vec::new();
+    while let Some(&first) = text.as_bytes().first() {
+        let (byte, length) = match first {
+            b'\\' if text.starts_with("\\\\") => (first, 2),
+            b'\\' => (u8::from_str_radix(text.get(1..3)?, 16).ok()?, 3),
+            _ => (first, 1),
+        };
+        bytes.push(Element::Bits(Bits::new(8, byte.into())));
+        text = text.get(length..)?;
+    }
+    Some(bytes)
 }
 
 fn element(ty: Scalar, text: &str) -> Option<Element> {

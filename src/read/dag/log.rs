@@ -18,6 +18,8 @@ pub struct Function<'a> {
     pub blocks: Vec<Block<'a>>,
     pub frame: FxHashMap<i64, Object>,
     pub globals: FxHashMap<&'a str, Object>,
+    /// Whether attributes such as `no-nans-fp-math` apply, if the text says.
+    pub relaxes_floats: Option<bool>,
 }
 
 pub struct Block<'a> {
@@ -134,6 +136,9 @@ impl<'a> Log<'a> {
         });
         if let Some(facts) = line.strip_prefix("; facts:") {
             self.facts.extend(facts.split_whitespace().filter_map(|fact| fact.split_once('=')));
+        }
+        if let Some((floats, function)) = line.strip_prefix("; floats: ").zip(self.functions.last_mut()) {
+            function.relaxes_floats = Some(floats != "exact");
         }
         if !line.starts_with("fi#") && !line.starts_with("; global ") {
             return;

@@ -2,6 +2,7 @@
 
 use super::fields::{bias, holds, precision};
 use super::{FloatOp, Floats, Mode};
+use crate::float_format::FloatFormat;
 use crate::bits::Bits;
 use crate::term::rewrite::spare_sign_bits;
 use crate::term::{Args, Node, Op, TermId, Terms};
@@ -137,6 +138,12 @@ pub fn narrows_arithmetic(terms: &Terms, node: &Node) -> Option<TermId> {
                 && is_nearest(args[0])
                 && precision(wide.format) >= 2 * precision(narrow.format) + 2
                 && wide.format.exponent_bits() >= narrow.format.exponent_bits() + 2
+        }
+        // A double loses bits of such a sum only if it overflows a half, or the product is too small to move the addend.
+        FloatOp::Fma => {
+            is_nearest(node.args[0])
+                && is_nearest(args[0])
+                && (narrow.format, wide.format) == (FloatFormat::Half, FloatFormat::Double)
         }
         _ => false,
     };

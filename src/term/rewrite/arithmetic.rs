@@ -53,6 +53,26 @@ pub fn divides_by_power_of_two(terms: &Terms, node: &Node) -> Option<TermId> {
     })
 }
 
+/// `x / (4 << y)` becomes a shift and `x % (4 << y)` a mask; the same for `4 >> y`.
+pub fn divides_by_shifted_bit(terms: &Terms, node: &Node) -> Option<TermId> {
+    let (dividend, divisor, shift) = (node.args[0], node.args[1], terms.node(node.args[1]));
+    let &[bit, amount] = &shift.args[..] else { return None };
+    let exponent = terms.as_const(bit).filter(|_| matches!(shift.op, Op::Shl | Op::LShr))?.log2()?;
+    if node.op == Op::URem {
+        return Some(terms.and(dividend, terms.plus(divisor, -1)));
+    }
+    let places = terms.plus(if shift.op == Op::Shl { amount } else { terms.neg(amount) }, exponent);
+    Some(terms.ite(terms.is_zero(divisor), terms.ones(node.width), terms.binary(Op::LShr, dividend, places)))
+}
+
+/// `x / x` is 1 unless `x` is 0, and `x % x` is 0.
+pub fn divides_by_itself(terms: &Terms, node: &Node) -> Option<TermId> {
+    (node.args[0] == node.args[1]).then(|| match node.op {
+        Op::UDiv | Op::SDiv => terms.ite(terms.is_zero(node.args[0]), terms.ones(node.width), terms.number(node.width, 1)),
+        _ => terms.zero(node.width),
+    })
+}
+
 /// A dividend that is below its divisor is the remainder.
 pub fn divides_small_by_large(terms: &Terms, node: &Node) -> Option<TermId> {
     let is_smaller = terms.known(node.args[0]).max.ult(&terms.known(node.args[1]).min);

@@ -52,12 +52,15 @@ fn rules_for(op: &Op) -> &'static [Rule] {
         Op::UDiv | Op::URem => rules![
             choice::lifts_choice_of_constants,
             arithmetic::divides_by_power_of_two,
+            arithmetic::divides_by_shifted_bit,
+            arithmetic::divides_by_itself,
             arithmetic::divides_small_by_large,
             arithmetic::division_narrows,
         ],
         Op::SDiv | Op::SRem => rules![
             choice::lifts_choice_of_constants,
             arithmetic::divides_by_unit,
+            arithmetic::divides_by_itself,
             arithmetic::signed_division_of_naturals,
         ],
         Op::Shl | Op::LShr | Op::AShr => {

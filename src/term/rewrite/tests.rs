@@ -114,6 +114,12 @@ fn build_rare_shapes(terms: &Terms) {
     terms.ite(terms.eq(x, y), x, y);
     terms.ite(c, terms.resize(x, 12), terms.resize(y, 12));
     terms.eq(terms.xor(x, y), terms.xor(x, z));
+    for (division, shift) in [Op::UDiv, Op::URem].into_iter().flat_map(|op| [(op.clone(), Op::Shl), (op, Op::LShr)]) {
+        terms.binary(division, x, terms.binary(shift, terms.number(8, 4), y));
+    }
+    for division in [Op::UDiv, Op::URem, Op::SDiv, Op::SRem] {
+        terms.binary(division, x, x);
+    }
 }
 
 /// The float rules do not depend on the format, so the narrowest ones keep the proofs short.

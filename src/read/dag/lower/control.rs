@@ -79,6 +79,7 @@ impl<'a> Lowering<'a, '_> {
             _ if is_call(node) => self.call()?,
             _ if is_return(node) => {
                 let arguments = self.arguments()?;
+                self.direct_operands(0).into_iter().for_each(|(name, value)| self.output(format!("the returned {name}"), value));
                 self.return_with(arguments)?;
             }
             _ => return self.branch(),
@@ -169,6 +170,13 @@ impl<'a> Lowering<'a, '_> {
         numbers.filter(|&number| number != "0").map(|number| format!(" with {number}")).collect()
     }
 
+    /// The values that a call or a return takes other than in registers, as x87's results are.
+    fn direct_operands(&self, first: usize) -> Vec<(String, NodeId)> {
+        let is_direct = |&operand: &Use| !matches!(self.dag.opcode_of(operand), "Register" | "TargetConstant");
+        let values = self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
+        values.enumerate().map(|(at, value)| (format!("operand {}", at + 1), value)).collect()
+    }
+
     fn call(&mut self) -> Outcome<()> {
         if self.library_call()? {
             return Ok(());
@@ -181,6 +189,7 @@ impl<'a> Lowering<'a, '_> {
             format!("the {kind}{}{}", name.map_or(String::new(), |name| format!(" of {name}")), self.immediates());
         self.event(label, if is_made_up { Nature::Open } else { Nature::Firm }, true)?;
         self.show("the callee", self.operands()[0]);
+        self.direct_operands(1).into_iter().for_each(|(name, value)| self.show(&name, value));
         self.control.has_ended |= is_tail_call(node);
         self.pass_registers()
     }
@@ -210,7 +219,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn jump_table_entry(&mut self, address: NodeId, ty: Type) -> NodeId {
-        self.uninterpreted("jump-table", vec![address], ty)
+        self.uninterpreted("jump-table", vec![address], ty, true)
     }
 
     /// Any node that names a block and whose condition is encoded.

@@ -106,14 +106,13 @@ impl Lowering<'_, '_> {
     }
 
     /// A function of its operands, of which only the name is known.
-    pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type) -> NodeId {
+    pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
         let call = Call {
             insight: Insight::Full(format!("`{}` is not encoded", name.split(' ').next().unwrap_or(name))),
             callee: Callee::Opaque { name: name.into(), is_deterministic: true },
             shape: format!("{ty}({})", types.join(", ")),
-            // It may trap, so `after` cannot use it on other operands than `before` does.
-            declared: Promises { deeds: EnumSet::all() - Deed::HasUb, uses: Vec::new() },
+            declared: Promises { deeds: if may_trap { !Deed::HasUb } else { EnumSet::all() }, uses: Vec::new() },
             at_site: Promises::default(),
             unchecked: Vec::new(),
             is_caught: false,
@@ -151,7 +150,7 @@ impl Lowering<'_, '_> {
             access.as_ref().is_some_and(|it| !it.stores && is_quiet(it) && (reach.is_some() || !self.has_written));
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
-            let results = self.uninterpreted(&name, operands, Self::together(&types));
+            let results = self.uninterpreted(&name, operands, Self::together(&types), true);
             return self.apart(results);
         }
         self.doubt(&format!("`{}` is not encoded", node.opcode));

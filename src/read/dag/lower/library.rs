@@ -178,7 +178,7 @@ impl Lowering<'_, '_> {
         let operation = Operation::named(&format!("isd.{}", routine.opcode));
         let result = match self.try_apply(operation, &arguments, routine.result.clone()) {
             Some(result) => result,
-            None => self.uninterpreted(&routine.opcode, arguments, routine.result),
+            None => self.uninterpreted(&routine.opcode, arguments, routine.result, false),
         };
         self.control.left.insert(self.id, Left::Result(result));
         if is_tail_call(self.node()) {

@@ -19,7 +19,7 @@ use super::constants::value_type;
 use super::log::Function;
 use super::syntax::{Dag, Id, Node, Use};
 use super::target::{Architecture, Target};
-use crate::graph::{self, Exit, Graph, NodeId, Op, Type};
+use crate::graph::{self, Exit, Graph, NodeId, Op, Scalar, Type};
 use crate::read::{Content, Options};
 use crate::source::Source;
 use index_vec::{IndexVec, index_vec};
@@ -155,6 +155,13 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
     before.doubts.extend(doubt);
     before.doubts.extend(setting.target.is_guess.then(|| "the target is not known; give --target".into()));
     before.assumptions.extend(setting.target.assumption.clone());
+    let has_floats = before.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
+    match sides[0].function.relaxes_floats {
+        _ if !has_floats => {}
+        Some(false) => {}
+        Some(true) => before.doubts.push("the function's attributes relax the rules for floats".into()),
+        None => before.assumptions.push("no attribute of the function relaxes the rules for floats".into()),
+    }
     before.assumptions.push("registers and memory that come from outside the block hold no undef or poison".into());
     Ok([before, after])
 }
@@ -233,7 +240,7 @@ impl<'a> Lowering<'a, '_> {
             ("glue", "addc" | "adde" | "subc" | "sube" | "carry_false") => Ok(Some(Type::BOOL)),
             // Older releases give AArch64's flags other types.
             ("glue", "AArch64ISD::ADDS" | "AArch64ISD::SUBS" | "AArch64ISD::ADCS" | "AArch64ISD::SBCS")
-            | (_, "AArch64ISD::FCMP") => Ok(Some(Type::int(32))),
+            | ("f16" | "f32" | "f64", "AArch64ISD::FCMP" | "AArch64ISD::STRICT_FCMP" | "AArch64ISD::STRICT_FCMPE") => Ok(Some(Type::int(32))),
             ("ch" | "glue", _) => Ok(None),
             ("Untyped", _) if node.operands.is_empty() => Ok(None),
             (name, _) => {

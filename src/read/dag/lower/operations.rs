@@ -3,9 +3,9 @@
 use super::{Lowering, Outcome};
 use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Library, Parameter, Pattern};
-use crate::read::dag::constants::value_type;
+use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Id, Use};
-use crate::read::dag::target::Booleans;
+use crate::read::dag::target::{Architecture, Booleans};
 use crate::read::floats::{FastMath, is_fast_math_flag};
 use crate::read::llvm::x86_name;
 
@@ -62,10 +62,29 @@ impl<'a> Lowering<'a, '_> {
                 let chosen = self.select(holds, then, otherwise)?;
                 vec![self.assuming(chosen, true)?]
             }
+            // Each part of a register that AArch64 can name starts at its lowest bit.
+            "EXTRACT_SUBREG" | "INSERT_SUBREG" if self.target.architecture == Architecture::AArch64 => {
+                return self.low_part();
+            }
             _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
             _ => return self.encoded(self.result_types()?),
         };
         Ok(Some(results))
+    }
+
+    fn low_part(&mut self) -> Outcome<Option<Vec<NodeId>>> {
+        let (uses, ty) = (self.value_uses(), self.ty()?);
+        let value = match uses[..] {
+            [_, _] => self.operands()[0],
+            [rest, _, _] if matches!(self.dag.opcode_of(rest), "undef" | "poison" | "IMPLICIT_DEF") => self.operands()[1],
+            _ => return Ok(None),
+        };
+        if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") {
+            return Ok(None);
+        }
+        let bits = self.as_integer(value)?;
+        let bits = self.resize(bits, Scalar::Int(width(&ty)), "isd.any_extend")?;
+        Ok(Some(vec![self.cast(bits, ty)?]))
     }
 
     fn fast_math(&self) -> FastMath {
@@ -101,7 +120,7 @@ impl<'a> Lowering<'a, '_> {
             let own =
                 operands.iter().map(|&operand| self.lane(operand, if self.lanes_in(operand) == 1 { 0 } else { at }));
             let own = own.collect::<Outcome<_>>()?;
-            Ok(self.uninterpreted(self.opcode(), own, element.clone()))
+            Ok(self.uninterpreted(self.opcode(), own, element.clone(), false))
         };
         let lanes = (0..ty.lane_count()).map(lane).collect::<Outcome<_>>()?;
         let whole = self.join(lanes, ty)?;
@@ -120,7 +139,7 @@ impl<'a> Lowering<'a, '_> {
             ([self.assuming(a, false)?, self.assuming(b, false)?], self.type_of(a).with_element(Scalar::Int(1)));
         let is_float = matches!(self.element_of(a), Scalar::Float(_));
         if !is_float && self.dag.type_of(self.value_uses()[0]).contains('f') {
-            return Ok(self.uninterpreted(&format!("setcc {:?}", self.modes()), vec![a, b], ty));
+            return Ok(self.uninterpreted(&format!("setcc {:?}", self.modes()), vec![a, b], ty, false));
         }
         let mut flags = self.modes();
         flags.extend(self.node().flags.iter().filter(|&&flag| flag == "samesign" && !is_float));
