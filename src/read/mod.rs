@@ -8,7 +8,7 @@ mod graph;
 mod llvm;
 mod tokens;
 
-pub use dag::Triple;
+pub use dag::{Triple, within as dags};
 pub use llvm::Release;
 
 use crate::graph::Graph;

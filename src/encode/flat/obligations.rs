@@ -211,7 +211,8 @@ impl List<'_> {
         let is_in_dump = |a: &Access, b: &Access| {
             let [ours, theirs] = [a, b].map(|access| Linear::of(terms, access.range.base).weights);
             a.range.base == b.range.base
-                || !(a.details.has_alias_facts && b.details.has_alias_facts) && ours.keys().any(|it| theirs.contains_key(it))
+                || !(a.details.has_alias_facts && b.details.has_alias_facts)
+                    && ours.keys().any(|it| theirs.contains_key(it))
         };
         let open = pairs.filter(|(a, b)| a.interacts_with(b) && !is_in_dump(a, b));
         // With the inputs fixed, all addresses have one base; the query has already kept them apart.

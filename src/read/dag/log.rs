@@ -18,6 +18,8 @@ pub struct Function<'a> {
     pub blocks: Vec<Block<'a>>,
     pub frame: FxHashMap<i64, Object>,
     pub globals: FxHashMap<&'a str, Object>,
+    /// The globals that are other names for a place in some global.
+    pub aliases: Vec<&'a str>,
     /// Whether attributes such as `no-nans-fp-math` apply, if the text says.
     pub relaxes_floats: Option<bool>,
 }
@@ -139,6 +141,9 @@ impl<'a> Log<'a> {
         }
         if let Some((floats, function)) = line.strip_prefix("; floats: ").zip(self.functions.last_mut()) {
             function.relaxes_floats = Some(floats != "exact");
+        }
+        if let Some((name, function)) = line.strip_prefix("; alias ").zip(self.functions.last_mut()) {
+            function.aliases.push(name);
         }
         if !line.starts_with("fi#") && !line.starts_with("; global ") {
             return;

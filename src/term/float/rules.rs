@@ -2,8 +2,8 @@
 
 use super::fields::{bias, holds, precision};
 use super::{FloatOp, Floats, Mode};
-use crate::float_format::FloatFormat;
 use crate::bits::Bits;
+use crate::float_format::FloatFormat;
 use crate::term::rewrite::spare_sign_bits;
 use crate::term::{Args, Node, Op, TermId, Terms};
 

@@ -68,7 +68,9 @@ pub fn divides_by_shifted_bit(terms: &Terms, node: &Node) -> Option<TermId> {
 /// `x / x` is 1 unless `x` is 0, and `x % x` is 0.
 pub fn divides_by_itself(terms: &Terms, node: &Node) -> Option<TermId> {
     (node.args[0] == node.args[1]).then(|| match node.op {
-        Op::UDiv | Op::SDiv => terms.ite(terms.is_zero(node.args[0]), terms.ones(node.width), terms.number(node.width, 1)),
+        Op::UDiv | Op::SDiv => {
+            terms.ite(terms.is_zero(node.args[0]), terms.ones(node.width), terms.number(node.width, 1))
+        }
         _ => terms.zero(node.width),
     })
 }

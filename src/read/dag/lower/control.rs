@@ -79,7 +79,9 @@ impl<'a> Lowering<'a, '_> {
             _ if is_call(node) => self.call()?,
             _ if is_return(node) => {
                 let arguments = self.arguments()?;
-                self.direct_operands(0).into_iter().for_each(|(name, value)| self.output(format!("the returned {name}"), value));
+                self.direct_operands(0)
+                    .into_iter()
+                    .for_each(|(name, value)| self.output(format!("the returned {name}"), value));
                 self.return_with(arguments)?;
             }
             _ => return self.branch(),
@@ -173,7 +175,8 @@ impl<'a> Lowering<'a, '_> {
     /// The values that a call or a return takes other than in registers, as x87's results are.
     fn direct_operands(&self, first: usize) -> Vec<(String, NodeId)> {
         let is_direct = |&operand: &Use| !matches!(self.dag.opcode_of(operand), "Register" | "TargetConstant");
-        let values = self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
+        let values =
+            self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
         values.enumerate().map(|(at, value)| (format!("operand {}", at + 1), value)).collect()
     }
 
@@ -241,29 +244,25 @@ impl<'a> Lowering<'a, '_> {
         };
         // A branch on undef or poison goes either way.
         let is_taken = self.apply("isd.freeze", &[], &[is_taken], Type::BOOL)?;
-        // Addresses differ from run to run, and names may be missing or shared.
-        let is_in_other = self.other.nodes.iter().any(|it| it.opcode == "BasicBlock" && it.details == block.details);
-        let name = block.bracketed().rsplit_once("0x").map_or("", |(name, _)| name.trim());
-        let namesakes = |dag: &Dag| {
-            dag.nodes
-                .iter()
-                .filter(|it| it.opcode == "BasicBlock" && it.bracketed().starts_with(&format!("{name} 0x")))
-                .count()
-        };
-        let goes_by_name = !is_in_other && !name.is_empty() && namesakes(self.dag) == 1 && namesakes(self.other) == 1;
-        if !is_in_other
-            && !goes_by_name
-            && self
-                .other
-                .nodes
-                .iter()
-                .all(|it| it.opcode != "BasicBlock" || !self.dag.nodes.iter().any(|own| own.details == it.details))
-        {
-            self.doubt("the blocks of the two sides could not be matched");
-        }
-        let successor = self.input(format!("block {}", if goes_by_name { name } else { block.bracketed() }), SUCCESSOR);
+        let successor = self.block_named(block.bracketed());
         self.control.branches.push((is_taken, successor));
         Ok(Some(Vec::new()))
+    }
+
+    /// A block prints as a name, which may be empty or shared, and an address, which differs from run to run.
+    fn block_named(&mut self, text: &'a str) -> NodeId {
+        let blocks = |dag: &Dag<'a>| {
+            dag.nodes.iter().filter(|it| it.opcode == "BasicBlock").map(Node::bracketed).collect::<Vec<_>>()
+        };
+        let (ours, theirs) = (blocks(self.dag), blocks(self.other));
+        let name = |text: &'a str| text.rsplit_once("0x").map_or(text, |(name, _)| name.trim());
+        let is_one_run = theirs.is_empty() || ours.iter().any(|block| theirs.contains(block));
+        let is_unique = |blocks: &[&'a str]| blocks.iter().filter(|other| name(other) == name(text)).count() == 1;
+        let goes_by_name = !is_one_run && !name(text).is_empty() && is_unique(&ours) && is_unique(&theirs);
+        if !is_one_run && !goes_by_name {
+            self.doubt("the blocks of the two sides could not be matched");
+        }
+        self.input(format!("block {}", if goes_by_name { name(text) } else { text }), SUCCESSOR)
     }
 
     /// What the rest of the function gets from this block.

@@ -155,7 +155,10 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
     before.doubts.extend(doubt);
     before.doubts.extend(setting.target.is_guess.then(|| "the target is not known; give --target".into()));
     before.assumptions.extend(setting.target.assumption.clone());
-    let has_floats = before.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
+    let has_floats = before
+        .nodes
+        .iter()
+        .any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
     match sides[0].function.relaxes_floats {
         _ if !has_floats => {}
         Some(false) => {}
@@ -240,7 +243,9 @@ impl<'a> Lowering<'a, '_> {
             ("glue", "addc" | "adde" | "subc" | "sube" | "carry_false") => Ok(Some(Type::BOOL)),
             // Older releases give AArch64's flags other types.
             ("glue", "AArch64ISD::ADDS" | "AArch64ISD::SUBS" | "AArch64ISD::ADCS" | "AArch64ISD::SBCS")
-            | ("f16" | "f32" | "f64", "AArch64ISD::FCMP" | "AArch64ISD::STRICT_FCMP" | "AArch64ISD::STRICT_FCMPE") => Ok(Some(Type::int(32))),
+            | ("f16" | "f32" | "f64", "AArch64ISD::FCMP" | "AArch64ISD::STRICT_FCMP" | "AArch64ISD::STRICT_FCMPE") => {
+                Ok(Some(Type::int(32)))
+            }
             ("ch" | "glue", _) => Ok(None),
             ("Untyped", _) if node.operands.is_empty() => Ok(None),
             (name, _) => {

@@ -58,6 +58,7 @@ struct Object {
     /// The greatest alignment that the accesses of each side claim for its start.
     claimed: [u64; 2],
     is_temporary: bool,
+    may_be_alias: bool,
 }
 
 pub struct Objects<'a>(IndexMap<Key<'a>, Object>);
@@ -86,6 +87,7 @@ impl<'a> Objects<'a> {
                 Key::Pool(_) => None,
             };
             object.stated = sides.iter().find_map(stated);
+            object.may_be_alias = matches!(key, Key::Global(name) if sides[0].function.aliases.contains(name));
             let is_new = !mentions(sides[0].dag, *key) || setting.knows_first_stage;
             let is_in_source = setting.initials.iter().any(|dag| mentions(dag, *key));
             object.is_temporary = matches!(key, Key::Frame(0..)) && is_new && !is_in_source;
@@ -265,8 +267,11 @@ impl Lowering<'_, '_> {
             Key::Frame(_) if !object.is_temporary => {
                 return Ok(Area::Object { number: id.0 as u32, outlives_block: !self.returns() });
             }
+            Key::Global(_) if object.may_be_alias => return Ok(Area::Anywhere),
             Key::Global(_) => {
-                if self.objects.0.keys().filter(|key| matches!(key, Key::Global(_))).count() > 1 {
+                if object.stated.is_none()
+                    && self.objects.0.keys().filter(|key| matches!(key, Key::Global(_))).count() > 1
+                {
                     self.assume("no global is an alias of another".into());
                 }
                 return Ok(Area::Object { number: id.0 as u32, outlives_block: true });

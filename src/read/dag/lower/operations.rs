@@ -76,7 +76,9 @@ impl<'a> Lowering<'a, '_> {
         let (uses, ty) = (self.value_uses(), self.ty()?);
         let value = match uses[..] {
             [_, _] => self.operands()[0],
-            [rest, _, _] if matches!(self.dag.opcode_of(rest), "undef" | "poison" | "IMPLICIT_DEF") => self.operands()[1],
+            [rest, _, _] if matches!(self.dag.opcode_of(rest), "undef" | "poison" | "IMPLICIT_DEF") => {
+                self.operands()[1]
+            }
             _ => return Ok(None),
         };
         if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") {
