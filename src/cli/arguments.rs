@@ -39,6 +39,12 @@ pub struct Check {
     pub input: PathBuf,
     /// A file or folder with `after`
     pub after: Option<PathBuf>,
+    /// For GCC's dumps: the object file from `gcc -g -c`, which has the types, variables and options
+    #[arg(long, value_name = "FILE")]
+    pub object: Option<PathBuf>,
+    /// For GCC's dumps: options that they were made with, such as "-fwrapv -funsigned-char"
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    pub gcc_flags: Option<String>,
     #[command(flatten)]
     pub options: Options,
 }
@@ -182,6 +188,7 @@ impl Options {
             both_ways: self.bidirectional,
             llvm_release: self.llvm_version,
             vscale: self.vscale,
+            gcc: read::Program::default(),
         }
     }
 

@@ -1,10 +1,10 @@
 //! Finds the files that the arguments name, and reads them into pairs.
 
 use super::arguments::Check;
-use crate::read::{self, BadInput, Pairs};
+use crate::read::{self, BadInput, DumpName, Pairs, Program, Series};
 use crate::run::bitcode;
 use crate::source::{Diagnostic, Source, Span};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use std::string::FromUtf8Error;
 use std::sync::Arc;
 
 /// In a folder, files with other endings are not ours.
-const EXTENSIONS: &[&str] = &["ll", "bc", "graph"];
+const EXTENSIONS: &[&str] = &["ll", "bc", "graph", "gimple"];
 const SIDE_MARKS: [[&str; 2]; 2] = [["before", "after"], ["src", "tgt"]];
 
 #[derive(Default)]
@@ -32,6 +32,11 @@ struct Reader<'a> {
 
 pub fn read(arguments: &Check) -> Result<Inputs, String> {
     let mut reader = Reader { arguments, options: arguments.options.read_options(), inputs: Inputs::default() };
+    if let Some(object) = &arguments.object {
+        let program = std::fs::read(object).map_err(|error| error.to_string()).and_then(|it| Program::from_object(&it));
+        reader.options.gcc = program.map_err(|why| format!("{} could not be read: {why}", object.display()))?;
+    }
+    reader.options.gcc.apply_flags(arguments.gcc_flags.as_deref().unwrap_or_default());
     match (&arguments.input, &arguments.after) {
         (folder, None) if folder.is_dir() => reader.folder(folder),
         (file, None) => reader.one(file),
@@ -52,7 +57,12 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 fn is_ours(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours))
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours)) || dump_name(path).is_some()
+}
+
+/// For a file that GCC's `-fdump-tree-all` wrote.
+fn dump_name(path: &Path) -> Option<DumpName> {
+    DumpName::parse(path.file_name()?.to_str()?)
 }
 
 fn unreadable(name: impl Display, why: impl Display) -> BadInput {
@@ -103,13 +113,22 @@ impl Reader<'_> {
 
     fn folder(&mut self, folder: &Path) {
         let files = self.files_in(folder);
+        let mut series = BTreeMap::<_, Vec<_>>::new();
         for file in &files {
             match partner(file) {
+                _ if let Some(name) = dump_name(file) => {
+                    let path = folder.join(file);
+                    series.entry(path.with_file_name(&name.unit)).or_default().push((name, path));
+                }
                 None => self.one(&folder.join(file)),
                 Some((side, other)) if !files.contains(&other) => self.lone(&folder.join(file), side),
                 Some((0, after)) => self.two([&folder.join(file), &folder.join(after)]),
                 Some(_) => {}
             }
+        }
+        for (unit, files) in series {
+            let dumps: Result<_, _> = files.into_iter().map(|(name, path)| Ok((name, self.load(&path)?))).collect();
+            self.add(dumps.and_then(|dumps| Series { name: unit.display().to_string(), dumps }.pairs(&self.options)));
         }
     }
 

@@ -4,14 +4,14 @@ use super::float::{self, Argument};
 use super::machine::Machine;
 use super::memory::{BlockUse, Class, Pointer};
 use super::unknowns::{Site, Step};
-use super::{Lane, Scenario};
+use super::{Lane, Scenario, Side};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{MAX_WIDTH, OBJECT_BITS, PROVENANCE_BITS, PointerType};
 use crate::ops::{Library, arithmetic};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
-use crate::term::{Op, TermId, Terms, Usual};
+use crate::term::{Op, Substitution, TermId, Terms, Usual};
 use std::borrow::Cow;
 
 type Form = Sexp<'static>;
@@ -266,6 +266,15 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                 self.machine.suspect(self.at_width(condition, 1)?, "whether this is UB is not specified");
                 Item::Number(0)
             }
+            ("granted", [condition]) => {
+                let fails = terms.not(self.at_width(condition, 1)?);
+                match side {
+                    Side::Before => self.machine.hazard(fails),
+                    Side::After => self.machine.doubt(fails, "after breaks an assumption that is not checked"),
+                }
+                Item::Number(0)
+            }
+            ("from-undef?", [item]) => Item::Term(depends_on_undef(terms, side, item.term()?)),
             ("rounding-mode", []) => {
                 Item::Term(self.scenario.function("rounding mode", 3, Usual::Anything, &[self.machine.state.hidden]))
             }
@@ -391,4 +400,15 @@ fn lane_at(terms: &Terms, lanes: &[Lane], index: TermId) -> Lane {
     reachable.fold(lanes[0], |rest, at| {
         Lane::choose(terms, terms.eq(index, terms.number(width, at as u64)), lanes[at], rest)
     })
+}
+
+/// Whether `term` changes between some telling readings of the undef values in it. Unlike `undef?`, this is the same for
+/// every reading.
+fn depends_on_undef(terms: &Terms, side: Side, term: TermId) -> TermId {
+    let picks = terms.marked_variables(&[term], side.picks());
+    let [zero, ones, greatest] = [Bits::zero, Bits::ones, |width| Bits::signed_min(width).not()].map(|reading| {
+        let readings = picks.iter().map(|&pick| (pick, terms.constant(reading(terms.width(pick)))));
+        Substitution::within(side.picks()).with(readings).apply(terms, term)
+    });
+    terms.or(terms.ne(zero, ones), terms.ne(zero, greatest))
 }

@@ -2,6 +2,7 @@
 
 use super::{NodeId, Type};
 use enumset::{EnumSet, EnumSetType};
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +71,7 @@ pub struct Access {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Aliasing {
     pub tag: Option<Arc<TypeTag>>,
+    pub access_type: Option<Arc<AccessType>>,
     pub scopes: Vec<Scope>,
     pub excluded: Vec<Scope>,
 }
@@ -88,6 +90,27 @@ pub struct TypeTag {
     pub path: Vec<(u64, u64)>,
     /// The position of the accessed type in `path`.
     pub accessed: usize,
+}
+
+/// The type of an access where each write gives memory a new type, and only a read must agree with the last write.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct AccessType {
+    /// The types that the access is within, the outermost first. If there are none, it agrees with every type.
+    pub within: Vec<Enclosure>,
+    /// The types of which a whole object may lie in the accessed bytes.
+    pub holds: Vec<String>,
+    /// It is to a member that is a byte, and so agrees with any access that is to no member.
+    pub is_byte: bool,
+    /// It names its variable. Two such accesses always agree.
+    pub is_direct: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enclosure {
+    /// The names that the type answers to.
+    pub names: Vec<String>,
+    /// For a structure, the bytes of it that the access stays in.
+    pub bytes: Option<Range<u64>>,
 }
 
 #[derive(Debug, EnumSetType)]
@@ -263,6 +286,26 @@ impl TypeTag {
             Some(outer.path[at].1 == inner.path[0].1 || at == outer.accessed || inner.accessed == 0)
         };
         contains(self, other).or_else(|| contains(other, self)).unwrap_or(false)
+    }
+}
+
+impl AccessType {
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        if self.within.is_empty() || other.within.is_empty() || self.is_direct && other.is_direct {
+            return true;
+        }
+        let are_apart = |a: &Enclosure, b: &Enclosure| {
+            let bytes = a.bytes.as_ref().zip(b.bytes.as_ref());
+            a.names == b.names && bytes.is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
+        };
+        let may_enclose = |outer: &Self, inner: &Self| {
+            let names = &inner.within[0].names;
+            outer.is_byte && inner.within.len() == 1 && !inner.is_byte
+                || outer.within.iter().any(|enclosure| enclosure.names == *names)
+                || outer.holds.iter().any(|held| names.contains(held))
+        };
+        (may_enclose(self, other) || may_enclose(other, self))
+            && !self.within.iter().any(|a| other.within.iter().any(|b| are_apart(a, b)))
     }
 }
 

@@ -23,6 +23,10 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "common.ops",
     "aarch64/sve.ops",
+    "gimple/float.ops",
+    "gimple/integer.ops",
+    "gimple/pointer.ops",
+    "gimple/vector.ops",
     "gyre/data.ops",
     "llvm/attributes.ops",
     "llvm/float.ops",

@@ -2,10 +2,12 @@
 //!
 //! Nothing here opens a file.
 
+mod gimple;
 mod graph;
 mod llvm;
 mod tokens;
 
+pub use gimple::{DumpName, Program, Series};
 pub use llvm::Release;
 
 use crate::graph::Graph;
@@ -53,6 +55,8 @@ pub struct Options {
     pub both_ways: bool,
     pub llvm_release: Option<Release>,
     pub vscale: Option<u32>,
+    /// What GCC's dumps leave out.
+    pub gcc: Program,
 }
 
 /// A rendered message about input that cannot be read.
@@ -60,6 +64,9 @@ pub struct BadInput(pub String);
 
 /// The pairs of a file that holds both sides.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    if gimple::recognises(source.text()) {
+        return gimple::within(source, options);
+    }
     if !graph::recognises(source.text()) {
         return llvm::within(source, options);
     }
@@ -80,6 +87,7 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         Some(rules) => {
             Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))
         }
+        None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
         None => llvm::between(sources, options),
     }
 }

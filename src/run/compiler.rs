@@ -5,6 +5,9 @@ use std::ffi::OsString;
 use std::path::Path;
 
 /// Runs `command`, which is not empty, and reads the steps that it took.
-pub fn capture(command: &[OsString], _options: &Options) -> Result<Pairs, String> {
+pub fn capture(command: &[OsString], options: &Options) -> Result<Pairs, String> {
+    if super::gcc::recognises(&command[0]) {
+        return super::gcc::capture(command, options);
+    }
     Err(format!("`{}` is not a compiler that `refines run` knows", Path::new(&command[0]).display()))
 }

@@ -2,4 +2,5 @@
 
 pub mod bitcode;
 pub mod compiler;
+mod gcc;
 pub mod workers;

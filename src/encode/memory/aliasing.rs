@@ -17,6 +17,8 @@ pub struct Footprint {
     address: Option<TermId>,
     is_write: bool,
     aliasing: Aliasing,
+    /// For an access with an `AccessType`: how many events came before it. A callee may give memory any type.
+    events: Option<TermId>,
     /// For each `noalias` argument, whether the access is through it.
     through: Vec<TermId>,
 }
@@ -58,7 +60,8 @@ impl Machine<'_> {
             length: terms.resize(length, 64),
             address: (!through.is_empty()).then(|| terms.resize(self.address(pointer, Use::Internal), 64)),
             is_write,
-            aliasing: Aliasing { tag: aliasing.tag.clone(), scopes, excluded },
+            aliasing: Aliasing { scopes, excluded, ..aliasing.clone() },
+            events: aliasing.access_type.as_ref().map(|_| self.state.events),
             through,
         };
         self.run.footprints.push(footprint);
@@ -72,7 +75,29 @@ pub fn conflicts(terms: &Terms, footprints: &[Footprint], is_open: impl Fn(&Foot
         let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
         terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other)))
     };
-    (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
+    let misreads = (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at], &open));
+    let misreads = misreads.filter(|&condition| !terms.is_false(condition));
+    (0..footprints.len()).filter(|&at| open[at]).map(with_others).chain(misreads).collect()
+}
+
+/// The condition under which the last of `footprints` reads what was last written as a type that it does not agree with.
+fn misreads(terms: &Terms, footprints: &[Footprint], open: &[bool]) -> TermId {
+    let (read, earlier) = footprints.split_last().expect("there is an access");
+    let Some(ty) = read.aliasing.access_type.as_ref().filter(|_| !read.is_write) else { return terms.bool(false) };
+    let writes = earlier.iter().enumerate().filter(|(_, access)| access.is_write);
+    let disagrees = |write: &Footprint| write.aliasing.access_type.as_ref().is_some_and(|it| !it.agrees_with(ty));
+    if !writes.clone().any(|(at, write)| (open[at] || open[earlier.len()]) && disagrees(write)) {
+        return terms.bool(false);
+    }
+    let is_misread = writes.fold(terms.bool(false), |by_earlier, (_, write)| {
+        let overlap = meet([write.offset, read.offset], [write, read], terms);
+        let reaches = terms.all([write.when, terms.eq(write.object, read.object), overlap]);
+        match write.events.zip(read.events).filter(|_| disagrees(write)) {
+            Some((then, now)) => terms.or(by_earlier, terms.and(reaches, terms.eq(then, now))),
+            None => terms.and_not(by_earlier, reaches),
+        }
+    });
+    terms.and(read.when, is_misread)
 }
 
 /// A type tag also makes claims about accesses in other functions. This is the condition under which an access to an

@@ -1,0 +1,148 @@
+//! What an access claims about the others: by its type, and by the `restrict` pointer that it is based on.
+
+use super::Lowering;
+use crate::graph::{Access, AccessType, Aliasing, Effect, Enclosure, Op, Scope};
+use crate::read::gimple::types::{IntegerKind, Ty};
+use std::collections::BTreeSet;
+
+/// `void *` agrees with every pointer: it answers to the first of these and holds both, and the others the reverse.
+const VOID_POINTER: &str = "void *";
+const ANY_POINTER: &str = "any pointer";
+
+/// The types that a reference has gone through so far.
+#[derive(Clone, Default)]
+pub struct Path {
+    /// Empty if it may be to anything.
+    within: Vec<Enclosure>,
+    /// How many of those no longer know just where the access is, because an index varies.
+    vague: usize,
+    /// The type that the access counts as being to. It stays at a union, and at a type that is only a view.
+    accessed: Option<Ty>,
+    is_final: bool,
+    pub is_direct: bool,
+    pub clique_and_base: Option<(u32, u32)>,
+}
+
+fn without_lanes(ty: &Ty) -> &Ty {
+    match ty {
+        Ty::Array(element, _) | Ty::Vector(_, element) | Ty::Complex(element) => without_lanes(element),
+        _ => ty,
+    }
+}
+
+/// The same for types that may alias. None for those that alias everything.
+fn class(ty: &Ty) -> Option<String> {
+    match without_lanes(ty) {
+        Ty::Int(integer) if integer.bits == 8 || integer.kind == IntegerKind::Mask => None,
+        Ty::Int(integer) => Some(format!("{:?} {}", integer.kind, integer.bits)),
+        Ty::Float(format) => Some(format.name().into()),
+        Ty::Record(id) => Some(format!("record {}", id.index())),
+        Ty::Pointer { to, .. } => Some(match without_lanes(to) {
+            Ty::Int(integer) if integer.bits == 8 => "char *".into(),
+            Ty::Function => "function *".into(),
+            to => class(to).filter(|class| class != VOID_POINTER).map_or(VOID_POINTER.into(), |class| class + " *"),
+        }),
+        _ => None,
+    }
+}
+
+impl Path {
+    /// At a whole object of type `ty`.
+    pub fn at(ty: &Ty) -> Self {
+        let mut path = Self::default();
+        path.enter(ty);
+        path.is_final |= path.within.is_empty();
+        path
+    }
+
+    /// Somewhere within an object of type `ty`.
+    pub fn within(ty: &Ty) -> Self {
+        Self { is_final: true, ..Self::at(ty) }
+    }
+
+    fn enter(&mut self, ty: &Ty) {
+        self.accessed = Some(ty.clone());
+        let Some(class) = class(ty) else { return };
+        let is_typed_pointer = without_lanes(ty).is_pointer() && class != VOID_POINTER;
+        let names = [class].into_iter().chain(is_typed_pointer.then(|| ANY_POINTER.into())).collect();
+        self.within.push(Enclosure { names, bytes: matches!(without_lanes(ty), Ty::Record(_)).then_some(0..u64::MAX) });
+    }
+
+    fn narrow(&mut self, among: usize, offset: u64, size: Option<u64>) {
+        for bytes in self.within[self.vague.min(among)..among].iter_mut().filter_map(|it| it.bytes.as_mut()) {
+            let start = bytes.start.saturating_add(offset);
+            *bytes = start..size.map_or(u64::MAX, |size| start.saturating_add(size));
+        }
+    }
+
+    /// `size` is None for an array that may be longer than it is declared.
+    pub fn member(&mut self, offset: u64, size: Option<u64>, ty: &Ty) {
+        if !self.is_final {
+            self.narrow(self.within.len(), offset, size);
+            self.enter(ty);
+        }
+    }
+
+    /// `place` is the offset and the size of the element, if the index is a constant.
+    pub fn element(&mut self, place: Option<(u64, u64)>, ty: &Ty) {
+        if self.is_final {
+            return;
+        }
+        // The innermost type is the element's own, unless that is a byte.
+        let around = self.within.len() - usize::from(class(ty).is_some());
+        match place {
+            Some((offset, size)) => self.narrow(around, offset, Some(size)),
+            None => self.vague = around,
+        }
+    }
+
+    /// What follows says no more about the type.
+    pub fn finish(&mut self) {
+        self.is_final = true;
+    }
+}
+
+impl Lowering<'_> {
+    /// Adds the classes of all that lies in a `ty`, and says whether it is free of bytes, which could hold anything.
+    fn gather_classes(&self, ty: &Ty, classes: &mut BTreeSet<String>) -> bool {
+        let Some(class) = class(ty) else { return false };
+        if without_lanes(ty).is_pointer() {
+            classes
+                .extend([VOID_POINTER.into()].into_iter().chain((class == VOID_POINTER).then(|| ANY_POINTER.into())));
+        }
+        let is_new = classes.insert(class);
+        let (Ty::Record(id), true) = (without_lanes(ty), is_new) else { return true };
+        self.program.records[*id].members.iter().all(|member| self.gather_classes(&member.ty, classes))
+    }
+
+    pub(super) fn aliasing(&mut self, path: &Path) -> Aliasing {
+        let scopes = path.clique_and_base.map(|(domain, id)| Scope { domain, id }).into_iter().collect();
+        if !self.flags.has_strict_aliasing() {
+            return Aliasing { scopes, ..Aliasing::default() };
+        }
+        let mut ty = AccessType { is_direct: path.is_direct, ..AccessType::default() };
+        if let Some(accessed) = path.accessed.as_ref().filter(|_| !path.within.is_empty()) {
+            let mut holds = BTreeSet::new();
+            ty.is_byte = !self.gather_classes(accessed, &mut holds);
+            (ty.within, ty.holds) = (path.within.clone(), holds.into_iter().collect());
+        }
+        Aliasing { access_type: Some(ty.into()), scopes, ..Aliasing::default() }
+    }
+
+    /// An access excludes the other bases of its clique, which are known only at the end.
+    pub(super) fn exclude_other_bases(&mut self) {
+        let mut accesses: Vec<&mut Access> = Vec::new();
+        for node in &mut self.graph.nodes {
+            if let Op::Effect(Effect::Load(access) | Effect::Store(access)) = &mut node.op {
+                accesses.push(access);
+            }
+        }
+        let scopes = accesses.iter().flat_map(|access| &access.aliasing.scopes);
+        let bases: BTreeSet<_> = scopes.map(|scope| (scope.domain, scope.id)).collect();
+        for Access { aliasing, .. } in accesses {
+            let Some(&own) = aliasing.scopes.first() else { continue };
+            let others = bases.iter().filter(|&&(domain, id)| domain == own.domain && id != own.id);
+            aliasing.excluded = others.map(|&(domain, id)| Scope { domain, id }).collect();
+        }
+    }
+}

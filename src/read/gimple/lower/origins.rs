@@ -1,0 +1,107 @@
+//! Gives a pointer that is made from an integer the object of the pointer that the integer was computed from.
+//!
+//! `ivopts` turns addresses into integers and back. An integer is seen as a sum of multiples of pointers, so that in
+//! `a + (b - a)` only `b` is left.
+
+use super::{Lowering, operation};
+use crate::graph::{Graph, NodeId, Op, Type};
+use index_vec::{IndexVec, index_vec};
+use std::collections::BTreeMap;
+
+/// Each round carries what is known once more around the loops.
+const MAX_ROUNDS: usize = 32;
+
+#[derive(Clone, PartialEq)]
+enum Origin {
+    /// Not reached yet.
+    Pending,
+    /// The factor of each pointer that is derived from no other.
+    Sum(BTreeMap<NodeId, i128>),
+    /// It differs from path to path.
+    Mixed,
+}
+
+impl Origin {
+    fn plus(&self, factor: i128, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Sum(own), Self::Sum(others)) => {
+                let mut sum = own.clone();
+                for (&pointer, &count) in others {
+                    let entry = sum.entry(pointer).or_default();
+                    *entry = entry.wrapping_add(factor.wrapping_mul(count));
+                }
+                sum.retain(|_, count| *count != 0);
+                Self::Sum(sum)
+            }
+            (Self::Mixed, _) | (_, Self::Mixed) => Self::Mixed,
+            _ => Self::Pending,
+        }
+    }
+
+    fn only_pointer(&self) -> Option<NodeId> {
+        let Self::Sum(sum) = self else { return None };
+        sum.first_key_value().filter(|&(_, &count)| sum.len() == 1 && count == 1).map(|(&pointer, _)| pointer)
+    }
+}
+
+pub fn is_operation(op: &Op, name: &str) -> bool {
+    matches!(op, Op::Encoded(operation) if operation.name.strip_prefix("gimple.") == Some(name))
+}
+
+fn origin(graph: &Graph, id: NodeId, known: &IndexVec<NodeId, Origin>, pointer_type: &Type) -> Origin {
+    let (node, none) = (&graph.nodes[id], Origin::Sum(BTreeMap::new()));
+    let of = |at: usize| &known[node.operands[at]];
+    let constant =
+        |at: usize| if let Op::Constant(bits) = &graph.nodes[node.operands[at]].op { bits.to_i128() } else { None };
+    let origin = match &node.op {
+        Op::Phi(_) => {
+            let mut reached = node.operands.iter().map(|&operand| &known[operand]).filter(|it| **it != Origin::Pending);
+            let first = reached.next().unwrap_or(&Origin::Pending);
+            if reached.all(|other| other == first) { first.clone() } else { Origin::Mixed }
+        }
+        Op::Encoded(operation) => match operation.name.trim_start_matches("gimple.").trim_end_matches(".strict") {
+            "ptrtoint" | "inttoptr" | "pointer_plus" => of(0).clone(),
+            "plus" => of(0).plus(1, of(1)),
+            "minus" | "pointer_diff" => of(0).plus(-1, of(1)),
+            "mult" if let Some(factor) = constant(1) => none.plus(factor, of(0)),
+            "bitwise" if operation.flags == ["xor"] && constant(1) == Some(-1) => none.plus(-1, of(0)),
+            _ => none,
+        },
+        _ => none,
+    };
+    let own = Origin::Sum([(id, 1)].into());
+    let is_underived = origin != Origin::Pending && origin.only_pointer().is_none();
+    if node.ty == *pointer_type && (is_underived || known[id] == own) { own } else { origin }
+}
+
+impl Lowering<'_> {
+    pub(super) fn trace_pointers(&mut self) {
+        if !self.graph.nodes.iter().any(|node| is_operation(&node.op, "ptrtoint")) {
+            return;
+        }
+        let (mut known, pointer_type) = (index_vec![Origin::Pending; self.graph.nodes.len()], self.pointer_type());
+        let is_stable = (0..MAX_ROUNDS).any(|_| {
+            let earlier = known.clone();
+            for id in self.graph.nodes.indices() {
+                known[id] = origin(&self.graph, id, &known, &pointer_type);
+            }
+            known == earlier
+        });
+        for id in self.graph.nodes.indices() {
+            let node = &self.graph.nodes[id];
+            let from_pointer = |at: usize| known[node.operands[at]].only_pointer();
+            if is_operation(&node.op, "inttoptr")
+                && let Some(origin) = from_pointer(0).filter(|_| is_stable)
+            {
+                let node = &mut self.graph.nodes[id];
+                node.op = Op::Encoded(operation(&["pointer_from"]));
+                node.operands.push(origin);
+                self.assume("a pointer made from an integer is into the object whose address that was computed from");
+            } else if ["bitwise", "mod", "convert"].iter().any(|name| is_operation(&node.op, name))
+                && from_pointer(0).is_some()
+            {
+                self.doubt("GCC may know more of how an object is aligned");
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The operators that move values between lanes, or bits within a value.
+
+use super::{Lowering, Outcome, Value, operation};
+use crate::graph::{Op, Operation};
+use crate::read::gimple::syntax::Expr;
+use crate::read::gimple::types::Ty;
+
+impl Lowering<'_> {
+    /// As many lanes as `ty` has, from `first` on.
+    pub(super) fn lanes(&mut self, whole: &Value, first: u32, ty: &Ty) -> Outcome<Value> {
+        let (own, wanted) = (&self.graph.nodes[whole.node].ty, self.graph_type(ty)?);
+        if own.element() != wanted.element() || first as usize + wanted.lane_count() > own.lane_count() {
+            return Err(format!("{wanted} as a part of {own}"));
+        }
+        Ok(Value { node: self.emit(Op::Slice { first: first as usize }, vec![whole.node], wanted), ty: ty.clone() })
+    }
+
+    pub(super) fn joined(&mut self, parts: &[&Value], ty: &Ty) -> Outcome<Value> {
+        let (nodes, wanted): (Vec<_>, _) = (parts.iter().map(|part| part.node).collect(), self.graph_type(ty)?);
+        if !nodes.iter().flat_map(|&node| self.graph.nodes[node].ty.lanes()).eq(wanted.lanes()) {
+            return Err(format!("parts that do not make up {wanted}"));
+        }
+        Ok(Value { node: self.emit(Op::Join, nodes, wanted), ty: ty.clone() })
+    }
+
+    fn bit_count(&self, ty: &Ty) -> Outcome<u32> {
+        let lanes = self.graph_type(ty)?.lanes();
+        Ok(if ty.is_pointer() { self.flags.pointer_bits } else { lanes.iter().map(|lane| lane.width()).sum() })
+    }
+
+    /// The first lane of `whole` that a `part` at this bit is made of, if it is made of whole lanes.
+    fn lane_at(&self, whole: &Ty, position: u64, part: &Ty) -> Outcome<Option<u32>> {
+        let width = u64::from(self.bit_count(whole.element())?);
+        let is_aligned = self.graph_type(whole.element())? == self.graph_type(part.element())? && position % width == 0;
+        Ok(is_aligned.then_some((position / width) as u32))
+    }
+
+    /// `whole` as one integer, in which `size` bits at `position` must lie.
+    fn as_bits(&mut self, whole: &Value, size: u32, position: u64) -> Outcome<Value> {
+        let width = self.bit_count(&whole.ty)?;
+        if size == 0 || position.saturating_add(size.into()) > width.into() {
+            return Err("a part that is not within its value".into());
+        }
+        self.view(whole.clone(), &Ty::integer(width, false))
+    }
+
+    fn at_position(&mut self, name: &str, operands: &[&Value], position: u64, ty: Ty) -> Outcome<Value> {
+        let operation = Operation { numbers: vec![position.into()], ..operation(&[name]) };
+        let operands = operands.iter().map(|operand| operand.node).collect();
+        Ok(Value { node: self.encoded(operation, operands, self.graph_type(&ty)?)?, ty })
+    }
+
+    pub(super) fn extract(&mut self, whole: &Value, size: u32, position: u64, ty: &Ty) -> Outcome<Value> {
+        if let (Some(first), true) = (self.lane_at(&whole.ty, position, ty)?, size == self.bit_count(ty)?) {
+            return self.lanes(whole, first, ty);
+        }
+        let bits = self.as_bits(whole, size, position)?;
+        let part = self.at_position("bit_field_ref", &[&bits], position, Ty::integer(size, false))?;
+        self.view(part, ty)
+    }
+
+    pub(super) fn insert(&mut self, whole: &Value, part: Value, position: u64) -> Outcome<Value> {
+        let size = self.bit_count(&part.ty)?;
+        if let Some(first) = self.lane_at(&whole.ty, position, &part.ty)?
+            && position + u64::from(size) <= self.bit_count(&whole.ty)?.into()
+        {
+            let (splice, ty) = (Op::Splice { first: first as usize }, self.graph_type(&whole.ty)?);
+            return Ok(Value { node: self.emit(splice, vec![whole.node, part.node], ty), ty: whole.ty.clone() });
+        }
+        let (bits, part) = (self.as_bits(whole, size, position)?, self.view(part, &Ty::integer(size, false))?);
+        let changed = self.at_position("bit_insert", &[&bits, &part], position, bits.ty.clone())?;
+        self.view(changed, &whole.ty)
+    }
+
+    /// Each lane of `expr` as a `lane`. A constant has lanes that fit.
+    pub(super) fn widened(&mut self, expr: &Expr, lane: &Ty) -> Outcome<Value> {
+        let count = if let Expr::Elements(elements) = expr { elements.len() as u32 } else { 1 };
+        let value = self.operand(expr, &Ty::Vector(count.max(1), lane.clone().into()))?;
+        let ty = value.ty.with_element(lane.clone());
+        self.convert(value, &ty)
+    }
+
+    /// Lanes `first`, `first + step` and so on.
+    pub(super) fn every(&mut self, step: u32, first: u32, whole: &Value, ty: &Ty) -> Outcome<Value> {
+        let lanes = (0..ty.lane_count()).map(|at| self.lanes(whole, first + at * step, ty.element()));
+        let lanes = lanes.collect::<Outcome<Vec<_>>>()?;
+        self.joined(&lanes.iter().collect::<Vec<_>>(), ty)
+    }
+
+    /// The half of the lanes of `expr` that the end of `name` picks, widened to those of `ty`.
+    fn widened_half(&mut self, name: &str, expr: &Expr, ty: &Ty) -> Outcome<Value> {
+        let (step, first) = match name.trim_end_matches("_EXPR").rsplit('_').next() {
+            Some("LO") => (1, 0),
+            Some("HI") => (1, ty.lane_count()),
+            Some("EVEN") => (2, 0),
+            Some("ODD") => (2, 1),
+            _ => return Err(format!("the operator `{name}`")),
+        };
+        let whole = self.widened(expr, ty.element())?;
+        self.every(step, first, &whole, ty)
+    }
+
+    pub(super) fn vector_operator(&mut self, name: &str, operands: &[Expr], ty: &Ty) -> Outcome<Value> {
+        let family = name.trim_start_matches("VEC_").trim_end_matches("_EXPR");
+        match (family, operands) {
+            ("COND", [mask, a, b]) => {
+                let mask = self.operand(mask, &ty.with_element(Ty::INT))?;
+                self.select(&mask, [a, b], ty)
+            }
+            ("PERM", [a, b, mask]) => {
+                let [a, b] = self.operands_alike([a, b], ty)?;
+                let both = self.joined(&[&a, &b], &Ty::Vector(2 * a.ty.lane_count(), ty.element().clone().into()))?;
+                let mask = self.operand(mask, &ty.with_element(Ty::INT))?;
+                self.apply(&["vec_perm"], &[&both, &mask], ty)
+            }
+            ("BIT_INSERT", [whole, part, Expr::Integer(position), size @ ..]) => {
+                let usual = match size {
+                    [Expr::Integer(size)] if let Ok(size @ 1..=128) = size.try_into() => Ty::integer(size, false),
+                    _ => ty.element().clone(),
+                };
+                let (whole, part) = (self.operand_as(whole, ty)?, self.operand(part, &usual)?);
+                self.insert(&whole, part, u32::try_from(position).map_err(|_| "a part at this position")?.into())
+            }
+            ("DUPLICATE", [lane]) => {
+                let lane = self.operand_as(lane, ty.element())?;
+                self.joined(&vec![&lane; ty.lane_count() as usize], ty)
+            }
+            ("PACK_TRUNC" | "PACK_FIX_TRUNC" | "PACK_FLOAT", [a, b]) => {
+                let [a, b] = self.operands_alike([a, b], &Ty::Void)?;
+                let both = self.joined(&[&a, &b], &ty.with_element(a.ty.element().clone()))?;
+                self.convert(both, ty)
+            }
+            (_, [x]) if family.starts_with("UNPACK_") => self.widened_half(name, x, ty),
+            ("WIDEN_SUM" | "DOT_PROD" | "SAD", [narrow @ .., sums]) => {
+                let wide = narrow.iter().map(|it| self.widened(it, ty.element())).collect::<Outcome<Vec<_>>>()?;
+                let terms = match (family, &wide[..]) {
+                    ("WIDEN_SUM", [only]) => only.clone(),
+                    ("DOT_PROD", [a, b]) => self.apply(&["mult"], &[a, b], &a.ty)?,
+                    ("SAD", [a, b]) => {
+                        let difference = self.apply(&["minus"], &[a, b], &a.ty)?;
+                        self.apply(&["abs"], &[&difference], &a.ty)?
+                    }
+                    _ => return Err(format!("`{name}` with these operands")),
+                };
+                let sums = self.operand_as(sums, ty)?;
+                self.apply(&["accumulate"], &[&terms, &sums], ty)
+            }
+            (_, [a, b]) if let Some(["WIDEN", kind @ ("MULT" | "PLUS" | "MINUS"), _]) = words(family) => {
+                let (a, b) = (self.widened_half(name, a, ty)?, self.widened_half(name, b, ty)?);
+                self.apply(&[&kind.to_lowercase()], &[&a, &b], ty)
+            }
+            _ => Err(format!("the operator `{name}`")),
+        }
+    }
+}
+
+fn words(name: &str) -> Option<[&str; 3]> {
+    name.split('_').collect::<Vec<_>>().try_into().ok()
+}

@@ -1,0 +1,123 @@
+//! Types and declarations.
+
+use super::cursor::{Cursor, NotUnderstood, Parsed};
+use crate::read::gimple::program::without_uid;
+use crate::read::gimple::syntax::Declaration;
+use crate::read::gimple::types::{Integer, IntegerKind, Ty};
+
+const INTEGER_WORDS: &[&str] = &["signed", "unsigned", "char", "short", "int", "long", "__int128"];
+const QUALIFIERS: &[&str] = &["const", "volatile", "restrict", "atomic"];
+const MAX_LANES: u32 = 1024;
+const MAX_PRECISION: u32 = 128;
+
+/// The name of a structure or an enumeration that has none.
+pub const NAMELESS: &str = "<unnamed type>";
+
+impl<'a> Cursor<'a> {
+    fn eat_word(&mut self, among: &[&str]) -> Option<&'a str> {
+        let mut ahead = *self;
+        let word = ahead.name().ok().map(without_uid).filter(|word| among.contains(word))?;
+        *self = ahead;
+        Some(word)
+    }
+
+    pub fn ty(&mut self) -> Parsed<Ty> {
+        Ok(self.qualified_type()?.0)
+    }
+
+    /// Also whether it is a `restrict` pointer.
+    fn qualified_type(&mut self) -> Parsed<(Ty, bool)> {
+        self.nested(|this| {
+            let (mut ty, mut is_restrict) = (this.base_type()?, false);
+            loop {
+                this.deepen()?;
+                if this.eat("*") || this.eat("& ") {
+                    (ty, is_restrict) = (Ty::pointer(ty), false);
+                } else if let Some(qualifier) = this.eat_word(QUALIFIERS) {
+                    is_restrict |= qualifier == "restrict";
+                } else if this.eat("{ref-all}") {
+                    let Ty::Pointer { aliases_all, .. } = &mut ty else { return Err(NotUnderstood) };
+                    *aliases_all = true;
+                } else if this.rest.starts_with('[') {
+                    ty = this.dimensions(ty)?;
+                } else if this.eat("(*") {
+                    this.take_through(")")?;
+                    this.expect("(")?;
+                    this.list(")", |this| if this.eat("...") { Ok(Ty::Void) } else { this.ty() })?;
+                    ty = Ty::pointer(Ty::Function);
+                } else {
+                    return Ok((ty, is_restrict));
+                }
+            }
+        })
+    }
+
+    fn dimensions(&mut self, element: Ty) -> Parsed<Ty> {
+        if !self.eat_attached("[") {
+            return Ok(element);
+        }
+        let length = self.take_through("]")?.parse().ok();
+        Ok(Ty::Array(self.nested(|this| this.dimensions(element))?.into(), length))
+    }
+
+    fn base_type(&mut self) -> Parsed<Ty> {
+        while self.eat_word(QUALIFIERS).is_some() {}
+        if self.eat("vector(") {
+            let count = self.number().ok().filter(|count| (1..=MAX_LANES).contains(count)).ok_or(NotUnderstood)?;
+            self.expect(")")?;
+            return Ok(Ty::Vector(count, self.lane_type()?.into()));
+        }
+        if self.eat("complex ") || self.eat("__complex__ ") {
+            return Ok(Ty::Complex(self.lane_type()?.into()));
+        }
+        if self.eat("<") {
+            return self.take_through(">").map(unnamed_type);
+        }
+        if self.eat_word(&["struct", "union", "enum"]).is_some() {
+            let is_nameless = self.rest.starts_with("  ") || !self.rest.trim_start().starts_with(is_name_start);
+            return Ok(if is_nameless { Ty::Unknown(NAMELESS.into()) } else { self.program.named_type(self.name()?) });
+        }
+        let words: Vec<_> = std::iter::from_fn(|| self.eat_word(INTEGER_WORDS)).collect();
+        match &words[..] {
+            [] => Ok(self.program.named_type(self.name()?)),
+            ["long"] if self.eat_word(&["double"]).is_some() => Ok(Ty::Unknown("long double".into())),
+            _ => Ok(self.program.spelled_integer(&words)),
+        }
+    }
+
+    fn lane_type(&mut self) -> Parsed<Ty> {
+        match self.nested(Self::base_type)? {
+            lane @ (Ty::Int(_) | Ty::Float(_) | Ty::Unknown(_)) => Ok(lane),
+            _ => Err(NotUnderstood),
+        }
+    }
+
+    /// Up to its `=`, `;` or `,`.
+    pub fn declaration(&mut self) -> Parsed<Declaration> {
+        self.eat("register ");
+        let is_static = self.eat("static ") || self.eat("extern ");
+        let (ty, is_restrict) = self.qualified_type()?;
+        let name = self.value_name()?;
+        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict })
+    }
+}
+
+fn is_name_start(c: char) -> bool {
+    c.is_alphabetic() || c == '_'
+}
+
+/// Such as `<unnamed-signed:7>`, without the brackets.
+fn unnamed_type(text: &str) -> Ty {
+    let integer = || {
+        let (family, bits) = text.split_once(':')?;
+        let (is_signed, kind) = match family {
+            "unnamed-signed" => (true, IntegerKind::Plain),
+            "unnamed-unsigned" | "unsigned-boolean" => (false, IntegerKind::Plain),
+            "signed-boolean" => (true, IntegerKind::Mask),
+            _ => return None,
+        };
+        let bits = bits.parse().ok().filter(|bits| (1..=MAX_PRECISION).contains(bits))?;
+        Some(Ty::Int(Integer { bits, is_signed, kind }))
+    };
+    integer().unwrap_or_else(|| Ty::Unknown(format!("<{text}>").into()))
+}

@@ -1,0 +1,173 @@
+//! What a dump leaves out: options, type definitions, layouts, and the variables with their contents.
+
+use super::flags::Flags;
+use super::types::{Integer, IntegerKind, Member, Record, RecordId, Ty};
+use crate::float_format::FloatFormat;
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+/// By default, what is assumed of a dump that comes alone.
+#[derive(Clone, Default)]
+pub struct Program {
+    pub(super) flags: Flags,
+    /// GCC's major version. It is known if, and only if, an object file was read.
+    pub(super) release: Option<u32>,
+    pub(super) records: IndexVec<RecordId, Record>,
+    /// A name that several scopes define differently is `Ty::Unknown`.
+    pub(super) typedefs: FxHashMap<String, Ty>,
+    pub(super) tags: FxHashMap<String, Ty>,
+    pub(super) variables: Vec<Variable>,
+    /// The constants that GCC invents, by their symbols.
+    pub(super) tables: FxHashMap<String, Data>,
+    /// Some typedef lowers the alignment of its type.
+    pub(super) has_unaligned_types: bool,
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    /// The function that declares it.
+    pub scope: Option<String>,
+    pub ty: Ty,
+    pub is_const: bool,
+    pub is_external: bool,
+    /// This file does more than declare it.
+    pub is_defined: bool,
+    pub data: Option<Data>,
+}
+
+#[derive(Clone)]
+pub struct Data {
+    pub bytes: Vec<u8>,
+    /// By offset.
+    pub pointers: Vec<(u64, Referent)>,
+}
+
+#[derive(Clone)]
+pub enum Referent {
+    Symbol { name: String, offset: u64 },
+    Text(Vec<u8>),
+}
+
+/// With `-uid`, a declaration's name ends in `D.` and its number. A nameless one is only that.
+pub fn without_uid(name: &str) -> &str {
+    match name.rsplit_once("D.") {
+        Some((bare, uid)) if !bare.is_empty() && !uid.is_empty() && uid.bytes().all(|it| it.is_ascii_digit()) => bare,
+        _ => name,
+    }
+}
+
+impl Program {
+    /// Takes in options of the compiler, as its command line spells them.
+    pub fn apply_flags(&mut self, options: &str) {
+        options.split_whitespace().for_each(|option| self.flags.apply(option));
+    }
+
+    /// The integer type that these of C's keywords spell.
+    pub(super) fn spelled_integer(&self, words: &[&str]) -> Ty {
+        let has = |word| words.contains(&word);
+        let (bits, kind) = match words.iter().filter(|&&word| word == "long").count() {
+            0 if has("char") => (8, IntegerKind::Plain),
+            0 if has("short") => (16, IntegerKind::Plain),
+            0 if has("__int128") => (128, IntegerKind::Plain),
+            0 => (32, IntegerKind::Plain),
+            1 => (self.flags.pointer_bits, IntegerKind::Long),
+            _ => (64, IntegerKind::LongLong),
+        };
+        let is_signed = if words == ["char"] { self.flags.has_signed_char } else { !has("unsigned") };
+        Ty::Int(Integer { bits, is_signed, kind })
+    }
+
+    /// The type that one word names. With `-uid` a typedef's name has a number, and a tag has none.
+    pub(super) fn named_type(&self, word: &str) -> Ty {
+        let name = without_uid(word);
+        let tables = if name == word { [&self.tags, &self.typedefs] } else { [&self.typedefs, &self.tags] };
+        let defined = tables.into_iter().find_map(|table| table.get(name)).cloned();
+        defined.or_else(|| self.standard_type(name)).unwrap_or_else(|| Ty::Unknown(name.into()))
+    }
+
+    fn standard_type(&self, name: &str) -> Option<Ty> {
+        let long = |is_signed| Ty::Int(Integer { bits: self.flags.pointer_bits, is_signed, kind: IntegerKind::Long });
+        Some(match name {
+            "void" => Ty::Void,
+            "_Bool" | "bool" => Ty::BOOL,
+            "_Float16" => Ty::Float(FloatFormat::Half),
+            "float" | "_Float32" => Ty::Float(FloatFormat::Single),
+            "double" | "_Float64" | "_Float32x" => Ty::Float(FloatFormat::Double),
+            "_Float128" | "__float128" => Ty::Float(FloatFormat::Quad),
+            "sizetype" | "size_t" | "uintptr_t" => long(false),
+            "ssizetype" | "ssize_t" | "intptr_t" | "ptrdiff_t" => long(true),
+            "bitsizetype" => Ty::integer(2 * self.flags.pointer_bits, false),
+            _ => {
+                let signed = name.trim_start_matches("__").strip_suffix("_t")?;
+                let is_signed = !signed.starts_with('u');
+                match signed.trim_start_matches('u').strip_prefix("int")?.parse().ok()? {
+                    64 if self.flags.pointer_bits == 64 => long(is_signed),
+                    64 => Ty::Int(Integer { bits: 64, is_signed, kind: IntegerKind::LongLong }),
+                    bits @ (8 | 16 | 32 | 128) => Ty::integer(bits, is_signed),
+                    _ => return None,
+                }
+            }
+        })
+    }
+
+    /// In bytes.
+    pub(super) fn size(&self, ty: &Ty) -> Option<u64> {
+        match ty {
+            Ty::Int(integer) => Some(u64::from(integer.bits.div_ceil(8).next_power_of_two())),
+            Ty::Float(format) => Some(u64::from(format.width() / 8)),
+            Ty::Pointer { .. } => Some(u64::from(self.flags.pointer_bits / 8)),
+            Ty::Vector(count, lane) if let Ty::Int(Integer { bits: bits @ ..8, .. }) = **lane => {
+                Some(u64::from(count * bits).div_ceil(8))
+            }
+            Ty::Vector(..) | Ty::Complex(_) => Some(self.size(ty.element())? * u64::from(ty.lane_count())),
+            Ty::Array(element, length) => self.size(element)?.checked_mul((*length)?).filter(|&size| size < 1 << 56),
+            Ty::Record(id) => self.records[*id].size,
+            Ty::Void | Ty::Function | Ty::Unknown(_) => None,
+        }
+    }
+
+    /// What every object of the type is aligned to. That of a vector is its lanes', as in the vectoriser's accesses.
+    pub(super) fn alignment(&self, ty: &Ty) -> u64 {
+        match ty {
+            Ty::Vector(_, element) | Ty::Complex(element) | Ty::Array(element, _) => self.alignment(element),
+            Ty::Record(id) if self.is_packed(*id) => 1,
+            Ty::Record(id) => self.member_alignment(*id),
+            _ => self.size(ty).unwrap_or(1).min(u64::from(self.flags.pointer_bits / 8)),
+        }
+    }
+
+    fn member_alignment(&self, id: RecordId) -> u64 {
+        let whole = self.records[id].members.iter().filter(|member| !member.is_bit_field);
+        whole.map(|member| self.alignment(&member.ty)).max().unwrap_or(1)
+    }
+
+    /// DWARF does not say, so this is only where the layout shows it.
+    pub(super) fn is_packed(&self, id: RecordId) -> bool {
+        let Record { size, members, .. } = &self.records[id];
+        let is_misplaced = |it: &Member| !it.is_bit_field && it.bit_offset % (8 * self.alignment(&it.ty)) != 0;
+        members.iter().any(is_misplaced) || size.is_some_and(|size| size % self.member_alignment(id) != 0)
+    }
+
+    /// The variable of this name that `scope` declares, if there is just one.
+    pub(super) fn variable(&self, name: &str, scope: Option<&str>) -> Option<&Variable> {
+        let mut found = self.variables.iter().filter(|it| it.name == name && it.scope.as_deref() == scope);
+        found.next().filter(|_| found.next().is_none())
+    }
+
+    /// Whether the object lacks the contents of a variable that is not external, as when GCC has folded it away.
+    pub fn may_lack_contents(&self, first_dump: &str) -> bool {
+        let is_used = |it: &Variable| match it.scope {
+            None => first_dump.contains(&format!("{}D.", it.name)),
+            Some(_) => first_dump.lines().any(|line| line.starts_with("  static ") && line.contains(&it.name)),
+        };
+        self.variables.iter().any(|it| it.data.is_none() && !it.is_external && is_used(it))
+    }
+
+    /// Takes the contents that this lacks from another build of the same source.
+    pub fn add_contents(&mut self, other: &Self) {
+        for variable in self.variables.iter_mut().filter(|variable| variable.data.is_none()) {
+            variable.data = other.variable(&variable.name, variable.scope.as_deref()).and_then(|it| it.data.clone());
+        }
+    }
+}
