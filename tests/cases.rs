@@ -9,7 +9,10 @@ use support::expectations::{arguments, expectations};
 fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
     let text = std::fs::read_to_string(file).unwrap();
     let path = file.to_str().unwrap();
-    let report = support::json(&[&["--timeout", "120", path], &arguments(&text)[..], extra].concat());
+    let object = support::objects::object_of_case(&text);
+    let mut arguments = arguments(&text);
+    arguments.extend(object.iter().flat_map(|object| ["--object", object.path().to_str().unwrap()]));
+    let report = support::json(&[&["--timeout", "120", path], &arguments[..], extra].concat());
     let (results, expected) = (report["results"].as_array().unwrap(), expectations(&text));
     assert_eq!(results.len(), expected.len(), "{path}: every pair needs one `; expect:` comment");
     let mismatch = |result: &serde_json::Value| {
@@ -42,4 +45,9 @@ fn llvm_cases_get_their_verdicts() {
 #[test]
 fn graph_cases_get_their_verdicts() {
     assert_all_agree("graph", &[]);
+}
+
+#[test]
+fn gimple_cases_get_their_verdicts() {
+    assert_all_agree("gimple", &[]);
 }

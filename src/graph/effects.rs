@@ -74,6 +74,8 @@ pub struct Access {
 pub struct Aliasing {
     pub tag: Option<Arc<TypeTag>>,
     pub access_type: Option<Arc<AccessType>>,
+    /// A vector access may count as one for each lane of this size, which is then like the scalar one that it replaces.
+    pub lane_size: Option<u64>,
     pub scopes: Vec<Scope>,
     pub excluded: Vec<Scope>,
 }

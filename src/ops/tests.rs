@@ -1,8 +1,11 @@
 //! Holds the library to what `cases/README.md` promises.
 
+#[path = "../../tests/support/objects.rs"]
+mod objects;
+
 use super::{Helper, Library};
 use crate::graph::{Graph, Op};
-use crate::read::{self, BadInput, Content, Options};
+use crate::read::{self, BadInput, Content, Options, Program};
 use crate::source::Source;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,11 +14,15 @@ use std::path::Path;
 fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-    let entries = ["llvm", "graph"].into_iter().flat_map(|folder| walkdir::WalkDir::new(cases.join(folder)));
+    let entries = ["llvm", "graph", "gimple"].into_iter().flat_map(|folder| walkdir::WalkDir::new(cases.join(folder)));
     for path in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
         let text = std::fs::read_to_string(&path).unwrap();
         let release = text.split_once("--llvm-version ").and_then(|(_, rest)| rest.split_whitespace().next());
-        let options = Options { llvm_release: release.map(|release| release.parse().unwrap()), ..Options::default() };
+        let mut options =
+            Options { llvm_release: release.map(|release| release.parse().unwrap()), ..Options::default() };
+        if let Some(object) = objects::object_of_case(&text) {
+            options.gcc = Program::from_object(&std::fs::read(object).unwrap()).unwrap();
+        }
         let source = Source::new(path.display().to_string(), text.clone()).into();
         let pairs = read::within(&source, &options).unwrap_or_else(|BadInput(message)| panic!("{message}")).pairs;
         let expectations: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; expect: ")).collect();

@@ -12,7 +12,9 @@ pub struct Expectation<'a> {
 pub fn case_files(folder: &str) -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(folder);
     let paths = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| path.extension().is_some_and(|ending| ending == "ll" || ending == "graph")).collect()
+    paths
+        .filter(|path| path.extension().is_some_and(|ending| ending == "ll" || ending == "graph" || ending == "gimple"))
+        .collect()
 }
 
 pub fn arguments(text: &str) -> Vec<&str> {
@@ -26,6 +28,7 @@ pub fn expectations(text: &str) -> Vec<Expectation<'_>> {
         let (verdict, detail) = comment.split_once(" (").map_or((comment, None), |(a, b)| (a, b.strip_suffix(')')));
         let name = section.lines().find_map(|line| match line.strip_prefix("rule ") {
             None if line.starts_with("define ") => Some(line.split_once('@')?.1),
+            None if !line.starts_with(';') => line.find(" src_").map(|at| &line[at + 1..]),
             rule => rule,
         });
         Expectation { function: name.unwrap().split(['(', ' ']).next().unwrap(), verdict, detail }

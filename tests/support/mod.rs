@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test file uses some of this")]
 
 pub mod expectations;
+pub mod objects;
 
 use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;

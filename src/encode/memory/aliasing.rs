@@ -2,6 +2,7 @@
 
 use super::objects::Use;
 use super::{ObjectId, Pointer};
+use crate::bits::Bits;
 use crate::encode::machine::Machine;
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};
@@ -35,6 +36,16 @@ impl Machine<'_> {
         let terms = self.terms;
         let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.is_unaliased);
         let unaliased: Vec<_> = unaliased.map(|(index, _)| index).collect();
+        if let Some(size) = aliasing.lane_size {
+            let aliasing = Aliasing { lane_size: None, ..aliasing.clone() };
+            let whole = terms.as_const(length).and_then(Bits::to_u64).filter(|_| !unaliased.is_empty());
+            let Some(whole) = whole else { return self.note_footprint(pointer, length, is_write, &aliasing, when) };
+            for start in (0..whole).step_by(size as usize) {
+                let lane = Pointer { offset: terms.plus(pointer.offset, start), ..pointer };
+                self.note_footprint(lane, terms.number(terms.width(length), size), is_write, &aliasing, when);
+            }
+            return;
+        }
         let through: Vec<_> = unaliased.iter().map(|&index| self.is_derived_from(pointer, index)).collect();
         if self.world.survey.null_can_be_valid {
             let is_unaliased = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));

@@ -114,7 +114,10 @@ impl<'a> Reader<'a> {
             }
             self.program.has_unaligned_types |= number(entry, dw::DW_AT_alignment)
                 .is_some_and(|alignment| !ty.is_aggregate() && alignment < self.program.alignment(&ty));
-            let Some(name) = self.text(entry, dw::DW_AT_name) else { continue };
+            let Some(name) = self.text(entry, dw::DW_AT_name) else {
+                self.program.nameless_enumerations.extend((!ty.is_aggregate()).then_some(ty));
+                continue;
+            };
             let table = if is_tag { &mut self.program.tags } else { &mut self.program.typedefs };
             let known = table.entry(name.clone()).or_insert_with(|| ty.clone());
             if *known != ty {

@@ -16,6 +16,8 @@ pub struct Program {
     /// A name that several scopes define differently is `Ty::Unknown`.
     pub(super) typedefs: FxHashMap<String, Ty>,
     pub(super) tags: FxHashMap<String, Ty>,
+    /// What the enumerations that have no tag are stored as.
+    pub(super) nameless_enumerations: Vec<Ty>,
     pub(super) variables: Vec<Variable>,
     /// The constants that GCC invents, by their symbols.
     pub(super) tables: FxHashMap<String, Data>,

@@ -67,6 +67,7 @@ impl Series {
                 let mut add = |step, bodies| {
                     let content = content(&unit, bodies, |functions| relation(&unit, pass, crosses_ipa, functions));
                     found.pairs.push(Pair {
+                        block: None,
                         file: file.clone(),
                         function: function.clone(),
                         step: Some(step),

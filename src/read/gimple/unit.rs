@@ -16,7 +16,16 @@ pub struct Unit<'a> {
 
 fn names(line: &str) -> impl Iterator<Item = &str> {
     let words = line.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$' | '.'));
-    words.filter_map(|word| word.split('.').next()).flat_map(|word| [word, word.trim_end_matches('D')])
+    // A copy of `x` is called `x.1_4`.
+    let is_copy = |word: &str| {
+        word.split('.')
+            .nth(1)
+            .is_some_and(|rest| rest.contains('_') && rest.bytes().all(|it| it == b'_' || it.is_ascii_digit()))
+    };
+    words
+        .filter(move |word| !is_copy(word))
+        .filter_map(|word| word.split('.').next())
+        .flat_map(|word| [word, word.trim_end_matches('D')])
 }
 
 impl<'a> Unit<'a> {

@@ -96,6 +96,11 @@ impl Path {
         }
     }
 
+    /// Whether it gives the very type of what is accessed.
+    pub fn is_exact(&self) -> bool {
+        !self.is_final || self.accessed.as_ref().is_some_and(|ty| ty.as_integer().is_some() && !self.within.is_empty())
+    }
+
     /// What follows says no more about the type.
     pub fn finish(&mut self) {
         self.is_final = true;

@@ -1,6 +1,7 @@
 //! The syntax of one function to a graph.
 
 mod access_types;
+mod aggregates;
 mod builtins;
 mod calls;
 mod control;
@@ -50,6 +51,8 @@ enum Feature {
     PackedAccess,
     /// Of a variable that other files cannot name.
     UsesPrivateVariable,
+    /// An integer that may be a pointer, as when `memcpy` is folded.
+    StoresRawWords,
     FusesMultiplication,
 }
 

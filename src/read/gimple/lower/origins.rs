@@ -4,7 +4,7 @@
 //! `a + (b - a)` only `b` is left.
 
 use super::{Lowering, operation};
-use crate::graph::{Graph, NodeId, Op, Type};
+use crate::graph::{Effect, Graph, Input, Node, NodeId, Op, Scope, Type};
 use index_vec::{IndexVec, index_vec};
 use std::collections::BTreeMap;
 
@@ -76,7 +76,8 @@ fn origin(graph: &Graph, id: NodeId, known: &IndexVec<NodeId, Origin>, pointer_t
 
 impl Lowering<'_> {
     pub(super) fn trace_pointers(&mut self) {
-        if !self.graph.nodes.iter().any(|node| is_operation(&node.op, "ptrtoint")) {
+        let matters = |op: &Op| is_operation(op, "ptrtoint") || clique_and_base(op).is_some();
+        if !self.graph.nodes.iter().any(|node| matters(&node.op)) {
             return;
         }
         let (mut known, pointer_type) = (index_vec![Origin::Pending; self.graph.nodes.len()], self.pointer_type());
@@ -87,21 +88,49 @@ impl Lowering<'_> {
             }
             known == earlier
         });
-        for id in self.graph.nodes.indices() {
-            let node = &self.graph.nodes[id];
-            let from_pointer = |at: usize| known[node.operands[at]].only_pointer();
-            if is_operation(&node.op, "inttoptr")
-                && let Some(origin) = from_pointer(0).filter(|_| is_stable)
-            {
-                let node = &mut self.graph.nodes[id];
+        // By node: what its first operand comes from.
+        let of_operand = |node: &Node| known[*node.operands.first()?].only_pointer().filter(|_| is_stable);
+        let origins: IndexVec<NodeId, _> = self.graph.nodes.iter().map(of_operand).collect();
+        self.drop_implied_cliques(&origins);
+        for (id, origin) in origins.iter_enumerated().filter_map(|(id, origin)| Some((id, (*origin)?))) {
+            let node = &mut self.graph.nodes[id];
+            if is_operation(&node.op, "inttoptr") {
                 node.op = Op::Encoded(operation(&["pointer_from"]));
                 node.operands.push(origin);
                 self.assume("a pointer made from an integer is into the object whose address that was computed from");
-            } else if ["bitwise", "mod", "convert"].iter().any(|name| is_operation(&node.op, name))
-                && from_pointer(0).is_some()
-            {
+            } else if is_operation(&node.op, "range") {
+                // It rests on how GCC will align the object, which no dump shows.
+                (node.op, node.operands) = (Op::Join, Vec::new());
+            } else if ["bitwise", "mod", "convert"].iter().any(|name| is_operation(&node.op, name)) {
                 self.doubt("GCC may know more of how an object is aligned");
             }
         }
     }
+
+    /// A clique says nothing new if each of its bases stands for one `restrict` parameter, or for none of them.
+    fn drop_implied_cliques(&mut self, origins: &IndexVec<NodeId, Option<NodeId>>) {
+        let mut cliques = BTreeMap::<u32, Option<BTreeMap<Option<u32>, u32>>>::new();
+        for (id, node) in self.graph.nodes.iter_enumerated() {
+            let Some(Scope { domain, id: base }) = clique_and_base(&node.op) else { continue };
+            let parameter = origins[id].and_then(|origin| match self.graph.nodes[origin].op {
+                Op::Input(Input { index, .. }) => {
+                    Some(self.graph.pointees[index as usize].is_unaliased.then_some(index))
+                }
+                Op::Global(_) | Op::Effect(Effect::Allocate(_)) => Some(None),
+                _ => None,
+            });
+            let bases = cliques.entry(domain).or_insert_with(|| Some(BTreeMap::new()));
+            bases.take_if(|bases| parameter.is_none_or(|parameter| *bases.entry(parameter).or_insert(base) != base));
+        }
+        for node in &mut self.graph.nodes {
+            if let Op::Effect(Effect::Load(access) | Effect::Store(access)) = &mut node.op {
+                access.aliasing.scopes.retain(|scope| cliques[&scope.domain].is_none());
+            }
+        }
+    }
+}
+
+fn clique_and_base(op: &Op) -> Option<Scope> {
+    let Op::Effect(Effect::Load(access) | Effect::Store(access)) = op else { return None };
+    access.aliasing.scopes.first().copied()
 }

@@ -37,8 +37,11 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
     let comparisons = graphs.each_ref().map(|graph| count(graph, "pointer_compare"));
     if comparisons[0] > 0 && !unit.program.flags.pointers_wrap && graphs.iter().any(|it| count(it, "pointer_plus") > 0)
     {
-        graphs.iter_mut().for_each(forbid_wrapping);
+        replace(&mut graphs, "pointer_plus", &["pointer_plus.strict"]);
         assumptions.push("pointer arithmetic does not wrap around, or lead to or from null".into());
+    }
+    if old.contains(Feature::StoresRawWords) {
+        replace(&mut graphs, "loaded_pointer", &["loaded_pointer", "may-be-integer"]);
     }
     for doubt in doubts(unit, functions[0], &graphs, [old, new]) {
         add_once(&mut graphs[0].doubts, doubt);
@@ -82,10 +85,13 @@ fn forget_alignment(graph: &mut Graph) {
     }
 }
 
-fn forbid_wrapping(graph: &mut Graph) {
-    for &node in graph.blocks.iter().flat_map(|block| &block.nodes) {
-        if is_operation(&graph.nodes[node].op, "pointer_plus") {
-            graph.nodes[node].op = Op::Encoded(super::operation(&["pointer_plus.strict"]));
+/// Gives the statements that apply the operation `name` another one.
+fn replace(graphs: &mut [Graph; 2], name: &str, words: &[&str]) {
+    for graph in graphs {
+        for &node in graph.blocks.iter().flat_map(|block| &block.nodes) {
+            if is_operation(&graph.nodes[node].op, name) {
+                graph.nodes[node].op = Op::Encoded(super::operation(words));
+            }
         }
     }
 }

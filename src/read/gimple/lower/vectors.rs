@@ -1,9 +1,14 @@
 //! The operators that move values between lanes, or bits within a value.
 
+use super::origins::is_operation;
 use super::{Lowering, Outcome, Value, operation};
-use crate::graph::{Op, Operation};
+use crate::bits::Bits;
+use crate::graph::{Node, NodeId, Op, Operation};
 use crate::read::gimple::syntax::Expr;
 use crate::read::gimple::types::Ty;
+
+/// How far back a vector of addresses is followed to its pointers.
+const MAX_SHUFFLES: u32 = 6;
 
 impl Lowering<'_> {
     /// As many lanes as `ty` has, from `first` on.
@@ -21,6 +26,44 @@ impl Lowering<'_> {
             return Err(format!("parts that do not make up {wanted}"));
         }
         Ok(Value { node: self.emit(Op::Join, nodes, wanted), ty: ty.clone() })
+    }
+
+    /// GCC has no vectors of pointers, and uses integers of their width. This is the type that such a `ty` stands for.
+    pub(super) fn as_pointer_vector(&self, ty: &Ty) -> Option<Ty> {
+        let is_as_wide = matches!(ty, Ty::Vector(_, lane) if lane.computes_like(&self.size_type()));
+        is_as_wide.then(|| ty.with_element(Ty::pointer(Ty::Void)))
+    }
+
+    /// A vector of addresses as the pointers that it was made from, so that they keep their objects in memory.
+    pub(super) fn as_pointers(&mut self, value: Value) -> Value {
+        let Some(ty) = self.as_pointer_vector(&value.ty) else { return value };
+        let pointers = self
+            .pointers_behind(value.node, MAX_SHUFFLES)
+            .filter(|_| !matches!(self.graph.nodes[value.node].op, Op::Constant(_)));
+        pointers.map_or(value, |node| Value { node, ty })
+    }
+
+    fn pointers_behind(&mut self, addresses: NodeId, depth: u32) -> Option<NodeId> {
+        let Node { op, mut operands, ty, .. } = self.graph.nodes[addresses].clone();
+        let ty = ty.with_element(self.pointer_type().element()?);
+        let moved = match &op {
+            _ if is_operation(&op, "ptrtoint") => return Some(operands[0]),
+            Op::Constant(bits) if bits.is_zero() => {
+                return Some(self.graph.add(
+                    Op::Constant(Bits::zero(ty.element()?.width())),
+                    Vec::new(),
+                    ty,
+                    self.span,
+                ));
+            }
+            _ if is_operation(&op, "vec_perm") => 1,
+            Op::Join | Op::Slice { .. } | Op::Splice { .. } => operands.len(),
+            _ => return None,
+        };
+        for operand in &mut operands[..moved] {
+            *operand = self.pointers_behind(*operand, depth.checked_sub(1)?)?;
+        }
+        Some(self.emit(op, operands, ty))
     }
 
     fn bit_count(&self, ty: &Ty) -> Outcome<u32> {

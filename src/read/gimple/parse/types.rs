@@ -70,6 +70,11 @@ impl<'a> Cursor<'a> {
         if self.eat("complex ") || self.eat("__complex__ ") {
             return Ok(Ty::Complex(self.lane_type()?.into()));
         }
+        if self.eat(NAMELESS) {
+            let all = &self.program.nameless_enumerations;
+            let only = all.first().filter(|&first| all.iter().all(|other| other == first));
+            return Ok(only.cloned().unwrap_or_else(|| Ty::Unknown(NAMELESS.into())));
+        }
         if self.eat("<") {
             return self.take_through(">").map(unnamed_type);
         }
