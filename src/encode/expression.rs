@@ -275,6 +275,11 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                 self.machine.doubt(self.at_width(condition, 1)?, "the result here is not fully specified");
                 Item::Number(0)
             }
+            ("unspecified", [condition]) => {
+                let is_in_before = terms.and(self.at_width(condition, 1)?, terms.bool(side == Side::Before));
+                self.machine.doubt(is_in_before, "before has a result here that may count as poison");
+                Item::Number(0)
+            }
             ("suspect", [condition]) => {
                 self.machine.suspect(self.at_width(condition, 1)?, "whether this is UB is not specified");
                 Item::Number(0)
