@@ -4,11 +4,13 @@
 
 mod dag;
 mod floats;
+mod gimple;
 mod graph;
 mod llvm;
 mod tokens;
 
 pub use dag::{Triple, within as dags};
+pub use gimple::{DumpName, Program, Series};
 pub use llvm::Release;
 
 use crate::graph::Graph;
@@ -62,6 +64,8 @@ pub struct Options {
     pub llvm_release: Option<Release>,
     pub vscale: Option<u32>,
     pub target: Option<Triple>,
+    /// What GCC's dumps leave out.
+    pub gcc: Program,
 }
 
 /// A rendered message about input that cannot be read.
@@ -71,6 +75,9 @@ pub struct BadInput(pub String);
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
     if dag::recognises(source.text()) {
         return dag::within(source, options);
+    }
+    if gimple::recognises(source.text()) {
+        return gimple::within(source, options);
     }
     if !graph::recognises(source.text()) {
         return llvm::within(source, options);
@@ -99,6 +106,7 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         Some(rules) => {
             Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))
         }
+        None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
         None => llvm::between(sources, options),
     }
 }

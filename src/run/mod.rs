@@ -2,5 +2,6 @@
 
 pub mod bitcode;
 pub mod compiler;
+mod gcc;
 mod llc;
 pub mod workers;
