@@ -175,6 +175,9 @@ impl<'a> Checker<'a> {
                 match self.prover.counterexample(problem, effort) {
                     Answer::Never => {}
                     Answer::Found(model, method) => return Err(self.refutation(*scenario, &model, method).into()),
+                    Answer::Unknown(why @ Cause::Other(_)) if scenario.terms().is_true(problem.doubt()) => {
+                        return Err(unknown(why).into());
+                    }
                     Answer::Unknown(why) => cause = cause.or(Some(why)),
                 }
                 if cause.is_some() && effort != Effort::Brief {
@@ -221,7 +224,7 @@ impl<'a> Checker<'a> {
         let [before, after] = &problem.runs;
         let goes_on = terms.and_not(terms.or(before.overruns(terms), after.overruns(terms)), before.ub(terms));
         if matches!(self.prover.satisfy(goes_on, Effort::Brief), Answer::Never) {
-            let vacuous = matches!(self.prover.unavoidable(problem.premise, Effort::Brief), Answer::Never);
+            let vacuous = matches!(self.prover.unavoidable(problem.can_run(), Effort::Brief), Answer::Never);
             return (Finding { vacuous, ..proved }, false);
         }
         match self.prover.unavoidable(terms.and_not(problem.premise, after.overruns(terms)), Effort::Full) {

@@ -43,6 +43,11 @@ fn llvm_cases_get_their_verdicts() {
 }
 
 #[test]
+fn dag_cases_get_their_verdicts() {
+    assert_all_agree("dag", &[]);
+}
+
+#[test]
 fn graph_cases_get_their_verdicts() {
     assert_all_agree("graph", &[]);
 }

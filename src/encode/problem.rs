@@ -83,6 +83,11 @@ impl<'a> Problem<'a> {
         })
     }
 
+    /// The premise, with what `before` claims of its addresses.
+    pub fn can_run(&self) -> TermId {
+        self.world.terms.and(self.premise, self.world.claims.borrow().hold(self.world.terms))
+    }
+
     pub fn doubt(&self) -> TermId {
         self.world.terms.any(self.doubts.iter().map(|&(condition, _)| condition))
     }

@@ -35,7 +35,7 @@ impl Prover<'_> {
         let mut trial = None;
         let follows_undef =
             terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.picks());
-        for _ in 0..if effort == Effort::Full { 24 } else { 8 } {
+        for rounds in 0..if effort == Effort::Full { 24 } else { 8 } {
             let answer = match &guesses[..] {
                 [only] => {
                     let mut substitution = substitution(only);
@@ -58,6 +58,7 @@ impl Prover<'_> {
             trial.samples.insert(0, (model.clone(), FxHashMap::default()));
             let repaired = match trial.repair(&mut guesser, &guesses) {
                 Some(guess) => guess,
+                None if self.cannot_refute && rounds > 0 => return Answer::Found(model, method),
                 None => match self.escape(question, &model, effort) {
                     Answer::Never => return Answer::Found(model, method),
                     Answer::Found(choices, _) => trial.generalise(&guesser, &choices),

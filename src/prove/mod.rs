@@ -70,6 +70,8 @@ pub struct Prover<'a> {
     answers: FxHashMap<TermId, (Answer, Effort)>,
     /// Bit-blasting has decided a query that the integers could not, so it now goes first.
     integers_have_failed: bool,
+    /// Every mismatch is doubted, so a model is worth no more than a reason for `unknown`, and need not be a true one.
+    cannot_refute: bool,
     /// Of all the proofs so far.
     pub method: Method,
     /// If set, how many more times the solver may be asked.
@@ -105,6 +107,7 @@ impl<'a> Prover<'a> {
             deadline,
             answers: FxHashMap::default(),
             integers_have_failed: false,
+            cannot_refute: false,
             method: Method::Rewriting,
             queries_left: None,
         }
@@ -112,7 +115,15 @@ impl<'a> Prover<'a> {
 
     /// Looks for inputs and choices of `after` that break an obligation whatever `before` chooses.
     pub fn counterexample(&mut self, problem: &Problem, effort: Effort) -> Answer {
-        Answer::of_any(self.groups(&problem.obligations), |group| self.break_group(problem, &group, effort))
+        self.cannot_refute = self.terms.is_true(problem.doubt());
+        let mut is_lost = false;
+        let answer = Answer::of_any(self.groups(&problem.obligations), |group| {
+            let answer = if is_lost { Answer::Never } else { self.break_group(problem, &group, effort) };
+            is_lost |= self.cannot_refute && matches!(answer, Answer::Unknown(Cause::Other(_)));
+            answer
+        });
+        self.cannot_refute = false;
+        answer
     }
 
     /// The fine print and the doubts are taken in only once there is a model that they might rule out.

@@ -51,12 +51,13 @@ impl Claims {
     }
 
     fn keep_apart(&mut self, terms: &Terms, a: &Access, b: &Access) {
-        // The pieces of a block copy overlap and are unordered, so a certain overlap is no claim.
+        // Whether these overlap is certain, so there is nothing to claim.
         if a.range.base == b.range.base {
             return;
         }
-        self.breaches.push(a.overlaps(terms, b));
-        if terms.is_true(terms.and(a.when, b.when)) {
+        let race = b.races_with(terms, a);
+        self.breaches.push(race);
+        if terms.is_true(terms.and(a.when, b.when)) && race == a.overlaps(terms, b) {
             for ranges in [[a.range, b.range], [b.range, a.range]] {
                 self.apart.entry(ranges.map(|range| range.base)).or_default().push(ranges);
             }

@@ -21,6 +21,7 @@ use indexmap::IndexMap;
 #[derive(Default)]
 pub struct Record {
     steps: Vec<Happening>,
+    barriers: u32,
     outputs: IndexMap<String, (Type, Value)>,
 }
 
@@ -36,6 +37,8 @@ struct Access {
     /// What a store writes.
     bytes: Option<Value>,
     details: FlatAccess,
+    /// How many barriers came before it.
+    barriers: u32,
     span: Span,
 }
 
@@ -67,7 +70,7 @@ impl Range {
         Self { start: terms.plus(self.start, at), offset: self.offset + i128::from(at), size: 1, ..self }
     }
 
-    fn bytes(self, terms: &Terms) -> impl Iterator<Item = Self> {
+    fn bytes(self, terms: &Terms) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
         (0..self.size).map(move |at| self.byte(terms, at))
     }
 
@@ -99,6 +102,25 @@ impl Access {
 
     fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
         terms.all([self.when, other.when, self.range.overlaps(terms, other.range)])
+    }
+
+    /// Whether the two addresses are computed from the same inputs, and so may lie a fixed distance apart.
+    fn is_related_to(&self, terms: &Terms, other: &Self) -> bool {
+        let inputs = |base| terms.cone(&[base]).into_iter().filter(|&term| matches!(terms.node(term).op, Op::Symbol(_)));
+        inputs(self.range.base).eq(inputs(other.range.base))
+    }
+
+    /// Whether their order matters. The pieces of a block copy overlap, but agree where they do.
+    fn races_with(&self, terms: &Terms, other: &Self) -> TermId {
+        let overlaps = self.overlaps(terms, other);
+        let both = self.bytes.as_ref().zip(other.bytes.as_ref()).filter(|_| !terms.is_false(overlaps));
+        let Some((ours, theirs)) = both.filter(|_| self.is_related_to(terms, other)) else { return overlaps };
+        let differs = self.range.bytes(terms).zip(ours).flat_map(|(here, a)| {
+            let meetings = other.range.bytes(terms).zip(theirs).map(move |(there, b)| (terms.eq(here.start, there.start), b));
+            let possible = meetings.filter(|&(meets, _)| !terms.is_false(meets));
+            possible.map(move |(meets, b)| terms.and(meets, terms.or(terms.ne(a.bits, b.bits), terms.xor(a.poison, b.poison))))
+        });
+        terms.and(overlaps, terms.any(differs))
     }
 
     fn is_misaligned(&self, terms: &Terms) -> TermId {
@@ -155,8 +177,8 @@ impl Machine<'_> {
                 self.run.flat.steps.push(Happening::Access(access));
             }
             Flat::Event { label, is_barrier, order } => {
-                let barriers = self.run.flat.events().filter(|(_, event)| event.barrier.is_some()).count() as u32;
-                let barrier = is_barrier.then_some(barriers);
+                let barrier = is_barrier.then_some(self.run.flat.barriers);
+                self.run.flat.barriers += u32::from(*is_barrier);
                 let event = Event { label: label.clone(), barrier, order: order.clone(), span: self.span };
                 self.run.flat.steps.push(Happening::Event(event));
             }
@@ -172,7 +194,7 @@ impl Machine<'_> {
         let [address, when]: [Lane; 2] = [operands[0][0], operands[1][0]];
         let when = self.defined(when);
         let range = Range::new(self.terms, self.defined_if(when, address), details.size);
-        let access = Access { range, when, bytes: operands.get(2).cloned(), details: details.clone(), span: self.span };
+        let access = Access { range, when, bytes: operands.get(2).cloned(), details: details.clone(), barriers: self.run.flat.barriers, span: self.span };
         if self.side == Side::Before {
             self.world.claims.borrow_mut().add(self.terms, &self.run.flat.steps, &access);
         }

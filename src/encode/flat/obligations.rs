@@ -7,6 +7,7 @@ use crate::encode::{Lane, Side};
 use crate::graph::{Area, Scalar};
 use crate::term::{Linear, TermId, Usual};
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 /// Memory is readable or not in pages of at least this size.
 const PAGE: u64 = 4096;
@@ -132,7 +133,6 @@ impl List<'_> {
     fn require_no_new_bytes(&mut self, before: &Record, after: &Record) {
         let terms = self.terms;
         let olds = || before.accesses().filter(|access| !access.is_scratch());
-        let stored = olds().filter(|old| old.bytes.is_some()).map(|old| (old.when, old.range)).collect();
         let aligned_blocks = olds().map(|old| {
             let unit = old.details.alignment.min(PAGE);
             let below = old.details.skew % unit;
@@ -140,11 +140,16 @@ impl List<'_> {
             (old.when, Range::new(terms, terms.plus(old.range.start, -i128::from(below)), size))
         });
         let readable = olds().map(|old| (old.when, old.range)).chain(aligned_blocks).collect();
+        let mut stored: FxHashMap<u32, IndexSet<_>> = FxHashMap::default();
+        for old in olds().filter(|old| old.bytes.is_some()) {
+            stored.entry(old.barriers).or_default().insert((old.when, old.range));
+        }
         for new in after.accesses().filter(|access| !access.is_scratch()) {
             let line = self.line(Side::After, new.span);
             if new.bytes.is_some() {
+                let stored = stored.entry(new.barriers).or_default();
                 let subject = format!("the set of bytes that are written, with the store at line {line},");
-                self.require(Kind::Memory, self.leaves(new, &stored), &subject);
+                self.require(Kind::Memory, self.leaves(new, stored), &subject);
             } else {
                 let reason = format!("the dump does not show that all bytes of the load at line {line} can be read");
                 self.suspect(self.leaves(new, &readable), &reason);
@@ -155,9 +160,9 @@ impl List<'_> {
     fn require_no_races(&mut self, before: &Record, after: &Record) {
         let (terms, world) = (self.terms, self.world);
         let accessed: IndexSet<_> = before.accesses().map(|old| (old.when, old.range)).collect();
-        let old_races: IndexSet<_> = unordered_pairs(before).map(|[a, b]| self.race(a, b)).collect();
+        let old_races: IndexSet<_> = unordered_pairs(before).map(|[a, b]| a.races_with(terms, b)).collect();
         for [a, b] in unordered_pairs(after) {
-            let race = self.race(a, b);
+            let race = a.races_with(terms, b);
             if terms.is_false(race) || !a.is_scratch() && world.claims.borrow().show_apart(a.range, b.range) {
                 continue;
             }
@@ -185,24 +190,6 @@ impl List<'_> {
         }
     }
 
-    /// Whether the order of two accesses matters. It does not for stores that agree where they overlap.
-    fn race(&self, a: &Access, b: &Access) -> TermId {
-        let terms = self.terms;
-        let overlaps = a.overlaps(terms, b);
-        let Some((ours, theirs)) = a.bytes.as_ref().zip(b.bytes.as_ref()).filter(|_| !terms.is_false(overlaps)) else {
-            return overlaps;
-        };
-        if a.range.base != b.range.base {
-            return overlaps;
-        }
-        let differs =
-            a.range.bytes(terms).zip(ours).filter(|(byte, _)| b.range.surely_covers(*byte)).map(|(byte, own)| {
-                let other = theirs[(byte.offset - b.range.offset) as usize];
-                terms.or(terms.ne(own.bits, other.bits), terms.xor(own.poison, other.poison))
-            });
-        terms.and(overlaps, terms.any(differs))
-    }
-
     fn doubt_overlaps(&mut self, before: &Record) {
         let terms = self.terms;
         let described: Vec<_> = before.accesses().filter(|access| !access.is_scratch()).collect();
@@ -217,7 +204,7 @@ impl List<'_> {
         let open = pairs.filter(|(a, b)| a.interacts_with(b) && !is_in_dump(a, b));
         // With the inputs fixed, all addresses have one base; the query has already kept them apart.
         self.doubt(terms.any(open.map(|(a, b)| a.overlaps(terms, b))), HIDDEN_ALIAS_FACTS);
-        let races = unordered_pairs(before).filter(|[a, b]| a.range.base == b.range.base).map(|[a, b]| self.race(a, b));
+        let races = unordered_pairs(before).filter(|[a, b]| a.range.base == b.range.base).map(|[a, b]| a.races_with(terms, b));
         self.doubt(terms.any(races), "before has overlapping accesses with no order");
     }
 }

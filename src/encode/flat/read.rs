@@ -49,30 +49,20 @@ impl World<'_> {
         writes.into_iter().rfold(first, |older, (applies, lane)| Lane::choose(terms, applies, lane, older))
     }
 
-    /// Under which condition `store` writes `byte`, and what.
-    fn written(&self, store: &Access, byte: Range) -> Option<(TermId, Lane)> {
-        let (terms, bytes) = (self.terms, store.bytes.as_ref()?);
-        if self.claims.borrow().show_apart(byte, store.range) && !store.is_scratch() {
-            return None;
-        }
-        let applies = terms.and(store.when, store.range.contains(terms, byte.start));
-        if terms.is_false(applies) {
-            return None;
-        }
+    /// Each byte of `store` that may be `byte`, with the condition for that. Taken byte by byte, a store and the
+    /// pieces that it is split into give the same terms.
+    fn written(&self, store: &Access, byte: Range) -> Vec<(TermId, Lane)> {
+        let terms = self.terms;
+        let Some(bytes) = &store.bytes else { return Vec::new() };
         let distance = terms.sub(byte.start, store.range.start);
-        Some((applies, self.byte_at(bytes, distance)))
-    }
-
-    /// A tree over the low bits of `index`, which is in range.
-    pub(super) fn byte_at(&self, bytes: &[Lane], index: TermId) -> Lane {
-        if bytes.len() == 1 {
-            return bytes[0];
+        if let Some(distance) = terms.as_const(distance) {
+            let lane = distance.to_u64().and_then(|at| bytes.get(usize::try_from(at).ok()?));
+            return lane.map(|&lane| (store.when, lane)).into_iter().collect();
         }
-        let (low, high) = bytes.split_at(bytes.len().next_power_of_two() / 2);
-        let is_high = self.terms.bit(index, low.len().ilog2());
-        match self.terms.as_bool(is_high) {
-            Some(is_high) => self.byte_at(if is_high { high } else { low }, index),
-            None => Lane::choose(self.terms, is_high, self.byte_at(high, index), self.byte_at(low, index)),
+        if !store.is_scratch() && self.claims.borrow().show_apart(byte, store.range) {
+            return Vec::new();
         }
+        let each = store.range.bytes(terms).zip(bytes).rev();
+        each.map(|(own, &lane)| (terms.and(store.when, terms.eq(own.start, byte.start)), lane)).collect()
     }
 }

@@ -20,7 +20,9 @@ pub struct MemoryOperand<'a> {
     pub alignment: u64,
     pub skew: u64,
     pub space: u32,
-    pub has_range: bool,
+    /// Such as `!range !5`.
+    pub range: Option<&'a str>,
+    pub is_invariant: bool,
     /// What follows the operand proper: `sext from i8`, `<post-inc>`, `compressing` and so on.
     pub remarks: Vec<&'a str>,
 }
@@ -48,6 +50,7 @@ impl<'a> MemoryOperand<'a> {
         for word in words.split(' ') {
             operand.loads |= word == "load";
             operand.stores |= word == "store";
+            operand.is_invariant |= word == "invariant";
             operand.is_volatile |= word == "volatile";
             operand
                 .atomicity
@@ -67,7 +70,7 @@ impl<'a> MemoryOperand<'a> {
             Some(number("basealign ").unwrap_or(own)).filter(|alignment| alignment.is_power_of_two())?;
         operand.skew = if number("basealign ").is_some() { offset % operand.alignment } else { 0 };
         operand.space = number("addrspace ").unwrap_or(0) as u32;
-        operand.has_range = parts.iter().any(|part| part.starts_with("!range"));
+        operand.range = parts.iter().copied().find(|part| part.starts_with("!range"));
         Some(operand).filter(|operand| operand.loads || operand.stores)
     }
 

@@ -151,7 +151,9 @@ pub fn narrows_arithmetic(terms: &Terms, node: &Node) -> Option<TermId> {
     for arg in &mut args[op.numbers()] {
         *arg = wide.exactly_in(narrow, *arg)?;
     }
-    Some(narrow.canonical(narrow.with_sign(terms.sign(x), narrow.apply(op, &args))))
+    let result = narrow.apply(op, &args);
+    let is_untouched = wide.whole(wide.magnitude(x)) == Some(x);
+    Some(if is_untouched { result } else { narrow.canonical(narrow.with_sign(terms.sign(x), result)) })
 }
 
 /// Rounding an integral value leaves it as it is.

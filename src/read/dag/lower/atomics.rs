@@ -1,6 +1,6 @@
 //! Atomic accesses and fences. An update is known by the value that it leaves for the one that it finds.
 
-use super::control::Left;
+use super::control::{ACCUMULATORS, Left};
 use super::events::Nature;
 use super::{Lowering, Outcome};
 use crate::graph::{NodeId, Scalar, Type};
@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
             "AtomicLoad" => None,
             "AtomicStore" | "AtomicSwap" => Some(argument(self, values.get(1 - pointer_at))?),
             "X86ISD::LCMPXCHG_DAG" => {
-                let expected = self.arguments()?.first().map(|&(_, value)| value);
+                let expected = self.arguments()?.into_iter().find(|(name, _)| ACCUMULATORS.contains(name)).map(|(_, value)| value);
                 let [expected, new] = [argument(self, expected.as_ref())?, argument(self, values.get(1))?];
                 let flags = self.apply("x86.CMP", &[], &[expected, old], Type::int(32))?;
                 self.control.left.insert(self.id, Left::WithFlags(old, flags));
@@ -64,6 +64,12 @@ impl Lowering<'_, '_> {
             }
             "AtomicCmpSwap" | "AtomicCmpSwapWithSuccess" => {
                 let [expected, new] = [argument(self, values.get(1))?, argument(self, values.get(2))?];
+                if self.target.architecture == Architecture::RiscV && self.width_of(values[1]) > narrow.width() {
+                    self.doubt("without Zacas, the expected value must be sign-extended");
+                    let extended = self.resize(expected, self.element_of(values[1]), "isd.sign_extend")?;
+                    let is_extended = self.compare("eq", extended, values[1])?;
+                    self.require(is_extended)?;
+                }
                 let (new, succeeds) = self.exchange(old, expected, new)?;
                 let flag = self.result_types()?.get(1).cloned();
                 results.extend(flag.map(|ty| self.widen_boolean(succeeds, ty, false)).transpose()?);

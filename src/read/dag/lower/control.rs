@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// They order other nodes or carry remarks for tools, and do nothing themselves.
 const IDLE: &[&str] = &["TokenFactor", "callseq_start", "callseq_end", "JUMP_TABLE_DEBUG_INFO", "pseudoprobe"];
 const STACK_POINTERS: &[&str] = &["$rsp", "$esp", "$sp", "$x2"];
+pub const ACCUMULATORS: &[&str] = &["$al", "$ax", "$eax", "$rax"];
 const SUCCESSOR: Type = Type::int(64);
 
 #[derive(Default)]
@@ -94,22 +95,44 @@ impl<'a> Lowering<'a, '_> {
         is_return(root) || is_tail_call(root)
     }
 
+    fn is_zero_register(&self, name: &str) -> bool {
+        matches!((self.target.architecture, name), (Architecture::RiscV, "$x0") | (_, "$xzr" | "$wzr" | "$noreg"))
+    }
+
+    /// A register as an operand is mostly a name, whose value nothing reads. Otherwise it is a reserved one.
+    pub(super) fn register_operand(&mut self, ty: Type) -> Outcome<NodeId> {
+        let name = self.node().details;
+        let reads_it = |user: &Node| {
+            let names = if matches!(user.opcode, "CopyToReg" | "CopyFromReg") { 2 } else { 0 };
+            !is_call(user) && !is_return(user) && !user.opcode.starts_with("inlineasm")
+                && user.operands.iter().skip(names).any(|operand| operand.node == self.id)
+        };
+        if self.is_zero_register(name) || !self.dag.nodes.iter().any(reads_it) {
+            return Ok(self.constant(ty, 0));
+        }
+        if self.dag.nodes.iter().any(|it| it.opcode == "CopyToReg" && register(self.dag, it) == Some(name)) {
+            return Err(self.refuse("a register that is both set and used as an operand"));
+        }
+        Ok(self.input(name.into(), ty))
+    }
+
     fn read_register(&mut self) -> Outcome<NodeId> {
         let (name, ty) = (register(self.dag, self.node()).ok_or_else(|| self.malformed())?, self.ty()?);
         let is_stack_pointer =
             STACK_POINTERS.contains(&name) && (name != "$x2" || self.target.architecture == Architecture::RiscV);
-        if let Some((left, earlier)) = self.producer(name).filter(|_| !is_stack_pointer) {
+        if let Some(left) = self.producer(name).filter(|_| !is_stack_pointer) {
             return match left {
                 Left::By(event) => Ok(self.input(format!("{name} after {event}"), ty)),
-                Left::Result(value) => self.part_of_result(value, earlier, ty),
-                Left::WithFlags(value, flags) => Ok(if name == "$eflags" { flags } else { value }),
+                Left::Result(value) => self.part_of_result(value, name, ty),
+                Left::WithFlags(_, flags) if name == "$eflags" => Ok(flags),
+                Left::WithFlags(value, _) if ACCUMULATORS.contains(&name) => Ok(value),
+                Left::WithFlags(..) => Err(self.refuse("reading a register that the exchange before it does not set")),
             };
         }
-        let is_zero = matches!((self.target.architecture, name), (Architecture::RiscV, "$x0") | (_, "$xzr" | "$wzr"));
         let written =
             self.control.copies.iter().rfind(|&&(copy, own, _)| own == name && self.order.follows(self.id, copy));
         match written {
-            _ if is_zero => Ok(self.constant(ty, 0)),
+            _ if self.is_zero_register(name) => Ok(self.constant(ty, 0)),
             Some(&(_, _, value)) if name.starts_with('%') || is_stack_pointer => self.cast(value, ty),
             Some(_) => Err(self.refuse("reading back a physical register")),
             None if name.starts_with('%') || is_stack_pointer || self.events.is_empty() => {
@@ -119,16 +142,15 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    /// What the node that sets this register left, and how many bits were read from it before.
-    fn producer(&self, name: &str) -> Option<(Left, u32)> {
-        let (mut at, mut earlier) = (self.id, 0);
+    /// What the node that sets this register left.
+    fn producer(&self, name: &str) -> Option<Left> {
+        let mut at = self.id;
         loop {
             let chain = || self.dag.edge(at, "ch").filter(|_| name.starts_with('$'));
             at = self.dag.edge(at, "glue").or_else(chain)?.node;
             match self.dag.nodes[at].opcode {
-                "callseq_end" => {}
-                "CopyFromReg" => earlier += self.values[at][0].map_or(0, |value| self.width_of(value)),
-                _ => return Some((self.control.left.get(&at)?.clone(), earlier)),
+                "callseq_end" | "CopyFromReg" => {}
+                _ => return self.control.left.get(&at).cloned(),
             }
         }
     }
@@ -192,6 +214,12 @@ impl<'a> Lowering<'a, '_> {
             format!("the {kind}{}{}", name.map_or(String::new(), |name| format!(" of {name}")), self.immediates());
         self.event(label, if is_made_up { Nature::Open } else { Nature::Firm }, true)?;
         self.show("the callee", self.operands()[0]);
+        let mut starts = self.dag.nodes.iter_enumerated().filter(|&(id, it)| it.opcode == "callseq_start" && self.order.follows(self.id, id));
+        let room = starts.next_back().and_then(|(_, start)| self.value(*start.operands.get(1)?));
+        room.filter(|_| !is_tail_call(node)).into_iter().for_each(|room| self.show("the room for arguments", room));
+        if !is_tail_call(node) {
+            self.assume("calls return".into());
+        }
         self.direct_operands(1).into_iter().for_each(|(name, value)| self.show(&name, value));
         self.control.has_ended |= is_tail_call(node);
         self.pass_registers()
@@ -265,6 +293,13 @@ impl<'a> Lowering<'a, '_> {
         self.input(format!("block {}", if goes_by_name { name(text) } else { text }), SUCCESSOR)
     }
 
+    /// Where the branches so far lead.
+    pub(super) fn successor(&mut self) -> Outcome<NodeId> {
+        let next = self.input("the next block".into(), SUCCESSOR);
+        let mut branches = self.control.branches.clone().into_iter().rev();
+        branches.try_fold(next, |rest, (is_taken, block)| self.select(is_taken, block, rest))
+    }
+
     /// What the rest of the function gets from this block.
     pub(super) fn finish(&mut self) -> Outcome<()> {
         self.id = self.dag.root();
@@ -278,10 +313,7 @@ impl<'a> Lowering<'a, '_> {
         if self.control.has_ended {
             return Ok(());
         }
-        let mut successor = self.input("the next block".into(), SUCCESSOR);
-        for (is_taken, block) in std::mem::take(&mut self.control.branches).into_iter().rev() {
-            successor = self.select(is_taken, block, successor)?;
-        }
+        let successor = self.successor()?;
         self.output("the successor".into(), successor);
         self.event("the end of the block".into(), Nature::Firm, true)
     }

@@ -72,7 +72,6 @@ impl Lowering<'_, '_> {
             self.unordered_events.get_or_insert(self.place());
         }
         let order = self.order.step(self.id, true);
-        self.has_written |= is_barrier;
         self.events.push(Summary { label: label.clone(), nature });
         self.emit(Op::Effect(Effect::Flat(Flat::Event { label, is_barrier, order })), Vec::new(), Type::void());
         Ok(())
@@ -133,9 +132,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn unknown(&mut self) -> Outcome<Vec<NodeId>> {
         let (node, name, types) = (self.node(), self.signature(), self.result_types()?);
-        let uses: Vec<_> =
-            self.value_uses().into_iter().filter(|&operand| self.dag.opcode_of(operand) != "Register").collect();
-        let mut operands: Vec<_> = uses.iter().filter_map(|&operand| self.value(operand)).collect();
+        let (uses, mut operands) = (self.value_uses(), self.operands());
         let access = MemoryOperand::of(node);
         let is_quiet = |it: &MemoryOperand| !it.is_volatile && it.atomicity.is_empty();
         let reach = access.as_ref().filter(|it| !it.synchronises()).and_then(|it| self.reach_of_unknown(it, &uses));
@@ -147,7 +144,7 @@ impl Lowering<'_, '_> {
             operands.push(self.load_bytes(place, *size)?);
         }
         let only_reads =
-            access.as_ref().is_some_and(|it| !it.stores && is_quiet(it) && (reach.is_some() || !self.has_written));
+            access.as_ref().is_some_and(|it| !it.stores && is_quiet(it) && (reach.is_some() || self.order.precedes_all_writes(self.dag, self.id)));
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
             let results = self.uninterpreted(&name, operands, Self::together(&types), true);
@@ -157,6 +154,10 @@ impl Lowering<'_, '_> {
         self.event(format!("`{name}`"), Nature::Unknown, reach.is_none())?;
         operands.into_iter().enumerate().for_each(|(at, operand)| self.show(&format!("operand {}", at + 1), operand));
         self.pass_registers()?;
+        if node.operands.iter().any(|&operand| self.dag.opcode_of(operand) == "BasicBlock") {
+            let successor = self.successor()?;
+            self.show("the earlier branch", successor);
+        }
         if let Some((place, size)) = reach.filter(|_| access.is_some_and(|it| it.stores)) {
             let written = self.receive("the memory", bytes(size));
             self.store_bytes(&place, written)?;

@@ -27,9 +27,7 @@ impl Lowering<'_, '_> {
                 self.literal(Op::Constant(value.ok_or_else(|| self.malformed())?), ty)
             }
             "ConstantFP" => self.float(bits(&ty).ok_or_else(|| self.malformed())?, ty)?,
-            "Register" if matches!(node.details, "$xzr" | "$wzr") => self.constant(ty, 0),
-            // Mostly it only names a register for its user, so it must not become an input yet.
-            "Register" => self.literal(Op::Undef, ty),
+            "Register" => self.register_operand(ty)?,
             "FrameIndex" | "GlobalAddress" | "ConstantPool" => self.object_address(ty)?,
             "ExternalSymbol" => self.input(format!("&{}", node.details.split('\'').nth(1).unwrap_or_default()), ty),
             "JumpTable" => self.input(format!("jump table {}", node.bracketed()), ty),

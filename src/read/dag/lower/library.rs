@@ -39,6 +39,14 @@ const MATHS: &[(&str, usize)] = &[
     ("atan2", 2),
 ];
 
+const ODD_REGISTERS: &str = "a library call with this use of registers";
+
+#[derive(Clone, Copy)]
+enum Class {
+    Integer,
+    Float,
+}
+
 pub struct Routine {
     opcode: String,
     parameters: Vec<Type>,
@@ -149,6 +157,12 @@ impl Lowering<'_, '_> {
     /// Says whether the current call was of a known routine.
     pub(super) fn library_call(&mut self) -> Outcome<bool> {
         let Some(routine) = routine_called(self.dag, self.node()) else { return Ok(false) };
+        let callee = self.dag.nodes[self.node().operands[1].node].details;
+        // On x86, `long double` is not the 128-bit format.
+        let is_long_double = callee.contains("l'") && routine.parameters.iter().any(|ty| width(ty) == 128) && !callee.contains("'__");
+        if is_long_double && self.target.architecture == Architecture::X86 {
+            return Ok(false);
+        }
         if self.target.big_endian {
             return Err(self.refuse("a library call on a big-endian target"));
         }
@@ -157,23 +171,27 @@ impl Lowering<'_, '_> {
         let registers =
             listed.map(|operand| set.iter().find(|(name, _)| *name == self.dag.nodes[operand.node].details));
         let registers: Vec<_> = registers.collect::<Option<_>>().ok_or_else(|| self.malformed())?;
-        if !self.are_in_convention_order(registers.iter().map(|(name, _)| *name)) {
-            return Err(self.refuse("a library call with this use of registers"));
-        }
-        let mut registers = registers.into_iter().map(|&(_, value)| value);
-        let mut arguments = Vec::new();
+        let (mut registers, mut used, mut arguments) = (registers.into_iter(), [0, 0], Vec::new());
         for ty in routine.parameters {
-            let mut bits = self.as_integer(registers.next().ok_or_else(|| self.malformed())?)?;
-            while self.width_of(bits) < width(&ty) {
-                let high = self.as_integer(registers.next().ok_or_else(|| self.malformed())?)?;
-                bits = self.apply(
-                    "isd.build_pair",
-                    &[],
-                    &[bits, high],
-                    Type::int(self.width_of(bits) + self.width_of(high)),
-                )?;
+            let mut parts: Option<NodeId> = None;
+            while parts.is_none_or(|bits| self.width_of(bits) < width(&ty)) {
+                let &(name, value) = registers.next().ok_or_else(|| self.malformed())?;
+                let (class, at) = self.register_for(&ty, name, ["di", "si", "dx", "cx"])?;
+                if at != std::mem::replace(&mut used[class as usize], at + 1) {
+                    return Err(self.refuse(ODD_REGISTERS));
+                }
+                let high = self.as_integer(value)?;
+                let pair = |low| self.apply("isd.build_pair", &[], &[low, high], Type::int(2 * self.width_of(high)));
+                parts = Some(parts.map(pair).transpose()?.unwrap_or(high));
             }
-            arguments.push(self.resize(bits, ty.element().ok_or_else(|| self.malformed())?, "")?);
+            let bits = parts.expect("there is a register");
+            arguments.push(match ty {
+                // RISC-V passes a word sign-extended, and the routine may count on that.
+                Type::Scalar(Scalar::Int(32)) if self.target.architecture == Architecture::RiscV && self.width_of(bits) > 32 => {
+                    self.apply("isd.truncate", &["nsw"], &[bits], ty)?
+                }
+                _ => self.resize(bits, ty.element().ok_or_else(|| self.malformed())?, "")?,
+            });
         }
         let operation = Operation::named(&format!("isd.{}", routine.opcode));
         let result = match self.try_apply(operation, &arguments, routine.result.clone()) {
@@ -187,30 +205,33 @@ impl Lowering<'_, '_> {
         Ok(true)
     }
 
-    /// Within each class, arguments go in the convention's first registers, in order.
-    fn are_in_convention_order<'n>(&self, names: impl Iterator<Item = &'n str>) -> bool {
-        let position = |name: &str| -> Option<(bool, u32)> {
-            let number =
-                || name.trim_start_matches(|it: char| !it.is_ascii_digit()).split('_').next()?.parse::<u32>().ok();
-            match self.target.architecture {
-                Architecture::X86 if name.starts_with("$xmm") => Some((true, number()?)),
-                Architecture::X86 => {
-                    Some((false, ["di", "si", "dx", "cx"].iter().position(|end| name.ends_with(end))? as u32))
-                }
-                Architecture::AArch64 => Some((!name.starts_with("$w") && !name.starts_with("$x"), number()?)),
-                Architecture::RiscV => Some((name.starts_with("$f"), number()?.checked_sub(10)?)),
-                Architecture::Other => None,
-            }
+    /// The class of a register that holds some of a `ty`, and its position among those of the convention. x86's integer
+    /// registers are known by how their names end.
+    fn register_for<const N: usize>(&self, ty: &Type, name: &str, endings: [&str; N]) -> Outcome<(Class, u32)> {
+        let number = || name.trim_start_matches(|it: char| !it.is_ascii_digit()).split('_').next()?.parse::<u32>().ok();
+        let (is_float, at) = match self.target.architecture {
+            Architecture::X86 if name.starts_with("$xmm") => (true, number()),
+            Architecture::X86 => (false, endings.iter().position(|end| name.ends_with(end)).map(|at| at as u32)),
+            Architecture::AArch64 => (!name.starts_with("$w") && !name.starts_with("$x"), number()),
+            Architecture::RiscV => (name.starts_with("$f"), number().and_then(|number| number.checked_sub(10))),
+            Architecture::Other => (false, None),
         };
-        let mut next = [0, 0];
-        names.map(position).all(|position| {
-            position.is_some_and(|(is_float, at)| at == std::mem::replace(&mut next[usize::from(is_float)], at + 1))
-        })
+        // Where halves go has changed over time, and RISC-V has conventions without float registers.
+        let fits = match ty.element() {
+            Some(Scalar::Float(_)) => is_float || width(ty) == 16 || self.target.architecture == Architecture::RiscV,
+            _ => !is_float,
+        };
+        let class = if is_float { Class::Float } else { Class::Integer };
+        Ok((class, at.filter(|_| fits).ok_or_else(|| self.refuse(ODD_REGISTERS))?))
     }
 
-    /// The next register's worth of a routine's result, after `earlier` bits.
-    pub(super) fn part_of_result(&mut self, result: NodeId, earlier: u32, ty: Type) -> Outcome<NodeId> {
-        if self.type_of(result) == ty && earlier == 0 {
+    /// What the register `name` holds of a routine's result.
+    pub(super) fn part_of_result(&mut self, result: NodeId, name: &str, ty: Type) -> Outcome<NodeId> {
+        let earlier = self.register_for(&self.type_of(result), name, ["ax", "dx"])?.1.saturating_mul(width(&ty));
+        if earlier >= self.width_of(result) {
+            return Err(self.refuse(ODD_REGISTERS));
+        }
+        if self.type_of(result) == ty {
             return Ok(result);
         }
         // RISC-V keeps integers sign-extended, and a comparison's result fills its register everywhere.

@@ -29,11 +29,9 @@ impl<'a> Lowering<'a, '_> {
             _ => {}
         }
         let Some(operand) = MemoryOperand::of(self.node()) else { return Ok(None) };
-        if operand.has_range {
-            self.doubt("the dump does not show the range of this load");
-        }
+        self.weigh_promises(&operand)?;
         Ok(Some(match (opcode, &uses[..]) {
-            ("load", &[_, _]) if operand.place == Some("got") => vec![self.operands()[0]],
+            ("load", &[_, _]) if operand.place == Some("got") && self.reads_slot() => vec![self.object_address(self.ty()?)?],
             ("load", &[_, _]) if operand.place == Some("jump-table") => {
                 let entry = self.jump_table_entry(self.operands()[0], self.type_in_memory(&operand, self.ty()?)?);
                 vec![self.widened(entry, &operand, self.ty()?)?]
@@ -66,7 +64,9 @@ impl<'a> Lowering<'a, '_> {
             }
             ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => {
                 let [value, mask, _, indices, _] = self.exactly()?;
-                let (start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
+                let (mut start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
+                let lane_size = self.type_in_memory(&operand, self.type_of(value))?.element().map_or(8, Scalar::width).div_ceil(8);
+                start.alignment = start.alignment.min(1 << lane_size.trailing_zeros());
                 let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
                 let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask)?;
                 if opcode == "masked_gather" {
@@ -80,6 +80,22 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// `!range` and `invariant` are not used, so `after` may not make new promises with them.
+    fn weigh_promises(&mut self, operand: &MemoryOperand) -> Outcome<()> {
+        let mut olds = self.other.nodes.iter().filter_map(MemoryOperand::of);
+        if operand.range.is_some() {
+            self.doubt("the dump does not show the range of this load");
+            if self.is_after && !olds.clone().any(|old| (old.range, old.size) == (operand.range, operand.size)) {
+                return Err(self.refuse("a `!range` that before does not have"));
+            }
+        }
+        let is_new = self.is_after && operand.is_invariant && operand.names_ir();
+        if is_new && !olds.any(|old| old.is_invariant && old.place == operand.place) {
+            return Err(self.refuse("an `invariant` that before does not have"));
+        }
+        Ok(())
     }
 
     pub(super) fn place_of(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
@@ -111,6 +127,9 @@ impl<'a> Lowering<'a, '_> {
         let Some((mode, name)) = modes.into_iter().find(|(mode, _)| operand.has(mode)) else {
             return Ok((place, None));
         };
+        if self.is_scratch(pointer) {
+            return Err(self.refuse("an indexed access to a temporary"));
+        }
         let updated = self.binary(name, place.address, self.value(step).ok_or_else(|| self.malformed())?)?;
         if mode.starts_with("<pre") {
             place.address = updated;
@@ -177,7 +196,9 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
         let access = self.access(place, self.lanes_in(value) as u32)?;
-        self.has_written |= access.area != Area::Scratch;
+        if self.is_pool(place.pointer) {
+ return Err(self.refuse("a store to the constant pool"));
+}
         self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![place.address, place.when, value], Type::void());
         Ok(())
     }
@@ -275,7 +296,7 @@ impl<'a> Lowering<'a, '_> {
         let place = |lane| {
             let distance = self.lane(distances, lane)?;
             let (address, when) = (self.binary("isd.add", start.address, distance)?, self.lane(mask, lane)?);
-            Ok(Place { address, when, alignment: 1, skew: 0, ..start.clone() })
+            Ok(Place { address, when, skew: 0, ..start.clone() })
         };
         lanes.map(place).collect()
     }

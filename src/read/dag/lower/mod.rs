@@ -68,6 +68,7 @@ struct Lowering<'a, 's> {
     shared: &'s mut Shared,
     objects: &'s objects::Objects<'a>,
     origins: &'s IndexVec<Id, objects::Origin>,
+    is_after: bool,
     vscale: u32,
     graph: Graph,
     /// The results of each node, but for chains and glue.
@@ -79,8 +80,6 @@ struct Lowering<'a, 's> {
     latest_event_node: Option<Id>,
     /// Where there is an event that need not follow the one before it.
     unordered_events: Option<String>,
-    /// Memory that the outside sees may have changed.
-    has_written: bool,
     /// For each scratch object in use, how far the accesses at constant offsets have reached.
     extents: FxHashMap<objects::ObjectId, u64>,
     /// The node being lowered.
@@ -132,6 +131,7 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             shared: &mut shared,
             objects: &objects,
             origins: &origins[at],
+            is_after: at == 1,
             vscale,
             graph,
             values: index_vec![Vec::new(); dag.nodes.len()],
@@ -141,7 +141,6 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             events: Vec::new(),
             latest_event_node: None,
             unordered_events: None,
-            has_written: false,
             extents: FxHashMap::default(),
             id: dag.root(),
         };

@@ -46,6 +46,8 @@ pub enum Origin {
         object: ObjectId,
         offset: Option<i128>,
     },
+    /// To where the global offset table holds the address of this global.
+    Slot(ObjectId),
     /// Into one of several pool entries.
     Pools,
     /// Computed from addresses of objects in some other way.
@@ -76,10 +78,28 @@ fn mentions(dag: &Dag, wanted: Key) -> bool {
     dag.nodes.iter().any(|node| key(node) == Some(wanted))
 }
 
+fn reads_offset_table(node: &Node) -> bool {
+    node.opcode == "load" && MemoryOperand::of(node).is_some_and(|it| it.place == Some("got"))
+}
+
+/// The details of the globals that stand for their slots. Only a flag, whose number varies, sets them apart.
+fn offset_table_slots<'a>(dag: &Dag<'a>) -> impl Iterator<Item = &'a str> {
+    let wrappers = dag.nodes.iter().filter(|node| reads_offset_table(node)).filter_map(|load| load.operands.get(1));
+    let globals = wrappers.filter_map(|wrapper| dag.nodes[wrapper.node].operands.first());
+    globals.map(|global| dag.nodes[global.node].details).filter(|details| details.contains(" [TF="))
+}
+
+/// Its low bits tell it from the others and from the start of a page, and it is no better aligned than is stated.
+fn scratch_address(id: ObjectId, object: &Object) -> i128 {
+    let low_bits = object.stated.map_or((id.0 as i128 % 15 + 1) << 8, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
+    (id.0 as i128 + 1) * SCRATCH_STRIDE + low_bits
+}
+
 impl<'a> Objects<'a> {
     pub fn survey(setting: &Setting, sides: [Side<'a>; 2]) -> (Self, [IndexVec<Id, Origin>; 2]) {
         let mut objects = Self(IndexMap::new());
-        let origins = sides.map(|side| objects.trace(side.dag));
+        let slots: Vec<_> = setting.relatives.iter().flat_map(|dag| offset_table_slots(dag)).collect();
+        let origins = sides.map(|side| objects.trace(side.dag, &slots));
         for (key, object) in &mut objects.0 {
             let stated = |side: &Side| match key {
                 Key::Frame(index) => side.function.frame.get(index).copied(),
@@ -113,14 +133,10 @@ impl<'a> Objects<'a> {
         (objects, origins)
     }
 
-    fn trace(&mut self, dag: &Dag<'a>) -> IndexVec<Id, Origin> {
+    fn trace(&mut self, dag: &Dag<'a>, slots: &[&str]) -> IndexVec<Id, Origin> {
         let mut origins: IndexVec<Id, Origin> = IndexVec::new();
         for node in &dag.nodes {
             let of = |at: usize| node.operands.get(at).map_or(Origin::Plain, |operand| origins[operand.node]);
-            let is_pool = |origin| match origin {
-                Origin::Within { object, .. } => matches!(self.key(object), Key::Pool(_)),
-                origin => origin == Origin::Pools,
-            };
             let moved = |origin, by: Use| match origin {
                 Origin::Within { object, offset } => {
                     Origin::Within { object, offset: offset.zip(dag.number(by)).and_then(|(a, b)| a.checked_add(b)) }
@@ -133,20 +149,24 @@ impl<'a> Objects<'a> {
                     let entry = self.0.entry(key);
                     let object = ObjectId(entry.index());
                     entry.or_default();
-                    Origin::Within { object, offset: node.offset() }
+                    if slots.contains(&node.details) { Origin::Slot(object) } else { Origin::Within { object, offset: node.offset() } }
                 }
-                _ if MemoryOperand::of(node).is_some_and(|it| it.place == Some("got")) => of(1),
+                _ if reads_offset_table(node) && let Origin::Slot(object) = of(1) => Origin::Within { object, offset: Some(0) },
                 _ if pointers.is_empty() || node.has_chain() => Origin::Plain,
                 (opcode, _) if WRAPPERS.contains(&opcode) => of(0),
-                ("add" | "or" | "ptradd", &[_, b]) if of(1) == Origin::Plain => moved(of(0), b),
-                ("add" | "or", &[a, _]) if of(0) == Origin::Plain => moved(of(1), a),
+                // An `or` may set bits that are set already.
+                ("or", &[_, b]) if of(1) == Origin::Plain && let Origin::Within { object, offset } = of(0) => {
+                    Origin::Within { object, offset: offset.zip(dag.number(b)).filter(|(a, b)| a & b == 0).map(|(a, b)| a | b) }
+                }
+                ("add" | "ptradd", &[_, b]) if of(1) == Origin::Plain => moved(of(0), b),
+                ("add", &[a, _]) if of(0) == Origin::Plain => moved(of(1), a),
                 ("sub", [_, _])
                     if of(1) == Origin::Plain
                         && let Origin::Within { object, .. } = of(0) =>
                 {
                     Origin::Within { object, offset: None }
                 }
-                (opcode, _) if is_choice(opcode) && pointers.len() == 2 && pointers.iter().all(|&it| is_pool(it)) => {
+                (opcode, _) if is_choice(opcode) && pointers.len() == 2 && pointers.iter().all(|&it| self.is_pool(it)) => {
                     Origin::Pools
                 }
                 _ => Origin::Mixed,
@@ -160,11 +180,15 @@ impl<'a> Objects<'a> {
         *self.0.get_index(object.0).expect("ids are positions").0
     }
 
-    fn is_scratch(&self, origin: Origin) -> bool {
+    fn is_pool(&self, origin: Origin) -> bool {
         match origin {
-            Origin::Within { object, .. } => self.0[object.0].is_temporary || matches!(self.key(object), Key::Pool(_)),
+            Origin::Within { object, .. } => matches!(self.key(object), Key::Pool(_)),
             origin => origin == Origin::Pools,
         }
+    }
+
+    fn is_scratch(&self, origin: Origin) -> bool {
+        self.is_pool(origin) || matches!(origin, Origin::Within { object, .. } if self.0[object.0].is_temporary)
     }
 }
 
@@ -199,22 +223,40 @@ impl Lowering<'_, '_> {
         self.objects.is_scratch(self.origins[pointer.node])
     }
 
+    pub(super) fn reads_slot(&self) -> bool {
+        self.origins[self.id] != Origin::Plain
+    }
+
+    pub(super) fn is_pool(&self, pointer: Use) -> bool {
+        self.objects.is_pool(self.origins[pointer.node])
+    }
+
+    /// An `or` into the low bits of an aligned object's address, as the sum that it is.
+    pub(super) fn or_as_sum(&mut self) -> Outcome<Option<NodeId>> {
+        let &[pointer, bits] = &self.node().operands[..] else { return Ok(None) };
+        let (Origin::Within { object, offset: Some(offset) }, Some(bits)) = (self.origins[pointer.node], self.dag.number(bits)) else { return Ok(None) };
+        let alignment = self.objects.0[object.0].stated.map_or(1, |stated| stated.alignment);
+        let is_sum = (0..alignment.into()).contains(&bits) && offset & bits == 0;
+        is_sum.then(|| self.plus(self.exactly::<2>()?[0], bits)).transpose()
+    }
+
     pub(super) fn object_address(&mut self, ty: Type) -> Outcome<NodeId> {
+        if let Origin::Slot(id) = self.origins[self.id] && let Key::Global(name) = self.objects.key(id) {
+            return Ok(self.input(format!("the slot of {name}"), ty));
+        }
         let Origin::Within { object: id, offset: Some(offset) } = self.origins[self.id] else {
             return Err(self.malformed());
         };
         let (key, object) = (self.objects.key(id), &self.objects.0[id.0]);
-        let scratch_address = (id.0 as i128 + 1) * SCRATCH_STRIDE;
         let name = match key {
             Key::Pool(text) => {
-                let start = self.constant(ty, scratch_address);
+                let start = self.constant(ty, scratch_address(id, object));
                 self.fill_pool_entry(id, start, text)?;
                 return self.plus(start, offset);
             }
             Key::Frame(index) if object.is_temporary => {
                 self.assume(format!("no other block uses the frame object fi#{index}"));
-                let alignment = object.stated.map_or(0, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
-                return Ok(self.constant(ty, scratch_address + alignment));
+                return Ok(self.constant(ty, scratch_address(id, object)));
             }
             Key::Frame(index) => format!("fi#{index}"),
             Key::Global(name) => name.into(),
@@ -284,8 +326,7 @@ impl Lowering<'_, '_> {
         }
         let room = i128::from(object.stated.and_then(|stated| stated.size).unwrap_or(*extent)) - i128::from(size);
         let ty = self.type_of(address);
-        let alignment = object.stated.map_or(0, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
-        let distance = self.plus(address, -(id.0 as i128 + 1) * SCRATCH_STRIDE - alignment)?;
+        let distance = self.plus(address, -scratch_address(id, object))?;
         let (limit, yes) = (self.constant(ty, (room + 1).max(0)), self.constant(Type::BOOL, 1));
         let is_inside = self.compare("ult", distance, limit)?;
         let is_fine = self.select(when, is_inside, yes)?;

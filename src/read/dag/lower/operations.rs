@@ -66,6 +66,7 @@ impl<'a> Lowering<'a, '_> {
             "EXTRACT_SUBREG" | "INSERT_SUBREG" if self.target.architecture == Architecture::AArch64 => {
                 return self.low_part();
             }
+            "or" if let Some(sum) = self.or_as_sum()? => vec![sum],
             _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
             _ => return self.encoded(self.result_types()?),
         };
@@ -206,9 +207,6 @@ impl<'a> Lowering<'a, '_> {
         let (node, name) = (self.node(), operation_name(self.opcode()).replace("STRICT_", ""));
         let Some(definition) = Library::built_in().operation(&name) else { return Ok(None) };
         let mut uses = self.value_uses();
-        if uses.iter().any(|&operand| self.dag.opcode_of(operand) == "Register") {
-            return Ok(None);
-        }
         uses.extend(node.operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
         let mut numbers: Option<Vec<_>> = Some(node.bracketed().parse().into_iter().collect());
         if let Some(at) =

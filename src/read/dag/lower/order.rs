@@ -64,6 +64,16 @@ impl Order {
         graph::Order { step: self.steps.last_idx(), unordered: unordered.map(|(step, _)| step).collect() }
     }
 
+    /// Whether `node` finds memory as the block did.
+    pub fn precedes_all_writes(&self, dag: &Dag, node: Id) -> bool {
+        let is_branch = |it: &Node| it.operands.iter().any(|&operand| dag.opcode_of(operand) == "BasicBlock");
+        let may_write = |it: &Node| match MemoryOperand::of(it) {
+            Some(operand) => operand.stores || operand.synchronises(),
+            None => it.opcode.starts_with("lifetime.") || may_be_barrier(dag, it) && !is_branch(it),
+        };
+        dag.nodes.iter_enumerated().all(|(id, it)| !may_write(it) || self.follows(id, node))
+    }
+
     pub fn follows_all_visible(&self, node: Id) -> bool {
         self.steps.iter().all(|&(earlier, is_visible)| !is_visible || self.follows(node, earlier))
     }

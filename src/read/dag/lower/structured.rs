@@ -83,7 +83,7 @@ impl Lowering<'_, '_> {
             }
             (_, [_, _, _, _, _]) if is_x86("gather.") || opcode == "X86ISD::MGATHER" => {
                 let [mask_at, base_at, indices_at] = if opcode == "X86ISD::MGATHER" { [1, 2, 3] } else { [3, 1, 2] };
-                let (values, start) = (self.operands(), self.place_of(uses[base_at], &operand)?);
+                let (values, start) = (self.operands(), self.place_of(uses[base_at], &MemoryOperand { alignment: 1, ..operand.clone() })?);
                 if self.lanes_in(values[indices_at]) < self.lanes_in(values[mask_at]) {
                     return Ok(None);
                 }
@@ -103,7 +103,12 @@ impl Lowering<'_, '_> {
                 self.store_as_stated(&place, both, &operand)?;
                 Vec::new()
             }
-            _ if let Some((count, layout)) = structure(opcode) => self.structure(count, layout, &operand)?,
+            _ if let Some((count, layout)) = structure(opcode) => {
+                if opcode.ends_with("post") && uses.iter().any(|&operand| self.is_scratch(operand)) {
+                    return Err(self.refuse("an indexed access to a temporary"));
+                }
+                self.structure(count, layout, &operand)?
+            }
             _ => return Ok(None),
         }))
     }

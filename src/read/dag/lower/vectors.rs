@@ -34,7 +34,9 @@ impl Lowering<'_, '_> {
                 let [whole, index] = self.exactly()?;
                 let lane =
                     self.apply("llvm.extractelement", &[], &[whole, index], Type::Scalar(self.element_of(whole)))?;
-                self.resize(lane, element, "isd.any_extend")?
+                // LLVM counts on the instruction that gets selected for these.
+                let is_unsigned = matches!(self.dag.opcode_of(self.value_uses()[0]), "AArch64ISD::UMAXV" | "AArch64ISD::UMINV");
+                self.resize(lane, element, if is_unsigned { "isd.zero_extend" } else { "isd.any_extend" })?
             }
             "insert_vector_elt" => {
                 let [whole, value, index] = self.exactly()?;
