@@ -22,6 +22,7 @@ const DESCRIPTIONS: &[&str] = &[
     "-fno-var-tracking-assignments",
     "-gno-statement-frontiers",
     "-fno-eliminate-unused-debug-types",
+    "-fno-eliminate-unused-debug-symbols",
     "-grecord-gcc-switches",
     "-Wa,-L",
 ];

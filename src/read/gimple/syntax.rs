@@ -73,13 +73,19 @@ pub enum MemoryUse {
 
 /// A claim about an integer.
 pub struct Range {
-    /// Inclusive; None is the end of the type. No bounds at all claim nothing.
-    pub bounds: Vec<[Option<BigInt>; 2]>,
+    /// Inclusive. No bounds at all claim nothing.
+    pub bounds: Vec<[Bound; 2]>,
     /// The value is outside the one pair of bounds.
     pub is_inverted: bool,
     /// The bits that may vary, and what the others are.
     pub mask: BigInt,
     pub known: BigInt,
+}
+
+pub enum Bound {
+    Least,
+    Greatest,
+    Exactly(BigInt),
 }
 
 pub enum Exit {

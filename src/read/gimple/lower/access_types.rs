@@ -96,9 +96,9 @@ impl Path {
         }
     }
 
-    /// Whether it gives the very type of what is accessed.
-    pub fn is_exact(&self) -> bool {
-        !self.is_final || self.accessed.as_ref().is_some_and(|ty| ty.as_integer().is_some() && !self.within.is_empty())
+    /// Whether the memory is claimed to be an integer, and not some bytes of another type.
+    pub fn is_to_integer(&self) -> bool {
+        !self.within.is_empty() && self.accessed.as_ref().is_some_and(|ty| ty.as_integer().is_some())
     }
 
     /// What follows says no more about the type.

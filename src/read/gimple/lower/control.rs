@@ -1,10 +1,10 @@
 //! Parameters, blocks, phis and branches.
 
-use super::names::stem;
+use super::names::{self, stem};
 use super::{Lowering, Outcome, Value};
 use crate::graph::{self, BlockId, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee};
 use crate::read::gimple::program::without_uid;
-use crate::read::gimple::syntax::{Block, Case, Exit, Expr, Phi, Range, Rhs, Statement};
+use crate::read::gimple::syntax::{Block, Bound, Case, Exit, Expr, MemoryUse, Phi, Range, Rhs, Statement};
 use crate::read::gimple::types::Ty;
 use num_bigint::BigInt;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -135,7 +135,8 @@ impl<'a> Lowering<'a> {
         let mut phis = Vec::new();
         for phi in &block.phis {
             self.span = phi.span;
-            let ty = self.ssa_type(&phi.name)?;
+            let ty =
+                self.type_of_definition(&phi.name, phi.arguments.iter().map(|(argument, _)| argument).collect())?;
             let value = Value { node: self.emit(Op::Phi(Vec::new()), Vec::new(), self.graph_type(&ty)?), ty };
             self.define(&phi.name, &value);
             phis.push((phi, value));
@@ -168,6 +169,12 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// Where the declarations leave it open, it is that of an operand that has the same type.
+    fn type_of_definition(&self, name: &str, alike: Vec<&Expr>) -> Outcome<Ty> {
+        let mut known = alike.into_iter().filter_map(|operand| self.values.get(names::name_of(operand)?));
+        self.ssa_type(name).or_else(|open| known.find(|it| !it.ty.is_pointer()).map(|it| it.ty.clone()).ok_or(open))
+    }
+
     fn define(&mut self, name: &str, value: &Value) {
         self.graph.nodes[value.node].name.get_or_insert_with(|| name.into());
         self.values.insert(name.into(), value.clone());
@@ -183,8 +190,11 @@ impl<'a> Lowering<'a> {
             (Rhs::Single(source), ty) if self.is_in_memory(source) => {
                 self.load_as(source, ty.as_ref(), statement.is_volatile)?
             }
+            (Rhs::Single(_), _) if statement.memory_use != MemoryUse::None => {
+                return self.lacking("the type of what is loaded");
+            }
             (source, _) => {
-                let ty = self.ssa_type(name)?;
+                let ty = self.type_of_definition(name, names::same_typed_operands(source))?;
                 let value = self.rhs(source, &ty, never_returns)?;
                 self.retyped(value, &ty)?
             }
@@ -198,8 +208,12 @@ impl<'a> Lowering<'a> {
         let half = BigInt::from(1) << (integer.bits - 1);
         let ends = if integer.is_signed { [-&half, half - 1] } else { [0.into(), 2 * half - 1] };
         let mut numbers = vec![range.mask.clone(), range.known.clone()];
-        for bounds in range.bounds.iter().chain(range.bounds.is_empty().then_some(&[None, None])) {
-            let [low, high] = [0, 1].map(|end| bounds[end].as_ref().unwrap_or(&ends[end]).clone());
+        for bounds in range.bounds.iter().chain(range.bounds.is_empty().then_some(&[Bound::Least, Bound::Greatest])) {
+            let [low, high] = bounds.each_ref().map(|bound| match bound {
+                Bound::Least => ends[0].clone(),
+                Bound::Greatest => ends[1].clone(),
+                Bound::Exactly(value) => value.clone(),
+            });
             numbers.extend(if range.is_inverted { [high + 1, low - 1] } else { [low, high] });
         }
         let constants = numbers.iter().map(|number| self.integer(&value.ty, number)).collect::<Outcome<Vec<_>>>()?;

@@ -32,6 +32,18 @@ impl Lowering<'_> {
         Ok(variable)
     }
 
+    /// The debugging information has every variable, but not every function.
+    pub(super) fn is_function(&self, printed: &str) -> bool {
+        let (name, mut declarations) =
+            (without_uid(printed), self.function.parameters.iter().chain(&self.function.locals));
+        let is_plain_word = !name.contains(['.', '<', '(']) && !self.types.contains_key(printed);
+        is_plain_word
+            && (self.program.release.is_some() || self.unit.defines(name))
+            && self.unit.owner(printed).is_none()
+            && self.program.variable(name, None).is_none()
+            && declarations.all(|declaration| declaration.name != printed)
+    }
+
     /// The dump does not name a structure that has no name, but the debugging information has the variable.
     fn completed(&self, name: &str, ty: &Ty) -> Ty {
         match ty {
@@ -137,9 +149,7 @@ impl Lowering<'_> {
         let owner = self.unit.owner(printed);
         let variable = program.variable(name, owner);
         let Some(ty) = variable.map(|it| &it.ty).or(declared) else {
-            // The debugging information has every variable that is used, but not every function.
-            let is_function = program.release.is_some() && owner.is_none() && !name.contains('.');
-            if is_function || self.unit.defines(name) {
+            if self.is_function(printed) {
                 return Ok(self.function_address(name));
             }
             return self.lacking(&format!("the type of `{name}`"));

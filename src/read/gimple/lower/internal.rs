@@ -11,7 +11,7 @@ use crate::read::gimple::types::Ty;
 use num_bigint::BigInt;
 
 /// The tree code of `<` in each release that has `.VCOND`. The other comparisons follow it.
-const CODES_OF_LESS: &[(u32, usize)] = &[(12, 108)];
+const CODES_OF_LESS: &[(u32, usize)] = &[(12, 108), (13, 108), (14, 109)];
 
 /// Each `.COND_` function, and the operator that it applies to the lanes that are on.
 const CONDITIONAL: &[(&str, &str)] = &[

@@ -130,7 +130,7 @@ impl Lowering<'_> {
         let is_as_wide = self.program.size(&container) >= self.program.size(&self.size_type());
         if container.as_integer().is_some()
             && is_as_wide
-            && !(place.path.is_exact() && self.flags.has_strict_aliasing())
+            && !(place.path.is_to_integer() && self.flags.has_strict_aliasing())
         {
             self.features |= Feature::StoresRawWords;
         }

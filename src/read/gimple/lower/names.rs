@@ -3,8 +3,9 @@
 //! `x_3` has the type of the variable `x`, but a function may have several of that name. Then the statements that
 //! define and use it decide.
 
+use super::operators::relation;
 use crate::read::gimple::program::without_uid;
-use crate::read::gimple::syntax::{Exit, Expr, Function, Rhs};
+use crate::read::gimple::syntax::{Exit, Expr, Function, MemoryUse, Rhs};
 use crate::read::gimple::types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,7 +37,7 @@ pub fn stem(name: &str) -> Option<&str> {
     version.parse::<u32>().is_ok().then_some(stem)
 }
 
-fn name_of(expr: &Expr) -> Option<&str> {
+pub fn name_of(expr: &Expr) -> Option<&str> {
     if let Expr::Name(name) = expr { Some(name) } else { None }
 }
 
@@ -84,7 +85,7 @@ fn ssa_names(function: &Function) -> FxHashSet<&str> {
             in_memory.insert(name);
         }
     }
-    let stores = function.statements().filter(|it| it.memory_use == crate::read::gimple::syntax::MemoryUse::Writes);
+    let stores = function.statements().filter(|it| it.memory_use == MemoryUse::Writes);
     let stores = stores.filter(|statement| matches!(statement.source, Rhs::Single(_)));
     in_memory.extend(stores.filter_map(|statement| name_of(statement.target.as_ref()?)));
     in_memory.extend(function.locals.iter().filter(|local| local.is_static).map(|local| &*local.name));
@@ -98,27 +99,30 @@ fn ssa_names(function: &Function) -> FxHashSet<&str> {
     &names - &in_memory
 }
 
+/// Those that have the type of the result, unless one is a pointer.
+pub fn same_typed_operands(rhs: &Rhs) -> Vec<&Expr> {
+    match rhs {
+        Rhs::Single(only) => vec![only],
+        Rhs::Select(_, arms) => arms.iter().collect(),
+        Rhs::Operator(name, operands) if SHIFTS.contains(&&**name) => operands.iter().take(1).collect(),
+        Rhs::Operator(name, operands) if UNIFORM.contains(&&**name) => operands.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// Groups of names that have one type.
 fn alike(function: &Function) -> Vec<Vec<&str>> {
     let mut groups: Vec<Vec<&str>> = Vec::new();
-    let compared = |rhs: &'_ Rhs| matches!(rhs, Rhs::Operator(name, _) if super::operators::relation(name).is_some());
     for block in &function.blocks {
         for phi in &block.phis {
             groups.push(phi.arguments.iter().filter_map(|(value, _)| name_of(value)).chain([&*phi.name]).collect());
         }
         for statement in &block.statements {
-            let (target, operands) = (statement.target.as_ref(), statement.source.operands());
             let group = match &statement.source {
-                Rhs::Single(only) => vec![Some(only), target],
-                Rhs::Select(_, [a, b]) => vec![Some(a), Some(b), target],
-                Rhs::Operator(name, _) if SHIFTS.contains(&&**name) => vec![operands.first().copied(), target],
-                Rhs::Operator(name, _) if UNIFORM.contains(&&**name) => {
-                    operands.into_iter().map(Some).chain([target]).collect()
-                }
-                rhs if compared(rhs) => operands.into_iter().map(Some).collect(),
-                _ => continue,
+                Rhs::Operator(name, compared) if relation(name).is_some() => compared.iter().collect(),
+                source => [same_typed_operands(source), statement.target.iter().collect()].concat(),
             };
-            groups.push(group.into_iter().flatten().filter_map(name_of).collect());
+            groups.push(group.into_iter().filter_map(name_of).collect());
         }
         if let Exit::If(condition, _) = &block.exit {
             groups.push(condition.operands().into_iter().filter_map(name_of).collect());

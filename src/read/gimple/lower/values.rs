@@ -33,7 +33,7 @@ impl Lowering<'_> {
     pub(super) fn is_in_memory(&self, expr: &Expr) -> bool {
         match (expr.whole(), expr) {
             (_, Expr::Index(_) | Expr::Member(..)) | (Expr::Deref(_) | Expr::Mem(_), _) => true,
-            (Expr::Name(name), _) => !self.types.contains_key(&**name),
+            (Expr::Name(name), _) => !self.types.contains_key(&**name) && !self.is_function(name),
             _ => false,
         }
     }
@@ -49,6 +49,8 @@ impl Lowering<'_> {
             _ if self.is_in_memory(expr) => self.load_as(expr, None, false),
             Expr::Name(name) => match self.values.get(name) {
                 Some(value) => Ok(value.clone()),
+                // The address of a function is printed without `&`.
+                None if self.is_function(name) => self.address_of(expr),
                 None if name.ends_with("(D)") => self.uninitialised(&self.ssa_type(name)?),
                 None => Err(format!("a use of `{name}` before its definition")),
             },

@@ -8,7 +8,7 @@ pub use types::NAMELESS;
 
 use super::dump::Body;
 use super::program::Program;
-use super::syntax::{Block, Case, EntryValue, Exit, Function, MemoryUse, Phi, Range, Rhs, Statement};
+use super::syntax::{Block, Bound, Case, EntryValue, Exit, Expr, Function, MemoryUse, Phi, Range, Rhs, Statement};
 use crate::source::{Diagnostic, Span};
 use cursor::{Cursor, NotUnderstood, Parsed};
 
@@ -186,7 +186,7 @@ impl Parser {
     }
 }
 
-fn assignment(mut line: Cursor) -> Parsed<(Option<super::syntax::Expr>, bool, Rhs)> {
+fn assignment(mut line: Cursor) -> Parsed<(Option<Expr>, bool, Rhs)> {
     let mut ahead = line;
     let target = ahead.operand().ok().filter(|_| ahead.eat("="));
     if target.is_some() {
@@ -227,12 +227,16 @@ fn range(mut line: Cursor) -> Parsed<Range> {
         line.ty()?;
     }
     let mut range = Range { bounds: Vec::new(), is_inverted: line.eat("~"), mask: (-1).into(), known: 0.into() };
-    let bound = |line: &mut Cursor, end, close| {
-        let bound = if line.eat(end) { None } else { Some(line.integer()?) };
+    let bound = |line: &mut Cursor, close| {
+        let bound = match () {
+            () if line.eat("-INF") => Bound::Least,
+            () if line.eat("+INF") => Bound::Greatest,
+            () => Bound::Exactly(line.integer()?),
+        };
         line.expect(close).map(|()| bound)
     };
     while line.eat("[") {
-        range.bounds.push([bound(&mut line, "-INF", ",")?, bound(&mut line, "+INF", "]")?]);
+        range.bounds.push([bound(&mut line, ",")?, bound(&mut line, "]")?]);
     }
     let _ = ["VR_VARYING", "VARYING", "UNDEFINED"].iter().any(|word| line.eat(word));
     if line.eat("NONZERO") || line.eat("MASK") {
