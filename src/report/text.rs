@@ -33,6 +33,9 @@ fn write_entry(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
         _ => String::new(),
     };
     writeln!(out, "{}", printable(&format!("{verdict:<11} {} {}{block}{step}{detail}", entry.file, entry.function)))?;
+    if let (Verdict::Bounded, Some(reason)) = (finding.verdict, &finding.reason) {
+        writeln!(out, "  {}", printable(reason))?;
+    }
     if finding.vacuous {
         writeln!(out, "  warning: before has undefined behaviour on every input, so anything refines it")?;
     }
