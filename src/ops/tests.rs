@@ -1,5 +1,7 @@
 //! Holds the library to what `cases/README.md` promises.
 
+#[path = "../../tests/support/nodes.rs"]
+mod nodes;
 #[path = "../../tests/support/objects.rs"]
 mod objects;
 
@@ -14,16 +16,22 @@ use std::path::Path;
 fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
-    let entries = ["llvm", "graph", "gimple"].into_iter().flat_map(|folder| walkdir::WalkDir::new(cases.join(folder)));
-    for path in entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
-        let text = std::fs::read_to_string(&path).unwrap();
+    let entries =
+        ["llvm", "graph", "gimple", "dag"].into_iter().flat_map(|folder| walkdir::WalkDir::new(cases.join(folder)));
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    let files = paths.filter(|path| path.extension().is_some_and(|ending| ending != "nodes"));
+    let files = files.map(|path| (path.display().to_string(), std::fs::read_to_string(&path).unwrap()));
+    let rows = nodes::rows().into_iter().flat_map(|row| {
+        row.steps.into_iter().map(move |(log, verdict)| (row.place.clone(), format!("; expect: {verdict}\n{log}")))
+    });
+    for (path, text) in files.chain(rows) {
         let release = text.split_once("--llvm-version ").and_then(|(_, rest)| rest.split_whitespace().next());
         let mut options =
             Options { llvm_release: release.map(|release| release.parse().unwrap()), ..Options::default() };
         if let Some(object) = objects::object_of_case(&text) {
             options.gcc = Program::from_object(&std::fs::read(object).unwrap()).unwrap();
         }
-        let source = Source::new(path.display().to_string(), text.clone()).into();
+        let source = Source::new(&path, text.clone()).into();
         let pairs = read::within(&source, &options).unwrap_or_else(|BadInput(message)| panic!("{message}")).pairs;
         let expectations: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; expect: ")).collect();
         assert_eq!(pairs.len(), expectations.len(), "{path:?}: every pair needs one `; expect:` comment");

@@ -13,7 +13,9 @@ pub fn case_files(folder: &str) -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(folder);
     let paths = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     paths
-        .filter(|path| path.extension().is_some_and(|ending| ending == "ll" || ending == "graph" || ending == "gimple"))
+        .filter(|path| {
+            path.extension().is_some_and(|ending| ["ll", "graph", "gimple", "dag"].iter().any(|ours| ending == *ours))
+        })
         .collect()
 }
 
@@ -27,11 +29,12 @@ pub fn expectations(text: &str) -> Vec<Expectation<'_>> {
         let comment = section.lines().next().unwrap();
         let (verdict, detail) = comment.split_once(" (").map_or((comment, None), |(a, b)| (a, b.strip_suffix(')')));
         let name = section.lines().find_map(|line| match line.strip_prefix("rule ") {
+            None if line.contains(" selection DAG: ") => Some(line.split_once('\'')?.1),
             None if line.starts_with("define ") => Some(line.split_once('@')?.1),
             None if !line.starts_with(';') => line.find(" src_").map(|at| &line[at + 1..]),
             rule => rule,
         });
-        Expectation { function: name.unwrap().split(['(', ' ']).next().unwrap(), verdict, detail }
+        Expectation { function: name.unwrap().split(['(', ' ', ':']).next().unwrap(), verdict, detail }
     });
     sections.collect()
 }

@@ -106,7 +106,8 @@ impl Access {
 
     /// Whether the two addresses are computed from the same inputs, and so may lie a fixed distance apart.
     fn is_related_to(&self, terms: &Terms, other: &Self) -> bool {
-        let inputs = |base| terms.cone(&[base]).into_iter().filter(|&term| matches!(terms.node(term).op, Op::Symbol(_)));
+        let inputs =
+            |base| terms.cone(&[base]).into_iter().filter(|&term| matches!(terms.node(term).op, Op::Symbol(_)));
         inputs(self.range.base).eq(inputs(other.range.base))
     }
 
@@ -116,9 +117,12 @@ impl Access {
         let both = self.bytes.as_ref().zip(other.bytes.as_ref()).filter(|_| !terms.is_false(overlaps));
         let Some((ours, theirs)) = both.filter(|_| self.is_related_to(terms, other)) else { return overlaps };
         let differs = self.range.bytes(terms).zip(ours).flat_map(|(here, a)| {
-            let meetings = other.range.bytes(terms).zip(theirs).map(move |(there, b)| (terms.eq(here.start, there.start), b));
+            let meetings =
+                other.range.bytes(terms).zip(theirs).map(move |(there, b)| (terms.eq(here.start, there.start), b));
             let possible = meetings.filter(|&(meets, _)| !terms.is_false(meets));
-            possible.map(move |(meets, b)| terms.and(meets, terms.or(terms.ne(a.bits, b.bits), terms.xor(a.poison, b.poison))))
+            possible.map(move |(meets, b)| {
+                terms.and(meets, terms.or(terms.ne(a.bits, b.bits), terms.xor(a.poison, b.poison)))
+            })
         });
         terms.and(overlaps, terms.any(differs))
     }
@@ -194,7 +198,14 @@ impl Machine<'_> {
         let [address, when]: [Lane; 2] = [operands[0][0], operands[1][0]];
         let when = self.defined(when);
         let range = Range::new(self.terms, self.defined_if(when, address), details.size);
-        let access = Access { range, when, bytes: operands.get(2).cloned(), details: details.clone(), barriers: self.run.flat.barriers, span: self.span };
+        let access = Access {
+            range,
+            when,
+            bytes: operands.get(2).cloned(),
+            details: details.clone(),
+            barriers: self.run.flat.barriers,
+            span: self.span,
+        };
         if self.side == Side::Before {
             self.world.claims.borrow_mut().add(self.terms, &self.run.flat.steps, &access);
         }

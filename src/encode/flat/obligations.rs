@@ -204,7 +204,8 @@ impl List<'_> {
         let open = pairs.filter(|(a, b)| a.interacts_with(b) && !is_in_dump(a, b));
         // With the inputs fixed, all addresses have one base; the query has already kept them apart.
         self.doubt(terms.any(open.map(|(a, b)| a.overlaps(terms, b))), HIDDEN_ALIAS_FACTS);
-        let races = unordered_pairs(before).filter(|[a, b]| a.range.base == b.range.base).map(|[a, b]| a.races_with(terms, b));
+        let races =
+            unordered_pairs(before).filter(|[a, b]| a.range.base == b.range.base).map(|[a, b]| a.races_with(terms, b));
         self.doubt(terms.any(races), "before has overlapping accesses with no order");
     }
 }

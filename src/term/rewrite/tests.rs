@@ -122,6 +122,25 @@ fn build_rare_shapes(terms: &Terms) {
     }
 }
 
+/// No solver gets through an `fma` of doubles, so the rule that narrows one is tried on constants, where ties are common.
+#[test]
+fn doubles_hold_enough_of_an_fma_of_halves_and_floats_do_not() {
+    let differs_in = |format| {
+        let mut random = Rng::with_seed(1);
+        (0..20_000).any(|_| {
+            let terms = Terms::default();
+            let (half, wide, nearest) = (terms.floats(FloatFormat::Half), terms.floats(format), terms.number(3, 1));
+            let mut args = [0xffe0, 0xfff0, 0xffff].map(|kept| terms.number(16, random.u16(..) & kept));
+            let direct = half.apply(FloatOp::Fma, &[nearest, args[0], args[1], args[2]]);
+            args = args.map(|x| wide.apply(FloatOp::Convert(FloatFormat::Half), &[nearest, x]));
+            let widened = wide.apply(FloatOp::Fma, &[nearest, args[0], args[1], args[2]]);
+            half.apply(FloatOp::Convert(format), &[nearest, widened]) != direct
+        })
+    };
+    assert!(!differs_in(FloatFormat::Double));
+    assert!(differs_in(FloatFormat::Single));
+}
+
 /// The float rules do not depend on the format, so the narrowest ones keep the proofs short.
 fn build_float_examples(terms: &Terms) {
     let (half, single) = (terms.floats(FloatFormat::Half), terms.floats(FloatFormat::Single));

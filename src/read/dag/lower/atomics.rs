@@ -56,7 +56,8 @@ impl Lowering<'_, '_> {
             "AtomicLoad" => None,
             "AtomicStore" | "AtomicSwap" => Some(argument(self, values.get(1 - pointer_at))?),
             "X86ISD::LCMPXCHG_DAG" => {
-                let expected = self.arguments()?.into_iter().find(|(name, _)| ACCUMULATORS.contains(name)).map(|(_, value)| value);
+                let expected =
+                    self.arguments()?.into_iter().find(|(name, _)| ACCUMULATORS.contains(name)).map(|(_, value)| value);
                 let [expected, new] = [argument(self, expected.as_ref())?, argument(self, values.get(1))?];
                 let flags = self.apply("x86.CMP", &[], &[expected, old], Type::int(32))?;
                 self.control.left.insert(self.id, Left::WithFlags(old, flags));

@@ -104,7 +104,9 @@ impl<'a> Lowering<'a, '_> {
         let name = self.node().details;
         let reads_it = |user: &Node| {
             let names = if matches!(user.opcode, "CopyToReg" | "CopyFromReg") { 2 } else { 0 };
-            !is_call(user) && !is_return(user) && !user.opcode.starts_with("inlineasm")
+            !is_call(user)
+                && !is_return(user)
+                && !user.opcode.starts_with("inlineasm")
                 && user.operands.iter().skip(names).any(|operand| operand.node == self.id)
         };
         if self.is_zero_register(name) || !self.dag.nodes.iter().any(reads_it) {
@@ -214,7 +216,11 @@ impl<'a> Lowering<'a, '_> {
             format!("the {kind}{}{}", name.map_or(String::new(), |name| format!(" of {name}")), self.immediates());
         self.event(label, if is_made_up { Nature::Open } else { Nature::Firm }, true)?;
         self.show("the callee", self.operands()[0]);
-        let mut starts = self.dag.nodes.iter_enumerated().filter(|&(id, it)| it.opcode == "callseq_start" && self.order.follows(self.id, id));
+        let mut starts = self
+            .dag
+            .nodes
+            .iter_enumerated()
+            .filter(|&(id, it)| it.opcode == "callseq_start" && self.order.follows(self.id, id));
         let room = starts.next_back().and_then(|(_, start)| self.value(*start.operands.get(1)?));
         room.filter(|_| !is_tail_call(node)).into_iter().for_each(|room| self.show("the room for arguments", room));
         if !is_tail_call(node) {

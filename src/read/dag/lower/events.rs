@@ -143,8 +143,9 @@ impl Lowering<'_, '_> {
         if let Some((place, size)) = &reach {
             operands.push(self.load_bytes(place, *size)?);
         }
-        let only_reads =
-            access.as_ref().is_some_and(|it| !it.stores && is_quiet(it) && (reach.is_some() || self.order.precedes_all_writes(self.dag, self.id)));
+        let only_reads = access.as_ref().is_some_and(|it| {
+            !it.stores && is_quiet(it) && (reach.is_some() || self.order.precedes_all_writes(self.dag, self.id))
+        });
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
             let results = self.uninterpreted(&name, operands, Self::together(&types), true);

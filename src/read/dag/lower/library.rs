@@ -159,7 +159,8 @@ impl Lowering<'_, '_> {
         let Some(routine) = routine_called(self.dag, self.node()) else { return Ok(false) };
         let callee = self.dag.nodes[self.node().operands[1].node].details;
         // On x86, `long double` is not the 128-bit format.
-        let is_long_double = callee.contains("l'") && routine.parameters.iter().any(|ty| width(ty) == 128) && !callee.contains("'__");
+        let is_long_double =
+            callee.contains("l'") && routine.parameters.iter().any(|ty| width(ty) == 128) && !callee.contains("'__");
         if is_long_double && self.target.architecture == Architecture::X86 {
             return Ok(false);
         }
@@ -187,7 +188,9 @@ impl Lowering<'_, '_> {
             let bits = parts.expect("there is a register");
             arguments.push(match ty {
                 // RISC-V passes a word sign-extended, and the routine may count on that.
-                Type::Scalar(Scalar::Int(32)) if self.target.architecture == Architecture::RiscV && self.width_of(bits) > 32 => {
+                Type::Scalar(Scalar::Int(32))
+                    if self.target.architecture == Architecture::RiscV && self.width_of(bits) > 32 =>
+                {
                     self.apply("isd.truncate", &["nsw"], &[bits], ty)?
                 }
                 _ => self.resize(bits, ty.element().ok_or_else(|| self.malformed())?, "")?,

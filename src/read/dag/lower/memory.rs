@@ -31,7 +31,9 @@ impl<'a> Lowering<'a, '_> {
         let Some(operand) = MemoryOperand::of(self.node()) else { return Ok(None) };
         self.weigh_promises(&operand)?;
         Ok(Some(match (opcode, &uses[..]) {
-            ("load", &[_, _]) if operand.place == Some("got") && self.reads_slot() => vec![self.object_address(self.ty()?)?],
+            ("load", &[_, _]) if operand.place == Some("got") && self.reads_slot() => {
+                vec![self.object_address(self.ty()?)?]
+            }
             ("load", &[_, _]) if operand.place == Some("jump-table") => {
                 let entry = self.jump_table_entry(self.operands()[0], self.type_in_memory(&operand, self.ty()?)?);
                 vec![self.widened(entry, &operand, self.ty()?)?]
@@ -65,7 +67,8 @@ impl<'a> Lowering<'a, '_> {
             ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => {
                 let [value, mask, _, indices, _] = self.exactly()?;
                 let (mut start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
-                let lane_size = self.type_in_memory(&operand, self.type_of(value))?.element().map_or(8, Scalar::width).div_ceil(8);
+                let lane_size =
+                    self.type_in_memory(&operand, self.type_of(value))?.element().map_or(8, Scalar::width).div_ceil(8);
                 start.alignment = start.alignment.min(1 << lane_size.trailing_zeros());
                 let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
                 let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask)?;
@@ -91,8 +94,10 @@ impl<'a> Lowering<'a, '_> {
                 return Err(self.refuse("a `!range` that before does not have"));
             }
         }
-        let is_new = self.is_after && operand.is_invariant && operand.names_ir();
-        if is_new && !olds.any(|old| old.is_invariant && old.place == operand.place) {
+        let is_new = self.is_after
+            && operand.is_invariant
+            && !matches!(operand.place, Some("got" | "constant-pool" | "jump-table"));
+        if is_new && !olds.any(|old| old.is_invariant && (old.place == operand.place || operand.place.is_none())) {
             return Err(self.refuse("an `invariant` that before does not have"));
         }
         Ok(())
@@ -197,8 +202,8 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
         let access = self.access(place, self.lanes_in(value) as u32)?;
         if self.is_pool(place.pointer) {
- return Err(self.refuse("a store to the constant pool"));
-}
+            return Err(self.refuse("a store to the constant pool"));
+        }
         self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![place.address, place.when, value], Type::void());
         Ok(())
     }

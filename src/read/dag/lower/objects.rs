@@ -91,7 +91,8 @@ fn offset_table_slots<'a>(dag: &Dag<'a>) -> impl Iterator<Item = &'a str> {
 
 /// Its low bits tell it from the others and from the start of a page, and it is no better aligned than is stated.
 fn scratch_address(id: ObjectId, object: &Object) -> i128 {
-    let low_bits = object.stated.map_or((id.0 as i128 % 15 + 1) << 8, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
+    let low_bits =
+        object.stated.map_or((id.0 as i128 % 15 + 1) << 8, |stated| i128::from(stated.alignment) % SCRATCH_STRIDE);
     (id.0 as i128 + 1) * SCRATCH_STRIDE + low_bits
 }
 
@@ -149,14 +150,28 @@ impl<'a> Objects<'a> {
                     let entry = self.0.entry(key);
                     let object = ObjectId(entry.index());
                     entry.or_default();
-                    if slots.contains(&node.details) { Origin::Slot(object) } else { Origin::Within { object, offset: node.offset() } }
+                    if slots.contains(&node.details) {
+                        Origin::Slot(object)
+                    } else {
+                        Origin::Within { object, offset: node.offset() }
+                    }
                 }
-                _ if reads_offset_table(node) && let Origin::Slot(object) = of(1) => Origin::Within { object, offset: Some(0) },
+                _ if reads_offset_table(node)
+                    && let Origin::Slot(object) = of(1) =>
+                {
+                    Origin::Within { object, offset: Some(0) }
+                }
                 _ if pointers.is_empty() || node.has_chain() => Origin::Plain,
                 (opcode, _) if WRAPPERS.contains(&opcode) => of(0),
                 // An `or` may set bits that are set already.
-                ("or", &[_, b]) if of(1) == Origin::Plain && let Origin::Within { object, offset } = of(0) => {
-                    Origin::Within { object, offset: offset.zip(dag.number(b)).filter(|(a, b)| a & b == 0).map(|(a, b)| a | b) }
+                ("or", &[_, b])
+                    if of(1) == Origin::Plain
+                        && let Origin::Within { object, offset } = of(0) =>
+                {
+                    Origin::Within {
+                        object,
+                        offset: offset.zip(dag.number(b)).filter(|(a, b)| a & b == 0).map(|(a, b)| a | b),
+                    }
                 }
                 ("add" | "ptradd", &[_, b]) if of(1) == Origin::Plain => moved(of(0), b),
                 ("add", &[a, _]) if of(0) == Origin::Plain => moved(of(1), a),
@@ -166,7 +181,9 @@ impl<'a> Objects<'a> {
                 {
                     Origin::Within { object, offset: None }
                 }
-                (opcode, _) if is_choice(opcode) && pointers.len() == 2 && pointers.iter().all(|&it| self.is_pool(it)) => {
+                (opcode, _)
+                    if is_choice(opcode) && pointers.len() == 2 && pointers.iter().all(|&it| self.is_pool(it)) =>
+                {
                     Origin::Pools
                 }
                 _ => Origin::Mixed,
@@ -234,14 +251,20 @@ impl Lowering<'_, '_> {
     /// An `or` into the low bits of an aligned object's address, as the sum that it is.
     pub(super) fn or_as_sum(&mut self) -> Outcome<Option<NodeId>> {
         let &[pointer, bits] = &self.node().operands[..] else { return Ok(None) };
-        let (Origin::Within { object, offset: Some(offset) }, Some(bits)) = (self.origins[pointer.node], self.dag.number(bits)) else { return Ok(None) };
+        let (Origin::Within { object, offset: Some(offset) }, Some(bits)) =
+            (self.origins[pointer.node], self.dag.number(bits))
+        else {
+            return Ok(None);
+        };
         let alignment = self.objects.0[object.0].stated.map_or(1, |stated| stated.alignment);
         let is_sum = (0..alignment.into()).contains(&bits) && offset & bits == 0;
         is_sum.then(|| self.plus(self.exactly::<2>()?[0], bits)).transpose()
     }
 
     pub(super) fn object_address(&mut self, ty: Type) -> Outcome<NodeId> {
-        if let Origin::Slot(id) = self.origins[self.id] && let Key::Global(name) = self.objects.key(id) {
+        if let Origin::Slot(id) = self.origins[self.id]
+            && let Key::Global(name) = self.objects.key(id)
+        {
             return Ok(self.input(format!("the slot of {name}"), ty));
         }
         let Origin::Within { object: id, offset: Some(offset) } = self.origins[self.id] else {

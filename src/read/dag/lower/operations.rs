@@ -223,8 +223,10 @@ impl<'a> Lowering<'a, '_> {
             let Some(value) = self.value(operand) else { return Ok(None) };
             let (value, conforms) = if is_boolean(pattern) { self.narrow_boolean(value)? } else { (value, None) };
             conformities.extend(conforms);
-            // The arm that a select does not choose may be anything.
-            operands.push(if definition.name == "llvm.select" { value } else { self.assuming(value, true)? });
+            // The arm that a select does not choose may be anything. In a sum or a product, the sign of a zero can
+            // only reach a result that is zero too.
+            let is_arithmetic = matches!(self.opcode(), "fadd" | "fsub" | "fmul" | "fma");
+            operands.push(if definition.name == "llvm.select" { value } else { self.assuming(value, !is_arithmetic)? });
         }
         let mut flags = self.modes();
         flags.extend(node.flags.iter().filter(|flag| definition.flags.contains(flag)));

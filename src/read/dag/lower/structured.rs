@@ -83,7 +83,10 @@ impl Lowering<'_, '_> {
             }
             (_, [_, _, _, _, _]) if is_x86("gather.") || opcode == "X86ISD::MGATHER" => {
                 let [mask_at, base_at, indices_at] = if opcode == "X86ISD::MGATHER" { [1, 2, 3] } else { [3, 1, 2] };
-                let (values, start) = (self.operands(), self.place_of(uses[base_at], &MemoryOperand { alignment: 1, ..operand.clone() })?);
+                let (values, start) = (
+                    self.operands(),
+                    self.place_of(uses[base_at], &MemoryOperand { alignment: 1, ..operand.clone() })?,
+                );
                 if self.lanes_in(values[indices_at]) < self.lanes_in(values[mask_at]) {
                     return Ok(None);
                 }

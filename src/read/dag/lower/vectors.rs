@@ -35,7 +35,8 @@ impl Lowering<'_, '_> {
                 let lane =
                     self.apply("llvm.extractelement", &[], &[whole, index], Type::Scalar(self.element_of(whole)))?;
                 // LLVM counts on the instruction that gets selected for these.
-                let is_unsigned = matches!(self.dag.opcode_of(self.value_uses()[0]), "AArch64ISD::UMAXV" | "AArch64ISD::UMINV");
+                let is_unsigned =
+                    matches!(self.dag.opcode_of(self.value_uses()[0]), "AArch64ISD::UMAXV" | "AArch64ISD::UMINV");
                 self.resize(lane, element, if is_unsigned { "isd.zero_extend" } else { "isd.any_extend" })?
             }
             "insert_vector_elt" => {
