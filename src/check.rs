@@ -2,7 +2,7 @@
 
 use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
 use crate::graph::Graph;
-use crate::prove::{self, Answer, Cause, Effort, Method, Prover};
+use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover};
 use crate::read::Content;
 use crate::report::{Finding, Verdict};
 use crate::solver::{Engine, Solver};
@@ -25,6 +25,10 @@ const DEEPENING_SHARE: u32 = 4;
 /// terms that one side asks for.
 const FORCED_WORK: usize = 20_000;
 const FORCED_TERMS: usize = 1_000_000;
+/// Proving by cuts gets this fraction of the time, so that a bounded verdict or a refutation can still follow.
+const CUTTING_SHARE: f32 = 0.7;
+
+const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
 #[derive(Clone)]
 pub struct Settings {
@@ -77,14 +81,12 @@ fn stated_assumptions([before, after]: &[Graph; 2]) -> impl Iterator<Item = Stri
     before.assumptions.iter().chain(after.assumptions.iter().filter(|text| !before.assumptions.contains(text))).cloned()
 }
 
-fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
-    let terms = Terms::default();
-    let unknowns = Unknowns::new(&terms);
+fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings: &Settings) -> Scenario<'a> {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
     let forced_trips =
         if unroll.is_some() { 0 } else { (FORCED_WORK / (graphs[0].nodes.len() + graphs[1].nodes.len() + 1)) as u32 };
-    let scenario = Scenario {
-        unknowns: &unknowns,
+    Scenario {
+        unknowns,
         poison_inputs,
         undef_inputs,
         unroll: unroll.unwrap_or([FIRST_BOUND; 2]),
@@ -92,15 +94,52 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         forced_work: FORCED_TERMS,
         looks_closer: false,
         fixed: None,
-    };
+    }
+}
+
+/// A proof by cuts, or else why there is none.
+fn check_regions(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<Finding, Cause> {
+    let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
+    let unknowns = Unknowns::new(&terms);
+    let proof = aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
+    Ok(Finding {
+        method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
+        vacuous: proof.is_vacuous,
+        assumptions: proof.reads_outside.then(|| OUTSIDE_IS_DEFINED.into()).into_iter().collect(),
+        ..Finding::new(Verdict::Proved)
+    })
+}
+
+fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+    let terms = Terms::default();
+    let unknowns = Unknowns::new(&terms);
+    let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
     let mut checker =
-        Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false };
+        Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false, has_doubted: false };
     let mut finding = checker.deepen(unroll.is_none());
     if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
         checker.scenario = Scenario { looks_closer: true, ..scenario };
         (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
         finding = Some(checker.deepen(unroll.is_none())).filter(|it| it.verdict != Verdict::Unknown).unwrap_or(finding);
     }
+    finding
+}
+
+fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+    let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
+    let now = Instant::now();
+    let share = now + deadline.saturating_duration_since(now).mul_f32(CUTTING_SHARE);
+    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs)).then(|| check_regions(graphs, settings, solver, share));
+    let mut finding = match by_regions {
+        Some(Ok(finding)) => finding,
+        Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline) {
+            finding if finding.verdict == Verdict::Bounded => {
+                Finding { reason: unknown(cause).reason.map(|why| format!("induction failed: {why}")), ..finding }
+            }
+            finding => finding,
+        },
+        None => check_whole(graphs, settings, solver, deadline),
+    };
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];
         finding
@@ -122,6 +161,8 @@ struct Checker<'a> {
     prover: Prover<'a>,
     scenario: Scenario<'a>,
     has_sampled: bool,
+    /// The last bound had a mismatch that could not be confirmed.
+    has_doubted: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -130,6 +171,7 @@ impl<'a> Checker<'a> {
         loop {
             let (terms, bound) = (self.scenario.terms(), self.scenario.unroll[0].min(self.scenario.unroll[1]));
             let size = terms.len();
+            self.has_doubted = false;
             let (finding, is_open) =
                 match self.within_bound(if bounded.is_some() { Effort::Brief } else { Effort::Full }) {
                     Ok(problem) => self.classify(&problem, bound),
@@ -138,8 +180,7 @@ impl<'a> Checker<'a> {
             let limit = if finding.verdict == Verdict::Bounded { DEFAULT_BOUND } else { LAST_BOUND };
             if !is_open || !may_deepen || bound >= limit || terms.len() - size > MAX_TERMS_TO_DEEPEN {
                 // A mismatch that cannot be confirmed is not hidden behind a smaller bound.
-                let is_out_of_budget = finding.verdict == Verdict::Unknown
-                    && !finding.reason.as_ref().is_some_and(|reason| reason.contains("mismatch"));
+                let is_out_of_budget = finding.verdict == Verdict::Unknown && !self.has_doubted;
                 return bounded.filter(|_| is_out_of_budget).unwrap_or(finding);
             }
             if finding.verdict == Verdict::Bounded {
@@ -186,7 +227,7 @@ impl<'a> Checker<'a> {
         }
         match cause {
             None => Ok(open.swap_remove(0).1.expect("it was made first")),
-            Some(cause) => Err(unknown(cause).into()),
+            Some(cause) => Err(self.give_up(cause).into()),
         }
     }
 
@@ -210,7 +251,7 @@ impl<'a> Checker<'a> {
     fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
         let terms = self.scenario.terms();
         let assumptions =
-            problem.reads_outside().then(|| "memory on entry, and what callees give, is not undef".into());
+            problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
         let holds = |verdict| Finding {
             method: Some(method_name(self.prover.method).into()),
             assumptions: assumptions.clone().into_iter().collect(),
@@ -233,9 +274,14 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn give_up(&mut self, cause: Cause) -> Finding {
+        self.has_doubted = matches!(cause, Cause::Doubt(_));
+        unknown(cause)
+    }
+
     fn refutation(&mut self, scenario: Scenario, model: &Model, method: Method) -> Finding {
         match witness::replay(&mut self.prover, scenario, self.graphs, model) {
-            Err(cause) => unknown(cause),
+            Err(cause) => self.give_up(cause),
             Ok(witness) => Finding {
                 method: Some(method_name(method).into()),
                 kind: Some(kind_name(witness.kind).into()),
@@ -250,6 +296,7 @@ fn unknown(cause: Cause) -> Finding {
     match cause {
         Cause::Time => Finding::out_of_time(),
         Cause::Effort => Finding::because(Verdict::Unknown, "the solver gave up"),
+        Cause::Doubt(why) => Finding::because(Verdict::Unknown, &format!("there is a mismatch, but {why}")),
         Cause::Other(why) => Finding::because(Verdict::Unknown, &why),
     }
 }

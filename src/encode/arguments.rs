@@ -8,8 +8,12 @@ use crate::graph::{Input, OBJECT_BITS, Op, PointerType, Scalar};
 use crate::term::{TermId, Usual};
 
 impl Machine<'_> {
+    pub fn take_arguments(&mut self) {
+        self.run.inputs = (0..self.graph.inputs.len()).map(|index| self.argument(index)).collect();
+    }
+
     /// What an argument may be is for `before` to say. Each lane is a value, poison, or undef as a whole.
-    pub fn argument(&mut self, index: usize) -> Value {
+    fn argument(&mut self, index: usize) -> Value {
         let (terms, scenario, before) = (self.terms, self.world.scenario, &self.world.graphs[0]);
         let node = &before.nodes[before.inputs[index]];
         let Op::Input(Input { may_be_poison, may_be_undef, .. }) = node.op else { unreachable!("an input is one") };
@@ -59,7 +63,7 @@ impl Machine<'_> {
         } else {
             world.for_type(object_from_outside(terms, variable("object", OBJECT_BITS, world.usual_object()), &[]), ty)
         };
-        if pointee.stays_alive && self.side == super::Side::Before {
+        if pointee.stays_alive && self.side == super::Side::Before && !world.kept_alive.borrow().contains(&object) {
             world.kept_alive.borrow_mut().push(object);
         }
         let pointer = Pointer::from_argument(terms, index, object, offset);

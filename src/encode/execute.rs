@@ -1,53 +1,50 @@
 //! Runs one graph on symbolic inputs, along all paths at once. With inputs fixed, it is an interpreter.
 
+use super::layout::Layout;
 use super::machine::{Machine, Run, State};
 use super::memory::{ObjectId, Pointer};
 use super::unknowns::{Site, Step, Trip};
 use super::world::World;
 use super::{Lane, Obstacle, Scenario, Side, Value, operation};
-use crate::graph::{self, BlockId, Exit, Flow, GlobalId, Graph, LoopId, NodeId, Op, PROVENANCE_BITS};
+use crate::graph::{self, BlockId, Exit, GlobalId, Graph, LoopId, NodeId, Op, PROVENANCE_BITS};
 use crate::term::{self, TermId, Terms};
-use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// Encoding stops once it has added this many terms.
 const MAX_NEW_TERMS: usize = 3_000_000;
 
-/// Control on its way into a block, with the values for that block's phis.
-struct Edge {
-    taken: TermId,
-    state: State,
-    values: Vec<Value>,
+/// Control on its way into a block, with the values for that block's phis. Those that are live at a stop follow them.
+#[derive(Clone)]
+pub struct Edge {
+    pub taken: TermId,
+    pub state: State,
+    pub values: Vec<Value>,
 }
 
-struct Executor<'a, 'f> {
-    machine: Machine<'a>,
+/// The blocks that execution does not enter, each with the values that are live there.
+pub type Stops<'g> = FxHashMap<BlockId, &'g [NodeId]>;
+
+pub struct Executor<'a, 'm> {
+    machine: &'m mut Machine<'a>,
     scenario: Scenario<'a>,
     terms: &'a Terms,
     side: Side,
     graph: &'a Graph,
-    flow: &'f Flow,
-    homes: IndexVec<NodeId, Option<BlockId>>,
-    usage: IndexVec<NodeId, Usage>,
+    layout: &'m Layout,
+    stops: &'m Stops<'m>,
     /// What each node gave when its block was last visited.
-    latest: IndexVec<NodeId, Option<Value>>,
+    latest: FxHashMap<NodeId, Value>,
     /// For a node that is used after its loop: what it gave on the last trip that really ran it.
-    surviving: IndexVec<NodeId, Option<Value>>,
-    waiting: IndexVec<BlockId, Vec<Edge>>,
+    surviving: FxHashMap<NodeId, Value>,
+    waiting: FxHashMap<BlockId, Vec<Edge>>,
+    stopped: BTreeMap<BlockId, Vec<Edge>>,
     returning: Vec<Edge>,
     block: BlockId,
     trip: Trip,
     forced_trips: u32,
     forced_until: usize,
     term_limit: usize,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Usage {
-    count: u32,
-    /// Some use runs again without the node having run again.
-    repeats: bool,
-    leaves_loop: bool,
 }
 
 /// What a side's globals start with, by name.
@@ -59,47 +56,18 @@ pub fn execute<'a>(
     side: Side,
     other: Option<&Initialisers>,
 ) -> Result<(Run, Initialisers), Obstacle> {
-    let (terms, scenario, graph) = (world.terms, world.scenario, &world.graphs[side as usize]);
-    let (flow, homes) = (Flow::of(graph), graph.homes());
-    let mut usage = index_vec![Usage::default(); graph.nodes.len()];
-    for (node, block, _) in graph.uses() {
-        let own_loop = homes[node].and_then(|home| flow.innermost[home]);
-        usage[node].count += 1;
-        usage[node].repeats |= homes[node].is_none() || flow.innermost[block] != own_loop;
-        usage[node].leaves_loop |= own_loop.is_some_and(|own| flow.loops_around(block).all(|around| around != own));
-    }
-    let mut executor = Executor {
-        machine: Machine::new(world, side),
-        scenario,
-        terms,
-        side,
-        graph,
-        flow: &flow,
-        homes,
-        usage,
-        latest: index_vec![None; graph.nodes.len()],
-        surviving: index_vec![None; graph.nodes.len()],
-        waiting: graph.blocks.iter().map(|_| Vec::new()).collect(),
-        returning: Vec::new(),
-        block: Graph::ENTRY,
-        trip: Trip::default(),
-        forced_trips: scenario.forced_trips,
-        forced_until: terms.requests().saturating_add(scenario.forced_work),
-        term_limit: terms.len() + MAX_NEW_TERMS,
-    };
+    let mut machine = Machine::new(world, side);
+    let (layout, stops) = (Layout::of(machine.graph), Stops::default());
+    let entry = Edge { taken: machine.reached, state: machine.state.clone(), values: Vec::new() };
+    let mut executor = Executor::new(&mut machine, &layout, &stops, Trip::default());
     let initialisers = executor.initialise_globals(other)?;
-    executor.enter();
-    executor.steps(&flow.steps)?;
-    let mut machine = executor.machine;
-    if let Some(mut edge) = merge(world, executor.returning) {
-        (machine.reached, machine.state) = (edge.taken, edge.state);
-        machine.finish(edge.values.remove(0));
-    }
+    executor.machine.take_arguments();
+    executor.run(Graph::ENTRY, entry, &[])?;
     Ok((machine.run, initialisers))
 }
 
 /// One edge for several. Values are chosen by what tells the edges apart, so that a diamond gives what `select` does.
-fn merge(world: &World, mut edges: Vec<Edge>) -> Option<Edge> {
+pub fn merge(world: &World, mut edges: Vec<Edge>) -> Option<Edge> {
     let terms = world.terms;
     if edges.len() <= 1 {
         return edges.pop();
@@ -122,9 +90,46 @@ fn merge(world: &World, mut edges: Vec<Edge>) -> Option<Edge> {
     Some(Edge { taken: terms.and(terms.all(common), terms.any(distinct)), state, values })
 }
 
-impl Executor<'_, '_> {
+impl<'a, 'm> Executor<'a, 'm> {
+    pub fn new(machine: &'m mut Machine<'a>, layout: &'m Layout, stops: &'m Stops, trip: Trip) -> Self {
+        let (terms, scenario) = (machine.terms, machine.world.scenario);
+        Self {
+            scenario,
+            terms,
+            side: machine.side,
+            graph: machine.graph,
+            machine,
+            layout,
+            stops,
+            latest: FxHashMap::default(),
+            surviving: FxHashMap::default(),
+            waiting: FxHashMap::default(),
+            stopped: BTreeMap::new(),
+            returning: Vec::new(),
+            block: Graph::ENTRY,
+            trip,
+            forced_trips: scenario.forced_trips,
+            forced_until: terms.requests().saturating_add(scenario.forced_work),
+            term_limit: terms.len() + MAX_NEW_TERMS,
+        }
+    }
+
+    /// Goes from `start`, where `live` have the last values of `edge`, to the end or to a stop on every path.
+    pub fn run(mut self, start: BlockId, mut edge: Edge, live: &[NodeId]) -> Result<BTreeMap<BlockId, Vec<Edge>>, Obstacle> {
+        self.surviving.extend(live.iter().copied().zip(edge.values.split_off(edge.values.len() - live.len())));
+        self.latest.extend(self.surviving.clone());
+        self.latest.extend(self.graph.inputs.iter().copied().zip(self.machine.run.inputs.clone()));
+        self.waiting.insert(start, vec![edge]);
+        self.steps(&self.layout.flow.steps)?;
+        if let Some(mut edge) = merge(self.machine.world, self.returning) {
+            (self.machine.reached, self.machine.state) = (edge.taken, edge.state);
+            self.machine.finish(edge.values.remove(0));
+        }
+        Ok(self.stopped)
+    }
+
     fn site(&self, node: NodeId, step: Step) -> Site {
-        Site { side: self.side, trip: if self.homes[node].is_some() { self.trip } else { Trip::default() }, node, step }
+        Site { side: self.side, trip: if self.layout.homes[node].is_some() { self.trip } else { Trip::default() }, node, step }
     }
 
     fn global_object(&self, global: GlobalId) -> ObjectId {
@@ -134,7 +139,7 @@ impl Executor<'_, '_> {
         )
     }
 
-    fn initialise_globals(&mut self, other: Option<&Initialisers>) -> Result<Initialisers, Obstacle> {
+    pub fn initialise_globals(&mut self, other: Option<&Initialisers>) -> Result<Initialisers, Obstacle> {
         let mut all = Initialisers::default();
         for (id, global) in self.graph.globals.iter_enumerated() {
             let Some((size, contents)) = global.size.zip(global.contents.as_ref()) else { continue };
@@ -156,45 +161,31 @@ impl Executor<'_, '_> {
         Ok(all)
     }
 
-    fn enter(&mut self) {
-        for (index, &id) in self.graph.inputs.iter().enumerate() {
-            let value = self.machine.argument(index);
-            self.machine.run.inputs.push(value.clone());
-            self.latest[id] = Some(value);
-        }
-        self.waiting[Graph::ENTRY].push(Edge {
-            taken: self.machine.reached,
-            state: self.machine.state.clone(),
-            values: Vec::new(),
-        });
-    }
-
     fn steps(&mut self, steps: &[graph::Step]) -> Result<(), Obstacle> {
         steps.iter().try_for_each(|step| match *step {
+            _ if self.waiting.is_empty() => Ok(()),
             graph::Step::Block(block) => self.visit(block),
             graph::Step::Loop(id) => self.unroll(id),
         })
     }
 
     fn unroll(&mut self, id: LoopId) -> Result<(), Obstacle> {
-        let (outer, cycle) = (self.trip, &self.flow.loops[id]);
+        let (outer, cycle) = (self.trip, &self.layout.flow.loops[id]);
         let mut trips_left = self.scenario.unroll[self.side as usize];
         for iteration in 0.. {
-            self.gather(cycle.head);
-            let entered = self.waiting[cycle.head].first().map(|edge| edge.taken);
+            let entered = self.gather(cycle.head);
             if trips_left == 0 || entered.is_none() && iteration > 0 {
                 break;
             }
             self.trip = self.scenario.unknowns.trip(outer, id, iteration);
             self.steps(&cycle.body)?;
-            self.gather(cycle.head);
-            match self.waiting[cycle.head].first() {
-                Some(edge) if Some(edge.taken) == entered && self.may_force_trip() => self.forced_trips -= 1,
+            match self.gather(cycle.head) {
+                again if again.is_some() && again == entered && self.may_force_trip() => self.forced_trips -= 1,
                 _ => trips_left -= 1,
             }
         }
         self.trip = outer;
-        let again = std::mem::take(&mut self.waiting[cycle.head]).into_iter();
+        let again = self.waiting.remove(&cycle.head).into_iter().flatten();
         self.machine.run.overruns.extend(again.map(|edge| self.terms.and(edge.taken, edge.state.is_running)));
         Ok(())
     }
@@ -203,14 +194,18 @@ impl Executor<'_, '_> {
         self.forced_trips > 0 && self.terms.requests() < self.forced_until
     }
 
-    /// Leaves at most one edge waiting at `block`.
-    fn gather(&mut self, block: BlockId) {
-        self.waiting[block] = merge(self.machine.world, std::mem::take(&mut self.waiting[block])).into_iter().collect();
+    /// Leaves at most one edge waiting at `block`, and says when that is taken.
+    fn gather(&mut self, block: BlockId) -> Option<TermId> {
+        let edge = merge(self.machine.world, self.waiting.remove(&block)?)?;
+        let taken = edge.taken;
+        self.waiting.insert(block, vec![edge]);
+        Some(taken)
     }
 
     fn visit(&mut self, id: BlockId) -> Result<(), Obstacle> {
-        let Some(edge) = merge(self.machine.world, std::mem::take(&mut self.waiting[id])) else { return Ok(()) };
+        let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else { return Ok(()) };
         (self.block, self.machine.reached, self.machine.state) = (id, edge.taken, edge.state);
+        self.machine.run.visits.push((id, edge.taken));
         let mut phis = edge.values.into_iter();
         for &node in &self.graph.blocks[id].nodes {
             let value = match phis.next() {
@@ -226,36 +221,38 @@ impl Executor<'_, '_> {
     }
 
     fn define(&mut self, node: NodeId, value: Value) {
-        if self.usage[node].leaves_loop {
-            let earlier = self.surviving[node].take().unwrap_or_else(|| value.clone());
+        if self.layout.usage[node].leaves_loop {
+            let earlier = self.surviving.remove(&node).unwrap_or_else(|| value.clone());
             let lanes = value
                 .iter()
                 .zip(earlier)
                 .map(|(&now, earlier)| Lane::choose(self.terms, self.machine.reached, now, earlier));
-            self.surviving[node] = Some(lanes.collect());
+            self.surviving.insert(node, lanes.collect());
         }
         if self.scenario.fixed.is_some() && self.graph.nodes[node].name.is_some() {
             self.machine.run.trace.push((node, self.machine.is_executing(), value.clone()));
         }
-        self.latest[node] = Some(value);
+        self.latest.insert(node, value);
+    }
+
+    fn current(&self, node: NodeId) -> Option<&Value> {
+        if self.layout.is_past_loop(node, self.block) { &self.surviving } else { &self.latest }.get(&node)
     }
 
     /// The value of `node` as one of its uses reads it.
     fn read(&mut self, node: NodeId, site: Site) -> Result<Value, Obstacle> {
-        let own_loop = self.homes[node].and_then(|home| self.flow.innermost[home]);
-        let is_past_loop = own_loop.is_some_and(|own| self.flow.loops_around(self.block).all(|around| around != own));
-        let value = match if is_past_loop { &self.surviving[node] } else { &self.latest[node] } {
+        let value = match self.current(node) {
             Some(value) => value.clone(),
             None => {
-                debug_assert!(self.homes[node].is_none(), "definitions come before their uses");
+                debug_assert!(self.layout.homes[node].is_none(), "definitions come before their uses");
                 let hazards = self.machine.run.hazards.len();
                 let value = self.evaluate(node)?;
                 // A constant that can trap does so wherever it is used.
-                self.latest[node] = (self.machine.run.hazards.len() == hazards).then(|| value.clone());
+                self.latest.extend((self.machine.run.hazards.len() == hazards).then(|| (node, value.clone())));
                 value
             }
         };
-        let is_only_use = self.usage[node].count == 1 && !self.usage[node].repeats;
+        let is_only_use = self.layout.usage[node].count == 1 && !self.layout.usage[node].repeats;
         Ok(if is_only_use { value } else { self.scenario.unknowns.anew(site, &value) })
     }
 
@@ -267,7 +264,7 @@ impl Executor<'_, '_> {
         let each_lane = |lane: &dyn Fn(usize, u32) -> Lane| {
             node.ty.lanes().iter().enumerate().map(|(at, ty)| lane(at, ty.width())).collect()
         };
-        if self.homes[id].is_some() {
+        if self.layout.homes[id].is_some() {
             self.machine.span = node.span;
         }
         Ok(match &node.op {
@@ -352,7 +349,14 @@ impl Executor<'_, '_> {
             values.push(self.read(self.graph.nodes[phi].operands[at], self.site(phi, Step::Operand(at)))?);
         }
         self.machine.reached = reached;
-        self.waiting[to].push(Edge { taken, state: self.machine.state.clone(), values });
+        let edges = match self.stops.get(&to) {
+            Some(live) => {
+                values.extend(live.iter().map(|&node| self.current(node).expect("it is defined on the way").clone()));
+                self.stopped.entry(to).or_default()
+            }
+            None => self.waiting.entry(to).or_default(),
+        };
+        edges.push(Edge { taken, state: self.machine.state.clone(), values });
         Ok(())
     }
 }

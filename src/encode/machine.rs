@@ -1,10 +1,10 @@
 //! One side at the point that its encoding has reached, and the record of what it has done.
 
-use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Version};
+use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Touch, Version};
 use super::observe::{Label, Observation};
 use super::world::World;
 use super::{Lane, Side, Value};
-use crate::graph::{Graph, NodeId, Scope};
+use crate::graph::{BlockId, Graph, NodeId, Scope};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
 use indexmap::IndexMap;
@@ -24,6 +24,9 @@ pub struct Run {
     pub doubts: Vec<(TermId, String)>,
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
+    pub accesses: Vec<Touch>,
+    /// Each block that was executed, and when.
+    pub visits: Vec<(BlockId, TermId)>,
     pub privates: IndexMap<ObjectId, Private>,
     pub quiet_calls: Vec<QuietCall>,
     pub inputs: Vec<Value>,

@@ -5,10 +5,12 @@
 
 mod arguments;
 mod calls;
+mod cut;
 mod effect;
 mod execute;
 mod expression;
 mod float;
+mod layout;
 mod machine;
 mod memory;
 mod obligations;
@@ -20,6 +22,7 @@ mod survey;
 mod unknowns;
 mod world;
 
+pub use cut::{Arrival, Carried, Cell, Cut, Heritage, Part, Region, Slot, Stage, Start};
 pub use machine::Run;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;

@@ -8,6 +8,7 @@ use super::{Lane, Side};
 use crate::graph::{OBJECT_BITS, Scalar};
 use crate::term::{TermId, Terms};
 
+#[derive(Clone)]
 pub struct Obligation {
     pub kind: Kind,
     pub broken: TermId,
@@ -37,7 +38,7 @@ pub(super) struct List<'a> {
     pub obligations: Vec<Obligation>,
     pub doubts: Vec<(TermId, String)>,
     /// Tells apart the readings that observers make of undef values.
-    looks: u32,
+    pub looks: u32,
 }
 
 const MOVED: &str = "the two sides may use different objects for the same purpose";
@@ -53,11 +54,16 @@ impl<'a> List<'a> {
         Self { world, terms: world.terms, runs, obligations: Vec::new(), doubts: Vec::new(), looks: 0 }
     }
 
+    /// For a list that is checked together with one that has made up to `looks` readings.
+    pub fn continuing(self, looks: u32) -> Self {
+        Self { looks, ..self }
+    }
+
     pub fn require(&mut self, kind: Kind, broken: TermId, subject: &str) {
         self.push(Obligation { kind, subject: subject.into(), ..Obligation::broken_by(broken) });
     }
 
-    fn push(&mut self, obligation: Obligation) {
+    pub fn push(&mut self, obligation: Obligation) {
         if !self.terms.is_false(obligation.broken) {
             self.obligations.push(obligation);
         }
@@ -71,15 +77,19 @@ impl<'a> List<'a> {
 
     /// Each observation of `after` must be one that `before` makes after as many events.
     pub fn match_observations(&mut self) {
+        self.match_observations_among(&self.runs[0].observations);
+    }
+
+    pub fn match_observations_among(&mut self, olds: &[Observation]) {
         let (terms, [before, after]) = (self.terms, self.runs);
         let mut unmatched = Vec::new();
         for new in &after.observations {
             let is_twin = |old: &&Observation| {
                 (old.when, old.state.events, &old.label) == (new.when, new.state.events, &new.label)
             };
-            let partners: Vec<_> = match before.observations.iter().find(is_twin) {
+            let partners: Vec<_> = match olds.iter().find(is_twin) {
                 Some(twin) => vec![(twin, twin.when)],
-                None => before.observations.iter().filter_map(|old| Some((old, self.coincide(old, new)?))).collect(),
+                None => olds.iter().filter_map(|old| Some((old, self.coincide(old, new)?))).collect(),
             };
             let is_alone = terms.and_not(new.when, terms.any(partners.iter().map(|&(_, together)| together)));
             let counterparts = partners.iter().map(|(old, _)| [old.when, new.when]).collect();
@@ -166,7 +176,7 @@ impl<'a> List<'a> {
     }
 
     /// Under `condition`, whoever sees `new` sees nothing that `old` could not show.
-    fn refines(
+    pub fn refines(
         &mut self,
         condition: TermId,
         Seen { ty, lane: old }: Seen,
@@ -208,8 +218,14 @@ impl<'a> List<'a> {
         }
     }
 
+    /// An offset that is any other's equal only by chance.
+    pub fn probe(&mut self) -> TermId {
+        self.looks += 1;
+        self.world.scenario.unknowns.probe(self.looks)
+    }
+
     /// New readings of a lane of each side.
-    fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
+    pub fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
         self.looks += 1;
         [(Side::Before, old), (Side::After, new)]
             .map(|(side, lane)| self.world.scenario.unknowns.look(side, self.looks, lane))
@@ -283,8 +299,7 @@ impl<'a> List<'a> {
             self.runs[0].observations.iter().any(|seen| terms.marks(seen.when).meets(Side::Before.choices()));
         for &(start, length, when) in &difference.blocks {
             for _ in 0..=u8::from(before_chooses || terms.marks(length).meets(Side::Before.choices())) {
-                self.looks += 1;
-                let probe = world.scenario.unknowns.probe(self.looks);
+                let probe = self.probe();
                 ranges.push((
                     Place { offset: terms.add(start.offset, probe), alignment: 1, ..start },
                     1,

@@ -5,14 +5,14 @@
 //! with its inputs fixed, gives the same variables.
 
 use super::{Lane, Value};
-use crate::graph::{Graph, LoopId, NodeId};
+use crate::graph::{BlockId, Graph, LoopId, NodeId};
 use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     Before,
     After,
@@ -21,6 +21,12 @@ pub enum Side {
 /// One combination of iterations of the loops around a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trip(u32);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Stretch {
+    Loop(Trip, LoopId),
+    Cut(BlockId),
+}
 
 /// A step within one execution of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +42,7 @@ pub enum Step {
     /// Reading the operand at this position.
     Operand(usize),
     /// Being read by the exit of this block.
-    Exit(crate::graph::BlockId),
+    Exit(BlockId),
     /// A free choice within an operation, by lane and order.
     Within(usize, u32),
 }
@@ -65,10 +71,11 @@ pub struct Unknowns<'t> {
     pub terms: &'t Terms,
     symbols: RefCell<FxHashMap<Key, SymbolId>>,
     freedoms: RefCell<FxHashMap<TermId, Freedom>>,
-    trips: RefCell<FxHashMap<(Trip, LoopId, u32), Trip>>,
+    trips: RefCell<FxHashMap<(Stretch, u32), Trip>>,
     objects: RefCell<IndexSet<(u32, Trip)>>,
     sites: RefCell<IndexSet<Site>>,
     probes: RefCell<IndexSet<TermId>>,
+    choices_of_before: Cell<usize>,
 }
 
 /// Which executions an encoding covers.
@@ -93,6 +100,8 @@ pub struct Scenario<'a> {
 pub type Values<'a> = &'a dyn Fn(SymbolId, &[TermId]) -> TermId;
 
 impl Side {
+    pub const BOTH: [Self; 2] = [Self::Before, Self::After];
+
     pub fn choices(self) -> Marks {
         Marks(1 << (2 * self as u8))
     }
@@ -116,6 +125,7 @@ impl<'t> Unknowns<'t> {
             objects: RefCell::default(),
             sites: RefCell::default(),
             probes: RefCell::default(),
+            choices_of_before: Cell::default(),
         }
     }
 
@@ -123,10 +133,24 @@ impl<'t> Unknowns<'t> {
         self.freedoms.borrow()[&variable]
     }
 
+    /// How often a choice of `before` has been asked for, new or not.
+    pub fn choices_of_before(&self) -> usize {
+        self.choices_of_before.get()
+    }
+
     pub fn trip(&self, outer: Trip, of: LoopId, iteration: u32) -> Trip {
+        self.numbered_trip(Stretch::Loop(outer, of), iteration)
+    }
+
+    /// For one of the walks that start at the cut in this block of `after`.
+    pub fn walk(&self, cut: BlockId, number: u32) -> Trip {
+        self.numbered_trip(Stretch::Cut(cut), number)
+    }
+
+    fn numbered_trip(&self, stretch: Stretch, number: u32) -> Trip {
         let mut trips = self.trips.borrow_mut();
         let next = Trip(trips.len() as u32 + 1);
-        *trips.entry((outer, of, iteration)).or_insert(next)
+        *trips.entry((stretch, number)).or_insert(next)
     }
 
     fn symbol(&self, key: Key, declare: impl FnOnce() -> Symbol) -> SymbolId {
@@ -136,6 +160,7 @@ impl<'t> Unknowns<'t> {
     fn free(&self, key: Key, marks: Marks, freedom: Freedom) -> TermId {
         let side = if marks.meets(Side::Before.freedoms()) { "before" } else { "after" };
         let kind = if marks.meets(Side::Before.picks() | Side::After.picks()) { "undef" } else { "choice" };
+        self.choices_of_before.update(|count| count + usize::from(marks.meets(Side::Before.choices())));
         let width = self.terms.width(freedom.settled);
         let symbol =
             self.symbol(key, || Symbol { label: format!("{side} {kind}"), width, marks, usual: Usual::Anything });

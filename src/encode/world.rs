@@ -71,6 +71,14 @@ impl<'a> World<'a> {
         self.terms.all(self.facts.borrow().iter().copied().chain(about_constants))
     }
 
+    /// The facts since they were last taken.
+    pub fn take_facts(&self) -> TermId {
+        let facts = self.facts();
+        self.facts.take();
+        self.linked_properties.take();
+        facts
+    }
+
     /// The number of the object that is made at `site`, and its alignment if both sides put it in the same place.
     pub fn new_object(&self, site: Site, class: Class) -> Result<(ObjectId, Option<u64>), Obstacle> {
         let pairing = self.survey.allocations[&(site.side, site.node)];

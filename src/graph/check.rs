@@ -10,10 +10,7 @@ const MAX_LOOP_NESTING: usize = 200;
 
 impl Graph {
     pub fn check(&self) -> Result<(), Diagnostic> {
-        let mut predecessors: IndexVec<BlockId, Vec<BlockId>> = index_vec![Vec::new(); self.blocks.len()];
-        for (id, block) in self.blocks.iter_enumerated() {
-            block.exit.successors().into_iter().for_each(|to| predecessors[to].push(id));
-        }
+        let predecessors = self.predecessors();
         if let Some(&from) = predecessors[Self::ENTRY].first() {
             return Err(Diagnostic::new(self.blocks[from].exit_span, "control cannot return to the first block"));
         }

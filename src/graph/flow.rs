@@ -61,6 +61,26 @@ impl Flow {
         flow
     }
 
+    /// The blocks, each loop's together and its head first.
+    pub fn order(&self) -> Vec<BlockId> {
+        let (mut order, mut pending) = (Vec::new(), self.steps.iter().rev().collect::<Vec<_>>());
+        while let Some(step) = pending.pop() {
+            match *step {
+                Step::Block(block) => order.push(block),
+                Step::Loop(id) => pending.extend(self.loops[id].body.iter().rev()),
+            }
+        }
+        order
+    }
+
+    pub fn is_head(&self, block: BlockId) -> bool {
+        self.innermost[block].is_some_and(|id| self.loops[id].head == block)
+    }
+
+    pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
+        self.loops_around(block).any(|around| around == id)
+    }
+
     /// The loops around `block`, the innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         std::iter::successors(self.innermost[block], |&id| self.loops[id].parent)

@@ -3,8 +3,11 @@
 //! It says how values flow, not what operations mean; that is in `encodings/`.
 
 mod check;
+mod edit;
 mod effects;
 mod flow;
+mod live;
+mod promote;
 mod types;
 
 pub use effects::{
@@ -50,8 +53,8 @@ pub struct Graph {
     pub promises: Promises,
     /// By argument.
     pub pointees: Vec<Pointee>,
-    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run is never
-    /// within a bound, so only the test for identical graphs looks at these.
+    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run without
+    /// events is UB in such a loop.
     pub finite_loops: Vec<BlockId>,
     /// What the reader left out that could excuse any mismatch.
     pub doubts: Vec<String>,

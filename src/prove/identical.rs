@@ -1,7 +1,6 @@
 //! Recognises two graphs that differ only in names, and in the order or presence of nodes with no effect and no UB.
 
 use crate::graph::{BlockId, Exit, Global, Graph, NodeId, Op};
-use crate::ops::Library;
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
@@ -41,31 +40,10 @@ fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }
 
-fn matters(graph: &Graph, node: NodeId) -> bool {
-    match &graph.nodes[node].op {
-        Op::Encoded(operation) => {
-            Library::built_in().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
-        }
-        Op::Effect(effect) => !effect.is_pure(),
-        Op::Global(_)
-        | Op::Input(_)
-        | Op::Constant(_)
-        | Op::Poison
-        | Op::Undef
-        | Op::Phi(_)
-        | Op::Join
-        | Op::Slice { .. }
-        | Op::Splice { .. } => false,
-    }
-}
-
 fn correspond(graphs: &[Graph; 2]) -> Option<()> {
     let [before, after] = graphs;
     let homes = [before.homes(), after.homes()];
-    // A constant that can trap does so even where its user is dead.
-    let traps =
-        |side: usize| homes[side].iter_enumerated().any(|(node, home)| home.is_none() && matters(&graphs[side], node));
-    require(!traps(0) && !traps(1))?;
+    require(!graphs.iter().any(Graph::has_trapping_constant))?;
     let (mut blocks, mut nodes) = (Pairing::<BlockId>::new(), Pairing::<NodeId>::new());
     require(before.globals.len() == after.globals.len())?;
     for (old, new) in before.globals.iter().zip(&after.globals) {
@@ -93,7 +71,7 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
                 .nodes
                 .iter()
                 .copied()
-                .filter(|&node| matters(graph, node))
+                .filter(|&node| graph.matters(node))
                 .chain(block.exit.operand())
                 .collect::<Vec<_>>()
         });

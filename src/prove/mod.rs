@@ -10,6 +10,7 @@ mod extrema;
 mod functions;
 mod guess;
 mod identical;
+mod induction;
 mod instantiate;
 mod propagate;
 mod satisfy;
@@ -17,6 +18,7 @@ mod simulate;
 
 pub use concrete::run_samples;
 pub use identical::are_identical;
+pub use induction::{Aligned, is_worth_cutting};
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;
@@ -39,6 +41,8 @@ pub enum Cause {
     /// More effort may decide it.
     Effort,
     Time,
+    /// The sides differ, but only where the encoding is too rough to be trusted, for this reason.
+    Doubt(String),
     Other(String),
 }
 
@@ -87,7 +91,7 @@ impl Answer {
             match ask(case) {
                 Self::Never => {}
                 Self::Unknown(Cause::Effort) if matches!(sofar, Self::Unknown(_)) => {}
-                unknown @ Self::Unknown(Cause::Effort | Cause::Other(_)) => sofar = unknown,
+                unknown @ Self::Unknown(Cause::Effort | Cause::Doubt(_) | Cause::Other(_)) => sofar = unknown,
                 decisive => return decisive,
             }
         }
@@ -140,10 +144,7 @@ impl<'a> Prover<'a> {
         match self.defeat(terms.and_not(premise, problem.doubt()), group, effort.min(Effort::Brief)) {
             Answer::Unknown(Cause::Effort) if effort == Effort::NoSolver => Answer::Unknown(Cause::Effort),
             found @ Answer::Found(..) => found,
-            _ => Answer::Unknown(Cause::Other(format!(
-                "there is a mismatch, but {}",
-                first.map_or("", |(_, reason)| reason)
-            ))),
+            _ => Answer::Unknown(Cause::Doubt(first.map(|(_, reason)| reason.clone()).unwrap_or_default())),
         }
     }
 

@@ -13,10 +13,11 @@ use enumset::EnumSet;
 const MAX_COMPARED: usize = 32;
 
 /// One call that reads memory.
+#[derive(Clone)]
 pub struct PureCall {
     function: String,
     arguments: Vec<TermId>,
-    side: Side,
+    pub side: Side,
     state: State,
     region: Region,
     /// The same for calls that are known to read the same.

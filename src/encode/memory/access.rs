@@ -10,6 +10,10 @@ use crate::encode::{Lane, Value};
 use crate::graph::{Access, Aliasing, OBJECT_BITS, Scalar, Type};
 use crate::term::{TermId, Usual};
 
+fn only_scalar(access: &Access) -> Option<Scalar> {
+    if let [(0, Type::Scalar(scalar))] = access.fields[..] { Some(scalar) } else { None }
+}
+
 impl Machine<'_> {
     pub fn place(&self, pointer: Pointer, alignment: u64) -> Place {
         Place { object: pointer.object, offset: self.terms.resize(pointer.offset, 64), alignment }
@@ -70,7 +74,7 @@ impl Machine<'_> {
         let when = self.terms.and(when, self.terms.is_nonzero(length));
         let pointer = self.checked(pointer, length, 1, is_write, when);
         self.hazard(self.terms.and_not(when, self.is_alive(pointer.object)));
-        self.note_footprint(pointer, length, is_write, aliasing, when);
+        self.note_access(pointer, length, is_write, aliasing, when);
         pointer
     }
 
@@ -91,7 +95,7 @@ impl Machine<'_> {
         let is_tolerated =
             terms.and(terms.bool(self.graph.target.dead_stack_reads_poison), Class::Stack.has(terms, pointer.object));
         self.hazard(terms.all([when, is_dead, terms.not(is_tolerated)]));
-        self.note_footprint(pointer, length, false, &access.aliasing, when);
+        self.note_access(pointer, length, false, &access.aliasing, when).ty = only_scalar(access);
         let mut value = Value::new();
         for (at, (offset, ty)) in access.fields.iter().enumerate() {
             let place = self.place(pointer, access.alignment).plus(terms, *offset);
@@ -147,7 +151,7 @@ impl Machine<'_> {
         if access.is_volatile {
             self.touch(pointer, true, when);
         }
-        self.note_footprint(pointer, length, true, &access.aliasing, when);
+        self.note_access(pointer, length, true, &access.aliasing, when).ty = only_scalar(access);
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in
             access.fields.iter().map(|(offset, ty)| (*offset, Some(ty))).chain([(access.size, None)]).enumerate()

@@ -4,6 +4,7 @@ use super::bytes::{Bytes, Plane, join};
 use super::escape::{Region, object_from_outside};
 use super::history::{Entry, History, Version};
 use super::objects::{Class, ObjectId};
+use super::summary::Summary;
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
@@ -53,14 +54,16 @@ pub enum Change {
         /// Then the other side has the same call, or the events differ anyway.
         is_event: bool,
     },
+    /// Stands for all that was written before a cut.
+    Summary(Rc<Summary>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Read {
-    side: Side,
-    plane: Plane,
-    place: Place,
-    count: u32,
+pub(super) struct Read {
+    pub side: Side,
+    pub plane: Plane,
+    pub place: Place,
+    pub count: u32,
 }
 
 type Initialiser = Rc<[Bytes]>;
@@ -173,6 +176,7 @@ impl World<'_> {
             | Change::Renew { object: written, when } => terms.and(*when, terms.eq(object, *written)),
             Change::Fill { place, .. } | Change::Copy { place, .. } => terms.eq(object, place.object),
             Change::Call { region, .. } => region.contains(terms, object),
+            Change::Summary(_) => terms.bool(true),
         };
         if terms.is_false(applies) {
             return Vec::new();
@@ -184,6 +188,7 @@ impl World<'_> {
         };
         match change {
             Change::Store { place, bytes, .. } => self.overlaps(read, *place, *bytes, applies),
+            Change::Summary(summary) => vec![(applies, 0, self.summarised(summary, read))],
             Change::Renew { .. } => vec![(applies, 0, self.uninitialised(read))],
             Change::Call { occasion, known, .. } => {
                 vec![(applies, 0, self.written_outside(read, Some(*occasion), known))]
@@ -268,9 +273,13 @@ impl World<'_> {
                 }
             }
         };
+        self.arbitrary_bytes(read, byte)
+    }
+
+    pub(super) fn arbitrary_bytes(&self, read: Read, byte: impl Fn(u32) -> TermId) -> TermId {
         self.reads_outside.set(true);
-        let bytes = join(terms, (0..read.count).map(byte));
-        if terms.as_const(object).is_none() {
+        let bytes = join(self.terms, (0..read.count).map(byte));
+        if self.terms.as_const(read.place.object).is_none() {
             self.contents.deferred_reads.borrow_mut().push((read, bytes));
         }
         bytes

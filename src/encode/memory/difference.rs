@@ -26,6 +26,8 @@ pub struct Difference {
     pub by_calls: Vec<(TermId, Region)>,
     /// The objects whose lives may differ.
     pub lives: IndexMap<TermId, TermId>,
+    /// A cut lies between the states, so that anything may differ.
+    pub spans_cut: bool,
 }
 
 /// Some bytes that are poison or not as a whole, as each of two states holds them.
@@ -62,6 +64,10 @@ impl World<'_> {
                     difference.by_calls.push((condition, (*region).clone()));
                     continue;
                 }
+                Change::Summary(_) => {
+                    difference.spans_cut = true;
+                    continue;
+                }
                 Change::Fill { place, length, .. } | Change::Copy { place, length, .. } => (place, length, condition),
                 Change::Renew { object, when } => {
                     (Place { object, offset: terms.zero(64), alignment: 1 }, terms.ones(64), terms.and(condition, when))
@@ -76,6 +82,7 @@ impl World<'_> {
             }
         }
         for (condition, change) in self.lives.history.changes_between(terms, lives) {
+            difference.spans_cut |= matches!(change, LifeChange::Summary(_));
             if let LifeChange::Set { object, when, .. } = change {
                 widen(difference.lives.entry(object).or_insert(terms.bool(false)), terms.and(condition, when));
             }
@@ -87,6 +94,9 @@ impl World<'_> {
     pub fn is_unchanged(&self, states: [(Side, &State); 2], region: &Region) -> (TermId, TermId) {
         let terms = self.terms;
         let difference = self.difference(states.map(|(_, state)| state));
+        if difference.spans_cut {
+            return (terms.bool(false), terms.bool(true));
+        }
         let versions = states.map(|(side, state)| (side, state.contents));
         let mut changes: Vec<_> = difference
             .lives
@@ -203,6 +213,7 @@ impl World<'_> {
                                 && terms.as_const(bytes.plane(Plane::Provenance)).is_none_or(|bits| !bits.is_zero())
                         }
                         Change::Copy { place: stored, .. } => !terms.is_false(terms.eq(stored.object, place.object)),
+                        Change::Summary(summary) => summary.has_hidden_pointers,
                         _ => false,
                     };
                     pending.push(*earlier);

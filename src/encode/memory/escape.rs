@@ -7,8 +7,8 @@ use crate::term::{TermId, Terms};
 use std::collections::BTreeMap;
 
 /// Who has a pointer to an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Holder {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Holder {
     /// A callee was given one and kept it.
     Callee,
     /// One may have got out, through memory or as an integer.
@@ -76,7 +76,11 @@ impl Escapes {
         )
     }
 
-    fn add(&mut self, terms: &Terms, id: ObjectId, holder: Holder, condition: TermId) {
+    pub fn entries(&self) -> impl Iterator<Item = (ObjectId, Holder, TermId)> {
+        self.0.iter().map(|(&(id, holder), &held)| (id, holder, held))
+    }
+
+    pub fn add(&mut self, terms: &Terms, id: ObjectId, holder: Holder, condition: TermId) {
         if !terms.is_false(condition) {
             self.0.entry((id, holder)).and_modify(|held| *held = terms.or(*held, condition)).or_insert(condition);
         }

@@ -25,6 +25,8 @@ pub enum Change {
         occasion: TermId,
         region: std::rc::Rc<super::Region>,
     },
+    /// Any heap object may have been freed before the cut with this occasion.
+    Summary(TermId),
 }
 
 #[derive(Default)]
@@ -56,6 +58,10 @@ impl World<'_> {
                     applies if terms.is_true(applies) => terms.bool(is_alive),
                     applies => terms.ite(applies, terms.bool(is_alive), earlier(before)),
                 }
+            }
+            &Entry::Change(before, Change::Summary(occasion)) => {
+                let is_chosen = self.scenario.function("was freed", 1, Usual::Value(false.into()), &[occasion, object]);
+                terms.and_not(earlier(before), terms.and(self.is_on_heap(object), is_chosen))
             }
             Entry::Change(before, Change::Call { occasion, region }) => {
                 let is_chosen = self.scenario.function("frees object", 1, Usual::Anything, &[*occasion, object]);
@@ -159,7 +165,7 @@ impl Machine<'_> {
         self.use_argument(pointer, PointerUse::Free, frees);
         self.touch(pointer, true, frees);
         self.use_allocator(false);
-        self.note_footprint(pointer, self.size_of(pointer.object, 64), true, &Aliasing::default(), frees);
+        self.note_access(pointer, self.size_of(pointer.object, 64), true, &Aliasing::default(), frees);
         self.set_alive(pointer.object, false, frees);
     }
 

@@ -1,0 +1,231 @@
+//! Encodes a pair region by region. A region runs from one cut to the next ones, and starts from a state that is
+//! described rather than computed. `docs/induction.md` says why that is enough.
+//!
+//! Nothing here guesses where the cuts are or what holds at them.
+
+mod arrival;
+mod conditions;
+mod limits;
+mod progress;
+mod start;
+
+pub use arrival::{Arrival, Part, Slot};
+pub use start::{Carried, Cell, Start};
+
+use super::calls::PureCall;
+use super::execute::{Edge, Executor, Stops, merge};
+use super::layout::Layout;
+use super::machine::{Machine, Run};
+use super::memory::{ObjectId, Private, Touch, conflicts};
+use super::unknowns::Trip;
+use super::world::World;
+use super::{Obstacle, Scenario, Side};
+use crate::graph::{BlockId, Graph, NodeId};
+use crate::term::TermId;
+use index_vec::IndexVec;
+use indexmap::IndexMap;
+use progress::Progress;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+/// `before` passes at most this many cuts while `after` goes from one to the next.
+const MAX_LEGS: usize = 18;
+/// A region's accesses are checked against this many earlier ones for broken claims.
+const MAX_EARLIER_CLAIMS: usize = 64;
+
+/// The starts of a block of `before` and of one of `after`, which are taken to be reached together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cut {
+    pub blocks: [BlockId; 2],
+    /// It breaks a cycle of `after`, so it cannot be left out.
+    pub is_in_cycle: bool,
+}
+
+pub struct Stage<'a> {
+    world: World<'a>,
+    layouts: [Layout; 2],
+    live: [IndexVec<BlockId, Vec<NodeId>>; 2],
+    progress: Progress,
+    /// The tags of the pointers that may be stored.
+    stored_tags: Vec<u8>,
+    /// All are made before the first cut.
+    privates: RefCell<[IndexMap<ObjectId, Private>; 2]>,
+    /// What is true of the globals.
+    pub facts: TermId,
+}
+
+/// What the regions that always come before one have left for it. None of it depends on a choice of `before`.
+#[derive(Default)]
+pub struct Heritage<'r> {
+    pub regions: Vec<&'r Region>,
+}
+
+pub struct Region {
+    pub start: Start,
+    runs: [Run; 2],
+    /// Where `before` is after passing one cut, two cuts and so on.
+    legs: Vec<Leg>,
+    /// Where `after` stops.
+    exits: BTreeMap<BlockId, Edge>,
+    has_lost_argument: TermId,
+    pure_calls: Vec<PureCall>,
+    /// What is true of every real execution.
+    pub facts: TermId,
+}
+
+/// One stretch of `before`, with the lengths of the lists of its run at the end of it.
+struct Leg {
+    ends: BTreeMap<BlockId, Edge>,
+    has_lost_argument: TermId,
+    accesses: usize,
+    observations: usize,
+    visits: usize,
+}
+
+impl Cut {
+    pub const ENTRY: Self = Self { blocks: [Graph::ENTRY; 2], is_in_cycle: false };
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        limits::check(graphs).map_err(|what| Obstacle::Unsupported(what.into()))?;
+        let (world, layouts) = (World::new(scenario, graphs)?, graphs.each_ref().map(Layout::of));
+        let mut initialisers = None;
+        for side in Side::BOTH {
+            let (mut machine, stops) = (Machine::new(&world, side), Stops::default());
+            let mut executor = Executor::new(&mut machine, &layouts[side as usize], &stops, Trip::default());
+            initialisers = Some(executor.initialise_globals(initialisers.as_ref())?);
+        }
+        Ok(Self {
+            live: graphs.each_ref().map(Graph::live_values),
+            progress: Progress::of(graphs, &layouts),
+            stored_tags: limits::stored_tags(graphs, world.survey.makes_pointers),
+            privates: RefCell::default(),
+            facts: world.take_facts(),
+            world,
+            layouts,
+        })
+    }
+
+    /// For each block of a graph, whether a cut can be there.
+    pub fn allows_cuts(graph: &Graph) -> IndexVec<BlockId, bool> {
+        limits::is_past_allocations(graph)
+    }
+
+    pub fn reads_outside(&self) -> bool {
+        self.world.reads_outside.get()
+    }
+
+    /// Runs `after` up to its next cuts, and `before` at least as far. With `looks_further` it goes well beyond.
+    pub fn explore(
+        &self,
+        start: Start,
+        cuts: &BTreeMap<BlockId, Cut>,
+        heritage: &Heritage,
+        looks_further: bool,
+    ) -> Result<Region, Obstacle> {
+        let world = &self.world;
+        let inherited = heritage.regions.iter().rev().flat_map(|region| &region.pure_calls);
+        let count = {
+            let mut calls = world.pure_calls.borrow_mut();
+            *calls = inherited.cloned().collect();
+            calls.len()
+        };
+        let choices = world.scenario.unknowns.choices_of_before();
+        let [mut before, mut after] = Side::BOTH.map(|side| Walker::new(self, side, &start, cuts));
+        let mut legs = vec![before.advance(vec![start.position(Side::Before)])?];
+        let exits = after.advance(vec![start.position(Side::After)])?.ends;
+        let cycles: Vec<_> = exits.keys().map(|exit| cuts[exit]).filter(|cut| cut.is_in_cycle).collect();
+        let is_unrolled = looks_further || 5 * after.work() > 7 * before.work();
+        let least = if looks_further { 4 } else { 2 };
+        while legs.len() < least || is_unrolled && legs.len() < MAX_LEGS && before.work() < 2 * after.work() {
+            let goes_on = |block: &BlockId| looks_further || cycles.iter().any(|cut| cut.blocks[0] == *block);
+            let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| goes_on(block));
+            let positions: Vec<_> = ends.map(|(&block, edge)| (block, edge.clone())).collect();
+            if positions.is_empty() {
+                break;
+            }
+            legs.push(before.advance(positions)?);
+        }
+        let has_lost_argument = after.machine.has_lost_argument;
+        let runs = [before.machine.run, after.machine.run];
+        if start.cut == Cut::ENTRY {
+            let marks = |private: &Private| world.terms.marks(private.size);
+            if runs[0].privates.values().any(|private| marks(private).meets(Side::Before.freedoms())) {
+                return Err(Obstacle::Unsupported("an object whose size is a free choice".into()));
+            }
+            self.privates.replace(runs.each_ref().map(|run| run.privates.clone()));
+        }
+        let mut pure_calls = world.pure_calls.take().split_off(count);
+        if world.scenario.unknowns.choices_of_before() > choices {
+            pure_calls.retain(|call| call.side == Side::After);
+        }
+        Ok(Region { start, runs, legs, exits, has_lost_argument, pure_calls, facts: world.take_facts() })
+    }
+
+    /// That `before` has no UB in `region`, as a list of conditions. They hold whatever it chooses.
+    pub fn premises(&self, region: &Region) -> Vec<TermId> {
+        region.runs[0].hazards.iter().map(|hazard| self.world.terms.not(hazard.condition)).collect()
+    }
+
+    /// That `before` breaks no claim about aliasing in `region`.
+    pub fn keeps_claims(&self, region: &Region, heritage: &Heritage) -> TermId {
+        let earlier = self.earlier_accesses(heritage).filter_map(|touch| touch.footprint.clone());
+        let footprints: Vec<_> = earlier.take(MAX_EARLIER_CLAIMS).chain(region.runs[0].footprints.clone()).collect();
+        let terms = self.world.terms;
+        terms.not(terms.any(conflicts(terms, &footprints, |_| true)))
+    }
+
+    /// Those of `before`, the latest first.
+    fn earlier_accesses<'r>(&self, heritage: &Heritage<'r>) -> impl Iterator<Item = &'r Touch> {
+        let all = heritage.regions.iter().flat_map(|region| region.runs[0].accesses.iter().rev());
+        all.filter(|touch| !touch.marks(self.world.terms).meets(Side::Before.freedoms()))
+    }
+}
+
+/// One side on its way through a region.
+struct Walker<'s> {
+    stage: &'s Stage<'s>,
+    machine: Machine<'s>,
+    stops: Stops<'s>,
+    cut: Cut,
+    walks: u32,
+}
+
+impl<'s> Walker<'s> {
+    fn new(stage: &'s Stage<'s>, side: Side, start: &Start, cuts: &BTreeMap<BlockId, Cut>) -> Self {
+        let blocks = cuts.values().map(|cut| cut.blocks[side as usize]);
+        let stops = blocks.map(|block| (block, &stage.live[side as usize][block][..])).collect();
+        Self { stage, machine: stage.machine_at(side, start), stops, cut: start.cut, walks: 0 }
+    }
+
+    /// Goes on from each of `positions`, which exclude each other, to the next cuts.
+    fn advance(&mut self, positions: Vec<(BlockId, Edge)>) -> Result<Leg, Obstacle> {
+        let (stage, side) = (self.stage, self.machine.side as usize);
+        let mut ends: BTreeMap<BlockId, Vec<Edge>> = BTreeMap::new();
+        for (block, edge) in positions {
+            let trip = stage.world.scenario.unknowns.walk(self.cut.blocks[1], self.walks);
+            self.walks += 1;
+            let executor = Executor::new(&mut self.machine, &stage.layouts[side], &self.stops, trip);
+            for (end, edges) in executor.run(block, edge, &stage.live[side][block])? {
+                ends.entry(end).or_default().extend(edges);
+            }
+        }
+        let run = &self.machine.run;
+        if run.observations.iter().any(|seen| seen.state.event_range.1 + 1 >= stage.events_per_region()) {
+            return Err(Obstacle::TooLarge);
+        }
+        Ok(Leg {
+            ends: ends.into_iter().filter_map(|(end, edges)| Some((end, merge(&stage.world, edges)?))).collect(),
+            has_lost_argument: self.machine.has_lost_argument,
+            accesses: run.accesses.len(),
+            observations: run.observations.len(),
+            visits: run.visits.len(),
+        })
+    }
+
+    /// How many nodes it has executed.
+    fn work(&self) -> usize {
+        self.machine.run.visits.iter().map(|&(block, _)| 1 + self.machine.graph.blocks[block].nodes.len()).sum()
+    }
+}

@@ -1,0 +1,206 @@
+//! The state in which a region starts.
+
+use super::{Arrival, Cut, Part, Region, Slot, Stage};
+use crate::encode::execute::Edge;
+use crate::encode::machine::{Machine, OCCASION_BITS, State};
+use crate::encode::memory::{Holder, Place, Summary, Version, stored_size};
+use crate::encode::unknowns::{Site, Step};
+use crate::encode::{Lane, Side};
+use crate::graph::{BlockId, NodeId, Scalar, Type};
+use crate::term::{TermId, Usual};
+use std::collections::BTreeMap;
+
+pub struct Start {
+    pub cut: Cut,
+    pub carried: Carried,
+    pub(super) edges: [Edge; 2],
+    has_lost_argument: [TermId; 2],
+}
+
+/// What is said of memory at a cut. Unless it is kept as it was, it is only known to be the same on both sides.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Carried {
+    pub keeps_contents: bool,
+    pub keeps_lives: bool,
+    /// Of the objects that the function did not make.
+    pub may_be_undef: bool,
+    /// Where the sides need not be the same.
+    pub loose: Vec<Cell>,
+}
+
+/// A scalar in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell {
+    pub object: TermId,
+    pub offset: TermId,
+    pub ty: Scalar,
+}
+
+impl Cell {
+    /// No access need be made there, so nothing is known of its alignment.
+    pub(super) fn range(self) -> (Place, u32) {
+        (Place { object: self.object, offset: self.offset, alignment: 1 }, stored_size(&Type::Scalar(self.ty)))
+    }
+}
+
+impl Start {
+    pub(super) fn position(&self, side: Side) -> (BlockId, Edge) {
+        (self.cut.blocks[side as usize], self.edges[side as usize].clone())
+    }
+}
+
+impl Region {
+    /// The scalars that a side loads and stores, each with whether it stores.
+    pub fn cells(&self, side: Side) -> impl Iterator<Item = (Cell, bool)> {
+        self.runs[side as usize].accesses.iter().filter_map(|touch| {
+            Some((Cell { object: touch.pointer.object, offset: touch.pointer.offset, ty: touch.ty? }, touch.is_write))
+        })
+    }
+
+    /// The blocks at which `after` leaves.
+    pub fn exits(&self) -> impl Iterator<Item = BlockId> {
+        self.exits.keys().copied()
+    }
+
+    /// The conditions under which each side gets to each of its blocks, and `after` to each cut.
+    pub fn branches(&self) -> impl Iterator<Item = TermId> {
+        let visits = self.runs[1].visits.iter().chain(&self.runs[0].visits[..self.legs[0].visits]);
+        let ends = self.exits.values().chain(self.legs[0].ends.values());
+        ends.map(|edge| edge.taken).chain(visits.map(|&(_, when)| when))
+    }
+
+    /// The lanes of the arguments, as `after` has them.
+    pub fn inputs(&self) -> impl Iterator<Item = Lane> {
+        self.runs[1].inputs.iter().flatten().copied()
+    }
+}
+
+impl Stage<'_> {
+    /// Each region numbers its events from its own base, so that it has inputs of its own for what callees do.
+    pub(super) fn events_per_region(&self) -> u32 {
+        (1 << (OCCASION_BITS - 1)) / (self.world.graphs[1].blocks.len() as u32)
+    }
+
+    fn occasion(&self, cut: Cut, number: u32) -> TermId {
+        self.world.terms.number(OCCASION_BITS, cut.blocks[1].raw() * self.events_per_region() + number)
+    }
+
+    pub fn entry(&self) -> Start {
+        let terms = self.world.terms;
+        let edge = |side| Edge { taken: terms.bool(true), state: Machine::new(&self.world, side).state, values: Vec::new() };
+        let has_lost_argument = [terms.bool(false); 2];
+        Start { cut: Cut::ENTRY, carried: Carried::default(), edges: Side::BOTH.map(edge), has_lost_argument }
+    }
+
+    /// A variable that belongs to `cut`. It is the same each time that it is asked for.
+    pub fn variable(&self, cut: Cut, slot: Slot, role: &str, width: u32, usual: Usual) -> TermId {
+        self.world.scenario.function(&format!("{:?} {slot:?} {role}", cut.blocks[1]), width, usual, &[])
+    }
+
+    /// What `slot` holds if it may be undef: any set of values with `settled` in it, the same for all with one `leader`.
+    pub fn any_set(&self, cut: Cut, leader: Slot, slot: Slot, settled: Lane) -> Lane {
+        let (terms, scenario) = (self.world.terms, self.world.scenario);
+        let Part::Value(node, lane) = slot.part else { return settled };
+        let (trip, width) = (scenario.unknowns.walk(cut.blocks[1], 0), terms.width(settled.bits));
+        let pick = scenario.unknowns.undef(Site { side: slot.side, trip, node, step: Step::Within(lane, u32::MAX) }, width + 1);
+        let reading = |role: &str, width| {
+            scenario.function(&format!("{:?} {leader:?} {role}", cut.blocks[1]), width, Usual::Anything, &[pick])
+        };
+        let other = Lane { bits: reading("reading", width), poison: reading("reading is poison", 1) };
+        Lane::choose(terms, terms.is_zero(pick), settled, other)
+    }
+
+    /// The state with these slots. What it keeps of memory, it takes from `first`.
+    pub fn start(&self, first: &Arrival, slots: &BTreeMap<Slot, Lane>, carried: Carried) -> Start {
+        let (world, terms, cut) = (&self.world, self.world.terms, first.cut);
+        let contents = self.contents_at(first, slots, &carried);
+        let lives = if carried.keeps_lives { first.states[1].lives } else { world.summarise_lives(self.occasion(cut, 0)) };
+        let bits = |side, part| slots[&Slot { side, part }].bits;
+        let edge = |side: Side| {
+            let mut machine = Machine::new(world, side);
+            machine.state = State {
+                contents: contents[side as usize],
+                lives,
+                events: self.occasion(cut, 2),
+                event_range: (2, 2),
+                hidden: bits(side, Part::Hidden),
+                caught: (bits(side, Part::Thrower), bits(side, Part::Unwound)),
+                ..machine.state
+            };
+            for (slot, lane) in slots.iter().filter(|(slot, _)| slot.side == side) {
+                match slot.part {
+                    Part::Held(id, holder) => machine.state.escapes.add(terms, id, holder, lane.bits),
+                    Part::Alive(id) if !carried.keeps_lives => {
+                        machine.set_alive(id.term(terms), false, terms.bool(true));
+                        machine.set_alive(id.term(terms), true, lane.bits);
+                    }
+                    _ => {}
+                }
+            }
+            let value = |node: NodeId| {
+                let lanes = 0..machine.graph.nodes[node].ty.lane_count();
+                lanes.map(|lane| slots[&Slot { side, part: Part::Value(node, lane) }]).collect()
+            };
+            Edge { taken: terms.bool(true), values: self.values_at(side, cut).map(value).collect(), state: machine.state }
+        };
+        let has_lost_argument = Side::BOTH.map(|side| bits(side, Part::HasLostArgument));
+        Start { cut, edges: Side::BOTH.map(edge), carried, has_lost_argument }
+    }
+
+    fn contents_at(&self, first: &Arrival, slots: &BTreeMap<Slot, Lane>, carried: &Carried) -> [Version; 2] {
+        let (world, terms) = (&self.world, self.world.terms);
+        if carried.keeps_contents {
+            return [first.states[1].contents; 2];
+        }
+        let (mut pointees, mut has_hidden_pointers) = (BTreeMap::new(), false);
+        for (slot, lane) in slots {
+            if let Part::Held(id, holder) = slot.part {
+                pointees.entry(id).and_modify(|held| *held = terms.or(*held, lane.bits)).or_insert(lane.bits);
+                has_hidden_pointers |= matches!(holder, Holder::Object(_));
+            }
+        }
+        let [shared, own] = [0, 1].map(|number| {
+            world.summarise_contents(Summary {
+                occasion: self.occasion(first.cut, number),
+                pointees: pointees.clone().into_iter().collect(),
+                tags: self.stored_tags.clone(),
+                has_hidden_pointers,
+                may_be_undef: carried.may_be_undef,
+            })
+        });
+        let loosen = |version, cell: &Cell| {
+            let (place, count) = cell.range();
+            world.with_bytes_of(Side::After, [version, own], place, count)
+        };
+        [shared, carried.loose.iter().fold(shared, loosen)]
+    }
+
+    pub(super) fn machine_at(&self, side: Side, start: &Start) -> Machine<'_> {
+        let mut machine = Machine::new(&self.world, side);
+        if start.cut != Cut::ENTRY {
+            machine.run.privates = self.privates.borrow()[side as usize].clone();
+        }
+        machine.has_lost_argument = start.has_lost_argument[side as usize];
+        machine.take_arguments();
+        machine
+    }
+
+    pub fn usual_object(&self) -> Usual {
+        self.world.usual_object()
+    }
+
+    /// Whether `cell` is surely in no object that only the other side has.
+    pub fn has(&self, side: Side, cell: Cell) -> bool {
+        let (terms, privates) = (self.world.terms, self.privates.borrow());
+        let mut others = privates.iter().flat_map(|own| own.keys()).filter(|id| !privates[side as usize].contains_key(*id));
+        others.all(|id| terms.is_false(id.is(terms, cell.object)))
+    }
+
+    /// What a side has in `cell` when `region` starts, or else at an arrival from it.
+    pub fn peek(&self, side: Side, cell: Cell, region: &Region, arrival: Option<&Arrival>) -> Lane {
+        let state = arrival.map_or(&region.start.edges[side as usize].state, |arrival| &arrival.states[side as usize]);
+        let mut machine = Machine::new(&self.world, side);
+        machine.run.privates = self.privates.borrow()[side as usize].clone();
+        machine.peek(state.contents, cell.range().0, &Type::Scalar(cell.ty))[0]
+    }
+}

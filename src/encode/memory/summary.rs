@@ -1,0 +1,127 @@
+//! Memory at a cut: arbitrary, but the same on both sides. What it takes for real memory to fit that description.
+
+use super::bytes::{Bytes, Plane, join};
+use super::contents::{Change, Read};
+use super::life::Change as LifeChange;
+use super::pointer::TAG_BITS;
+use super::{Class, ObjectId, Piece, Place, Version, object_from_outside};
+use crate::encode::world::World;
+use crate::encode::{Lane, Side};
+use crate::graph::OBJECT_BITS;
+use crate::term::{TermId, Usual};
+
+/// A reading of undef memory is a function of a pick this wide. No value of another type has such a pick.
+const PICK_BITS: u32 = 63;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Summary {
+    pub occasion: TermId,
+    /// The private objects that memory may hold pointers to, and the tags that pointers in it may have.
+    pub pointees: Vec<(ObjectId, TermId)>,
+    pub tags: Vec<u8>,
+    /// Some of those pointers may be unknown outside.
+    pub has_hidden_pointers: bool,
+    /// The objects that the function makes may always hold undef. With this, so may the others.
+    pub may_be_undef: bool,
+}
+
+impl World<'_> {
+    pub fn summarise_contents(&self, summary: Summary) -> Version {
+        self.contents.history.change(Version::default(), Change::Summary(summary.into()))
+    }
+
+    pub fn summarise_lives(&self, occasion: TermId) -> Version {
+        self.lives.history.change(Version::default(), LifeChange::Summary(occasion))
+    }
+
+    /// `version`, but with the `count` bytes at `place` that `source` has.
+    pub fn with_bytes_of(&self, side: Side, [version, source]: [Version; 2], place: Place, count: u32) -> Version {
+        let read = |bytes: Bytes, plane| bytes.with(plane, self.read(side, source, plane, place, count));
+        let bytes = Plane::ALL.into_iter().fold(Bytes::zero(self, count), read);
+        self.contents.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true) })
+    }
+
+    /// Any set of values is the image of some function of a pick. The settled value is the one for the pick 0.
+    pub(super) fn summarised(&self, summary: &Summary, read: Read) -> TermId {
+        let (terms, object, width) = (self.terms, read.place.object, read.plane.bits_per_byte(self));
+        let at = |byte: u32| [object, terms.plus(read.place.offset, byte), summary.occasion];
+        let settled = self.arbitrary_bytes(read, |byte| {
+            let part = |name, width, usual| self.scenario.function(name, width, usual, &at(byte));
+            let zero = |width| Usual::Value(crate::bits::Bits::zero(width));
+            match read.plane {
+                Plane::Data => part("byte", width, Usual::Anything),
+                Plane::Poison => part("byte is poison", width, zero(width)),
+                Plane::Stamp => part("byte has stamp", width, zero(width)),
+                Plane::Provenance => {
+                    let any = part("byte has tag", TAG_BITS, zero(TAG_BITS));
+                    let is_possible = summary.tags.iter().map(|&tag| terms.eq(any, terms.number(TAG_BITS, tag)));
+                    let pointee = part("byte points into", OBJECT_BITS, self.usual_object());
+                    terms.concat([
+                        terms.ite(terms.any(is_possible), any, terms.zero(TAG_BITS)),
+                        object_from_outside(terms, pointee, &summary.pointees),
+                    ])
+                }
+            }
+        });
+        let may_be_undef = terms.or(terms.bool(summary.may_be_undef), Class::is_new(terms, object));
+        if terms.is_false(may_be_undef) || read.plane == Plane::Stamp {
+            return settled;
+        }
+        let pick = self.scenario.unknowns.uninitialised(read.side, true, PICK_BITS);
+        let reading = |byte| {
+            let [object, offset, occasion] = at(byte);
+            let name = format!("reading of {:?}", read.plane);
+            self.scenario.function(&name, width, Usual::Anything, &[object, offset, occasion, pick])
+        };
+        terms.ite(terms.and(may_be_undef, terms.is_nonzero(pick)), join(terms, (0..read.count).map(reading)), settled)
+    }
+
+    /// All that a later load could tell of `count` bytes in two states.
+    pub fn all_pieces(&self, states: [(Side, Version); 2], place: Place, count: u32) -> Vec<Piece> {
+        let terms = self.terms;
+        let mut pieces = self.pieces(states, place, count);
+        let others = [(Plane::Provenance, self.survey.moves_pointers), (Plane::Stamp, self.survey.has_ragged_types)];
+        for (plane, _) in others.into_iter().filter(|&(_, matters)| matters) {
+            let byte = |(side, version), plane: Plane, at: u32| {
+                let unit = plane.bits_per_byte(self);
+                terms.extract(self.read(side, version, plane, place, count), at * unit, unit)
+            };
+            let lane = |state, at| Lane {
+                bits: byte(state, plane, at),
+                poison: terms.is_zero(terms.not(byte(state, Plane::Poison, at))),
+            };
+            pieces.extend((0..count).map(|at| Piece { lanes: states.map(|state| lane(state, at)) }));
+        }
+        pieces.dedup_by_key(|piece| piece.lanes);
+        pieces
+    }
+
+    /// Whether the callees since two states parted, which the events pair off, may have left different bytes. They
+    /// can only if the sides have let them at different private objects.
+    pub fn callees_may_differ(&self, versions: [Version; 2]) -> bool {
+        let terms = self.terms;
+        let involves_privates = |(_, change): &(TermId, Change)| {
+            matches!(change, Change::Call { region, known, .. } if !known.is_empty()
+                || region.objects.iter().any(|&(_, object)| !terms.is_false(Class::is_private(terms, object))))
+        };
+        let [old, new] = versions.map(|version| {
+            let mut calls = self.contents.history.changes_between(terms, [Version::default(), version]);
+            calls.retain(involves_privates);
+            calls
+        });
+        old.len() != new.len() || old.iter().any(|call| !new.contains(call))
+    }
+
+    /// Whether `after` may have written undef since the first state, which has none, by the changes alone.
+    pub fn may_write_undef(&self, versions: [Version; 2]) -> bool {
+        let terms = self.terms;
+        let has_picks = |bytes: &Bytes| {
+            Plane::ALL.into_iter().any(|plane| terms.marks(bytes.plane(plane)).meets(Side::After.picks()))
+        };
+        self.contents.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
+            Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
+            Change::Copy { source, .. } => !terms.is_false(Class::is_new(terms, source.object)),
+            Change::Renew { .. } | Change::Call { .. } | Change::Summary(_) => false,
+        })
+    }
+}

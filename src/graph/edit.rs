@@ -1,0 +1,128 @@
+//! Changes to a graph that keep its meaning.
+
+use super::{BlockId, Exit, Graph, NodeId, Op};
+use crate::ops::Library;
+use index_vec::{IndexVec, index_vec};
+
+/// Nodes that stand for others.
+pub(super) struct Aliases(IndexVec<NodeId, NodeId>);
+
+impl Aliases {
+    pub fn none(graph: &Graph) -> Self {
+        Self(graph.nodes.indices().collect())
+    }
+
+    pub fn add(&mut self, node: NodeId, value: NodeId) {
+        self.0[node] = value;
+    }
+
+    pub fn resolve(&mut self, node: NodeId) -> NodeId {
+        let mut end = node;
+        while self.0[end] != end {
+            end = self.0[end];
+        }
+        let mut step = node;
+        while step != end {
+            step = std::mem::replace(&mut self.0[step], end);
+        }
+        end
+    }
+
+    pub fn apply(mut self, graph: &mut Graph) {
+        let resolved: IndexVec<NodeId, NodeId> = graph.nodes.indices().map(|node| self.resolve(node)).collect();
+        graph.replace_uses(|node| resolved[node]);
+        graph.remove(|node| resolved[node] != node);
+    }
+}
+
+impl Graph {
+    /// Whether `node` has an effect or can be UB, and so counts even if its value is not used.
+    pub fn matters(&self, node: NodeId) -> bool {
+        match &self.nodes[node].op {
+            Op::Encoded(operation) => {
+                Library::built_in().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
+            }
+            Op::Effect(effect) => !effect.is_pure(),
+            Op::Global(_)
+            | Op::Input(_)
+            | Op::Constant(_)
+            | Op::Poison
+            | Op::Undef
+            | Op::Phi(_)
+            | Op::Join
+            | Op::Slice { .. }
+            | Op::Splice { .. } => false,
+        }
+    }
+
+    /// A constant that can trap does so wherever it is used, even by a node that is dead.
+    pub fn has_trapping_constant(&self) -> bool {
+        self.homes().iter_enumerated().any(|(node, home)| home.is_none() && self.matters(node))
+    }
+
+    /// Takes nodes that nothing uses out of their blocks. Their ids stay valid.
+    pub(super) fn remove(&mut self, is_gone: impl Fn(NodeId) -> bool) {
+        for block in &mut self.blocks {
+            for node in block.nodes.extract_if(.., |node| is_gone(*node)) {
+                (self.nodes[node].op, self.nodes[node].operands) = (Op::Poison, Vec::new());
+            }
+        }
+    }
+
+    /// Removes the phis that have only one value, and then the nodes that nothing needs.
+    pub fn tidy(&mut self) {
+        if self.has_trapping_constant() {
+            return;
+        }
+        let mut aliases = Aliases::none(self);
+        let mut phis: Vec<_> = self.blocks.indices().flat_map(|block| self.phis(block)).copied().collect();
+        loop {
+            let count = phis.len();
+            phis.retain(|&phi| {
+                let values = self.nodes[phi].operands.iter().map(|&operand| aliases.resolve(operand));
+                let values: Vec<_> = values.filter(|&value| value != phi).collect();
+                let only = values.first().filter(|&&first| values.iter().all(|&other| self.are_one(first, other)));
+                only.map(|&value| aliases.add(phi, value)).is_none()
+            });
+            if phis.len() == count {
+                break;
+            }
+        }
+        aliases.apply(self);
+        let mut is_needed = index_vec![false; self.nodes.len()];
+        let roots = self.blocks.iter().flat_map(|block| {
+            block.nodes.iter().copied().filter(|&node| self.matters(node)).chain(block.exit.operand())
+        });
+        let mut pending: Vec<_> = roots.collect();
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut is_needed[node], true) {
+                pending.extend(&self.nodes[node].operands);
+            }
+        }
+        self.remove(|node| !is_needed[node]);
+    }
+
+    /// Readers make a node for each mention of a constant.
+    fn are_one(&self, a: NodeId, b: NodeId) -> bool {
+        let op = &self.nodes[a].op;
+        a == b || matches!(op, Op::Constant(_) | Op::Global(_) | Op::Poison | Op::Undef) && *op == self.nodes[b].op
+    }
+
+    /// Moves what follows `node` in `block` to a new block, and gives that.
+    pub fn split_after(&mut self, block: BlockId, node: NodeId) -> BlockId {
+        let tail = self.add_block(self.blocks[block].name.clone(), self.blocks[block].exit_span);
+        let at = self.blocks[block].nodes.iter().rposition(|&other| other == node).expect("it is in the block");
+        self.blocks[tail].nodes = self.blocks[block].nodes.split_off(at + 1);
+        self.blocks[tail].exit = std::mem::replace(&mut self.blocks[block].exit, Exit::Jump(tail));
+        let rename = |from: &mut BlockId| *from = if *from == block { tail } else { *from };
+        for successor in self.blocks[tail].exit.successors() {
+            for phi in self.phis(successor).to_vec() {
+                if let Op::Phi(from) = &mut self.nodes[phi].op {
+                    from.iter_mut().for_each(rename);
+                }
+            }
+        }
+        self.finite_loops.iter_mut().for_each(rename);
+        tail
+    }
+}

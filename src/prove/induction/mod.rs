@@ -1,0 +1,243 @@
+//! Proves a pair region by region, between places that the two sides reach together. With a cut in every loop this is
+//! an induction, which holds for any number of trips. `docs/induction.md` has the method and why it is sound.
+//!
+//! It never refutes: a state that breaks an obligation need not be one that an input leads to.
+
+mod align;
+mod candidates;
+mod diff;
+mod invariants;
+mod premises;
+mod product;
+mod shape;
+mod sketch;
+
+use super::{Answer, Cause, Effort, Prover, are_identical};
+use crate::encode::{Cell, Cut, Kind, Scenario, Side, Stage};
+use crate::graph::{BlockId, Flow, Graph};
+use align::Alignment;
+use product::{Failure, Product};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A function with fewer nodes is cut only in its loops.
+const MIN_NODES_TO_CUT: usize = 60;
+const MAX_PLANS: usize = 24;
+/// Invariants are looked for at this many of the loops that come before an obligation.
+const MAX_STRENGTHENED: usize = 3;
+
+pub struct Proof {
+    pub has_cycles: bool,
+    pub is_vacuous: bool,
+    pub reads_outside: bool,
+}
+
+/// Where to cut, and how hard to look.
+struct Plan {
+    /// By their blocks in `after`.
+    cuts: BTreeMap<BlockId, Cut>,
+    /// Those blocks with each loop's together, and the position of each.
+    order: Vec<BlockId>,
+    ranks: FxHashMap<BlockId, usize>,
+    looks_further: bool,
+    loose: BTreeMap<BlockId, Vec<Cell>>,
+}
+
+pub fn trace(text: impl FnOnce() -> String) {
+    if std::env::var_os("TRACE").is_some() {
+        eprintln!("{}", text());
+    }
+}
+
+fn size(graph: &Graph) -> usize {
+    graph.blocks.iter().map(|block| block.nodes.len()).sum()
+}
+
+/// Whether encoding the pair whole would be bounded, or needlessly large.
+pub fn is_worth_cutting(graphs: &[Graph; 2]) -> bool {
+    graphs.iter().any(|graph| size(graph) >= MIN_NODES_TO_CUT || !Flow::of(graph).loops.is_empty())
+}
+
+/// The graphs in the form that cutting works on.
+pub struct Aligned {
+    graphs: [Graph; 2],
+    alignment: Alignment,
+}
+
+impl Aligned {
+    pub fn new(mut graphs: [Graph; 2]) -> Self {
+        for graph in &mut graphs {
+            graph.promote_variables();
+            graph.tidy();
+        }
+        let mut alignment = align::align(&mut graphs);
+        if graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT) {
+            alignment.pairs.clear();
+        }
+        Self { graphs, alignment }
+    }
+
+    /// The error says what could not be shown.
+    pub fn prove(&self, prover: &mut Prover, scenario: Scenario) -> Result<Proof, Cause> {
+        let has_cycles = !self.alignment.partners.is_empty();
+        if are_identical(&self.graphs) {
+            return Ok(Proof { has_cycles, is_vacuous: false, reads_outside: false });
+        }
+        let stage = Stage::new(scenario, &self.graphs).map_err(product::cause)?;
+        let mut search = Search { aligned: self, plan: self.first_plan(), partners: BTreeMap::new(), round: 0 };
+        let mut reason = None;
+        while search.round < MAX_PLANS {
+            trace(|| format!("plan {} further {} loose {} {:?}", search.round, search.plan.looks_further, search.plan.loose.len(), search.plan.cuts.values().map(|cut| format!("{}{}~{}", if cut.is_in_cycle {"*"} else {""}, self.graphs[0].blocks[cut.blocks[0]].name, self.graphs[1].blocks[cut.blocks[1]].name)).collect::<Vec<_>>()));
+            let outcome = search.attempt(prover, &stage);
+            let setback = match outcome {
+                Ok(Ok(is_vacuous)) => return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() }),
+                Ok(Err(setback)) => setback,
+                Err(cause) => return Err(reason.unwrap_or(cause)),
+            };
+            trace(|| setback.reason.clone());
+            // The first plan that has only its loops left to blame is the likeliest to be the right one.
+            if setback.needless.is_empty() || search.round + 1 == MAX_PLANS {
+                reason.get_or_insert(Cause::Other(setback.reason.clone()));
+            }
+            if !search.recover(setback) {
+                break;
+            }
+        }
+        Err(reason.unwrap_or(Cause::Effort))
+    }
+
+    fn first_plan(&self) -> Plan {
+        let Alignment { partners, pairs } = &self.alignment;
+        let pairs = pairs.iter().map(|&blocks| Cut { blocks, is_in_cycle: false });
+        let heads = partners.iter().map(|(&head, olds)| Cut { blocks: [olds[0], head], is_in_cycle: true });
+        let is_free = |cut: &Cut| partners.values().all(|olds| olds[0] != cut.blocks[0]);
+        let cuts: BTreeMap<_, _> = pairs.filter(is_free).chain(heads).map(|cut| (cut.blocks[1], cut)).collect();
+        let mut order = Flow::of(&self.graphs[1]).order();
+        order.retain(|block| cuts.contains_key(block));
+        let ranks = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
+        Plan { cuts, order, ranks, looks_further: false, loose: BTreeMap::new() }
+    }
+}
+
+struct Search<'a> {
+    aligned: &'a Aligned,
+    plan: Plan,
+    /// For the head of a loop, how many of its partners have been given up.
+    partners: BTreeMap<BlockId, usize>,
+    round: usize,
+}
+
+/// Why a plan failed, and what might help.
+struct Setback {
+    reason: String,
+    /// Cuts outside cycles that may have lost what the proof needs.
+    needless: BTreeSet<BlockId>,
+    loose: BTreeMap<BlockId, Vec<Cell>>,
+    /// The heads of loops that may have the wrong partner.
+    suspects: Vec<BlockId>,
+}
+
+impl Search<'_> {
+    /// If the plan works: whether `before` always has UB.
+    fn attempt(&self, prover: &mut Prover, stage: &Stage) -> Result<Result<bool, Setback>, Cause> {
+        let started = std::time::Instant::now();
+        let mut product = Product::build(prover, stage, &self.aligned.graphs, &self.plan)?;
+        trace(|| format!(" built {} {:?} terms {}", product.visits.len(), started.elapsed(), prover.terms.len()));
+        let mut failures = failures(prover, &product, 0..product.visits.len(), Effort::Brief)?;
+        let is_stuck = |product: &Product, failure: &Failure| self.needless(product, failure).is_empty();
+        let heads = failures.iter().filter(|failure| self.round == 2 || is_stuck(&product, failure)).flat_map(|failure| {
+            product.lineage(Some(failure.visit)).filter(|&visit| product.cut(visit).is_in_cycle).take(MAX_STRENGTHENED)
+        });
+        let heads: BTreeSet<_> = heads.collect();
+        if !heads.is_empty() {
+            invariants::strengthen(prover, &mut product, &heads)?;
+            failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Brief)?;
+        }
+        if failures.iter().all(|failure| failure.is_open) {
+            failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Full)?;
+        }
+        let Some(first) = failures.first() else {
+            let premise = prover.terms.all(stage.premises(&product.visits[0].region));
+            return Ok(Ok(matches!(prover.unavoidable(premise, Effort::NoSolver), Answer::Never)));
+        };
+        let heads = failures.iter().filter(|failure| failure.kind == Kind::Memory).filter_map(|failure| failure.target);
+        let heads = heads.filter_map(|cut| (0..product.visits.len()).find(|&at| cut.is_in_cycle && product.cut(at) == cut));
+        let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
+        Ok(Err(Setback {
+            reason: self.explain(&product, first),
+            needless: failures.iter().flat_map(|failure| self.needless(&product, failure)).collect(),
+            loose: heads.map(|head| (product.cut(head).blocks[1], loose_cells(&product, head))).collect(),
+            suspects: first.target.into_iter().chain(starts).filter(|it| it.is_in_cycle).map(|it| it.blocks[1]).collect(),
+        }))
+    }
+
+    /// The cuts outside cycles that are nearest to a failure. The longer it goes on, the more of them.
+    fn needless(&self, product: &Product, failure: &Failure) -> Vec<BlockId> {
+        let is_optional = |cut: &Cut| !cut.is_in_cycle && *cut != Cut::ENTRY;
+        let exits = product.visits[failure.visit].region.exits().map(|block| self.plan.cuts[&block]);
+        let earlier = product.lineage(Some(failure.visit)).map(|visit| product.cut(visit)).filter(is_optional);
+        let start = product.cut(failure.visit);
+        let mut found: Vec<_> = failure.target.filter(is_optional).into_iter().collect();
+        if found.is_empty() || self.round > 0 {
+            found.extend(earlier.take(1 << (self.round / 2)));
+        }
+        if !is_optional(&start) || self.round > 1 {
+            found.extend(exits.filter(is_optional));
+        }
+        if start.is_in_cycle {
+            found.extend(product.cycle(failure.visit).into_iter().map(|visit| product.cut(visit)).filter(is_optional));
+        }
+        found.into_iter().map(|cut| cut.blocks[1]).collect()
+    }
+
+    fn explain(&self, product: &Product, failure: &Failure) -> String {
+        let mut starts = product.lineage(Some(failure.visit)).map(|visit| product.cut(visit));
+        let Some(cut) = starts.find(|cut| cut.is_in_cycle).or(failure.target.filter(|cut| cut.is_in_cycle)) else {
+            return format!("it could not be shown {}", failure.subject);
+        };
+        let unrelated = product.shapes.get(&cut.blocks[1]).into_iter().flat_map(|shape| shape.unrelated());
+        let unrelated = unrelated.filter(|slot| slot.side == Side::After).map(|slot| product.stage.describe(slot));
+        let detail = match unrelated.take(3).collect::<Vec<_>>().join(", ") {
+            names if names.is_empty() => names,
+            names => format!("; no value of before stays equal to {names}"),
+        };
+        let name = &self.aligned.graphs[1].blocks[cut.blocks[1]].name;
+        format!("for the loop at `{name}`, it could not be shown {}{detail}", failure.subject)
+    }
+
+    /// Makes the next plan, if there is one.
+    fn recover(&mut self, Setback { needless, mut loose, suspects, .. }: Setback) -> bool {
+        self.round += 1;
+        let plan = &mut self.plan;
+        loose.retain(|head, cells| !cells.is_empty() && !plan.loose.contains_key(head));
+        if !needless.is_empty() {
+            plan.cuts.retain(|block, _| !needless.contains(block));
+            plan.loose.clear();
+        } else if !loose.is_empty() {
+            plan.loose.extend(loose);
+        } else if !plan.looks_further && !plan.cuts.is_empty() {
+            plan.looks_further = true;
+        } else {
+            let partners = &self.aligned.alignment.partners;
+            let has_more = |head: &BlockId| self.partners.get(head).copied().unwrap_or(0) + 1 < partners[head].len();
+            let Some(head) = suspects.into_iter().find(has_more) else { return false };
+            let given_up = self.partners.entry(head).or_default();
+            *given_up += 1;
+            plan.cuts.insert(head, Cut { blocks: [partners[&head][*given_up], head], is_in_cycle: true });
+            plan.looks_further = false;
+            plan.loose.clear();
+        }
+        true
+    }
+}
+
+fn failures(prover: &mut Prover, product: &Product, visits: impl Iterator<Item = usize>, effort: Effort) -> Result<Vec<Failure>, Cause> {
+    visits.filter_map(|visit| product.failure(prover, visit, effort).transpose()).collect()
+}
+
+/// The cells that only one side stores to in a loop, as the other keeps them in a register.
+fn loose_cells(product: &Product, head: usize) -> Vec<Cell> {
+    let [old, new] = Side::BOTH.map(|side| product.fixed_cells(head, side));
+    let stores = old.iter().chain(&new).filter(|store| store.1 && old.contains(store) != new.contains(store));
+    stores.map(|&(cell, _)| cell).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,282 @@
+//! The regions of a pair for one choice of cuts, each starting from a state that all arrivals at its cut fit.
+
+use super::Plan;
+use super::premises::Premises;
+use super::shape::{Approach, Shape};
+use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Slot, Stage};
+use crate::graph::{BlockId, Graph};
+use crate::prove::{Answer, Cause, Effort, Prover};
+use crate::term::{TermId, Terms};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+/// A region inherits from this many of those that always come before it.
+const MAX_ANCESTORS: usize = 24;
+
+pub struct Product<'p> {
+    pub stage: &'p Stage<'p>,
+    pub terms: &'p Terms,
+    graphs: &'p [Graph; 2],
+    plan: &'p Plan,
+    /// In the order in which they were made. The state of each is built from symbols of earlier ones and its own.
+    pub visits: Vec<Visit>,
+    pub shapes: BTreeMap<BlockId, Shape>,
+    /// For each cut, the visits that arrive there and which of their arrivals that is.
+    incoming: BTreeMap<BlockId, Vec<(usize, usize)>>,
+    positions: BTreeMap<BlockId, usize>,
+}
+
+pub struct Visit {
+    pub region: Region,
+    pub arrivals: Vec<Arrival>,
+    /// The last visit that every way here passes, and what holds of the ways that lead from there to here.
+    parent: Option<(usize, TermId)>,
+    /// What has been shown to hold whenever the region starts.
+    pub invariants: Vec<TermId>,
+}
+
+/// An obligation that could not be shown.
+pub struct Failure {
+    pub visit: usize,
+    /// If it is about an arrival.
+    pub target: Option<Cut>,
+    pub kind: Kind,
+    pub subject: String,
+    /// No state that breaks it was found either.
+    pub is_open: bool,
+}
+
+impl<'p> Product<'p> {
+    pub fn build<'t: 'p>(prover: &mut Prover<'t>, stage: &'p Stage<'p>, graphs: &'p [Graph; 2], plan: &'p Plan) -> Result<Self, Cause> {
+        let (visits, shapes, incoming, positions) = Default::default();
+        let mut product = Self { stage, terms: prover.terms, graphs, plan, visits, shapes, incoming, positions };
+        product.explore(stage.entry(), None)?;
+        let mut next = 0;
+        while let Some(&block) = plan.order.get(next) {
+            next += 1;
+            if Instant::now() >= prover.deadline {
+                return Err(Cause::Time);
+            }
+            if product.positions.contains_key(&block) || product.incoming.get(&block).is_none_or(Vec::is_empty) {
+                continue;
+            }
+            product.visit(prover, block)?;
+            let targets = product.visits.last().into_iter().flat_map(|visit| &visit.arrivals);
+            next = targets.map(|arrival| plan.ranks[&arrival.cut.blocks[1]]).fold(next, usize::min);
+            if let Some(position) = product.check_late_arrivals(prover) {
+                next = 0;
+                product.take_back(position);
+            }
+        }
+        Ok(product)
+    }
+
+    fn visit(&mut self, prover: &mut Prover, block: BlockId) -> Result<(), Cause> {
+        let (stage, terms) = (self.stage, self.terms);
+        let known = self.shapes.remove(&block);
+        let sources = &self.incoming[&block];
+        let first = self.arrival(sources[0]);
+        let mut shape = known.unwrap_or_else(|| self.first_shape(first, &self.visits[sources[0].0].region));
+        for &source in sources {
+            shape.admit(stage, terms, first, self.arrival(source));
+        }
+        // A class that is split gets new leaders, which the earlier arrivals have not been checked for.
+        while sources.iter().fold(false, |is_weaker, &source| self.weaken(prover, &mut shape, source) | is_weaker) {}
+        let start = stage.start(first, &shape.slots(stage, terms, first), shape.carried.clone());
+        let parent = (!shape.forgets).then(|| self.common_ancestor(sources)).flatten();
+        self.shapes.insert(block, shape);
+        self.explore(start, parent)
+    }
+
+    fn first_shape(&self, first: &Arrival, source: &Region) -> Shape {
+        let cut = first.cut;
+        let is_phi = |slot: &Slot| {
+            let phis = self.graphs[slot.side as usize].phis(cut.blocks[slot.side as usize]);
+            cut.is_in_cycle && matches!(slot.part, Part::Value(node, _) if phis.contains(&node))
+        };
+        // Outside loops, forgetting how memory came about is the very point of a cut.
+        let [keeps_contents, keeps_lives] = first.has_changed(source).map(|has_changed| cut.is_in_cycle || !has_changed);
+        let loose = self.plan.loose.get(&cut.blocks[1]).cloned().unwrap_or_default();
+        let carried = Carried { keeps_contents: keeps_contents && loose.is_empty(), keeps_lives, may_be_undef: false, loose };
+        Shape::new(self.stage, first.slots().filter(is_phi).collect(), carried)
+    }
+
+    fn weaken(&self, prover: &mut Prover, shape: &mut Shape, source: (usize, usize)) -> bool {
+        let (arrival, region) = (self.arrival(source), &self.visits[source.0].region);
+        let approach = Approach { arrival, region, premises: LazyCell::new(Box::new(move || self.premises(source.0))) };
+        shape.weaken(prover, self.stage, &approach)
+    }
+
+    fn explore(&mut self, start: crate::encode::Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
+        let (position, block) = (self.visits.len(), start.cut.blocks[1]);
+        let heritage = self.heritage(parent.map(|(parent, _)| parent));
+        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.looks_further).map_err(cause)?;
+        let arrivals = self.stage.arrivals(&region, &self.plan.cuts);
+        for (at, arrival) in arrivals.iter().enumerate() {
+            self.incoming.entry(arrival.cut.blocks[1]).or_default().push((position, at));
+        }
+        self.positions.insert(block, position);
+        self.visits.push(Visit { region, arrivals, parent, invariants: Vec::new() });
+        Ok(())
+    }
+
+    /// Checks what the last visit brings to cuts that have been visited. Gives the first that assumed too much.
+    fn check_late_arrivals(&mut self, prover: &mut Prover) -> Option<usize> {
+        let (last, mut earliest) = (self.visits.len() - 1, None);
+        for (at, arrival) in self.visits[last].arrivals.iter().enumerate() {
+            let block = arrival.cut.blocks[1];
+            let Some(&position) = self.positions.get(&block) else { continue };
+            let mut shape = self.shapes.remove(&block).expect("a visit leaves a shape");
+            let mut is_weaker = shape.admit(self.stage, self.terms, self.arrival(self.incoming[&block][0]), arrival);
+            if !shape.forgets && self.lineage(Some(last)).all(|ancestor| ancestor != position) {
+                (shape.forgets, is_weaker) = (true, true);
+            }
+            if is_weaker || self.weaken(prover, &mut shape, (last, at)) {
+                earliest = Some(position.min(earliest.unwrap_or(position)));
+            }
+            self.shapes.insert(block, shape);
+        }
+        earliest
+    }
+
+    /// Forgets the visits from `position` on.
+    fn take_back(&mut self, position: usize) {
+        self.visits.truncate(position);
+        self.positions.retain(|_, &mut at| at < position);
+        self.incoming.values_mut().for_each(|sources| sources.retain(|&(visit, _)| visit < position));
+    }
+
+    pub fn arrival(&self, (visit, at): (usize, usize)) -> &Arrival {
+        &self.visits[visit].arrivals[at]
+    }
+
+    /// The arrivals at the cut of a visit, the first one first.
+    pub fn sources(&self, visit: usize) -> &[(usize, usize)] {
+        self.incoming.get(&self.cut(visit).blocks[1]).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn cut(&self, visit: usize) -> Cut {
+        self.visits[visit].region.start.cut
+    }
+
+    /// A visit, and those that always come before it.
+    pub fn lineage(&self, visit: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(visit, |&visit| self.visits[visit].parent.map(|(parent, _)| parent))
+    }
+
+    fn common_ancestor(&self, sources: &[(usize, usize)]) -> Option<(usize, TermId)> {
+        let mut ways: BTreeSet<_> = sources.iter().map(|&it| (it.0, self.arrival(it).condition(self.terms))).collect();
+        while ways.first()?.0 != ways.last()?.0 {
+            let (latest, _) = ways.pop_last()?;
+            ways.insert(self.visits[latest].parent?);
+        }
+        Some((ways.first()?.0, self.terms.any(ways.iter().map(|&(_, condition)| condition))))
+    }
+
+    fn heritage(&self, parent: Option<usize>) -> Heritage<'_> {
+        Heritage { regions: self.lineage(parent).take(MAX_ANCESTORS).map(|at| &self.visits[at].region).collect() }
+    }
+
+    pub fn premises(&self, visit: usize) -> Premises<'_> {
+        let (stage, terms, mut conditions) = (self.stage, self.terms, Vec::new());
+        for ancestor in self.lineage(Some(visit)).take(MAX_ANCESTORS).map(|at| &self.visits[at]) {
+            conditions.extend(stage.premises(&ancestor.region));
+            conditions.extend(ancestor.invariants.iter().copied().chain(ancestor.parent.map(|(_, way)| way)));
+        }
+        Premises::new(terms, conditions, move || {
+            let heritage = self.heritage(self.lineage(Some(visit)).nth(1));
+            let region = &self.visits[visit].region;
+            let facts = heritage.regions.iter().chain([&region]).map(|region| region.facts).chain([stage.facts]);
+            [terms.all(facts), stage.keeps_claims(region, &heritage)]
+        })
+    }
+
+    /// The first obligation of a visit that cannot be shown.
+    pub fn failure(&self, prover: &mut Prover, visit: usize, effort: Effort) -> Result<Option<Failure>, Cause> {
+        let (stage, Visit { region, arrivals, .. }) = (self.stage, &self.visits[visit]);
+        let shape = |arrival: &Arrival| &self.shapes[&arrival.cut.blocks[1]];
+        let carried: Vec<_> = arrivals.iter().map(|arrival| (arrival, &shape(arrival).carried)).collect();
+        let heritage = self.heritage(self.lineage(Some(visit)).nth(1));
+        let mut conditions = stage.conditions(region, &carried, &self.plan.cuts, &heritage, self.plan.looks_further);
+        for arrival in arrivals {
+            let joint = shape(arrival).joint_obligations(stage, prover.unknowns, region, arrival);
+            conditions.extend(joint.into_iter().map(|obligation| (Some(arrival.cut), obligation)));
+        }
+        if conditions.is_empty() {
+            return Ok(None);
+        }
+        // A misplaced cut breaks much else, and is the quickest to see.
+        conditions.sort_by_key(|(target, obligation)| !(target.is_some() && obligation.kind == Kind::Events));
+        let (targets, obligations): (Vec<_>, Vec<Obligation>) = conditions.into_iter().unzip();
+        let (premises, mut open) = (self.premises(visit), None);
+        let position = |wanted: &Obligation| obligations.iter().position(|it| std::ptr::eq(it, wanted)).unwrap_or(0);
+        let mut groups = prover.groups(&obligations);
+        groups.sort_by_cached_key(|group| position(group[0]));
+        for group in groups {
+            let started = Instant::now();
+            let answer = prover.break_under(&premises, &group, effort);
+            super::trace(|| format!("  v{visit} {:?} {:?} {} x{}: {} {:?}", self.cut(visit).blocks, group[0].kind, group[0].subject, group.len(), match &answer { Answer::Never => "ok", Answer::Found(..) => "FOUND", _ => "UNKNOWN" }, started.elapsed()));
+            let culprit = match &answer {
+                Answer::Never => continue,
+                Answer::Unknown(Cause::Time) => return Err(Cause::Time),
+                Answer::Found(model, _) => group.iter().find(|it| model.satisfies(self.terms, it.broken)),
+                Answer::Unknown(_) => None,
+            };
+            let culprit = culprit.unwrap_or(&group[0]);
+            let subject = match culprit.kind {
+                _ if culprit.subject.starts_with("that ") => culprit.subject.clone(),
+                Kind::Events => format!("that before has {} too", culprit.subject),
+                _ => format!("that {} is the same", culprit.subject),
+            };
+            let is_open = matches!(answer, Answer::Unknown(_));
+            let failure = Failure { visit, target: targets[position(culprit)], kind: culprit.kind, subject, is_open };
+            if !is_open || effort == Effort::Full || open.is_some() {
+                return Ok(Some(failure));
+            }
+            open = Some(failure);
+        }
+        Ok(open)
+    }
+
+    /// The visits on the cycles through `head`.
+    pub fn cycle(&self, head: usize) -> BTreeSet<usize> {
+        let mut pending: Vec<_> = self.sources(head).iter().map(|&(visit, _)| visit).collect();
+        let mut found = BTreeSet::from([head]);
+        while let Some(visit) = pending.pop() {
+            if visit > head && found.insert(visit) {
+                pending.extend(self.sources(visit).iter().map(|&(visit, _)| visit));
+            }
+        }
+        found
+    }
+
+    /// The scalars that `side` accesses in the cycles through `head`, at places that are known before them.
+    pub fn fixed_cells(&self, head: usize, side: Side) -> Vec<(crate::encode::Cell, bool)> {
+        let (terms, cycle) = (self.terms, self.cycle(head));
+        let earlier = self.earlier_symbols(head);
+        let is_fixed = |term: TermId| super::candidates::is_built_from(terms, term, &earlier);
+        let cells = cycle.iter().flat_map(|&visit| self.visits[visit].region.cells(side));
+        cells.filter(|(cell, _)| is_fixed(cell.object) && is_fixed(cell.offset)).collect()
+    }
+
+    /// Variables and applications of functions that belong to visits before `visit`, and are no one's choice.
+    pub fn earlier_symbols(&self, visit: usize) -> rustc_hash::FxHashSet<TermId> {
+        let (terms, source) = (self.terms, self.sources(visit)[0]);
+        let (region, first) = (&self.visits[source.0].region, self.arrival(source));
+        let lanes = first.slots().map(|slot| first.get(terms, slot)).chain(region.inputs());
+        let mut roots: Vec<_> = lanes.flat_map(|lane| [lane.bits, lane.poison]).collect();
+        roots.extend(self.stage.premises(region).into_iter().chain(first.when));
+        roots.extend(Side::BOTH.into_iter().flat_map(|side| region.cells(side)).flat_map(|(it, _)| [it.object, it.offset]));
+        let is_symbol = |&term: &TermId| matches!(terms.node(term).op, crate::term::Op::Symbol(_));
+        let is_free = |term: TermId| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
+        terms.cone(&roots).into_iter().filter(is_symbol).filter(|&term| !is_free(term)).collect()
+    }
+}
+
+pub fn cause(obstacle: Obstacle) -> Cause {
+    Cause::Other(match obstacle {
+        Obstacle::TooLarge => "the encoding grew too large".into(),
+        Obstacle::Unsupported(what) => format!("it does not handle {what}"),
+    })
+}

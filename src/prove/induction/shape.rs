@@ -1,0 +1,279 @@
+//! The conjecture at one cut: which slots keep their terms, which are the same on both sides, and what they can be.
+//!
+//! It starts as strong as the first arrivals allow, and only ever gets weaker.
+
+use super::premises::Premises;
+use crate::bits::Bits;
+use crate::encode::{Arrival, Carried, Cut, Lane, Obligation, Part, Region, Side, Slot, Stage, Unknowns};
+use crate::graph::{PROVENANCE_BITS, Scalar};
+use crate::prove::Prover;
+use crate::term::{Known, TermId, Terms, Usual};
+use indexmap::IndexMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A slot without a twin is compared with this many others.
+const MAX_PARTNERS: usize = 6;
+
+pub struct Shape {
+    /// The slots that do not keep the terms that they have on the first arrival.
+    varying: BTreeSet<Slot>,
+    /// Each is led by its last slot, which is of `after` if any is. That one refines those of `before`.
+    pub classes: Vec<Vec<Slot>>,
+    may_be_poison: BTreeSet<Slot>,
+    may_be_undef: BTreeSet<Slot>,
+    known: BTreeMap<Slot, Known>,
+    pub carried: Carried,
+    /// It can be reached without passing the regions that its first arrivals came through.
+    pub forgets: bool,
+}
+
+/// An arrival, with what is known where it comes from.
+pub struct Approach<'a> {
+    pub arrival: &'a Arrival,
+    pub region: &'a Region,
+    pub premises: LazyCell<Premises<'a>, Box<dyn FnOnce() -> Premises<'a> + 'a>>,
+}
+
+/// The variables that stand for the value of a class.
+pub struct Variables {
+    pub provenance: Option<TermId>,
+    /// All the bits, or a pointer's offset.
+    pub number: TermId,
+    pub poison: TermId,
+}
+
+pub fn leader(class: &[Slot]) -> Slot {
+    class[class.len() - 1]
+}
+
+/// What a class is taken to be at an arrival, if not undef. `before` may be held to any one of its values.
+pub fn witness(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
+    let lane = arrival.get(unknowns.terms, leader);
+    Lane { bits: unknowns.settled(leader.side, lane.bits), poison: unknowns.settled(leader.side, lane.poison) }
+}
+
+impl Shape {
+    /// The slots in `varying` are sure to vary.
+    pub fn new(stage: &Stage, varying: BTreeSet<Slot>, carried: Carried) -> Self {
+        let (may_be_poison, may_be_undef, known) = Default::default();
+        let mut shape =
+            Self { varying, classes: Vec::new(), may_be_poison, may_be_undef, known, carried, forgets: false };
+        shape.group_by_type(stage);
+        shape
+    }
+
+    fn group_by_type(&mut self, stage: &Stage) {
+        let mut classes: IndexMap<_, Vec<Slot>> = IndexMap::new();
+        for &slot in &self.varying {
+            classes.entry(stage.type_of(slot).ok_or(slot.part)).or_default().push(slot);
+        }
+        self.classes = classes.into_values().collect();
+    }
+
+    /// Gives up what takes no proof to see that `arrival` breaks, and says whether there was any.
+    pub fn admit(&mut self, stage: &Stage, terms: &Terms, first: &Arrival, arrival: &Arrival) -> bool {
+        let old = (self.varying.len(), self.carried.clone());
+        for slot in first.slots().chain(arrival.slots()) {
+            let lane = arrival.get(terms, slot);
+            // A choice of `before` is made in its own region. A later one must not make it again.
+            let is_chosen = (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(slot.side.choices());
+            if is_chosen || lane != first.get(terms, slot) {
+                self.varying.insert(slot);
+            }
+        }
+        self.carried.keeps_contents &= arrival.shares_contents_with(first);
+        self.carried.keeps_lives &= arrival.shares_lives_with(first);
+        if self.varying.len() > old.0 {
+            self.group_by_type(stage);
+        }
+        old != (self.varying.len(), self.carried.clone())
+    }
+
+    /// Gives up the rest of what cannot be shown of an arrival, and says whether there was any.
+    pub fn weaken(&mut self, prover: &mut Prover, stage: &Stage, approach: &Approach) -> bool {
+        let (terms, Approach { arrival, region, premises }) = (prover.terms, approach);
+        let count = self.classes.len();
+        self.classes = self.classes.iter().flat_map(|class| split(prover, stage, approach, class)).collect();
+        let mut is_weaker = self.classes.len() > count;
+        let mut never = |condition: TermId| {
+            let broken = terms.and(arrival.condition(terms), condition);
+            terms.is_false(broken) || prover.holds(premises, &[Obligation::broken_by(broken)])
+        };
+        for leader in self.classes.iter().map(|class| leader(class)) {
+            let lane = arrival.get(terms, leader);
+            if leader.side == Side::After && !self.may_be_undef.contains(&leader) && !never(stage.is_undef(lane)) {
+                is_weaker |= self.may_be_undef.insert(leader);
+            }
+        }
+        if !self.carried.may_be_undef
+            && (region.start.carried.may_be_undef || !never(stage.brings_undef(region, arrival)))
+        {
+            (self.carried.may_be_undef, is_weaker) = (true, true);
+        }
+        for leader in self.classes.iter().map(|class| leader(class)) {
+            let lane = witness(prover.unknowns, arrival, leader);
+            is_weaker |= !terms.is_false(lane.poison) && self.may_be_poison.insert(leader);
+            let mut seen = terms.known(lane.bits).clone();
+            // In a loop, the known bits of a number would be given up one by one.
+            let width = terms.width(lane.bits);
+            let open = match stage.type_of(leader) {
+                Some(Scalar::Pointer(_)) => Bits::low_mask(width, width - PROVENANCE_BITS),
+                Some(_) if arrival.cut.is_in_cycle => Bits::ones(width),
+                Some(_) => Bits::zero(width),
+                None => Bits::ones(width),
+            };
+            seen = Known { min: seen.min.and(&open.not()), max: seen.max.or(&open) };
+            let known = self.known.entry(leader).or_insert_with(|| seen.clone());
+            let wider = Known { min: known.min.and(&seen.min), max: known.max.or(&seen.max) };
+            is_weaker |= wider.open() != known.open();
+            *known = wider;
+        }
+        is_weaker
+    }
+
+    pub fn variables(&self, stage: &Stage, terms: &Terms, cut: Cut, leader: Slot) -> Variables {
+        let variable = |role, width, usual| stage.variable(cut, leader, role, width, usual);
+        let poison = match self.may_be_poison.contains(&leader) {
+            true => variable("poison", 1, Usual::Value(false.into())),
+            false => terms.bool(false),
+        };
+        let width = self.known[&leader].min.width();
+        let (provenance, number) = match (stage.type_of(leader), leader.part) {
+            (Some(Scalar::Pointer(ty)), _) => (
+                Some(variable("provenance", PROVENANCE_BITS, stage.usual_object())),
+                variable("offset", ty.bits, Usual::Offset),
+            ),
+            (Some(Scalar::Float(format)), _) => (None, variable("value", width, Usual::Float(format))),
+            (_, Part::Alive(_)) => (None, variable("value", width, Usual::Value(true.into()))),
+            _ => (None, variable("value", width, Usual::Anything)),
+        };
+        Variables { provenance, number, poison }
+    }
+
+    /// The value of a class, or its settled one if it may be undef.
+    pub fn value(&self, stage: &Stage, terms: &Terms, cut: Cut, leader: Slot) -> Lane {
+        let Variables { provenance, number, poison } = self.variables(stage, terms, cut, leader);
+        let (known, any) = (&self.known[&leader], terms.concat(provenance.into_iter().chain([number])));
+        // Runs of bits, unlike a mask, come apart again when a pointer is taken to pieces.
+        let bits: Vec<_> = (0..terms.width(any)).rev().collect();
+        let run = |run: &[u32]| {
+            let low = run[run.len() - 1];
+            let source = if known.open().bit(low) { any } else { terms.constant(known.min.clone()) };
+            terms.extract(source, low, run.len() as u32)
+        };
+        let open = known.open();
+        Lane { bits: terms.concat(bits.chunk_by(|&a, &b| open.bit(a) == open.bit(b)).map(run)), poison }
+    }
+
+    /// What each slot holds at the start of the region.
+    pub fn slots(&self, stage: &Stage, terms: &Terms, first: &Arrival) -> BTreeMap<Slot, Lane> {
+        let mut slots: BTreeMap<_, _> = first.slots().map(|slot| (slot, first.get(terms, slot))).collect();
+        for class in &self.classes {
+            let (leader, cut) = (leader(class), first.cut);
+            let (value, is_set) = (self.value(stage, terms, cut, leader), self.may_be_undef.contains(&leader));
+            let own = |slot| if is_set { stage.any_set(cut, leader, slot, value) } else { value };
+            slots.extend(class.iter().map(|&slot| (slot, own(slot))));
+        }
+        slots
+    }
+
+    /// Slots are compared one at a time. Those that share a choice of `before`, or may share its readings as lanes of
+    /// one node, must also hold together with each other and with the rest of the region.
+    pub fn joint_obligations(&self, stage: &Stage, unknowns: &Unknowns, region: &Region, arrival: &Arrival) -> Vec<Obligation> {
+        let (terms, mut obligations) = (unknowns.terms, Vec::new());
+        let members = self.classes.iter().flat_map(|class| class.iter().map(|&slot| (slot, leader(class))));
+        for (reading, (slot, leader)) in members.enumerate().filter(|(_, (slot, leader))| slot != leader) {
+            let lanes = [arrival.get(terms, slot), standard(unknowns, arrival, leader)];
+            let marks = lanes.iter().fold(terms.marks(arrival.when[1]), |marks, lane| {
+                marks | terms.marks(lane.bits) | terms.marks(lane.poison)
+            });
+            let is_in_vector = matches!(slot.part, Part::Value(node, lane) if lane > 0
+                || self.varying.contains(&Slot { part: Part::Value(node, 1), ..slot }));
+            let matters = marks.meets(Side::Before.choices()) || is_in_vector && marks.meets(Side::Before.picks());
+            if slot.side == Side::Before && matters {
+                let subject = format!("that {} is the same on both sides", stage.describe(slot));
+                let own = stage.refinement(region, arrival, lanes, reading as u32).into_iter();
+                obligations.extend(own.map(|obligation| Obligation { subject: subject.clone(), ..obligation }));
+            }
+        }
+        obligations
+    }
+
+    /// The values that have no like on the other side.
+    pub fn unrelated(&self) -> impl Iterator<Item = Slot> {
+        let is_one_sided = |class: &&Vec<Slot>| class[0].side == leader(class).side;
+        self.classes.iter().filter(is_one_sided).map(|class| leader(class)).filter(|it| matches!(it.part, Part::Value(..)))
+    }
+}
+
+/// What the other slots of a class are held to.
+fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
+    if leader.side == Side::After { arrival.get(unknowns.terms, leader) } else { witness(unknowns, arrival, leader) }
+}
+
+/// The parts into which a class falls at an arrival.
+fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]) -> Vec<Vec<Slot>> {
+    let (terms, unknowns, arrival) = (prover.terms, prover.unknowns, approach.arrival);
+    let mut agree = |slot: Slot, leader: Slot| {
+        let (own, standard) = (arrival.get(terms, slot), standard(unknowns, arrival, leader));
+        let mut refines = |lanes| {
+            let obligations = stage.refinement(approach.region, arrival, lanes, 0);
+            obligations.is_empty() || prover.holds(&approach.premises, &obligations)
+        };
+        match (slot.side, leader.side) {
+            _ if own == standard => true,
+            (Side::Before, _) => refines([own, standard]),
+            // The other way round only keeps a value from being taken for poison needlessly.
+            (Side::After, _) => refines([standard, own]) && refines([own, standard]),
+        }
+    };
+    let mut alike: IndexMap<TermId, Vec<Slot>> = IndexMap::new();
+    for &slot in class {
+        alike.entry(unknowns.without_freedoms(arrival.get(terms, slot).bits)).or_default().push(slot);
+    }
+    let mut parts: Vec<Vec<Slot>> = Vec::new();
+    for mut rest in alike.into_values() {
+        while let Some(leader) = rest.pop() {
+            let mut part: Vec<_> = rest.extract_if(.., |slot| agree(*slot, leader)).collect();
+            part.push(leader);
+            parts.push(part);
+        }
+    }
+    // Terms that differ may still have one value. Those that lack a partner on the other side look for one.
+    for side in Side::BOTH {
+        let mut at = 0;
+        while at < parts.len() {
+            let is_lonely = |part: &[Slot]| part[0].side == leader(part).side;
+            if !is_lonely(&parts[at]) || parts[at][0].side != side {
+                at += 1;
+                continue;
+            }
+            let is_fit = |&other: &usize| leader(&parts[other]).side == Side::After && (side == Side::Before || !is_lonely(&parts[other]));
+            let bits = |part: usize| unknowns.without_freedoms(arrival.get(terms, leader(&parts[part])).bits);
+            let mut others: Vec<_> = (0..parts.len()).filter(is_fit).collect();
+            others.retain(|&other| !terms.is_false(terms.eq(bits(at), bits(other))) || has_freedom(terms, arrival, &parts[at]));
+            others.sort_by_cached_key(|&other| (!is_lonely(&parts[other]), super::sketch::distance(terms, bits(at), bits(other))));
+            others.retain(|&other| is_lonely(&parts[other]) || super::sketch::distance(terms, bits(at), bits(other)) == 0);
+            let fits = |&other: &usize| parts[at].iter().all(|&slot| agree(slot, leader(&parts[other])));
+            match others.into_iter().take(MAX_PARTNERS).find(fits) {
+                Some(other) => {
+                    let joined = std::mem::take(&mut parts[at]);
+                    parts[other].splice(0..0, joined);
+                    let last = parts[other].len() - 1;
+                    parts[other][..last].sort_unstable();
+                    parts.remove(at);
+                }
+                None => at += 1,
+            }
+        }
+    }
+    // Other arrivals have been checked against the leader that it has.
+    if parts.len() == 1 { vec![class.to_vec()] } else { parts }
+}
+
+/// Whether a part of a class could be refined by a value with other bits.
+fn has_freedom(terms: &Terms, arrival: &Arrival, part: &[Slot]) -> bool {
+    let lane = arrival.get(terms, leader(part));
+    !terms.is_false(lane.poison) || terms.marks(lane.bits).meets(Side::Before.freedoms())
+}
