@@ -25,7 +25,13 @@ pub struct Edge {
 /// The blocks that execution does not enter, each with the values that are live there.
 pub type Stops<'g> = FxHashMap<BlockId, &'g [NodeId]>;
 
+/// Sees each value as it is computed, and may put in its place one that the value refines.
+pub trait Mediator {
+    fn mediate(&mut self, side: Side, lane: Lane) -> Lane;
+}
+
 pub struct Executor<'a, 'm> {
+    pub mediator: Option<&'m mut dyn Mediator>,
     machine: &'m mut Machine<'a>,
     scenario: Scenario<'a>,
     terms: &'a Terms,
@@ -94,6 +100,7 @@ impl<'a, 'm> Executor<'a, 'm> {
     pub fn new(machine: &'m mut Machine<'a>, layout: &'m Layout, stops: &'m Stops, trip: Trip) -> Self {
         let (terms, scenario) = (machine.terms, machine.world.scenario);
         Self {
+            mediator: None,
             scenario,
             terms,
             side: machine.side,
@@ -220,7 +227,10 @@ impl<'a, 'm> Executor<'a, 'm> {
         self.leave(id)
     }
 
-    fn define(&mut self, node: NodeId, value: Value) {
+    fn define(&mut self, node: NodeId, mut value: Value) {
+        if let Some(mediator) = &mut self.mediator {
+            value.iter_mut().for_each(|lane| *lane = mediator.mediate(self.side, *lane));
+        }
         if self.layout.usage[node].leaves_loop {
             let earlier = self.surviving.remove(&node).unwrap_or_else(|| value.clone());
             let lanes = value

@@ -19,10 +19,12 @@ mod operation;
 mod problem;
 mod promises;
 mod survey;
+mod twins;
 mod unknowns;
 mod world;
 
 pub use cut::{Arrival, Carried, Cell, Cut, Heritage, Part, Region, Slot, Stage, Start};
+pub use execute::Mediator;
 pub use machine::Run;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;

@@ -4,13 +4,14 @@
 //! a value replaces the picks in it by new ones. Each is named by where it arises, so encoding a graph again, even
 //! with its inputs fixed, gives the same variables.
 
+use super::twins::{Origin, Twins};
 use super::{Lane, Value};
 use crate::graph::{BlockId, Graph, LoopId, NodeId};
 use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
@@ -75,7 +76,7 @@ pub struct Unknowns<'t> {
     objects: RefCell<IndexSet<(u32, Trip)>>,
     sites: RefCell<IndexSet<Site>>,
     probes: RefCell<IndexSet<TermId>>,
-    choices_of_before: Cell<usize>,
+    twins: RefCell<Twins>,
 }
 
 /// Which executions an encoding covers.
@@ -125,7 +126,7 @@ impl<'t> Unknowns<'t> {
             objects: RefCell::default(),
             sites: RefCell::default(),
             probes: RefCell::default(),
-            choices_of_before: Cell::default(),
+            twins: RefCell::default(),
         }
     }
 
@@ -133,9 +134,19 @@ impl<'t> Unknowns<'t> {
         self.freedoms.borrow()[&variable]
     }
 
-    /// How often a choice of `before` has been asked for, new or not.
-    pub fn choices_of_before(&self) -> usize {
-        self.choices_of_before.get()
+    /// Runs `encode`, and pairs the variables that it asks for. Also says whether `before` made a choice in it.
+    pub(super) fn pairing_twins<T>(&self, encode: impl FnOnce() -> T) -> (T, bool) {
+        self.twins.borrow_mut().start_recording();
+        (encode(), self.twins.borrow_mut().pair(self.terms))
+    }
+
+    /// The variable of `after` that one of `before` had best follow. That of a choice is never a pick.
+    pub fn twin(&self, variable: TermId) -> Option<TermId> {
+        self.twins.borrow().pairs.get(&variable).copied()
+    }
+
+    pub(super) fn set_twin(&self, variable: TermId, twin: TermId) {
+        self.twins.borrow_mut().pairs.insert(variable, twin);
     }
 
     pub fn trip(&self, outer: Trip, of: LoopId, iteration: u32) -> Trip {
@@ -158,14 +169,23 @@ impl<'t> Unknowns<'t> {
     }
 
     fn free(&self, key: Key, marks: Marks, freedom: Freedom) -> TermId {
+        let origin = match key {
+            Key::Copy(pick, _) => Origin::Copy(pick, None),
+            Key::Uninitialised(_, is_data, width) => Origin::Uninitialised(is_data, width),
+            _ => Origin::Made(freedom.settled),
+        };
+        self.free_from(origin, key, marks, freedom)
+    }
+
+    fn free_from(&self, origin: Origin, key: Key, marks: Marks, freedom: Freedom) -> TermId {
         let side = if marks.meets(Side::Before.freedoms()) { "before" } else { "after" };
         let kind = if marks.meets(Side::Before.picks() | Side::After.picks()) { "undef" } else { "choice" };
-        self.choices_of_before.update(|count| count + usize::from(marks.meets(Side::Before.choices())));
         let width = self.terms.width(freedom.settled);
         let symbol =
             self.symbol(key, || Symbol { label: format!("{side} {kind}"), width, marks, usual: Usual::Anything });
         let variable = self.terms.variable(symbol);
         self.freedoms.borrow_mut().insert(variable, freedom);
+        self.twins.borrow_mut().record(variable, origin);
         variable
     }
 
@@ -204,16 +224,25 @@ impl<'t> Unknowns<'t> {
     /// The value as a new use reads it.
     pub fn anew(&self, site: Site, value: &[Lane]) -> Value {
         let picks = site.side.picks();
-        let mut copy =
-            self.replace_picks(site.side, |pick| self.free(Key::Copy(pick, site), picks, self.freedom(pick)));
+        // All loads copy the same few picks, so it takes their values to tell them apart.
+        let is_load = matches!(site.step, Step::Within(..)) && self.twins.borrow().is_recording();
+        let loaded = value.first().filter(|_| is_load).map(|lane| self.without_freedoms(lane.bits));
+        let mut copy = self.replace_picks(site.side, |pick| {
+            self.free_from(Origin::Copy(pick, loaded), Key::Copy(pick, site), picks, self.freedom(pick))
+        });
         value.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
     /// A lane as the observer with this number reads it.
     pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
         let mut copy = self.replace_picks(side, |pick| {
-            let is_probe = self.probes.borrow().contains(&pick);
-            if is_probe { pick } else { self.free(Key::Look(pick, number), side.picks(), self.freedom(pick)) }
+            if self.probes.borrow().contains(&pick) {
+                return pick;
+            }
+            let look = |side: Side, pick| self.free(Key::Look(pick, number), side.picks(), self.freedom(pick));
+            let own = look(side, pick);
+            self.twin(pick).into_iter().for_each(|twin| self.set_twin(own, look(Side::After, twin)));
+            own
         });
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
     }
@@ -227,7 +256,9 @@ impl<'t> Unknowns<'t> {
 
     /// The picks behind uninitialised memory. Whoever reads them must renew them.
     pub fn uninitialised(&self, side: Side, is_data: bool, width: u32) -> TermId {
-        self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width))
+        let picks = Side::BOTH.map(|side| self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width)));
+        self.set_twin(picks[0], picks[1]);
+        picks[side as usize]
     }
 
     /// `term` with all that either side is free in settled, which tells whether two terms are one computation.

@@ -71,6 +71,7 @@ pub struct Prover<'a> {
     pub deadline: Instant,
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
+    stand_ins: FxHashMap<TermId, TermId>,
     /// Bit-blasting has decided a query that the integers could not, so it now goes first.
     integers_have_failed: bool,
     /// Of all the proofs so far.
@@ -107,6 +108,7 @@ impl<'a> Prover<'a> {
             solver,
             deadline,
             answers: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
             integers_have_failed: false,
             method: Method::Rewriting,
             queries_left: None,

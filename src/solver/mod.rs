@@ -76,9 +76,12 @@ impl Solver {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        match &self.engine {
+        let started = std::time::Instant::now();
+        let reply = match &self.engine {
             Engine::Linked => linked::check(script, limit),
             Engine::Piped(command) => piped::check(command, script),
-        }
+        };
+        if std::env::var_os("TRACEQ").is_some() { eprintln!("      q{} {} {} {} {:?}", self.queries, script.logic, script.text.len(), match reply { Reply::Unsatisfiable => "unsat", Reply::Satisfiable(_) => "sat", _ => "?" }, started.elapsed()); }
+        reply
     }
 }

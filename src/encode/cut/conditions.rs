@@ -132,13 +132,13 @@ impl Stage<'_> {
         ranges
     }
 
-    /// That at `arrival`, `new` of `after` refines `old` of `before`. Each `reading` of `new` is one of its own.
-    pub fn refinement(&self, region: &Region, arrival: &Arrival, [old, new]: [Lane; 2], reading: u32) -> Vec<Obligation> {
-        let (terms, unknowns) = (self.world.terms, self.world.scenario.unknowns);
-        let first_look = u32::MAX - 4 * (reading + 1);
-        let mut list = List::new(&self.world, region.runs.each_ref()).continuing(first_look);
+    /// That at `arrival`, `new` of `after` refines `old` of `before`. Each `reading` of them is one of its own.
+    pub fn refinement(&self, region: &Region, arrival: &Arrival, lanes: [Lane; 2], reading: u32) -> Vec<Obligation> {
+        let terms = self.world.terms;
+        let mut list = List::new(&self.world, region.runs.each_ref()).continuing(u32::MAX - 4 * (reading + 1));
+        let [old, new] = list.look(lanes);
         let old = Seen { ty: Scalar::Int(terms.width(old.bits)), lane: old };
-        list.refines(arrival.condition(terms), old, unknowns.look(Side::After, first_look, new), "a value", None);
+        list.refines(arrival.condition(terms), old, new, "a value", None);
         list.obligations
     }
 
@@ -149,13 +149,14 @@ impl Stage<'_> {
         terms.or(varies, unknowns.is_undef(Side::After, lane.poison))
     }
 
+    pub fn may_bring_undef(&self, region: &Region, arrival: &Arrival) -> bool {
+        self.world.may_write_undef([region.start.edges[1].state.contents, arrival.states[1].contents])
+    }
+
     /// When `after` brings undef to `arrival` in an object that it did not make, if `region` started with none there.
     pub fn brings_undef(&self, region: &Region, arrival: &Arrival) -> TermId {
         let (world, terms) = (&self.world, self.world.terms);
         let (then, now) = (&region.start.edges[1].state, &arrival.states[1]);
-        if !world.may_write_undef([then.contents, now.contents]) {
-            return terms.bool(false);
-        }
         let mut list = List::new(world, region.runs.each_ref());
         let ranges = self.ranges(&mut list, world.difference([then, now]));
         terms.any(ranges.into_iter().map(|(place, count, when)| {

@@ -13,7 +13,7 @@ pub use arrival::{Arrival, Part, Slot};
 pub use start::{Carried, Cell, Start};
 
 use super::calls::PureCall;
-use super::execute::{Edge, Executor, Stops, merge};
+use super::execute::{Edge, Executor, Mediator, Stops, merge};
 use super::layout::Layout;
 use super::machine::{Machine, Run};
 use super::memory::{ObjectId, Private, Touch, conflicts};
@@ -66,16 +66,18 @@ pub struct Region {
     /// Where `before` is after passing one cut, two cuts and so on.
     legs: Vec<Leg>,
     /// Where `after` stops.
-    exits: BTreeMap<BlockId, Edge>,
+    exits: Ends,
     has_lost_argument: TermId,
     pure_calls: Vec<PureCall>,
     /// What is true of every real execution.
     pub facts: TermId,
 }
 
+type Ends = BTreeMap<BlockId, Edge>;
+
 /// One stretch of `before`, with the lengths of the lists of its run at the end of it.
 struct Leg {
-    ends: BTreeMap<BlockId, Edge>,
+    ends: Ends,
     has_lost_argument: TermId,
     accesses: usize,
     observations: usize,
@@ -123,6 +125,7 @@ impl<'a> Stage<'a> {
         cuts: &BTreeMap<BlockId, Cut>,
         heritage: &Heritage,
         looks_further: bool,
+        mediator: &mut dyn Mediator,
     ) -> Result<Region, Obstacle> {
         let world = &self.world;
         let inherited = heritage.regions.iter().rev().flat_map(|region| &region.pure_calls);
@@ -131,22 +134,8 @@ impl<'a> Stage<'a> {
             *calls = inherited.cloned().collect();
             calls.len()
         };
-        let choices = world.scenario.unknowns.choices_of_before();
-        let [mut before, mut after] = Side::BOTH.map(|side| Walker::new(self, side, &start, cuts));
-        let mut legs = vec![before.advance(vec![start.position(Side::Before)])?];
-        let exits = after.advance(vec![start.position(Side::After)])?.ends;
-        let cycles: Vec<_> = exits.keys().map(|exit| cuts[exit]).filter(|cut| cut.is_in_cycle).collect();
-        let is_unrolled = looks_further || 5 * after.work() > 7 * before.work();
-        let least = if looks_further { 4 } else { 2 };
-        while legs.len() < least || is_unrolled && legs.len() < MAX_LEGS && before.work() < 2 * after.work() {
-            let goes_on = |block: &BlockId| looks_further || cycles.iter().any(|cut| cut.blocks[0] == *block);
-            let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| goes_on(block));
-            let positions: Vec<_> = ends.map(|(&block, edge)| (block, edge.clone())).collect();
-            if positions.is_empty() {
-                break;
-            }
-            legs.push(before.advance(positions)?);
-        }
+        let (walked, has_chosen) = world.scenario.unknowns.pairing_twins(|| self.walk(&start, cuts, looks_further, mediator));
+        let ([before, after], legs, exits) = walked?;
         let has_lost_argument = after.machine.has_lost_argument;
         let runs = [before.machine.run, after.machine.run];
         if start.cut == Cut::ENTRY {
@@ -157,10 +146,35 @@ impl<'a> Stage<'a> {
             self.privates.replace(runs.each_ref().map(|run| run.privates.clone()));
         }
         let mut pure_calls = world.pure_calls.take().split_off(count);
-        if world.scenario.unknowns.choices_of_before() > choices {
+        if has_chosen {
             pure_calls.retain(|call| call.side == Side::After);
         }
         Ok(Region { start, runs, legs, exits, has_lost_argument, pure_calls, facts: world.take_facts() })
+    }
+
+    fn walk(
+        &self,
+        start: &Start,
+        cuts: &BTreeMap<BlockId, Cut>,
+        looks_further: bool,
+        mediator: &mut dyn Mediator,
+    ) -> Result<([Walker<'_>; 2], Vec<Leg>, Ends), Obstacle> {
+        let [mut before, mut after] = Side::BOTH.map(|side| Walker::new(self, side, start, cuts));
+        let mut legs = vec![before.advance(vec![start.position(Side::Before)], mediator)?];
+        let exits = after.advance(vec![start.position(Side::After)], mediator)?.ends;
+        let cycles: Vec<_> = exits.keys().map(|exit| cuts[exit]).filter(|cut| cut.is_in_cycle).collect();
+        let is_unrolled = looks_further || 5 * after.work() > 7 * before.work();
+        let least = if looks_further { 4 } else { 2 };
+        while legs.len() < least || is_unrolled && legs.len() < MAX_LEGS && before.work() < 2 * after.work() {
+            let goes_on = |block: &BlockId| looks_further || cycles.iter().any(|cut| cut.blocks[0] == *block);
+            let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| goes_on(block));
+            let positions: Vec<_> = ends.map(|(&block, edge)| (block, edge.clone())).collect();
+            if positions.is_empty() {
+                break;
+            }
+            legs.push(before.advance(positions, mediator)?);
+        }
+        Ok(([before, after], legs, exits))
     }
 
     /// That `before` has no UB in `region`, as a list of conditions. They hold whatever it chooses.
@@ -200,13 +214,14 @@ impl<'s> Walker<'s> {
     }
 
     /// Goes on from each of `positions`, which exclude each other, to the next cuts.
-    fn advance(&mut self, positions: Vec<(BlockId, Edge)>) -> Result<Leg, Obstacle> {
+    fn advance(&mut self, positions: Vec<(BlockId, Edge)>, mediator: &mut dyn Mediator) -> Result<Leg, Obstacle> {
         let (stage, side) = (self.stage, self.machine.side as usize);
         let mut ends: BTreeMap<BlockId, Vec<Edge>> = BTreeMap::new();
         for (block, edge) in positions {
             let trip = stage.world.scenario.unknowns.walk(self.cut.blocks[1], self.walks);
             self.walks += 1;
-            let executor = Executor::new(&mut self.machine, &stage.layouts[side], &self.stops, trip);
+            let mut executor = Executor::new(&mut self.machine, &stage.layouts[side], &self.stops, trip);
+            executor.mediator = Some(mediator);
             for (end, edges) in executor.run(block, edge, &stage.live[side][block])? {
                 ends.entry(end).or_default().extend(edges);
             }

@@ -100,9 +100,15 @@ impl Stage<'_> {
     /// What `slot` holds if it may be undef: any set of values with `settled` in it, the same for all with one `leader`.
     pub fn any_set(&self, cut: Cut, leader: Slot, slot: Slot, settled: Lane) -> Lane {
         let (terms, scenario) = (self.world.terms, self.world.scenario);
-        let Part::Value(node, lane) = slot.part else { return settled };
         let (trip, width) = (scenario.unknowns.walk(cut.blocks[1], 0), terms.width(settled.bits));
-        let pick = scenario.unknowns.undef(Site { side: slot.side, trip, node, step: Step::Within(lane, u32::MAX) }, width + 1);
+        let pick = |Slot { side, part }| {
+            let Part::Value(node, lane) = part else { return None };
+            Some(scenario.unknowns.undef(Site { side, trip, node, step: Step::Within(lane, u32::MAX) }, width + 1))
+        };
+        let Some((pick, twin)) = pick(slot).zip(pick(leader)) else { return settled };
+        if slot.side == Side::Before {
+            scenario.unknowns.set_twin(pick, twin);
+        }
         let reading = |role: &str, width| {
             scenario.function(&format!("{:?} {leader:?} {role}", cut.blocks[1]), width, Usual::Anything, &[pick])
         };

@@ -112,13 +112,15 @@ impl World<'_> {
         old.len() != new.len() || old.iter().any(|call| !new.contains(call))
     }
 
-    /// Whether `after` may have written undef since the first state, which has none, by the changes alone.
+    /// Whether `after` may have written undef to an object that it did not make, since a state with none in those.
     pub fn may_write_undef(&self, versions: [Version; 2]) -> bool {
         let terms = self.terms;
         let has_picks = |bytes: &Bytes| {
             Plane::ALL.into_iter().any(|plane| terms.marks(bytes.plane(plane)).meets(Side::After.picks()))
         };
         self.contents.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
+            Change::Store { place, .. } | Change::Fill { place, .. } | Change::Copy { place, .. }
+                if terms.is_true(Class::is_new(terms, place.object)) => false,
             Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
             Change::Copy { source, .. } => !terms.is_false(Class::is_new(terms, source.object)),
             Change::Renew { .. } | Change::Call { .. } | Change::Summary(_) => false,

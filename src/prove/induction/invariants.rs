@@ -1,6 +1,7 @@
 //! Assumes all the relations that are proposed, and drops those that an arrival breaks until the rest are inductive.
 
 use super::candidates::Proposal;
+use super::premises::Reach;
 use super::product::Product;
 use crate::encode::{Obligation, Side};
 use crate::prove::{Answer, Cause, Effort, Prover};
@@ -47,7 +48,7 @@ fn drop_broken(prover: &mut Prover, product: &Product, proposal: &mut Proposal, 
     let mut batches = vec![(0..count).filter(|&at| holds[at] && !terms.is_true(asked[at])).collect::<Vec<_>>()];
     while let Some(mut batch) = batches.pop() {
         let broken = Obligation::broken_by(terms.and_not(when, terms.all(batch.iter().map(|&at| asked[at]))));
-        match prover.break_under(&premises, &[&broken], Effort::Brief) {
+        match prover.break_under(&premises, &[&broken], Reach::All, Effort::Brief) {
             Answer::Never => {}
             Answer::Unknown(Cause::Time) => return Err(Cause::Time),
             Answer::Found(model, _) => {

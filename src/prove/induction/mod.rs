@@ -11,6 +11,7 @@ mod premises;
 mod product;
 mod shape;
 mod sketch;
+mod sweep;
 
 use super::{Answer, Cause, Effort, Prover, are_identical};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Stage};
@@ -40,6 +41,7 @@ struct Plan {
     order: Vec<BlockId>,
     ranks: FxHashMap<BlockId, usize>,
     looks_further: bool,
+    is_thorough: bool,
     loose: BTreeMap<BlockId, Vec<Cell>>,
 }
 
@@ -115,7 +117,7 @@ impl Aligned {
         let mut order = Flow::of(&self.graphs[1]).order();
         order.retain(|block| cuts.contains_key(block));
         let ranks = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
-        Plan { cuts, order, ranks, looks_further: false, loose: BTreeMap::new() }
+        Plan { cuts, order, ranks, looks_further: false, is_thorough: self.graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT), loose: BTreeMap::new() }
     }
 }
 
@@ -145,7 +147,7 @@ impl Search<'_> {
         trace(|| format!(" built {} {:?} terms {}", product.visits.len(), started.elapsed(), prover.terms.len()));
         let mut failures = failures(prover, &product, 0..product.visits.len(), Effort::Brief)?;
         let is_stuck = |product: &Product, failure: &Failure| self.needless(product, failure).is_empty();
-        let heads = failures.iter().filter(|failure| self.round == 2 || is_stuck(&product, failure)).flat_map(|failure| {
+        let heads = failures.iter().filter(|failure| self.plan.is_thorough && is_stuck(&product, failure) || self.round == 2).flat_map(|failure| {
             product.lineage(Some(failure.visit)).filter(|&visit| product.cut(visit).is_in_cycle).take(MAX_STRENGTHENED)
         });
         let heads: BTreeSet<_> = heads.collect();
@@ -158,12 +160,13 @@ impl Search<'_> {
         }
         let Some(first) = failures.first() else {
             let premise = prover.terms.all(stage.premises(&product.visits[0].region));
-            return Ok(Ok(matches!(prover.unavoidable(premise, Effort::NoSolver), Answer::Never)));
+            return Ok(Ok(matches!(prover.unavoidable(premise, if size(&self.aligned.graphs[0]) < MIN_NODES_TO_CUT { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
         };
         let heads = failures.iter().filter(|failure| failure.kind == Kind::Memory).filter_map(|failure| failure.target);
         let heads = heads.filter_map(|cut| (0..product.visits.len()).find(|&at| cut.is_in_cycle && product.cut(at) == cut));
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {
+            
             reason: self.explain(&product, first),
             needless: failures.iter().flat_map(|failure| self.needless(&product, failure)).collect(),
             loose: heads.map(|head| (product.cut(head).blocks[1], loose_cells(&product, head))).collect(),
@@ -210,7 +213,9 @@ impl Search<'_> {
         self.round += 1;
         let plan = &mut self.plan;
         loose.retain(|head, cells| !cells.is_empty() && !plan.loose.contains_key(head));
-        if !needless.is_empty() {
+        if !plan.is_thorough && (needless.is_empty() || self.round > 3) {
+            plan.is_thorough = true;
+        } else if !needless.is_empty() {
             plan.cuts.retain(|block, _| !needless.contains(block));
             plan.loose.clear();
         } else if !loose.is_empty() {

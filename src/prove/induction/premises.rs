@@ -1,6 +1,7 @@
 //! What may be taken for granted in one region, and proofs that use as little of it as they can.
 
-use crate::encode::{Obligation, Side};
+use crate::encode::{Obligation, Side, Unknowns};
+use crate::graph::OBJECT_BITS;
 use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{Op, Substitution, TermId, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,53 +10,110 @@ use std::cell::{LazyCell, RefCell};
 pub struct Premises<'p> {
     /// Each holds whatever `before` chooses.
     conditions: Vec<TermId>,
-    /// The facts about objects, and the claims about aliasing.
-    fine_print: LazyCell<[TermId; 2], Box<dyn FnOnce() -> [TermId; 2] + 'p>>,
-    /// Puts in the flags that the conditions fix, which takes away the readings of inputs that are not undef.
-    fixed: RefCell<Substitution>,
-    fixes_any: bool,
+    /// What is true of all objects.
+    facts: Vec<TermId>,
+    /// That the claims about aliasing are kept. It is quadratic in size, and few proofs need it.
+    claims: LazyCell<TermId, Box<dyn FnOnce() -> TermId + 'p>>,
+    /// Clears the flags that the conditions rule out, which takes away the readings of inputs that are not undef.
+    cleared: Option<RefCell<Substitution>>,
+    twinned: RefCell<Substitution>,
+}
+
+/// How many of the premises a proof may use.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Those about nothing but what the obligation is about.
+    Near,
+    /// Also those about the properties of its objects.
+    Objects,
+    /// All that have something in common with it.
+    Related,
+    All,
 }
 
 impl<'p> Premises<'p> {
-    pub fn new(terms: &Terms, conditions: Vec<TermId>, fine_print: impl FnOnce() -> [TermId; 2] + 'p) -> Self {
-        let mut conditions: Vec<_> = conditions.into_iter().flat_map(|condition| terms.conjuncts(condition)).collect();
-        conditions.sort_unstable();
-        conditions.dedup();
+    pub fn new(terms: &Terms, lists: [Vec<TermId>; 2], claims: impl FnOnce() -> TermId + 'p) -> Self {
+        let split = |list: Vec<TermId>| {
+            let mut list: Vec<_> = list.into_iter().flat_map(|condition| terms.conjuncts(condition)).collect();
+            list.sort_unstable();
+            list.dedup();
+            list
+        };
+        let [mut conditions, facts] = lists.map(split);
         let is_flag = |&term: &TermId| terms.as_variable(term).is_some() && !has_freedom(terms, term);
-        let cleared = conditions.iter().filter_map(|&condition| terms.as_not(condition)).filter(is_flag);
-        let cleared: Vec<_> = cleared.map(|flag| (flag, terms.bool(false))).collect();
-        let (fixes_any, mut fixed) = (!cleared.is_empty(), Substitution::default().with(cleared));
-        if fixes_any {
-            conditions = conditions.into_iter().flat_map(|it| terms.conjuncts(fixed.apply(terms, it))).collect();
+        let flags = conditions.iter().filter_map(|&condition| terms.as_not(condition)).filter(is_flag);
+        let flags: Vec<_> = flags.map(|flag| (flag, terms.bool(false))).collect();
+        let mut cleared = (!flags.is_empty()).then(|| Substitution::default().with(flags));
+        if let Some(cleared) = &mut cleared {
+            conditions = split(conditions.into_iter().map(|condition| cleared.apply(terms, condition)).collect());
         }
-        Self { conditions, fine_print: LazyCell::new(Box::new(fine_print)), fixed: fixed.into(), fixes_any }
+        let twinned = Substitution::within(Side::Before.freedoms()).into();
+        Self { conditions, facts, claims: LazyCell::new(Box::new(claims)), cleared: cleared.map(Into::into), twinned }
     }
 
     fn given(&self, terms: &Terms, term: TermId) -> TermId {
-        if self.fixes_any { self.fixed.borrow_mut().apply(terms, term) } else { term }
+        self.cleared.as_ref().map_or(term, |cleared| cleared.borrow_mut().apply(terms, term))
     }
 
-    /// The conditions that are about nothing but what `goal` is about.
-    fn about(&self, terms: &Terms, goal: TermId) -> TermId {
+    /// `term` if `before` chooses as `after` does, wherever it has a twin.
+    fn twinned(&self, unknowns: &Unknowns, term: TermId) -> TermId {
+        let twin = |term, args| unknowns.twin(term).unwrap_or_else(|| unknowns.terms.rebuild(term, args));
+        self.twinned.borrow_mut().apply_with(unknowns.terms, term, twin)
+    }
+
+    fn within(&self, terms: &Terms, goal: TermId, reach: Reach) -> TermId {
         let cone: FxHashSet<_> = terms.cone(&[goal]).into_iter().collect();
-        let mut is_within: FxHashMap<TermId, bool> = FxHashMap::default();
-        let is_foreign = |term| matches!(terms.node(term).op, Op::Symbol(_)) && !has_freedom(terms, term);
-        let mut pending = self.conditions.clone();
-        while let Some(&term) = pending.last() {
-            let args = &terms.node(term).args;
-            let verdict = match args.iter().find(|arg| is_within.get(arg) != Some(&true)) {
-                _ if cone.contains(&term) => true,
-                _ if is_foreign(term) => false,
-                Some(open) if !is_within.contains_key(open) => {
-                    pending.push(*open);
-                    continue;
-                }
-                outside => outside.is_none(),
-            };
-            is_within.insert(term, verdict);
-            pending.pop();
+        let is_symbol = |term| matches!(terms.node(term).op, Op::Symbol(_));
+        let is_property = |args: &[TermId]| {
+            reach == Reach::Objects && matches!(args, [it] if terms.width(*it) == OBJECT_BITS && cone.contains(it))
+        };
+        let is_free = |term| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
+        let facts = self.facts.iter().filter(|_| reach > Reach::Near);
+        let mut list: Vec<_> = self.conditions.iter().chain(facts).copied().collect();
+        match reach {
+            Reach::Near | Reach::Objects => {
+                let mut search = Search::new(terms, |term| match &terms.node(term).args[..] {
+                    _ if cone.contains(&term) => Some(false),
+                    args if is_symbol(term) && !is_free(term) => Some(!is_property(args)),
+                    _ => None,
+                });
+                list.retain(|&condition| !search.finds(condition));
+            }
+            Reach::Related => {
+                let mut search = Search::new(terms, |term| (is_symbol(term) && cone.contains(&term)).then_some(true));
+                list.retain(|&condition| search.finds(condition));
+            }
+            Reach::All => {}
         }
-        terms.all(self.conditions.iter().copied().filter(|condition| is_within[condition]))
+        terms.all(list)
+    }
+}
+
+/// Looks below terms for one that `test` accepts. It does not look below those that `test` decides.
+struct Search<'t, F> {
+    terms: &'t Terms,
+    test: F,
+    known: FxHashMap<TermId, bool>,
+}
+
+impl<'t, F: Fn(TermId) -> Option<bool>> Search<'t, F> {
+    fn new(terms: &'t Terms, test: F) -> Self {
+        Self { terms, test, known: FxHashMap::default() }
+    }
+
+    fn finds(&mut self, root: TermId) -> bool {
+        let mut pending = vec![root];
+        while let Some(&term) = pending.last() {
+            let open = self.terms.node(term).args.iter().find(|arg| self.known.get(arg) != Some(&false));
+            match ((self.test)(term), open) {
+                (None, Some(open)) if !self.known.contains_key(open) => pending.push(*open),
+                (verdict, _) => {
+                    self.known.insert(term, verdict.unwrap_or(open.is_some()));
+                    pending.pop();
+                }
+            }
+        }
+        self.known[&root]
     }
 }
 
@@ -65,41 +123,61 @@ fn has_freedom(terms: &Terms, term: TermId) -> bool {
 
 impl Prover<'_> {
     /// Looks for a state that satisfies `premises` and breaks one of `group`, whatever `before` chooses.
-    pub(super) fn break_under(&mut self, premises: &Premises, group: &[&Obligation], effort: Effort) -> Answer {
-        let terms = self.terms;
-        let effort = if self.solver.honours_work_limits() { effort } else { Effort::Full };
+    pub(super) fn break_under(&mut self, premises: &Premises, group: &[&Obligation], most: Reach, effort: Effort) -> Answer {
+        let (terms, unknowns) = (self.terms, self.unknowns);
+        let brief = if self.solver.honours_work_limits() { Effort::Brief } else { Effort::Full };
         let given = |obligation: &&Obligation| Obligation {
             counterparts: obligation.counterparts.iter().map(|pair| pair.map(|it| premises.given(terms, it))).collect(),
             ..Obligation::broken_by(premises.given(terms, obligation.broken))
         };
-        let group: Vec<_> = group.iter().map(given).filter(|obligation| !terms.is_false(obligation.broken)).collect();
-        if group.is_empty() {
+        let group: Vec<_> = group.iter().map(given).collect();
+        let (broken, group) = (terms.any(group.iter().map(|it| it.broken)), group.iter().collect::<Vec<_>>());
+        let alike = premises.twinned(unknowns, broken);
+        if terms.is_false(alike) {
             return Answer::Never;
         }
-        let group: Vec<_> = group.iter().collect();
-        let near = premises.about(terms, terms.any(group.iter().map(|obligation| obligation.broken)));
-        let mut premise = near;
-        let mut answer = self.defeat(near, &group, effort.min(Effort::Brief));
-        for tier in 0..2 {
-            if matches!(answer, Answer::Never | Answer::Unknown(Cause::Time)) {
-                break;
+        let near = premises.within(terms, terms.or(broken, alike), Reach::Near);
+        let with_twins = terms.and(premises.twinned(unknowns, near), alike);
+        if !has_freedom(terms, alike) && self.fails_by_logic(with_twins) {
+            return Answer::Never;
+        }
+        let (mut answer, mut tried) = (Answer::Unknown(Cause::Effort), None);
+        for reach in [Reach::Near, Reach::Objects, Reach::Related, Reach::All].into_iter().filter(|&it| it <= most) {
+            let mut premise = if reach == Reach::Near { near } else { premises.within(terms, broken, reach) };
+            if reach == most && reach >= Reach::Related {
+                premise = terms.and(premise, premises.given(terms, *premises.claims));
             }
-            let [facts, claims] = premises.fine_print.map(|term| premises.given(terms, term));
-            premise = match tier {
-                0 => terms.all(premises.conditions.iter().copied().chain([facts])),
-                _ => terms.and(premise, claims),
-            };
-            let is_last = tier == 1 || terms.is_true(claims);
-            answer = self.defeat(premise, &group, if is_last { effort } else { effort.min(Effort::Brief) });
-            if is_last {
+            let effort = if reach == most { effort.max(brief) } else { brief };
+            if tried.replace((premise, effort)) == Some((premise, effort)) {
+                continue;
+            }
+            let twinned = premises.twinned(unknowns, premise);
+            if (twinned, alike) != (premise, broken) && reach < Reach::All {
+                answer = self.defeat(twinned, &[&Obligation::broken_by(alike)], brief);
+            }
+            if !matches!(answer, Answer::Never) && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects) {
+                answer = self.defeat(premise, &group, effort);
+            }
+            if matches!(answer, Answer::Never | Answer::Unknown(Cause::Time)) {
                 break;
             }
         }
         answer
     }
 
-    pub(super) fn holds(&mut self, premises: &Premises, obligations: &[Obligation]) -> bool {
+    /// Whether `goal` cannot hold, whatever the comparisons in it come to. That settles most changes to branches.
+    fn fails_by_logic(&mut self, goal: TermId) -> bool {
+        let terms = self.terms;
+        let is_logic = |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
+        let gates = terms.cone_where(&[goal], is_logic);
+        let atoms = gates.iter().flat_map(|&gate| &terms.node(gate).args).filter(|&&arg| !is_logic(arg));
+        let atoms: Vec<_> = atoms.map(|&atom| (atom, self.stand_in(atom))).collect();
+        let skeleton = Substitution::default().with(atoms).apply(terms, goal);
+        terms.is_false(goal) || is_logic(goal) && matches!(self.satisfy(skeleton, Effort::Brief), Answer::Never)
+    }
+
+    pub(super) fn holds(&mut self, premises: &Premises, obligations: &[Obligation], most: Reach) -> bool {
         let mut groups = self.groups(obligations).into_iter();
-        groups.all(|group| matches!(self.break_under(premises, &group, Effort::Brief), Answer::Never))
+        groups.all(|group| matches!(self.break_under(premises, &group, most, Effort::Brief), Answer::Never))
     }
 }

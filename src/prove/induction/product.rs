@@ -1,9 +1,10 @@
 //! The regions of a pair for one choice of cuts, each starting from a state that all arrivals at its cut fit.
 
 use super::Plan;
-use super::premises::Premises;
+use super::premises::{Premises, Reach};
+use super::sweep::Sweeper;
 use super::shape::{Approach, Shape};
-use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Slot, Stage};
+use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Slot, Stage, Start};
 use crate::graph::{BlockId, Graph};
 use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{TermId, Terms};
@@ -51,7 +52,7 @@ impl<'p> Product<'p> {
     pub fn build<'t: 'p>(prover: &mut Prover<'t>, stage: &'p Stage<'p>, graphs: &'p [Graph; 2], plan: &'p Plan) -> Result<Self, Cause> {
         let (visits, shapes, incoming, positions) = Default::default();
         let mut product = Self { stage, terms: prover.terms, graphs, plan, visits, shapes, incoming, positions };
-        product.explore(stage.entry(), None)?;
+        product.explore(prover, stage.entry(), None)?;
         let mut next = 0;
         while let Some(&block) = plan.order.get(next) {
             next += 1;
@@ -86,7 +87,7 @@ impl<'p> Product<'p> {
         let start = stage.start(first, &shape.slots(stage, terms, first), shape.carried.clone());
         let parent = (!shape.forgets).then(|| self.common_ancestor(sources)).flatten();
         self.shapes.insert(block, shape);
-        self.explore(start, parent)
+        self.explore(prover, start, parent)
     }
 
     fn first_shape(&self, first: &Arrival, source: &Region) -> Shape {
@@ -104,14 +105,14 @@ impl<'p> Product<'p> {
 
     fn weaken(&self, prover: &mut Prover, shape: &mut Shape, source: (usize, usize)) -> bool {
         let (arrival, region) = (self.arrival(source), &self.visits[source.0].region);
-        let approach = Approach { arrival, region, premises: LazyCell::new(Box::new(move || self.premises(source.0))) };
+        let approach = Approach { arrival, region, is_thorough: self.plan.is_thorough, premises: LazyCell::new(Box::new(move || self.premises(source.0))) };
         shape.weaken(prover, self.stage, &approach)
     }
 
-    fn explore(&mut self, start: crate::encode::Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
+    fn explore(&mut self, prover: &mut Prover, start: Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
         let (position, block) = (self.visits.len(), start.cut.blocks[1]);
         let heritage = self.heritage(parent.map(|(parent, _)| parent));
-        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.looks_further).map_err(cause)?;
+        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.looks_further, &mut Sweeper::new(prover, !self.plan.is_thorough)).map_err(cause)?;
         let arrivals = self.stage.arrivals(&region, &self.plan.cuts);
         for (at, arrival) in arrivals.iter().enumerate() {
             self.incoming.entry(arrival.cut.blocks[1]).or_default().push((position, at));
@@ -180,15 +181,14 @@ impl<'p> Product<'p> {
 
     pub fn premises(&self, visit: usize) -> Premises<'_> {
         let (stage, terms, mut conditions) = (self.stage, self.terms, Vec::new());
+        let mut facts = vec![stage.facts];
         for ancestor in self.lineage(Some(visit)).take(MAX_ANCESTORS).map(|at| &self.visits[at]) {
             conditions.extend(stage.premises(&ancestor.region));
+            facts.push(ancestor.region.facts);
             conditions.extend(ancestor.invariants.iter().copied().chain(ancestor.parent.map(|(_, way)| way)));
         }
-        Premises::new(terms, conditions, move || {
-            let heritage = self.heritage(self.lineage(Some(visit)).nth(1));
-            let region = &self.visits[visit].region;
-            let facts = heritage.regions.iter().chain([&region]).map(|region| region.facts).chain([stage.facts]);
-            [terms.all(facts), stage.keeps_claims(region, &heritage)]
+        Premises::new(terms, [conditions, facts], move || {
+            stage.keeps_claims(&self.visits[visit].region, &self.heritage(self.lineage(Some(visit)).nth(1)))
         })
     }
 
@@ -215,7 +215,7 @@ impl<'p> Product<'p> {
         groups.sort_by_cached_key(|group| position(group[0]));
         for group in groups {
             let started = Instant::now();
-            let answer = prover.break_under(&premises, &group, effort);
+            let answer = prover.break_under(&premises, &group, if self.plan.is_thorough { Reach::All } else { Reach::Related }, effort);
             super::trace(|| format!("  v{visit} {:?} {:?} {} x{}: {} {:?}", self.cut(visit).blocks, group[0].kind, group[0].subject, group.len(), match &answer { Answer::Never => "ok", Answer::Found(..) => "FOUND", _ => "UNKNOWN" }, started.elapsed()));
             let culprit = match &answer {
                 Answer::Never => continue,

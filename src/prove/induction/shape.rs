@@ -2,7 +2,8 @@
 //!
 //! It starts as strong as the first arrivals allow, and only ever gets weaker.
 
-use super::premises::Premises;
+use super::premises::{Premises, Reach};
+use super::sketch;
 use crate::bits::Bits;
 use crate::encode::{Arrival, Carried, Cut, Lane, Obligation, Part, Region, Side, Slot, Stage, Unknowns};
 use crate::graph::{PROVENANCE_BITS, Scalar};
@@ -32,6 +33,8 @@ pub struct Shape {
 pub struct Approach<'a> {
     pub arrival: &'a Arrival,
     pub region: &'a Region,
+    /// Without this, proofs are short, and whatever is built from a reading of undef is taken to be undef.
+    pub is_thorough: bool,
     pub premises: LazyCell<Premises<'a>, Box<dyn FnOnce() -> Premises<'a> + 'a>>,
 }
 
@@ -92,13 +95,13 @@ impl Shape {
 
     /// Gives up the rest of what cannot be shown of an arrival, and says whether there was any.
     pub fn weaken(&mut self, prover: &mut Prover, stage: &Stage, approach: &Approach) -> bool {
-        let (terms, Approach { arrival, region, premises }) = (prover.terms, approach);
+        let (terms, Approach { arrival, region, premises, is_thorough }) = (prover.terms, approach);
         let count = self.classes.len();
         self.classes = self.classes.iter().flat_map(|class| split(prover, stage, approach, class)).collect();
         let mut is_weaker = self.classes.len() > count;
         let mut never = |condition: TermId| {
             let broken = terms.and(arrival.condition(terms), condition);
-            terms.is_false(broken) || prover.holds(premises, &[Obligation::broken_by(broken)])
+            terms.is_false(broken) || *is_thorough && prover.holds(premises, &[Obligation::broken_by(broken)], Reach::Related)
         };
         for leader in self.classes.iter().map(|class| leader(class)) {
             let lane = arrival.get(terms, leader);
@@ -106,8 +109,9 @@ impl Shape {
                 is_weaker |= self.may_be_undef.insert(leader);
             }
         }
+        let is_clean = !region.start.carried.may_be_undef;
         if !self.carried.may_be_undef
-            && (region.start.carried.may_be_undef || !never(stage.brings_undef(region, arrival)))
+            && !(is_clean && (!stage.may_bring_undef(region, arrival) || *is_thorough && never(stage.brings_undef(region, arrival))))
         {
             (self.carried.may_be_undef, is_weaker) = (true, true);
         }
@@ -178,24 +182,26 @@ impl Shape {
         slots
     }
 
-    /// Slots are compared one at a time. Those that share a choice of `before`, or may share its readings as lanes of
-    /// one node, must also hold together with each other and with the rest of the region.
+    /// Slots are compared one at a time. Those that share a choice of `before` must also hold together, with each
+    /// other and with the rest of the region.
     pub fn joint_obligations(&self, stage: &Stage, unknowns: &Unknowns, region: &Region, arrival: &Arrival) -> Vec<Obligation> {
-        let (terms, mut obligations) = (unknowns.terms, Vec::new());
+        let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::new());
         let members = self.classes.iter().flat_map(|class| class.iter().map(|&slot| (slot, leader(class))));
-        for (reading, (slot, leader)) in members.enumerate().filter(|(_, (slot, leader))| slot != leader) {
+        for (reading, (slot, leader)) in members.enumerate().filter(|(_, (slot, leader))| slot.side == Side::Before && slot != leader) {
             let lanes = [arrival.get(terms, slot), standard(unknowns, arrival, leader)];
-            let marks = lanes.iter().fold(terms.marks(arrival.when[1]), |marks, lane| {
-                marks | terms.marks(lane.bits) | terms.marks(lane.poison)
-            });
-            let is_in_vector = matches!(slot.part, Part::Value(node, lane) if lane > 0
-                || self.varying.contains(&Slot { part: Part::Value(node, 1), ..slot }));
-            let matters = marks.meets(Side::Before.choices()) || is_in_vector && marks.meets(Side::Before.picks());
-            if slot.side == Side::Before && matters {
-                let subject = format!("that {} is the same on both sides", stage.describe(slot));
-                let own = stage.refinement(region, arrival, lanes, reading as u32).into_iter();
-                obligations.extend(own.map(|obligation| Obligation { subject: subject.clone(), ..obligation }));
+            let roots: Vec<_> = lanes.iter().flat_map(|lane| [lane.bits, lane.poison]).collect();
+            let mut own = Vec::new();
+            if roots.iter().any(|&root| terms.marks(root).meets(Side::Before.choices())) {
+                own = stage.refinement(region, arrival, lanes, reading as u32);
             }
+            // Past the cut each lane is read on its own, which `before` cannot follow if they share a reading.
+            if let Part::Value(node, _) = slot.part {
+                let mut picks = terms.marked_variables(&roots, Side::Before.picks()).into_iter();
+                let is_shared = picks.any(|pick| readers.insert((node, pick), slot).is_some());
+                own.extend(is_shared.then(|| Obligation::broken_by(arrival.when[1])));
+            }
+            let subject = format!("that {} is the same on both sides", stage.describe(slot));
+            obligations.extend(own.into_iter().map(|obligation| Obligation { subject: subject.clone(), ..obligation }));
         }
         obligations
     }
@@ -215,11 +221,12 @@ fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
 /// The parts into which a class falls at an arrival.
 fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]) -> Vec<Vec<Slot>> {
     let (terms, unknowns, arrival) = (prover.terms, prover.unknowns, approach.arrival);
+    let reach = if approach.is_thorough { Reach::Related } else { Reach::Near };
     let mut agree = |slot: Slot, leader: Slot| {
         let (own, standard) = (arrival.get(terms, slot), standard(unknowns, arrival, leader));
         let mut refines = |lanes| {
             let obligations = stage.refinement(approach.region, arrival, lanes, 0);
-            obligations.is_empty() || prover.holds(&approach.premises, &obligations)
+            obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach)
         };
         match (slot.side, leader.side) {
             _ if own == standard => true,
@@ -250,13 +257,18 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
                 continue;
             }
             let is_fit = |&other: &usize| leader(&parts[other]).side == Side::After && (side == Side::Before || !is_lonely(&parts[other]));
-            let bits = |part: usize| unknowns.without_freedoms(arrival.get(terms, leader(&parts[part])).bits);
-            let mut others: Vec<_> = (0..parts.len()).filter(is_fit).collect();
-            others.retain(|&other| !terms.is_false(terms.eq(bits(at), bits(other))) || has_freedom(terms, arrival, &parts[at]));
-            others.sort_by_cached_key(|&other| (!is_lonely(&parts[other]), super::sketch::distance(terms, bits(at), bits(other))));
-            others.retain(|&other| is_lonely(&parts[other]) || super::sketch::distance(terms, bits(at), bits(other)) == 0);
+            let lane = |part: usize| arrival.get(terms, leader(&parts[part]));
+            let bits = |part: usize| unknowns.without_freedoms(lane(part).bits);
+            let is_open = terms.marks(lane(at).bits).meets(Side::Before.freedoms());
+            let matters = unknowns.without_freedoms(terms.and_not(arrival.condition(terms), lane(at).poison));
+            let others: Vec<_> = (0..parts.len()).filter(is_fit).collect();
+            let differences: Vec<_> = others.iter().map(|&it| terms.and(matters, terms.ne(bits(at), bits(it)))).collect();
+            let mut others: Vec<_> = sketch::frequencies(terms, &differences).into_iter().zip(others).collect();
+            others.retain(|&(count, other)| count == 0 || (approach.is_thorough || is_open) && is_lonely(&parts[other]));
+            others.sort_by_key(|&(count, other)| (count, !is_lonely(&parts[other])));
+            let others = others.into_iter().map(|(_, other)| other);
             let fits = |&other: &usize| parts[at].iter().all(|&slot| agree(slot, leader(&parts[other])));
-            match others.into_iter().take(MAX_PARTNERS).find(fits) {
+            match others.take(MAX_PARTNERS).find(fits) {
                 Some(other) => {
                     let joined = std::mem::take(&mut parts[at]);
                     parts[other].splice(0..0, joined);
@@ -270,10 +282,4 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
     }
     // Other arrivals have been checked against the leader that it has.
     if parts.len() == 1 { vec![class.to_vec()] } else { parts }
-}
-
-/// Whether a part of a class could be refined by a value with other bits.
-fn has_freedom(terms: &Terms, arrival: &Arrival, part: &[Slot]) -> bool {
-    let lane = arrival.get(terms, leader(part));
-    !terms.is_false(lane.poison) || terms.marks(lane.bits).meets(Side::Before.freedoms())
 }

@@ -1,0 +1,68 @@
+//! Pairs each choice and pick of `before` with the one of `after` that arises in the same way.
+//!
+//! It is only a guess at how `before` should choose. Where the sides are alike, it makes their terms the same.
+
+use super::Side;
+use crate::term::{Marks, TermId, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// How a variable arose.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// With this settled value.
+    Made(TermId),
+    /// Behind uninitialised data or provenance of this width.
+    Uninitialised(bool, u32),
+    /// As a new reading of this pick; with the settled value that was read, if it was from memory.
+    Copy(TermId, Option<TermId>),
+}
+
+#[derive(Default)]
+pub struct Twins {
+    /// The variables asked for since they were last paired, if they are being recorded.
+    births: Option<Vec<(TermId, Origin)>>,
+    pub pairs: FxHashMap<TermId, TermId>,
+}
+
+impl Twins {
+    pub fn start_recording(&mut self) {
+        self.births = Some(Vec::new());
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.births.is_some()
+    }
+
+    pub fn record(&mut self, variable: TermId, origin: Origin) {
+        self.births.iter_mut().for_each(|births| births.push((variable, origin)));
+    }
+
+    /// Ends the recording, and says whether `before` made a choice during it. Variables of one origin pair off in order.
+    pub fn pair(&mut self, terms: &Terms) -> bool {
+        let (mut births, mut seen) = (self.births.take().unwrap_or_default(), FxHashSet::default());
+        births.retain(|&(variable, _)| seen.insert(variable));
+        let is_among = |variable: TermId, marks: Marks| terms.marks(variable).meets(marks);
+        let is_choice = |variable| is_among(variable, Side::Before.choices() | Side::After.choices());
+        let (olds, news): (Vec<_>, Vec<_>) = births.into_iter().partition(|it| is_among(it.0, Side::Before.freedoms()));
+        let mut families: FxHashMap<_, (usize, Vec<TermId>)> = FxHashMap::default();
+        for (variable, origin) in news {
+            families.entry((origin, is_choice(variable))).or_default().1.push(variable);
+        }
+        for &(variable, origin) in &olds {
+            let (origin, inherited) = match origin {
+                Origin::Copy(parent, read) => match self.pairs.get(&parent) {
+                    // `after` may read only once, and then makes no copy.
+                    Some(&twin) => (Origin::Copy(twin, read), Some(twin).filter(|_| !is_choice(variable))),
+                    None => continue,
+                },
+                _ => (origin, None),
+            };
+            let twin = families.get_mut(&(origin, is_choice(variable))).map(|(taken, family)| {
+                *taken += 1;
+                family[family.len().min(*taken) - 1]
+            });
+            self.pairs.extend(twin.or(inherited).map(|twin| (variable, twin)));
+        }
+        olds.iter().any(|&(variable, _)| is_choice(variable))
+    }
+}
