@@ -9,6 +9,7 @@ mod cut;
 mod effect;
 mod execute;
 mod expression;
+mod flat;
 mod float;
 mod layout;
 mod machine;

@@ -32,9 +32,9 @@ pub enum Kind {
 }
 
 pub(super) struct List<'a> {
-    world: &'a World<'a>,
-    terms: &'a Terms,
-    runs: [&'a Run; 2],
+    pub world: &'a World<'a>,
+    pub terms: &'a Terms,
+    pub runs: [&'a Run; 2],
     pub obligations: Vec<Obligation>,
     pub doubts: Vec<(TermId, String)>,
     /// Tells apart the readings that observers make of undef values.

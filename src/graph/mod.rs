@@ -5,6 +5,7 @@
 mod check;
 mod edit;
 mod effects;
+mod flat;
 mod flow;
 mod live;
 mod promote;
@@ -14,6 +15,8 @@ pub use effects::{
     Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
     TypeTag, Use,
 };
+pub use effects::{AccessType, Enclosure};
+pub use flat::{Area, Flat, FlatAccess, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
     MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS, PointerType, Scalar,
@@ -56,6 +59,8 @@ pub struct Graph {
     /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run without
     /// events is UB in such a loop.
     pub finite_loops: Vec<BlockId>,
+    /// The dialect has no poison, so neither memory nor callees give any.
+    pub lacks_poison: bool,
     /// What the reader left out that could excuse any mismatch.
     pub doubts: Vec<String>,
     /// What the reader took for granted.
@@ -162,6 +167,7 @@ impl Graph {
             promises: Promises::default(),
             pointees: Vec::new(),
             finite_loops: Vec::new(),
+            lacks_poison: false,
             doubts: Vec::new(),
             assumptions: Vec::new(),
         }

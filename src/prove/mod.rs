@@ -13,6 +13,7 @@ mod identical;
 mod induction;
 mod instantiate;
 mod propagate;
+mod quotients;
 mod satisfy;
 mod simulate;
 
