@@ -146,7 +146,7 @@ fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, d
         finding
             .assumptions
             .extend(ruled_out.into_iter().filter(|(allowed, _)| !allowed).map(|(_, text)| text.to_string()));
-        let mut uses = graphs[0].undef_input_uses().zip(graphs[1].undef_input_uses());
+        let mut uses = graphs[0].undef_input_readings().into_iter().zip(graphs[1].undef_input_readings());
         if undef_inputs && uses.any(|(before, after)| after > before.max(1)) {
             finding.assumptions.push("an input is undef in all bits of a lane or in none".into());
         }

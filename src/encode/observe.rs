@@ -1,7 +1,7 @@
 //! The points at which the outside sees what a function has done: its events, and the way it ends.
 
 use super::machine::{Machine, State};
-use super::memory::{BlockUse, Class, Pointer, Region};
+use super::memory::{Class, Pointer, Region};
 use super::{Lane, Value};
 use crate::graph::{Deed, Scalar, Type, Use};
 use crate::source::Span;
@@ -55,7 +55,7 @@ impl Machine<'_> {
         let when = self.here(when)?;
         let mut seen = |ty: Scalar, mut lane: Lane| {
             if let Scalar::Pointer(_) = ty {
-                lane.bits = terms.concat([lane.bits, self.address(Pointer::of(terms, lane.bits), BlockUse::Internal)]);
+                lane.bits = terms.concat([lane.bits, self.location(Pointer::of(terms, lane.bits))]);
             }
             Seen { ty, lane }
         };

@@ -226,7 +226,7 @@ impl<'t> Unknowns<'t> {
         let picks = site.side.picks();
         // All loads copy the same few picks, so it takes their values to tell them apart.
         let is_load = matches!(site.step, Step::Within(..)) && self.twins.borrow().is_recording();
-        let loaded = value.first().filter(|_| is_load).map(|lane| self.without_freedoms(lane.bits));
+        let loaded = value.first().filter(|lane| is_load && self.terms.marks(lane.bits).meets(picks)).map(|lane| self.without_freedoms(lane.bits));
         let mut copy = self.replace_picks(site.side, |pick| {
             self.free_from(Origin::Copy(pick, loaded), Key::Copy(pick, site), picks, self.freedom(pick))
         });
@@ -263,7 +263,14 @@ impl<'t> Unknowns<'t> {
 
     /// `term` with all that either side is free in settled, which tells whether two terms are one computation.
     pub fn without_freedoms(&self, term: TermId) -> TermId {
-        let marks = Side::Before.freedoms() | Side::After.freedoms();
+        self.settle(Side::Before.freedoms() | Side::After.freedoms(), term)
+    }
+
+    pub fn without_freedoms_of(&self, side: Side, term: TermId) -> TermId {
+        self.settle(side.freedoms(), term)
+    }
+
+    fn settle(&self, marks: Marks, term: TermId) -> TermId {
         let settled =
             self.terms.marked_variables(&[term], marks).into_iter().map(|free| (free, self.freedom(free).settled));
         Substitution::within(marks).with(settled).apply(self.terms, term)

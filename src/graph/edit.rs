@@ -1,6 +1,6 @@
 //! Changes to a graph that keep its meaning.
 
-use super::{BlockId, Exit, Graph, NodeId, Op};
+use super::{BlockId, Exit, Flow, Graph, Node, NodeId, Op};
 use crate::ops::Library;
 use index_vec::{IndexVec, index_vec};
 
@@ -65,6 +65,33 @@ impl Graph {
         for block in &mut self.blocks {
             for node in block.nodes.extract_if(.., |node| is_gone(*node)) {
                 (self.nodes[node].op, self.nodes[node].operands) = (Op::Poison, Vec::new());
+            }
+        }
+    }
+
+    /// Turns branches on constants into jumps, and empties the blocks that can then not be reached.
+    pub fn fold_branches(&mut self) {
+        for block in &mut self.blocks {
+            if let Exit::Switch { selector, cases, default } = &block.exit
+                && let Op::Constant(value) = &self.nodes[*selector].op
+            {
+                let taken = cases.iter().find(|(key, _)| key == value).map(|&(_, to)| to).or(*default);
+                block.exit = taken.map_or(Exit::Unreachable, Exit::Jump);
+            }
+        }
+        let mut is_reached = index_vec![false; self.blocks.len()];
+        Flow::of(self).order().into_iter().for_each(|block| is_reached[block] = true);
+        let homes = self.homes();
+        self.remove(|node| homes[node].is_some_and(|home| !is_reached[home]));
+        for (_, block) in self.blocks.iter_mut_enumerated().filter(|(id, _)| !is_reached[*id]) {
+            block.exit = Exit::Unreachable;
+        }
+        for (block, predecessors) in self.predecessors().iter_enumerated() {
+            for phi in self.phis(block).to_vec() {
+                if let Node { op: Op::Phi(from), operands, .. } = &mut self.nodes[phi] {
+                    let entries = from.iter().copied().zip(operands.iter().copied());
+                    (*from, *operands) = entries.filter(|(from, _)| predecessors.contains(from)).unzip();
+                }
             }
         }
     }

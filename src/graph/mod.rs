@@ -26,6 +26,7 @@ pub use types::{
 use crate::bits::Bits;
 use crate::source::{Source, Span};
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -186,12 +187,21 @@ impl Graph {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
     }
 
-    /// For each input, how often it is read if it may be undef.
-    pub fn undef_input_uses(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().map(|&id| match self.nodes[id].op {
-            Op::Input(input) if input.may_be_undef => self.uses().filter(|&(used, ..)| used == id).count(),
-            _ => 0,
-        })
+    /// For each input that may be undef, how many readings there are of it and of what is computed from it.
+    pub fn undef_input_readings(&self) -> Vec<usize> {
+        let mut users = index_vec::index_vec![Vec::new(); self.nodes.len()];
+        self.uses().for_each(|(node, _, user)| users[node].push(user));
+        let readings = |&input: &NodeId| {
+            let is_derived = |&user: &NodeId| !matches!(&self.nodes[user].op, Op::Effect(effect) if !effect.is_pure());
+            let (mut pending, mut seen, mut count) = (vec![input], FxHashSet::default(), 1);
+            while let Some(node) = pending.pop() {
+                count += users[node].len().saturating_sub(1);
+                pending.extend(users[node].iter().flatten().copied().filter(is_derived).filter(|&user| seen.insert(user)));
+            }
+            count
+        };
+        let may_be_undef = |&id: &NodeId| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef);
+        self.inputs.iter().map(|input| if may_be_undef(input) { readings(input) } else { 0 }).collect()
     }
 
     /// Whether some call is a scan, or writes through its arguments and nowhere else.

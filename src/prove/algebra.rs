@@ -148,3 +148,44 @@ impl Expander<'_> {
         Some(sum)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prove::testing::{is_satisfiable, random_sum};
+
+    #[test]
+    fn identities_are_decided_and_near_misses_are_left() {
+        let terms = Terms::default();
+        let [x, y] = [(); 2].map(|()| terms.fresh("x", 5));
+        let twice_both = terms.shl_by(terms.and(x, y), 1);
+        let identities = [
+            (terms.or(x, y), terms.sub(terms.add(x, y), terms.and(x, y))),
+            (terms.xor(x, y), terms.sub(terms.add(x, y), terms.add(terms.and(x, y), terms.and(x, y)))),
+            (terms.mul(terms.add(x, y), terms.sub(x, y)), terms.sub(terms.mul(x, x), terms.mul(y, y))),
+            (terms.binary(Op::URem, x, y), terms.sub(x, terms.mul(y, terms.binary(Op::UDiv, x, y)))),
+            (terms.binary(Op::SRem, x, y), terms.sub(x, terms.mul(y, terms.binary(Op::SDiv, x, y)))),
+            (terms.binary(Op::Shl, x, y), terms.mul(x, terms.binary(Op::Shl, terms.number(5, 1), y))),
+        ];
+        for (at, (a, b)) in identities.into_iter().enumerate() {
+            assert!(!is_satisfiable(&terms, terms.ne(a, b)), "{at}");
+            assert!(terms.is_true(simplify(&terms, terms.eq(a, b))), "{at}");
+            assert!(terms.is_false(simplify(&terms, terms.eq(a, terms.plus(b, 1)))), "{at}");
+            assert!(terms.as_const(simplify(&terms, terms.eq(a, terms.add(b, twice_both)))).is_none(), "{at}");
+        }
+    }
+
+    #[test]
+    fn an_expansion_has_the_value_of_its_term() {
+        let (terms, mut random) = (Terms::default(), fastrand::Rng::with_seed(1));
+        let variables = [(); 3].map(|()| terms.fresh("x", 3));
+        for _ in 0..60 {
+            let term = random_sum(&terms, &mut random, &variables, 3);
+            let polynomial = Expander { terms: &terms, expanded: FxHashMap::default(), depth: 0 }.expand(term);
+            let monomials = polynomial.into_iter().map(|(factors, weight)| {
+                terms.fold(Op::Mul, 3, factors.into_iter().chain([terms.constant(weight)]))
+            });
+            assert!(!is_satisfiable(&terms, terms.ne(term, terms.fold(Op::Add, 3, monomials))), "{:?}", terms.node(term));
+        }
+    }
+}

@@ -41,9 +41,7 @@ pub fn sort(terms: &Terms, goal: TermId) -> TermId {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solver::{Engine, Limit, Reply, Solver};
-    use crate::term::smtlib::Script;
-    use std::time::Duration;
+    use crate::prove::testing::is_satisfiable;
 
     #[test]
     fn sorting_keeps_the_value_and_joins_only_extrema_of_one_kind() {
@@ -59,10 +57,7 @@ mod tests {
             let sorted = nests.map(|nest| sort(&terms, nest));
             assert_eq!(sorted[0] == sorted[1], inner == outer, "{inner:?} in {outer:?}");
             for (nest, sorted) in nests.into_iter().zip(sorted) {
-                let script = Script::new(&terms, terms.ne(nest, sorted), &[]);
-                let limit = Limit { time: Duration::from_secs(60), work: None };
-                let reply = Solver::new(Engine::Linked, None).check(&script, limit);
-                assert!(matches!(reply, Reply::Unsatisfiable), "{inner:?} in {outer:?}");
+                assert!(!is_satisfiable(&terms, terms.ne(nest, sorted)), "{inner:?} in {outer:?}");
             }
         }
     }

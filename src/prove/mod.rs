@@ -16,6 +16,8 @@ mod propagate;
 mod quotients;
 mod satisfy;
 mod simulate;
+#[cfg(test)]
+mod testing;
 
 pub use concrete::run_samples;
 pub use identical::are_identical;

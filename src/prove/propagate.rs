@@ -107,3 +107,39 @@ fn drop_idle_choices(terms: &Terms, goal: TermId, solved: &mut Vec<(TermId, Term
     );
     Substitution::default().with(solved.iter().copied()).apply(terms, goal)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prove::simulate::enumerate;
+    use crate::prove::testing::{is_satisfiable, random_sum};
+    use crate::term::Program;
+
+    #[test]
+    fn a_goal_stays_as_satisfiable_as_it_was_and_its_models_carry_back() {
+        let (mut random, mut outcomes) = (fastrand::Rng::with_seed(1), FxHashSet::default());
+        for round in 0..100 {
+            let terms = Terms::default();
+            let variables = [(); 3].map(|()| terms.fresh("x", 3));
+            let conjunct = |_| {
+                let [a, b] = [random.u32(..2), 1].map(|depth| random_sum(&terms, &mut random, &variables, depth));
+                let idle = terms.ite(terms.bit(b, 0), terms.fresh("idle", 3), terms.fresh("idle", 3));
+                match random.u8(..6) {
+                    0 => terms.ult(a, b),
+                    1 => terms.bit(a, random.u32(..3)),
+                    2 if round % 10 == 0 => terms.ult(idle, a),
+                    _ => terms.eq(a, b),
+                }
+            };
+            let goal = terms.all((0..3).map(conjunct).collect::<Vec<_>>());
+            let ((simpler, definitions), expected) = (simplify(&terms, goal), is_satisfiable(&terms, goal));
+            assert_eq!(is_satisfiable(&terms, simpler), expected, "round {round}");
+            if let Some(Some(mut model)) = enumerate(&terms, &Program::new(&terms, &[simpler])) {
+                definitions.complete(&terms, &mut model);
+                assert!(model.satisfies(&terms, goal), "round {round}");
+            }
+            outcomes.insert((simpler != goal, expected));
+        }
+        assert!(outcomes.contains(&(true, true)) && outcomes.contains(&(true, false)));
+    }
+}

@@ -103,26 +103,25 @@ impl Prover<'_> {
             sums += usize::from(terms.node(term).op == Op::Add && terms.width(term) >= MIN_INTEGER_WIDTH);
             others += usize::from(!terms.is_linear(term) || is_inner_slice(terms, term));
         }
-        if sums > 2 * others && self.solver.honours_work_limits() {
-            if self.integers_have_failed {
-                match self.ask_solver(&Script::new(terms, goal, &[]), Some(BRIEF_WORK)) {
-                    Answer::Unknown(Cause::Effort) => {}
-                    answer => return answer,
-                }
-            }
-            match self.ask_solver(&Script::over_integers(terms, goal), Some(work.unwrap_or(INTEGER_WORK))) {
-                Answer::Found(model, method) if model.satisfies(terms, goal) => return Answer::Found(model, method),
-                decided @ (Answer::Never | Answer::Unknown(Cause::Time)) => return decided,
-                Answer::Unknown(Cause::Effort) if work.is_some() && self.integers_have_failed => {
-                    return Answer::Unknown(Cause::Effort);
-                }
-                Answer::Found(..) | Answer::Unknown(_) => {}
-            }
-            let answer = self.ask_solver(&Script::new(terms, goal, &[]), work);
-            self.integers_have_failed |= !matches!(answer, Answer::Unknown(_));
-            return answer;
+        let as_bits = |this: &mut Self, work| this.ask_solver(&Script::new(terms, goal, &[]), work);
+        if sums <= 2 * others || !self.solver.honours_work_limits() {
+            return as_bits(self, work);
         }
-        self.ask_solver(&Script::new(terms, goal, &[]), work)
+        if self.integers_have_failed {
+            match as_bits(self, Some(BRIEF_WORK)) {
+                Answer::Unknown(Cause::Effort) => {}
+                answer => return answer,
+            }
+        }
+        match self.ask_solver(&Script::over_integers(terms, goal), Some(work.unwrap_or(INTEGER_WORK))) {
+            Answer::Found(model, method) if model.satisfies(terms, goal) => return Answer::Found(model, method),
+            decided @ (Answer::Never | Answer::Unknown(Cause::Time)) => return decided,
+            spent @ Answer::Unknown(Cause::Effort) if work.is_some() && self.integers_have_failed => return spent,
+            Answer::Found(..) | Answer::Unknown(_) => {}
+        }
+        let answer = as_bits(self, work);
+        self.integers_have_failed |= !matches!(answer, Answer::Unknown(_));
+        answer
     }
 
     /// One query. The model that comes back has not been checked.

@@ -11,7 +11,6 @@ use z3::{Params, SatResult, Solver, Tactic};
 pub fn check(script: &Script, limit: Limit) -> Reply {
     let solver = match script.logic {
         "QF_LIA" => Tactic::new("simplify").and_then(&Tactic::new("smt")).solver(),
-        "QF_BV" if let Ok(t) = std::env::var("TAC") => t.split(',').map(Tactic::new).reduce(|a, b| a.and_then(&b)).unwrap().solver(),
         logic => Solver::new_for_logic(logic).unwrap_or_default(),
     };
     let mut params = Params::new();

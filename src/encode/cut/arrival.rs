@@ -54,6 +54,11 @@ impl Arrival {
         terms.all(self.when.into_iter().filter(|&when| !terms.marks(when).meets(Side::Before.freedoms())))
     }
 
+    /// Whether `before` has passed a cut on the way.
+    pub fn is_delayed(&self) -> bool {
+        self.leg > 0
+    }
+
     /// Whether both sides have the very contents that both have in `other`.
     pub fn shares_contents_with(&self, other: &Self) -> bool {
         self.states.iter().chain(&other.states).all(|state| state.contents == self.states[0].contents)

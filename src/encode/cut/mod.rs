@@ -41,6 +41,15 @@ pub struct Cut {
     pub is_in_cycle: bool,
 }
 
+/// How far `before` is followed past the cuts at which `after` stops. Its UB there excuses what `after` has hoisted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    /// Only if `after` does much more work, as it does once a loop is unrolled.
+    Short,
+    NextTrip,
+    Far,
+}
+
 pub struct Stage<'a> {
     world: World<'a>,
     layouts: [Layout; 2],
@@ -109,6 +118,10 @@ impl<'a> Stage<'a> {
         })
     }
 
+    pub fn can_cut(graphs: &[Graph; 2]) -> bool {
+        limits::check(graphs).is_ok()
+    }
+
     /// For each block of a graph, whether a cut can be there.
     pub fn allows_cuts(graph: &Graph) -> IndexVec<BlockId, bool> {
         limits::is_past_allocations(graph)
@@ -118,13 +131,13 @@ impl<'a> Stage<'a> {
         self.world.reads_outside.get()
     }
 
-    /// Runs `after` up to its next cuts, and `before` at least as far. With `looks_further` it goes well beyond.
+    /// Runs `after` up to its next cuts, and `before` at least as far.
     pub fn explore(
         &self,
         start: Start,
         cuts: &BTreeMap<BlockId, Cut>,
         heritage: &Heritage,
-        looks_further: bool,
+        sight: Sight,
         mediator: &mut dyn Mediator,
     ) -> Result<Region, Obstacle> {
         let world = &self.world;
@@ -134,7 +147,7 @@ impl<'a> Stage<'a> {
             *calls = inherited.cloned().collect();
             calls.len()
         };
-        let (walked, has_chosen) = world.scenario.unknowns.pairing_twins(|| self.walk(&start, cuts, looks_further, mediator));
+        let (walked, has_chosen) = world.scenario.unknowns.pairing_twins(|| self.walk(&start, cuts, sight, mediator));
         let ([before, after], legs, exits) = walked?;
         let has_lost_argument = after.machine.has_lost_argument;
         let runs = [before.machine.run, after.machine.run];
@@ -156,17 +169,21 @@ impl<'a> Stage<'a> {
         &self,
         start: &Start,
         cuts: &BTreeMap<BlockId, Cut>,
-        looks_further: bool,
+        sight: Sight,
         mediator: &mut dyn Mediator,
     ) -> Result<([Walker<'_>; 2], Vec<Leg>, Ends), Obstacle> {
         let [mut before, mut after] = Side::BOTH.map(|side| Walker::new(self, side, start, cuts));
         let mut legs = vec![before.advance(vec![start.position(Side::Before)], mediator)?];
         let exits = after.advance(vec![start.position(Side::After)], mediator)?.ends;
         let cycles: Vec<_> = exits.keys().map(|exit| cuts[exit]).filter(|cut| cut.is_in_cycle).collect();
-        let is_unrolled = looks_further || 5 * after.work() > 7 * before.work();
-        let least = if looks_further { 4 } else { 2 };
+        let is_unrolled = sight == Sight::Far || 5 * after.work() > 7 * before.work();
+        let least = match sight {
+            Sight::Short => 1,
+            Sight::NextTrip => 2,
+            Sight::Far => 4,
+        };
         while legs.len() < least || is_unrolled && legs.len() < MAX_LEGS && before.work() < 2 * after.work() {
-            let goes_on = |block: &BlockId| looks_further || cycles.iter().any(|cut| cut.blocks[0] == *block);
+            let goes_on = |block: &BlockId| sight == Sight::Far || cycles.iter().any(|cut| cut.blocks[0] == *block);
             let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| goes_on(block));
             let positions: Vec<_> = ends.map(|(&block, edge)| (block, edge.clone())).collect();
             if positions.is_empty() {
@@ -184,7 +201,7 @@ impl<'a> Stage<'a> {
 
     /// That `before` breaks no claim about aliasing in `region`.
     pub fn keeps_claims(&self, region: &Region, heritage: &Heritage) -> TermId {
-        let earlier = self.earlier_accesses(heritage).filter_map(|touch| touch.footprint.clone());
+        let earlier = self.earlier_accesses(heritage).filter_map(Touch::timeless_footprint);
         let footprints: Vec<_> = earlier.take(MAX_EARLIER_CLAIMS).chain(region.runs[0].footprints.clone()).collect();
         let terms = self.world.terms;
         terms.not(terms.any(conflicts(terms, &footprints, |_| true)))

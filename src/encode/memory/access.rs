@@ -2,7 +2,7 @@
 
 use super::bytes::{Bytes, Plane, stored_size};
 use super::contents::Change;
-use super::objects::{Class, Use};
+use super::objects::Class;
 use super::{ObjectId, Place, Pointer, Version};
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
@@ -47,7 +47,7 @@ impl Machine<'_> {
         let terms = self.terms;
         let pointer = Pointer::of(terms, self.defined_if(when, pointer));
         if alignment > 1 {
-            let address = self.address(pointer, Use::Internal);
+            let address = self.location(pointer);
             let low_bits = terms.resize(address, alignment.trailing_zeros().min(terms.width(address)));
             self.hazard(terms.and(when, terms.is_nonzero(low_bits)));
         }
@@ -227,7 +227,7 @@ impl Machine<'_> {
         );
         let may_write = if writable { self.world.is_writable(pointer.object) } else { terms.bool(true) };
         let holds = terms.all([self.is_inside(pointer, length), exists, may_write]);
-        let is_excused = if or_null { terms.is_zero(self.address(pointer, Use::Internal)) } else { terms.bool(false) };
+        let is_excused = if or_null { terms.is_zero(self.location(pointer)) } else { terms.bool(false) };
         self.hazard(terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
     }
 }

@@ -1,7 +1,6 @@
 //! Values as the bytes that hold them.
 
 use super::Pointer;
-use super::objects::Use;
 use crate::encode::Lane;
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::Site;
@@ -104,7 +103,7 @@ impl Machine<'_> {
         let mut data: Vec<_> = lanes.iter().map(|lane| lane.bits).collect();
         if let Scalar::Pointer(_) = scalar {
             let pointers: Vec<_> = data.iter().map(|&bits| Pointer::of(terms, bits)).collect();
-            data = pointers.iter().map(|&pointer| self.address(pointer, Use::Internal)).collect();
+            data = pointers.iter().map(|&pointer| self.location(pointer)).collect();
             let provenance =
                 pointers.iter().map(|pointer| terms.resize(pointer.provenance(terms), bits / 8 * PROVENANCE_BITS));
             bytes = bytes.with(Plane::Provenance, join(terms, provenance));

@@ -282,9 +282,17 @@ impl Machine<'_> {
         base
     }
 
+    /// The address, for the model's own purposes.
+    pub fn location(&mut self, pointer: Pointer) -> TermId {
+        self.terms.add(self.base_of(pointer.object, self.terms.width(pointer.offset)), pointer.offset)
+    }
+
     pub fn address(&mut self, pointer: Pointer, how: Use) -> TermId {
-        let terms = self.terms;
-        let base = self.base_of(pointer.object, terms.width(pointer.offset));
+        let (terms, address) = (self.terms, self.location(pointer));
+        // The facts about bases imply this, but only through wide arithmetic.
+        let size = self.size_of(pointer.object, terms.width(address));
+        let is_within = terms.and(terms.ult(ObjectId::AT_ZERO.term(terms), pointer.object), terms.ule(pointer.offset, size));
+        self.world.fact(terms.implies(is_within, terms.is_nonzero(address)));
         if how != Use::Internal {
             self.keep_apart(pointer.object, terms.width(pointer.offset));
             self.inspect_address(pointer, how == Use::Exposed);
@@ -292,7 +300,6 @@ impl Machine<'_> {
         if how == Use::Exposed && self.world.survey.both_expose {
             self.expose(pointer.object, terms.bool(true));
         }
-        let address = terms.add(base, pointer.offset);
         if how != Use::Internal && self.side == Side::Before {
             self.note_chance_meetings(pointer.object, address);
         }
@@ -371,7 +378,7 @@ impl Machine<'_> {
             for argument in
                 self.pointer_arguments.clone().into_iter().filter(|argument| terms.width(argument.offset) == bits)
             {
-                let address = self.address(argument, Use::Internal);
+                let address = self.location(argument);
                 self.world.fact(terms.or(terms.ult(address, start), terms.ult(end, address)));
             }
         }

@@ -50,6 +50,7 @@ impl World<'_> {
             let zero = |width| Usual::Value(crate::bits::Bits::zero(width));
             match read.plane {
                 Plane::Data => part("byte", width, Usual::Anything),
+                Plane::Poison if self.graphs[0].lacks_poison => terms.zero(width),
                 Plane::Poison => part("byte is poison", width, zero(width)),
                 Plane::Stamp => part("byte has stamp", width, zero(width)),
                 Plane::Provenance => {

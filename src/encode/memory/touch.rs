@@ -49,6 +49,11 @@ impl Touch {
         [self.when, tag, object, offset, self.length].into_iter().fold(Marks::NONE, |all, term| all | terms.marks(term))
     }
 
+    /// Its footprint, unless what that claims depends on the accesses that come between it and another.
+    pub fn timeless_footprint(&self) -> Option<Footprint> {
+        self.footprint.clone().filter(|_| self.aliasing.access_type.is_none())
+    }
+
     /// When it could break a claim. `noalias` says nothing of the objects that the function makes.
     pub fn claims(&self, terms: &Terms) -> TermId {
         match self.footprint {
@@ -66,7 +71,9 @@ impl Touch {
         let has_tag = theirs.tag.as_ref().is_none_or(|tag| own.tag.as_ref().is_some_and(|own| tag.generalises(own)));
         let has_scopes = theirs.scopes.is_empty() || theirs.scopes == own.scopes;
         let excludes = theirs.excluded.iter().all(|scope| own.excluded.contains(scope));
-        has_tag && has_scopes && excludes && (self.is_write || !new.is_write)
+        let rest = |all: &Aliasing| Aliasing { tag: None, scopes: Vec::new(), excluded: Vec::new(), ..all.clone() };
+        let has_rest = [Aliasing::default(), rest(own)].contains(&rest(theirs));
+        has_tag && has_scopes && excludes && has_rest && (self.is_write || !new.is_write)
     }
 
     /// When this happens, and takes in all the bytes of `new`.

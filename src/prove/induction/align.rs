@@ -141,7 +141,7 @@ fn partners(graphs: &[Graph; 2], [old, new]: &[Outline; 2], matched: &[[Landmark
     let is_namesake = |block: &BlockId| {
         let own = &graphs[0].blocks[*block].name;
         let is_copy = name.strip_prefix(own.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-        is_copy && own.bytes().any(|byte| byte.is_ascii_alphabetic()) && old.depth(*block) > 0
+        is_copy && own.bytes().any(|byte| byte.is_ascii_alphabetic()) && old.depth(*block) == new.depth(head)
     };
     let namesake = graphs[0].blocks.indices().filter(is_namesake).max_by_key(|&block| graphs[0].blocks[block].name.len());
     let mut loops: Vec<_> = old.flow.loops.indices().collect();

@@ -17,6 +17,8 @@ const MAX_CONDITIONS: usize = 24;
 /// Conditions on the variables of a cut, on those that stand for its cells, and on symbols of earlier regions.
 pub struct Proposal {
     pub relations: Vec<TermId>,
+    /// Those that say that an input is not undef.
+    pub defined_inputs: Vec<TermId>,
     head: usize,
     cells: Vec<(Side, Cell, Lane)>,
 }
@@ -41,7 +43,7 @@ impl Proposal {
     pub fn new(product: &Product, unknowns: &Unknowns, head: usize) -> Self {
         let (terms, stage, cut) = (product.terms, product.stage, product.cut(head));
         let (shape, sources) = (&product.shapes[&cut.blocks[1]], product.sources(head));
-        let mut proposal = Self { relations: Vec::new(), head, cells: cells(product, head) };
+        let mut proposal = Self { relations: Vec::new(), defined_inputs: Vec::new(), head, cells: cells(product, head) };
         let earlier = product.earlier_symbols(head);
         let back: Vec<_> = sources.iter().copied().filter(|&(visit, _)| visit >= head).collect();
         let mut on_entry = proposal.at(product, unknowns, sources[0]);
@@ -67,7 +69,8 @@ impl Proposal {
         }
         let region = &product.visits[head].region;
         let picks: Vec<_> = region.inputs().flat_map(|lane| terms.marked_variables(&[lane.bits], Side::After.picks())).collect();
-        proposal.relations.extend(picks.into_iter().map(|pick| terms.not(unknowns.freedom(pick).guard)));
+        proposal.defined_inputs.extend(picks.into_iter().map(|pick| terms.not(unknowns.freedom(pick).guard)));
+        proposal.relations.extend(&proposal.defined_inputs);
 
         let cycle = product.cycle(head);
         let tests = cycle.iter().flat_map(|&visit| product.visits[visit].region.branches());

@@ -44,11 +44,17 @@ fn drop_broken(prover: &mut Prover, product: &Product, proposal: &mut Proposal, 
     // An invariant must not commit `before` to a choice.
     let mut holds: Vec<_> = asked.iter().map(|&it| !terms.marks(it).meets(Side::Before.freedoms())).collect();
     let (premises, when) = (product.premises(source.0), product.arrival(source).condition(terms));
+    // That an input is not undef follows only from what `before` may choose. The rest need no quantifier.
+    let (flags, others): (Vec<_>, Vec<_>) = (0..count).partition(|&at| proposal.defined_inputs.contains(&proposal.relations[at]));
+    for at in flags {
+        holds[at] = prover.holds(&premises, &[Obligation::broken_by(terms.and_not(when, asked[at]))], Reach::Related);
+    }
+    let premises = premises.settled(prover.unknowns);
     let program = Program::new(terms, &asked);
-    let mut batches = vec![(0..count).filter(|&at| holds[at] && !terms.is_true(asked[at])).collect::<Vec<_>>()];
+    let mut batches = vec![others.into_iter().filter(|&at| holds[at] && !terms.is_true(asked[at])).collect::<Vec<_>>()];
     while let Some(mut batch) = batches.pop() {
         let broken = Obligation::broken_by(terms.and_not(when, terms.all(batch.iter().map(|&at| asked[at]))));
-        match prover.break_under(&premises, &[&broken], Reach::All, Effort::Brief) {
+        match prover.break_under(&premises, &[&broken], Reach::Related, Effort::Brief) {
             Answer::Never => {}
             Answer::Unknown(Cause::Time) => return Err(Cause::Time),
             Answer::Found(model, _) => {

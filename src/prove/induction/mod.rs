@@ -14,8 +14,8 @@ mod sketch;
 mod sweep;
 
 use super::{Answer, Cause, Effort, Prover, are_identical};
-use crate::encode::{Cell, Cut, Kind, Scenario, Side, Stage};
-use crate::graph::{BlockId, Flow, Graph};
+use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
+use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
 use align::Alignment;
 use product::{Failure, Product};
 use rustc_hash::FxHashMap;
@@ -23,6 +23,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// A function with fewer nodes is cut only in its loops.
 const MIN_NODES_TO_CUT: usize = 60;
+/// With this many effects, even a small function is quicker to prove from the few premises that each step needs.
+const MIN_EFFECTS: usize = 10;
 const MAX_PLANS: usize = 24;
 /// Invariants are looked for at this many of the loops that come before an obligation.
 const MAX_STRENGTHENED: usize = 3;
@@ -40,8 +42,12 @@ struct Plan {
     /// Those blocks with each loop's together, and the position of each.
     order: Vec<BlockId>,
     ranks: FxHashMap<BlockId, usize>,
-    looks_further: bool,
+    /// The heads of the loops that call a function which may write. They are sure to change memory and its state.
+    busy: BTreeSet<BlockId>,
+    sight: Sight,
+    /// More is tried before a conjecture or an obligation is given up.
     is_thorough: bool,
+    trusts_pairs: bool,
     loose: BTreeMap<BlockId, Vec<Cell>>,
 }
 
@@ -57,7 +63,9 @@ fn size(graph: &Graph) -> usize {
 
 /// Whether encoding the pair whole would be bounded, or needlessly large.
 pub fn is_worth_cutting(graphs: &[Graph; 2]) -> bool {
-    graphs.iter().any(|graph| size(graph) >= MIN_NODES_TO_CUT || !Flow::of(graph).loops.is_empty())
+    let effects = |graph: &Graph| graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(it) if !it.is_pure())).count();
+    let is_large = |graph| size(graph) >= MIN_NODES_TO_CUT || effects(graph) >= MIN_EFFECTS;
+    graphs.iter().any(|graph| is_large(graph) && Stage::can_cut(graphs) || !Flow::of(graph).loops.is_empty())
 }
 
 /// The graphs in the form that cutting works on.
@@ -70,6 +78,7 @@ impl Aligned {
     pub fn new(mut graphs: [Graph; 2]) -> Self {
         for graph in &mut graphs {
             graph.promote_variables();
+            graph.fold_branches();
             graph.tidy();
         }
         let mut alignment = align::align(&mut graphs);
@@ -89,7 +98,7 @@ impl Aligned {
         let mut search = Search { aligned: self, plan: self.first_plan(), partners: BTreeMap::new(), round: 0 };
         let mut reason = None;
         while search.round < MAX_PLANS {
-            trace(|| format!("plan {} further {} loose {} {:?}", search.round, search.plan.looks_further, search.plan.loose.len(), search.plan.cuts.values().map(|cut| format!("{}{}~{}", if cut.is_in_cycle {"*"} else {""}, self.graphs[0].blocks[cut.blocks[0]].name, self.graphs[1].blocks[cut.blocks[1]].name)).collect::<Vec<_>>()));
+            trace(|| format!("plan {} further {} loose {} {:?}", search.round, format!("{:?}", search.plan.sight), search.plan.loose.len(), search.plan.cuts.values().map(|cut| format!("{}{}~{}", if cut.is_in_cycle {"*"} else {""}, self.graphs[0].blocks[cut.blocks[0]].name, self.graphs[1].blocks[cut.blocks[1]].name)).collect::<Vec<_>>()));
             let outcome = search.attempt(prover, &stage);
             let setback = match outcome {
                 Ok(Ok(is_vacuous)) => return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() }),
@@ -114,10 +123,19 @@ impl Aligned {
         let heads = partners.iter().map(|(&head, olds)| Cut { blocks: [olds[0], head], is_in_cycle: true });
         let is_free = |cut: &Cut| partners.values().all(|olds| olds[0] != cut.blocks[0]);
         let cuts: BTreeMap<_, _> = pairs.filter(is_free).chain(heads).map(|cut| (cut.blocks[1], cut)).collect();
-        let mut order = Flow::of(&self.graphs[1]).order();
+        let (after, flow) = (&self.graphs[1], Flow::of(&self.graphs[1]));
+        let may_write = |&node: &NodeId| {
+            matches!(&after.nodes[node].op, Op::Effect(Effect::Call(call))
+                if !(call.declared.deeds | call.at_site.deeds).contains(Deed::WritesOther))
+        };
+        let mut order = flow.order();
+        let calling = order.iter().filter(|&&block| after.blocks[block].nodes.iter().any(may_write));
+        let busy = calling.flat_map(|&block| flow.loops_around(block)).map(|id| flow.loops[id].head).collect();
         order.retain(|block| cuts.contains_key(block));
         let ranks = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
-        Plan { cuts, order, ranks, looks_further: false, is_thorough: self.graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT), loose: BTreeMap::new() }
+        let is_thorough = self.graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT);
+        let sight = if is_thorough { Sight::NextTrip } else { Sight::Short };
+        Plan { cuts, order, ranks, busy, sight, is_thorough, trusts_pairs: false, loose: BTreeMap::new() }
     }
 }
 
@@ -137,6 +155,10 @@ struct Setback {
     loose: BTreeMap<BlockId, Vec<Cell>>,
     /// The heads of loops that may have the wrong partner.
     suspects: Vec<BlockId>,
+    /// Some value at a cut has no like on the other side.
+    has_unrelated: bool,
+    /// The two sides do not even get to a cut together.
+    is_misplaced: bool,
 }
 
 impl Search<'_> {
@@ -146,30 +168,37 @@ impl Search<'_> {
         let mut product = Product::build(prover, stage, &self.aligned.graphs, &self.plan)?;
         trace(|| format!(" built {} {:?} terms {}", product.visits.len(), started.elapsed(), prover.terms.len()));
         let mut failures = failures(prover, &product, 0..product.visits.len(), Effort::Brief)?;
-        let is_stuck = |product: &Product, failure: &Failure| self.needless(product, failure).is_empty();
-        let heads = failures.iter().filter(|failure| self.plan.is_thorough && is_stuck(&product, failure) || self.round == 2).flat_map(|failure| {
-            product.lineage(Some(failure.visit)).filter(|&visit| product.cut(visit).is_in_cycle).take(MAX_STRENGTHENED)
-        });
-        let heads: BTreeSet<_> = heads.collect();
+        let loops = |failure: &Failure| {
+            let entered = (0..product.visits.len()).find(|&visit| Some(product.cut(visit)) == failure.target);
+            let visits = entered.into_iter().chain(product.lineage(Some(failure.visit)));
+            visits.filter(|&visit| product.cut(visit).is_in_cycle).take(MAX_STRENGTHENED).collect::<Vec<_>>()
+        };
+        let is_stuck = |failure: &&Failure| self.needless(&product, failure).is_empty();
+        let mut heads: BTreeSet<_> = failures.iter().filter(is_stuck).flat_map(loops).collect();
+        let loose = heads.iter().map(|&head| (product.cut(head).blocks[1], loose_cells(&product, head)));
+        let loose: BTreeMap<_, _> = loose.filter(|(head, cells)| !cells.is_empty() && !self.plan.loose.contains_key(head)).collect();
+        if !loose.is_empty() || !self.plan.is_thorough {
+            heads.clear();
+        }
         if !heads.is_empty() {
             invariants::strengthen(prover, &mut product, &heads)?;
             failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Brief)?;
         }
-        if failures.iter().all(|failure| failure.is_open) {
+        if failures.iter().all(|failure| failure.is_open) && loose.is_empty() {
             failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Full)?;
         }
         let Some(first) = failures.first() else {
             let premise = prover.terms.all(stage.premises(&product.visits[0].region));
             return Ok(Ok(matches!(prover.unavoidable(premise, if size(&self.aligned.graphs[0]) < MIN_NODES_TO_CUT { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
         };
-        let heads = failures.iter().filter(|failure| failure.kind == Kind::Memory).filter_map(|failure| failure.target);
-        let heads = heads.filter_map(|cut| (0..product.visits.len()).find(|&at| cut.is_in_cycle && product.cut(at) == cut));
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {
             
             reason: self.explain(&product, first),
             needless: failures.iter().flat_map(|failure| self.needless(&product, failure)).collect(),
-            loose: heads.map(|head| (product.cut(head).blocks[1], loose_cells(&product, head))).collect(),
+            loose,
+            is_misplaced: first.target.is_some() && first.kind == Kind::Events,
+            has_unrelated: product.shapes.values().any(|shape| shape.unrelated().next().is_some()),
             suspects: first.target.into_iter().chain(starts).filter(|it| it.is_in_cycle).map(|it| it.blocks[1]).collect(),
         }))
     }
@@ -209,19 +238,20 @@ impl Search<'_> {
     }
 
     /// Makes the next plan, if there is one.
-    fn recover(&mut self, Setback { needless, mut loose, suspects, .. }: Setback) -> bool {
+    fn recover(&mut self, Setback { needless, loose, suspects, has_unrelated, is_misplaced, .. }: Setback) -> bool {
         self.round += 1;
         let plan = &mut self.plan;
-        loose.retain(|head, cells| !cells.is_empty() && !plan.loose.contains_key(head));
         if !plan.is_thorough && (needless.is_empty() || self.round > 3) {
-            plan.is_thorough = true;
+            (plan.is_thorough, plan.sight) = (true, Sight::NextTrip);
         } else if !needless.is_empty() {
             plan.cuts.retain(|block, _| !needless.contains(block));
             plan.loose.clear();
         } else if !loose.is_empty() {
             plan.loose.extend(loose);
-        } else if !plan.looks_further && !plan.cuts.is_empty() {
-            plan.looks_further = true;
+        } else if plan.sight != Sight::Far && !plan.cuts.is_empty() {
+            plan.sight = Sight::Far;
+        } else if has_unrelated && !plan.trusts_pairs && !is_misplaced {
+            plan.trusts_pairs = true;
         } else {
             let partners = &self.aligned.alignment.partners;
             let has_more = |head: &BlockId| self.partners.get(head).copied().unwrap_or(0) + 1 < partners[head].len();
@@ -229,7 +259,7 @@ impl Search<'_> {
             let given_up = self.partners.entry(head).or_default();
             *given_up += 1;
             plan.cuts.insert(head, Cut { blocks: [partners[&head][*given_up], head], is_in_cycle: true });
-            plan.looks_further = false;
+            (plan.sight, plan.trusts_pairs) = (Sight::NextTrip, false);
             plan.loose.clear();
         }
         true

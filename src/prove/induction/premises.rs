@@ -51,6 +51,14 @@ impl<'p> Premises<'p> {
         Self { conditions, facts, claims: LazyCell::new(Box::new(claims)), cleared: cleared.map(Into::into), twinned }
     }
 
+    /// Their instances for one way in which `before` can choose, which leave no quantifier.
+    pub fn settled(self, unknowns: &'p Unknowns) -> Self {
+        let Self { conditions, facts, claims, cleared, twinned } = self;
+        let settle = |list: Vec<TermId>| unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)));
+        let claims: Box<dyn FnOnce() -> TermId> = Box::new(move || unknowns.without_freedoms_of(Side::Before, *claims));
+        Self { conditions: settle(conditions), facts: settle(facts), claims: LazyCell::new(claims), cleared, twinned }
+    }
+
     fn given(&self, terms: &Terms, term: TermId) -> TermId {
         self.cleared.as_ref().map_or(term, |cleared| cleared.borrow_mut().apply(terms, term))
     }
@@ -139,6 +147,9 @@ impl Prover<'_> {
         let near = premises.within(terms, terms.or(broken, alike), Reach::Near);
         let with_twins = terms.and(premises.twinned(unknowns, near), alike);
         if !has_freedom(terms, alike) && self.fails_by_logic(with_twins) {
+            return Answer::Never;
+        }
+        if alike != broken && matches!(self.defeat(near, &group, Effort::NoSolver), Answer::Never) {
             return Answer::Never;
         }
         let (mut answer, mut tried) = (Answer::Unknown(Cause::Effort), None);

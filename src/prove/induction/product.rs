@@ -4,7 +4,7 @@ use super::Plan;
 use super::premises::{Premises, Reach};
 use super::sweep::Sweeper;
 use super::shape::{Approach, Shape};
-use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Slot, Stage, Start};
+use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Sight, Slot, Stage, Start};
 use crate::graph::{BlockId, Graph};
 use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{TermId, Terms};
@@ -92,15 +92,22 @@ impl<'p> Product<'p> {
 
     fn first_shape(&self, first: &Arrival, source: &Region) -> Shape {
         let cut = first.cut;
-        let is_phi = |slot: &Slot| {
+        let will_vary = |slot: &Slot| {
             let phis = self.graphs[slot.side as usize].phis(cut.blocks[slot.side as usize]);
-            cut.is_in_cycle && matches!(slot.part, Part::Value(node, _) if phis.contains(&node))
+            cut.is_in_cycle && match slot.part {
+                // A phi may have settled down in trips that were peeled off.
+                Part::Value(node, _) => phis.contains(&node) && (slot.side == Side::After || !first.is_delayed()),
+                Part::Hidden | Part::Held(..) | Part::HasLostArgument => self.plan.busy.contains(&cut.blocks[1]),
+                Part::Thrower | Part::Unwound | Part::Alive(_) => false,
+            }
         };
         // Outside loops, forgetting how memory came about is the very point of a cut.
         let [keeps_contents, keeps_lives] = first.has_changed(source).map(|has_changed| cut.is_in_cycle || !has_changed);
         let loose = self.plan.loose.get(&cut.blocks[1]).cloned().unwrap_or_default();
-        let carried = Carried { keeps_contents: keeps_contents && loose.is_empty(), keeps_lives, may_be_undef: false, loose };
-        Shape::new(self.stage, first.slots().filter(is_phi).collect(), carried)
+        let carried = Carried { keeps_contents: keeps_contents && loose.is_empty() && !self.plan.busy.contains(&cut.blocks[1]), keeps_lives, may_be_undef: false, loose };
+        let mut shape = Shape::new(self.stage, first.slots().filter(will_vary).collect(), carried);
+        shape.trusts_pairs = self.plan.trusts_pairs && cut.is_in_cycle;
+        shape
     }
 
     fn weaken(&self, prover: &mut Prover, shape: &mut Shape, source: (usize, usize)) -> bool {
@@ -112,7 +119,7 @@ impl<'p> Product<'p> {
     fn explore(&mut self, prover: &mut Prover, start: Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
         let (position, block) = (self.visits.len(), start.cut.blocks[1]);
         let heritage = self.heritage(parent.map(|(parent, _)| parent));
-        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.looks_further, &mut Sweeper::new(prover, !self.plan.is_thorough)).map_err(cause)?;
+        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.sight, &mut Sweeper::new(prover, !self.plan.is_thorough)).map_err(cause)?;
         let arrivals = self.stage.arrivals(&region, &self.plan.cuts);
         for (at, arrival) in arrivals.iter().enumerate() {
             self.incoming.entry(arrival.cut.blocks[1]).or_default().push((position, at));
@@ -134,6 +141,7 @@ impl<'p> Product<'p> {
                 (shape.forgets, is_weaker) = (true, true);
             }
             if is_weaker || self.weaken(prover, &mut shape, (last, at)) {
+                super::trace(|| format!("   back {last} -> {position} {is_weaker} {} classes, terms {}", shape.classes.len(), self.terms.len()));
                 earliest = Some(position.min(earliest.unwrap_or(position)));
             }
             self.shapes.insert(block, shape);
@@ -198,7 +206,7 @@ impl<'p> Product<'p> {
         let shape = |arrival: &Arrival| &self.shapes[&arrival.cut.blocks[1]];
         let carried: Vec<_> = arrivals.iter().map(|arrival| (arrival, &shape(arrival).carried)).collect();
         let heritage = self.heritage(self.lineage(Some(visit)).nth(1));
-        let mut conditions = stage.conditions(region, &carried, &self.plan.cuts, &heritage, self.plan.looks_further);
+        let mut conditions = stage.conditions(region, &carried, &self.plan.cuts, &heritage, self.plan.sight == Sight::Far);
         for arrival in arrivals {
             let joint = shape(arrival).joint_obligations(stage, prover.unknowns, region, arrival);
             conditions.extend(joint.into_iter().map(|obligation| (Some(arrival.cut), obligation)));

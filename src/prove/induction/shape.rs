@@ -8,7 +8,7 @@ use crate::bits::Bits;
 use crate::encode::{Arrival, Carried, Cut, Lane, Obligation, Part, Region, Side, Slot, Stage, Unknowns};
 use crate::graph::{PROVENANCE_BITS, Scalar};
 use crate::prove::Prover;
-use crate::term::{Known, TermId, Terms, Usual};
+use crate::term::{Known, Substitution, TermId, Terms, Usual};
 use indexmap::IndexMap;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -27,6 +27,8 @@ pub struct Shape {
     pub carried: Carried,
     /// It can be reached without passing the regions that its first arrivals came through.
     pub forgets: bool,
+    /// A pair of values is not split, but left to be proved with the help of invariants.
+    pub trusts_pairs: bool,
 }
 
 /// An arrival, with what is known where it comes from.
@@ -61,9 +63,13 @@ impl Shape {
     pub fn new(stage: &Stage, varying: BTreeSet<Slot>, carried: Carried) -> Self {
         let (may_be_poison, may_be_undef, known) = Default::default();
         let mut shape =
-            Self { varying, classes: Vec::new(), may_be_poison, may_be_undef, known, carried, forgets: false };
+            Self { varying, classes: Vec::new(), may_be_poison, may_be_undef, known, carried, forgets: false, trusts_pairs: false };
         shape.group_by_type(stage);
         shape
+    }
+
+    fn is_trusted(&self, class: &[Slot]) -> bool {
+        self.trusts_pairs && matches!(class, [old, new] if old.side != new.side)
     }
 
     fn group_by_type(&mut self, stage: &Stage) {
@@ -97,7 +103,10 @@ impl Shape {
     pub fn weaken(&mut self, prover: &mut Prover, stage: &Stage, approach: &Approach) -> bool {
         let (terms, Approach { arrival, region, premises, is_thorough }) = (prover.terms, approach);
         let count = self.classes.len();
-        self.classes = self.classes.iter().flat_map(|class| split(prover, stage, approach, class)).collect();
+        self.classes = self.classes.iter().flat_map(|class| match self.is_trusted(class) {
+            true => vec![class.clone()],
+            false => split(prover, stage, approach, class),
+        }).collect();
         let mut is_weaker = self.classes.len() > count;
         let mut never = |condition: TermId| {
             let broken = terms.and(arrival.condition(terms), condition);
@@ -186,12 +195,12 @@ impl Shape {
     /// other and with the rest of the region.
     pub fn joint_obligations(&self, stage: &Stage, unknowns: &Unknowns, region: &Region, arrival: &Arrival) -> Vec<Obligation> {
         let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::new());
-        let members = self.classes.iter().flat_map(|class| class.iter().map(|&slot| (slot, leader(class))));
-        for (reading, (slot, leader)) in members.enumerate().filter(|(_, (slot, leader))| slot.side == Side::Before && slot != leader) {
-            let lanes = [arrival.get(terms, slot), standard(unknowns, arrival, leader)];
+        let members = self.classes.iter().flat_map(|class| class.iter().map(move |&slot| (slot, class)));
+        for (reading, (slot, class)) in members.enumerate().filter(|(_, (slot, class))| slot.side == Side::Before && *slot != leader(class)) {
+            let lanes = [arrival.get(terms, slot), standard(unknowns, arrival, leader(class))];
             let roots: Vec<_> = lanes.iter().flat_map(|lane| [lane.bits, lane.poison]).collect();
             let mut own = Vec::new();
-            if roots.iter().any(|&root| terms.marks(root).meets(Side::Before.choices())) {
+            if self.is_trusted(class) || roots.iter().any(|&root| terms.marks(root).meets(Side::Before.choices())) {
                 own = stage.refinement(region, arrival, lanes, reading as u32);
             }
             // Past the cut each lane is read on its own, which `before` cannot follow if they share a reading.
@@ -218,6 +227,15 @@ fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
     if leader.side == Side::After { arrival.get(unknowns.terms, leader) } else { witness(unknowns, arrival, leader) }
 }
 
+/// Whether `copy` is `original` with other picks, and so has no value that `original` lacks.
+fn is_renaming(terms: &Terms, original: Lane, copy: Lane) -> bool {
+    let picks = |lane: Lane| terms.marked_variables(&[lane.bits, lane.poison], Side::After.picks());
+    let pairs: Vec<_> = picks(original).into_iter().zip(picks(copy)).collect();
+    let are_alike = pairs.iter().all(|&(a, b)| terms.width(a) == terms.width(b));
+    let mut renaming = Substitution::within(Side::After.picks()).with(pairs);
+    are_alike && [original.bits, original.poison].map(|term| renaming.apply(terms, term)) == [copy.bits, copy.poison]
+}
+
 /// The parts into which a class falls at an arrival.
 fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]) -> Vec<Vec<Slot>> {
     let (terms, unknowns, arrival) = (prover.terms, prover.unknowns, approach.arrival);
@@ -226,11 +244,14 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
         let (own, standard) = (arrival.get(terms, slot), standard(unknowns, arrival, leader));
         let mut refines = |lanes| {
             let obligations = stage.refinement(approach.region, arrival, lanes, 0);
-            obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach)
+            let t = std::time::Instant::now(); let r = obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach);
+            if t.elapsed().as_millis() > 10 { super::trace(|| format!("    agree {:?} {} {:?} {} {r} {:?}", slot, stage.describe(slot), leader, stage.describe(leader), t.elapsed())); }
+            r
         };
         match (slot.side, leader.side) {
             _ if own == standard => true,
             (Side::Before, _) => refines([own, standard]),
+            (Side::After, _) if is_renaming(terms, standard, own) => true,
             // The other way round only keeps a value from being taken for poison needlessly.
             (Side::After, _) => refines([standard, own]) && refines([own, standard]),
         }
