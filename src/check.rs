@@ -25,8 +25,9 @@ const DEEPENING_SHARE: u32 = 4;
 /// terms that one side asks for.
 const FORCED_WORK: usize = 20_000;
 const FORCED_TERMS: usize = 1_000_000;
-/// Proving by cuts gets this fraction of the time, so that a bounded verdict or a refutation can still follow.
-const CUTTING_SHARE: f32 = 0.7;
+/// Proving by cuts gets this fraction of the time, for a small function and for a large one, so that a bounded
+/// verdict or a refutation can still follow.
+const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
@@ -102,6 +103,8 @@ fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings:
 fn check_regions(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<Finding, Cause> {
     let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
     let unknowns = Unknowns::new(&terms);
+    let (now, share) = (Instant::now(), CUTTING_SHARES[usize::from(!aligned.is_small())]);
+    let deadline = now + deadline.saturating_duration_since(now).mul_f32(share);
     let proof = aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
@@ -128,9 +131,7 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
 
 fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
-    let now = Instant::now();
-    let share = now + deadline.saturating_duration_since(now).mul_f32(CUTTING_SHARE);
-    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs)).then(|| check_regions(graphs, settings, solver, share));
+    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs)).then(|| check_regions(graphs, settings, solver, deadline));
     let mut finding = match by_regions {
         Some(Ok(finding)) => finding,
         Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline) {

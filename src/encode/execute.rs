@@ -212,6 +212,7 @@ impl<'a, 'm> Executor<'a, 'm> {
     fn visit(&mut self, id: BlockId) -> Result<(), Obstacle> {
         let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else { return Ok(()) };
         (self.block, self.machine.reached, self.machine.state) = (id, edge.taken, edge.state);
+        self.machine.depth = self.layout.flow.loops_around(id).count();
         self.machine.run.visits.push((id, edge.taken));
         let mut phis = edge.values.into_iter();
         for &node in &self.graph.blocks[id].nodes {

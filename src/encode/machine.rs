@@ -81,8 +81,9 @@ pub struct Machine<'a> {
     pub state: State,
     /// The branches that lead here were taken.
     pub reached: TermId,
-    /// Of what is being encoded.
+    /// Of what is being encoded, and how many loops are around that.
     pub span: Span,
+    pub depth: usize,
     pub run: Run,
     pub pointer_arguments: Vec<Pointer>,
     /// The objects, with a pointer width, whose place in the address space is among the facts.
@@ -156,6 +157,7 @@ impl<'a> Machine<'a> {
             state,
             reached: terms.bool(true),
             span: Span::default(),
+            depth: 0,
             run: Run::default(),
             pointer_arguments: Vec::new(),
             placed: FxHashSet::default(),

@@ -57,6 +57,7 @@ enum Key {
     Made(Site),
     Copy(TermId, Site),
     Look(TermId, u32),
+    Double(TermId),
 }
 
 /// What is known of a choice or a pick.
@@ -143,6 +144,11 @@ impl<'t> Unknowns<'t> {
     /// The variable of `after` that one of `before` had best follow. That of a choice is never a pick.
     pub fn twin(&self, variable: TermId) -> Option<TermId> {
         self.twins.borrow().pairs.get(&variable).copied()
+    }
+
+    /// Another name for a choice or a pick of `after`.
+    pub fn double(&self, variable: TermId) -> TermId {
+        self.free(Key::Double(variable), self.terms.marks(variable), self.freedom(variable))
     }
 
     pub(super) fn set_twin(&self, variable: TermId, twin: TermId) {

@@ -231,7 +231,7 @@ done:
 }
 
 ; The difference is not seen until the return.
-; expect: bounded (memory is the same)
+; expect: bounded (memory)
 define void @src_late_store_differs(ptr noundef %p, i32 noundef %n) {
 entry:
   br label %loop
@@ -269,7 +269,7 @@ done:
 }
 
 ; So is a store that only before makes.
-; expect: bounded (memory is the same)
+; expect: bounded (memory)
 define void @src_late_store_dropped(ptr noundef %p, i32 noundef %n) {
 entry:
   br label %loop

@@ -50,9 +50,9 @@ impl Start {
 }
 
 impl Region {
-    /// The scalars that a side loads and stores, each with whether it stores.
-    pub fn cells(&self, side: Side) -> impl Iterator<Item = (Cell, bool)> {
-        self.runs[side as usize].accesses.iter().filter_map(|touch| {
+    /// The scalars that a side loads and stores within `depth` loops or more, each with whether it stores.
+    pub fn cells(&self, side: Side, depth: usize) -> impl Iterator<Item = (Cell, bool)> {
+        self.runs[side as usize].accesses.iter().filter(move |touch| touch.depth >= depth).filter_map(|touch| {
             Some((Cell { object: touch.pointer.object, offset: touch.pointer.offset, ty: touch.ty? }, touch.is_write))
         })
     }
@@ -189,6 +189,11 @@ impl Stage<'_> {
         machine.has_lost_argument = start.has_lost_argument[side as usize];
         machine.take_arguments();
         machine
+    }
+
+    /// How many loops of one side are around `cut`.
+    pub fn depth(&self, side: Side, cut: Cut) -> usize {
+        self.layouts[side as usize].flow.loops_around(cut.blocks[side as usize]).count()
     }
 
     pub fn usual_object(&self) -> Usual {

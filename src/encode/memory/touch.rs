@@ -14,6 +14,8 @@ pub struct Touch {
     pub is_write: bool,
     /// If it loads or stores one scalar.
     pub ty: Option<Scalar>,
+    /// How many loops are around it.
+    pub depth: usize,
     aliasing: Aliasing,
     /// If it takes part in some claim.
     pub footprint: Option<Footprint>,
@@ -36,6 +38,7 @@ impl Machine<'_> {
             length: terms.resize(length, 64),
             is_write,
             ty: None,
+            depth: self.depth,
             aliasing: aliasing.clone(),
             footprint: self.run.footprints.get(count).cloned(),
         };

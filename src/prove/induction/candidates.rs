@@ -60,7 +60,7 @@ impl Proposal {
             let [whole, first, poison] =
                 [lane.bits, number, lane.poison].map(|term| unknowns.without_freedoms(on_entry.apply(terms, term)));
             let provenance = |bits| terms.above(bits, terms.width(bits).saturating_sub(PROVENANCE_BITS));
-            proposal.relations.extend([terms.not(lane.poison), terms.implies(lane.poison, poison)]);
+            proposal.relations.extend([terms.not(lane.poison), terms.implies(lane.poison, poison), terms.implies(poison, lane.poison)]);
             proposal.relations.push(terms.or(lane.poison, terms.eq(lane.bits, whole)));
             if let Scalar::Pointer(_) = ty {
                 proposal.relations.push(terms.eq(provenance(lane.bits), provenance(whole)));

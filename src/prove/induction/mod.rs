@@ -117,6 +117,10 @@ impl Aligned {
         Err(reason.unwrap_or(Cause::Effort))
     }
 
+    pub fn is_small(&self) -> bool {
+        self.graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT)
+    }
+
     fn first_plan(&self) -> Plan {
         let Alignment { partners, pairs } = &self.alignment;
         let pairs = pairs.iter().map(|&blocks| Cut { blocks, is_in_cycle: false });
@@ -133,7 +137,9 @@ impl Aligned {
         let busy = calling.flat_map(|&block| flow.loops_around(block)).map(|id| flow.loops[id].head).collect();
         order.retain(|block| cuts.contains_key(block));
         let ranks = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
-        let is_thorough = self.graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT);
+        // Local objects bring in undef, which makes thoroughness dear.
+        let allocates = after.nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Allocate(_))));
+        let is_thorough = self.is_small() && !allocates;
         let sight = if is_thorough { Sight::NextTrip } else { Sight::Short };
         Plan { cuts, order, ranks, busy, sight, is_thorough, trusts_pairs: false, loose: BTreeMap::new() }
     }
@@ -189,7 +195,7 @@ impl Search<'_> {
         }
         let Some(first) = failures.first() else {
             let premise = prover.terms.all(stage.premises(&product.visits[0].region));
-            return Ok(Ok(matches!(prover.unavoidable(premise, if size(&self.aligned.graphs[0]) < MIN_NODES_TO_CUT { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
+            return Ok(Ok(matches!(prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
         };
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {

@@ -47,7 +47,7 @@ impl<'p> Premises<'p> {
         if let Some(cleared) = &mut cleared {
             conditions = split(conditions.into_iter().map(|condition| cleared.apply(terms, condition)).collect());
         }
-        let twinned = Substitution::within(Side::Before.freedoms()).into();
+        let twinned = Substitution::within(Side::Before.freedoms() | Side::After.freedoms()).into();
         Self { conditions, facts, claims: LazyCell::new(Box::new(claims)), cleared: cleared.map(Into::into), twinned }
     }
 
@@ -63,10 +63,15 @@ impl<'p> Premises<'p> {
         self.cleared.as_ref().map_or(term, |cleared| cleared.borrow_mut().apply(terms, term))
     }
 
-    /// `term` if `before` chooses as `after` does, wherever it has a twin.
+    /// `term` if `before` chooses as `after` does, wherever it has a twin. The variables of `after` are renamed too:
+    /// a term that is rebuilt may get another normal form, so like terms come out the same only if both are.
     fn twinned(&self, unknowns: &Unknowns, term: TermId) -> TermId {
-        let twin = |term, args| unknowns.twin(term).unwrap_or_else(|| unknowns.terms.rebuild(term, args));
-        self.twinned.borrow_mut().apply_with(unknowns.terms, term, twin)
+        let terms = unknowns.terms;
+        self.twinned.borrow_mut().apply_with(terms, term, |term, args| match unknowns.twin(term) {
+            Some(twin) => unknowns.double(twin),
+            None if args.is_empty() && !has_freedom(terms, term) => unknowns.double(term),
+            None => terms.rebuild(term, args),
+        })
     }
 
     fn within(&self, terms: &Terms, goal: TermId, reach: Reach) -> TermId {
@@ -140,12 +145,14 @@ impl Prover<'_> {
         };
         let group: Vec<_> = group.iter().map(given).collect();
         let (broken, group) = (terms.any(group.iter().map(|it| it.broken)), group.iter().collect::<Vec<_>>());
-        let alike = premises.twinned(unknowns, broken);
+        let is_open = premises.conditions.iter().chain([&broken]).any(|&it| has_freedom(terms, it));
+        let twinned = |term| if is_open { premises.twinned(unknowns, term) } else { term };
+        let alike = twinned(broken);
         if terms.is_false(alike) {
             return Answer::Never;
         }
-        let near = premises.within(terms, terms.or(broken, alike), Reach::Near);
-        let with_twins = terms.and(premises.twinned(unknowns, near), alike);
+        let near = premises.within(terms, broken, Reach::Near);
+        let with_twins = terms.and(twinned(near), alike);
         if !has_freedom(terms, alike) && self.fails_by_logic(with_twins) {
             return Answer::Never;
         }
@@ -162,7 +169,7 @@ impl Prover<'_> {
             if tried.replace((premise, effort)) == Some((premise, effort)) {
                 continue;
             }
-            let twinned = premises.twinned(unknowns, premise);
+            let twinned = twinned(premise);
             if (twinned, alike) != (premise, broken) && reach < Reach::All {
                 answer = self.defeat(twinned, &[&Obligation::broken_by(alike)], brief);
             }

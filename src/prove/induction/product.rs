@@ -140,7 +140,8 @@ impl<'p> Product<'p> {
             if !shape.forgets && self.lineage(Some(last)).all(|ancestor| ancestor != position) {
                 (shape.forgets, is_weaker) = (true, true);
             }
-            if is_weaker || self.weaken(prover, &mut shape, (last, at)) {
+            is_weaker |= self.weaken(prover, &mut shape, (last, at));
+            if is_weaker {
                 super::trace(|| format!("   back {last} -> {position} {is_weaker} {} classes, terms {}", shape.classes.len(), self.terms.len()));
                 earliest = Some(position.min(earliest.unwrap_or(position)));
             }
@@ -264,7 +265,8 @@ impl<'p> Product<'p> {
         let (terms, cycle) = (self.terms, self.cycle(head));
         let earlier = self.earlier_symbols(head);
         let is_fixed = |term: TermId| super::candidates::is_built_from(terms, term, &earlier);
-        let cells = cycle.iter().flat_map(|&visit| self.visits[visit].region.cells(side));
+        let depth = self.stage.depth(side, self.cut(head));
+        let cells = cycle.iter().flat_map(|&visit| self.visits[visit].region.cells(side, depth));
         cells.filter(|(cell, _)| is_fixed(cell.object) && is_fixed(cell.offset)).collect()
     }
 
@@ -275,7 +277,7 @@ impl<'p> Product<'p> {
         let lanes = first.slots().map(|slot| first.get(terms, slot)).chain(region.inputs());
         let mut roots: Vec<_> = lanes.flat_map(|lane| [lane.bits, lane.poison]).collect();
         roots.extend(self.stage.premises(region).into_iter().chain(first.when));
-        roots.extend(Side::BOTH.into_iter().flat_map(|side| region.cells(side)).flat_map(|(it, _)| [it.object, it.offset]));
+        roots.extend(Side::BOTH.into_iter().flat_map(|side| region.cells(side, 0)).flat_map(|(it, _)| [it.object, it.offset]));
         let is_symbol = |&term: &TermId| matches!(terms.node(term).op, crate::term::Op::Symbol(_));
         let is_free = |term: TermId| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
         terms.cone(&roots).into_iter().filter(is_symbol).filter(|&term| !is_free(term)).collect()

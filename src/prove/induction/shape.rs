@@ -112,10 +112,12 @@ impl Shape {
             let broken = terms.and(arrival.condition(terms), condition);
             terms.is_false(broken) || *is_thorough && prover.holds(premises, &[Obligation::broken_by(broken)], Reach::Related)
         };
-        for leader in self.classes.iter().map(|class| leader(class)) {
-            let lane = arrival.get(terms, leader);
+        // What is seen of a class is noted for all its slots, any of which may lead one later.
+        for class in &self.classes {
+            let (leader, lane) = (leader(class), arrival.get(terms, leader(class)));
             if leader.side == Side::After && !self.may_be_undef.contains(&leader) && !never(stage.is_undef(lane)) {
-                is_weaker |= self.may_be_undef.insert(leader);
+                self.may_be_undef.extend(class.iter().filter(|slot| slot.side == Side::After));
+                is_weaker = true;
             }
         }
         let is_clean = !region.start.carried.may_be_undef;
@@ -124,23 +126,27 @@ impl Shape {
         {
             (self.carried.may_be_undef, is_weaker) = (true, true);
         }
-        for leader in self.classes.iter().map(|class| leader(class)) {
-            let lane = witness(prover.unknowns, arrival, leader);
-            is_weaker |= !terms.is_false(lane.poison) && self.may_be_poison.insert(leader);
-            let mut seen = terms.known(lane.bits).clone();
-            // In a loop, the known bits of a number would be given up one by one.
+        for class in &self.classes {
+            let (leader, lane) = (leader(class), witness(prover.unknowns, arrival, leader(class)));
+            if !terms.is_false(lane.poison) {
+                is_weaker |= !self.may_be_poison.contains(&leader);
+                self.may_be_poison.extend(class);
+            }
             let width = terms.width(lane.bits);
+            // In a loop, the known bits of a number would be given up one by one.
             let open = match stage.type_of(leader) {
                 Some(Scalar::Pointer(_)) => Bits::low_mask(width, width - PROVENANCE_BITS),
-                Some(_) if arrival.cut.is_in_cycle => Bits::ones(width),
-                Some(_) => Bits::zero(width),
-                None => Bits::ones(width),
+                Some(_) if !arrival.cut.is_in_cycle => Bits::zero(width),
+                _ => Bits::ones(width),
             };
-            seen = Known { min: seen.min.and(&open.not()), max: seen.max.or(&open) };
-            let known = self.known.entry(leader).or_insert_with(|| seen.clone());
-            let wider = Known { min: known.min.and(&seen.min), max: known.max.or(&seen.max) };
-            is_weaker |= wider.open() != known.open();
-            *known = wider;
+            let seen = terms.known(lane.bits);
+            let seen = Known { min: seen.min.and(&open.not()), max: seen.max.or(&open) };
+            for &slot in class {
+                let known = self.known.entry(slot).or_insert_with(|| seen.clone());
+                let wider = Known { min: known.min.and(&seen.min), max: known.max.or(&seen.max) };
+                is_weaker |= slot == leader && wider.open() != known.open();
+                *known = wider;
+            }
         }
         is_weaker
     }
