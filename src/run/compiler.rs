@@ -9,5 +9,8 @@ pub fn capture(command: &[OsString], options: &Options) -> Result<Pairs, String>
     if super::llc::recognises(&command[0]) {
         return super::llc::capture(command, options);
     }
+    if super::gcc::recognises(&command[0]) {
+        return super::gcc::capture(command, options);
+    }
     Err(format!("`{}` is not a compiler that `refines run` knows", Path::new(&command[0]).display()))
 }
