@@ -5,11 +5,13 @@
 
 mod arguments;
 mod calls;
+mod cut;
 mod effect;
 mod execute;
 mod expression;
 mod flat;
 mod float;
+mod layout;
 mod machine;
 mod memory;
 mod obligations;
@@ -18,9 +20,12 @@ mod operation;
 mod problem;
 mod promises;
 mod survey;
+mod twins;
 mod unknowns;
 mod world;
 
+pub use cut::{Arrival, Carried, Cell, Cut, Heritage, Part, Region, Sight, Slot, Stage, Start};
+pub use execute::Mediator;
 pub use machine::Run;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;

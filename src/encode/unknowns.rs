@@ -4,15 +4,16 @@
 //! a value replaces the picks in it by new ones. Each is named by where it arises, so encoding a graph again, even
 //! with its inputs fixed, gives the same variables.
 
+use super::twins::{Origin, Twins};
 use super::{Lane, Value};
-use crate::graph::{Graph, LoopId, NodeId};
+use crate::graph::{BlockId, Graph, LoopId, NodeId};
 use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
     Before,
     After,
@@ -21,6 +22,12 @@ pub enum Side {
 /// One combination of iterations of the loops around a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trip(u32);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Stretch {
+    Loop(Trip, LoopId),
+    Cut(BlockId),
+}
 
 /// A step within one execution of one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +43,7 @@ pub enum Step {
     /// Reading the operand at this position.
     Operand(usize),
     /// Being read by the exit of this block.
-    Exit(crate::graph::BlockId),
+    Exit(BlockId),
     /// A free choice within an operation, by lane and order.
     Within(usize, u32),
 }
@@ -50,6 +57,7 @@ enum Key {
     Made(Site),
     Copy(TermId, Site),
     Look(TermId, u32),
+    Double(TermId),
 }
 
 /// What is known of a choice or a pick.
@@ -65,10 +73,11 @@ pub struct Unknowns<'t> {
     pub terms: &'t Terms,
     symbols: RefCell<FxHashMap<Key, SymbolId>>,
     freedoms: RefCell<FxHashMap<TermId, Freedom>>,
-    trips: RefCell<FxHashMap<(Trip, LoopId, u32), Trip>>,
+    trips: RefCell<FxHashMap<(Stretch, u32), Trip>>,
     objects: RefCell<IndexSet<(u32, Trip)>>,
     sites: RefCell<IndexSet<Site>>,
     probes: RefCell<IndexSet<TermId>>,
+    twins: RefCell<Twins>,
 }
 
 /// Which executions an encoding covers.
@@ -93,6 +102,8 @@ pub struct Scenario<'a> {
 pub type Values<'a> = &'a dyn Fn(SymbolId, &[TermId]) -> TermId;
 
 impl Side {
+    pub const BOTH: [Self; 2] = [Self::Before, Self::After];
+
     pub fn choices(self) -> Marks {
         Marks(1 << (2 * self as u8))
     }
@@ -116,6 +127,7 @@ impl<'t> Unknowns<'t> {
             objects: RefCell::default(),
             sites: RefCell::default(),
             probes: RefCell::default(),
+            twins: RefCell::default(),
         }
     }
 
@@ -123,10 +135,39 @@ impl<'t> Unknowns<'t> {
         self.freedoms.borrow()[&variable]
     }
 
+    /// Runs `encode`, and pairs the variables that it asks for. Also says whether `before` made a choice in it.
+    pub(super) fn pairing_twins<T>(&self, encode: impl FnOnce() -> T) -> (T, bool) {
+        self.twins.borrow_mut().start_recording();
+        (encode(), self.twins.borrow_mut().pair(self.terms))
+    }
+
+    /// The variable of `after` that one of `before` had best follow. That of a choice is never a pick.
+    pub fn twin(&self, variable: TermId) -> Option<TermId> {
+        self.twins.borrow().pairs.get(&variable).copied()
+    }
+
+    /// Another name for a choice or a pick of `after`.
+    pub fn double(&self, variable: TermId) -> TermId {
+        self.free(Key::Double(variable), self.terms.marks(variable), self.freedom(variable))
+    }
+
+    pub(super) fn set_twin(&self, variable: TermId, twin: TermId) {
+        self.twins.borrow_mut().pairs.insert(variable, twin);
+    }
+
     pub fn trip(&self, outer: Trip, of: LoopId, iteration: u32) -> Trip {
+        self.numbered_trip(Stretch::Loop(outer, of), iteration)
+    }
+
+    /// For one of the walks that start at the cut in this block of `after`.
+    pub fn walk(&self, cut: BlockId, number: u32) -> Trip {
+        self.numbered_trip(Stretch::Cut(cut), number)
+    }
+
+    fn numbered_trip(&self, stretch: Stretch, number: u32) -> Trip {
         let mut trips = self.trips.borrow_mut();
         let next = Trip(trips.len() as u32 + 1);
-        *trips.entry((outer, of, iteration)).or_insert(next)
+        *trips.entry((stretch, number)).or_insert(next)
     }
 
     fn symbol(&self, key: Key, declare: impl FnOnce() -> Symbol) -> SymbolId {
@@ -134,6 +175,15 @@ impl<'t> Unknowns<'t> {
     }
 
     fn free(&self, key: Key, marks: Marks, freedom: Freedom) -> TermId {
+        let origin = match key {
+            Key::Copy(pick, _) => Origin::Copy(pick, None),
+            Key::Uninitialised(_, is_data, width) => Origin::Uninitialised(is_data, width),
+            _ => Origin::Made(freedom.settled),
+        };
+        self.free_from(origin, key, marks, freedom)
+    }
+
+    fn free_from(&self, origin: Origin, key: Key, marks: Marks, freedom: Freedom) -> TermId {
         let side = if marks.meets(Side::Before.freedoms()) { "before" } else { "after" };
         let kind = if marks.meets(Side::Before.picks() | Side::After.picks()) { "undef" } else { "choice" };
         let width = self.terms.width(freedom.settled);
@@ -141,6 +191,7 @@ impl<'t> Unknowns<'t> {
             self.symbol(key, || Symbol { label: format!("{side} {kind}"), width, marks, usual: Usual::Anything });
         let variable = self.terms.variable(symbol);
         self.freedoms.borrow_mut().insert(variable, freedom);
+        self.twins.borrow_mut().record(variable, origin);
         variable
     }
 
@@ -179,16 +230,25 @@ impl<'t> Unknowns<'t> {
     /// The value as a new use reads it.
     pub fn anew(&self, site: Site, value: &[Lane]) -> Value {
         let picks = site.side.picks();
-        let mut copy =
-            self.replace_picks(site.side, |pick| self.free(Key::Copy(pick, site), picks, self.freedom(pick)));
+        // All loads copy the same few picks, so it takes their values to tell them apart.
+        let is_load = matches!(site.step, Step::Within(..)) && self.twins.borrow().is_recording();
+        let loaded = value.first().filter(|lane| is_load && self.terms.marks(lane.bits).meets(picks)).map(|lane| self.without_freedoms(lane.bits));
+        let mut copy = self.replace_picks(site.side, |pick| {
+            self.free_from(Origin::Copy(pick, loaded), Key::Copy(pick, site), picks, self.freedom(pick))
+        });
         value.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
     /// A lane as the observer with this number reads it.
     pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
         let mut copy = self.replace_picks(side, |pick| {
-            let is_probe = self.probes.borrow().contains(&pick);
-            if is_probe { pick } else { self.free(Key::Look(pick, number), side.picks(), self.freedom(pick)) }
+            if self.probes.borrow().contains(&pick) {
+                return pick;
+            }
+            let look = |side: Side, pick| self.free(Key::Look(pick, number), side.picks(), self.freedom(pick));
+            let own = look(side, pick);
+            self.twin(pick).into_iter().for_each(|twin| self.set_twin(own, look(Side::After, twin)));
+            own
         });
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
     }
@@ -202,12 +262,21 @@ impl<'t> Unknowns<'t> {
 
     /// The picks behind uninitialised memory. Whoever reads them must renew them.
     pub fn uninitialised(&self, side: Side, is_data: bool, width: u32) -> TermId {
-        self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width))
+        let picks = Side::BOTH.map(|side| self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width)));
+        self.set_twin(picks[0], picks[1]);
+        picks[side as usize]
     }
 
     /// `term` with all that either side is free in settled, which tells whether two terms are one computation.
     pub fn without_freedoms(&self, term: TermId) -> TermId {
-        let marks = Side::Before.freedoms() | Side::After.freedoms();
+        self.settle(Side::Before.freedoms() | Side::After.freedoms(), term)
+    }
+
+    pub fn without_freedoms_of(&self, side: Side, term: TermId) -> TermId {
+        self.settle(side.freedoms(), term)
+    }
+
+    fn settle(&self, marks: Marks, term: TermId) -> TermId {
         let settled =
             self.terms.marked_variables(&[term], marks).into_iter().map(|free| (free, self.freedom(free).settled));
         Substitution::within(marks).with(settled).apply(self.terms, term)

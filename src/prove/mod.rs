@@ -10,14 +10,18 @@ mod extrema;
 mod functions;
 mod guess;
 mod identical;
+mod induction;
 mod instantiate;
 mod propagate;
 mod quotients;
 mod satisfy;
 mod simulate;
+#[cfg(test)]
+mod testing;
 
 pub use concrete::run_samples;
 pub use identical::are_identical;
+pub use induction::{Aligned, is_worth_cutting};
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;
@@ -40,6 +44,8 @@ pub enum Cause {
     /// More effort may decide it.
     Effort,
     Time,
+    /// The sides differ, but only where the encoding is too rough to be trusted, for this reason.
+    Doubt(String),
     Other(String),
 }
 
@@ -68,6 +74,7 @@ pub struct Prover<'a> {
     pub deadline: Instant,
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
+    stand_ins: FxHashMap<TermId, TermId>,
     /// Bit-blasting has decided a query that the integers could not, so it now goes first.
     integers_have_failed: bool,
     /// Every mismatch is doubted, so a model is worth no more than a reason for `unknown`, and need not be a true one.
@@ -90,7 +97,7 @@ impl Answer {
             match ask(case) {
                 Self::Never => {}
                 Self::Unknown(Cause::Effort) if matches!(sofar, Self::Unknown(_)) => {}
-                unknown @ Self::Unknown(Cause::Effort | Cause::Other(_)) => sofar = unknown,
+                unknown @ Self::Unknown(Cause::Effort | Cause::Doubt(_) | Cause::Other(_)) => sofar = unknown,
                 decisive => return decisive,
             }
         }
@@ -106,6 +113,7 @@ impl<'a> Prover<'a> {
             solver,
             deadline,
             answers: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
             integers_have_failed: false,
             cannot_refute: false,
             method: Method::Rewriting,
@@ -152,10 +160,7 @@ impl<'a> Prover<'a> {
         match self.defeat(terms.and_not(premise, problem.doubt()), group, effort.min(Effort::Brief)) {
             Answer::Unknown(Cause::Effort) if effort == Effort::NoSolver => Answer::Unknown(Cause::Effort),
             found @ Answer::Found(..) => found,
-            _ => Answer::Unknown(Cause::Other(format!(
-                "there is a mismatch, but {}",
-                first.map_or("", |(_, reason)| reason)
-            ))),
+            _ => Answer::Unknown(Cause::Doubt(first.map(|(_, reason)| reason.clone()).unwrap_or_default())),
         }
     }
 
