@@ -217,7 +217,7 @@ impl<'a> Checker<'a> {
                 match self.prover.counterexample(problem, effort) {
                     Answer::Never => {}
                     Answer::Found(model, method) => return Err(self.refutation(*scenario, &model, method).into()),
-                    Answer::Unknown(why @ Cause::Other(_)) if scenario.terms().is_true(problem.doubt()) => {
+                    Answer::Unknown(why @ Cause::Doubt(_)) if scenario.terms().is_true(problem.doubt()) => {
                         return Err(unknown(why).into());
                     }
                     Answer::Unknown(why) => cause = cause.or(Some(why)),

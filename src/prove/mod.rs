@@ -127,7 +127,7 @@ impl<'a> Prover<'a> {
         let mut is_lost = false;
         let answer = Answer::of_any(self.groups(&problem.obligations), |group| {
             let answer = if is_lost { Answer::Never } else { self.break_group(problem, &group, effort) };
-            is_lost |= self.cannot_refute && matches!(answer, Answer::Unknown(Cause::Other(_)));
+            is_lost |= self.cannot_refute && matches!(answer, Answer::Unknown(Cause::Doubt(_)));
             answer
         });
         self.cannot_refute = false;
