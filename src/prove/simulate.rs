@@ -104,7 +104,7 @@ impl Sampler {
         let fraction = match random.u8(..4) {
             // The product of two of these often lies halfway between two floats.
             _ if self.theme.is_some_and(|theme| theme < 4) => {
-                let digits = fraction_bits / 2 + 1 - random.u32(..=fraction_bits % 2 ^ 1);
+                let digits = fraction_bits / 2 + random.u32(..2);
                 any_bits(random, fraction_bits).or(&Bits::new(fraction_bits, 1)).shl(fraction_bits - digits)
             }
             0 | 1 => Bits::zero(fraction_bits),

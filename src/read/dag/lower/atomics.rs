@@ -92,7 +92,7 @@ impl Lowering<'_, '_> {
             }
         };
         if let Some(new) = new {
-            let new = self.to_bytes(new)?;
+            let new = self.encode_bytes(new)?;
             self.visible_store(&place, new)?;
         }
         if let Some(ty) = self.result_types()?.first().filter(|_| opcode.starts_with("Atomic")) {

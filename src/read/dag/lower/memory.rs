@@ -169,7 +169,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// A value that does not fill its bytes is padded with zeros.
-    pub(super) fn to_bytes(&mut self, mut value: NodeId) -> Outcome<NodeId> {
+    pub(super) fn encode_bytes(&mut self, mut value: NodeId) -> Outcome<NodeId> {
         let size = self.width_of(value).div_ceil(8);
         if self.width_of(value) != 8 * size {
             value = self.as_integer(value)?;
@@ -179,7 +179,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// It is poison if the padding is not zero.
-    pub(super) fn of_bytes(&mut self, mut value: NodeId, ty: Type) -> Outcome<NodeId> {
+    pub(super) fn decode_bytes(&mut self, mut value: NodeId, ty: Type) -> Outcome<NodeId> {
         if self.width_of(value) != width(&ty) {
             value = self.as_integer(value)?;
             value = self.apply("isd.truncate", &["nuw"], &[value], Type::int(width(&ty)))?;
@@ -220,7 +220,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn load_value(&mut self, place: &Place, ty: Type) -> Outcome<NodeId> {
         let loaded = self.load_bytes(place, width(&ty).div_ceil(8))?;
-        self.of_bytes(loaded, ty)
+        self.decode_bytes(loaded, ty)
     }
 
     /// A load that is an event if its memory operand makes it one.
@@ -229,11 +229,11 @@ impl<'a> Lowering<'a, '_> {
             return self.load_value(place, ty);
         }
         let loaded = self.visible_access(place, width(&ty).div_ceil(8), operand)?;
-        self.of_bytes(loaded, ty)
+        self.decode_bytes(loaded, ty)
     }
 
     pub(super) fn store_as_stated(&mut self, place: &Place, value: NodeId, operand: &MemoryOperand) -> Outcome<()> {
-        let value = self.to_bytes(value)?;
+        let value = self.encode_bytes(value)?;
         if !operand.is_volatile && operand.atomicity.is_empty() {
             return self.store_bytes(place, value);
         }
@@ -268,7 +268,7 @@ impl<'a> Lowering<'a, '_> {
         is_packed: bool,
     ) -> Outcome<Vec<Place>> {
         let bits = ty.element().map_or(1, Scalar::width);
-        if bits % 8 != 0 || self.lanes_in(mask) != ty.lane_count() {
+        if !bits.is_multiple_of(8) || self.lanes_in(mask) != ty.lane_count() {
             return Err(self.malformed());
         }
         let (size, mut next, mut places) = (u64::from(bits / 8), start.clone(), Vec::new());
@@ -328,7 +328,7 @@ impl<'a> Lowering<'a, '_> {
         }
         places.iter().enumerate().try_for_each(|(at, place)| {
             let lane = self.lane(value, at)?;
-            let lane = self.to_bytes(lane)?;
+            let lane = self.encode_bytes(lane)?;
             self.store_bytes(place, lane)
         })
     }

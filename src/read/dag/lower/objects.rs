@@ -315,7 +315,7 @@ impl Lowering<'_, '_> {
         let op = |element| if let Element::Bits(bits) = element { Op::Constant(bits) } else { Op::Undef };
         let lanes = elements.into_iter().map(|element| self.literal(op(element), Type::Scalar(lane))).collect();
         let value = self.join(lanes, ty)?;
-        let contents = self.to_bytes(value)?;
+        let contents = self.encode_bytes(value)?;
         self.extents.insert(id, self.lanes_in(contents) as u64);
         self.initialise(start, contents)
     }

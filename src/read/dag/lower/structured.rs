@@ -60,7 +60,7 @@ impl Lowering<'_, '_> {
             }
             ("X86ISD::VEXTRACT_STORE", &[_, pointer]) => {
                 let (value, place) = (self.operands()[0], self.place_of(pointer, &operand)?);
-                let all = self.to_bytes(value)?;
+                let all = self.encode_bytes(value)?;
                 let low = self.slice(all, 0, self.part_stated(&operand, &self.type_of(all))?)?;
                 self.store_as_stated(&place, low, &operand)?;
                 Vec::new()
@@ -161,12 +161,13 @@ impl Lowering<'_, '_> {
         } else {
             let all = self.load_as_stated(&place, stored.clone(), operand)?;
             for vector in 0..count {
+                let kept = values.get(vector).copied().filter(|_| layout == Layout::Lane);
                 let own = (0..elements.len()).filter(|&at| elements[at].0 == vector);
                 let parts: Vec<_> = own.map(|at| self.lane(all, at)).collect::<Outcome<_>>()?;
-                results.push(match layout {
-                    Layout::Lane => self.splice(values[vector], chosen, parts[0])?,
-                    Layout::Replicated => self.join(vec![parts[0]; lanes], ty.clone())?,
-                    Layout::Interleaved | Layout::Consecutive => self.join(parts, ty.clone())?,
+                results.push(match kept {
+                    Some(kept) => self.splice(kept, chosen, parts[0])?,
+                    None if layout == Layout::Replicated => self.join(vec![parts[0]; lanes], ty.clone())?,
+                    None => self.join(parts, ty.clone())?,
                 });
             }
         }
