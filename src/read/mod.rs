@@ -9,7 +9,7 @@ mod graph;
 mod llvm;
 mod tokens;
 
-pub use dag::Triple;
+pub use dag::{Triple, within as dags};
 pub use gimple::{DumpName, Program, Series};
 pub use llvm::Release;
 

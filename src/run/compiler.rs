@@ -6,6 +6,9 @@ use std::path::Path;
 
 /// Runs `command`, which is not empty, and reads the steps that it took.
 pub fn capture(command: &[OsString], options: &Options) -> Result<Pairs, String> {
+    if super::llc::recognises(&command[0]) {
+        return super::llc::capture(command, options);
+    }
     if super::gcc::recognises(&command[0]) {
         return super::gcc::capture(command, options);
     }

@@ -3,4 +3,5 @@
 pub mod bitcode;
 pub mod compiler;
 mod gcc;
+mod llc;
 pub mod workers;

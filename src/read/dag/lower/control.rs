@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// They order other nodes or carry remarks for tools, and do nothing themselves.
 const IDLE: &[&str] = &["TokenFactor", "callseq_start", "callseq_end", "JUMP_TABLE_DEBUG_INFO", "pseudoprobe"];
 const STACK_POINTERS: &[&str] = &["$rsp", "$esp", "$sp", "$x2"];
+pub const ACCUMULATORS: &[&str] = &["$al", "$ax", "$eax", "$rax"];
 const SUCCESSOR: Type = Type::int(64);
 
 #[derive(Default)]
@@ -79,7 +80,9 @@ impl<'a> Lowering<'a, '_> {
             _ if is_call(node) => self.call()?,
             _ if is_return(node) => {
                 let arguments = self.arguments()?;
-                self.direct_operands(0).into_iter().for_each(|(name, value)| self.output(format!("the returned {name}"), value));
+                self.direct_operands(0)
+                    .into_iter()
+                    .for_each(|(name, value)| self.output(format!("the returned {name}"), value));
                 self.return_with(arguments)?;
             }
             _ => return self.branch(),
@@ -92,22 +95,44 @@ impl<'a> Lowering<'a, '_> {
         is_return(root) || is_tail_call(root)
     }
 
+    fn is_zero_register(&self, name: &str) -> bool {
+        matches!((self.target.architecture, name), (Architecture::RiscV, "$x0") | (_, "$xzr" | "$wzr" | "$noreg"))
+    }
+
+    /// A register as an operand is mostly a name, whose value nothing reads. Otherwise it is a reserved one.
+    pub(super) fn register_operand(&mut self, ty: Type) -> Outcome<NodeId> {
+        let name = self.node().details;
+        let reads_it = |user: &Node| {
+            let names = if matches!(user.opcode, "CopyToReg" | "CopyFromReg") { 2 } else { 0 };
+            !is_call(user) && !is_return(user) && !user.opcode.starts_with("inlineasm")
+                && user.operands.iter().skip(names).any(|operand| operand.node == self.id)
+        };
+        if self.is_zero_register(name) || !self.dag.nodes.iter().any(reads_it) {
+            return Ok(self.constant(ty, 0));
+        }
+        if self.dag.nodes.iter().any(|it| it.opcode == "CopyToReg" && register(self.dag, it) == Some(name)) {
+            return Err(self.refuse("a register that is both set and used as an operand"));
+        }
+        Ok(self.input(name.into(), ty))
+    }
+
     fn read_register(&mut self) -> Outcome<NodeId> {
         let (name, ty) = (register(self.dag, self.node()).ok_or_else(|| self.malformed())?, self.ty()?);
         let is_stack_pointer =
             STACK_POINTERS.contains(&name) && (name != "$x2" || self.target.architecture == Architecture::RiscV);
-        if let Some((left, earlier)) = self.producer(name).filter(|_| !is_stack_pointer) {
+        if let Some(left) = self.producer(name).filter(|_| !is_stack_pointer) {
             return match left {
                 Left::By(event) => Ok(self.input(format!("{name} after {event}"), ty)),
-                Left::Result(value) => self.part_of_result(value, earlier, ty),
-                Left::WithFlags(value, flags) => Ok(if name == "$eflags" { flags } else { value }),
+                Left::Result(value) => self.part_of_result(value, name, ty),
+                Left::WithFlags(_, flags) if name == "$eflags" => Ok(flags),
+                Left::WithFlags(value, _) if ACCUMULATORS.contains(&name) => Ok(value),
+                Left::WithFlags(..) => Err(self.refuse("reading a register that the exchange before it does not set")),
             };
         }
-        let is_zero = matches!((self.target.architecture, name), (Architecture::RiscV, "$x0") | (_, "$xzr" | "$wzr"));
         let written =
             self.control.copies.iter().rfind(|&&(copy, own, _)| own == name && self.order.follows(self.id, copy));
         match written {
-            _ if is_zero => Ok(self.constant(ty, 0)),
+            _ if self.is_zero_register(name) => Ok(self.constant(ty, 0)),
             Some(&(_, _, value)) if name.starts_with('%') || is_stack_pointer => self.cast(value, ty),
             Some(_) => Err(self.refuse("reading back a physical register")),
             None if name.starts_with('%') || is_stack_pointer || self.events.is_empty() => {
@@ -117,16 +142,15 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    /// What the node that sets this register left, and how many bits were read from it before.
-    fn producer(&self, name: &str) -> Option<(Left, u32)> {
-        let (mut at, mut earlier) = (self.id, 0);
+    /// What the node that sets this register left.
+    fn producer(&self, name: &str) -> Option<Left> {
+        let mut at = self.id;
         loop {
             let chain = || self.dag.edge(at, "ch").filter(|_| name.starts_with('$'));
             at = self.dag.edge(at, "glue").or_else(chain)?.node;
             match self.dag.nodes[at].opcode {
-                "callseq_end" => {}
-                "CopyFromReg" => earlier += self.values[at][0].map_or(0, |value| self.width_of(value)),
-                _ => return Some((self.control.left.get(&at)?.clone(), earlier)),
+                "callseq_end" | "CopyFromReg" => {}
+                _ => return self.control.left.get(&at).cloned(),
             }
         }
     }
@@ -173,7 +197,8 @@ impl<'a> Lowering<'a, '_> {
     /// The values that a call or a return takes other than in registers, as x87's results are.
     fn direct_operands(&self, first: usize) -> Vec<(String, NodeId)> {
         let is_direct = |&operand: &Use| !matches!(self.dag.opcode_of(operand), "Register" | "TargetConstant");
-        let values = self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
+        let values =
+            self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
         values.enumerate().map(|(at, value)| (format!("operand {}", at + 1), value)).collect()
     }
 
@@ -189,6 +214,12 @@ impl<'a> Lowering<'a, '_> {
             format!("the {kind}{}{}", name.map_or(String::new(), |name| format!(" of {name}")), self.immediates());
         self.event(label, if is_made_up { Nature::Open } else { Nature::Firm }, true)?;
         self.show("the callee", self.operands()[0]);
+        let mut starts = self.dag.nodes.iter_enumerated().filter(|&(id, it)| it.opcode == "callseq_start" && self.order.follows(self.id, id));
+        let room = starts.next_back().and_then(|(_, start)| self.value(*start.operands.get(1)?));
+        room.filter(|_| !is_tail_call(node)).into_iter().for_each(|room| self.show("the room for arguments", room));
+        if !is_tail_call(node) {
+            self.assume("calls return".into());
+        }
         self.direct_operands(1).into_iter().for_each(|(name, value)| self.show(&name, value));
         self.control.has_ended |= is_tail_call(node);
         self.pass_registers()
@@ -241,29 +272,32 @@ impl<'a> Lowering<'a, '_> {
         };
         // A branch on undef or poison goes either way.
         let is_taken = self.apply("isd.freeze", &[], &[is_taken], Type::BOOL)?;
-        // Addresses differ from run to run, and names may be missing or shared.
-        let is_in_other = self.other.nodes.iter().any(|it| it.opcode == "BasicBlock" && it.details == block.details);
-        let name = block.bracketed().rsplit_once("0x").map_or("", |(name, _)| name.trim());
-        let namesakes = |dag: &Dag| {
-            dag.nodes
-                .iter()
-                .filter(|it| it.opcode == "BasicBlock" && it.bracketed().starts_with(&format!("{name} 0x")))
-                .count()
-        };
-        let goes_by_name = !is_in_other && !name.is_empty() && namesakes(self.dag) == 1 && namesakes(self.other) == 1;
-        if !is_in_other
-            && !goes_by_name
-            && self
-                .other
-                .nodes
-                .iter()
-                .all(|it| it.opcode != "BasicBlock" || !self.dag.nodes.iter().any(|own| own.details == it.details))
-        {
-            self.doubt("the blocks of the two sides could not be matched");
-        }
-        let successor = self.input(format!("block {}", if goes_by_name { name } else { block.bracketed() }), SUCCESSOR);
+        let successor = self.block_named(block.bracketed());
         self.control.branches.push((is_taken, successor));
         Ok(Some(Vec::new()))
+    }
+
+    /// A block prints as a name, which may be empty or shared, and an address, which differs from run to run.
+    fn block_named(&mut self, text: &'a str) -> NodeId {
+        let blocks = |dag: &Dag<'a>| {
+            dag.nodes.iter().filter(|it| it.opcode == "BasicBlock").map(Node::bracketed).collect::<Vec<_>>()
+        };
+        let (ours, theirs) = (blocks(self.dag), blocks(self.other));
+        let name = |text: &'a str| text.rsplit_once("0x").map_or(text, |(name, _)| name.trim());
+        let is_one_run = theirs.is_empty() || ours.iter().any(|block| theirs.contains(block));
+        let is_unique = |blocks: &[&'a str]| blocks.iter().filter(|other| name(other) == name(text)).count() == 1;
+        let goes_by_name = !is_one_run && !name(text).is_empty() && is_unique(&ours) && is_unique(&theirs);
+        if !is_one_run && !goes_by_name {
+            self.doubt("the blocks of the two sides could not be matched");
+        }
+        self.input(format!("block {}", if goes_by_name { name(text) } else { text }), SUCCESSOR)
+    }
+
+    /// Where the branches so far lead.
+    pub(super) fn successor(&mut self) -> Outcome<NodeId> {
+        let next = self.input("the next block".into(), SUCCESSOR);
+        let mut branches = self.control.branches.clone().into_iter().rev();
+        branches.try_fold(next, |rest, (is_taken, block)| self.select(is_taken, block, rest))
     }
 
     /// What the rest of the function gets from this block.
@@ -279,10 +313,7 @@ impl<'a> Lowering<'a, '_> {
         if self.control.has_ended {
             return Ok(());
         }
-        let mut successor = self.input("the next block".into(), SUCCESSOR);
-        for (is_taken, block) in std::mem::take(&mut self.control.branches).into_iter().rev() {
-            successor = self.select(is_taken, block, successor)?;
-        }
+        let successor = self.successor()?;
         self.output("the successor".into(), successor);
         self.event("the end of the block".into(), Nature::Firm, true)
     }

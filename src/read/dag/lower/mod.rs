@@ -68,6 +68,7 @@ struct Lowering<'a, 's> {
     shared: &'s mut Shared,
     objects: &'s objects::Objects<'a>,
     origins: &'s IndexVec<Id, objects::Origin>,
+    is_after: bool,
     vscale: u32,
     graph: Graph,
     /// The results of each node, but for chains and glue.
@@ -79,8 +80,6 @@ struct Lowering<'a, 's> {
     latest_event_node: Option<Id>,
     /// Where there is an event that need not follow the one before it.
     unordered_events: Option<String>,
-    /// Memory that the outside sees may have changed.
-    has_written: bool,
     /// For each scratch object in use, how far the accesses at constant offsets have reached.
     extents: FxHashMap<objects::ObjectId, u64>,
     /// The node being lowered.
@@ -132,6 +131,7 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             shared: &mut shared,
             objects: &objects,
             origins: &origins[at],
+            is_after: at == 1,
             vscale,
             graph,
             values: index_vec![Vec::new(); dag.nodes.len()],
@@ -141,7 +141,6 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             events: Vec::new(),
             latest_event_node: None,
             unordered_events: None,
-            has_written: false,
             extents: FxHashMap::default(),
             id: dag.root(),
         };
@@ -155,7 +154,10 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
     before.doubts.extend(doubt);
     before.doubts.extend(setting.target.is_guess.then(|| "the target is not known; give --target".into()));
     before.assumptions.extend(setting.target.assumption.clone());
-    let has_floats = before.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
+    let has_floats = before
+        .nodes
+        .iter()
+        .any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
     match sides[0].function.relaxes_floats {
         _ if !has_floats => {}
         Some(false) => {}
@@ -240,7 +242,9 @@ impl<'a> Lowering<'a, '_> {
             ("glue", "addc" | "adde" | "subc" | "sube" | "carry_false") => Ok(Some(Type::BOOL)),
             // Older releases give AArch64's flags other types.
             ("glue", "AArch64ISD::ADDS" | "AArch64ISD::SUBS" | "AArch64ISD::ADCS" | "AArch64ISD::SBCS")
-            | ("f16" | "f32" | "f64", "AArch64ISD::FCMP" | "AArch64ISD::STRICT_FCMP" | "AArch64ISD::STRICT_FCMPE") => Ok(Some(Type::int(32))),
+            | ("f16" | "f32" | "f64", "AArch64ISD::FCMP" | "AArch64ISD::STRICT_FCMP" | "AArch64ISD::STRICT_FCMPE") => {
+                Ok(Some(Type::int(32)))
+            }
             ("ch" | "glue", _) => Ok(None),
             ("Untyped", _) if node.operands.is_empty() => Ok(None),
             (name, _) => {

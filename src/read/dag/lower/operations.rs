@@ -66,6 +66,7 @@ impl<'a> Lowering<'a, '_> {
             "EXTRACT_SUBREG" | "INSERT_SUBREG" if self.target.architecture == Architecture::AArch64 => {
                 return self.low_part();
             }
+            "or" if let Some(sum) = self.or_as_sum()? => vec![sum],
             _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
             _ => return self.encoded(self.result_types()?),
         };
@@ -76,7 +77,9 @@ impl<'a> Lowering<'a, '_> {
         let (uses, ty) = (self.value_uses(), self.ty()?);
         let value = match uses[..] {
             [_, _] => self.operands()[0],
-            [rest, _, _] if matches!(self.dag.opcode_of(rest), "undef" | "poison" | "IMPLICIT_DEF") => self.operands()[1],
+            [rest, _, _] if matches!(self.dag.opcode_of(rest), "undef" | "poison" | "IMPLICIT_DEF") => {
+                self.operands()[1]
+            }
             _ => return Ok(None),
         };
         if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") {
@@ -204,9 +207,6 @@ impl<'a> Lowering<'a, '_> {
         let (node, name) = (self.node(), operation_name(self.opcode()).replace("STRICT_", ""));
         let Some(definition) = Library::built_in().operation(&name) else { return Ok(None) };
         let mut uses = self.value_uses();
-        if uses.iter().any(|&operand| self.dag.opcode_of(operand) == "Register") {
-            return Ok(None);
-        }
         uses.extend(node.operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
         let mut numbers: Option<Vec<_>> = Some(node.bracketed().parse().into_iter().collect());
         if let Some(at) =
