@@ -40,7 +40,7 @@ pub enum IntegerKind {
     Plain,
     Long,
     LongLong,
-    /// A lane of a vector comparison, which is -1 if true.
+    /// A lane of a vector comparison.
     Mask,
 }
 

@@ -19,6 +19,7 @@ pub struct Path {
     /// The type that the access counts as being to. It stays at a union, and at a type that is only a view.
     accessed: Option<Ty>,
     is_final: bool,
+    is_bit_field: bool,
     pub is_direct: bool,
     pub clique_and_base: Option<(u32, u32)>,
 }
@@ -83,6 +84,14 @@ impl Path {
         }
     }
 
+    /// It has no type of its own, and counts as part of its structure.
+    pub fn bit_field(&mut self, bit_offset: u64, bits: u32) {
+        if !self.is_final {
+            self.narrow(self.within.len(), bit_offset / 8, Some((bit_offset % 8 + u64::from(bits)).div_ceil(8)));
+            (self.is_final, self.is_bit_field) = (true, true);
+        }
+    }
+
     /// `place` is the offset and the size of the element, if the index is a constant.
     pub fn element(&mut self, place: Option<(u64, u64)>, ty: &Ty) {
         if self.is_final {
@@ -117,7 +126,8 @@ impl Lowering<'_> {
         }
         let is_new = classes.insert(class);
         let (Ty::Record(id), true) = (without_lanes(ty), is_new) else { return true };
-        self.program.records[*id].members.iter().all(|member| self.gather_classes(&member.ty, classes))
+        let members = self.program.records[*id].members.iter();
+        members.filter(|member| !self.gather_classes(&member.ty, classes)).count() == 0
     }
 
     pub(super) fn aliasing(&mut self, path: &Path) -> Aliasing {
@@ -129,7 +139,10 @@ impl Lowering<'_> {
         if let Some(accessed) = path.accessed.as_ref().filter(|_| !path.within.is_empty()) {
             let mut holds = BTreeSet::new();
             ty.is_byte = !self.gather_classes(accessed, &mut holds);
-            (ty.within, ty.holds) = (path.within.clone(), holds.into_iter().collect());
+            let may_be_storage = ty.is_byte && matches!(without_lanes(accessed), Ty::Record(_)) && !path.is_bit_field;
+            if !may_be_storage {
+                (ty.within, ty.holds) = (path.within.clone(), holds.into_iter().collect());
+            }
         }
         Aliasing { access_type: Some(ty.into()), scopes, ..Aliasing::default() }
     }

@@ -11,6 +11,7 @@ const RELATIONS: &[(&str, &str, &[&str])] = &[
     ("<=", "le", &["less", "equal"]),
     (">", "gt", &["greater"]),
     (">=", "ge", &["greater", "equal"]),
+    ("<>", "", &["less", "greater"]),
     ("==", "eq", &["equal"]),
     ("!=", "ne", &["less", "greater", "unordered"]),
     ("unord", "", &["unordered"]),
@@ -20,7 +21,6 @@ const RELATIONS: &[(&str, &str, &[&str])] = &[
     ("u>", "", &["greater", "unordered"]),
     ("u>=", "", &["greater", "equal", "unordered"]),
     ("u==", "", &["equal", "unordered"]),
-    ("<>", "", &["less", "greater"]),
 ];
 
 pub fn relation(printed: &str) -> Option<(&'static str, &'static [&'static str])> {
@@ -128,7 +128,10 @@ impl Lowering<'_> {
         let is_strict = self.overflow_is_undefined(ty);
         let words: &[&str] = match name {
             "*" | "/" if matches!(ty, Ty::Complex(_)) => return self.complex_product(name, a, b),
-            "-" if a.ty.is_pointer() => &["pointer_diff"],
+            "-" if a.ty.is_pointer() => {
+                self.assume("the difference of two pointers fits in its type");
+                &["pointer_diff"]
+            }
             _ if a.ty.is_pointer() => return self.on_pointers(name, a, b),
             "+" if ty.is_float() => &["float.arithmetic", "plus"],
             "-" if ty.is_float() => &["float.arithmetic", "minus"],
@@ -209,8 +212,8 @@ impl Lowering<'_> {
             };
             holds = self.apply(&["reduce", how], &[&holds], &Ty::BOOL)?;
         }
-        let is_mask = ty.as_integer().is_some_and(|integer| integer.kind == IntegerKind::Mask);
-        holds.ty = holds.ty.with_element(Ty::integer(1, is_mask || matches!(ty, Ty::Vector(..))));
+        // True is -1 in a vector. A scalar comparison gives 1, even in the type of such a lane.
+        holds.ty = holds.ty.with_element(Ty::integer(1, matches!(ty, Ty::Vector(..))));
         self.convert(holds, ty)
     }
 }

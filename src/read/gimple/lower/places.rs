@@ -198,8 +198,11 @@ impl Lowering<'_> {
         for (id, member) in way {
             let record = &self.program.records[id];
             place.is_open_ended &= record.is_union || record.members.last() == Some(&member);
-            if record.is_union || member.is_bit_field {
-                place.path.finish();
+            place.bit_size = member.ty.as_integer().filter(|_| member.is_bit_field).map(|integer| integer.bits);
+            match place.bit_size {
+                _ if record.is_union => place.path.finish(),
+                Some(bits) => place.path.bit_field(member.bit_offset, bits),
+                None => {}
             }
             if self.program.is_packed(id) {
                 self.features |= Feature::PackedAccess;
@@ -207,7 +210,6 @@ impl Lowering<'_> {
             let size = self.program.size(&member.ty).filter(|_| !place.is_open_ended || !member.ty.is_aggregate());
             place.path.member(member.bit_offset / 8, size, &member.ty);
             place.bit_offset += i128::from(member.bit_offset);
-            place.bit_size = member.ty.as_integer().filter(|_| member.is_bit_field).map(|integer| integer.bits);
             (place.ty, place.is_vaguely_typed) = (member.ty, false);
         }
         Ok(place)
@@ -230,7 +232,6 @@ impl Lowering<'_> {
 
     fn element(&mut self, mut place: Place, index: &Expr, purpose: Purpose) -> Outcome<Place> {
         let Ty::Array(element, length) = place.ty.clone() else { return self.unusable(&place.ty) };
-        // The type of a converted switch's table is that of what is loaded from it.
         let size = self.size_of(&element)?;
         let length = length.filter(|_| purpose == Purpose::Access && !place.is_open_ended);
         if let Expr::Integer(index) = index
