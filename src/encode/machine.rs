@@ -1,10 +1,10 @@
 //! One side at the point that its encoding has reached, and the record of what it has done.
 
-use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Version};
+use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Touch, Version};
 use super::observe::{Label, Observation};
 use super::world::World;
 use super::{Lane, Side, Value};
-use crate::graph::{Graph, NodeId, Scope};
+use crate::graph::{BlockId, Graph, NodeId, Scope};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
 use indexmap::IndexMap;
@@ -24,6 +24,9 @@ pub struct Run {
     pub doubts: Vec<(TermId, String)>,
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
+    pub accesses: Vec<Touch>,
+    /// Each block that was executed, and when.
+    pub visits: Vec<(BlockId, TermId)>,
     pub privates: IndexMap<ObjectId, Private>,
     pub quiet_calls: Vec<QuietCall>,
     pub flat: super::flat::Record,
@@ -78,8 +81,9 @@ pub struct Machine<'a> {
     pub state: State,
     /// The branches that lead here were taken.
     pub reached: TermId,
-    /// Of what is being encoded.
+    /// Of what is being encoded, and how many loops are around that.
     pub span: Span,
+    pub depth: usize,
     pub run: Run,
     pub pointer_arguments: Vec<Pointer>,
     /// The objects, with a pointer width, whose place in the address space is among the facts.
@@ -153,6 +157,7 @@ impl<'a> Machine<'a> {
             state,
             reached: terms.bool(true),
             span: Span::default(),
+            depth: 0,
             run: Run::default(),
             pointer_arguments: Vec::new(),
             placed: FxHashSet::default(),

@@ -3,9 +3,12 @@
 //! It says how values flow, not what operations mean; that is in `encodings/`.
 
 mod check;
+mod edit;
 mod effects;
 mod flat;
 mod flow;
+mod live;
+mod promote;
 mod types;
 
 pub use effects::{
@@ -23,6 +26,7 @@ pub use types::{
 use crate::bits::Bits;
 use crate::source::{Source, Span};
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -53,8 +57,8 @@ pub struct Graph {
     pub promises: Promises,
     /// By argument.
     pub pointees: Vec<Pointee>,
-    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run is never
-    /// within a bound, so only the test for identical graphs looks at these.
+    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run without
+    /// events is UB in such a loop.
     pub finite_loops: Vec<BlockId>,
     /// The dialect has no poison, so neither memory nor callees give any.
     pub lacks_poison: bool,
@@ -183,12 +187,21 @@ impl Graph {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
     }
 
-    /// For each input, how often it is read if it may be undef.
-    pub fn undef_input_uses(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().map(|&id| match self.nodes[id].op {
-            Op::Input(input) if input.may_be_undef => self.uses().filter(|&(used, ..)| used == id).count(),
-            _ => 0,
-        })
+    /// For each input that may be undef, how many readings there are of it and of what is computed from it.
+    pub fn undef_input_readings(&self) -> Vec<usize> {
+        let mut users = index_vec::index_vec![Vec::new(); self.nodes.len()];
+        self.uses().for_each(|(node, _, user)| users[node].push(user));
+        let readings = |&input: &NodeId| {
+            let is_derived = |&user: &NodeId| !matches!(&self.nodes[user].op, Op::Effect(effect) if !effect.is_pure());
+            let (mut pending, mut seen, mut count) = (vec![input], FxHashSet::default(), 1);
+            while let Some(node) = pending.pop() {
+                count += users[node].len().saturating_sub(1);
+                pending.extend(users[node].iter().flatten().copied().filter(is_derived).filter(|&user| seen.insert(user)));
+            }
+            count
+        };
+        let may_be_undef = |&id: &NodeId| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef);
+        self.inputs.iter().map(|input| if may_be_undef(input) { readings(input) } else { 0 }).collect()
     }
 
     /// Whether some call is a scan, or writes through its arguments and nowhere else.

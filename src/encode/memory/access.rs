@@ -2,13 +2,17 @@
 
 use super::bytes::{Bytes, Plane, stored_size};
 use super::contents::Change;
-use super::objects::{Class, Use};
+use super::objects::Class;
 use super::{ObjectId, Place, Pointer, Version};
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::{Lane, Value};
 use crate::graph::{Access, Aliasing, OBJECT_BITS, Scalar, Type};
 use crate::term::{TermId, Usual};
+
+fn only_scalar(access: &Access) -> Option<Scalar> {
+    if let [(0, Type::Scalar(scalar))] = access.fields[..] { Some(scalar) } else { None }
+}
 
 impl Machine<'_> {
     pub fn place(&self, pointer: Pointer, alignment: u64) -> Place {
@@ -43,7 +47,7 @@ impl Machine<'_> {
         let terms = self.terms;
         let pointer = Pointer::of(terms, self.defined_if(when, pointer));
         if alignment > 1 {
-            let address = self.address(pointer, Use::Internal);
+            let address = self.location(pointer);
             let low_bits = terms.resize(address, alignment.trailing_zeros().min(terms.width(address)));
             self.hazard(terms.and(when, terms.is_nonzero(low_bits)));
         }
@@ -70,7 +74,7 @@ impl Machine<'_> {
         let when = self.terms.and(when, self.terms.is_nonzero(length));
         let pointer = self.checked(pointer, length, 1, is_write, when);
         self.hazard(self.terms.and_not(when, self.is_alive(pointer.object)));
-        self.note_footprint(pointer, length, is_write, aliasing, when);
+        self.note_access(pointer, length, is_write, aliasing, when);
         pointer
     }
 
@@ -91,7 +95,7 @@ impl Machine<'_> {
         let is_tolerated =
             terms.and(terms.bool(self.graph.target.dead_stack_reads_poison), Class::Stack.has(terms, pointer.object));
         self.hazard(terms.all([when, is_dead, terms.not(is_tolerated)]));
-        self.note_footprint(pointer, length, false, &access.aliasing, when);
+        self.note_access(pointer, length, false, &access.aliasing, when).ty = only_scalar(access);
         let mut value = Value::new();
         for (at, (offset, ty)) in access.fields.iter().enumerate() {
             let place = self.place(pointer, access.alignment).plus(terms, *offset);
@@ -147,7 +151,7 @@ impl Machine<'_> {
         if access.is_volatile {
             self.touch(pointer, true, when);
         }
-        self.note_footprint(pointer, length, true, &access.aliasing, when);
+        self.note_access(pointer, length, true, &access.aliasing, when).ty = only_scalar(access);
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in
             access.fields.iter().map(|(offset, ty)| (*offset, Some(ty))).chain([(access.size, None)]).enumerate()
@@ -223,7 +227,7 @@ impl Machine<'_> {
         );
         let may_write = if writable { self.world.is_writable(pointer.object) } else { terms.bool(true) };
         let holds = terms.all([self.is_inside(pointer, length), exists, may_write]);
-        let is_excused = if or_null { terms.is_zero(self.address(pointer, Use::Internal)) } else { terms.bool(false) };
+        let is_excused = if or_null { terms.is_zero(self.location(pointer)) } else { terms.bool(false) };
         self.hazard(terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
     }
 }

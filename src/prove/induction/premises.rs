@@ -1,0 +1,201 @@
+//! What may be taken for granted in one region, and proofs that use as little of it as they can.
+
+use crate::encode::{Obligation, Side, Unknowns};
+use crate::graph::OBJECT_BITS;
+use crate::prove::{Answer, Cause, Effort, Prover};
+use crate::term::{Op, Substitution, TermId, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{LazyCell, RefCell};
+
+pub struct Premises<'p> {
+    /// Each holds whatever `before` chooses.
+    conditions: Vec<TermId>,
+    /// What is true of all objects.
+    facts: Vec<TermId>,
+    /// That the claims about aliasing are kept. It is quadratic in size, and few proofs need it.
+    claims: LazyCell<TermId, Box<dyn FnOnce() -> TermId + 'p>>,
+    /// Clears the flags that the conditions rule out, which takes away the readings of inputs that are not undef.
+    cleared: Option<RefCell<Substitution>>,
+    twinned: RefCell<Substitution>,
+}
+
+/// How many of the premises a proof may use.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Those about nothing but what the obligation is about.
+    Near,
+    /// Also those about the properties of its objects.
+    Objects,
+    /// All that have something in common with it.
+    Related,
+    All,
+}
+
+impl<'p> Premises<'p> {
+    pub fn new(terms: &Terms, lists: [Vec<TermId>; 2], claims: impl FnOnce() -> TermId + 'p) -> Self {
+        let split = |list: Vec<TermId>| {
+            let mut list: Vec<_> = list.into_iter().flat_map(|condition| terms.conjuncts(condition)).collect();
+            list.sort_unstable();
+            list.dedup();
+            list
+        };
+        let [mut conditions, facts] = lists.map(split);
+        let is_flag = |&term: &TermId| terms.as_variable(term).is_some() && !has_freedom(terms, term);
+        let flags = conditions.iter().filter_map(|&condition| terms.as_not(condition)).filter(is_flag);
+        let flags: Vec<_> = flags.map(|flag| (flag, terms.bool(false))).collect();
+        let mut cleared = (!flags.is_empty()).then(|| Substitution::default().with(flags));
+        if let Some(cleared) = &mut cleared {
+            conditions = split(conditions.into_iter().map(|condition| cleared.apply(terms, condition)).collect());
+        }
+        let twinned = Substitution::within(Side::Before.freedoms() | Side::After.freedoms()).into();
+        Self { conditions, facts, claims: LazyCell::new(Box::new(claims)), cleared: cleared.map(Into::into), twinned }
+    }
+
+    /// Their instances for one way in which `before` can choose, which leave no quantifier.
+    pub fn settled(self, unknowns: &'p Unknowns) -> Self {
+        let Self { conditions, facts, claims, cleared, twinned } = self;
+        let settle = |list: Vec<TermId>| unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)));
+        let claims: Box<dyn FnOnce() -> TermId> = Box::new(move || unknowns.without_freedoms_of(Side::Before, *claims));
+        Self { conditions: settle(conditions), facts: settle(facts), claims: LazyCell::new(claims), cleared, twinned }
+    }
+
+    fn given(&self, terms: &Terms, term: TermId) -> TermId {
+        self.cleared.as_ref().map_or(term, |cleared| cleared.borrow_mut().apply(terms, term))
+    }
+
+    /// `term` if `before` chooses as `after` does, wherever it has a twin. The variables of `after` are renamed too:
+    /// a term that is rebuilt may get another normal form, so like terms come out the same only if both are.
+    fn twinned(&self, unknowns: &Unknowns, term: TermId) -> TermId {
+        let terms = unknowns.terms;
+        self.twinned.borrow_mut().apply_with(terms, term, |term, args| match unknowns.twin(term) {
+            Some(twin) => unknowns.double(twin),
+            None if args.is_empty() && !has_freedom(terms, term) => unknowns.double(term),
+            None => terms.rebuild(term, args),
+        })
+    }
+
+    fn within(&self, terms: &Terms, goal: TermId, reach: Reach) -> TermId {
+        let cone: FxHashSet<_> = terms.cone(&[goal]).into_iter().collect();
+        let is_symbol = |term| matches!(terms.node(term).op, Op::Symbol(_));
+        let is_property = |args: &[TermId]| {
+            reach == Reach::Objects && matches!(args, [it] if terms.width(*it) == OBJECT_BITS && cone.contains(it))
+        };
+        let is_free = |term| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
+        let facts = self.facts.iter().filter(|_| reach > Reach::Near);
+        let mut list: Vec<_> = self.conditions.iter().chain(facts).copied().collect();
+        match reach {
+            Reach::Near | Reach::Objects => {
+                let mut search = Search::new(terms, |term| match &terms.node(term).args[..] {
+                    _ if cone.contains(&term) => Some(false),
+                    args if is_symbol(term) && !is_free(term) => Some(!is_property(args)),
+                    _ => None,
+                });
+                list.retain(|&condition| !search.finds(condition));
+            }
+            Reach::Related => {
+                let mut search = Search::new(terms, |term| (is_symbol(term) && cone.contains(&term)).then_some(true));
+                list.retain(|&condition| search.finds(condition));
+            }
+            Reach::All => {}
+        }
+        terms.all(list)
+    }
+}
+
+/// Looks below terms for one that `test` accepts. It does not look below those that `test` decides.
+struct Search<'t, F> {
+    terms: &'t Terms,
+    test: F,
+    known: FxHashMap<TermId, bool>,
+}
+
+impl<'t, F: Fn(TermId) -> Option<bool>> Search<'t, F> {
+    fn new(terms: &'t Terms, test: F) -> Self {
+        Self { terms, test, known: FxHashMap::default() }
+    }
+
+    fn finds(&mut self, root: TermId) -> bool {
+        let mut pending = vec![root];
+        while let Some(&term) = pending.last() {
+            let open = self.terms.node(term).args.iter().find(|arg| self.known.get(arg) != Some(&false));
+            match ((self.test)(term), open) {
+                (None, Some(open)) if !self.known.contains_key(open) => pending.push(*open),
+                (verdict, _) => {
+                    self.known.insert(term, verdict.unwrap_or(open.is_some()));
+                    pending.pop();
+                }
+            }
+        }
+        self.known[&root]
+    }
+}
+
+fn has_freedom(terms: &Terms, term: TermId) -> bool {
+    terms.marks(term).meets(Side::Before.freedoms())
+}
+
+impl Prover<'_> {
+    /// Looks for a state that satisfies `premises` and breaks one of `group`, whatever `before` chooses.
+    pub(super) fn break_under(&mut self, premises: &Premises, group: &[&Obligation], most: Reach, effort: Effort) -> Answer {
+        let (terms, unknowns) = (self.terms, self.unknowns);
+        let brief = if self.solver.honours_work_limits() { Effort::Brief } else { Effort::Full };
+        let given = |obligation: &&Obligation| Obligation {
+            counterparts: obligation.counterparts.iter().map(|pair| pair.map(|it| premises.given(terms, it))).collect(),
+            ..Obligation::broken_by(premises.given(terms, obligation.broken))
+        };
+        let group: Vec<_> = group.iter().map(given).collect();
+        let (broken, group) = (terms.any(group.iter().map(|it| it.broken)), group.iter().collect::<Vec<_>>());
+        let is_open = premises.conditions.iter().chain([&broken]).any(|&it| has_freedom(terms, it));
+        let twinned = |term| if is_open { premises.twinned(unknowns, term) } else { term };
+        let alike = twinned(broken);
+        if terms.is_false(alike) {
+            return Answer::Never;
+        }
+        let near = premises.within(terms, broken, Reach::Near);
+        let with_twins = terms.and(twinned(near), alike);
+        if !has_freedom(terms, alike) && self.fails_by_logic(with_twins) {
+            return Answer::Never;
+        }
+        if alike != broken && matches!(self.defeat(near, &group, Effort::NoSolver), Answer::Never) {
+            return Answer::Never;
+        }
+        let (mut answer, mut tried) = (Answer::Unknown(Cause::Effort), None);
+        for reach in [Reach::Near, Reach::Objects, Reach::Related, Reach::All].into_iter().filter(|&it| it <= most) {
+            let mut premise = if reach == Reach::Near { near } else { premises.within(terms, broken, reach) };
+            if reach == most && reach >= Reach::Related {
+                premise = terms.and(premise, premises.given(terms, *premises.claims));
+            }
+            let effort = if reach == most { effort.max(brief) } else { brief };
+            if tried.replace((premise, effort)) == Some((premise, effort)) {
+                continue;
+            }
+            let twinned = twinned(premise);
+            if (twinned, alike) != (premise, broken) && reach < Reach::All {
+                answer = self.defeat(twinned, &[&Obligation::broken_by(alike)], brief);
+            }
+            if !matches!(answer, Answer::Never) && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects) {
+                answer = self.defeat(premise, &group, effort);
+            }
+            if matches!(answer, Answer::Never | Answer::Unknown(Cause::Time)) {
+                break;
+            }
+        }
+        answer
+    }
+
+    /// Whether `goal` cannot hold, whatever the comparisons in it come to. That settles most changes to branches.
+    fn fails_by_logic(&mut self, goal: TermId) -> bool {
+        let terms = self.terms;
+        let is_logic = |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
+        let gates = terms.cone_where(&[goal], is_logic);
+        let atoms = gates.iter().flat_map(|&gate| &terms.node(gate).args).filter(|&&arg| !is_logic(arg));
+        let atoms: Vec<_> = atoms.map(|&atom| (atom, self.stand_in(atom))).collect();
+        let skeleton = Substitution::default().with(atoms).apply(terms, goal);
+        terms.is_false(goal) || is_logic(goal) && matches!(self.satisfy(skeleton, Effort::Brief), Answer::Never)
+    }
+
+    pub(super) fn holds(&mut self, premises: &Premises, obligations: &[Obligation], most: Reach) -> bool {
+        let mut groups = self.groups(obligations).into_iter();
+        groups.all(|group| matches!(self.break_under(premises, &group, most, Effort::Brief), Answer::Never))
+    }
+}
