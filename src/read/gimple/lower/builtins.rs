@@ -128,6 +128,16 @@ impl Lowering<'_> {
                 self.perform(effect, vec![to.node, from.node, length.node]);
                 if name == "mempcpy" { self.advance(&to, &length)? } else { to }
             }
+            ("strcpy" | "stpcpy" | "strcat", [to, from]) => {
+                let (to, from) = (self.pointer_argument(to)?, self.pointer_argument(from)?);
+                let kept = if name == "strcat" { self.string_length(&to)? } else { self.size(0) };
+                let (start, length, one) = (self.advance(&to, &kept)?, self.string_length(&from)?, self.size(1));
+                let (size, aliasing) =
+                    (self.apply(&["plus"], &[&length, &one], &one.ty)?, self.aliasing(&Path::default()));
+                self.perform(Effect::Copy { may_overlap: false, aliasing }, vec![start.node, from.node, size.node]);
+                if name == "stpcpy" { self.advance(&to, &length)? } else { to }
+            }
+            ("strlen", [text]) => self.pointer_argument(text).and_then(|text| self.string_length(&text))?,
             ("malloc", [size]) => self.size_argument(size).map(|size| self.allocate(&size, on_heap))?,
             ("calloc", [count, size]) => {
                 let (count, size) = (self.size_argument(count)?, self.size_argument(size)?);
@@ -165,7 +175,6 @@ impl Lowering<'_> {
     fn scanning_builtin(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
         // One letter for each parameter: a pointer, a size or an `int`.
         let (scan, parameters) = match name {
-            "strlen" => (Scan::Length, "p"),
             "strnlen" => (Scan::Length, "ps"),
             "strcmp" => (Scan::Compare { stops_at_zero: true, is_ordered: true }, "pp"),
             "strncmp" => (Scan::Compare { stops_at_zero: true, is_ordered: true }, "pps"),
@@ -187,14 +196,14 @@ impl Lowering<'_> {
             _ => self.integer_argument(argument, &Ty::INT),
         });
         let operands = operands.map(|operand| Ok(operand?.node)).collect::<Outcome<_>>()?;
-        self.features |= Feature::Calls;
-        let result = self.scan(name, scan, operands, ty)?;
-        if name == "strlen" {
-            // GCC counts on a string being shorter than the largest object, by its zero and one more.
-            let limit = self.number(ty, (1 << (self.flags.pointer_bits - 1)) - 2)?;
-            let is_short = self.compare("<", &result, &limit)?;
-            self.claim("require", &[&is_short])?;
-        }
-        Ok(Some(result))
+        self.scan(name, scan, operands, ty).map(Some)
+    }
+
+    /// GCC counts on a string being shorter than the largest object, by its zero and one more.
+    fn string_length(&mut self, text: &Value) -> Outcome<Value> {
+        let length = self.scan("strlen", Scan::Length, vec![text.node], &self.size_type())?;
+        let limit = self.size((1_i128 << (self.flags.pointer_bits - 1)) - 2);
+        let is_short = self.compare("<", &length, &limit)?;
+        self.claim("require", &[&is_short]).map(|()| length)
     }
 }

@@ -129,6 +129,7 @@ impl Lowering<'_> {
 
     pub(super) fn scan(&mut self, name: &str, scan: Scan, operands: Vec<NodeId>, ty: &Ty) -> Outcome<Value> {
         let declared = Promises { deeds: !(Deed::ReadsArguments | Deed::TouchesStack | Deed::HasUb), uses: Vec::new() };
+        self.features |= Feature::Calls;
         let callee = Callee::Opaque { name: name.into(), is_deterministic: true };
         self.emit_call(
             Call { scan: Some(scan), ..plain_call(callee, declared, Insight::Library(name.into())) },
