@@ -296,6 +296,10 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("rounding-mode", []) => {
                 Item::Term(self.scenario.function("rounding mode", 3, Usual::Anything, &[self.machine.state.hidden]))
             }
+            ("by-target", [width, key]) => {
+                let name = format!("the target's value {}", key.number()?);
+                Item::Term(self.scenario.function(&name, width.width()?, Usual::Anything, &[]))
+            }
             ("undef", [width]) => Item::Term(unknowns.undef(self.next_site(), width.width()?)),
             ("choice", [width]) => {
                 let site = self.next_site();

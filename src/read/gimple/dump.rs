@@ -153,7 +153,7 @@ impl Body {
             let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
             let is_label = starts_block(&line);
             is_in_code |= is_label;
-            let is_idle = starts(&["# DEBUG", "# PT =", "# USE =", "# CLB =", "# ALIGN =", "# .MEM", "# VUSE", "//"]);
+            let is_idle = starts(&["# DEBUG ", "# PT =", "# USE =", "# CLB =", "# ALIGN =", "# .MEM", "# VUSE", "//"]);
             match line.split(['[', ',']).next() {
                 Some(start) if is_label || starts(&["goto "]) => Some(start.trim_end().into()),
                 _ if starts(&[";;"]) => line.ends_with("succ:").then(|| line.into()),

@@ -5,7 +5,9 @@ pub struct Flags {
     pub wraps: bool,
     pub pointers_wrap: bool,
     pub traps: bool,
-    pub knows_library: bool,
+    knows_library: bool,
+    /// Those of `-fno-builtin-NAME`.
+    unknown_functions: Vec<String>,
     pub has_fast_math: bool,
     pub has_signed_char: bool,
     pub pointer_bits: u32,
@@ -21,6 +23,7 @@ impl Default for Flags {
             pointers_wrap: false,
             traps: false,
             knows_library: true,
+            unknown_functions: Vec::new(),
             has_fast_math: false,
             has_signed_char: true,
             pointer_bits: 64,
@@ -57,7 +60,7 @@ impl Flags {
             "signed-zeros" => self.has_fast_math |= !is_on,
             "-m32" | "-mx32" => self.pointer_bits = 32,
             "-m64" => self.pointer_bits = 64,
-            _ if name.starts_with("builtin-") => self.knows_library &= is_on,
+            _ if !is_on => self.unknown_functions.extend(name.strip_prefix("builtin-").map(Into::into)),
             _ => {}
         }
     }
@@ -81,6 +84,10 @@ impl Flags {
         let sign = if self.has_signed_char { "signed" } else { "unsigned" };
         let [wraps, aliasing] = [self.wraps, self.has_strict_aliasing()].map(|is_on| if is_on { "" } else { "no-" });
         format!("the options -m{} -f{sign}-char -f{wraps}wrapv -f{aliasing}strict-aliasing", self.pointer_bits)
+    }
+
+    pub fn knows_function(&self, name: &str) -> bool {
+        self.knows_library && self.unknown_functions.iter().all(|unknown| unknown != name)
     }
 
     pub fn has_strict_aliasing(&self) -> bool {

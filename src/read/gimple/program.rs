@@ -21,6 +21,8 @@ pub struct Program {
     pub(super) variables: Vec<Variable>,
     /// The constants that GCC invents, by their symbols.
     pub(super) tables: FxHashMap<String, Data>,
+    /// The symbols that may be absent, or are another name for a variable.
+    pub(super) irregular_names: Vec<String>,
     /// Some typedef lowers the alignment of its type.
     pub(super) has_unaligned_types: bool,
 }

@@ -101,7 +101,7 @@ fn steps<'a>(history: &[(&'a DumpName, &'a Body)]) -> Vec<Step<'a>> {
     let mut is_vectorising = false;
     for (at, &(name, after)) in history.iter().enumerate().skip(1) {
         if before.says_the_same_as(after) {
-            (since, before) = (name, after);
+            (since, before, is_vectorising) = (name, after, false);
             continue;
         }
         let is_cleaned_next = history.get(at + 1).is_some_and(|(next, _)| next.pass.starts_with("dce"));

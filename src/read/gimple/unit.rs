@@ -25,7 +25,7 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
     words
         .filter(move |word| !is_copy(word))
         .filter_map(|word| word.split('.').next())
-        .flat_map(|word| [word, word.trim_end_matches('D')])
+        .flat_map(|word| [word, word.strip_suffix('D').unwrap_or(word)])
 }
 
 impl<'a> Unit<'a> {

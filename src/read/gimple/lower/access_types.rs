@@ -39,7 +39,8 @@ fn class(ty: &Ty) -> Option<String> {
         Ty::Float(format) => Some(format.name().into()),
         Ty::Record(id) => Some(format!("record {}", id.index())),
         Ty::Pointer { to, .. } => Some(match without_lanes(to) {
-            Ty::Int(integer) if integer.bits == 8 => "char *".into(),
+            // Signs do not matter among integers, but they do among pointers to them.
+            Ty::Int(integer) => format!("{:?} {} {} *", integer.kind, integer.bits, integer.is_signed),
             Ty::Function => "function *".into(),
             to => class(to).filter(|class| class != VOID_POINTER).map_or(VOID_POINTER.into(), |class| class + " *"),
         }),

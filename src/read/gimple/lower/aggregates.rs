@@ -70,7 +70,16 @@ impl Lowering<'_> {
         let untyped = self.aliasing(&Path::default());
         let aliasing = Aliasing { scopes: Vec::new(), ..self.aliasing(&place.path) };
         self.note_access(&place.path, false);
-        if matches!(source, Expr::Elements(_) | Expr::Text(_)) {
+        let is_filled = matches!(source, Expr::Elements(_) | Expr::Text(_));
+        if place.path.clique_and_base.is_some() && is_filled {
+            // A fill has no clique. A store of no fields makes that claim.
+            let (access, always) = (Access { aliasing: self.aliasing(&place.path), ..no_fields(bytes) }, self.always());
+            let nothing = self.uninitialised(&Ty::Void)?;
+            self.perform(Effect::Store(access), vec![to.node, always, nothing.node]);
+        } else if place.path.clique_and_base.is_some() {
+            self.doubt("the clique of a copied structure is not modelled");
+        }
+        if is_filled {
             let zero = self.number(&Ty::BYTE, 0)?;
             self.perform(Effect::Fill(aliasing.clone()), vec![to.node, zero.node, size.node]);
         }

@@ -9,12 +9,14 @@ use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::Expr;
 use crate::read::gimple::types::Ty;
 
-const ENDINGS: &str = "_Exit __assert_fail __stack_chk_fail _exit abort exit longjmp trap unreachable";
+const ENDINGS: &str = "_Exit __assert_fail __stack_chk_fail _exit abort exit longjmp";
 /// Each also with `f` or `l` after it.
 const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs carg cbrt ceil cexp cimag conj copysign cos cosh cpow \
     creal csqrt erf erfc exp exp10 exp2 expm1 fabs fdim finite floor fma fmax fmin fmod frexp hypot ilogb isinf isnan \
     ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder \
-    remquo rint round roundeven scalbln scalbn signbit sin sincos sinh sqrt tan tanh tgamma trunc";
+    remquo rint round roundeven scalbln scalbn signbit sin sincos sinh sqrt tan tanh tgamma trunc \
+    cacos cacosh casin casinh catan catanh ccos ccosh clog clog10 cproj csin csinh ctan ctanh drem gamma j0 j1 jn \
+    nexttoward pow10 scalb significand y0 y1 yn";
 const LIBRARY: &str = "abs aligned_alloc alloca bcmp bcopy bzero calloc ffs ffsl ffsll fprintf fputc fputs free fwrite \
     imaxabs index isascii isdigit labs llabs malloc memchr memcmp memcpy memmove mempcpy memset posix_memalign printf \
     putc putchar puts realloc rindex snprintf sprintf stpcpy stpncpy strcasecmp strcat strchr strcmp strcpy strcspn \
@@ -37,7 +39,8 @@ pub fn is_known(name: &str) -> bool {
 }
 
 pub fn never_returns(printed: &str) -> bool {
-    is_among(ENDINGS, without_uid(printed).trim_start_matches("__builtin_"))
+    let name = without_uid(printed);
+    matches!(name, "__builtin_trap" | "__builtin_unreachable") || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
 }
 
 impl Lowering<'_> {

@@ -123,7 +123,7 @@ impl Lowering<'_> {
 
     /// The name by which GCC would know it as part of the library, if it does.
     fn library_name<'n>(&self, name: &'n str) -> Option<&'n str> {
-        let is_usable = self.flags.knows_library && !self.unit.defines(name) && builtins::is_known(name);
+        let is_usable = self.flags.knows_function(name) && !self.unit.defines(name) && builtins::is_known(name);
         name.strip_prefix("__builtin_").or(is_usable.then_some(name))
     }
 

@@ -146,6 +146,9 @@ impl Lowering<'_> {
             };
             return Ok(Value { node: self.define_global(global, Some(data))?, ty });
         }
+        if program.irregular_names.iter().any(|irregular| irregular == name) {
+            return Err(format!("`{name}`, which is weak or has an alias"));
+        }
         let owner = self.unit.owner(printed);
         let variable = program.variable(name, owner);
         let Some(ty) = variable.map(|it| &it.ty).or(declared) else {

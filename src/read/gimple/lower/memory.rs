@@ -128,11 +128,9 @@ impl Lowering<'_> {
             None => self.view(value.clone(), &container)?,
         };
         let is_as_wide = self.program.size(&container) >= self.program.size(&self.size_type());
-        if container.as_integer().is_some()
-            && is_as_wide
-            && !(place.path.is_to_integer() && self.flags.has_strict_aliasing())
-        {
-            self.features |= Feature::StoresRawWords;
+        if container.as_integer().is_some() && is_as_wide {
+            let is_typed = place.path.is_to_integer() && self.flags.has_strict_aliasing();
+            self.features |= if is_typed { Feature::StoresWords } else { Feature::StoresRawWords };
         }
         let address = self.byte_address(place)?;
         if is_volatile {

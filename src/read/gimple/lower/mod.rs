@@ -53,6 +53,8 @@ enum Feature {
     UsesPrivateVariable,
     /// An integer that may be a pointer, as when `memcpy` is folded.
     StoresRawWords,
+    /// An integer as wide as a pointer, which a block copy could make one of.
+    StoresWords,
     FusesMultiplication,
 }
 

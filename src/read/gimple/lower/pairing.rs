@@ -40,7 +40,8 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
         replace(&mut graphs, "pointer_plus", &["pointer_plus.strict"]);
         assumptions.push("pointer arithmetic does not wrap around, or lead to or from null".into());
     }
-    if old.contains(Feature::StoresRawWords) {
+    let copies = graphs[0].nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Copy { .. })));
+    if old.contains(Feature::StoresRawWords) || copies && old.contains(Feature::StoresWords) {
         replace(&mut graphs, "loaded_pointer", &["loaded_pointer", "may-be-integer"]);
     }
     for doubt in doubts(unit, functions[0], &graphs, [old, new]) {

@@ -2,7 +2,9 @@
 
 use super::access_types::Path;
 use super::names::AMBIGUOUS;
-use super::{Feature, Lowering, Outcome, Value};
+use super::origins::is_operation;
+use super::{Feature, Lowering, Outcome, Value, flag};
+use crate::graph::Op;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, Mem};
 use crate::read::gimple::types::{Member, RecordId, Ty};
@@ -86,7 +88,7 @@ impl Lowering<'_> {
                 }
                 Ok(Place { is_aligned: true, path, ..Place::at(base, (*to).clone()) })
             }
-            Expr::Mem(mem) => self.mem(mem),
+            Expr::Mem(mem) => self.mem(mem, purpose),
             Expr::Member(of, name) => self.member(of, name, purpose),
             Expr::Index(parts) => {
                 let array = self.place(&parts[0], purpose)?;
@@ -121,7 +123,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn mem(&mut self, mem: &Mem) -> Outcome<Place> {
+    fn mem(&mut self, mem: &Mem, purpose: Purpose) -> Outcome<Place> {
         let Ty::Pointer { to: alias, aliases_all } = &mem.alias else { return self.unusable(&mem.alias) };
         let (size_type, mut bytes, mut varying) = (self.size_type(), 0, None);
         for (offset, factor) in &mem.offsets {
@@ -142,6 +144,9 @@ impl Lowering<'_> {
                 varying.map_or(Ok(base.clone()), |distance| self.advance(&base, &distance))?
             }
         };
+        if bytes > 0 && purpose == Purpose::Access && !matches!(mem.base, Expr::Address(_)) {
+            self.note_base_of_offset(&base)?;
+        }
         let mut path = match (aliases_all, &mem.access) {
             (true, _) => Path::default(),
             (false, None) => Path::at(alias),
@@ -152,6 +157,16 @@ impl Lowering<'_> {
         let is_aligned = !aliases_all && self.program.size(ty.element()) == self.program.size(alias.element());
         let is_vaguely_typed = mem.access.is_none();
         Ok(Place { bit_offset: 8 * bytes, is_vaguely_typed, is_aligned, path, ..Place::at(base, ty) })
+    }
+
+    /// GCC takes `p` in `MEM[p + 4]` not to point before a variable. Its own arithmetic may break that, but not the source.
+    fn note_base_of_offset(&mut self, base: &Value) -> Outcome<()> {
+        let op = &self.graph.nodes[base.node].op;
+        let is_from_source = matches!(op, Op::Input(_)) || is_operation(op, "loaded_pointer");
+        if is_from_source {
+            self.assume("a pointer from an argument or from memory does not point before its object");
+        }
+        self.apply(&["base_of_offset", flag("from-source", is_from_source)], &[base], &Ty::Void).map(drop)
     }
 
     /// The way to the member `name`, through those that have no name.
@@ -204,7 +219,9 @@ impl Lowering<'_> {
                 Some(bits) => place.path.bit_field(member.bit_offset, bits),
                 None => {}
             }
-            if self.program.is_packed(id) {
+            // With one member, or at an odd offset, a structure may be packed though its layout does not show it.
+            let is_odd = place.bit_offset % (8 * i128::from(self.program.alignment(&Ty::Record(id)))) != 0;
+            if self.program.is_packed(id) || is_odd || record.members.len() == 1 && matches!(of, Expr::Mem(_) | Expr::Deref(_)) {
                 self.features |= Feature::PackedAccess;
             }
             let size = self.program.size(&member.ty).filter(|_| !place.is_open_ended || !member.ty.is_aggregate());

@@ -14,7 +14,7 @@ use cursor::{Cursor, NotUnderstood, Parsed};
 
 /// Comments on the next statement. They hold what GCC has worked out and could work out again, so leaving them out
 /// on both sides hides no fault: the pass that relies on a wrong one is refuted.
-const IDLE_NOTES: &[&str] = &["DEBUG", "PT =", "USE =", "CLB ="];
+const IDLE_NOTES: &[&str] = &["DEBUG ", "PT =", "USE =", "CLB ="];
 /// Marks after a call, on how it is to be made.
 const CALL_MARKS: &[&str] = &["[return slot optimization]", "[tail call]", "[must tail call]"];
 
