@@ -79,7 +79,7 @@ pub fn bodies(source: &Arc<Source>) -> Result<Vec<Body>, Diagnostic> {
     }
     match section {
         Some((header, _, name, false)) if found.iter().all(|body| body.name != name) => {
-            Err(Diagnostic::new(header, "the dump is cut short before the body of this function"))
+            Err(Diagnostic::new(header, "no body of this name follows; the dump is cut short or edited"))
         }
         _ => Ok(found),
     }

@@ -161,6 +161,10 @@ impl Lowering<'_> {
 
     /// Nothing marks where a variable in a loop comes to life again, so its end is only a loss of its contents.
     pub(super) fn clobber(&mut self, target: &Expr) -> Outcome<()> {
+        // GCC 12's `nrv` leaves this one just before the return, too late for any pass to act on it.
+        if matches!(target, Expr::Name(name) if name == "<retval>") {
+            return Ok(());
+        }
         let place = self.place(target, Purpose::Address)?;
         let is_local = matches!(self.graph.nodes[place.base.node].op, Op::Effect(Effect::Allocate(_)));
         if is_local && matches!(target, Expr::Name(_)) {
