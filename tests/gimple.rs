@@ -105,8 +105,10 @@ fn a_step_that_inlines_is_not_a_pair() {
 #[test]
 fn vectorising_is_one_step() {
     let source = "void f(unsigned *restrict d, unsigned *restrict s) {
-        for (int i = 0; i < 20; i++) d[i] = s[i] > 4 ? s[i] - 2 : 9; }\n";
-    let result = run(&Scratch::with(&[("f.c", source)]), &["gcc", "-O2", "-ftree-vectorize", "-c", "f.c"]);
+        for (int i = 0; i < 8; i++) d[i] = s[i] > 4 ? s[i] - 2 : 9; }\n";
+    let scratch = Scratch::with(&[("f.c", source)]);
+    compile(&scratch, &["-ftree-vectorize", "-fdisable-tree-cunrolli", "-fdump-tree-all"]);
+    let result = scratch.report(&["--unroll", "9", "."]);
     let steps = result.each("step");
     assert!(steps.contains(&"vect".into()) && !steps.contains(&"ifcvt".into()), "{steps:?}");
     assert_all_proved(&result);

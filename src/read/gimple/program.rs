@@ -147,7 +147,7 @@ impl Program {
     /// DWARF does not say, so this is only where the layout shows it.
     pub(super) fn is_packed(&self, id: RecordId) -> bool {
         let Record { size, members, .. } = &self.records[id];
-        let is_misplaced = |it: &Member| !it.is_bit_field && it.bit_offset % (8 * self.alignment(&it.ty)) != 0;
+        let is_misplaced = |it: &Member| !it.is_bit_field && !it.bit_offset.is_multiple_of(8 * self.alignment(&it.ty));
         members.iter().any(is_misplaced) || size.is_some_and(|size| size % self.member_alignment(id) != 0)
     }
 

@@ -74,7 +74,8 @@ impl Lowering<'_> {
     /// The first lane of `whole` that a `part` at this bit is made of, if it is made of whole lanes.
     fn lane_at(&self, whole: &Ty, position: u64, part: &Ty) -> Outcome<Option<u32>> {
         let width = u64::from(self.bit_count(whole.element())?);
-        let is_aligned = self.graph_type(whole.element())? == self.graph_type(part.element())? && position % width == 0;
+        let is_aligned =
+            self.graph_type(whole.element())? == self.graph_type(part.element())? && position.is_multiple_of(width);
         Ok(is_aligned.then_some((position / width) as u32))
     }
 
