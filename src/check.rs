@@ -1,7 +1,7 @@
 //! Takes one pair through encoding, proving and replay, to its verdict.
 
 use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
-use crate::graph::Graph;
+use crate::graph::{Flow, Graph};
 use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover};
 use crate::read::Content;
 use crate::report::{Finding, Verdict};
@@ -28,6 +28,7 @@ const FORCED_TERMS: usize = 1_000_000;
 /// Proving by cuts gets this fraction of the time, for a small function and for a large one, so that a bounded
 /// verdict or a refutation can still follow.
 const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
+const FIRST_BOUND_SHARE: f32 = 0.65;
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
@@ -100,12 +101,18 @@ fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings:
 }
 
 /// A proof by cuts, or else why there is none.
-fn check_regions(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<Finding, Cause> {
+fn check_regions(
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+) -> Result<Finding, Cause> {
     let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
     let unknowns = Unknowns::new(&terms);
     let (now, share) = (Instant::now(), CUTTING_SHARES[usize::from(!aligned.is_small())]);
     let deadline = now + deadline.saturating_duration_since(now).mul_f32(share);
-    let proof = aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
+    let proof =
+        aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
         vacuous: proof.is_vacuous,
@@ -118,9 +125,14 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
     let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
-    let mut checker =
-        Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false, has_doubted: false };
-    let mut finding = checker.deepen(unroll.is_none());
+    let mut checker = Checker {
+        graphs,
+        prover: Prover::new(&unknowns, solver, deadline),
+        scenario,
+        has_sampled: false,
+        has_doubted: false,
+    };
+    let mut finding = checker.deepen_in_time(unroll.is_none());
     if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
         checker.scenario = Scenario { looks_closer: true, ..scenario };
         (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
@@ -131,7 +143,8 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
 
 fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
-    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs)).then(|| check_regions(graphs, settings, solver, deadline));
+    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs))
+        .then(|| check_regions(graphs, settings, solver, deadline));
     let mut finding = match by_regions {
         Some(Ok(finding)) => finding,
         Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline) {
@@ -168,6 +181,22 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// If the first bound takes too long, a single trip may still fit in the time that is kept back for it.
+    fn deepen_in_time(&mut self, may_deepen: bool) -> Finding {
+        let (now, deadline) = (Instant::now(), self.prover.deadline);
+        if !may_deepen || self.graphs.iter().all(|graph| Flow::of(graph).loops.is_empty()) {
+            return self.deepen(may_deepen);
+        }
+        self.prover.deadline = now + deadline.saturating_duration_since(now).mul_f32(FIRST_BOUND_SHARE);
+        let finding = self.deepen(true);
+        if finding.verdict != Verdict::Unknown || self.has_doubted || self.scenario.unroll != [FIRST_BOUND; 2] {
+            return finding;
+        }
+        self.scenario = Scenario { unroll: [1; 2], forced_trips: 0, ..self.scenario };
+        self.prover.deadline = deadline;
+        Some(self.deepen(false)).filter(|single| single.verdict != Verdict::Unknown).unwrap_or(finding)
+    }
+
     fn deepen(&mut self, may_deepen: bool) -> Finding {
         let mut bounded: Option<Finding> = None;
         loop {
@@ -255,8 +284,7 @@ impl<'a> Checker<'a> {
     /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
     fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
         let terms = self.scenario.terms();
-        let assumptions =
-            problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
+        let assumptions = problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
         let holds = |verdict| Finding {
             method: Some(method_name(self.prover.method).into()),
             assumptions: assumptions.clone().into_iter().collect(),

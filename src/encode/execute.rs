@@ -122,12 +122,17 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     /// Goes from `start`, where `live` have the last values of `edge`, to the end or to a stop on every path.
-    pub fn run(mut self, start: BlockId, mut edge: Edge, live: &[NodeId]) -> Result<BTreeMap<BlockId, Vec<Edge>>, Obstacle> {
+    pub fn run(
+        mut self,
+        start: BlockId,
+        mut edge: Edge,
+        live: &[NodeId],
+    ) -> Result<BTreeMap<BlockId, Vec<Edge>>, Obstacle> {
         self.surviving.extend(live.iter().copied().zip(edge.values.split_off(edge.values.len() - live.len())));
         self.latest.extend(self.surviving.clone());
         self.latest.extend(self.graph.inputs.iter().copied().zip(self.machine.run.inputs.clone()));
         self.waiting.insert(start, vec![edge]);
-        self.steps(&self.layout.flow.steps)?;
+        self.steps(&self.layout.flow.steps[self.layout.first_step[start]..])?;
         if let Some(mut edge) = merge(self.machine.world, self.returning) {
             (self.machine.reached, self.machine.state) = (edge.taken, edge.state);
             self.machine.finish(edge.values.remove(0));
@@ -136,7 +141,12 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn site(&self, node: NodeId, step: Step) -> Site {
-        Site { side: self.side, trip: if self.layout.homes[node].is_some() { self.trip } else { Trip::default() }, node, step }
+        Site {
+            side: self.side,
+            trip: if self.layout.homes[node].is_some() { self.trip } else { Trip::default() },
+            node,
+            step,
+        }
     }
 
     fn global_object(&self, global: GlobalId) -> ObjectId {
@@ -169,11 +179,14 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn steps(&mut self, steps: &[graph::Step]) -> Result<(), Obstacle> {
-        steps.iter().try_for_each(|step| match *step {
-            _ if self.waiting.is_empty() => Ok(()),
-            graph::Step::Block(block) => self.visit(block),
-            graph::Step::Loop(id) => self.unroll(id),
-        })
+        for step in steps {
+            match *step {
+                _ if self.waiting.is_empty() => break,
+                graph::Step::Block(block) => self.visit(block)?,
+                graph::Step::Loop(id) => self.unroll(id)?,
+            }
+        }
+        Ok(())
     }
 
     fn unroll(&mut self, id: LoopId) -> Result<(), Obstacle> {
@@ -210,7 +223,9 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn visit(&mut self, id: BlockId) -> Result<(), Obstacle> {
-        let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else { return Ok(()) };
+        let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else {
+            return Ok(());
+        };
         (self.block, self.machine.reached, self.machine.state) = (id, edge.taken, edge.state);
         self.machine.depth = self.layout.flow.loops_around(id).count();
         self.machine.run.visits.push((id, edge.taken));
@@ -306,7 +321,7 @@ impl<'a, 'm> Executor<'a, 'm> {
             Op::Effect(effect) => self.machine.perform(self.site(id, Step::Within(0, 0)), effect, &operands)?,
             Op::Encoded(encoded) => {
                 let site = self.site(id, Step::Within(0, 0));
-                operation::apply(&mut self.machine, site, encoded, &operands)?
+                operation::apply(self.machine, site, encoded, &operands)?
             }
         })
     }

@@ -6,6 +6,8 @@ use index_vec::{IndexVec, index_vec};
 pub struct Layout {
     pub flow: Flow,
     pub homes: IndexVec<NodeId, Option<BlockId>>,
+    /// For each block, the position among the outermost steps of the one that it is in.
+    pub first_step: IndexVec<BlockId, usize>,
     pub usage: IndexVec<NodeId, Usage>,
 }
 
@@ -20,9 +22,18 @@ pub struct Usage {
 impl Layout {
     pub fn of(graph: &Graph) -> Self {
         let usage = index_vec![Usage::default(); graph.nodes.len()];
-        let mut layout = Self { flow: Flow::of(graph), homes: graph.homes(), usage };
+        let (flow, mut first_step) = (Flow::of(graph), index_vec![0; graph.blocks.len()]);
+        let is_first =
+            |block| flow.loops_around(block).last().is_none_or(|outermost| flow.loops[outermost].head == block);
+        let mut count = 0;
+        for block in flow.order() {
+            count += usize::from(is_first(block));
+            first_step[block] = count - 1;
+        }
+        let mut layout = Self { flow, first_step, homes: graph.homes(), usage };
         for (node, block, _) in graph.uses() {
-            let repeats = layout.homes[node].is_none_or(|home| layout.flow.innermost[block] != layout.flow.innermost[home]);
+            let repeats =
+                layout.homes[node].is_none_or(|home| layout.flow.innermost[block] != layout.flow.innermost[home]);
             layout.usage[node].count += 1;
             layout.usage[node].repeats |= repeats;
             layout.usage[node].leaves_loop |= layout.is_past_loop(node, block);

@@ -24,7 +24,7 @@ mod twins;
 mod unknowns;
 mod world;
 
-pub use cut::{Arrival, Carried, Cell, Cut, Heritage, Part, Region, Sight, Slot, Stage, Start};
+pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
 pub use execute::Mediator;
 pub use machine::Run;
 pub use obligations::{Kind, Obligation};

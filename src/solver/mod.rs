@@ -76,12 +76,9 @@ impl Solver {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        let started = std::time::Instant::now();
-        let reply = match &self.engine {
+        match &self.engine {
             Engine::Linked => linked::check(script, limit),
             Engine::Piped(command) => piped::check(command, script),
-        };
-        if std::env::var_os("TRACEQ").is_some() { eprintln!("      q{} {} {} {} {:?}", self.queries, script.logic, script.text.len(), match reply { Reply::Unsatisfiable => "unsat", Reply::Satisfiable(_) => "sat", _ => "?" }, started.elapsed()); }
-        reply
+        }
     }
 }

@@ -41,6 +41,13 @@ pub struct Cut {
     pub is_in_cycle: bool,
 }
 
+/// All the cuts of one attempt.
+pub struct Cuts<'a> {
+    /// By their blocks in `after`.
+    all: &'a BTreeMap<BlockId, Cut>,
+    stops: [Stops<'a>; 2],
+}
+
 /// How far `before` is followed past the cuts at which `after` stops. Its UB there excuses what `after` has hoisted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sight {
@@ -127,6 +134,12 @@ impl<'a> Stage<'a> {
         limits::is_past_allocations(graph)
     }
 
+    pub fn cuts<'c>(&'c self, all: &'c BTreeMap<BlockId, Cut>) -> Cuts<'c> {
+        let stops =
+            |side: usize| all.values().map(|cut| (cut.blocks[side], &self.live[side][cut.blocks[side]][..])).collect();
+        Cuts { all, stops: [0, 1].map(stops) }
+    }
+
     pub fn reads_outside(&self) -> bool {
         self.world.reads_outside.get()
     }
@@ -135,7 +148,7 @@ impl<'a> Stage<'a> {
     pub fn explore(
         &self,
         start: Start,
-        cuts: &BTreeMap<BlockId, Cut>,
+        cuts: &Cuts,
         heritage: &Heritage,
         sight: Sight,
         mediator: &mut dyn Mediator,
@@ -165,31 +178,37 @@ impl<'a> Stage<'a> {
         Ok(Region { start, runs, legs, exits, has_lost_argument, pure_calls, facts: world.take_facts() })
     }
 
-    fn walk(
-        &self,
+    fn walk<'w>(
+        &'w self,
         start: &Start,
-        cuts: &BTreeMap<BlockId, Cut>,
+        cuts: &'w Cuts,
         sight: Sight,
         mediator: &mut dyn Mediator,
-    ) -> Result<([Walker<'_>; 2], Vec<Leg>, Ends), Obstacle> {
+    ) -> Result<([Walker<'w>; 2], Vec<Leg>, Ends), Obstacle> {
         let [mut before, mut after] = Side::BOTH.map(|side| Walker::new(self, side, start, cuts));
         let mut legs = vec![before.advance(vec![start.position(Side::Before)], mediator)?];
         let exits = after.advance(vec![start.position(Side::After)], mediator)?.ends;
-        let cycles: Vec<_> = exits.keys().map(|exit| cuts[exit]).filter(|cut| cut.is_in_cycle).collect();
+        let cycles: Vec<_> = exits.keys().map(|exit| cuts.all[exit]).filter(|cut| cut.is_in_cycle).collect();
         let is_unrolled = sight == Sight::Far || 5 * after.work() > 7 * before.work();
+        let is_passed = |block: &BlockId| sight == Sight::Far || cycles.iter().any(|cut| cut.blocks[0] == *block);
         let least = match sight {
             Sight::Short => 1,
             Sight::NextTrip => 2,
             Sight::Far => 4,
         };
         while legs.len() < least || is_unrolled && legs.len() < MAX_LEGS && before.work() < 2 * after.work() {
-            let goes_on = |block: &BlockId| sight == Sight::Far || cycles.iter().any(|cut| cut.blocks[0] == *block);
-            let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| goes_on(block));
+            let ends = legs.last().into_iter().flat_map(|leg| &leg.ends).filter(|(block, _)| is_passed(block));
             let positions: Vec<_> = ends.map(|(&block, edge)| (block, edge.clone())).collect();
             if positions.is_empty() {
                 break;
             }
             legs.push(before.advance(positions, mediator)?);
+        }
+        // The ways to a cut that is never passed exclude each other, however many trips they take.
+        for block in exits.keys().map(|exit| cuts.all[exit].blocks[0]).filter(|block| !is_passed(block)) {
+            let Some(last) = legs.iter().rposition(|leg| leg.ends.contains_key(&block)) else { continue };
+            let edges = legs.iter_mut().filter_map(|leg| leg.ends.remove(&block)).collect();
+            legs[last].ends.extend(merge(&self.world, edges).map(|edge| (block, edge)));
         }
         Ok(([before, after], legs, exits))
     }
@@ -218,15 +237,14 @@ impl<'a> Stage<'a> {
 struct Walker<'s> {
     stage: &'s Stage<'s>,
     machine: Machine<'s>,
-    stops: Stops<'s>,
+    stops: &'s Stops<'s>,
     cut: Cut,
     walks: u32,
 }
 
 impl<'s> Walker<'s> {
-    fn new(stage: &'s Stage<'s>, side: Side, start: &Start, cuts: &BTreeMap<BlockId, Cut>) -> Self {
-        let blocks = cuts.values().map(|cut| cut.blocks[side as usize]);
-        let stops = blocks.map(|block| (block, &stage.live[side as usize][block][..])).collect();
+    fn new(stage: &'s Stage<'s>, side: Side, start: &Start, cuts: &'s Cuts) -> Self {
+        let stops = &cuts.stops[side as usize];
         Self { stage, machine: stage.machine_at(side, start), stops, cut: start.cut, walks: 0 }
     }
 
@@ -237,7 +255,7 @@ impl<'s> Walker<'s> {
         for (block, edge) in positions {
             let trip = stage.world.scenario.unknowns.walk(self.cut.blocks[1], self.walks);
             self.walks += 1;
-            let mut executor = Executor::new(&mut self.machine, &stage.layouts[side], &self.stops, trip);
+            let mut executor = Executor::new(&mut self.machine, &stage.layouts[side], self.stops, trip);
             executor.mediator = Some(mediator);
             for (end, edges) in executor.run(block, edge, &stage.live[side][block])? {
                 ends.entry(end).or_default().extend(edges);

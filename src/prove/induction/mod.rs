@@ -51,19 +51,14 @@ struct Plan {
     loose: BTreeMap<BlockId, Vec<Cell>>,
 }
 
-pub fn trace(text: impl FnOnce() -> String) {
-    if std::env::var_os("TRACE").is_some() {
-        eprintln!("{}", text());
-    }
-}
-
 fn size(graph: &Graph) -> usize {
     graph.blocks.iter().map(|block| block.nodes.len()).sum()
 }
 
 /// Whether encoding the pair whole would be bounded, or needlessly large.
 pub fn is_worth_cutting(graphs: &[Graph; 2]) -> bool {
-    let effects = |graph: &Graph| graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(it) if !it.is_pure())).count();
+    let effects =
+        |graph: &Graph| graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(it) if !it.is_pure())).count();
     let is_large = |graph| size(graph) >= MIN_NODES_TO_CUT || effects(graph) >= MIN_EFFECTS;
     graphs.iter().any(|graph| is_large(graph) && Stage::can_cut(graphs) || !Flow::of(graph).loops.is_empty())
 }
@@ -98,14 +93,14 @@ impl Aligned {
         let mut search = Search { aligned: self, plan: self.first_plan(), partners: BTreeMap::new(), round: 0 };
         let mut reason = None;
         while search.round < MAX_PLANS {
-            trace(|| format!("plan {} further {} loose {} {:?}", search.round, format!("{:?}", search.plan.sight), search.plan.loose.len(), search.plan.cuts.values().map(|cut| format!("{}{}~{}", if cut.is_in_cycle {"*"} else {""}, self.graphs[0].blocks[cut.blocks[0]].name, self.graphs[1].blocks[cut.blocks[1]].name)).collect::<Vec<_>>()));
             let outcome = search.attempt(prover, &stage);
             let setback = match outcome {
-                Ok(Ok(is_vacuous)) => return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() }),
+                Ok(Ok(is_vacuous)) => {
+                    return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() });
+                }
                 Ok(Err(setback)) => setback,
                 Err(cause) => return Err(reason.unwrap_or(cause)),
             };
-            trace(|| setback.reason.clone());
             // The first plan that has only its loops left to blame is the likeliest to be the right one.
             if setback.needless.is_empty() || search.round + 1 == MAX_PLANS {
                 reason.get_or_insert(Cause::Other(setback.reason.clone()));
@@ -161,18 +156,14 @@ struct Setback {
     loose: BTreeMap<BlockId, Vec<Cell>>,
     /// The heads of loops that may have the wrong partner.
     suspects: Vec<BlockId>,
-    /// Some value at a cut has no like on the other side.
-    has_unrelated: bool,
-    /// The two sides do not even get to a cut together.
-    is_misplaced: bool,
+    /// The sides get to the cuts together, but a pair of values at one has been split.
+    may_trust: bool,
 }
 
 impl Search<'_> {
     /// If the plan works: whether `before` always has UB.
     fn attempt(&self, prover: &mut Prover, stage: &Stage) -> Result<Result<bool, Setback>, Cause> {
-        let started = std::time::Instant::now();
         let mut product = Product::build(prover, stage, &self.aligned.graphs, &self.plan)?;
-        trace(|| format!(" built {} {:?} terms {}", product.visits.len(), started.elapsed(), prover.terms.len()));
         let mut failures = failures(prover, &product, 0..product.visits.len(), Effort::Brief)?;
         let loops = |failure: &Failure| {
             let entered = (0..product.visits.len()).find(|&visit| Some(product.cut(visit)) == failure.target);
@@ -182,7 +173,8 @@ impl Search<'_> {
         let is_stuck = |failure: &&Failure| self.needless(&product, failure).is_empty();
         let mut heads: BTreeSet<_> = failures.iter().filter(is_stuck).flat_map(loops).collect();
         let loose = heads.iter().map(|&head| (product.cut(head).blocks[1], loose_cells(&product, head)));
-        let loose: BTreeMap<_, _> = loose.filter(|(head, cells)| !cells.is_empty() && !self.plan.loose.contains_key(head)).collect();
+        let loose: BTreeMap<_, _> =
+            loose.filter(|(head, cells)| !cells.is_empty() && !self.plan.loose.contains_key(head)).collect();
         if !loose.is_empty() || !self.plan.is_thorough {
             heads.clear();
         }
@@ -190,22 +182,30 @@ impl Search<'_> {
             invariants::strengthen(prover, &mut product, &heads)?;
             failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Brief)?;
         }
-        if failures.iter().all(|failure| failure.is_open) && loose.is_empty() {
+        let may_trust = !self.plan.trusts_pairs && product.shapes.values().any(|shape| shape.has_split_pair(stage));
+        if failures.iter().all(|failure| failure.is_open) && loose.is_empty() && !may_trust {
             failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Full)?;
         }
         let Some(first) = failures.first() else {
             let premise = prover.terms.all(stage.premises(&product.visits[0].region));
-            return Ok(Ok(matches!(prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
+            return Ok(Ok(matches!(
+                prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }),
+                Answer::Never
+            )));
         };
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {
-            
             reason: self.explain(&product, first),
             needless: failures.iter().flat_map(|failure| self.needless(&product, failure)).collect(),
             loose,
-            is_misplaced: first.target.is_some() && first.kind == Kind::Events,
-            has_unrelated: product.shapes.values().any(|shape| shape.unrelated().next().is_some()),
-            suspects: first.target.into_iter().chain(starts).filter(|it| it.is_in_cycle).map(|it| it.blocks[1]).collect(),
+            may_trust: may_trust && !(first.target.is_some() && first.kind == Kind::Events),
+            suspects: first
+                .target
+                .into_iter()
+                .chain(starts)
+                .filter(|it| it.is_in_cycle)
+                .map(|it| it.blocks[1])
+                .collect(),
         }))
     }
 
@@ -244,20 +244,20 @@ impl Search<'_> {
     }
 
     /// Makes the next plan, if there is one.
-    fn recover(&mut self, Setback { needless, loose, suspects, has_unrelated, is_misplaced, .. }: Setback) -> bool {
+    fn recover(&mut self, Setback { needless, loose, suspects, may_trust, .. }: Setback) -> bool {
         self.round += 1;
-        let plan = &mut self.plan;
-        if !plan.is_thorough && (needless.is_empty() || self.round > 3) {
+        let (plan, is_in_loop) = (&mut self.plan, !suspects.is_empty());
+        if !plan.is_thorough && (needless.is_empty() || self.round > 3 || is_in_loop && self.round > 1) {
             (plan.is_thorough, plan.sight) = (true, Sight::NextTrip);
         } else if !needless.is_empty() {
             plan.cuts.retain(|block, _| !needless.contains(block));
             plan.loose.clear();
         } else if !loose.is_empty() {
             plan.loose.extend(loose);
+        } else if may_trust {
+            plan.trusts_pairs = true;
         } else if plan.sight != Sight::Far && !plan.cuts.is_empty() {
             plan.sight = Sight::Far;
-        } else if has_unrelated && !plan.trusts_pairs && !is_misplaced {
-            plan.trusts_pairs = true;
         } else {
             let partners = &self.aligned.alignment.partners;
             let has_more = |head: &BlockId| self.partners.get(head).copied().unwrap_or(0) + 1 < partners[head].len();
@@ -272,8 +272,25 @@ impl Search<'_> {
     }
 }
 
-fn failures(prover: &mut Prover, product: &Product, visits: impl Iterator<Item = usize>, effort: Effort) -> Result<Vec<Failure>, Cause> {
-    visits.filter_map(|visit| product.failure(prover, visit, effort).transpose()).collect()
+/// The failures of `visits`. Those that follow a failed loop wait for it to be mended, and fail as it does.
+fn failures(
+    prover: &mut Prover,
+    product: &Product,
+    visits: impl Iterator<Item = usize>,
+    effort: Effort,
+) -> Result<Vec<Failure>, Cause> {
+    let mut found: Vec<Failure> = Vec::new();
+    for visit in visits {
+        let is_loop_before = |failure: &&Failure| {
+            let is_in_loop = product.cut(failure.visit).is_in_cycle && product.cut(visit).is_in_cycle;
+            is_in_loop && !failure.is_open && product.lineage(Some(visit)).nth(1) == Some(failure.visit)
+        };
+        match found.iter().find(is_loop_before) {
+            Some(earlier) => found.push(Failure { visit, target: None, ..earlier.clone() }),
+            None => found.extend(product.failure(prover, visit, effort)?),
+        }
+    }
+    Ok(found)
 }
 
 /// The cells that only one side stores to in a loop, as the other keeps them in a register.

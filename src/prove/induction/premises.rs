@@ -54,7 +54,9 @@ impl<'p> Premises<'p> {
     /// Their instances for one way in which `before` can choose, which leave no quantifier.
     pub fn settled(self, unknowns: &'p Unknowns) -> Self {
         let Self { conditions, facts, claims, cleared, twinned } = self;
-        let settle = |list: Vec<TermId>| unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)));
+        let settle = |list: Vec<TermId>| {
+            unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)))
+        };
         let claims: Box<dyn FnOnce() -> TermId> = Box::new(move || unknowns.without_freedoms_of(Side::Before, *claims));
         Self { conditions: settle(conditions), facts: settle(facts), claims: LazyCell::new(claims), cleared, twinned }
     }
@@ -74,7 +76,16 @@ impl<'p> Premises<'p> {
         })
     }
 
-    fn within(&self, terms: &Terms, goal: TermId, reach: Reach) -> TermId {
+    /// What only `goal` says, and the conditions given the rest of it. That rest is mostly the way to the place.
+    fn core(&self, terms: &Terms, goal: TermId) -> (TermId, Vec<TermId>) {
+        let hazards: Vec<_> = self.conditions.iter().map(|&it| terms.conjuncts(terms.not(it))).collect();
+        let mentioned: FxHashSet<_> = hazards.iter().flatten().copied().collect();
+        let (way, core): (Vec<_>, Vec<_>) = terms.conjuncts(goal).into_iter().partition(|it| mentioned.contains(it));
+        let given_way = |hazard: Vec<TermId>| terms.not(terms.all(hazard.into_iter().filter(|it| !way.contains(it))));
+        (terms.all(core), hazards.into_iter().map(given_way).chain(way.iter().copied()).collect())
+    }
+
+    fn within(&self, terms: &Terms, conditions: &[TermId], goal: TermId, reach: Reach) -> TermId {
         let cone: FxHashSet<_> = terms.cone(&[goal]).into_iter().collect();
         let is_symbol = |term| matches!(terms.node(term).op, Op::Symbol(_));
         let is_property = |args: &[TermId]| {
@@ -82,7 +93,7 @@ impl<'p> Premises<'p> {
         };
         let is_free = |term| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
         let facts = self.facts.iter().filter(|_| reach > Reach::Near);
-        let mut list: Vec<_> = self.conditions.iter().chain(facts).copied().collect();
+        let mut list: Vec<_> = conditions.iter().chain(facts).copied().collect();
         match reach {
             Reach::Near | Reach::Objects => {
                 let mut search = Search::new(terms, |term| match &terms.node(term).args[..] {
@@ -136,7 +147,13 @@ fn has_freedom(terms: &Terms, term: TermId) -> bool {
 
 impl Prover<'_> {
     /// Looks for a state that satisfies `premises` and breaks one of `group`, whatever `before` chooses.
-    pub(super) fn break_under(&mut self, premises: &Premises, group: &[&Obligation], most: Reach, effort: Effort) -> Answer {
+    pub(super) fn break_under(
+        &mut self,
+        premises: &Premises,
+        group: &[&Obligation],
+        most: Reach,
+        effort: Effort,
+    ) -> Answer {
         let (terms, unknowns) = (self.terms, self.unknowns);
         let brief = if self.solver.honours_work_limits() { Effort::Brief } else { Effort::Full };
         let given = |obligation: &&Obligation| Obligation {
@@ -151,7 +168,7 @@ impl Prover<'_> {
         if terms.is_false(alike) {
             return Answer::Never;
         }
-        let near = premises.within(terms, broken, Reach::Near);
+        let near = premises.within(terms, &premises.conditions, broken, Reach::Near);
         let with_twins = terms.and(twinned(near), alike);
         if !has_freedom(terms, alike) && self.fails_by_logic(with_twins) {
             return Answer::Never;
@@ -159,9 +176,13 @@ impl Prover<'_> {
         if alike != broken && matches!(self.defeat(near, &group, Effort::NoSolver), Answer::Never) {
             return Answer::Never;
         }
+        if !has_freedom(terms, broken) && self.fails_at_core(premises, broken, most) {
+            return Answer::Never;
+        }
         let (mut answer, mut tried) = (Answer::Unknown(Cause::Effort), None);
         for reach in [Reach::Near, Reach::Objects, Reach::Related, Reach::All].into_iter().filter(|&it| it <= most) {
-            let mut premise = if reach == Reach::Near { near } else { premises.within(terms, broken, reach) };
+            let mut premise =
+                if reach == Reach::Near { near } else { premises.within(terms, &premises.conditions, broken, reach) };
             if reach == most && reach >= Reach::Related {
                 premise = terms.and(premise, premises.given(terms, *premises.claims));
             }
@@ -173,7 +194,9 @@ impl Prover<'_> {
             if (twinned, alike) != (premise, broken) && reach < Reach::All {
                 answer = self.defeat(twinned, &[&Obligation::broken_by(alike)], brief);
             }
-            if !matches!(answer, Answer::Never) && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects) {
+            if !matches!(answer, Answer::Never)
+                && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects)
+            {
                 answer = self.defeat(premise, &group, effort);
             }
             if matches!(answer, Answer::Never | Answer::Unknown(Cause::Time)) {
@@ -183,14 +206,27 @@ impl Prover<'_> {
         answer
     }
 
+    /// Whether `goal` cannot hold, by the few premises about what is new in it.
+    fn fails_at_core(&mut self, premises: &Premises, goal: TermId, most: Reach) -> bool {
+        let terms = self.terms;
+        let (core, mut conditions) = premises.core(terms, goal);
+        conditions.retain(|&condition| !has_freedom(terms, condition));
+        let mut reaches = [Reach::Near, Reach::Objects].into_iter().filter(|&reach| core != goal && reach <= most);
+        reaches.any(|reach| {
+            let premise = premises.within(terms, &conditions, core, reach);
+            let goal = terms.and(self.unknowns.without_freedoms_of(Side::Before, premise), core);
+            matches!(self.satisfy(goal, Effort::Brief), Answer::Never)
+        })
+    }
+
     /// Whether `goal` cannot hold, whatever the comparisons in it come to. That settles most changes to branches.
     fn fails_by_logic(&mut self, goal: TermId) -> bool {
         let terms = self.terms;
-        let is_logic = |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
+        let is_logic =
+            |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
         let gates = terms.cone_where(&[goal], is_logic);
         let atoms = gates.iter().flat_map(|&gate| &terms.node(gate).args).filter(|&&arg| !is_logic(arg));
-        let atoms: Vec<_> = atoms.map(|&atom| (atom, self.stand_in(atom))).collect();
-        let skeleton = Substitution::default().with(atoms).apply(terms, goal);
+        let skeleton = self.hiding(atoms.copied(), goal);
         terms.is_false(goal) || is_logic(goal) && matches!(self.satisfy(skeleton, Effort::Brief), Answer::Never)
     }
 

@@ -6,13 +6,13 @@ use crate::encode::{Lane, Mediator, Side};
 use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Substitution, TermId, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 /// A value is compared with those of `before` that are this near to the last one that both sides had.
 const WINDOW: usize = 12;
 const MAX_ATTEMPTS: usize = 2;
-/// An equation is tried with this many of its topmost terms, and variables for what lies below.
-const DEPTHS: [usize; 2] = [40, 400];
+/// An equation is tried with variables for what its sides share, and then with this many of its topmost terms.
+const MAX_TERMS: usize = 400;
 
 pub struct Sweeper<'s, 'p> {
     prover: &'s mut Prover<'p>,
@@ -28,11 +28,16 @@ impl<'s, 'p> Sweeper<'s, 'p> {
         Self { prover, may_add_poison, olds: Vec::new(), positions: FxHashMap::default(), cursor: 0 }
     }
 
-    fn is_never(&mut self, condition: TermId) -> bool {
-        DEPTHS.into_iter().any(|size| {
-            let top = self.prover.top_of(condition, size);
-            matches!(self.prover.satisfy(top, Effort::Brief), Answer::Never)
-        })
+    /// `condition` is about how `sides` differ.
+    fn is_never(&mut self, condition: TermId, sides: [TermId; 2]) -> bool {
+        let mut abstractions = self.abstractions(condition, sides).into_iter();
+        abstractions.any(|goal| matches!(self.prover.satisfy(goal, Effort::Brief), Answer::Never))
+    }
+
+    /// Conditions that can hold if `condition` can.
+    fn abstractions(&mut self, condition: TermId, sides: [TermId; 2]) -> [TermId; 2] {
+        let terms = self.prover.terms;
+        [shared_parts(terms, sides), below_top(terms, condition)].map(|hidden| self.prover.hiding(hidden, condition))
     }
 
     fn counterpart(&mut self, new: Lane) -> Option<Lane> {
@@ -47,17 +52,22 @@ impl<'s, 'p> Sweeper<'s, 'p> {
         let differs = |old: Lane| terms.and_not(terms.ne(old.bits, new.bits), new.poison);
         let unless_poison = |old: Lane| terms.and_not(differs(old), old.poison);
         let mut near: Vec<_> = near.into_iter().flat_map(negations).collect();
-        let tops: Vec<_> = near.iter().map(|it| self.prover.top_of(terms.ne(it.1.bits, new.bits), DEPTHS[1])).collect();
-        let mut frequencies = sketch::frequencies(terms, &tops).into_iter().zip(&tops);
+        let tops =
+            near.iter().flat_map(|(_, old)| self.abstractions(terms.ne(old.bits, new.bits), [old.bits, new.bits]));
+        let frequencies = sketch::frequencies(terms, &tops.collect::<Vec<_>>());
+        let mut frequencies = frequencies.chunks(2).map(|both| both[0].min(both[1]));
         // They may differ on the few samples that make one of them poison.
         near.retain(|&(_, old)| {
-            let allowance = if terms.is_false(terms.or(old.poison, new.poison)) || terms.width(new.bits) == 1 { 0 } else { 2 };
-            frequencies.next().is_some_and(|(count, _)| count <= allowance) && are_about_the_same(terms, old.bits, new.bits)
+            let allowance =
+                if terms.is_false(terms.or(old.poison, new.poison)) || terms.width(new.bits) == 1 { 0 } else { 2 };
+            frequencies.next().is_some_and(|count| count <= allowance) && are_about_the_same(terms, old.bits, new.bits)
         });
         near.into_iter().take(MAX_ATTEMPTS).find_map(|(at, old)| {
             let poison = match () {
-                () if self.is_never(terms.ne(old.bits, new.bits)) => new.poison,
-                () if self.may_add_poison && self.is_never(unless_poison(old)) => terms.or(old.poison, new.poison),
+                () if self.is_never(terms.ne(old.bits, new.bits), [old.bits, new.bits]) => new.poison,
+                () if self.may_add_poison && self.is_never(unless_poison(old), [old.bits, new.bits]) => {
+                    terms.or(old.poison, new.poison)
+                }
                 () => return None,
             };
             self.cursor = at;
@@ -78,13 +88,16 @@ fn are_about_the_same(terms: &Terms, a: TermId, b: TermId) -> bool {
 impl Mediator for Sweeper<'_, '_> {
     fn mediate(&mut self, side: Side, lane: Lane) -> Lane {
         let terms = self.prover.terms;
-        if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms()) || terms.as_const(lane.bits).is_some() {
+        if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms())
+            || terms.as_const(lane.bits).is_some()
+        {
             return lane;
         }
         let known = self.positions.get(&lane.bits).or_else(|| self.positions.get(&terms.as_not(lane.bits)?));
         match (side, known) {
             (Side::Before, None) => {
-                self.positions.extend([lane.bits].into_iter().chain(terms.as_not(lane.bits)).map(|it| (it, self.olds.len())));
+                self.positions
+                    .extend([lane.bits].into_iter().chain(terms.as_not(lane.bits)).map(|it| (it, self.olds.len())));
                 self.olds.push(lane);
             }
             (Side::Before, Some(_)) => {}
@@ -95,24 +108,53 @@ impl Mediator for Sweeper<'_, '_> {
     }
 }
 
-impl Prover<'_> {
-    /// `goal` with variables for all but about `size` of its topmost terms. If that cannot hold, neither can `goal`.
-    pub(super) fn top_of(&mut self, goal: TermId, size: usize) -> TermId {
-        let terms = self.terms;
-        let (mut frontier, mut seen) = (VecDeque::from([goal]), FxHashSet::from_iter([goal]));
-        while seen.len() < size
-            && let Some(term) = frontier.pop_front()
-        {
-            frontier.extend(terms.node(term).args.iter().filter(|&&arg| seen.insert(arg)));
-        }
-        // A term that is made of what is kept anyway, such as a slice of it, stays.
-        frontier.retain(|&term| terms.node(term).args.iter().any(|arg| !seen.contains(arg) && terms.as_const(*arg).is_none()));
-        let hidden: Vec<_> = frontier.into_iter().map(|term| (term, self.stand_in(term))).collect();
-        Substitution::default().with(hidden).apply(terms, goal)
+/// The terms just below the topmost ones of `root`.
+fn below_top(terms: &Terms, root: TermId) -> Vec<TermId> {
+    let (mut frontier, mut seen) = (VecDeque::from([root]), FxHashSet::from_iter([root]));
+    while seen.len() < MAX_TERMS
+        && let Some(term) = frontier.pop_front()
+    {
+        frontier.extend(terms.node(term).args.iter().filter(|&&arg| seen.insert(arg)));
     }
+    // A term that is made of what is kept anyway, such as a slice of it, stays.
+    frontier
+        .retain(|&term| terms.node(term).args.iter().any(|arg| !seen.contains(arg) && terms.as_const(*arg).is_none()));
+    frontier.into()
+}
 
-    /// A variable that takes the place of `term` in abstractions, the same each time.
-    pub(super) fn stand_in(&mut self, term: TermId) -> TermId {
-        *self.stand_ins.entry(term).or_insert_with(|| self.terms.fresh("hidden", self.terms.width(term)))
+/// The topmost terms that are below both `sides`. One that a side has also taken apart gives way to its parts.
+fn shared_parts(terms: &Terms, sides: [TermId; 2]) -> Vec<TermId> {
+    const BOTH: u8 = 3;
+    let compounds =
+        |term: TermId| terms.node(term).args.iter().copied().filter(|&arg| !terms.node(arg).args.is_empty());
+    // For each term, the sides that it is below and whether one of them alone uses it. Users have the greater ids.
+    let mut open = BTreeMap::from([(sides[0], (1, true))]);
+    open.entry(sides[1]).or_insert((0, true)).0 |= 2;
+    let mut found = Vec::new();
+    for _ in 0..MAX_TERMS {
+        let Some((term, (below, is_used))) = open.pop_last() else { break };
+        found.extend((below == BOTH && is_used).then_some(term));
+        for arg in compounds(term) {
+            let entry = open.entry(arg).or_default();
+            *entry = (entry.0 | below, entry.1 || below != BOTH);
+        }
+        if open.values().all(|&(below, _)| below == BOTH) {
+            break;
+        }
+    }
+    found.extend(open.into_iter().filter(|&(_, (_, is_used))| is_used).map(|(term, _)| term));
+    let is_taken_apart = |term: TermId| compounds(term).any(|arg| found.contains(&arg));
+    let parts =
+        found.iter().flat_map(|&term| if is_taken_apart(term) { compounds(term).collect() } else { vec![term] });
+    parts.filter(|&term| !is_taken_apart(term) || !found.contains(&term)).collect()
+}
+
+impl Prover<'_> {
+    /// `goal` with variables for the `hidden` terms, the same ones each time. If that cannot hold, neither can `goal`.
+    pub(super) fn hiding(&mut self, hidden: impl IntoIterator<Item = TermId>, goal: TermId) -> TermId {
+        let terms = self.terms;
+        let stand_in =
+            |term| (term, *self.stand_ins.entry(term).or_insert_with(|| terms.fresh("hidden", terms.width(term))));
+        Substitution::default().with(hidden.into_iter().map(stand_in)).apply(terms, goal)
     }
 }
