@@ -116,9 +116,12 @@ impl Expander<'_> {
     fn expand_bitwise(&mut self, term: TermId) -> Option<Polynomial> {
         let (terms, width) = (self.terms, self.terms.width(term));
         let is_bitwise = |term: TermId| matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor);
-        let mut operands: Vec<_> =
+        let mut leaves: Vec<_> =
             terms.cone_where(&[term], is_bitwise).iter().flat_map(|&inner| terms.node(inner).args.clone()).collect();
-        operands.retain(|&operand| !is_bitwise(operand));
+        leaves.retain(|&leaf| !is_bitwise(leaf));
+        // The complement of a sum is another sum. The older of the two stands for both.
+        let operand_of = |leaf| if terms.node(leaf).op == Op::Add { terms.not(leaf).min(leaf) } else { leaf };
+        let mut operands: Vec<_> = leaves.iter().map(|&leaf| operand_of(leaf)).collect();
         operands.sort_unstable();
         operands.dedup();
         if operands.len() > MAX_BITWISE_OPERANDS {
@@ -126,10 +129,10 @@ impl Expander<'_> {
         }
         let is_in = |subset: usize, at: usize| subset >> at & 1 == 1;
         let output = |subset| {
-            let inputs = operands
-                .iter()
-                .enumerate()
-                .map(|(at, &operand)| (operand, terms.fill(terms.bool(is_in(subset, at)), width)));
+            let inputs = leaves.iter().map(|&leaf| {
+                let at = operands.partition_point(|&operand| operand < operand_of(leaf));
+                (leaf, terms.fill(terms.bool(is_in(subset, at) == (operands[at] == leaf)), width))
+            });
             terms.as_bool(Substitution::default().with(inputs).apply(terms, term)).map(i128::from)
         };
         let mut weights: Vec<i128> = (0..1 << operands.len()).map(output).collect::<Option<_>>()?;
@@ -159,7 +162,9 @@ mod tests {
         let terms = Terms::default();
         let [x, y] = [(); 2].map(|()| terms.fresh("x", 5));
         let twice_both = terms.shl_by(terms.and(x, y), 1);
+        let sum = terms.add(x, terms.fresh("z", 5));
         let identities = [
+            (terms.xor(sum, y), terms.sub(terms.or(sum, y), terms.and(sum, y))),
             (terms.or(x, y), terms.sub(terms.add(x, y), terms.and(x, y))),
             (terms.xor(x, y), terms.sub(terms.add(x, y), terms.add(terms.and(x, y), terms.and(x, y)))),
             (terms.mul(terms.add(x, y), terms.sub(x, y)), terms.sub(terms.mul(x, x), terms.mul(y, y))),

@@ -146,8 +146,9 @@ fn partners(graphs: &[Graph; 2], [old, new]: &[Outline; 2], matched: &[[Landmark
     };
     let namesake =
         graphs[0].blocks.indices().filter(is_namesake).max_by_key(|&block| graphs[0].blocks[block].name.len());
-    let mut loops: Vec<_> = old.flow.loops.indices().collect();
+    let mut loops: Vec<_> = votes.keys().copied().collect();
     if votes.is_empty() {
+        loops.extend(old.flow.loops.indices());
         // The diff has given the landmarks to another copy of this loop.
         let kinds = new.contents(id);
         loops.sort_by_cached_key(|&other| {
@@ -156,7 +157,7 @@ fn partners(graphs: &[Graph; 2], [old, new]: &[Outline; 2], matched: &[[Landmark
             (kinds.len() + theirs.len() - 2 * shared, old.depth(old.flow.loops[other].head).abs_diff(new.depth(head)))
         });
     } else {
-        loops.sort_by_key(|other| std::cmp::Reverse(votes.get(other).copied().unwrap_or(0)));
+        loops.sort_by_key(|other| (std::cmp::Reverse(votes[other]), *other));
     }
     let mut found: Vec<_> = namesake.into_iter().collect();
     for other in loops.into_iter().take(2) {
