@@ -1,4 +1,5 @@
-; Undef, poison and choices that pass from one trip to the next. They come in only on trip 100,000.
+; Undef, poison and choices that pass from one trip to the next. They come in only on trip 100,000, which is never
+; the last.
 
 declare void @use(i32)
 
@@ -17,7 +18,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %n, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -37,7 +39,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %n, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = add i32 %w, %w
@@ -59,7 +62,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ undef, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -79,7 +83,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ undef, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = add i32 %w, %w
@@ -101,7 +106,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %x, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -121,7 +127,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %x, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = add i32 %w, %w
@@ -143,7 +150,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %x, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -163,7 +171,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %x, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = shl i32 %w, 1
@@ -185,7 +194,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ undef, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -205,7 +215,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ 7, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -227,7 +238,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ 0, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -247,7 +259,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ undef, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -270,7 +283,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %u, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -291,7 +305,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ %u, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -313,7 +328,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ 0, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -333,7 +349,8 @@ rare:
 latch:
   %w = phi i32 [ %v, %loop ], [ poison, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %r = mul i32 %w, 2
@@ -355,7 +372,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %w = load i32, ptr @cell
@@ -376,7 +394,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %w = load i32, ptr @cell
@@ -400,7 +419,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %w = load i32, ptr @cell
@@ -422,7 +442,54 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
+  br i1 %go, label %loop, label %done
+done:
+  %w = load i32, ptr @cell
+  %r = add i32 %w, %w
+  ret i32 %r
+}
+
+; Or from a constant that is undef.
+; expect: bounded (induction failed)
+define i32 @src_constant_copy(i32 noundef %n) {
+entry:
+  store i32 1, ptr @cell
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %far = icmp eq i32 %i, 100000
+  br i1 %far, label %rare, label %latch
+rare:
+  call void @llvm.memcpy.p0.p0.i64(ptr @cell, ptr @blank, i64 4, i1 false)
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
+  br i1 %go, label %loop, label %done
+done:
+  %w = load i32, ptr @cell
+  %r = mul i32 %w, 2
+  ret i32 %r
+}
+
+define i32 @tgt_constant_copy(i32 noundef %n) {
+entry:
+  store i32 1, ptr @cell
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %far = icmp eq i32 %i, 100000
+  br i1 %far, label %rare, label %latch
+rare:
+  call void @llvm.memcpy.p0.p0.i64(ptr @cell, ptr @blank, i64 4, i1 false)
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %w = load i32, ptr @cell
@@ -447,7 +514,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %k = load i32, ptr %a
@@ -472,7 +540,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %k = load i32, ptr %a
@@ -500,7 +569,8 @@ rare:
 latch:
   %w = phi <2 x i8> [ %v, %loop ], [ %u, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret <2 x i8> %w
@@ -522,7 +592,8 @@ rare:
 latch:
   %w = phi <2 x i8> [ %v, %loop ], [ undef, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret <2 x i8> %w
@@ -543,7 +614,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -562,7 +634,8 @@ rare:
   br label %latch
 latch:
   %next = sub i32 %i, -1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -584,7 +657,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -605,7 +679,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -627,7 +702,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -646,7 +722,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -670,7 +747,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 0, ptr @cell
@@ -691,7 +769,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 0, ptr @cell
@@ -716,7 +795,8 @@ latch:
   %w = phi i32 [ %v, %loop ], [ %f, %rare ]
   %z = phi i32 [ %y, %loop ], [ %f, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   call void @use(i32 %w)
@@ -740,7 +820,8 @@ latch:
   %w = phi i32 [ %v, %loop ], [ 1, %rare ]
   %z = phi i32 [ %y, %loop ], [ 2, %rare ]
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   call void @use(i32 %w)
@@ -751,3 +832,4 @@ done:
 @cell = global i32 0
 @other = global i32 0
 @third = global i32 0
+@blank = constant i32 undef

@@ -1,5 +1,5 @@
 ; What memory, lifetimes and escapes carry from one trip to the next. Most faults here show only on trip 100,000, so
-; nothing but the induction stands between them and a proof.
+; nothing but the induction stands between them and a proof. That trip is never the last, so they must cross a cut.
 
 declare void @use(i32)
 declare void @keep(ptr)
@@ -164,7 +164,8 @@ latch:
   %v = load i32, ptr @cell
   store i32 %v, ptr @other
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -184,7 +185,8 @@ rare:
 latch:
   store i32 %v, ptr @other
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -205,7 +207,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -224,7 +227,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -244,7 +248,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -262,7 +267,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -282,7 +288,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -299,7 +306,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -319,7 +327,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -336,7 +345,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -358,7 +368,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -378,7 +389,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -399,7 +411,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -418,7 +431,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -441,7 +455,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %v = load i32, ptr %a
@@ -464,7 +479,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %v = load i32, ptr %a
@@ -486,7 +502,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -505,7 +522,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %w = load i32, ptr %p
@@ -527,7 +545,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -549,7 +568,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -574,7 +594,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -597,7 +618,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -624,7 +646,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -650,7 +673,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   store i32 5, ptr %a
@@ -677,7 +701,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %q = load ptr, ptr %h
@@ -700,7 +725,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %q = load ptr, ptr %h
@@ -754,7 +780,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %v = load i32, ptr %a
@@ -776,7 +803,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %v = load i32, ptr %a
@@ -799,7 +827,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -820,7 +849,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret void
@@ -840,7 +870,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   %v = call i32 @peek()
@@ -860,7 +891,8 @@ rare:
   br label %latch
 latch:
   %next = add i32 %i, 1
-  %go = icmp ult i32 %next, %n
+  %more = icmp ult i32 %next, %n
+  %go = or i1 %more, %far
   br i1 %go, label %loop, label %done
 done:
   ret i32 %v

@@ -136,6 +136,12 @@ impl Stage<'_> {
         Some(self.world.graphs[slot.side as usize].nodes[node].ty.lanes()[lane])
     }
 
+    /// Whether a slot holds the only lane of a value.
+    pub fn is_scalar(&self, slot: Slot) -> bool {
+        let graph = &self.world.graphs[slot.side as usize];
+        matches!(slot.part, Part::Value(node, _) if graph.nodes[node].ty.lane_count() == 1)
+    }
+
     /// For people.
     pub fn describe(&self, slot: Slot) -> String {
         match slot.part {

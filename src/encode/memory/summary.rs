@@ -126,7 +126,10 @@ impl World<'_> {
                 false
             }
             Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
-            Change::Copy { source, .. } => !terms.is_false(Class::is_new(terms, source.object)),
+            Change::Copy { source, .. } => {
+                !terms.is_false(Class::is_new(terms, source.object))
+                    || self.global(source.object).is_some_and(|global| global.is_constant)
+            }
             Change::Renew { .. } | Change::Call { .. } | Change::Summary(_) => false,
         })
     }

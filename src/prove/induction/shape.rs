@@ -95,7 +95,9 @@ impl Shape {
             let lane = arrival.get(terms, slot);
             // A choice of `before` is made in its own region. A later one must not make it again.
             let is_chosen = (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(slot.side.choices());
-            if is_chosen || lane != first.get(terms, slot) {
+            // The lanes of a vector may share picks, so they cannot be renamed one at a time.
+            let (kept, is_scalar) = (first.get(terms, slot), stage.is_scalar(slot));
+            if is_chosen || lane != kept && !(is_scalar && is_renaming(terms, slot.side, kept, lane)) {
                 self.varying.insert(slot);
             }
         }
@@ -280,13 +282,15 @@ fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
     if leader.side == Side::After { arrival.get(unknowns.terms, leader) } else { witness(unknowns, arrival, leader) }
 }
 
-/// Whether `copy` is `original` with other picks, and so has no value that `original` lacks.
-fn is_renaming(terms: &Terms, original: Lane, copy: Lane) -> bool {
-    let picks = |lane: Lane| terms.marked_variables(&[lane.bits, lane.poison], Side::After.picks());
-    let pairs: Vec<_> = picks(original).into_iter().zip(picks(copy)).collect();
-    let are_alike = pairs.iter().all(|&(a, b)| terms.width(a) == terms.width(b));
-    let mut renaming = Substitution::within(Side::After.picks()).with(pairs);
-    are_alike && [original.bits, original.poison].map(|term| renaming.apply(terms, term)) == [copy.bits, copy.poison]
+/// Whether `copy` is `original` with other picks of one side, and so has the same values.
+fn is_renaming(terms: &Terms, side: Side, original: Lane, copy: Lane) -> bool {
+    original == copy || {
+        let [olds, news] = [original, copy].map(|lane| terms.marked_variables(&[lane.bits, lane.poison], side.picks()));
+        let widths = |picks: &[TermId]| picks.iter().map(|&pick| terms.width(pick)).collect::<Vec<_>>();
+        let are_alike = widths(&olds) == widths(&news);
+        let mut renaming = Substitution::within(side.picks()).with(olds.into_iter().zip(news));
+        are_alike && [original.bits, original.poison].map(|it| renaming.apply(terms, it)) == [copy.bits, copy.poison]
+    }
 }
 
 /// The parts into which a class falls at an arrival.
@@ -302,7 +306,7 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
         match (slot.side, leader.side) {
             _ if own == standard => true,
             (Side::Before, _) => refines([own, standard]),
-            (Side::After, _) if is_renaming(terms, standard, own) => true,
+            (Side::After, _) if is_renaming(terms, Side::After, standard, own) => true,
             // The other way round only keeps a value from being taken for poison needlessly.
             (Side::After, _) => refines([standard, own]) && refines([own, standard]),
         }
