@@ -31,7 +31,7 @@ const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub engine: Engine,
     pub poison_inputs: bool,
@@ -100,12 +100,18 @@ fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings:
 }
 
 /// A proof by cuts, or else why there is none.
-fn check_regions(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<Finding, Cause> {
+fn check_regions(
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+) -> Result<Finding, Cause> {
     let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
     let unknowns = Unknowns::new(&terms);
     let (now, share) = (Instant::now(), CUTTING_SHARES[usize::from(!aligned.is_small())]);
     let deadline = now + deadline.saturating_duration_since(now).mul_f32(share);
-    let proof = aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
+    let proof =
+        aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
         vacuous: proof.is_vacuous,
@@ -118,8 +124,13 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
     let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
-    let mut checker =
-        Checker { graphs, prover: Prover::new(&unknowns, solver, deadline), scenario, has_sampled: false, has_doubted: false };
+    let mut checker = Checker {
+        graphs,
+        prover: Prover::new(&unknowns, solver, deadline),
+        scenario,
+        has_sampled: false,
+        has_doubted: false,
+    };
     let mut finding = checker.deepen(unroll.is_none());
     if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
         checker.scenario = Scenario { looks_closer: true, ..scenario };
@@ -131,7 +142,8 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
 
 fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
-    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs)).then(|| check_regions(graphs, settings, solver, deadline));
+    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs))
+        .then(|| check_regions(graphs, settings, solver, deadline));
     let mut finding = match by_regions {
         Some(Ok(finding)) => finding,
         Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline) {
@@ -255,8 +267,7 @@ impl<'a> Checker<'a> {
     /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
     fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
         let terms = self.scenario.terms();
-        let assumptions =
-            problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
+        let assumptions = problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
         let holds = |verdict| Finding {
             method: Some(method_name(self.prover.method).into()),
             assumptions: assumptions.clone().into_iter().collect(),

@@ -2,6 +2,7 @@
 
 use codespan_reporting::diagnostic::{self, Label};
 use codespan_reporting::files::{Files, SimpleFile};
+use std::fmt;
 use std::ops::Range;
 
 /// Of each line of a message. One line of input can hold megabytes of data.
@@ -11,7 +12,7 @@ pub struct Source {
     file: SimpleFile<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Span {
     start: u32,
     end: u32,
@@ -21,6 +22,19 @@ pub struct Span {
 pub struct Diagnostic {
     pub span: Span,
     pub message: String,
+}
+
+/// Shows nothing, like that of a `Span`: a graph's `Debug` form is its key in the cache, wherever its text stands.
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Span").finish_non_exhaustive()
+    }
 }
 
 impl Source {

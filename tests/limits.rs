@@ -76,14 +76,18 @@ fn a_worker_that_dies_is_replaced() {
 }
 
 #[test]
-fn stopping_the_run_ends_its_solvers() {
+fn stopping_the_run_ends_its_solvers_and_leaves_a_report() {
     for signal in [Signal::SIGINT, Signal::SIGTERM] {
         let mock = Mock::that(HANG);
-        let mut run = mock.scratch.command(&["f.ll", "--solver", "sh mock"]).spawn().unwrap();
+        let mut run =
+            mock.scratch.command(&["f.ll", "--solver", "sh mock", "--output", "partial.json"]).spawn().unwrap();
         mock.await_start();
         kill(Pid::from_raw(run.id() as i32), signal).unwrap();
         assert_eq!(run.wait().unwrap().signal(), Some(signal as i32));
         mock.assert_gone();
+        let partial = mock.scratch.refines(&["report", "partial.json", "--format", "json", "--allow", "unknown"]);
+        partial.assert_first_reason_has("stopped");
+        assert_eq!(partial.status, 2);
     }
 }
 

@@ -1,18 +1,19 @@
 //! The arguments, with alive-tv's spellings beside our own.
 
+use super::delivery;
 use crate::check::Settings;
 use crate::read::{self, Pair, Release, Triple};
-use crate::report::{Format, Verdict};
+use crate::report::Shard;
 use crate::run::workers::Limits;
 use crate::solver::Engine;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 const MAX_UNROLL: i64 = 1 << 20;
-const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.";
+pub const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.";
 
 /// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
 #[derive(Parser)]
@@ -30,6 +31,23 @@ pub enum Command {
     /// Run a compiler as given, and check every step that it takes
     #[command(after_help = EXIT_STATUS)]
     Run(Run),
+    /// Put JSON reports together, and write them in any format
+    #[command(after_help = EXIT_STATUS)]
+    Report(Merge),
+    /// Print the script that completes this program's arguments in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Merge {
+    /// JSON reports, or folders to search for them
+    #[arg(required = true)]
+    pub reports: Vec<PathBuf>,
+    #[command(flatten)]
+    pub delivery: delivery::Arguments,
 }
 
 #[derive(Args)]
@@ -61,9 +79,8 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Options {
-    /// How to write the report
-    #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
+    #[command(flatten)]
+    pub delivery: delivery::Arguments,
     /// Check only this function or rule; may be repeated
     #[arg(long, visible_alias = "func", value_name = "NAME")]
     pub function: Vec<String>,
@@ -76,9 +93,12 @@ pub struct Options {
     /// How many pairs to check at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Verdicts that still give exit status 0
-    #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
-    allow: Vec<Allowance>,
+    /// Keep verdicts in this folder, and use those that are there
+    #[arg(long, value_name = "DIR")]
+    pub cache: Option<PathBuf>,
+    /// Check only the Kth of N parts, counted from 1
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
     /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked Z3
     #[arg(long, value_parser = Engine::named)]
     solver: Option<Engine>,
@@ -126,17 +146,14 @@ pub struct Options {
     smt_to: Option<Duration>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Allowance {
-    Bounded,
-    Unknown,
-    Unsupported,
-}
-
 fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     let seconds = text.parse::<f64>().ok().filter(|amount| *amount > 0.0).ok_or("expected a number above 0")? * unit;
     Ok(Duration::from_secs_f64(seconds.min(YEAR)))
+}
+
+pub fn description() -> clap::Command {
+    Arguments::command()
 }
 
 pub fn parse() -> Command {
@@ -199,14 +216,5 @@ impl Options {
     /// A name given with `--function` that selects nothing, which would otherwise pass in silence.
     pub fn unmatched_function(&self, pairs: &[Pair]) -> Option<&String> {
         self.function.iter().find(|name| pairs.iter().all(|pair| pair.function != name.trim_start_matches('@')))
-    }
-
-    pub fn allows(&self, verdict: Verdict) -> bool {
-        let allowed = self.allow.iter().map(|allowance| match allowance {
-            Allowance::Bounded => Verdict::Bounded,
-            Allowance::Unknown => Verdict::Unknown,
-            Allowance::Unsupported => Verdict::Unsupported,
-        });
-        allowed.chain([Verdict::Proved]).any(|allowed| allowed == verdict)
     }
 }

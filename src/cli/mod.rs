@@ -1,20 +1,20 @@
 //! The command line: from arguments to a report and an exit status.
 
 mod arguments;
+mod checking;
+mod delivery;
 mod inputs;
 
-use crate::check::{self, Settings};
-use crate::read::{Pair, Pairs};
-use crate::report::{Entry, Finding, Report, Unpaired, Verdict};
+use crate::read::Pairs;
+use crate::report::{Report, Side, Unpaired};
 use crate::run::compiler;
-use crate::run::workers::{self, Loss};
-use arguments::{Check, Command, Options, Run};
+use arguments::{Check, Command, Merge, Options, Run};
+use delivery::Delivery;
 use indexmap::IndexSet;
 use inputs::Inputs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
-use std::time::Instant;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -29,6 +29,12 @@ pub fn main() -> ExitCode {
     let status = match arguments::parse() {
         Command::Check(arguments) => check(&arguments),
         Command::Run(arguments) => run(&arguments),
+        Command::Report(arguments) => merge(&arguments),
+        Command::Completions { shell } => print(|out| {
+            clap_complete::generate(shell, &mut arguments::description(), "refines", out);
+            Ok(())
+        }),
+        Command::Man => print(manual),
     };
     let status = status.unwrap_or_else(|message| {
         complain(&format!("error: {message}\n"));
@@ -41,34 +47,92 @@ fn complain(message: &str) {
     let _ = io::stderr().write_all(message.as_bytes());
 }
 
+fn print(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Status, String> {
+    let mut text = Vec::new();
+    let printed = write(&mut text).and_then(|()| io::stdout().write_all(&text));
+    printed.map(|()| Status::AllProved).map_err(|error| error.to_string())
+}
+
+/// One page, with a section for each command.
+fn manual(out: &mut Vec<u8>) -> io::Result<()> {
+    let mut description = arguments::description().disable_help_subcommand(true);
+    description.build();
+    let page = clap_mangen::Man::new(description.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    for command in description.get_subcommands() {
+        let (section, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        section.render_description_section(&mut text)?;
+        section.render_synopsis_section(&mut text)?;
+        section.render_options_section(&mut text)?;
+        let text = String::from_utf8_lossy(&text).replace(".SH DESCRIPTION\n", "").replace(".SH ", ".SS ");
+        write!(out, ".SH \"REFINES {}\"\n{text}", command.get_name().to_uppercase())?;
+    }
+    writeln!(out, ".SH \"EXIT STATUS\"\n{}", arguments::EXIT_STATUS)
+}
+
 fn check(arguments: &Check) -> Result<Status, String> {
-    judge(inputs::read(arguments)?, &arguments.options, why_no_pairs(arguments))
+    let delivery = arguments.options.delivery.prepare()?;
+    judge(inputs::read(arguments)?, &arguments.options, delivery, why_no_pairs(arguments))
 }
 
 fn run(arguments: &Run) -> Result<Status, String> {
+    let delivery = arguments.options.delivery.prepare()?;
     let found = compiler::capture(&arguments.command, &arguments.options.read_options())?;
-    judge(Inputs { found, ..Inputs::default() }, &arguments.options, "the compiler took no step on any function")
+    judge(
+        Inputs { found, ..Inputs::default() },
+        &arguments.options,
+        delivery,
+        "the compiler took no step on any function",
+    )
 }
 
-fn judge(inputs: Inputs, arguments: &Options, why_no_pairs: &str) -> Result<Status, String> {
-    let Inputs { found: Pairs { pairs, unpaired, notes }, lone_files, errors } = inputs;
+fn merge(arguments: &Merge) -> Result<Status, String> {
+    let delivery = arguments.delivery.prepare()?;
+    let read = |path: &Path| {
+        let report =
+            std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Report::parse(&text));
+        report.map_err(|why| format!("{} could not be read: {why}", path.display()))
+    };
+    let mut parts = Vec::new();
+    for entry in
+        arguments.reports.iter().flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name())
+    {
+        let part = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) if entry.depth() > 0 && entry.path().extension().is_none_or(|ending| ending != "json") => {
+                continue;
+            }
+            Ok(entry) => read(entry.path()),
+            Err(error) => Err(error.to_string()),
+        };
+        parts.push(part.unwrap_or_else(|why| Report::new(Vec::new(), Vec::new(), vec![format!("error: {why}\n")])));
+    }
+    let report = Report::merge(parts);
+    report.errors.iter().for_each(|error| complain(error));
+    match (report.results.is_empty(), report.errors.is_empty()) {
+        (true, true) => Err("there is nothing to report: no JSON report there has a result".into()),
+        (true, false) => Ok(Status::BadInput),
+        (false, _) => delivery.deliver(report),
+    }
+}
+
+fn judge(inputs: Inputs, options: &Options, delivery: Delivery, why_no_pairs: &str) -> Result<Status, String> {
+    let Inputs { found: Pairs { mut pairs, unpaired, notes }, lone_files, mut errors } = inputs;
     errors.iter().for_each(|error| complain(error));
     notes.iter().collect::<IndexSet<_>>().into_iter().for_each(|note| complain(&format!("note: {note}\n")));
     if pairs.is_empty() && errors.is_empty() {
-        let why = if arguments.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
+        let why = if options.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
         return Err(format!("there is nothing to check: {why}"));
     }
     if pairs.is_empty() {
         return Ok(Status::BadInput);
     }
-    if let Some(missing) = arguments.unmatched_function(&pairs) {
+    if let Some(missing) = options.unmatched_function(&pairs) {
         return Err(format!("there is no pair for `--function {missing}`"));
     }
-    if let Some(folder) = &arguments.emit_smt {
-        std::fs::create_dir_all(folder).map_err(|error| format!("{} could not be made: {error}", folder.display()))?;
-    }
-    let results = check_all(arguments, &pairs).map_err(|error| format!("a worker could not be run: {error}"))?;
-    let side = |is_in_before| if is_in_before { "before" } else { "after" };
+    let side = |is_in_before| if is_in_before { Side::Before } else { Side::After };
     let functions = unpaired.into_iter().map(|it| Unpaired {
         file: it.file,
         function: Some(it.function),
@@ -79,19 +143,16 @@ fn judge(inputs: Inputs, arguments: &Options, why_no_pairs: &str) -> Result<Stat
         function: None,
         only_in: side(is_in_before),
     });
-    let report = Report::new(results, functions.chain(files).collect(), errors);
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    report.write(arguments.format, &mut out).map_err(|error| format!("the report could not be written: {error}"))?;
-    let mut verdicts = report.results.iter().map(|entry| entry.finding.verdict);
-    Ok(if verdicts.clone().any(|verdict| verdict == Verdict::Refuted) {
-        Status::Refuted
-    } else if !report.errors.is_empty() {
-        Status::BadInput
-    } else if verdicts.all(|verdict| arguments.allows(verdict)) {
-        Status::AllProved
-    } else {
-        Status::NotAllProved
-    })
+    let mut unpaired: Vec<_> = functions.chain(files).collect();
+    if let Some(shard) = options.shard {
+        pairs.retain(|pair| shard.holds(&pair.file, &pair.function));
+        unpaired.retain(|it| shard.holds(&it.file, it.function.as_deref().unwrap_or_default()));
+    }
+    let (results, signal) = checking::check_all(options, &pairs)?;
+    errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
+    let status = delivery.deliver(Report { shard: options.shard, ..Report::new(results, unpaired, errors) });
+    signal.map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
+    status
 }
 
 fn why_no_pairs(arguments: &Check) -> &'static str {
@@ -100,33 +161,6 @@ fn why_no_pairs(arguments: &Check) -> &'static str {
         None if arguments.input.is_dir() => {
             "the folder holds no X.before.E with X.after.E, X.src.ll with X.tgt.ll, or file with both sides"
         }
-        None => "one file must hold both sides, as `@src` and `@tgt` or as `.graph` rules",
+        None => "one file must hold both sides: `@src` and `@tgt`, `.graph` rules, or two stages of a DAG",
     }
-}
-
-fn check_all(arguments: &Options, pairs: &[Pair]) -> io::Result<Vec<Entry>> {
-    let (limits, settings): (_, Settings) = (arguments.limits(), arguments.settings());
-    let finished = workers::run(pairs.len(), limits, |job| {
-        let transcript = arguments.emit_smt.as_ref().map(|folder| transcript(folder, job, &pairs[job]));
-        // A little earlier than the hard limit, so that the worker can usually answer and be kept.
-        check::check(&pairs[job].content, &settings, transcript, Instant::now() + limits.time.mul_f64(0.98))
-    })?;
-    let entry = |(pair, finished): (&Pair, workers::Finished<Finding>)| Entry {
-        file: pair.file.clone(),
-        function: pair.function.clone(),
-        block: pair.block.clone(),
-        step: pair.step.clone(),
-        finding: finished.result.unwrap_or_else(|loss| match loss {
-            Loss::OutOfTime => Finding::out_of_time(),
-            Loss::Died(how) => Finding::because(Verdict::Unknown, &format!("the worker {how}")),
-        }),
-        seconds: finished.elapsed.as_micros() as f64 / 1e6,
-    };
-    Ok(pairs.iter().zip(finished).map(entry).collect())
-}
-
-fn transcript(folder: &std::path::Path, job: usize, pair: &Pair) -> PathBuf {
-    let name: String =
-        pair.function.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-    folder.join(format!("{job:04}-{name}"))
 }

@@ -122,7 +122,12 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     /// Goes from `start`, where `live` have the last values of `edge`, to the end or to a stop on every path.
-    pub fn run(mut self, start: BlockId, mut edge: Edge, live: &[NodeId]) -> Result<BTreeMap<BlockId, Vec<Edge>>, Obstacle> {
+    pub fn run(
+        mut self,
+        start: BlockId,
+        mut edge: Edge,
+        live: &[NodeId],
+    ) -> Result<BTreeMap<BlockId, Vec<Edge>>, Obstacle> {
         self.surviving.extend(live.iter().copied().zip(edge.values.split_off(edge.values.len() - live.len())));
         self.latest.extend(self.surviving.clone());
         self.latest.extend(self.graph.inputs.iter().copied().zip(self.machine.run.inputs.clone()));
@@ -136,7 +141,12 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn site(&self, node: NodeId, step: Step) -> Site {
-        Site { side: self.side, trip: if self.layout.homes[node].is_some() { self.trip } else { Trip::default() }, node, step }
+        Site {
+            side: self.side,
+            trip: if self.layout.homes[node].is_some() { self.trip } else { Trip::default() },
+            node,
+            step,
+        }
     }
 
     fn global_object(&self, global: GlobalId) -> ObjectId {
@@ -210,7 +220,9 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn visit(&mut self, id: BlockId) -> Result<(), Obstacle> {
-        let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else { return Ok(()) };
+        let Some(edge) = self.waiting.remove(&id).and_then(|edges| merge(self.machine.world, edges)) else {
+            return Ok(());
+        };
         (self.block, self.machine.reached, self.machine.state) = (id, edge.taken, edge.state);
         self.machine.depth = self.layout.flow.loops_around(id).count();
         self.machine.run.visits.push((id, edge.taken));

@@ -22,7 +22,8 @@ impl Layout {
         let usage = index_vec![Usage::default(); graph.nodes.len()];
         let mut layout = Self { flow: Flow::of(graph), homes: graph.homes(), usage };
         for (node, block, _) in graph.uses() {
-            let repeats = layout.homes[node].is_none_or(|home| layout.flow.innermost[block] != layout.flow.innermost[home]);
+            let repeats =
+                layout.homes[node].is_none_or(|home| layout.flow.innermost[block] != layout.flow.innermost[home]);
             layout.usage[node].count += 1;
             layout.usage[node].repeats |= repeats;
             layout.usage[node].leaves_loop |= layout.is_past_loop(node, block);

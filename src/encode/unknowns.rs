@@ -232,7 +232,10 @@ impl<'t> Unknowns<'t> {
         let picks = site.side.picks();
         // All loads copy the same few picks, so it takes their values to tell them apart.
         let is_load = matches!(site.step, Step::Within(..)) && self.twins.borrow().is_recording();
-        let loaded = value.first().filter(|lane| is_load && self.terms.marks(lane.bits).meets(picks)).map(|lane| self.without_freedoms(lane.bits));
+        let loaded = value
+            .first()
+            .filter(|lane| is_load && self.terms.marks(lane.bits).meets(picks))
+            .map(|lane| self.without_freedoms(lane.bits));
         let mut copy = self.replace_picks(site.side, |pick| {
             self.free_from(Origin::Copy(pick, loaded), Key::Copy(pick, site), picks, self.freedom(pick))
         });
@@ -262,7 +265,8 @@ impl<'t> Unknowns<'t> {
 
     /// The picks behind uninitialised memory. Whoever reads them must renew them.
     pub fn uninitialised(&self, side: Side, is_data: bool, width: u32) -> TermId {
-        let picks = Side::BOTH.map(|side| self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width)));
+        let picks = Side::BOTH
+            .map(|side| self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width)));
         self.set_twin(picks[0], picks[1]);
         picks[side as usize]
     }

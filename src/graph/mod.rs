@@ -44,7 +44,7 @@ index_vec::define_index_type! {
 }
 
 /// One function. A node that is in no block is a constant: it has one value, computed when it is first needed.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub source: Arc<Source>,
     pub target: Target,
@@ -196,7 +196,8 @@ impl Graph {
             let (mut pending, mut seen, mut count) = (vec![input], FxHashSet::default(), 1);
             while let Some(node) = pending.pop() {
                 count += users[node].len().saturating_sub(1);
-                pending.extend(users[node].iter().flatten().copied().filter(is_derived).filter(|&user| seen.insert(user)));
+                pending
+                    .extend(users[node].iter().flatten().copied().filter(is_derived).filter(|&user| seen.insert(user)));
             }
             count
         };

@@ -6,8 +6,8 @@ mod nodes;
 mod objects;
 
 use super::{Helper, Library};
-use crate::graph::{Graph, Op};
-use crate::read::{self, BadInput, Content, Options, Program};
+use crate::graph::Op;
+use crate::read::{self, BadInput, Options, Program};
 use crate::source::Source;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -40,15 +40,12 @@ fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
             if !expected.starts_with(verdict) || expected.ends_with("(vacuous)") || expected.ends_with("(identical)") {
                 continue;
             }
-            let graphs: &[Graph] = match &pair.content {
-                Content::Function(variants) => variants.as_flattened(),
-                Content::Rule(graphs) => &graphs[..],
-                Content::Identical(_) | Content::Unsupported(_) => &[],
-            };
-            names.extend(graphs.iter().flat_map(|graph| &graph.nodes).filter_map(|node| match &node.op {
-                Op::Encoded(operation) => Some(operation.name.clone()),
-                _ => None,
-            }));
+            names.extend(pair.content.graphs().iter().flat_map(|graph| &graph.nodes).filter_map(
+                |node| match &node.op {
+                    Op::Encoded(operation) => Some(operation.name.clone()),
+                    _ => None,
+                },
+            ));
         }
     }
     names

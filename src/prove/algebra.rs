@@ -182,10 +182,14 @@ mod tests {
         for _ in 0..60 {
             let term = random_sum(&terms, &mut random, &variables, 3);
             let polynomial = Expander { terms: &terms, expanded: FxHashMap::default(), depth: 0 }.expand(term);
-            let monomials = polynomial.into_iter().map(|(factors, weight)| {
-                terms.fold(Op::Mul, 3, factors.into_iter().chain([terms.constant(weight)]))
-            });
-            assert!(!is_satisfiable(&terms, terms.ne(term, terms.fold(Op::Add, 3, monomials))), "{:?}", terms.node(term));
+            let monomials = polynomial
+                .into_iter()
+                .map(|(factors, weight)| terms.fold(Op::Mul, 3, factors.into_iter().chain([terms.constant(weight)])));
+            assert!(
+                !is_satisfiable(&terms, terms.ne(term, terms.fold(Op::Add, 3, monomials))),
+                "{:?}",
+                terms.node(term)
+            );
         }
     }
 }

@@ -21,7 +21,8 @@ const COUNTS: std::ops::Range<u128> = 8..2040;
 /// A little more than each constant that only one side has. A loop that compares its counter with it differs late.
 fn trip_counts(graphs: &[Graph; 2]) -> Vec<u128> {
     let [old, new] = graphs.each_ref().map(|graph| {
-        let constants = graph.nodes.iter().filter_map(|node| if let Op::Constant(bits) = &node.op { bits.to_u128() } else { None });
+        let constants =
+            graph.nodes.iter().filter_map(|node| if let Op::Constant(bits) = &node.op { bits.to_u128() } else { None });
         constants.filter(|constant| COUNTS.contains(constant)).collect::<BTreeSet<_>>()
     });
     old.symmetric_difference(&new).map(|constant| constant + 2).take(MAX_COUNTED).collect()
@@ -36,7 +37,9 @@ pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Op
     for sample in 0..MAX_SAMPLES {
         let count = sample.checked_sub(FIRST_COUNTED).and_then(|at| counts.get(at));
         let draw = |symbol: &Symbol, is_variable: bool| match count {
-            Some(&count) if is_variable && symbol.usual == Usual::Anything && symbol.width > 1 => Bits::new(symbol.width, count),
+            Some(&count) if is_variable && symbol.usual == Usual::Anything && symbol.width > 1 => {
+                Bits::new(symbol.width, count)
+            }
             _ => sampler.borrow_mut().draw(symbol),
         };
         sampler.borrow_mut().next_sample();

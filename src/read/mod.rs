@@ -26,8 +26,8 @@ pub struct Pair {
     pub content: Content,
 }
 
-/// The graphs are `[before, after]`.
-#[derive(Clone)]
+/// The graphs are `[before, after]`. The cache tells contents apart by their `Debug` form.
+#[derive(Clone, Debug)]
 pub enum Content {
     /// One pair for each length that scalable vectors can have.
     Function(Arc<[[Graph; 2]]>),
@@ -127,6 +127,14 @@ impl BadInput {
 }
 
 impl Content {
+    pub fn graphs(&self) -> &[Graph] {
+        match self {
+            Self::Function(variants) => variants.as_flattened(),
+            Self::Rule(graphs) => &graphs[..],
+            Self::Identical(_) | Self::Unsupported(_) => &[],
+        }
+    }
+
     fn unsupported(source: &Source, span: Span, what: &str) -> Self {
         Self::Unsupported(format!("{what} ({}:{})", source.name(), source.line(span)))
     }

@@ -1,35 +1,74 @@
 //! The results of a run. The field names here are the JSON report's, which `docs/command-line.md` describes.
 
+mod baseline;
+mod github;
+mod junit;
+mod markdown;
+mod sarif;
+mod shard;
+mod tally;
 mod text;
 
+pub use baseline::Baseline;
+pub use shard::Shard;
+
 use crate::witness::Counterexample;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
+use std::path::Path;
+use tally::Summary;
 
-#[derive(Serialize)]
+const SCHEMA: u32 = 1;
+
+/// What `refines` found. Later releases may add fields.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Report {
-    schema: u32,
+    pub schema: u32,
+    /// Which part of a run this is, if it is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     pub results: Vec<Entry>,
     pub unpaired: Vec<Unpaired>,
-    /// Input that could not be read, as the messages on standard error.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Why the report is not whole, as the messages on standard error.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
-    summary: Summary,
+    pub summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Entry {
     pub file: String,
     pub function: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
     pub step: Option<String>,
     #[serde(flatten)]
     pub finding: Finding,
     pub seconds: f64,
+    /// It came from the cache.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
+    /// The baseline has it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
+    #[serde(skip)]
+    pub is_allowed: bool,
+}
+
+/// What a result means for a build.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Passes,
+    /// By the baseline or by `--allow`.
+    Excused,
+    Fails,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     pub verdict: Verdict,
     pub method: Option<String>,
@@ -47,6 +86,7 @@ pub struct Finding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Proved,
@@ -56,27 +96,94 @@ pub enum Verdict {
     Unsupported,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Unpaired {
     pub file: String,
-    /// None if the whole file has no partner.
+    /// Null if the whole file has no partner.
     pub function: Option<String>,
-    pub only_in: &'static str,
+    pub only_in: Side,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    proved: usize,
-    bounded: usize,
-    refuted: usize,
-    unknown: usize,
-    unsupported: usize,
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    Junit,
+    Sarif,
+    Github,
+    Markdown,
+}
+
+impl Format {
+    pub fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "txt" => Some(Self::Text),
+            "json" => Some(Self::Json),
+            "xml" => Some(Self::Junit),
+            "sarif" => Some(Self::Sarif),
+            "md" => Some(Self::Markdown),
+            _ => None,
+        }
+    }
+}
+
+impl Verdict {
+    fn name(self) -> &'static str {
+        ["proved", "bounded", "refuted", "unknown", "unsupported"][self as usize]
+    }
+}
+
+impl Entry {
+    pub fn standing(&self) -> Standing {
+        match self.finding.verdict {
+            Verdict::Proved => Standing::Passes,
+            _ if self.known || self.is_allowed => Standing::Excused,
+            _ => Standing::Fails,
+        }
+    }
+
+    /// Which pair of its file this is.
+    fn title(&self) -> String {
+        let block = self.block.as_ref().map_or_else(String::new, |block| format!(" {block}"));
+        let step = self.step.as_ref().map_or_else(String::new, |step| format!(" ({step})"));
+        format!("{}{block}{step}", self.function)
+    }
+
+    /// What follows the verdict, if anything does.
+    fn explanation(&self) -> String {
+        let known = if self.known { " (in the baseline)" } else { "" };
+        match (self.finding.verdict, &self.finding.reason, self.finding.bound) {
+            (Verdict::Bounded, _, Some(bound)) => {
+                format!(": no counterexample within {bound} trips of each loop{known}")
+            }
+            (_, Some(reason), _) => format!(": {reason}{known}"),
+            _ => known.into(),
+        }
+    }
+
+    fn headline(&self) -> String {
+        format!("{}{}", self.finding.verdict.name(), self.explanation())
+    }
+}
+
+/// Reads JSON whose field `key` says which version of its format it has.
+fn parse_versioned<T: DeserializeOwned>(text: &str, key: &str, version: u32) -> Result<T, String> {
+    let json: serde_json::Value =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    match json[key].as_u64() {
+        Some(own) if own == u64::from(version) => serde_json::from_value(json).map_err(|error| error.to_string()),
+        Some(own) => Err(format!("its `{key}` is {own}, but this release knows only {version}")),
+        None => Err(format!("it has no `{key}`, so it is another kind of file")),
+    }
 }
 
 impl Finding {
@@ -104,25 +211,40 @@ impl Finding {
 
 impl Report {
     pub fn new(results: Vec<Entry>, unpaired: Vec<Unpaired>, errors: Vec<String>) -> Self {
-        let count = |verdict| results.iter().filter(|entry| entry.finding.verdict == verdict).count();
-        let summary = Summary {
-            proved: count(Verdict::Proved),
-            bounded: count(Verdict::Bounded),
-            refuted: count(Verdict::Refuted),
-            unknown: count(Verdict::Unknown),
-            unsupported: count(Verdict::Unsupported),
-        };
-        Self { schema: 1, results, unpaired, errors, summary }
+        Self { schema: SCHEMA, shard: None, summary: Summary::of(&results), results, unpaired, errors }
     }
 
-    pub fn write(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let report: Self = parse_versioned(text, "schema", SCHEMA)?;
+        if report.shard.is_none_or(|shard| shard.is_valid()) {
+            Ok(report)
+        } else {
+            Err("its `shard` is out of range".into())
+        }
+    }
+
+    pub fn write(&self, format: Format, is_coloured: bool, out: &mut impl Write) -> io::Result<()> {
         match format {
-            Format::Text => text::write(self, out)?,
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, self)?;
-                writeln!(out)?;
-            }
+            Format::Text => text::write(self, is_coloured, out)?,
+            Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(self)?)?,
+            Format::Junit => junit::write(self, out)?,
+            Format::Sarif => writeln!(out, "{:#}", sarif::of(self))?,
+            Format::Github => github::write(self, out)?,
+            Format::Markdown => markdown::write(self, out)?,
         }
         out.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_published_schema_is_that_of_the_types() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
+        let schema = format!("{:#}\n", schemars::schema_for!(super::Report).to_value());
+        if std::env::var_os("REFINES_WRITE_SCHEMA").is_some() {
+            std::fs::write(path, &schema).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == schema, "run this test with REFINES_WRITE_SCHEMA=1");
     }
 }

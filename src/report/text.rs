@@ -1,38 +1,78 @@
 //! The report for people.
 
-use super::{Entry, Report, Summary, Verdict};
+use super::{Entry, Report, Side, Verdict, tally};
 use crate::witness::{Execution, Mismatch, Named};
+use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 
 /// Of a longer list of values, the two ends are shown.
 const MAX_VALUES: usize = 40;
+/// Fewer results can be taken in without a summary by step and by reason.
+const MANY_RESULTS: usize = 20;
+const MAX_REASONS: usize = 10;
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    report.results.iter().try_for_each(|entry| write_entry(entry, out))?;
+pub fn write(report: &Report, is_coloured: bool, out: &mut impl Write) -> io::Result<()> {
+    for entry in &report.results {
+        let colour = match entry.finding.verdict {
+            Verdict::Proved => AnsiColor::Green,
+            Verdict::Refuted => AnsiColor::Red,
+            Verdict::Bounded | Verdict::Unknown | Verdict::Unsupported => AnsiColor::Yellow,
+        };
+        let style = if is_coloured { colour.on_default() } else { Style::new() };
+        let rest = printable(&format!("{} {}{}", entry.file, entry.title(), entry.explanation()));
+        writeln!(out, "{style}{:<11}{style:#} {rest}", entry.finding.verdict.name())?;
+        write_details(entry, out)?;
+    }
     for unpaired in &report.unpaired {
         let function = unpaired.function.as_ref().map_or_else(String::new, |name| format!(" {}", printable(name)));
-        writeln!(out, "unpaired    {}{function}: only in {}", printable(&unpaired.file), unpaired.only_in)?;
+        let side = if matches!(unpaired.only_in, Side::Before) { "before" } else { "after" };
+        writeln!(out, "unpaired    {}{function}: only in {side}", printable(&unpaired.file))?;
     }
-    let Summary { proved, bounded, refuted, unknown, unsupported } = report.summary;
-    writeln!(out, "{proved} proved, {bounded} bounded, {refuted} refuted, {unknown} unknown, {unsupported} unsupported")
+    if report.results.len() >= MANY_RESULTS {
+        write_tallies(report, out)?;
+    }
+    writeln!(out, "{}", report.summary)
+}
+
+fn write_tallies(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let (steps, reasons) = (tally::by_step(report), tally::by_reason(report));
+    if !steps.is_empty() {
+        writeln!(out, "\nsteps that are not all proved")?;
+    }
+    steps.iter().try_for_each(|(step, summary)| writeln!(out, "  {}: {summary}", printable(step)))?;
+    if !reasons.is_empty() {
+        writeln!(out, "\nwhy pairs are not decided")?;
+    }
+    let (shown, rest) = reasons.split_at(reasons.len().min(MAX_REASONS));
+    shown.iter().try_for_each(|(reason, count)| writeln!(out, "{count:>7} {}", printable(reason)))?;
+    if !rest.is_empty() {
+        writeln!(out, "{:>7} for other reasons", rest.iter().map(|(_, count)| count).sum::<usize>())?;
+    }
+    writeln!(out)
+}
+
+/// The lines under a result's first.
+pub fn details(entry: &Entry) -> String {
+    let mut text = Vec::new();
+    write_details(entry, &mut text).expect("memory can be written");
+    String::from_utf8_lossy(&text).into()
 }
 
 /// Names come from the input, and must not drive the terminal or start a line of their own.
-fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
-fn write_entry(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
+fn write_details(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
     let finding = &entry.finding;
-    let verdict = format!("{:?}", finding.verdict).to_lowercase();
-    let block = entry.block.as_ref().map_or_else(String::new, |block| format!(" {block}"));
-    let step = entry.step.as_ref().map_or_else(String::new, |step| format!(" ({step})"));
-    let detail = match (finding.verdict, &finding.reason, finding.bound) {
-        (Verdict::Bounded, _, Some(bound)) => format!(": no counterexample within {bound} trips of each loop"),
-        (_, Some(reason), _) => format!(": {reason}"),
-        _ => String::new(),
-    };
-    writeln!(out, "{}", printable(&format!("{verdict:<11} {} {}{block}{step}{detail}", entry.file, entry.function)))?;
     if let (Verdict::Bounded, Some(reason)) = (finding.verdict, &finding.reason) {
         writeln!(out, "  {}", printable(reason))?;
     }

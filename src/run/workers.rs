@@ -33,6 +33,19 @@ pub enum Loss {
     OutOfTime,
     /// How the worker ended.
     Died(String),
+    /// A signal ended the run first.
+    Stopped,
+}
+
+/// One that was put off so that what is done can be reported.
+#[derive(Clone, Copy)]
+pub struct StopSignal(i32);
+
+impl StopSignal {
+    /// Ends this process as the signal would have.
+    pub fn raise(self) -> io::Result<()> {
+        signal_hook::low_level::emulate_default_handler(self.0)
+    }
 }
 
 pub struct Finished<T> {
@@ -48,22 +61,21 @@ struct Worker {
     started: Instant,
 }
 
-/// Runs `work` on each number below `count`, and gives the results in that order.
+/// Runs `work` on each number below `count`, and gives the results in that order. No worker outlives it.
 pub fn run<T: Serialize + DeserializeOwned>(
     count: usize,
     limits: Limits,
     work: impl Fn(usize) -> T,
-) -> io::Result<Vec<Finished<T>>> {
+    on_each: impl Fn(),
+) -> io::Result<(Vec<Finished<T>>, Option<StopSignal>)> {
     let stop = Arc::new(AtomicUsize::new(0));
     for signal in STOP_SIGNALS {
         signal_hook::flag::register_usize(signal as i32, stop.clone(), signal as usize)?;
     }
     let (mut jobs, mut busy, mut finished) = (0..count, Vec::<Worker>::new(), Vec::new());
-    while finished.len() < count {
-        if let signal @ 1.. = stop.load(Ordering::Relaxed) {
-            busy.clear();
-            signal_hook::low_level::emulate_default_handler(signal as i32)?;
-        }
+    let signal =
+        || Some(stop.load(Ordering::Relaxed)).filter(|&signal| signal > 0).map(|signal| StopSignal(signal as i32));
+    while finished.len() < count && signal().is_none() {
         while busy.len() < limits.workers
             && let Some(job) = jobs.next()
         {
@@ -84,10 +96,13 @@ pub fn run<T: Serialize + DeserializeOwned>(
                 }
             };
             finished.push((job, Finished { result, elapsed }));
+            on_each();
         }
     }
+    let undone = busy.into_iter().map(|worker| worker.job).chain(jobs);
+    finished.extend(undone.map(|job| (job, Finished { result: Err(Loss::Stopped), elapsed: Duration::ZERO })));
     finished.sort_by_key(|(job, _)| *job);
-    Ok(finished.into_iter().map(|(_, finished)| finished).collect())
+    Ok((finished.into_iter().map(|(_, finished)| finished).collect(), signal()))
 }
 
 /// Waits until a worker answers or is due to, and says of each whether it has.

@@ -81,7 +81,20 @@ impl Solver {
             Engine::Linked => linked::check(script, limit),
             Engine::Piped(command) => piped::check(command, script),
         };
-        if std::env::var_os("TRACEQ").is_some() { eprintln!("      q{} {} {} {} {:?}", self.queries, script.logic, script.text.len(), match reply { Reply::Unsatisfiable => "unsat", Reply::Satisfiable(_) => "sat", _ => "?" }, started.elapsed()); }
+        if std::env::var_os("TRACEQ").is_some() {
+            eprintln!(
+                "      q{} {} {} {} {:?}",
+                self.queries,
+                script.logic,
+                script.text.len(),
+                match reply {
+                    Reply::Unsatisfiable => "unsat",
+                    Reply::Satisfiable(_) => "sat",
+                    _ => "?",
+                },
+                started.elapsed()
+            );
+        }
         reply
     }
 }

@@ -17,6 +17,7 @@ pub struct Witness {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counterexample {
     pub inputs: Vec<Named>,
     pub before: Execution,
@@ -27,6 +28,7 @@ pub struct Counterexample {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mismatch {
     pub what: String,
     pub before: String,
@@ -35,6 +37,7 @@ pub struct Mismatch {
 
 /// Where `before` has free choices, this is one of its executions; none of them matches.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Execution {
     /// In the order in which they were computed, up to the first UB.
     pub values: Vec<Named>,
@@ -47,6 +50,7 @@ pub struct Execution {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Named {
     pub name: String,
     #[serde(rename = "type")]
@@ -56,6 +60,7 @@ pub struct Named {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Place {
     pub line: usize,
     pub text: String,

@@ -91,6 +91,15 @@ impl Scratch {
         Run::of(&mut self.command(arguments))
     }
 
+    /// Any other command.
+    pub fn refines(&self, arguments: &[&str]) -> Run {
+        self.tool(env!("CARGO_BIN_EXE_refines"), arguments)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
     pub fn report(&self, arguments: &[&str]) -> Run {
         Run::of(self.command(arguments).args(["--format", "json"]))
     }

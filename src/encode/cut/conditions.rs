@@ -83,7 +83,12 @@ impl Stage<'_> {
         let is_in_step = terms.and(arrival.when[0], terms.eq(old.events, new.events));
         let broken = terms.and_not(arrival.when[1], is_in_step);
         let counterparts = vec![arrival.when];
-        list.push(Obligation { kind: Kind::Events, subject: TOGETHER.into(), counterparts, ..Obligation::broken_by(broken) });
+        list.push(Obligation {
+            kind: Kind::Events,
+            subject: TOGETHER.into(),
+            counterparts,
+            ..Obligation::broken_by(broken)
+        });
         let (when, ends) = (arrival.condition(terms), [region.start.cut.blocks[1], arrival.cut.blocks[1]]);
         let visits = region.runs[0].visits[..region.legs[arrival.leg].visits].iter();
         let spins = terms.any(visits.filter(|&&(block, _)| self.progress.forbids(ends, block)).map(|&(_, when)| when));
@@ -93,7 +98,11 @@ impl Stage<'_> {
         for (&object, &is_changed) in &difference.lives {
             let differs = terms.xor(world.is_alive(old.lives, object), world.is_alive(new.lives, object));
             let is_shared = terms.not(Class::is_private(terms, object));
-            list.require(Kind::Memory, terms.all([when, is_changed, is_shared, differs]), "that the same objects are alive");
+            list.require(
+                Kind::Memory,
+                terms.all([when, is_changed, is_shared, differs]),
+                "that the same objects are alive",
+            );
         }
         let states = [(Side::Before, old.contents), (Side::After, new.contents)];
         let mut ranges = self.ranges(list, difference);
@@ -103,12 +112,15 @@ impl Stage<'_> {
         }
         let privates = self.privates.borrow();
         for (place, count, is_changed) in ranges {
-            let is_loose = carried.loose.iter().map(|cell| cell.range()).any(|(start, length)| {
-                (start.object, start.offset, length) == (place.object, place.offset, count)
-            });
+            let is_loose = carried
+                .loose
+                .iter()
+                .map(|cell| cell.range())
+                .any(|(start, length)| (start.object, start.offset, length) == (place.object, place.offset, count));
             let unpaired = privates[0].keys().filter(|id| !privates[1].contains_key(*id));
             let is_unpaired = terms.any(unpaired.map(|id| id.is(terms, place.object)));
-            let matters = terms.all([when, is_changed, terms.not(is_unpaired), world.is_alive(old.lives, place.object)]);
+            let matters =
+                terms.all([when, is_changed, terms.not(is_unpaired), world.is_alive(old.lives, place.object)]);
             if is_loose || terms.is_false(matters) {
                 continue;
             }
@@ -123,7 +135,8 @@ impl Stage<'_> {
     /// The bytes that a difference is about, each run with the condition under which it was written.
     fn ranges(&self, list: &mut List, difference: Difference) -> Vec<(Place, u32, TermId)> {
         let terms = self.world.terms;
-        let mut ranges: Vec<_> = difference.ranges.into_iter().map(|((start, count), when)| (start, count, when)).collect();
+        let mut ranges: Vec<_> =
+            difference.ranges.into_iter().map(|((start, count), when)| (start, count, when)).collect();
         for (start, length, when) in difference.blocks {
             let probe = list.probe();
             let place = Place { offset: terms.add(start.offset, probe), alignment: 1, ..start };

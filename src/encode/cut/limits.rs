@@ -12,25 +12,27 @@ pub fn check(graphs: &[Graph; 2]) -> Result<(), &'static str> {
     }
     let effects = graphs.iter().flat_map(|graph| &graph.nodes);
     // Every effect is listed, so that a new one cannot be cut through before its state is part of an arrival.
-    effects.filter_map(|node| if let Op::Effect(effect) = &node.op { Some(effect) } else { None }).try_for_each(|effect| match effect {
-        Effect::StackSave | Effect::StackRestore => Err("saving and restoring the stack"),
-        Effect::NewScope(_) => Err("a declaration of an alias scope"),
-        Effect::Flat(_) => Err("effects in a partial order"),
-        Effect::Allocate(_)
-        | Effect::Free
-        | Effect::Move
-        | Effect::Load(_)
-        | Effect::Store(_)
-        | Effect::Fill(_)
-        | Effect::Copy { .. }
-        | Effect::Lifetime { .. }
-        | Effect::Forget { .. }
-        | Effect::Dereferenceable { .. }
-        | Effect::Call(_)
-        | Effect::Unwound
-        | Effect::Exception
-        | Effect::Rewritable(_) => Ok(()),
-    })
+    effects.filter_map(|node| if let Op::Effect(effect) = &node.op { Some(effect) } else { None }).try_for_each(
+        |effect| match effect {
+            Effect::StackSave | Effect::StackRestore => Err("saving and restoring the stack"),
+            Effect::NewScope(_) => Err("a declaration of an alias scope"),
+            Effect::Flat(_) => Err("effects in a partial order"),
+            Effect::Allocate(_)
+            | Effect::Free
+            | Effect::Move
+            | Effect::Load(_)
+            | Effect::Store(_)
+            | Effect::Fill(_)
+            | Effect::Copy { .. }
+            | Effect::Lifetime { .. }
+            | Effect::Forget { .. }
+            | Effect::Dereferenceable { .. }
+            | Effect::Call(_)
+            | Effect::Unwound
+            | Effect::Exception
+            | Effect::Rewritable(_) => Ok(()),
+        },
+    )
 }
 
 /// For each block, whether no object can be made from its start on.

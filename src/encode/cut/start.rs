@@ -87,7 +87,8 @@ impl Stage<'_> {
 
     pub fn entry(&self) -> Start {
         let terms = self.world.terms;
-        let edge = |side| Edge { taken: terms.bool(true), state: Machine::new(&self.world, side).state, values: Vec::new() };
+        let edge =
+            |side| Edge { taken: terms.bool(true), state: Machine::new(&self.world, side).state, values: Vec::new() };
         let has_lost_argument = [terms.bool(false); 2];
         Start { cut: Cut::ENTRY, carried: Carried::default(), edges: Side::BOTH.map(edge), has_lost_argument }
     }
@@ -120,7 +121,8 @@ impl Stage<'_> {
     pub fn start(&self, first: &Arrival, slots: &BTreeMap<Slot, Lane>, carried: Carried) -> Start {
         let (world, terms, cut) = (&self.world, self.world.terms, first.cut);
         let contents = self.contents_at(first, slots, &carried);
-        let lives = if carried.keeps_lives { first.states[1].lives } else { world.summarise_lives(self.occasion(cut, 0)) };
+        let lives =
+            if carried.keeps_lives { first.states[1].lives } else { world.summarise_lives(self.occasion(cut, 0)) };
         let bits = |side, part| slots[&Slot { side, part }].bits;
         let edge = |side: Side| {
             let mut machine = Machine::new(world, side);
@@ -147,7 +149,11 @@ impl Stage<'_> {
                 let lanes = 0..machine.graph.nodes[node].ty.lane_count();
                 lanes.map(|lane| slots[&Slot { side, part: Part::Value(node, lane) }]).collect()
             };
-            Edge { taken: terms.bool(true), values: self.values_at(side, cut).map(value).collect(), state: machine.state }
+            Edge {
+                taken: terms.bool(true),
+                values: self.values_at(side, cut).map(value).collect(),
+                state: machine.state,
+            }
         };
         let has_lost_argument = Side::BOTH.map(|side| bits(side, Part::HasLostArgument));
         Start { cut, edges: Side::BOTH.map(edge), carried, has_lost_argument }
@@ -203,7 +209,8 @@ impl Stage<'_> {
     /// Whether `cell` is surely in no object that only the other side has.
     pub fn has(&self, side: Side, cell: Cell) -> bool {
         let (terms, privates) = (self.world.terms, self.privates.borrow());
-        let mut others = privates.iter().flat_map(|own| own.keys()).filter(|id| !privates[side as usize].contains_key(*id));
+        let mut others =
+            privates.iter().flat_map(|own| own.keys()).filter(|id| !privates[side as usize].contains_key(*id));
         others.all(|id| terms.is_false(id.is(terms, cell.object)))
     }
 

@@ -291,7 +291,8 @@ impl Machine<'_> {
         let (terms, address) = (self.terms, self.location(pointer));
         // The facts about bases imply this, but only through wide arithmetic.
         let size = self.size_of(pointer.object, terms.width(address));
-        let is_within = terms.and(terms.ult(ObjectId::AT_ZERO.term(terms), pointer.object), terms.ule(pointer.offset, size));
+        let is_within =
+            terms.and(terms.ult(ObjectId::AT_ZERO.term(terms), pointer.object), terms.ule(pointer.offset, size));
         self.world.fact(terms.implies(is_within, terms.is_nonzero(address)));
         if how != Use::Internal {
             self.keep_apart(pointer.object, terms.width(pointer.offset));

@@ -121,7 +121,10 @@ impl World<'_> {
         };
         self.contents.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
             Change::Store { place, .. } | Change::Fill { place, .. } | Change::Copy { place, .. }
-                if terms.is_true(Class::is_new(terms, place.object)) => false,
+                if terms.is_true(Class::is_new(terms, place.object)) =>
+            {
+                false
+            }
             Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
             Change::Copy { source, .. } => !terms.is_false(Class::is_new(terms, source.object)),
             Change::Renew { .. } | Change::Call { .. } | Change::Summary(_) => false,

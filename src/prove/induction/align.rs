@@ -55,7 +55,8 @@ pub fn align(graphs: &mut [Graph; 2]) -> Alignment {
     let matches = diff::common(&outlines[0].landmarks, &outlines[1].landmarks);
     let matched: Vec<_> = matches.iter().map(|&(x, y)| [outlines[0].landmarks[x], outlines[1].landmarks[y]]).collect();
     let heads = outlines[1].flow.loops.indices();
-    let partners = heads.map(|id| (outlines[1].flow.loops[id].head, partners(graphs, &outlines, &matched, id))).collect();
+    let partners =
+        heads.map(|id| (outlines[1].flow.loops[id].head, partners(graphs, &outlines, &matched, id))).collect();
     let (mut pairs, mut splits, mut stretch) = (Vec::new(), Vec::new(), 0);
     for (at, &[old, new]) in matched.iter().enumerate() {
         let is_next = |at: usize| matches.get(at + 1) == Some(&(matches[at].0 + 1, matches[at].1 + 1));
@@ -143,7 +144,8 @@ fn partners(graphs: &[Graph; 2], [old, new]: &[Outline; 2], matched: &[[Landmark
         let is_copy = name.strip_prefix(own.as_str()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         is_copy && own.bytes().any(|byte| byte.is_ascii_alphabetic()) && old.depth(*block) == new.depth(head)
     };
-    let namesake = graphs[0].blocks.indices().filter(is_namesake).max_by_key(|&block| graphs[0].blocks[block].name.len());
+    let namesake =
+        graphs[0].blocks.indices().filter(is_namesake).max_by_key(|&block| graphs[0].blocks[block].name.len());
     let mut loops: Vec<_> = old.flow.loops.indices().collect();
     if votes.is_empty() {
         // The diff has given the landmarks to another copy of this loop.
@@ -169,9 +171,12 @@ fn partners(graphs: &[Graph; 2], [old, new]: &[Outline; 2], matched: &[[Landmark
         let next = successors.into_iter().find(|&block| has_exit && old.flow.contains(other, block) && block != tested);
         let exits_first = graphs[1].blocks[head].exit.successors().iter().any(|&block| !new.flow.contains(id, block));
         let is_latch = graphs[1].blocks[head].exit.successors().contains(&head);
-        let is_rotated = tested == own_head && (!exits_first || is_latch) && old.flow.loops[other].body.len() > new.flow.loops[id].body.len();
+        let is_rotated = tested == own_head
+            && (!exits_first || is_latch)
+            && old.flow.loops[other].body.len() > new.flow.loops[id].body.len();
         found.extend(if is_rotated { [next, Some(own_head)] } else { [Some(own_head), next] }.into_iter().flatten());
-        let first = inside().map(|[landmark, _]| landmark.block).find(|&block| old.flow.innermost[block] == Some(other));
+        let first =
+            inside().map(|[landmark, _]| landmark.block).find(|&block| old.flow.innermost[block] == Some(other));
         found.extend(first);
     }
     let mut distinct = Vec::new();

@@ -43,24 +43,31 @@ impl Proposal {
     pub fn new(product: &Product, unknowns: &Unknowns, head: usize) -> Self {
         let (terms, stage, cut) = (product.terms, product.stage, product.cut(head));
         let (shape, sources) = (&product.shapes[&cut.blocks[1]], product.sources(head));
-        let mut proposal = Self { relations: Vec::new(), defined_inputs: Vec::new(), head, cells: cells(product, head) };
+        let mut proposal =
+            Self { relations: Vec::new(), defined_inputs: Vec::new(), head, cells: cells(product, head) };
         let earlier = product.earlier_symbols(head);
         let back: Vec<_> = sources.iter().copied().filter(|&(visit, _)| visit >= head).collect();
         let mut on_entry = proposal.at(product, unknowns, sources[0]);
         let mut on_return: Vec<_> = back.iter().map(|&source| proposal.at(product, unknowns, source)).collect();
-        let values = shape.classes.iter().filter_map(|class| {
-            Some((stage.type_of(leader(class))?, shape.value(stage, terms, cut, leader(class))))
-        });
+        let values = shape
+            .classes
+            .iter()
+            .filter_map(|class| Some((stage.type_of(leader(class))?, shape.value(stage, terms, cut, leader(class)))));
         let mut quantities = Vec::new();
         for (ty, lane) in values.chain(proposal.cells.iter().map(|&(_, cell, lane)| (cell.ty, lane))) {
             let number = if let Scalar::Pointer(ty) = ty { terms.resize(lane.bits, ty.bits) } else { lane.bits };
             let steps = on_return.iter_mut().map(|it| Linear::difference(terms, it.apply(terms, number), number));
             let steps: Vec<_> = steps.map(|step| unknowns.without_freedoms(step.to_term(terms))).collect();
-            let is_fixed = |step: &TermId| steps.iter().all(|other| other == step) && is_built_from(terms, *step, &earlier);
+            let is_fixed =
+                |step: &TermId| steps.iter().all(|other| other == step) && is_built_from(terms, *step, &earlier);
             let [whole, first, poison] =
                 [lane.bits, number, lane.poison].map(|term| unknowns.without_freedoms(on_entry.apply(terms, term)));
             let provenance = |bits| terms.above(bits, terms.width(bits).saturating_sub(PROVENANCE_BITS));
-            proposal.relations.extend([terms.not(lane.poison), terms.implies(lane.poison, poison), terms.implies(poison, lane.poison)]);
+            proposal.relations.extend([
+                terms.not(lane.poison),
+                terms.implies(lane.poison, poison),
+                terms.implies(poison, lane.poison),
+            ]);
             proposal.relations.push(terms.or(lane.poison, terms.eq(lane.bits, whole)));
             if let Scalar::Pointer(_) = ty {
                 proposal.relations.push(terms.eq(provenance(lane.bits), provenance(whole)));
@@ -68,7 +75,8 @@ impl Proposal {
             quantities.push(Quantity { ty, lane, number, first, step: steps.first().copied().filter(is_fixed) });
         }
         let region = &product.visits[head].region;
-        let picks: Vec<_> = region.inputs().flat_map(|lane| terms.marked_variables(&[lane.bits], Side::After.picks())).collect();
+        let picks: Vec<_> =
+            region.inputs().flat_map(|lane| terms.marked_variables(&[lane.bits], Side::After.picks())).collect();
         proposal.defined_inputs.extend(picks.into_iter().map(|pick| terms.not(unknowns.freedom(pick).guard)));
         proposal.relations.extend(&proposal.defined_inputs);
 
@@ -79,7 +87,8 @@ impl Proposal {
         let numbers = quantities.iter().filter(|it| !matches!(it.ty, Scalar::Float(_)) && terms.width(it.number) > 1);
         proposal.relations.extend(numbers.flat_map(|quantity| quantity.ranges(terms, &bounds)));
         for (at, a) in quantities.iter().enumerate().take(2 * MAX_RELATED) {
-            let is_worth = |b: &&Quantity| quantities.len() <= MAX_RELATED || a.ty == b.ty || a.step.and(b.step).is_some();
+            let is_worth =
+                |b: &&Quantity| quantities.len() <= MAX_RELATED || a.ty == b.ty || a.step.and(b.step).is_some();
             proposal.relations.extend(quantities[..at].iter().filter(is_worth).flat_map(|b| a.relations(terms, b)));
         }
         let ways_back = back.iter().flat_map(|&source| product.arrival(source).when).chain(stage.premises(region));
@@ -93,7 +102,8 @@ impl Proposal {
     /// Turns a relation into what it says when the region starts.
     pub fn at_start(&self, product: &Product, unknowns: &Unknowns) -> Substitution {
         let region = &product.visits[self.head].region;
-        let contents = self.cells.iter().map(|&(side, cell, lane)| (side, lane, product.stage.peek(side, cell, region, None)));
+        let contents =
+            self.cells.iter().map(|&(side, cell, lane)| (side, lane, product.stage.peek(side, cell, region, None)));
         Substitution::default().with(contents.flat_map(|(side, lane, held)| settled(unknowns, side, lane, held)))
     }
 
@@ -102,7 +112,8 @@ impl Proposal {
         let (terms, stage, arrival) = (product.terms, product.stage, product.arrival(source));
         let (shape, mut pairs) = (&product.shapes[&arrival.cut.blocks[1]], Vec::new());
         for leader in shape.classes.iter().map(|class| leader(class)) {
-            let (variables, value) = (shape.variables(stage, terms, arrival.cut, leader), witness(unknowns, arrival, leader));
+            let (variables, value) =
+                (shape.variables(stage, terms, arrival.cut, leader), witness(unknowns, arrival, leader));
             let width = terms.width(variables.number);
             pairs.push((variables.number, terms.resize(value.bits, width)));
             pairs.extend(variables.provenance.map(|provenance| (provenance, terms.above(value.bits, width))));
@@ -117,7 +128,8 @@ impl Proposal {
 }
 
 fn settled(unknowns: &Unknowns, side: Side, variables: Lane, value: Lane) -> [(TermId, TermId); 2] {
-    [(variables.bits, value.bits), (variables.poison, value.poison)].map(|(it, term)| (it, unknowns.settled(side, term)))
+    [(variables.bits, value.bits), (variables.poison, value.poison)]
+        .map(|(it, term)| (it, unknowns.settled(side, term)))
 }
 
 /// The cells that one side accesses in the loop and the other does not, each with variables to stand for it.
@@ -132,7 +144,8 @@ fn cells(product: &Product, head: usize) -> Vec<(Side, Cell, Lane)> {
     let loose = carried.loose.iter().flat_map(|&cell| Side::BOTH.map(|side| (side, cell)));
     let cells: IndexSet<_> = loose.chain(unmatched(&old, &new)).chain(unmatched(&new, &old)).collect();
     let cells = cells.into_iter().filter(|&(side, cell)| !carried.keeps_contents && product.stage.has(side, cell));
-    let variables = |cell: Cell| Lane { bits: terms.fresh("cell", cell.ty.width()), poison: terms.fresh("cell is poison", 1) };
+    let variables =
+        |cell: Cell| Lane { bits: terms.fresh("cell", cell.ty.width()), poison: terms.fresh("cell is poison", 1) };
     cells.take(MAX_CELLS).map(|(side, cell)| (side, cell, variables(cell))).collect()
 }
 
@@ -154,7 +167,8 @@ fn of_last_trip(
     earlier: FxHashSet<TermId>,
 ) -> Vec<TermId> {
     let counters: Vec<_> = quantities.iter().filter_map(|it| Some((it, it.step?))).collect();
-    let mut back = Substitution::default().with(counters.iter().map(|&(it, step)| (it.number, terms.sub(it.number, step))));
+    let mut back =
+        Substitution::default().with(counters.iter().map(|&(it, step)| (it.number, terms.sub(it.number, step))));
     let is_first = terms.all(counters.iter().map(|(it, _)| terms.eq(it.number, it.first)));
     let mut symbols = earlier.clone();
     symbols.extend(counters.iter().flat_map(|(it, _)| [it.number, it.lane.poison]));
@@ -184,7 +198,8 @@ impl Quantity {
 
     /// Equal, equal after extension, or in step.
     fn relations(&self, terms: &Terms, other: &Self) -> Vec<TermId> {
-        let (narrow, wide) = if terms.width(self.number) <= terms.width(other.number) { (self, other) } else { (other, self) };
+        let (narrow, wide) =
+            if terms.width(self.number) <= terms.width(other.number) { (self, other) } else { (other, self) };
         let (low, width) = (terms.width(narrow.number), terms.width(wide.number));
         let mut found = Vec::new();
         found.extend((self.ty == other.ty).then(|| terms.eq(self.lane.bits, other.lane.bits)));

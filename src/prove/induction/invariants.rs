@@ -27,7 +27,13 @@ pub fn strengthen(prover: &mut Prover, product: &mut Product, heads: &BTreeSet<u
                     assume(product, *head, proposal);
                     is_stable = false;
                 }
-                super::trace(|| format!("  head {head} from {source:?}: {count} -> {} {:?}", proposal.relations.len(), started.elapsed()));
+                super::trace(|| {
+                    format!(
+                        "  head {head} from {source:?}: {count} -> {} {:?}",
+                        proposal.relations.len(),
+                        started.elapsed()
+                    )
+                });
             }
         }
         if is_stable {
@@ -37,7 +43,12 @@ pub fn strengthen(prover: &mut Prover, product: &mut Product, heads: &BTreeSet<u
 }
 
 /// Drops some of the relations that do not hold at an arrival, and says whether there were any.
-fn drop_broken(prover: &mut Prover, product: &Product, proposal: &mut Proposal, source: (usize, usize)) -> Result<bool, Cause> {
+fn drop_broken(
+    prover: &mut Prover,
+    product: &Product,
+    proposal: &mut Proposal,
+    source: (usize, usize),
+) -> Result<bool, Cause> {
     let terms = prover.terms;
     let (mut at_arrival, count) = (proposal.at(product, prover.unknowns, source), proposal.relations.len());
     let asked: Vec<TermId> = proposal.relations.iter().map(|&relation| at_arrival.apply(terms, relation)).collect();
@@ -45,7 +56,8 @@ fn drop_broken(prover: &mut Prover, product: &Product, proposal: &mut Proposal, 
     let mut holds: Vec<_> = asked.iter().map(|&it| !terms.marks(it).meets(Side::Before.freedoms())).collect();
     let (premises, when) = (product.premises(source.0), product.arrival(source).condition(terms));
     // That an input is not undef follows only from what `before` may choose. The rest need no quantifier.
-    let (flags, others): (Vec<_>, Vec<_>) = (0..count).partition(|&at| proposal.defined_inputs.contains(&proposal.relations[at]));
+    let (flags, others): (Vec<_>, Vec<_>) =
+        (0..count).partition(|&at| proposal.defined_inputs.contains(&proposal.relations[at]));
     for at in flags {
         holds[at] = prover.holds(&premises, &[Obligation::broken_by(terms.and_not(when, asked[at]))], Reach::Related);
     }

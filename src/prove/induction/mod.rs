@@ -63,7 +63,8 @@ fn size(graph: &Graph) -> usize {
 
 /// Whether encoding the pair whole would be bounded, or needlessly large.
 pub fn is_worth_cutting(graphs: &[Graph; 2]) -> bool {
-    let effects = |graph: &Graph| graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(it) if !it.is_pure())).count();
+    let effects =
+        |graph: &Graph| graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(it) if !it.is_pure())).count();
     let is_large = |graph| size(graph) >= MIN_NODES_TO_CUT || effects(graph) >= MIN_EFFECTS;
     graphs.iter().any(|graph| is_large(graph) && Stage::can_cut(graphs) || !Flow::of(graph).loops.is_empty())
 }
@@ -98,10 +99,30 @@ impl Aligned {
         let mut search = Search { aligned: self, plan: self.first_plan(), partners: BTreeMap::new(), round: 0 };
         let mut reason = None;
         while search.round < MAX_PLANS {
-            trace(|| format!("plan {} further {} loose {} {:?}", search.round, format!("{:?}", search.plan.sight), search.plan.loose.len(), search.plan.cuts.values().map(|cut| format!("{}{}~{}", if cut.is_in_cycle {"*"} else {""}, self.graphs[0].blocks[cut.blocks[0]].name, self.graphs[1].blocks[cut.blocks[1]].name)).collect::<Vec<_>>()));
+            trace(|| {
+                format!(
+                    "plan {} further {} loose {} {:?}",
+                    search.round,
+                    format!("{:?}", search.plan.sight),
+                    search.plan.loose.len(),
+                    search
+                        .plan
+                        .cuts
+                        .values()
+                        .map(|cut| format!(
+                            "{}{}~{}",
+                            if cut.is_in_cycle { "*" } else { "" },
+                            self.graphs[0].blocks[cut.blocks[0]].name,
+                            self.graphs[1].blocks[cut.blocks[1]].name
+                        ))
+                        .collect::<Vec<_>>()
+                )
+            });
             let outcome = search.attempt(prover, &stage);
             let setback = match outcome {
-                Ok(Ok(is_vacuous)) => return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() }),
+                Ok(Ok(is_vacuous)) => {
+                    return Ok(Proof { has_cycles, is_vacuous, reads_outside: stage.reads_outside() });
+                }
                 Ok(Err(setback)) => setback,
                 Err(cause) => return Err(reason.unwrap_or(cause)),
             };
@@ -182,7 +203,8 @@ impl Search<'_> {
         let is_stuck = |failure: &&Failure| self.needless(&product, failure).is_empty();
         let mut heads: BTreeSet<_> = failures.iter().filter(is_stuck).flat_map(loops).collect();
         let loose = heads.iter().map(|&head| (product.cut(head).blocks[1], loose_cells(&product, head)));
-        let loose: BTreeMap<_, _> = loose.filter(|(head, cells)| !cells.is_empty() && !self.plan.loose.contains_key(head)).collect();
+        let loose: BTreeMap<_, _> =
+            loose.filter(|(head, cells)| !cells.is_empty() && !self.plan.loose.contains_key(head)).collect();
         if !loose.is_empty() || !self.plan.is_thorough {
             heads.clear();
         }
@@ -195,17 +217,25 @@ impl Search<'_> {
         }
         let Some(first) = failures.first() else {
             let premise = prover.terms.all(stage.premises(&product.visits[0].region));
-            return Ok(Ok(matches!(prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }), Answer::Never)));
+            return Ok(Ok(matches!(
+                prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }),
+                Answer::Never
+            )));
         };
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {
-            
             reason: self.explain(&product, first),
             needless: failures.iter().flat_map(|failure| self.needless(&product, failure)).collect(),
             loose,
             is_misplaced: first.target.is_some() && first.kind == Kind::Events,
             has_unrelated: product.shapes.values().any(|shape| shape.unrelated().next().is_some()),
-            suspects: first.target.into_iter().chain(starts).filter(|it| it.is_in_cycle).map(|it| it.blocks[1]).collect(),
+            suspects: first
+                .target
+                .into_iter()
+                .chain(starts)
+                .filter(|it| it.is_in_cycle)
+                .map(|it| it.blocks[1])
+                .collect(),
         }))
     }
 
@@ -272,7 +302,12 @@ impl Search<'_> {
     }
 }
 
-fn failures(prover: &mut Prover, product: &Product, visits: impl Iterator<Item = usize>, effort: Effort) -> Result<Vec<Failure>, Cause> {
+fn failures(
+    prover: &mut Prover,
+    product: &Product,
+    visits: impl Iterator<Item = usize>,
+    effort: Effort,
+) -> Result<Vec<Failure>, Cause> {
     visits.filter_map(|visit| product.failure(prover, visit, effort).transpose()).collect()
 }
 

@@ -54,7 +54,9 @@ impl<'p> Premises<'p> {
     /// Their instances for one way in which `before` can choose, which leave no quantifier.
     pub fn settled(self, unknowns: &'p Unknowns) -> Self {
         let Self { conditions, facts, claims, cleared, twinned } = self;
-        let settle = |list: Vec<TermId>| unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)));
+        let settle = |list: Vec<TermId>| {
+            unknowns.terms.conjuncts(unknowns.without_freedoms_of(Side::Before, unknowns.terms.all(list)))
+        };
         let claims: Box<dyn FnOnce() -> TermId> = Box::new(move || unknowns.without_freedoms_of(Side::Before, *claims));
         Self { conditions: settle(conditions), facts: settle(facts), claims: LazyCell::new(claims), cleared, twinned }
     }
@@ -136,7 +138,13 @@ fn has_freedom(terms: &Terms, term: TermId) -> bool {
 
 impl Prover<'_> {
     /// Looks for a state that satisfies `premises` and breaks one of `group`, whatever `before` chooses.
-    pub(super) fn break_under(&mut self, premises: &Premises, group: &[&Obligation], most: Reach, effort: Effort) -> Answer {
+    pub(super) fn break_under(
+        &mut self,
+        premises: &Premises,
+        group: &[&Obligation],
+        most: Reach,
+        effort: Effort,
+    ) -> Answer {
         let (terms, unknowns) = (self.terms, self.unknowns);
         let brief = if self.solver.honours_work_limits() { Effort::Brief } else { Effort::Full };
         let given = |obligation: &&Obligation| Obligation {
@@ -173,7 +181,9 @@ impl Prover<'_> {
             if (twinned, alike) != (premise, broken) && reach < Reach::All {
                 answer = self.defeat(twinned, &[&Obligation::broken_by(alike)], brief);
             }
-            if !matches!(answer, Answer::Never) && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects) {
+            if !matches!(answer, Answer::Never)
+                && ((twinned, alike) == (premise, broken) || reach == most || reach == Reach::Objects)
+            {
                 answer = self.defeat(premise, &group, effort);
             }
             if matches!(answer, Answer::Never | Answer::Unknown(Cause::Time)) {
@@ -186,7 +196,8 @@ impl Prover<'_> {
     /// Whether `goal` cannot hold, whatever the comparisons in it come to. That settles most changes to branches.
     fn fails_by_logic(&mut self, goal: TermId) -> bool {
         let terms = self.terms;
-        let is_logic = |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
+        let is_logic =
+            |term| terms.width(term) == 1 && matches!(terms.node(term).op, Op::Not | Op::And | Op::Xor | Op::Ite);
         let gates = terms.cone_where(&[goal], is_logic);
         let atoms = gates.iter().flat_map(|&gate| &terms.node(gate).args).filter(|&&arg| !is_logic(arg));
         let atoms: Vec<_> = atoms.map(|&atom| (atom, self.stand_in(atom))).collect();

@@ -2,9 +2,11 @@
 
 use super::Plan;
 use super::premises::{Premises, Reach};
-use super::sweep::Sweeper;
 use super::shape::{Approach, Shape};
-use crate::encode::{Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Sight, Slot, Stage, Start};
+use super::sweep::Sweeper;
+use crate::encode::{
+    Arrival, Carried, Cut, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Sight, Slot, Stage, Start,
+};
 use crate::graph::{BlockId, Graph};
 use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{TermId, Terms};
@@ -49,7 +51,12 @@ pub struct Failure {
 }
 
 impl<'p> Product<'p> {
-    pub fn build<'t: 'p>(prover: &mut Prover<'t>, stage: &'p Stage<'p>, graphs: &'p [Graph; 2], plan: &'p Plan) -> Result<Self, Cause> {
+    pub fn build<'t: 'p>(
+        prover: &mut Prover<'t>,
+        stage: &'p Stage<'p>,
+        graphs: &'p [Graph; 2],
+        plan: &'p Plan,
+    ) -> Result<Self, Cause> {
         let (visits, shapes, incoming, positions) = Default::default();
         let mut product = Self { stage, terms: prover.terms, graphs, plan, visits, shapes, incoming, positions };
         product.explore(prover, stage.entry(), None)?;
@@ -94,17 +101,24 @@ impl<'p> Product<'p> {
         let cut = first.cut;
         let will_vary = |slot: &Slot| {
             let phis = self.graphs[slot.side as usize].phis(cut.blocks[slot.side as usize]);
-            cut.is_in_cycle && match slot.part {
-                // A phi may have settled down in trips that were peeled off.
-                Part::Value(node, _) => phis.contains(&node) && (slot.side == Side::After || !first.is_delayed()),
-                Part::Hidden | Part::Held(..) | Part::HasLostArgument => self.plan.busy.contains(&cut.blocks[1]),
-                Part::Thrower | Part::Unwound | Part::Alive(_) => false,
-            }
+            cut.is_in_cycle
+                && match slot.part {
+                    // A phi may have settled down in trips that were peeled off.
+                    Part::Value(node, _) => phis.contains(&node) && (slot.side == Side::After || !first.is_delayed()),
+                    Part::Hidden | Part::Held(..) | Part::HasLostArgument => self.plan.busy.contains(&cut.blocks[1]),
+                    Part::Thrower | Part::Unwound | Part::Alive(_) => false,
+                }
         };
         // Outside loops, forgetting how memory came about is the very point of a cut.
-        let [keeps_contents, keeps_lives] = first.has_changed(source).map(|has_changed| cut.is_in_cycle || !has_changed);
+        let [keeps_contents, keeps_lives] =
+            first.has_changed(source).map(|has_changed| cut.is_in_cycle || !has_changed);
         let loose = self.plan.loose.get(&cut.blocks[1]).cloned().unwrap_or_default();
-        let carried = Carried { keeps_contents: keeps_contents && loose.is_empty() && !self.plan.busy.contains(&cut.blocks[1]), keeps_lives, may_be_undef: false, loose };
+        let carried = Carried {
+            keeps_contents: keeps_contents && loose.is_empty() && !self.plan.busy.contains(&cut.blocks[1]),
+            keeps_lives,
+            may_be_undef: false,
+            loose,
+        };
         let mut shape = Shape::new(self.stage, first.slots().filter(will_vary).collect(), carried);
         shape.trusts_pairs = self.plan.trusts_pairs && cut.is_in_cycle;
         shape
@@ -112,14 +126,28 @@ impl<'p> Product<'p> {
 
     fn weaken(&self, prover: &mut Prover, shape: &mut Shape, source: (usize, usize)) -> bool {
         let (arrival, region) = (self.arrival(source), &self.visits[source.0].region);
-        let approach = Approach { arrival, region, is_thorough: self.plan.is_thorough, premises: LazyCell::new(Box::new(move || self.premises(source.0))) };
+        let approach = Approach {
+            arrival,
+            region,
+            is_thorough: self.plan.is_thorough,
+            premises: LazyCell::new(Box::new(move || self.premises(source.0))),
+        };
         shape.weaken(prover, self.stage, &approach)
     }
 
     fn explore(&mut self, prover: &mut Prover, start: Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
         let (position, block) = (self.visits.len(), start.cut.blocks[1]);
         let heritage = self.heritage(parent.map(|(parent, _)| parent));
-        let region = self.stage.explore(start, &self.plan.cuts, &heritage, self.plan.sight, &mut Sweeper::new(prover, !self.plan.is_thorough)).map_err(cause)?;
+        let region = self
+            .stage
+            .explore(
+                start,
+                &self.plan.cuts,
+                &heritage,
+                self.plan.sight,
+                &mut Sweeper::new(prover, !self.plan.is_thorough),
+            )
+            .map_err(cause)?;
         let arrivals = self.stage.arrivals(&region, &self.plan.cuts);
         for (at, arrival) in arrivals.iter().enumerate() {
             self.incoming.entry(arrival.cut.blocks[1]).or_default().push((position, at));
@@ -142,7 +170,13 @@ impl<'p> Product<'p> {
             }
             is_weaker |= self.weaken(prover, &mut shape, (last, at));
             if is_weaker {
-                super::trace(|| format!("   back {last} -> {position} {is_weaker} {} classes, terms {}", shape.classes.len(), self.terms.len()));
+                super::trace(|| {
+                    format!(
+                        "   back {last} -> {position} {is_weaker} {} classes, terms {}",
+                        shape.classes.len(),
+                        self.terms.len()
+                    )
+                });
                 earliest = Some(position.min(earliest.unwrap_or(position)));
             }
             self.shapes.insert(block, shape);
@@ -207,7 +241,8 @@ impl<'p> Product<'p> {
         let shape = |arrival: &Arrival| &self.shapes[&arrival.cut.blocks[1]];
         let carried: Vec<_> = arrivals.iter().map(|arrival| (arrival, &shape(arrival).carried)).collect();
         let heritage = self.heritage(self.lineage(Some(visit)).nth(1));
-        let mut conditions = stage.conditions(region, &carried, &self.plan.cuts, &heritage, self.plan.sight == Sight::Far);
+        let mut conditions =
+            stage.conditions(region, &carried, &self.plan.cuts, &heritage, self.plan.sight == Sight::Far);
         for arrival in arrivals {
             let joint = shape(arrival).joint_obligations(stage, prover.unknowns, region, arrival);
             conditions.extend(joint.into_iter().map(|obligation| (Some(arrival.cut), obligation)));
@@ -224,8 +259,27 @@ impl<'p> Product<'p> {
         groups.sort_by_cached_key(|group| position(group[0]));
         for group in groups {
             let started = Instant::now();
-            let answer = prover.break_under(&premises, &group, if self.plan.is_thorough { Reach::All } else { Reach::Related }, effort);
-            super::trace(|| format!("  v{visit} {:?} {:?} {} x{}: {} {:?}", self.cut(visit).blocks, group[0].kind, group[0].subject, group.len(), match &answer { Answer::Never => "ok", Answer::Found(..) => "FOUND", _ => "UNKNOWN" }, started.elapsed()));
+            let answer = prover.break_under(
+                &premises,
+                &group,
+                if self.plan.is_thorough { Reach::All } else { Reach::Related },
+                effort,
+            );
+            super::trace(|| {
+                format!(
+                    "  v{visit} {:?} {:?} {} x{}: {} {:?}",
+                    self.cut(visit).blocks,
+                    group[0].kind,
+                    group[0].subject,
+                    group.len(),
+                    match &answer {
+                        Answer::Never => "ok",
+                        Answer::Found(..) => "FOUND",
+                        _ => "UNKNOWN",
+                    },
+                    started.elapsed()
+                )
+            });
             let culprit = match &answer {
                 Answer::Never => continue,
                 Answer::Unknown(Cause::Time) => return Err(Cause::Time),
@@ -277,7 +331,9 @@ impl<'p> Product<'p> {
         let lanes = first.slots().map(|slot| first.get(terms, slot)).chain(region.inputs());
         let mut roots: Vec<_> = lanes.flat_map(|lane| [lane.bits, lane.poison]).collect();
         roots.extend(self.stage.premises(region).into_iter().chain(first.when));
-        roots.extend(Side::BOTH.into_iter().flat_map(|side| region.cells(side, 0)).flat_map(|(it, _)| [it.object, it.offset]));
+        roots.extend(
+            Side::BOTH.into_iter().flat_map(|side| region.cells(side, 0)).flat_map(|(it, _)| [it.object, it.offset]),
+        );
         let is_symbol = |&term: &TermId| matches!(terms.node(term).op, crate::term::Op::Symbol(_));
         let is_free = |term: TermId| terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
         terms.cone(&roots).into_iter().filter(is_symbol).filter(|&term| !is_free(term)).collect()

@@ -62,8 +62,16 @@ impl Shape {
     /// The slots in `varying` are sure to vary.
     pub fn new(stage: &Stage, varying: BTreeSet<Slot>, carried: Carried) -> Self {
         let (may_be_poison, may_be_undef, known) = Default::default();
-        let mut shape =
-            Self { varying, classes: Vec::new(), may_be_poison, may_be_undef, known, carried, forgets: false, trusts_pairs: false };
+        let mut shape = Self {
+            varying,
+            classes: Vec::new(),
+            may_be_poison,
+            may_be_undef,
+            known,
+            carried,
+            forgets: false,
+            trusts_pairs: false,
+        };
         shape.group_by_type(stage);
         shape
     }
@@ -103,14 +111,19 @@ impl Shape {
     pub fn weaken(&mut self, prover: &mut Prover, stage: &Stage, approach: &Approach) -> bool {
         let (terms, Approach { arrival, region, premises, is_thorough }) = (prover.terms, approach);
         let count = self.classes.len();
-        self.classes = self.classes.iter().flat_map(|class| match self.is_trusted(class) {
-            true => vec![class.clone()],
-            false => split(prover, stage, approach, class),
-        }).collect();
+        self.classes = self
+            .classes
+            .iter()
+            .flat_map(|class| match self.is_trusted(class) {
+                true => vec![class.clone()],
+                false => split(prover, stage, approach, class),
+            })
+            .collect();
         let mut is_weaker = self.classes.len() > count;
         let mut never = |condition: TermId| {
             let broken = terms.and(arrival.condition(terms), condition);
-            terms.is_false(broken) || *is_thorough && prover.holds(premises, &[Obligation::broken_by(broken)], Reach::Related)
+            terms.is_false(broken)
+                || *is_thorough && prover.holds(premises, &[Obligation::broken_by(broken)], Reach::Related)
         };
         // What is seen of a class is noted for all its slots, any of which may lead one later.
         for class in &self.classes {
@@ -122,7 +135,9 @@ impl Shape {
         }
         let is_clean = !region.start.carried.may_be_undef;
         if !self.carried.may_be_undef
-            && !(is_clean && (!stage.may_bring_undef(region, arrival) || *is_thorough && never(stage.brings_undef(region, arrival))))
+            && !(is_clean
+                && (!stage.may_bring_undef(region, arrival)
+                    || *is_thorough && never(stage.brings_undef(region, arrival))))
         {
             (self.carried.may_be_undef, is_weaker) = (true, true);
         }
@@ -199,10 +214,18 @@ impl Shape {
 
     /// Slots are compared one at a time. Those that share a choice of `before` must also hold together, with each
     /// other and with the rest of the region.
-    pub fn joint_obligations(&self, stage: &Stage, unknowns: &Unknowns, region: &Region, arrival: &Arrival) -> Vec<Obligation> {
+    pub fn joint_obligations(
+        &self,
+        stage: &Stage,
+        unknowns: &Unknowns,
+        region: &Region,
+        arrival: &Arrival,
+    ) -> Vec<Obligation> {
         let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::new());
         let members = self.classes.iter().flat_map(|class| class.iter().map(move |&slot| (slot, class)));
-        for (reading, (slot, class)) in members.enumerate().filter(|(_, (slot, class))| slot.side == Side::Before && *slot != leader(class)) {
+        for (reading, (slot, class)) in
+            members.enumerate().filter(|(_, (slot, class))| slot.side == Side::Before && *slot != leader(class))
+        {
             let lanes = [arrival.get(terms, slot), standard(unknowns, arrival, leader(class))];
             let roots: Vec<_> = lanes.iter().flat_map(|lane| [lane.bits, lane.poison]).collect();
             let mut own = Vec::new();
@@ -224,7 +247,11 @@ impl Shape {
     /// The values that have no like on the other side.
     pub fn unrelated(&self) -> impl Iterator<Item = Slot> {
         let is_one_sided = |class: &&Vec<Slot>| class[0].side == leader(class).side;
-        self.classes.iter().filter(is_one_sided).map(|class| leader(class)).filter(|it| matches!(it.part, Part::Value(..)))
+        self.classes
+            .iter()
+            .filter(is_one_sided)
+            .map(|class| leader(class))
+            .filter(|it| matches!(it.part, Part::Value(..)))
     }
 }
 
@@ -250,8 +277,20 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
         let (own, standard) = (arrival.get(terms, slot), standard(unknowns, arrival, leader));
         let mut refines = |lanes| {
             let obligations = stage.refinement(approach.region, arrival, lanes, 0);
-            let t = std::time::Instant::now(); let r = obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach);
-            if t.elapsed().as_millis() > 10 { super::trace(|| format!("    agree {:?} {} {:?} {} {r} {:?}", slot, stage.describe(slot), leader, stage.describe(leader), t.elapsed())); }
+            let t = std::time::Instant::now();
+            let r = obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach);
+            if t.elapsed().as_millis() > 10 {
+                super::trace(|| {
+                    format!(
+                        "    agree {:?} {} {:?} {} {r} {:?}",
+                        slot,
+                        stage.describe(slot),
+                        leader,
+                        stage.describe(leader),
+                        t.elapsed()
+                    )
+                });
+            }
             r
         };
         match (slot.side, leader.side) {
@@ -283,15 +322,19 @@ fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]
                 at += 1;
                 continue;
             }
-            let is_fit = |&other: &usize| leader(&parts[other]).side == Side::After && (side == Side::Before || !is_lonely(&parts[other]));
+            let is_fit = |&other: &usize| {
+                leader(&parts[other]).side == Side::After && (side == Side::Before || !is_lonely(&parts[other]))
+            };
             let lane = |part: usize| arrival.get(terms, leader(&parts[part]));
             let bits = |part: usize| unknowns.without_freedoms(lane(part).bits);
             let is_open = terms.marks(lane(at).bits).meets(Side::Before.freedoms());
             let matters = unknowns.without_freedoms(terms.and_not(arrival.condition(terms), lane(at).poison));
             let others: Vec<_> = (0..parts.len()).filter(is_fit).collect();
-            let differences: Vec<_> = others.iter().map(|&it| terms.and(matters, terms.ne(bits(at), bits(it)))).collect();
+            let differences: Vec<_> =
+                others.iter().map(|&it| terms.and(matters, terms.ne(bits(at), bits(it)))).collect();
             let mut others: Vec<_> = sketch::frequencies(terms, &differences).into_iter().zip(others).collect();
-            others.retain(|&(count, other)| count == 0 || (approach.is_thorough || is_open) && is_lonely(&parts[other]));
+            others
+                .retain(|&(count, other)| count == 0 || (approach.is_thorough || is_open) && is_lonely(&parts[other]));
             others.sort_by_key(|&(count, other)| (count, !is_lonely(&parts[other])));
             let others = others.into_iter().map(|(_, other)| other);
             let fits = |&other: &usize| parts[at].iter().all(|&slot| agree(slot, leader(&parts[other])));

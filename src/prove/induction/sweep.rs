@@ -51,8 +51,10 @@ impl<'s, 'p> Sweeper<'s, 'p> {
         let mut frequencies = sketch::frequencies(terms, &tops).into_iter().zip(&tops);
         // They may differ on the few samples that make one of them poison.
         near.retain(|&(_, old)| {
-            let allowance = if terms.is_false(terms.or(old.poison, new.poison)) || terms.width(new.bits) == 1 { 0 } else { 2 };
-            frequencies.next().is_some_and(|(count, _)| count <= allowance) && are_about_the_same(terms, old.bits, new.bits)
+            let allowance =
+                if terms.is_false(terms.or(old.poison, new.poison)) || terms.width(new.bits) == 1 { 0 } else { 2 };
+            frequencies.next().is_some_and(|(count, _)| count <= allowance)
+                && are_about_the_same(terms, old.bits, new.bits)
         });
         near.into_iter().take(MAX_ATTEMPTS).find_map(|(at, old)| {
             let poison = match () {
@@ -78,13 +80,16 @@ fn are_about_the_same(terms: &Terms, a: TermId, b: TermId) -> bool {
 impl Mediator for Sweeper<'_, '_> {
     fn mediate(&mut self, side: Side, lane: Lane) -> Lane {
         let terms = self.prover.terms;
-        if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms()) || terms.as_const(lane.bits).is_some() {
+        if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms())
+            || terms.as_const(lane.bits).is_some()
+        {
             return lane;
         }
         let known = self.positions.get(&lane.bits).or_else(|| self.positions.get(&terms.as_not(lane.bits)?));
         match (side, known) {
             (Side::Before, None) => {
-                self.positions.extend([lane.bits].into_iter().chain(terms.as_not(lane.bits)).map(|it| (it, self.olds.len())));
+                self.positions
+                    .extend([lane.bits].into_iter().chain(terms.as_not(lane.bits)).map(|it| (it, self.olds.len())));
                 self.olds.push(lane);
             }
             (Side::Before, Some(_)) => {}
@@ -106,7 +111,9 @@ impl Prover<'_> {
             frontier.extend(terms.node(term).args.iter().filter(|&&arg| seen.insert(arg)));
         }
         // A term that is made of what is kept anyway, such as a slice of it, stays.
-        frontier.retain(|&term| terms.node(term).args.iter().any(|arg| !seen.contains(arg) && terms.as_const(*arg).is_none()));
+        frontier.retain(|&term| {
+            terms.node(term).args.iter().any(|arg| !seen.contains(arg) && terms.as_const(*arg).is_none())
+        });
         let hidden: Vec<_> = frontier.into_iter().map(|term| (term, self.stand_in(term))).collect();
         Substitution::default().with(hidden).apply(terms, goal)
     }

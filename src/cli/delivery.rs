@@ -1,0 +1,131 @@
+//! Where a report goes, in which forms, and what exit status it amounts to.
+
+use super::Status;
+use crate::report::{Baseline, Format, Report, Standing, Verdict};
+use clap::{Args, ValueEnum};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// How to write the report; with --output, may be repeated [default: text, or by the file's ending]
+    #[arg(long, value_enum)]
+    format: Vec<Format>,
+    /// Write the report to this file; the first takes the first --format, and so on
+    #[arg(long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Verdicts that still give exit status 0
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
+    allow: Vec<Allowance>,
+    /// Findings in this file do not change the exit status
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write all findings to this file, and take it as the baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Allowance {
+    Bounded,
+    Unknown,
+    Unsupported,
+}
+
+/// What can be wrong with the arguments is found before the work, and not after it.
+pub struct Delivery<'a> {
+    files: Vec<(Format, &'a Path)>,
+    on_standard_output: Format,
+    allowed: Vec<Verdict>,
+    baseline: Option<Baseline>,
+    new_baseline: Option<&'a Path>,
+}
+
+fn unwritable(path: &Path, error: impl std::fmt::Display) -> String {
+    format!("{} could not be written: {error}", path.display())
+}
+
+fn write_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), String> {
+    let mut bytes = Vec::new();
+    write(&mut bytes).and_then(|()| std::fs::write(path, bytes)).map_err(|error| unwritable(path, error))
+}
+
+impl Arguments {
+    pub fn prepare(&self) -> Result<Delivery<'_>, String> {
+        let on_standard_output = match self.format.get(self.output.len()..).unwrap_or_default() {
+            [] => Format::Text,
+            &[format] => format,
+            _ => return Err("only one --format can go to standard output; give the others an --output".into()),
+        };
+        let format_of = |(at, path): (usize, &'_ PathBuf)| {
+            let format = self.format.get(at).copied().or_else(|| Format::of_file(path));
+            format.ok_or_else(|| {
+                format!("the ending of {} does not name a format; give a --format for it", path.display())
+            })
+        };
+        let formats: Vec<_> = self.output.iter().enumerate().map(format_of).collect::<Result<_, _>>()?;
+        for path in self.output.iter().chain(&self.write_baseline) {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            folder.map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
+        }
+        let read = |path: &Path| {
+            let baseline = std::fs::read_to_string(path)
+                .map_err(|error| error.to_string())
+                .and_then(|text| Baseline::parse(&text));
+            baseline.map_err(|why| format!("{} could not be read: {why}", path.display()))
+        };
+        let verdict = |allowance: &Allowance| match allowance {
+            Allowance::Bounded => Verdict::Bounded,
+            Allowance::Unknown => Verdict::Unknown,
+            Allowance::Unsupported => Verdict::Unsupported,
+        };
+        Ok(Delivery {
+            files: formats.into_iter().zip(self.output.iter().map(PathBuf::as_path)).collect(),
+            on_standard_output,
+            allowed: self.allow.iter().map(verdict).collect(),
+            baseline: self.baseline.as_deref().map(read).transpose()?,
+            new_baseline: self.write_baseline.as_deref(),
+        })
+    }
+}
+
+impl Delivery<'_> {
+    pub fn deliver(self, mut report: Report) -> Result<Status, String> {
+        let mut baseline = self.baseline;
+        if let Some(path) = self.new_baseline {
+            if report.errors.is_empty() {
+                let new = baseline.insert(Baseline::of(&report));
+                write_file(path, |out| {
+                    serde_json::to_writer_pretty(&mut *out, new).map_err(Into::into).and_then(|()| writeln!(out))
+                })?;
+            } else {
+                super::complain(&format!(
+                    "warning: {} is left as it was, because the run is not whole\n",
+                    path.display()
+                ));
+            }
+        }
+        for entry in &mut report.results {
+            (entry.known, entry.is_allowed) = (false, self.allowed.contains(&entry.finding.verdict));
+        }
+        baseline.into_iter().for_each(|baseline| baseline.mark(&mut report.results));
+        // One file that cannot be written does not cost the others.
+        let written: Vec<_> =
+            self.files.iter().map(|&(format, path)| write_file(path, |out| report.write(format, false, out))).collect();
+        let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        let shown = report.write(self.on_standard_output, is_coloured, &mut io::BufWriter::new(io::stdout().lock()));
+        shown.map_err(|error| format!("the report could not be written: {error}"))?;
+        written.into_iter().collect::<Result<(), _>>()?;
+        let mut failing = report.results.iter().filter(|entry| entry.standing() == Standing::Fails);
+        Ok(if failing.clone().any(|entry| entry.finding.verdict == Verdict::Refuted) {
+            Status::Refuted
+        } else if !report.errors.is_empty() {
+            Status::BadInput
+        } else if failing.next().is_none() {
+            Status::AllProved
+        } else {
+            Status::NotAllProved
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Workflow commands, which GitHub Actions shows as annotations.
+
+use super::{Report, Standing, Verdict, text};
+use std::io::{self, Write};
+
+pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    for entry in report.results.iter().filter(|entry| entry.standing() == Standing::Fails) {
+        let level = if entry.finding.verdict == Verdict::Refuted { "error" } else { "warning" };
+        let text = format!("{}\n{}", text::printable(&entry.headline()), text::details(entry));
+        writeln!(
+            out,
+            "::{level} file={},title={}::{}",
+            property(&entry.file),
+            property(&entry.title()),
+            message(&text)
+        )?;
+    }
+    report.errors.iter().try_for_each(|error| writeln!(out, "::error::{}", message(error)))?;
+    writeln!(out, "{}", report.summary)
+}
+
+fn message(text: &str) -> String {
+    text.trim_end().replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    message(&text::printable(text)).replace(':', "%3A").replace(',', "%2C")
+}
