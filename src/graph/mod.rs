@@ -44,7 +44,7 @@ index_vec::define_index_type! {
 }
 
 /// One function. A node that is in no block is a constant: it has one value, computed when it is first needed.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub source: Arc<Source>,
     pub target: Target,
