@@ -32,7 +32,7 @@ const FIRST_BOUND_SHARE: f32 = 0.65;
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub engine: Engine,
     pub poison_inputs: bool,
