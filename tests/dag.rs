@@ -7,8 +7,9 @@ use support::{Run, Scratch};
 
 /// `x + x`, or what `operation` makes of `t2`, as a release build prints it.
 fn body(operation: &str) -> String {
+    let count = 7 + operation.matches("Constant").count();
     format!(
-        "SelectionDAG has 7 nodes:\n  t0: ch,glue = EntryToken\n      t2: i32,ch = CopyFromReg t0, Register:i32 %0\n    \
+        "SelectionDAG has {count} nodes:\n  t0: ch,glue = EntryToken\n      t2: i32,ch = CopyFromReg t0, Register:i32 %0\n    \
          t3: i32 = {operation}\n  t5: ch,glue = CopyToReg t0, Register:i32 $eax, t3\n  \
          t6: ch = X86ISD::RET_GLUE t5, Register:i32 $eax, t5:1\n\n"
     )

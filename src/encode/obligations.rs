@@ -225,10 +225,15 @@ impl<'a> List<'a> {
     }
 
     /// New readings of a lane of each side.
-    pub fn look(&mut self, [old, new]: [Lane; 2]) -> [Lane; 2] {
+    pub fn look(&mut self, lanes: [Lane; 2]) -> [Lane; 2] {
+        self.look_together([lanes])[0]
+    }
+
+    /// One new reading of all of these.
+    pub fn look_together(&mut self, lanes: impl IntoIterator<Item = [Lane; 2]>) -> Vec<[Lane; 2]> {
         self.looks += 1;
-        [(Side::Before, old), (Side::After, new)]
-            .map(|(side, lane)| self.world.scenario.unknowns.look(side, self.looks, lane))
+        let look = |side, lane| self.world.scenario.unknowns.look(side, self.looks, lane);
+        lanes.into_iter().map(|[old, new]| [look(Side::Before, old), look(Side::After, new)]).collect()
     }
 
     /// Whether `condition` holds and the second pointer does not refine the first; and the two without their addresses.

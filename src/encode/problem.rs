@@ -42,7 +42,7 @@ impl<'a> Problem<'a> {
         after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
         // Two accesses that `before` makes alike cannot conflict in `after` alone.
         let old: FxHashSet<_> = before.footprints.iter().collect();
-        let mut conflicts = conflicts(terms, &after.footprints, |footprint| !old.contains(footprint));
+        let mut conflicts = conflicts(terms, &after.footprints, |it| !old.contains(it) || it.rules_out_itself());
         conflicts.extend(
             after
                 .footprints

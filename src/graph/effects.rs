@@ -314,6 +314,11 @@ impl AccessType {
 }
 
 impl Aliasing {
+    /// Two accesses that both claim this may not overlap, so one such access cannot stand for two.
+    pub fn rules_out_itself(&self) -> bool {
+        self.rules_out(self)
+    }
+
     pub fn rules_out(&self, other: &Self) -> bool {
         // Within one domain, an access excludes another if it excludes all of that one's scopes.
         let excludes = |a: &Self, b: &Self| {

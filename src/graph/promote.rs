@@ -1,7 +1,7 @@
 //! Turns the stack objects that are only ever loaded and stored whole into plain values.
 
 use super::edit::Aliases;
-use super::{BlockId, Effect, Flow, Graph, NodeId, Op, Type};
+use super::{Aliasing, BlockId, Effect, Flow, Graph, NodeId, Op, Type};
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -18,6 +18,7 @@ enum Mention {
 #[derive(Default)]
 struct Variable {
     ty: Option<Type>,
+    claims: Vec<Aliasing>,
     /// In the order of execution within each block.
     mentions: BTreeMap<BlockId, Vec<(NodeId, Mention)>>,
 }
@@ -51,7 +52,7 @@ impl Graph {
         let mut variables: BTreeMap<_, _> = objects.map(|&object| (object, Variable::default())).collect();
         for (object, block, user) in self.uses() {
             let Some(variable) = variables.get_mut(&object) else { continue };
-            match user.and_then(|user| Some((user, self.mention(object, user, &mut variable.ty)?))) {
+            match user.and_then(|user| Some((user, self.mention(object, user, variable)?))) {
                 Some(mention) => variable.mentions.entry(block).or_default().push(mention),
                 None => drop(variables.remove(&object)),
             }
@@ -63,8 +64,8 @@ impl Graph {
         if let Op::Constant(bits) = &self.nodes[node].op { bits.to_u64() } else { None }
     }
 
-    /// What `user` does with `object`, if that is something that a variable of type `ty` allows.
-    fn mention(&self, object: NodeId, user: NodeId, ty: &mut Option<Type>) -> Option<Mention> {
+    /// What `user` does with `object`, if that is something that a plain value allows.
+    fn mention(&self, object: NodeId, user: NodeId, variable: &mut Variable) -> Option<Mention> {
         let (node, allocation) = (&self.nodes[user], &self.nodes[object]);
         let (Op::Effect(effect), Op::Effect(Effect::Allocate(room))) = (&node.op, &allocation.op) else { return None };
         let (access, mention, value) = match effect {
@@ -78,7 +79,13 @@ impl Graph {
         let is_plain = !access.invariant && !access.is_volatile && self.constant(node.operands[1]) == Some(1);
         let fits = access.alignment <= room.alignment && Some(access.size) <= self.constant(allocation.operands[0]);
         let is_whole = matches!(&access.fields[..], [(0, field)] if field == own);
-        (is_plain && fits && is_whole && ty.get_or_insert_with(|| own.clone()) == own).then_some(mention)
+        if !variable.claims.contains(&access.aliasing) {
+            variable.claims.push(access.aliasing.clone());
+        }
+        // Claims that clash are UB, which would vanish with the accesses.
+        let clashes = variable.claims.iter().any(|other| other.rules_out(&access.aliasing));
+        let has_one_type = variable.ty.get_or_insert_with(|| own.clone()) == own;
+        (is_plain && fits && is_whole && has_one_type && !clashes).then_some(mention)
     }
 
     fn is_alive_at_each_access(&self, object: NodeId, variable: &Variable) -> bool {

@@ -125,8 +125,9 @@ impl Stage<'_> {
             if is_loose || terms.is_false(matters) {
                 continue;
             }
-            for Piece { lanes } in world.all_pieces(states, place, count) {
-                let [old, new] = list.look(lanes);
+            // A later load may take in all the pieces, so they are read together.
+            let pieces = world.all_pieces(states, place, count).into_iter();
+            for [old, new] in list.look_together(pieces.map(|Piece { lanes }| lanes)) {
                 let old = Seen { ty: Scalar::Int(terms.width(old.bits)), lane: old };
                 list.refines(matters, old, new, "that memory is the same", Some(Kind::Memory));
             }

@@ -3,6 +3,7 @@
 use crate::encode::layout::Layout;
 use crate::graph::{BlockId, Deed, Flow, Graph, LoopId};
 use index_vec::IndexVec;
+use rustc_hash::FxHashSet;
 
 pub struct Progress {
     /// For each block of `after`, the outermost loop around it that is promised to end.
@@ -31,10 +32,12 @@ impl Progress {
 
 fn promised_loops(graph: &Graph, flow: &Flow) -> IndexVec<BlockId, Option<LoopId>> {
     let will_return = graph.promises.deeds.contains(Deed::NeverReturns);
-    let mut is_promised: IndexVec<LoopId, bool> = flow.loops.iter().map(|_| will_return).collect();
-    for &block in &graph.finite_loops {
+    let promising: FxHashSet<_> = graph.finite_loops.iter().collect();
+    let mut is_promised: IndexVec<LoopId, bool> = flow.loops.iter().map(|_| true).collect();
+    // LLVM heeds a loop's metadata only if every latch has it.
+    for block in graph.blocks.indices().filter(|block| !will_return && !promising.contains(block)) {
         let successors = graph.blocks[block].exit.successors();
-        flow.loops_around(block).for_each(|id| is_promised[id] |= successors.contains(&flow.loops[id].head));
+        flow.loops_around(block).for_each(|id| is_promised[id] &= !successors.contains(&flow.loops[id].head));
     }
     graph.blocks.indices().map(|block| flow.loops_around(block).filter(|&id| is_promised[id]).last()).collect()
 }

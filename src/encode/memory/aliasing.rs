@@ -79,6 +79,12 @@ impl Machine<'_> {
     }
 }
 
+impl Footprint {
+    pub fn rules_out_itself(&self) -> bool {
+        self.aliasing.rules_out_itself()
+    }
+}
+
 /// For each access that `is_open` accepts, the condition under which it breaks a claim together with another access.
 pub fn conflicts(terms: &Terms, footprints: &[Footprint], is_open: impl Fn(&Footprint) -> bool) -> Vec<TermId> {
     let open: Vec<_> = footprints.iter().map(is_open).collect();

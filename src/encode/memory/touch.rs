@@ -54,7 +54,7 @@ impl Touch {
 
     /// Its footprint, unless what that claims depends on the accesses that come between it and another.
     pub fn timeless_footprint(&self) -> Option<Footprint> {
-        self.footprint.clone().filter(|_| self.aliasing.access_type.is_none())
+        self.footprint.clone().filter(|_| self.aliasing.access_type.is_none() && !self.aliasing.rules_out_itself())
     }
 
     /// When it could break a claim. `noalias` says nothing of the objects that the function makes.
@@ -76,7 +76,7 @@ impl Touch {
         let excludes = theirs.excluded.iter().all(|scope| own.excluded.contains(scope));
         let rest = |all: &Aliasing| Aliasing { tag: None, scopes: Vec::new(), excluded: Vec::new(), ..all.clone() };
         let has_rest = [Aliasing::default(), rest(own)].contains(&rest(theirs));
-        has_tag && has_scopes && excludes && has_rest && (self.is_write || !new.is_write)
+        has_tag && has_scopes && excludes && has_rest && (self.is_write || !new.is_write) && !theirs.rules_out_itself()
     }
 
     /// When this happens, and takes in all the bytes of `new`.

@@ -237,7 +237,15 @@ impl Shape {
         region: &Region,
         arrival: &Arrival,
     ) -> Vec<Obligation> {
-        let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::new());
+        let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::<_, usize>::new());
+        let readings = |slot: Slot| match (slot.side, slot.part, arrival.get(terms, slot)) {
+            (Side::Before, Part::Value(node, _), lane) if !stage.is_scalar(slot) => {
+                let picks = terms.marked_variables(&[lane.bits, lane.poison], Side::Before.picks());
+                picks.into_iter().map(|pick| (node, pick)).collect()
+            }
+            _ => Vec::new(),
+        };
+        arrival.slots().flat_map(readings).for_each(|reading| *readers.entry(reading).or_default() += 1);
         let members = self.classes.iter().flat_map(|class| class.iter().map(move |&slot| (slot, class)));
         for (reading, (slot, class)) in
             members.enumerate().filter(|(_, (slot, class))| slot.side == Side::Before && *slot != leader(class))
@@ -249,11 +257,8 @@ impl Shape {
                 own = stage.refinement(region, arrival, lanes, reading as u32);
             }
             // Past the cut each lane is read on its own, which `before` cannot follow if they share a reading.
-            if let Part::Value(node, _) = slot.part {
-                let mut picks = terms.marked_variables(&roots, Side::Before.picks()).into_iter();
-                let is_shared = picks.any(|pick| readers.insert((node, pick), slot).is_some());
-                own.extend(is_shared.then(|| Obligation::broken_by(arrival.when[1])));
-            }
+            let is_shared = readings(slot).iter().any(|reading| readers[reading] > 1);
+            own.extend(is_shared.then(|| Obligation::broken_by(arrival.when[1])));
             let subject = format!("that {} is the same on both sides", stage.describe(slot));
             obligations.extend(own.into_iter().map(|obligation| Obligation { subject: subject.clone(), ..obligation }));
         }

@@ -74,16 +74,16 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => Exit::Unreachable,
         };
-        if self.attributes.must_progress || self.promises_progress(&it.metadata) {
-            self.graph.finite_loops.extend(self.block);
-        }
-        self.end_block(exit, it.span);
+        self.end_block(exit, it);
         Ok(())
     }
 
-    fn end_block(&mut self, exit: Exit, span: Span) -> BlockId {
+    fn end_block(&mut self, exit: Exit, terminator: &Instruction<'a>) -> BlockId {
         let id = self.block.expect("a terminator is in a block");
-        (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, span);
+        (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, terminator.span);
+        if self.attributes.must_progress || self.promises_progress(&terminator.metadata) {
+            self.graph.finite_loops.push(id);
+        }
         id
     }
 
@@ -95,12 +95,12 @@ impl<'a> Lowering<'_, 'a> {
         let detour = self.graph.add_block(self.graph.blocks[normal].name.clone(), it.span);
         let from = self.end_block(
             Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) },
-            it.span,
+            it,
         );
         self.detours.insert((from, normal), detour);
         self.block = Some(detour);
         let result = self.after_call(called, it.span)?;
-        self.end_block(Exit::Jump(normal), it.span);
+        self.end_block(Exit::Jump(normal), it);
         Ok(result)
     }
 
