@@ -18,6 +18,14 @@ pub struct Span {
     end: u32,
 }
 
+/// Where a function is in the program that was compiled.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub span: Span,

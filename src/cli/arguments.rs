@@ -2,11 +2,12 @@
 
 use super::delivery;
 use crate::check::Settings;
-use crate::read::{self, Pair, Release, Triple};
+use crate::read::{self, Release, Triple};
 use crate::report::Shard;
 use crate::run::workers::Limits;
 use crate::solver::Engine;
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -73,6 +74,9 @@ pub struct Run {
     /// The compiler and its arguments
     #[arg(last = true, required = true)]
     pub command: Vec<OsString>,
+    /// In a build: act as the compiler alone would, and add a report to this folder for `refines report`
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "output", "allow", "baseline", "write_baseline"])]
+    pub results: Option<PathBuf>,
     #[command(flatten)]
     pub options: Options,
 }
@@ -96,6 +100,9 @@ pub struct Options {
     /// Keep verdicts in this folder, and use those that are there
     #[arg(long, value_name = "DIR")]
     pub cache: Option<PathBuf>,
+    /// Write each pair that is not proved into this folder, in a form that `check` reads
+    #[arg(long, value_name = "DIR")]
+    pub save_failures: Option<PathBuf>,
     /// Check only the Kth of N parts, counted from 1
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
@@ -178,9 +185,11 @@ fn with_two_dashes(argument: OsString) -> OsString {
 }
 
 impl Options {
-    pub fn limits(&self) -> Limits {
+    /// `workers` is the default for `--jobs`, if that is not the number of cores.
+    pub fn limits(&self, workers: Option<usize>) -> Limits {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Limits {
-            workers: self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            workers: self.jobs.map(NonZeroUsize::get).or(workers).unwrap_or_else(cores),
             time: self.smt_to.unwrap_or(self.timeout),
             memory: u64::from(self.memory_limit) << 20,
         }
@@ -214,7 +223,7 @@ impl Options {
     }
 
     /// A name given with `--function` that selects nothing, which would otherwise pass in silence.
-    pub fn unmatched_function(&self, pairs: &[Pair]) -> Option<&String> {
-        self.function.iter().find(|name| pairs.iter().all(|pair| pair.function != name.trim_start_matches('@')))
+    pub fn unmatched_function(&self, functions: &BTreeSet<String>) -> Option<&String> {
+        self.function.iter().find(|name| !functions.contains(name.trim_start_matches('@')))
     }
 }

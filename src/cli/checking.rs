@@ -1,12 +1,13 @@
 //! Has the workers check the pairs, through the cache if there is one.
 
 use super::arguments::Options;
-use crate::check;
+use super::failures;
+use crate::check::{self, Settings};
 use crate::read::Pair;
 use crate::report::{Entry, Finding, Verdict};
 use crate::run::cache::{Cache, Keys};
-use crate::run::workers::{self, Finished, Loss, StopSignal};
-use indicatif::{ProgressBar, ProgressStyle};
+use crate::run::workers::{self, Finished, Limits, Loss, Stop};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -17,49 +18,85 @@ struct Answer {
     cached: bool,
 }
 
-/// One entry for each pair, and the signal that cut the work short, if one did.
-pub fn check_all(options: &Options, pairs: &[Pair]) -> Result<(Vec<Entry>, Option<StopSignal>), String> {
-    let (limits, settings) = (options.limits(), options.settings());
-    let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
-    if let Some(folder) = &options.emit_smt {
-        std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
+/// Takes the pairs of a run, one batch after another.
+pub struct Checker<'a> {
+    options: &'a Options,
+    limits: Limits,
+    settings: Settings,
+    cache: Option<Cache>,
+    progress: ProgressBar,
+    pub stop: Stop,
+    pub results: Vec<Entry>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(options: &'a Options, limits: Limits) -> Result<Self, String> {
+        let settings = options.settings();
+        let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
+        for folder in options.emit_smt.iter().chain(&options.save_failures) {
+            std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
+        }
+        let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
+        let cache = options.cache.as_deref().map(open).transpose()?;
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pairs").expect("the template is valid");
+        let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        let stop = Stop::on_signals().map_err(|error| error.to_string())?;
+        Ok(Self { options, limits, settings, cache, progress, stop, results: Vec::new() })
     }
-    let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
-    let cache = options.cache.as_deref().map(open).transpose()?;
-    let work = |job: usize| {
-        let entry = cache.as_ref().map(|cache| (cache, cache.keys(&pairs[job].content)));
-        if let Some(finding) = entry.filter(|_| options.emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)) {
+
+    pub fn hide_progress(&self) {
+        self.progress.set_draw_target(indicatif::ProgressDrawTarget::hidden());
+    }
+
+    /// Adds one result for each pair.
+    pub fn check(&mut self, pairs: &[Pair]) -> Result<(), String> {
+        self.progress.inc_length(pairs.len() as u64);
+        let work = |job: usize| self.answer(&pairs[job], self.results.len() + job);
+        let finished = workers::run(pairs.len(), self.limits, &self.stop, work, || self.progress.inc(1));
+        for (pair, finished) in
+            pairs.iter().zip(finished.map_err(|error| format!("a worker could not be run: {error}"))?)
+        {
+            let entry = self.entry(pair, finished);
+            if let Some(folder) = &self.options.save_failures
+                && entry.finding.verdict != Verdict::Proved
+                && self.stop.signal().is_none()
+            {
+                failures::save(folder, pair, &entry.finding)?;
+            }
+            self.results.push(entry);
+        }
+        Ok(())
+    }
+
+    fn answer(&self, pair: &Pair, number: usize) -> Answer {
+        let (entry, emit_smt) =
+            (self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content))), &self.options.emit_smt);
+        if let Some(finding) = entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)) {
             return Answer { finding, cached: true };
         }
-        let transcript = options.emit_smt.as_ref().map(|folder| transcript(folder, job, &pairs[job]));
+        let transcript = emit_smt.as_ref().map(|folder| transcript(folder, number, pair));
         // A little earlier than the hard limit, so that the worker can usually answer and be kept.
-        let finding =
-            check::check(&pairs[job].content, &settings, transcript, Instant::now() + limits.time.mul_f64(0.98));
+        let deadline = Instant::now() + self.limits.time.mul_f64(0.98);
+        let finding = check::check(&pair.content, &self.settings, transcript, deadline);
         entry.into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
         Answer { finding, cached: false }
-    };
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pairs").expect("the template is valid");
-    let progress = ProgressBar::new(pairs.len() as u64).with_style(style);
-    let outcome = workers::run(pairs.len(), limits, work, || progress.inc(1));
-    progress.finish_and_clear();
-    let (finished, signal) = outcome.map_err(|error| format!("a worker could not be run: {error}"))?;
-    let entry = |(pair, finished): (&Pair, Finished<Answer>)| {
+    }
+
+    fn entry(&self, pair: &Pair, finished: Finished<Answer>) -> Entry {
         let Answer { finding, cached } = finished.result.unwrap_or_else(|loss| {
             let finding = match &loss {
                 Loss::OutOfTime => Finding::out_of_time(),
                 Loss::Died(how) => Finding::because(Verdict::Unknown, &format!("the worker {how}")),
                 Loss::Stopped => Finding::because(Verdict::Unknown, "the run was stopped first"),
             };
-            let cache = cache.as_ref().filter(|_| matches!(loss, Loss::OutOfTime));
+            let cache = self.cache.as_ref().filter(|_| matches!(loss, Loss::OutOfTime));
             cache.into_iter().for_each(|cache| remember(cache, cache.keys(&pair.content), &finding));
             Answer { finding, cached: false }
         });
-        let (file, function, block, step) =
-            (pair.file.clone(), pair.function.clone(), pair.block.clone(), pair.step.clone());
+        let Pair { file, function, block, step, location, .. } = pair.clone();
         let seconds = finished.elapsed.as_micros() as f64 / 1e6;
-        Entry { file, function, block, step, finding, seconds, cached, known: false, is_allowed: false }
-    };
-    Ok((pairs.iter().zip(finished).map(entry).collect(), signal))
+        Entry { file, function, block, step, location, finding, seconds, cached, known: false, is_allowed: false }
+    }
 }
 
 /// A cache that cannot be written costs time, and no result.
@@ -69,8 +106,6 @@ fn remember(cache: &Cache, keys: Keys, finding: &Finding) {
     }
 }
 
-fn transcript(folder: &Path, job: usize, pair: &Pair) -> PathBuf {
-    let name: String =
-        pair.function.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-    folder.join(format!("{job:04}-{name}"))
+fn transcript(folder: &Path, number: usize, pair: &Pair) -> PathBuf {
+    folder.join(format!("{number:04}-{}", failures::file_name(&pair.function)))
 }

@@ -47,8 +47,7 @@ fn unwritable(path: &Path, error: impl std::fmt::Display) -> String {
 }
 
 fn write_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), String> {
-    let mut bytes = Vec::new();
-    write(&mut bytes).and_then(|()| std::fs::write(path, bytes)).map_err(|error| unwritable(path, error))
+    crate::run::replace_file(path, write).map_err(|error| unwritable(path, error))
 }
 
 impl Arguments {

@@ -1,27 +1,37 @@
 //! Finds the files that the arguments name, and reads them into pairs.
 
 use super::arguments::Check;
-use crate::read::{self, BadInput, DumpName, Pairs, Program, Series};
+use crate::read::{self, BadInput, DumpName, Log, Pairs, Program, Series, Steps};
 use crate::run::bitcode;
+use crate::run::compiler::Capture;
 use crate::source::{Diagnostic, Source, Span};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::string::FromUtf8Error;
 use std::sync::Arc;
 
 /// In a folder, files with other endings are not ours.
 const EXTENSIONS: &[&str] = &["ll", "bc", "graph", "dag", "gimple"];
+/// A log of passes is known by a header within this many bytes.
+const LOG_PREFIX: u64 = 1 << 20;
 const SIDE_MARKS: [[&str; 2]; 2] = [["before", "after"], ["src", "tgt"]];
 
 #[derive(Default)]
 pub struct Inputs {
     pub found: Pairs,
+    pub streams: Vec<Steps>,
     /// Files whose partner is missing, and whether they are on the side of `before`.
     pub lone_files: Vec<(String, bool)>,
     /// A file that cannot be read does not stop the others.
     pub errors: Vec<String>,
+}
+
+impl From<Capture> for Inputs {
+    fn from(Capture { found, streams }: Capture) -> Self {
+        Self { found, streams, ..Self::default() }
+    }
 }
 
 struct Reader<'a> {
@@ -54,6 +64,14 @@ pub fn read(arguments: &Check) -> Result<Inputs, String> {
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+fn shown_name(path: &Path) -> String {
+    if is_standard_input(path) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
 }
 
 fn is_ours(path: &Path) -> bool {
@@ -147,7 +165,16 @@ impl Reader<'_> {
     }
 
     fn one(&mut self, file: &Path) {
-        self.add(self.load(file).and_then(|source| read::within(&source, &self.options)));
+        let (name, mut start) = (shown_name(file), Vec::new());
+        let opened =
+            open(file).and_then(|mut rest| rest.by_ref().take(LOG_PREFIX).read_to_end(&mut start).map(|_| rest));
+        let is_log = read::is_pass_log(&String::from_utf8_lossy(&start));
+        match opened.map(|rest| io::Cursor::new(start).chain(rest)) {
+            Ok(whole) if is_log => {
+                self.inputs.streams.push(Box::new(Log::new(name, BufReader::new(whole), self.options.clone())));
+            }
+            whole => self.add(self.source(name, whole).and_then(|source| read::within(&source, &self.options))),
+        }
     }
 
     fn two(&mut self, [before, after]: [&Path; 2]) {
@@ -166,15 +193,16 @@ impl Reader<'_> {
     }
 
     fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {
-        let name = if is_standard_input(path) { "<stdin>".into() } else { path.display().to_string() };
-        let bytes = self.bytes(path).map_err(|why| unreadable(&name, why))?;
+        self.source(shown_name(path), open(path))
+    }
+
+    fn source(&self, name: String, file: io::Result<impl Read>) -> Result<Arc<Source>, BadInput> {
+        let bytes = file.and_then(|file| self.bytes(file)).map_err(|why| unreadable(&name, why))?;
         let text = String::from_utf8(bytes).map_err(|error| not_text(&name, &error))?;
         Ok(Source::new(name, text).into())
     }
 
-    fn bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let file: Box<dyn Read> =
-            if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    fn bytes(&self, file: impl Read) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         file.take(Span::MAX_TEXT_LENGTH as u64).read_to_end(&mut bytes)?;
         if bitcode::recognises(&bytes) {

@@ -1,17 +1,20 @@
 //! The command line: from arguments to a report and an exit status.
 
 mod arguments;
+mod build;
 mod checking;
 mod delivery;
+mod failures;
 mod inputs;
+mod judging;
 
-use crate::read::Pairs;
-use crate::report::{Report, Side, Unpaired};
-use crate::run::compiler;
+use crate::report::Report;
+use crate::run::compiler::Compiler;
 use arguments::{Check, Command, Merge, Options, Run};
 use delivery::Delivery;
 use indexmap::IndexSet;
 use inputs::Inputs;
+use judging::Judgement;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -28,6 +31,10 @@ enum Status {
 pub fn main() -> ExitCode {
     let status = match arguments::parse() {
         Command::Check(arguments) => check(&arguments),
+        Command::Run(ref arguments) if let Some(folder) = &arguments.results => match build::stand_in(arguments, folder) {
+            Ok(status) => return ExitCode::from(status),
+            Err(message) => Err(message),
+        },
         Command::Run(arguments) => run(&arguments),
         Command::Report(arguments) => merge(&arguments),
         Command::Completions { shell } => print(|out| {
@@ -79,13 +86,13 @@ fn check(arguments: &Check) -> Result<Status, String> {
 
 fn run(arguments: &Run) -> Result<Status, String> {
     let delivery = arguments.options.delivery.prepare()?;
-    let found = compiler::capture(&arguments.command, &arguments.options.read_options())?;
-    judge(
-        Inputs { found, ..Inputs::default() },
-        &arguments.options,
-        delivery,
-        "the compiler took no step on any function",
-    )
+    let compiler = Compiler::new(&arguments.command, false)?;
+    let status = compiler.run_as_given()?;
+    if !status.success() {
+        return Err(format!("`{}` failed with {status}", arguments.command[0].display()));
+    }
+    let capture = compiler.capture(&arguments.options.read_options())?;
+    judge(capture.into(), &arguments.options, delivery, "with this command the compiler optimises nothing")
 }
 
 fn merge(arguments: &Merge) -> Result<Status, String> {
@@ -119,38 +126,19 @@ fn merge(arguments: &Merge) -> Result<Status, String> {
 }
 
 fn judge(inputs: Inputs, options: &Options, delivery: Delivery, why_no_pairs: &str) -> Result<Status, String> {
-    let Inputs { found: Pairs { mut pairs, unpaired, notes }, lone_files, mut errors } = inputs;
-    errors.iter().for_each(|error| complain(error));
-    notes.iter().collect::<IndexSet<_>>().into_iter().for_each(|note| complain(&format!("note: {note}\n")));
-    if pairs.is_empty() && errors.is_empty() {
+    let notes = inputs.found.notes.iter().collect::<IndexSet<_>>();
+    notes.into_iter().for_each(|note| complain(&format!("note: {note}\n")));
+    let Judgement { report, signal, functions } = judging::judge(inputs, options, options.limits(None), true)?;
+    report.errors.iter().for_each(|error| complain(error));
+    if functions.is_empty() && report.errors.is_empty() {
         let why = if options.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
         return Err(format!("there is nothing to check: {why}"));
     }
-    if pairs.is_empty() {
-        return Ok(Status::BadInput);
-    }
-    if let Some(missing) = options.unmatched_function(&pairs) {
-        return Err(format!("there is no pair for `--function {missing}`"));
-    }
-    let side = |is_in_before| if is_in_before { Side::Before } else { Side::After };
-    let functions = unpaired.into_iter().map(|it| Unpaired {
-        file: it.file,
-        function: Some(it.function),
-        only_in: side(it.is_in_before),
-    });
-    let files = lone_files.into_iter().map(|(file, is_in_before)| Unpaired {
-        file,
-        function: None,
-        only_in: side(is_in_before),
-    });
-    let mut unpaired: Vec<_> = functions.chain(files).collect();
-    if let Some(shard) = options.shard {
-        pairs.retain(|pair| shard.holds(&pair.file, &pair.function));
-        unpaired.retain(|it| shard.holds(&it.file, it.function.as_deref().unwrap_or_default()));
-    }
-    let (results, signal) = checking::check_all(options, &pairs)?;
-    errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
-    let status = delivery.deliver(Report { shard: options.shard, ..Report::new(results, unpaired, errors) });
+    let status = match options.unmatched_function(&functions).filter(|_| signal.is_none()) {
+        _ if functions.is_empty() && signal.is_none() => Ok(Status::BadInput),
+        Some(missing) => Err(format!("there is no pair for `--function {missing}`")),
+        None => delivery.deliver(report),
+    };
     signal.map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
     status
 }
@@ -161,6 +149,8 @@ fn why_no_pairs(arguments: &Check) -> &'static str {
         None if arguments.input.is_dir() => {
             "the folder holds no X.before.E with X.after.E, X.src.ll with X.tgt.ll, or file with both sides"
         }
-        None => "one file must hold both sides: `@src` and `@tgt`, `.graph` rules, or two stages of a DAG",
+        None => {
+            "one file must hold both sides: `@src` and `@tgt`, `.graph` rules, two stages of a DAG, or a log in which a pass changes a function"
+        }
     }
 }

@@ -208,7 +208,11 @@ fn pair_allocations(graphs: &[Graph; 2]) -> (FxHashMap<(Side, NodeId), Pairing>,
                 graph.nodes[graph.nodes[id].operands[0]].op.clone(),
             ))
         };
-        effects(graph).filter_map(describe).collect::<Vec<_>>()
+        let mut allocations: Vec<_> = effects(graph).filter_map(describe).collect();
+        // Those of an expanded call are made later than they stand.
+        let entry = &graph.blocks[Graph::ENTRY].nodes;
+        allocations.sort_by_cached_key(|(id, ..)| entry.iter().position(|node| node == id).unwrap_or(usize::MAX));
+        allocations
     });
     let mut pairings = FxHashMap::default();
     let mut are_paired_by_name = open[0].len() == open[1].len();

@@ -12,9 +12,10 @@ mod tokens;
 pub use dag::{Triple, within as dags};
 pub use gimple::{DumpName, Program, Series};
 pub use llvm::Release;
+pub use llvm::log::{Log, recognises as is_pass_log};
 
 use crate::graph::Graph;
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::{Diagnostic, Location, Source, Span};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -24,6 +25,9 @@ pub struct Pair {
     pub block: Option<String>,
     pub step: Option<String>,
     pub content: Content,
+    pub location: Option<Location>,
+    /// For a step of a log: the two sides as small modules.
+    pub excerpts: Option<[Arc<Source>; 2]>,
 }
 
 /// The graphs are `[before, after]`. The cache tells contents apart by their `Debug` form.
@@ -67,6 +71,9 @@ pub struct Options {
     /// What GCC's dumps leave out.
     pub gcc: Program,
 }
+
+/// Pairs that are read as they are asked for.
+pub type Steps = Box<dyn Iterator<Item = Result<Pair, BadInput>>>;
 
 /// A rendered message about input that cannot be read.
 pub struct BadInput(pub String);
@@ -113,6 +120,13 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
 
 /// The `step` of a pair whose sides were exchanged.
 const REVERSED: &str = "reversed";
+
+impl Pair {
+    fn new(file: &str, function: &str, content: Content) -> Self {
+        let (block, step, location, excerpts) = Default::default();
+        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts }
+    }
+}
 
 impl Options {
     fn wants(&self, function: &str) -> bool {

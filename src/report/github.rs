@@ -7,10 +7,12 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     for entry in report.results.iter().filter(|entry| entry.standing() == Standing::Fails) {
         let level = if entry.finding.verdict == Verdict::Refuted { "error" } else { "warning" };
         let text = format!("{}\n{}", text::printable(&entry.headline()), text::details(entry));
+        let (file, line) = entry.place();
         writeln!(
             out,
-            "::{level} file={},title={}::{}",
-            property(&entry.file),
+            "::{level} file={}{},title={}::{}",
+            property(file),
+            line.map_or_else(String::new, |line| format!(",line={line}")),
             property(&entry.title()),
             message(&text)
         )?;

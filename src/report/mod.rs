@@ -12,6 +12,7 @@ mod text;
 pub use baseline::Baseline;
 pub use shard::Shard;
 
+use crate::source::Location;
 use crate::witness::Counterexample;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,9 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
     pub step: Option<String>,
+    /// Where the function is in the source, if there is debug information.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
     #[serde(flatten)]
     pub finding: Finding,
     pub seconds: f64,
@@ -137,7 +141,7 @@ impl Format {
 }
 
 impl Verdict {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         ["proved", "bounded", "refuted", "unknown", "unsupported"][self as usize]
     }
 }
@@ -149,6 +153,11 @@ impl Entry {
             _ if self.known || self.is_allowed => Standing::Excused,
             _ => Standing::Fails,
         }
+    }
+
+    /// The file that a person would open, and the line if it is known.
+    fn place(&self) -> (&str, Option<u32>) {
+        self.location.as_ref().map_or((&self.file, None), |location| (&location.file, Some(location.line)))
     }
 
     /// Which pair of its file this is.

@@ -36,10 +36,14 @@ fn result(entry: &Entry) -> Value {
     // Square brackets make links in a message.
     let message = format!("{}: {}\n{}", entry.title(), entry.headline(), text::details(entry));
     let message = message.trim_end().replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
-    let place = json!({
-        "physicalLocation": {"artifactLocation": {"uri": utf8_percent_encode(&entry.file, NOT_IN_A_PATH).to_string()}},
+    let (file, line) = entry.place();
+    let mut place = json!({
+        "physicalLocation": {"artifactLocation": {"uri": utf8_percent_encode(file, NOT_IN_A_PATH).to_string()}},
         "logicalLocations": [{"name": entry.function, "kind": "function"}],
     });
+    if let Some(line @ 1..) = line {
+        place["physicalLocation"]["region"] = json!({"startLine": line});
+    }
     let suppressions: Vec<_> = entry.known.then(|| json!({"kind": "external"})).into_iter().collect();
     json!({"ruleId": entry.finding.verdict.name(), "level": level, "message": {"text": message}, "locations": [place], "suppressions": suppressions})
 }

@@ -19,7 +19,9 @@ pub fn write(report: &Report, is_coloured: bool, out: &mut impl Write) -> io::Re
             Verdict::Bounded | Verdict::Unknown | Verdict::Unsupported => AnsiColor::Yellow,
         };
         let style = if is_coloured { colour.on_default() } else { Style::new() };
-        let rest = printable(&format!("{} {}{}", entry.file, entry.title(), entry.explanation()));
+        let (file, line) = entry.place();
+        let line = line.map_or_else(String::new, |line| format!(":{line}"));
+        let rest = printable(&format!("{file}{line} {}{}", entry.title(), entry.explanation()));
         writeln!(out, "{style}{:<11}{style:#} {rest}", entry.finding.verdict.name())?;
         write_details(entry, out)?;
     }

@@ -68,11 +68,9 @@ impl Cache {
         serde_json::from_slice(json).ok().filter(|_| blake3::keyed_hash(key.as_bytes(), json) == *seal)
     }
 
-    /// The entry appears whole or not at all, so any number of processes may share the folder.
     fn write(&self, key: Hash, finding: &Finding) -> io::Result<()> {
         let json = serde_json::to_vec(finding)?;
-        let mut file = tempfile::Builder::new().make_in(&self.folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(&[blake3::keyed_hash(key.as_bytes(), &json).as_bytes(), &json[..]].concat())?;
-        file.persist(self.path(key)).map(drop).map_err(|failure| failure.error)
+        let sealed = [blake3::keyed_hash(key.as_bytes(), &json).as_bytes(), &json[..]].concat();
+        super::replace_file(&self.path(key), |out| out.write_all(&sealed))
     }
 }

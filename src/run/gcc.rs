@@ -1,14 +1,14 @@
-//! Runs GCC as the user asked, and then once more for each source file, to have it dump its passes.
+//! Runs GCC once more for each source file, to have it dump its passes.
 //!
 //! The second run needs debugging information, which must not end up in the user's output.
 
+use super::compiler::Compiler;
 use crate::read::{BadInput, DumpName, Options, Pairs, Program, Series};
 use crate::source::Source;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 /// `-vops` shows which callees are `const` or `pure`, and `-blocks` which never return.
 const DUMPS: &str = "-fdump-tree-all-uid-alias-vops-blocks";
@@ -37,12 +37,6 @@ const WITH_VALUE: &str = "-A -B -D -I -L -MF -MQ -MT -T -U -Xassembler -Xlinker 
 const ABOUT_OUTPUT: &str = "-o --output -M -Wp,-M -Wa,-a -aux-info -dump -g -save-temps --save-temps -fdump- -fopt-info \
     -fcallgraph-info -fstack-usage -fdebug-types-section -femit-struct-debug -fcompare-debug -fdiagnostics- -time";
 
-pub fn recognises(program: &OsStr) -> bool {
-    let name = Path::new(program).file_name().unwrap_or_default().to_string_lossy();
-    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').trim_end_matches('-');
-    matches!(unversioned.rsplit('-').next(), Some("gcc" | "g++" | "cc" | "c++" | "xgcc" | "xg++"))
-}
-
 /// A command line, taken apart.
 #[derive(Default)]
 struct Request {
@@ -66,7 +60,7 @@ fn request(arguments: &[OsString]) -> Result<Request, String> {
         let text = argument.to_string_lossy().into_owned();
         let value = WITH_VALUE.split_whitespace().any(|name| name == text).then(|| arguments.next()).flatten();
         if let "-E" | "-M" | "-MM" | "-fsyntax-only" = &*text {
-            return Err(format!("with `{text}` the compiler optimises nothing"));
+            return Ok(Request::default());
         } else if text.starts_with("-flto") {
             return Err("with `-flto` the compiler optimises when it links, which is not supported".into());
         } else if let Some(attached) = text.strip_prefix("-x") {
@@ -84,24 +78,10 @@ fn request(arguments: &[OsString]) -> Result<Request, String> {
     Ok(request)
 }
 
-struct Compiler<'a> {
-    program: &'a OsStr,
-    /// A copy of standard input, if the source is there.
-    input: Option<tempfile::NamedTempFile>,
-}
-
 impl Compiler<'_> {
-    fn command(&self) -> io::Result<Command> {
-        let mut command = Command::new(self.program);
-        if let Some(input) = &self.input {
-            command.stdin(File::open(input)?);
-        }
-        Ok(command)
-    }
-
     /// Compiles into `folder`, and reads the object file.
     fn describe(&self, arguments: &[&OsStr], extra: &[&str], folder: &Path) -> io::Result<Program> {
-        let (object, mut command) = (folder.join("unit.o"), self.command()?);
+        let (object, mut command) = (folder.join("unit.o"), self.command(self.program).map_err(io::Error::other)?);
         command.args(arguments).args(DESCRIPTIONS).args(extra).arg("-o").arg(&object);
         // Either would have the preprocessor write the user's list of dependencies again.
         let output = command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES").output()?;
@@ -134,19 +114,8 @@ impl Compiler<'_> {
     }
 }
 
-pub fn capture(command: &[OsString], options: &Options) -> Result<Pairs, String> {
-    let (request, shown) = (request(&command[1..])?, Path::new(&command[0]).display());
-    let mut compiler = Compiler { program: &command[0], input: None };
-    let mut run_as_given = || {
-        if request.sources.iter().any(|(source, _)| source == "-") {
-            io::copy(&mut io::stdin(), compiler.input.insert(tempfile::NamedTempFile::new()?))?;
-        }
-        compiler.command()?.args(&command[1..]).stdout(Stdio::from(io::stderr())).status()
-    };
-    let status = run_as_given().map_err(|error| format!("`{shown}` could not be run: {error}"))?;
-    if !status.success() {
-        return Err(format!("`{shown}` failed with {status}"));
-    }
+pub fn capture(compiler: &Compiler, options: &Options) -> Result<Pairs, String> {
+    let (request, shown) = (request(compiler.arguments)?, compiler.program.display());
     let mut found = Pairs::default();
     for source in &request.sources {
         let (series, gcc) = compiler.series(&request, source).map_err(|error| {

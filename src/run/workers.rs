@@ -41,6 +41,23 @@ pub enum Loss {
 #[derive(Clone, Copy)]
 pub struct StopSignal(i32);
 
+/// Notes the signals that ask the run to end.
+pub struct Stop(Arc<AtomicUsize>);
+
+impl Stop {
+    pub fn on_signals() -> io::Result<Self> {
+        let stop = Arc::new(AtomicUsize::new(0));
+        for signal in STOP_SIGNALS {
+            signal_hook::flag::register_usize(signal as i32, stop.clone(), signal as usize)?;
+        }
+        Ok(Self(stop))
+    }
+
+    pub fn signal(&self) -> Option<StopSignal> {
+        Some(self.0.load(Ordering::Relaxed)).filter(|&signal| signal > 0).map(|signal| StopSignal(signal as i32))
+    }
+}
+
 impl StopSignal {
     /// Ends this process as the signal would have.
     pub fn raise(self) -> io::Result<()> {
@@ -65,17 +82,12 @@ struct Worker {
 pub fn run<T: Serialize + DeserializeOwned>(
     count: usize,
     limits: Limits,
+    stop: &Stop,
     work: impl Fn(usize) -> T,
     on_each: impl Fn(),
-) -> io::Result<(Vec<Finished<T>>, Option<StopSignal>)> {
-    let stop = Arc::new(AtomicUsize::new(0));
-    for signal in STOP_SIGNALS {
-        signal_hook::flag::register_usize(signal as i32, stop.clone(), signal as usize)?;
-    }
+) -> io::Result<Vec<Finished<T>>> {
     let (mut jobs, mut busy, mut finished) = (0..count, Vec::<Worker>::new(), Vec::new());
-    let signal =
-        || Some(stop.load(Ordering::Relaxed)).filter(|&signal| signal > 0).map(|signal| StopSignal(signal as i32));
-    while finished.len() < count && signal().is_none() {
+    while finished.len() < count && stop.signal().is_none() {
         while busy.len() < limits.workers
             && let Some(job) = jobs.next()
         {
@@ -102,7 +114,7 @@ pub fn run<T: Serialize + DeserializeOwned>(
     let undone = busy.into_iter().map(|worker| worker.job).chain(jobs);
     finished.extend(undone.map(|job| (job, Finished { result: Err(Loss::Stopped), elapsed: Duration::ZERO })));
     finished.sort_by_key(|(job, _)| *job);
-    Ok((finished.into_iter().map(|(_, finished)| finished).collect(), signal()))
+    Ok(finished.into_iter().map(|(_, finished)| finished).collect())
 }
 
 /// Waits until a worker answers or is due to, and says of each whether it has.

@@ -134,11 +134,9 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
 /// A pair that lacks only its content.
 fn heading(source: &Source, function: &Function, block: &Block, step: Option<&str>) -> impl Fn(Content) -> Pair {
     move |content| Pair {
-        file: source.name().into(),
-        function: if function.name.is_empty() { "dag" } else { function.name }.into(),
         block: block.name.map(Into::into),
         step: step.map(Into::into),
-        content,
+        ..Pair::new(source.name(), if function.name.is_empty() { "dag" } else { function.name }, content)
     }
 }
 

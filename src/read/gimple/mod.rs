@@ -55,7 +55,7 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
             Some(after) if side == 0 => {
                 let pair = |step, bodies| {
                     let content = content(&unit, bodies, |_| Relation::Plain);
-                    Pair { file: file.clone(), function: function.clone(), step, block: None, content }
+                    Pair { step, ..Pair::new(&file, &function, content) }
                 };
                 found.pairs.push(pair(None, [body, after]));
                 found.pairs.extend(options.both_ways.then(|| pair(Some(REVERSED.into()), [after, body])));

@@ -66,13 +66,7 @@ impl Series {
             for Step { pass, bodies, crosses_ipa } in steps(&history) {
                 let mut add = |step, bodies| {
                     let content = content(&unit, bodies, |functions| relation(&unit, pass, crosses_ipa, functions));
-                    found.pairs.push(Pair {
-                        block: None,
-                        file: file.clone(),
-                        function: function.clone(),
-                        step: Some(step),
-                        content,
-                    });
+                    found.pairs.push(Pair { step: Some(step), ..Pair::new(&file, &function, content) });
                 };
                 add(pass.into(), bodies);
                 if options.both_ways {

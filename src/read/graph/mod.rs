@@ -21,13 +21,7 @@ pub fn pairs(source: &Arc<Source>) -> Result<Vec<Pair>, Diagnostic> {
             return Err(Diagnostic::new(rule.name.span, format!("there is already a rule `{}`", rule.name.text)));
         }
         let content = Content::Rule(lower::rule(source, rule)?.into());
-        pairs.push(Pair {
-            file: source.name().into(),
-            function: rule.name.text.into(),
-            block: None,
-            step: None,
-            content,
-        });
+        pairs.push(Pair::new(source.name(), rule.name.text, content));
     }
     Ok(pairs)
 }

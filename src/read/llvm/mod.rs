@@ -1,8 +1,12 @@
 //! Reads LLVM IR in its text form, and pairs the functions of the two sides.
 
+mod callees;
 mod layout;
 mod lexer;
+pub mod log;
 mod lower;
+mod marks;
+mod mentions;
 mod parse;
 mod release;
 mod syntax;
@@ -13,7 +17,10 @@ pub use release::Release;
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
 use layout::Layout;
-use lower::{Failure, Settings};
+use lexer::Name;
+use lower::{Expansions, Failure, Settings};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// The values of `vscale` that are tried where the function gives no upper bound.
@@ -25,6 +32,10 @@ struct Unit<'a> {
     module: syntax::Module<'a>,
     layout: Layout,
     has_borrowed_layout: bool,
+    /// The symbols whose address is used for more than a call.
+    addressed: OnceCell<FxHashSet<Name<'a>>>,
+    /// Declarations of functions with what the other side promises of them.
+    adopted: FxHashMap<Name<'a>, syntax::Function<'a>>,
 }
 
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
@@ -37,11 +48,30 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
     if before.layout != after.layout && Layout::is_completed_by(&before.module, &after.module) {
         (before.layout, before.has_borrowed_layout) = (after.layout.clone(), true);
     }
+    if !options.both_ways {
+        before.adopt_promises(&after);
+    }
     let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
     let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
     let by_prefix =
         options.prefixes.is_some() || !share_a_name && has_prefixes(&before, "src") && has_prefixes(&after, "tgt");
     pair_up([&before, &after], if by_prefix { prefixes(options) } else { ["", ""] }, options)
+}
+
+/// One function in the excerpts from before and after a step. What is wrong with those costs only this step.
+fn step(sources: &[Arc<Source>; 2], function: &str, options: &Options) -> Content {
+    let read = || {
+        let (mut before, after) = (Unit::parse(&sources[0])?, Unit::parse(&sources[1])?);
+        if !before.defines(function) || !after.defines(function) {
+            return Err(BadInput("the function is missing".into()));
+        }
+        before.adopt_promises(&after);
+        content([&before, &after], [function; 2], options)
+    };
+    read().unwrap_or_else(|BadInput(message)| {
+        let first = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Content::Unsupported(format!("the dump could not be read: {first}"))
+    })
 }
 
 fn prefixes(options: &Options) -> [&str; 2] {
@@ -61,17 +91,15 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
             if belongs_to_other || !options.wants(name) && !options.wants(&partner) {
                 continue;
             }
-            let (file, function) = (units[side].source.name().into(), name.to_string());
+            let file = units[side].source.name();
             if !units[other].defines(&partner) {
-                found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 });
+                found.unpaired.push(Unpaired {
+                    file: file.into(),
+                    function: name.to_string(),
+                    is_in_before: side == 0,
+                });
             } else if side == 0 {
-                let pair = Pair {
-                    file,
-                    function,
-                    block: None,
-                    step: None,
-                    content: content(units, [name, &partner], options)?,
-                };
+                let pair = Pair::new(file, name, content(units, [name, &partner], options)?);
                 found.pairs.push(pair.clone());
                 if options.both_ways {
                     let content = content([units[1], units[0]], [&partner, name], options)?;
@@ -135,7 +163,11 @@ fn lower_both(
     names: [&str; 2],
     settings: Settings,
 ) -> Result<Result<[lower::Lowered; 2], Content>, BadInput> {
-    let lower = |side: usize| match lower::function(units[side], names[side], settings) {
+    let plain = |side: usize| lower::function(units[side], names[side], settings, Expansions::default());
+    // A callee that cannot be lowered must not keep its caller from being checked.
+    let expanded =
+        || lower::function(units[0], names[0], settings, Expansions::guess(units, names)).or_else(|_| plain(0));
+    let lower = |side: usize| match if side == 0 { expanded() } else { plain(side) } {
         Ok(lowered) => Ok(Ok(lowered)),
         Err(Failure::Invalid(error)) => Err(BadInput::at(units[side].source, &error)),
         Err(Failure::Unsupported(span, what)) => Ok(Err(Content::unsupported(units[side].source, span, &what))),
@@ -165,8 +197,10 @@ fn lower_both(
 
 impl<'a> Unit<'a> {
     fn parse(source: &'a Arc<Source>) -> Result<Self, BadInput> {
-        let parsed = parse::module(source.text())
-            .and_then(|module| Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout: false, module }));
+        let (has_borrowed_layout, addressed, adopted) = Default::default();
+        let parsed = parse::module(source.text()).and_then(|module| {
+            Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout, addressed, adopted, module })
+        });
         parsed.map_err(|error| BadInput::at(source, &error))
     }
 

@@ -182,6 +182,20 @@ impl<'a> Module<'a> {
     }
 }
 
+impl Function<'_> {
+    /// Other modules cannot name it.
+    pub fn is_local(&self) -> bool {
+        self.leading.iter().any(|attribute| matches!(attribute.name, "internal" | "private"))
+    }
+}
+
+impl Instruction<'_> {
+    /// For a direct call.
+    pub fn callee_name(&self) -> Option<&str> {
+        if let ValueKind::Global(name) = &self.call.as_ref()?.callee.kind { Some(name) } else { None }
+    }
+}
+
 impl<'a> Type<'a> {
     /// What a call whose written type is this returns.
     pub fn call_result(&self) -> &Self {

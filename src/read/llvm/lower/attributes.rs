@@ -79,6 +79,8 @@ const LINKAGE: &[&str] = &[
 const PASSING: &[&str] =
     &["addrspace", "alignstack", "inreg", "nest", "noext", "signext", "swiftasync", "swiftself", "zeroext"];
 
+pub const LOCAL_CONVENTIONS: [&str; 2] = ["fastcc", "coldcc"];
+
 const FLOAT_CLASSES: &[(&str, u32)] = &[
     ("nan", 3),
     ("inf", 516),
@@ -216,7 +218,10 @@ fn captures(args: &[&str]) -> EnumSet<Use> {
 
 impl<'a> Unit<'a> {
     /// `attributes` with each group replaced by its members.
-    pub(super) fn expanded<'s>(&'s self, attributes: &'s [Attribute<'a>]) -> impl Iterator<Item = &'s Attribute<'a>> {
+    pub(in crate::read::llvm) fn expanded<'s>(
+        &'s self,
+        attributes: &'s [Attribute<'a>],
+    ) -> impl Iterator<Item = &'s Attribute<'a>> {
         attributes.iter().flat_map(|attribute| match self.module.attribute_groups.get(attribute.name) {
             Some(members) => members,
             None => std::slice::from_ref(attribute),
@@ -418,6 +423,11 @@ impl FunctionAttributes {
 }
 
 impl ValueAttributes<'_> {
+    /// For the result of a function that only its own module calls: these conventions are the module's own affair.
+    pub fn drop_local_convention(&mut self) {
+        self.passing.retain(|word| !LOCAL_CONVENTIONS.contains(&&**word));
+    }
+
     pub fn is_defined(&self) -> bool {
         self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
     }

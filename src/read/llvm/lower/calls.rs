@@ -1,11 +1,12 @@
 //! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
-use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::attributes::{FunctionAttributes, LOCAL_CONVENTIONS, ValueAttributes, has};
 use super::floats::FastMath;
 use super::library::{Familiarity, familiarity};
 use super::metadata::Claims;
 use super::{Lowering, Outcome, intrinsics, unsupported};
 use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Scalar, Type};
+use crate::read::llvm::marks;
 use crate::read::llvm::syntax::{self, Attribute, Function, Instruction, Metadata, Type as Written, ValueKind};
 use crate::source::Span;
 use enumset::EnumSet;
@@ -64,13 +65,28 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 false,
             ));
         }
-        let declaration = name.and_then(|name| self.unit.module.function(name));
+        let own = name.and_then(|name| self.unit.module.function(name));
+        if let Some(((name, callee), within)) = name.zip(own).zip(self.expansions.take(it)) {
+            let site = self.site(it, call, own, None)?;
+            let result = self.inline(name, callee, &site, within)?;
+            return Ok((result, site.result_attributes, site.attributes.noreturn || site.declared.noreturn));
+        }
+        let adopted = name.and_then(|name| self.unit.adopted.get(name));
+        if adopted.is_some() {
+            self.assume_once("each callee keeps what after promises of it, which its own result is about");
+        }
+        let declaration = adopted.or(own);
         let is_as_declared = declaration.is_some_and(|declaration| fits(it, declaration));
         // LLVM gives an intrinsic its own attributes, whatever the file declares.
-        let site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
+        let mut site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
+        let agrees =
+            |callee: &Function| LOCAL_CONVENTIONS.iter().all(|it| has(&callee.leading, it) == has(&call.leading, it));
+        if own.is_some_and(agrees) && name.is_some_and(|name| self.unit.only_calls(name)) {
+            site.result_attributes.drop_local_convention();
+        }
         let is_plain =
             site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.callees.is_empty();
-        let is_external = declaration.is_some_and(|declaration| declaration.blocks.is_empty()) && is_as_declared;
+        let is_external = declaration.is_some_and(|declaration| !self.unit.has_body(declaration)) && is_as_declared;
         let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false)
             && self.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
         let known = match (&intrinsic, name) {
@@ -194,7 +210,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
             is_caught: site.it.opcode == "invoke",
             scan: None,
         };
-        call.at_site.deeds.extend(site.is_tail().then_some(Deed::TouchesStack));
+        let keeps_tail = self.frame.as_ref().is_none_or(|frame| frame.keeps_tail);
+        call.at_site.deeds.extend((site.is_tail() && keeps_tail).then_some(Deed::TouchesStack));
+        let frame = self.frame.as_ref().filter(|_| !call.is_caught);
+        call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);
+        let is_caught_outside = frame.is_some_and(|frame| frame.is_caught)
+            && !(call.at_site.deeds | call.declared.deeds).contains(Deed::Unwinds);
+        call.is_caught |= is_caught_outside;
         for (at, parameter) in declaration
             .filter(|_| is_as_declared)
             .into_iter()
@@ -243,9 +265,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
             }
             callee => {
                 if let (ValueKind::Global(name), Some(declaration)) = (callee, declaration) {
-                    call.scan = self
-                        .scan(name, site)
-                        .filter(|_| is_builtin && is_as_declared && declaration.blocks.is_empty() && !call.is_caught);
+                    call.scan = self.scan(name, site).filter(|_| {
+                        is_builtin && is_as_declared && !self.unit.has_body(declaration) && !call.is_caught
+                    });
                     call.insight = self.insight(name, site, declaration, is_as_declared);
                 }
                 let space = declaration
@@ -262,7 +284,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
             (call.insight, call.declared.deeds) =
                 (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
         }
-        Ok(self.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span))
+        let result = self.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span);
+        if is_caught_outside {
+            self.catch_outside(span)?;
+        }
+        Ok(result)
     }
 
     fn describe_metadata(&self, node: &Metadata<'a>) -> String {
@@ -274,7 +300,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
 
     fn insight(&self, name: &str, site: &Site<'_, 'a>, declaration: &Function<'a>, is_as_declared: bool) -> Insight {
         match familiarity(name) {
-            _ if !declaration.blocks.is_empty() => Insight::Full(format!("the body of `@{name}` may excuse this")),
+            _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
+                Insight::Full(format!("the body of `@{name}` may excuse this"))
+            }
             _ if !is_as_declared => Insight::Full(format!("`@{name}` is called with other types than it has")),
             _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => {
                 Insight::Full("which memory is `errno` is not modelled".into())
@@ -335,7 +363,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
 }
 
 /// Whether a call has the types that its callee is declared with.
-fn fits<'a>(it: &Instruction<'a>, declaration: &Function<'a>) -> bool {
+pub(super) fn fits<'a>(it: &Instruction<'a>, declaration: &Function<'a>) -> bool {
     match &it.ty {
         Some(Written::Function(signature)) => **signature == declaration.signature,
         result => {

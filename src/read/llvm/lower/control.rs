@@ -37,6 +37,18 @@ impl<'a> Lowering<'_, 'a> {
         Ok(function.blocks.iter().filter(|block| reached.contains(&block.name)).map(declare).collect())
     }
 
+    pub(super) fn lower_blocks(&mut self, blocks: Vec<(BlockId, &Block<'a>)>) -> Outcome<()> {
+        for (id, block) in blocks {
+            self.block = Some(id);
+            for it in &block.instructions {
+                // This leaves the block that holds the terminator.
+                self.last_parts.extend(self.block.filter(|&part| part != id).map(|part| (id, part)));
+                self.instruction(it)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn phi(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         if let Some(flag) = it.flags.iter().find(|flag| !is_fast_math_flag(flag)) {
             return unsupported(it.span, format!("`{flag}` on a phi"));
@@ -58,7 +70,7 @@ impl<'a> Lowering<'_, 'a> {
         let exit = match (it.opcode, &operands[..]) {
             ("ret", _) if self.attributes.noreturn => Exit::Unreachable,
             ("ret", value) => self.return_value(value.first().copied(), it.span)?,
-            ("resume", &[exception]) => Exit::Unwind(exception),
+            ("resume", &[exception]) => self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception)),
             ("br", []) => Exit::Jump(to[0]),
             ("br", &[selector]) => Exit::Switch { selector, cases: vec![(true.into(), to[0])], default: Some(to[1]) },
             ("switch", &[selector, ref keys @ ..]) => {
@@ -90,13 +102,19 @@ impl<'a> Lowering<'_, 'a> {
     /// What holds once the callee has returned goes in a block of its own, on the edge to the normal successor.
     pub(super) fn invoke(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         let [normal, unwinding] = [0, 1].map(|at| self.labels[&it.labels[at].0]);
-        let called = self.call(it)?;
-        let selector = self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, it.span);
+        let (first, called) = (self.block, self.call(it)?);
+        let selector = match self.ending.take().zip(first.zip(self.block)) {
+            None => self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, it.span),
+            Some((ending, (first, last))) => {
+                let label = self.last_parts.iter().find(|(_, part)| **part == first).map_or(first, |(&label, _)| label);
+                self.last_parts.insert(label, last);
+                self.thrown.extend(ending.exception.map(|exception| ((last, unwinding), exception)));
+                ending.has_unwound
+            }
+        };
         let detour = self.graph.add_block(self.graph.blocks[normal].name.clone(), it.span);
-        let from = self.end_block(
-            Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) },
-            it,
-        );
+        let from =
+            self.end_block(Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) }, it);
         self.detours.insert((from, normal), detour);
         self.block = Some(detour);
         let result = self.after_call(called, it.span)?;
@@ -108,7 +126,10 @@ impl<'a> Lowering<'_, 'a> {
         for (id, block) in self.graph.blocks.iter_enumerated() {
             for &node in &block.nodes {
                 if let Op::Phi(from) = &mut self.graph.nodes[node].op {
-                    from.iter_mut().for_each(|from| *from = self.detours.get(&(*from, id)).copied().unwrap_or(*from));
+                    for from in from {
+                        let last = self.last_parts.get(from).unwrap_or(from);
+                        *from = *self.detours.get(&(*last, id)).unwrap_or(last);
+                    }
                 }
             }
         }
@@ -125,6 +146,9 @@ impl<'a> Lowering<'_, 'a> {
 
     fn return_value(&mut self, value: Option<NodeId>, span: Span) -> Outcome<Exit> {
         let mut value = value.unwrap_or_else(|| self.graph.add(Op::Join, Vec::new(), Type::void(), span));
+        if let Some(exit) = self.leave_frame(value, false) {
+            return Ok(exit);
+        }
         self.require_type(value, &self.graph.result, span)?;
         value = self.constrain(value, &self.result_attributes.clone(), span)?;
         if self.result_attributes.dereferenceable > 0 {

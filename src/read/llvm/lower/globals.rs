@@ -54,7 +54,7 @@ impl<'a> Lowering<'_, 'a> {
     fn bare_signature(&self, name: &str, function: &Function<'a>) -> Option<Vec<Type>> {
         let lists = function.parameters.iter().map(|parameter| &parameter.attributes);
         let is_bare = lists.chain([&function.leading, &function.attributes]).all(Vec::is_empty)
-            && function.blocks.is_empty()
+            && !self.unit.has_body(function)
             && !function.signature.variadic
             && familiarity(name) == Familiarity::Stranger;
         let types = [&function.signature.result].into_iter().chain(&function.signature.parameters);

@@ -37,6 +37,7 @@ impl<'a> Lowering<'_, 'a> {
             "call" => self.call(it).and_then(|called| self.after_call(called, it.span))?,
             "invoke" => self.invoke(it)?,
             "landingpad" => self.landing_pad(it)?,
+            "alloca" if self.frame.is_some() => return Ok(()),
             "alloca" => self.alloca(it)?,
             "load" | "store" => self.load_or_store(it)?,
             "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => self.opaque_instruction(it)?,

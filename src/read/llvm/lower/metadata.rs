@@ -140,13 +140,14 @@ impl<'u, 'a> Lowering<'u, 'a> {
 
     /// Scopes and domains are numbered as they appear, since the two files number their nodes differently.
     pub(super) fn scopes(&mut self, items: &[Metadata<'a>]) -> Option<Vec<Scope>> {
+        let instance = self.frame.as_ref().map_or(0, |frame| frame.instance);
         let scope = |item: &Metadata<'a>| {
             let (Metadata::Reference(id), [_, Metadata::Reference(domain), ..]) = (item, self.tuple(item)?) else {
                 return None;
             };
             Some(Scope {
-                domain: self.scope_names.insert_full(domain).0 as u32,
-                id: self.scope_names.insert_full(id).0 as u32,
+                domain: self.scope_names.insert_full((instance, domain)).0 as u32,
+                id: self.scope_names.insert_full((instance, id)).0 as u32,
             })
         };
         items.iter().map(scope).collect()

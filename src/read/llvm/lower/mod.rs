@@ -7,8 +7,10 @@ mod attributes;
 mod calls;
 mod constants;
 mod control;
+mod expansions;
 mod floats;
 mod globals;
+mod inline;
 mod instructions;
 mod interface;
 mod intrinsics;
@@ -20,11 +22,12 @@ mod subnormals;
 mod sve;
 mod types;
 
+pub use expansions::Expansions;
 pub use intrinsics::x86_name;
 
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
-use super::{Release, Unit};
+use super::{Release, Unit, marks};
 use crate::bits::Bits;
 use crate::graph::{
     BlockId, Deed, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Operation, Pointee, Scalar, Target, Type,
@@ -89,11 +92,22 @@ struct Lowering<'u, 'a> {
     globals: IndexSet<Name<'a>>,
     has_private_variable: bool,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
-    scope_names: IndexSet<&'a str>,
+    /// With the copy of a body that they are in.
+    scope_names: IndexSet<(usize, &'a str)>,
     type_fingerprints: FxHashMap<&'a str, u64>,
+    /// The calls of the body in hand that are to be lowered as their callees' bodies, and how many have been.
+    expansions: Expansions,
+    instances: usize,
+    frame: Option<inline::Frame>,
+    /// Of the `invoke` that has just been expanded.
+    ending: Option<inline::Ending>,
+    /// What such an `invoke` throws, by the edge to its landing pad.
+    thrown: FxHashMap<(BlockId, BlockId), NodeId>,
+    /// For a block that an expanded call has split, its last part.
+    last_parts: FxHashMap<BlockId, BlockId>,
 }
 
-pub fn function(unit: &Unit, name: &str, settings: Settings) -> Outcome<Lowered> {
+pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansions) -> Outcome<Lowered> {
     let function = unit.module.function(name).expect("only defined functions are paired");
     let target = Target {
         big_endian: unit.layout.big_endian,
@@ -118,16 +132,20 @@ pub fn function(unit: &Unit, name: &str, settings: Settings) -> Outcome<Lowered>
         has_private_variable: false,
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
+        expansions,
+        instances: 0,
+        frame: None,
+        ending: None,
+        thrown: FxHashMap::default(),
+        last_parts: FxHashMap::default(),
     };
     metadata::require_no_meaning(&function.metadata)?;
     let blocks = lowering.declare_blocks(function)?;
     let parameters = lowering.header(name, function)?;
-    for (id, block) in blocks {
-        lowering.block = Some(id);
-        block.instructions.iter().try_for_each(|instruction| lowering.instruction(instruction))?;
-    }
+    lowering.lower_blocks(blocks)?;
     lowering.resolve_forward_uses()?;
     lowering.take_detours();
+    lowering.deliver_exceptions();
     lowering.graph.check().map_err(Failure::Invalid)?;
     lowering.mark_lifetimes();
     lowering.initialise_globals()?;
@@ -144,12 +162,18 @@ impl<'a> Lowering<'_, 'a> {
         self.graph.result = self.value_type(&function.signature.result, function.span)?;
         self.result_attributes = self.value_attributes(&[&function.leading], &self.graph.result)?;
         self.graph.promises.deeds = self.attributes.never - Deed::HasUb;
-        let is_internal =
-            attributes::has(&function.leading, "internal") || attributes::has(&function.leading, "private");
-        if is_internal
-            && self.unit.source.text().matches(&self.unit.source.text()[function.span.range()]).nth(1).is_some()
+        if self.unit.only_calls(name) {
+            self.result_attributes.drop_local_convention();
+        }
+        let (text, is_marked) = (self.unit.source.text(), |mark| self.unit.is_marked(function, mark));
+        if function.is_local()
+            && !is_marked(marks::UNSEEN)
+            && (is_marked(marks::DEFINED) || text.matches(&text[function.span.range()]).nth(1).is_some())
         {
             self.graph.doubts.push(format!("the callers of the internal function `@{name}` may excuse this"));
+        }
+        if is_marked(marks::WITHOUT_MODULE) && text.contains("\n@") {
+            self.graph.doubts.push("without `-print-module-scope`, the log does not show changes to globals".into());
         }
         if library::familiarity(name) != library::Familiarity::Stranger {
             self.graph.doubts.push(format!("the compiler may know what `@{name}` is required to do"));

@@ -1,0 +1,66 @@
+//! Takes inputs to a report. Streams of steps are checked in batches, so that memory does not grow with them.
+
+use super::arguments::Options;
+use super::checking::Checker;
+use super::inputs::Inputs;
+use crate::read::{BadInput, Pair, Pairs};
+use crate::report::{Report, Side, Unpaired};
+use crate::run::workers::{Limits, StopSignal};
+use std::collections::BTreeSet;
+
+/// A batch ends once its graphs have this many nodes.
+const BATCH_SIZE: usize = 400_000;
+
+pub struct Judgement {
+    pub report: Report,
+    /// The one that cut the work short.
+    pub signal: Option<StopSignal>,
+    /// Those of all pairs, in whichever shard.
+    pub functions: BTreeSet<String>,
+}
+
+fn size(pair: &Pair) -> usize {
+    let texts = pair.excerpts.iter().flatten().map(|source| source.text().len() / 200);
+    1 + pair.content.graphs().iter().map(|graph| graph.nodes.len()).chain(texts).sum::<usize>()
+}
+
+pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: bool) -> Result<Judgement, String> {
+    let Inputs { found: Pairs { pairs, unpaired, .. }, streams, lone_files, mut errors } = inputs;
+    let is_ours = |file: &str, function: &str| options.shard.is_none_or(|shard| shard.holds(file, function));
+    let (mut checker, mut functions) = (Checker::new(options, limits)?, BTreeSet::new());
+    if !shows_progress {
+        checker.hide_progress();
+    }
+    let (mut batch, mut steps) = (pairs, streams.into_iter().flatten());
+    loop {
+        let mut room = BATCH_SIZE;
+        while room > 0
+            && checker.stop.signal().is_none()
+            && let Some(step) = steps.next()
+        {
+            match step {
+                Ok(pair) => room = room.saturating_sub(size(batch.push_mut(pair))),
+                Err(BadInput(message)) => errors.push(message),
+            }
+        }
+        functions.extend(batch.iter().map(|pair| pair.function.clone()));
+        batch.retain(|pair| is_ours(&pair.file, &pair.function));
+        checker.check(&std::mem::take(&mut batch))?;
+        if room > 0 {
+            break;
+        }
+    }
+    let signal = checker.stop.signal();
+    errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
+    let lone = unpaired.into_iter().map(|it| (it.file, Some(it.function), it.is_in_before));
+    let lone = lone.chain(lone_files.into_iter().map(|(file, is_in_before)| (file, None, is_in_before)));
+    let unpaired = lone.filter(|(file, function, _)| is_ours(file, function.as_deref().unwrap_or_default())).map(
+        |(file, function, is_in_before)| Unpaired {
+            file,
+            function,
+            only_in: if is_in_before { Side::Before } else { Side::After },
+        },
+    );
+    let report = Report { shard: options.shard, ..Report::new(checker.results, unpaired.collect(), errors) };
+    Ok(Judgement { report, signal, functions })
+}

@@ -1,0 +1,173 @@
+//! One dump of a log, indexed by what it defines. It leans on the layout that LLVM's printer gives a module.
+
+use crate::read::llvm::mentions::{self, mentions};
+use crate::source::Location;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// What the line above a dump says.
+#[derive(Clone, Default)]
+pub struct Header {
+    pub is_after: bool,
+    pub pass: String,
+    /// What the pass ran on, as the log spells it.
+    pub unit: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Module,
+    /// One function with all that it refers to, from the plugin of `refines run`.
+    Excerpt,
+    /// Functions and nothing else.
+    Functions,
+    /// Some blocks.
+    Loop,
+}
+
+pub struct Dump {
+    pub header: Header,
+    pub extent: Extent,
+    /// The lines that state the data layout and the triple.
+    pub target: String,
+    /// Those with a body, as they are spelled.
+    pub functions: Vec<String>,
+    /// It ends inside a function.
+    pub is_cut: bool,
+    /// For functions alone: the last module before them.
+    pub surroundings: Option<Rc<Dump>>,
+    text: String,
+    entities: FxHashMap<String, Range<usize>>,
+    /// There may be millions of these.
+    metadata: Vec<Range<usize>>,
+    addressed: OnceCell<FxHashSet<String>>,
+}
+
+impl Header {
+    /// Any line of LLVM's that ends a dump, and the header if a dump of IR follows it.
+    pub fn parse(line: &str) -> Option<Option<Self>> {
+        let line = line.trim_start_matches('\u{feff}');
+        let rest = line.trim_start_matches(['#', ';', ' ']).strip_prefix("*** IR ")?;
+        let (words, suffix) = rest.split_once(" ***")?;
+        let (is_after, words) = match words.strip_prefix("Dump ").and_then(|words| words.split_once(' ')) {
+            _ if line.starts_with('#') => return Some(None),
+            Some(("After", words)) => (true, words),
+            Some(("Before", words)) => (false, words),
+            Some(("At", _)) => return Some(Some(Self::default())),
+            _ => return Some(None),
+        };
+        let named = suffix.trim().strip_prefix("(function: ").and_then(|name| name.strip_suffix(')'));
+        let (pass, unit) = words.split_once(" on ").unwrap_or((words, named.unwrap_or("[module]")));
+        Some(Some(Self { is_after, pass: pass.into(), unit: unit.into() }))
+    }
+
+    /// Whether the pass may look into other functions than the one that it changes.
+    pub fn is_across_functions(&self) -> bool {
+        self.unit.starts_with(['[', '('])
+    }
+
+    pub fn function(&self) -> &str {
+        self.unit.rsplit_once(" in function ").map_or(&self.unit, |(_, name)| name)
+    }
+}
+
+impl Dump {
+    pub fn new(header: Header, text: String, last_module: Option<&Rc<Self>>) -> Self {
+        let (mut extent, mut target, mut functions) = (Extent::Functions, String::new(), Vec::new());
+        let (mut entities, mut metadata) = (FxHashMap::default(), Vec::new());
+        let (mut at, mut comment, mut is_cut) = (0, None, false);
+        while let Some(line) = text[at..].split_inclusive('\n').next() {
+            let mut range = comment.take().unwrap_or(at)..at + line.len();
+            let name = match line.split([' ', '\n']).next().unwrap_or_default() {
+                "define" => {
+                    let end = text[at..].find("\n}\n").map(|length| at + length + 3);
+                    (range.end, is_cut) = (end.unwrap_or(text.len()), end.is_none());
+                    let name = mentions::symbols(line).next().map(|(name, _)| name).filter(|_| !is_cut);
+                    functions.extend(name.map(String::from));
+                    name
+                }
+                "declare" => mentions::symbols(line).next().map(|(name, _)| name),
+                "target" => {
+                    target += line;
+                    None
+                }
+                ";" => {
+                    extent = match line.trim_end() {
+                        "; ModuleID = 'refines-excerpt'" => Extent::Excerpt,
+                        line if line.starts_with("; ModuleID = ") => Extent::Module,
+                        "; Preheader:" | "; Loop:" => Extent::Loop,
+                        _ => extent,
+                    };
+                    comment = line.starts_with(ATTRIBUTES).then_some(at);
+                    None
+                }
+                first if first == "attributes" || first.starts_with(['@', '%', '!']) => {
+                    mentions(line).next().filter(|name| line[name.end..].starts_with(" = ")).map(|name| &line[name])
+                }
+                _ => None,
+            };
+            at = range.end;
+            match (name, name.and_then(metadata_number)) {
+                (_, Some(number)) if number < text.len() => {
+                    metadata.resize(metadata.len().max(number + 1), 0..0);
+                    metadata[number] = range;
+                }
+                (Some(name), _) => drop(entities.insert(name.into(), range)),
+                (None, _) => {}
+            }
+        }
+        let surroundings = last_module.filter(|_| extent == Extent::Functions).cloned();
+        if let Some(module) = &surroundings {
+            target.clone_from(&module.target);
+        }
+        let addressed = OnceCell::new();
+        Self { header, extent, target, functions, is_cut, surroundings, text, entities, metadata, addressed }
+    }
+
+    /// The lines that define what is spelled `name`, with the comment that lists a function's attributes.
+    pub fn entity(&self, name: &str) -> Option<&str> {
+        let range = metadata_number(name).map_or_else(|| self.entities.get(name), |number| self.metadata.get(number));
+        range.filter(|range| !range.is_empty()).map(|range| &self.text[range.clone()])
+    }
+
+    /// Whether a module uses the address of `function` for nothing but calls.
+    pub fn only_calls(&self, function: &str) -> bool {
+        let addressed = || mentions::addressed(&self.text).into_iter().map(String::from).collect();
+        match &self.surroundings {
+            Some(module) => module.only_calls(function),
+            None => self.extent == Extent::Module && !self.addressed.get_or_init(addressed).contains(function),
+        }
+    }
+
+    /// Whether the last of the things that a module numbers is there.
+    pub fn is_complete(&self) -> bool {
+        let is_numbered = |name: &&str| name.starts_with(['#', '!']) && name[1..].parse::<u32>().is_ok();
+        let mut numbered = mentions(&self.text).map(|at| &self.text[at]).filter(is_numbered);
+        !self.is_cut && (self.extent != Extent::Module || numbered.all(|name| self.entity(name).is_some()))
+    }
+
+    /// Where the debug information says that `function` is.
+    pub fn location(&self, function: &str) -> Option<Location> {
+        if let Some(line) = self.text.strip_prefix("; defined at ").and_then(|rest| rest.lines().next()) {
+            let (file, line) = line.rsplit_once(':')?;
+            return Some(Location { file: file.into(), line: line.parse().ok()? });
+        }
+        fn field<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+            text.split_once(name)?.1.split([',', ')', ' ']).next()
+        }
+        let head = self.entity(function)?.lines().find(|line| line.starts_with("define"))?;
+        let subprogram = self.entity(field(head, " !dbg ")?)?;
+        let file = self.entity(field(subprogram, " file: ")?)?.split('"').nth(1)?;
+        let file = String::from_utf8_lossy(&crate::read::llvm::lexer::unescape(file)).into();
+        Some(Location { file, line: field(subprogram, " line: ")?.parse().ok()? })
+    }
+}
+
+/// Starts the comment in which LLVM lists a function's attributes, other than those that are strings.
+pub const ATTRIBUTES: &str = "; Function Attrs: ";
+
+fn metadata_number(name: &str) -> Option<usize> {
+    name.strip_prefix('!')?.parse().ok()
+}

@@ -1,0 +1,247 @@
+//! Writes one function of a dump as a small module: with what it refers to, and without debug information.
+//!
+//! Attribute groups and metadata are numbered afresh, so the text does not depend on the rest of the dump.
+
+use super::dump::{ATTRIBUTES, Dump, Extent};
+use crate::read::llvm::marks;
+use crate::read::llvm::mentions::{self, mentions};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
+use std::fmt::Write;
+use std::rc::Rc;
+
+const LINKAGE_OF_DEFINITIONS: &[&str] =
+    &["internal ", "private ", "available_externally ", "linkonce_odr ", "linkonce ", "weak_odr ", "weak "];
+/// How deep callees' bodies are followed.
+const MAX_DEPTH: usize = 4;
+
+/// For each function with a body, the latest dump that has it.
+pub type Bodies = FxHashMap<String, Rc<Dump>>;
+
+#[derive(Default)]
+pub struct Excerpt<'d> {
+    text: String,
+    /// Groups and metadata, with their new numbers.
+    numbers: FxHashMap<(*const Dump, &'d str), usize>,
+    seen: FxHashSet<&'d str>,
+    details: VecDeque<(&'d Dump, &'d str)>,
+    symbols: VecDeque<(&'d Dump, &'d str, usize)>,
+    depth: usize,
+    /// The first thing that is mentioned and not in the log.
+    missing: Option<String>,
+}
+
+/// What a step may have made use of.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub is_across_functions: bool,
+    /// The callees with no more text than this get their bodies.
+    pub longest_callee: usize,
+}
+
+/// A function as it is printed.
+struct Printed<'d> {
+    /// What the comment above it lists.
+    listed: &'d str,
+    /// Up to the end of its attributes.
+    head: &'d str,
+    /// The rest of that line.
+    tail: &'d str,
+    body: &'d str,
+}
+
+impl<'d> Printed<'d> {
+    fn of(text: &'d str) -> Self {
+        let commented = text.strip_prefix(ATTRIBUTES).and_then(|rest| rest.split_once('\n'));
+        let (listed, text) = commented.unwrap_or(("", text));
+        let (line, body) = text.split_once('\n').unwrap_or((text, ""));
+        let name_end = mentions(line).find(|at| line[at.start..].starts_with('@')).map_or(0, |at| at.end);
+        let mut depth = 0;
+        let closes = |byte: u8| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            depth <= 0
+        };
+        let start = line[name_end..].bytes().position(closes).map_or(line.len(), |length| name_end + length);
+        let later = [" section ", " partition ", " comdat", " align ", " gc ", " pre", " pro", " per", " !", " {"];
+        let end = later.iter().filter_map(|word| line[start..].find(word)).min().map_or(line.len(), |it| start + it);
+        Self { listed, head: &line[..end], tail: &line[end..], body }
+    }
+
+    fn is_local(&self) -> bool {
+        self.head.starts_with("define internal ") || self.head.starts_with("define private ")
+    }
+}
+
+/// The names that `function` calls, in order of name.
+pub fn callees<'d>(dump: &'d Dump, function: &str) -> Vec<&'d str> {
+    let called = mentions::symbols(dump.entity(function).unwrap_or_default()).filter(|&(_, is_called)| is_called);
+    let mut names: Vec<_> = called.map(|(name, _)| name).filter(|name| !name.starts_with("@llvm.")).collect();
+    names.sort_unstable();
+    names
+}
+
+/// Whether two dumps say the same of `function`, as far as both show it.
+pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
+    let has_details = dumps.iter().all(|dump| dump.extent != Extent::Functions);
+    let [before, after] = dumps.map(|dump| {
+        let (mut excerpt, printed) = (Excerpt::default(), Printed::of(dump.entity(function).unwrap_or_default()));
+        for part in [printed.listed, printed.head, printed.tail] {
+            excerpt.copy(dump, part);
+        }
+        excerpt.copy_body(dump, printed.body);
+        if has_details {
+            excerpt.add_details();
+        }
+        excerpt.text.replace(&format!(" {}", marks::ONLY_CALLED), "")
+    });
+    before == after
+}
+
+impl<'d> Excerpt<'d> {
+    /// The error is what the log does not have.
+    pub fn of(dump: &'d Dump, function: &'d str, bodies: &'d Bodies, reach: Reach) -> Result<String, String> {
+        let mut excerpt = Self { text: dump.target.clone(), ..Self::default() };
+        excerpt.seen.insert(function);
+        excerpt.define(dump, function, !reach.is_across_functions);
+        loop {
+            excerpt.add_details();
+            let Some((user, name, depth)) = excerpt.symbols.pop_front() else { break };
+            excerpt.depth = depth + 1;
+            excerpt.add_symbol(user, name, bodies, reach);
+        }
+        excerpt.missing.map_or(Ok(excerpt.text), Err)
+    }
+
+    fn add_symbol(&mut self, user: &'d Dump, name: &'d str, bodies: &'d Bodies, reach: Reach) {
+        let body = bodies.get(name).and_then(|dump| Some((&**dump, dump.entity(name)?)));
+        if let Some((dump, text)) = body.filter(|(_, text)| text.len() <= reach.longest_callee)
+            && self.depth <= MAX_DEPTH
+            && dump.extent != Extent::Functions
+            && (std::ptr::eq(dump, user) || [dump, user].iter().all(|dump| dump.entity("%0").is_none()))
+            && !text.contains("blockaddress(")
+        {
+            return self.define(dump, name, false);
+        }
+        let own = Some(user).filter(|user| user.entity(name).is_some());
+        let home = own.or(body.map(|(dump, _)| dump)).or(user.surroundings.as_deref());
+        let Some((dump, text)) = home.and_then(|dump| Some((dump, dump.entity(name)?))) else {
+            return self.lack(Some(name).filter(|name| !name.starts_with("@llvm.")));
+        };
+        if text.starts_with('@') {
+            // What a table points to is not called from here.
+            self.depth = MAX_DEPTH;
+            return self.copy(dump, text);
+        }
+        let printed = Printed::of(text);
+        let head = printed.head.split_once(' ').map_or("", |(_, rest)| rest);
+        self.text += "declare ";
+        self.copy(dump, LINKAGE_OF_DEFINITIONS.iter().find_map(|word| head.strip_prefix(word)).unwrap_or(head));
+        // Even a pass on one function is told of callees that only read or only write.
+        let is_plain = |text: &str| text.contains("call ") || text.contains("store ") && text.contains("load ");
+        let is_unseen = !reach.is_across_functions && body.is_some_and(|(_, text)| is_plain(text));
+        self.mark(dump, name, &printed, is_unseen);
+        if let Some((_, rest)) = printed.tail.split_once(" align ") {
+            let _ = write!(self.text, " align {}", rest.split(' ').next().unwrap_or_default());
+        }
+        self.text += "\n";
+    }
+
+    fn define(&mut self, dump: &'d Dump, name: &'d str, is_unseen: bool) {
+        let printed = Printed::of(dump.entity(name).unwrap_or_default());
+        self.copy(dump, printed.head);
+        self.mark(dump, name, &printed, is_unseen);
+        self.copy(dump, printed.tail);
+        self.text += "\n";
+        self.copy_body(dump, printed.body);
+        if dump.extent == Extent::Functions && dump.surroundings.is_none() {
+            let mentions_any = |words: &[&str]| {
+                let mut tokens = printed.head.split(' ').chain(printed.body.split([' ', ',', '(', '>']));
+                tokens.any(|token| token.contains('*') || words.iter().any(|word| token.starts_with(word)))
+            };
+            let has_floats = printed.head.contains(" #") && mentions_any(&["half", "bfloat", "float", "double", "fp1"]);
+            let needs_layout = mentions_any(&["ptr", "bitcast", "alloca"]) || printed.head.contains("(ptr");
+            self.lack(needs_layout.then_some("the data layout").or(has_floats.then_some("the function's attributes")));
+        }
+    }
+
+    /// Says what is lost with the rest of the module. The plugin has done part of that.
+    fn mark(&mut self, dump: &'d Dump, name: &str, printed: &Printed<'d>, is_unseen: bool) {
+        let is_defined = printed.head.starts_with("define");
+        let marks = [
+            (marks::DEFINED, is_defined),
+            (marks::ONLY_CALLED, printed.is_local() && dump.only_calls(name)),
+            (marks::UNSEEN, is_unseen),
+            (marks::WITHOUT_MODULE, dump.extent == Extent::Functions),
+        ];
+        marks.into_iter().filter(|&(_, holds)| holds).for_each(|(mark, _)| self.text.extend([" ", mark]));
+        if dump.extent != Extent::Functions {
+            return;
+        }
+        // A function that is printed alone has the number of a group that no dump shows.
+        let group = |head: &'d str| mentions(head).map(|at| &head[at]).find(|name| name.starts_with('#'));
+        if let Some(own) = group(printed.head) {
+            self.details.retain(|&(home, name)| !(std::ptr::eq(home, dump) && name == own));
+            let earlier = dump.surroundings.as_deref().and_then(|module| {
+                let members = module.entity(group(Printed::of(module.entity(name)?).head)?)?;
+                Some(members.find('"').map_or("", |first| members[first..].trim_end().trim_end_matches('}')))
+            });
+            self.lack((dump.surroundings.is_some() && earlier.is_none()).then_some("the function's attributes"));
+            // A call that shares the group would be left without it.
+            self.lack(group(printed.body).filter(|name| !name.starts_with("#dbg")));
+            let _ = write!(self.text, " {} {}", printed.listed, earlier.unwrap_or_default());
+        }
+    }
+
+    fn lack(&mut self, what: Option<&str>) {
+        let quoted = |what: &str| if what.starts_with("the ") { what.into() } else { format!("`{what}`") };
+        self.missing = self.missing.take().or(what.map(quoted));
+    }
+
+    fn copy_body(&mut self, dump: &'d Dump, body: &'d str) {
+        let is_debug = |line: &str| line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.");
+        for line in body.split_inclusive('\n').filter(|line| !is_debug(line)) {
+            // The list of predecessors changes with the order of uses.
+            match line.split_once("; preds = ").filter(|_| !line.starts_with(' ')) {
+                Some((label, _)) => self.text.extend([label.trim_end(), "\n"]),
+                None => self.copy(dump, line),
+            }
+        }
+    }
+
+    fn copy(&mut self, dump: &'d Dump, text: &'d str) {
+        let (mut copied, mut names) = (0, mentions(text));
+        while let Some(at) = names.next() {
+            let name = &text[at.clone()];
+            if matches!(name, "!dbg" | "!DIAssignID") {
+                self.text += text[copied..at.start].trim_end_matches([' ', ',']);
+                copied = names.next().map_or(at.end, |node| node.end);
+            } else if name.starts_with(['#', '!']) && name.as_bytes()[1].is_ascii_digit() {
+                let next = self.numbers.len();
+                let number = *self.numbers.entry((dump, name)).or_insert(next);
+                self.details.extend((number == next).then_some((dump, name)));
+                let _ = write!(self.text, "{}{number}", &text[copied..=at.start]);
+                copied = at.end;
+            } else if name.starts_with('@') && self.seen.insert(name) {
+                self.symbols.push_back((dump, name, self.depth));
+            } else if name.starts_with('%') {
+                let home = dump.surroundings.as_deref().unwrap_or(dump);
+                self.details.extend((home.entity(name).is_some() && self.seen.insert(name)).then_some((home, name)));
+            }
+        }
+        self.text += &text[copied..];
+    }
+
+    /// Adds the types, groups and metadata that have been mentioned.
+    fn add_details(&mut self) {
+        while let Some((dump, name)) = self.details.pop_front() {
+            match dump.entity(name) {
+                Some(text) if text.contains("= !DI") || text.contains("= distinct !DI") => {
+                    self.copy(dump, name);
+                    self.text += " = !{}\n";
+                }
+                Some(text) => self.copy(dump, text),
+                None => self.lack(Some(name)),
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Guesses which calls of `before` a step has inlined. A wrong guess only costs the proof.
+//!
+//! An inliner puts the callee's instructions where the call was. So the guess is the choice of calls to expand that
+//! brings the list of instructions closest to that of `after`.
+
+use super::attributes::has;
+use super::calls::fits;
+use crate::read::llvm::Unit;
+use crate::read::llvm::syntax::{Function, Instruction, ValueKind};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// The budget for comparing instructions, which is the product of the two lengths.
+const MAX_WORK: usize = 60_000_000;
+const MAX_DEPTH: usize = 8;
+const MAX_EXPANDED_SIZE: usize = 30_000;
+/// A callee up to this size is tried even if `after` calls it as often.
+const SMALL: usize = 60;
+
+/// What it costs to leave an instruction without a counterpart. Most of an inlined body may be folded away.
+const DROPPED_FROM_CALLEE: u32 = 1;
+const DROPPED: u32 = 4;
+const ADDED: u32 = 6;
+const DROPPED_CALL: u32 = 40;
+const ADDED_CALL: u32 = 60;
+const UNEXPANDED: u32 = 160;
+const VANISHED: u32 = 1 << 14;
+
+/// The calls to expand, by where they start in the text, each with those to expand in its callee.
+#[derive(Default)]
+pub struct Expansions(FxHashMap<usize, Expansions>);
+
+impl Expansions {
+    pub fn take(&mut self, call: &Instruction) -> Option<Self> {
+        self.0.remove(&call.span.range().start)
+    }
+
+    pub fn guess([before, after]: [&Unit; 2], names: [&str; 2]) -> Self {
+        let [Some(old), Some(new)] = [before.module.function(names[0]), after.module.function(names[1])] else {
+            return Self::default();
+        };
+        let counts = [old, new].map(|function| {
+            let mut counts = FxHashMap::<_, usize>::default();
+            instructions(function)
+                .filter_map(Instruction::callee_name)
+                .for_each(|name| *counts.entry(name).or_default() += 1);
+            counts
+        });
+        let has_lost = |(name, count): (&&str, &usize)| before.defines(name) && counts[1].get(name) < Some(count);
+        if !counts[0].iter().any(has_lost) {
+            return Self::default();
+        }
+        let goal: Vec<_> = instructions(new).filter_map(token).collect();
+        let mut row = vec![Way::default()];
+        goal.iter().for_each(|token| row.push(Way { cost: row[row.len() - 1].cost + token.added(), last: None }));
+        let budget = (MAX_WORK / row.len()).min(MAX_EXPANDED_SIZE);
+        let mut search =
+            Search { unit: before, counts, goal, budget, callers: vec![old], path: Vec::new(), links: Vec::new() };
+        search.follow(old, &mut row);
+        let mut chosen = Self::default();
+        for link in std::iter::successors(row[row.len() - 1].last, |&link| search.links[link].earlier) {
+            search.links[link].path.iter().fold(&mut chosen, |within, &call| within.0.entry(call).or_default());
+        }
+        chosen
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Token {
+    hash: u64,
+    is_call: bool,
+}
+
+impl Token {
+    fn added(self) -> u32 {
+        if self.is_call { ADDED_CALL } else { ADDED }
+    }
+}
+
+/// The best way found to match some start of `after`.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    cost: u32,
+    last: Option<usize>,
+}
+
+/// One expansion of a way.
+struct Link {
+    path: Vec<usize>,
+    earlier: Option<usize>,
+}
+
+struct Search<'u, 'a> {
+    unit: &'u Unit<'a>,
+    /// How often each side calls each function.
+    counts: [FxHashMap<&'u str, usize>; 2],
+    goal: Vec<Token>,
+    budget: usize,
+    callers: Vec<&'u Function<'a>>,
+    path: Vec<usize>,
+    links: Vec<Link>,
+}
+
+fn instructions<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f Instruction<'a>> + Clone {
+    function.blocks.iter().flat_map(|block| &block.instructions)
+}
+
+fn token(it: &Instruction) -> Option<Token> {
+    let name = it.callee_name();
+    let is_noise = matches!(it.opcode, "phi" | "alloca" | "ret") || it.opcode == "br" && it.operands.is_empty();
+    let is_call = it.call.is_some() && name.is_none_or(|name| !name.starts_with("llvm."));
+    let offset = it.operands.last().filter(|_| it.opcode == "getelementptr");
+    let offset = offset.and_then(|index| if let ValueKind::Integer(text) = index.kind { Some(text) } else { None });
+    let hash = FxBuildHasher.hash_one((if is_call { "call" } else { it.opcode }, name, &it.ty, offset));
+    (!is_noise).then_some(Token { hash, is_call })
+}
+
+impl<'u, 'a> Search<'u, 'a> {
+    fn follow(&mut self, function: &'u Function<'a>, row: &mut [Way]) {
+        for (it, token) in instructions(function).filter_map(|it| Some((it, token(it)?))) {
+            let Some((callee, has_vanished)) = self.candidate(it) else {
+                let other = if self.path.is_empty() { DROPPED } else { DROPPED_FROM_CALLEE };
+                self.step(row, token, if token.is_call { other * DROPPED_CALL / DROPPED } else { other });
+                continue;
+            };
+            let mut expanded = row.to_vec();
+            self.callers.push(callee);
+            self.path.push(it.span.range().start);
+            self.follow(callee, &mut expanded);
+            let is_outermost = self.path.len() == 1;
+            self.step(row, token, if has_vanished && is_outermost { VANISHED } else { UNEXPANDED });
+            let mut made = FxHashMap::default();
+            for (kept, expanded) in row.iter_mut().zip(expanded).filter(|(kept, expanded)| expanded.cost < kept.cost) {
+                let link = *made.entry(expanded.last).or_insert_with(|| {
+                    self.links.push(Link { path: self.path.clone(), earlier: expanded.last });
+                    self.links.len() - 1
+                });
+                *kept = Way { cost: expanded.cost, last: Some(link) };
+            }
+            self.path.pop();
+            self.callers.pop();
+        }
+    }
+
+    /// Takes one more instruction of `before` into every way.
+    fn step(&self, row: &mut [Way], token: Token, dropped: u32) {
+        let mut diagonal = row[0];
+        row[0].cost += dropped;
+        for (at, &goal) in self.goal.iter().enumerate() {
+            let (above, left) = (row[at + 1], row[at]);
+            let mut best = Way { cost: above.cost + dropped, ..above };
+            if left.cost + goal.added() < best.cost {
+                best = Way { cost: left.cost + goal.added(), ..left };
+            }
+            if goal == token && diagonal.cost <= best.cost {
+                best = diagonal;
+            }
+            (diagonal, row[at + 1]) = (above, best);
+        }
+    }
+
+    /// The callee, if it may have been inlined here, and whether `after` never calls it.
+    fn candidate(&mut self, it: &Instruction<'a>) -> Option<(&'u Function<'a>, bool)> {
+        let name = it.callee_name()?;
+        let callee = self.unit.module.function(name).filter(|callee| !callee.blocks.is_empty())?;
+        let size = instructions(callee).count();
+        let [old, new] = [0, 1].map(|side| self.counts[side].get(name).copied().unwrap_or(0));
+        let is_likely = new == 0 || size <= SMALL || self.path.is_empty() && new < old;
+        let is_recursive = self.callers.iter().any(|&caller| std::ptr::eq(caller, callee));
+        if !is_likely || is_recursive || self.path.len() == MAX_DEPTH || !self.can_expand(it, callee) {
+            return None;
+        }
+        self.budget = self.budget.checked_sub(size)?;
+        Some((callee, new == 0))
+    }
+
+    /// Whether the body, in place of the call, does just what the call does.
+    fn can_expand(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
+        let is_replaceable = has(&callee.leading, "weak") || has(&callee.leading, "linkonce");
+        let copies = callee.parameters.iter().any(|parameter| has(&parameter.attributes, "byval"));
+        let mut later = callee.blocks[1..].iter().flat_map(|block| &block.instructions);
+        let grows_stack = later.any(|it| it.opcode == "alloca")
+            || instructions(callee).any(|it| {
+                it.opcode == "alloca" && it.operands.iter().any(|count| !matches!(count.kind, ValueKind::Integer(_)))
+            });
+        let calls =
+            |start: &str| instructions(callee).filter_map(Instruction::callee_name).any(|name| name.starts_with(start));
+        let sees_frame = ["llvm.returnaddress", "llvm.frameaddress", "llvm.addressofreturn", "llvm.stack"].map(calls);
+        // Scopes that nothing declares would claim too much of a call that is made twice.
+        let has_loose_scopes = !calls("llvm.experimental.noalias.scope.decl")
+            && instructions(callee).flat_map(|it| &it.metadata).any(|attachment| attachment.kind == "alias.scope");
+        let site = call.call.as_deref().expect("it names a callee");
+        fits(call, callee)
+            && !(is_replaceable || copies || grows_stack || has_loose_scopes || sees_frame.contains(&true))
+            && !callee.signature.variadic
+            && site.bundles.is_empty()
+            && self.unit.function_attributes(&callee.attributes).is_ok()
+    }
+}

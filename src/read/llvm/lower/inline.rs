@@ -1,0 +1,219 @@
+//! Lowers a callee's body in place of a call. Only `before` is treated so, because some of the callee's promises are lost.
+
+use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::calls::Site;
+use super::expansions::Expansions;
+use super::{Lowering, Outcome, metadata};
+use crate::graph::{BlockId, Deed, Effect, Exit, Graph, Node, NodeId, Op, Scalar, Type};
+use crate::read::llvm::lexer::Name;
+use crate::read::llvm::syntax::Function;
+use crate::source::Span;
+use enumset::EnumSet;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::mem::{replace, swap, take};
+
+/// A callee whose body is being lowered.
+pub struct Frame {
+    /// Tells its scopes from those of other copies of the body.
+    pub instance: usize,
+    /// What the calls in it are promised not to do, because the call that it stands for is.
+    pub never: EnumSet<Deed>,
+    /// The calls around it are all marked `tail`, so such a mark in it still holds.
+    pub keeps_tail: bool,
+    /// An `invoke` around it catches what is thrown.
+    pub is_caught: bool,
+    /// Where control goes on, and the blocks that lead there with the result or else the exception.
+    next: BlockId,
+    returns: Vec<(BlockId, NodeId)>,
+    throws: Vec<(BlockId, NodeId)>,
+}
+
+/// What is local to one body.
+#[derive(Default)]
+struct Locals<'a> {
+    values: FxHashMap<Name<'a>, NodeId>,
+    forward: Vec<(Name<'a>, NodeId)>,
+    labels: FxHashMap<Name<'a>, BlockId>,
+    attributes: FunctionAttributes,
+    result_attributes: ValueAttributes<'a>,
+    returned: Option<NodeId>,
+    expansions: Expansions,
+}
+
+/// How an expanded call ends.
+pub struct Ending {
+    pub has_unwound: NodeId,
+    /// If anything in it can throw.
+    pub exception: Option<NodeId>,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn exchange(&mut self, locals: &mut Locals<'a>) {
+        swap(&mut self.values, &mut locals.values);
+        swap(&mut self.forward, &mut locals.forward);
+        swap(&mut self.labels, &mut locals.labels);
+        swap(&mut self.attributes, &mut locals.attributes);
+        swap(&mut self.result_attributes, &mut locals.result_attributes);
+        swap(&mut self.returned, &mut locals.returned);
+        swap(&mut self.expansions, &mut locals.expansions);
+    }
+
+    /// Gives the result. For an `invoke`, it leaves in `ending` how the body ended.
+    pub(super) fn inline(
+        &mut self,
+        name: &str,
+        callee: &Function<'a>,
+        site: &Site<'_, 'a>,
+        expansions: Expansions,
+    ) -> Outcome<NodeId> {
+        metadata::require_no_meaning(&callee.metadata)?;
+        let (span, start) = (site.it.span, self.block.expect("a call is in a block"));
+        let promises_more = !(site.promised() - Deed::Unwinds).is_empty()
+            || site.claims.aliasing != Default::default()
+            || site
+                .argument_attributes
+                .iter()
+                .any(|it| it.noalias || !it.never.is_empty() || !it.initializes.is_empty());
+        self.graph.doubts.extend(promises_more.then(|| format!("what `@{name}` promises may excuse this")));
+        let mut attributes = self.unit.function_attributes(&callee.attributes)?;
+        attributes.must_progress |= self.attributes.must_progress || site.promised().contains(Deed::NeverReturns);
+        let outer = self.frame.take();
+        let never = site.promised() & Deed::Unwinds;
+        let is_invoke = site.it.opcode == "invoke";
+        self.instances += 1;
+        self.frame = Some(Frame {
+            instance: self.instances,
+            never: never | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.never),
+            keeps_tail: site.is_tail() && outer.as_ref().is_none_or(|outer| outer.keeps_tail),
+            is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
+            next: self.graph.add_block(self.graph.blocks[start].name.clone(), span),
+            returns: Vec::new(),
+            throws: Vec::new(),
+        });
+        let names = callee.parameters.iter().map(|parameter| parameter.name.clone());
+        let values = names.zip(site.arguments.iter().copied()).collect();
+        let mut locals = Locals { values, attributes, expansions, ..Locals::default() };
+        self.exchange(&mut locals);
+        let objects = self.body(callee, start, span)?;
+        self.exchange(&mut locals);
+        let Frame { next, mut returns, throws, .. } = replace(&mut self.frame, outer).expect("it was set above");
+
+        // A branch that is never taken keeps what follows reachable, even if the callee never returns.
+        let nothing = self.graph.add(Op::Poison, Vec::new(), site.result.clone(), span);
+        if returns.is_empty()
+            && throws.is_empty()
+            && let Exit::Jump(entry) = self.graph.blocks[start].exit
+        {
+            let (selector, gate) = (self.integer(1, 1, span), self.graph.add_block("", span));
+            self.graph.blocks[start].exit = Exit::Jump(gate);
+            self.graph.blocks[gate].exit =
+                Exit::Switch { selector, cases: vec![(true.into(), entry)], default: Some(next) };
+            returns.push((gate, nothing));
+        }
+        self.block = Some(next);
+        let ends = || returns.iter().map(|&end| (end, false)).chain(throws.iter().map(|&end| (end, true)));
+        let merged = |this: &mut Self, ty: Type, value: &dyn Fn(NodeId, bool) -> NodeId| {
+            let (from, operands) = ends().map(|((from, own), has_unwound)| (from, value(own, has_unwound))).unzip();
+            this.emit(Op::Phi(from), operands, ty, span)
+        };
+        let result = match site.result == Type::void() {
+            true => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
+            false => merged(self, site.result.clone(), &|own, has_unwound| if has_unwound { nothing } else { own }),
+        };
+        let truths = [0, 1].map(|truth| self.integer(1, truth, span));
+        let ending = match throws.first().map(|&(_, exception)| self.type_of(exception)) {
+            None => Ending { has_unwound: truths[0], exception: None },
+            Some(ty) => {
+                let none = self.graph.add(Op::Poison, Vec::new(), ty.clone(), span);
+                let exception = merged(self, ty, &|own, has_unwound| if has_unwound { own } else { none });
+                let has_unwound = merged(self, Type::BOOL, &|_, has_unwound| truths[usize::from(has_unwound)]);
+                Ending { has_unwound, exception: Some(exception) }
+            }
+        };
+        for object in objects {
+            self.perform(Effect::Lifetime { starts: false }, vec![object], span);
+        }
+        match (is_invoke, ending.exception) {
+            (true, _) => self.ending = Some(ending),
+            (false, Some(exception)) => self.pass_on(ending.has_unwound, |_| exception, span),
+            (false, None) => {}
+        }
+        Ok(result)
+    }
+
+    /// Lowers the blocks, and gives the stack objects whose lives are those of the call.
+    fn body(&mut self, callee: &Function<'a>, start: BlockId, span: Span) -> Outcome<Vec<NodeId>> {
+        let (blocks, first) = (self.declare_blocks(callee)?, self.graph.nodes.next_idx());
+        (self.graph.blocks[start].exit, self.graph.blocks[start].exit_span) = (Exit::Jump(blocks[0].0), span);
+        // They go to the start of the function, where LLVM's inliner puts them.
+        let (count, mut objects) = (self.graph.blocks[Graph::ENTRY].nodes.len(), Vec::new());
+        self.block = Some(Graph::ENTRY);
+        for it in callee.blocks[0].instructions.iter().filter(|it| it.opcode == "alloca") {
+            objects.push(self.alloca(it)?);
+            it.name.iter().try_for_each(|name| self.define(name, objects[objects.len() - 1], it.span))?;
+        }
+        self.graph.blocks[Graph::ENTRY].nodes.rotate_left(count);
+        self.lower_blocks(blocks)?;
+        self.resolve_forward_uses()?;
+        // The callee's names would clash with the caller's.
+        self.graph.nodes[first..].iter_mut().for_each(|node| node.name = None);
+        self.mark_lifetimes();
+        objects
+            .retain(|&it| matches!(&self.graph.nodes[it].op, Op::Effect(Effect::Allocate(room)) if !room.has_lifetime));
+        self.block = Some(start);
+        for &object in &objects {
+            self.perform(Effect::Lifetime { starts: true }, vec![object], span);
+        }
+        Ok(objects)
+    }
+
+    /// After a call in a body whose exceptions are caught outside it.
+    pub(super) fn catch_outside(&mut self, span: Span) -> Outcome<()> {
+        let ty = Type::Aggregate([Type::Scalar(Scalar::Pointer(self.pointer_type(0, span)?)), Type::int(32)].into());
+        let has_unwound = self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, span);
+        self.pass_on(has_unwound, |this| this.emit(Op::Effect(Effect::Exception), Vec::new(), ty, span), span);
+        Ok(())
+    }
+
+    /// A landing pad that an expanded `invoke` leads to gets what its body threw, which may not be the last thing thrown.
+    pub(super) fn deliver_exceptions(&mut self) {
+        let thrown = take(&mut self.thrown);
+        let pads: BTreeSet<_> = thrown.keys().map(|&(_, pad)| pad).collect();
+        let predecessors = if pads.is_empty() { Default::default() } else { self.graph.predecessors() };
+        for pad in pads {
+            let is_exception = |&node: &NodeId| self.graph.nodes[node].op == Op::Effect(Effect::Exception);
+            let Some(at) = self.graph.blocks[pad].nodes.iter().position(is_exception) else { continue };
+            self.graph.blocks[pad].nodes[..=at].rotate_right(1);
+            let phi = self.graph.blocks[pad].nodes[0];
+            let Node { op, ty, span, .. } = self.graph.nodes[phi].clone();
+            for &from in &predecessors[pad] {
+                self.block = Some(from);
+                let known = thrown.get(&(from, pad)).copied();
+                let value = known.unwrap_or_else(|| self.emit(op.clone(), Vec::new(), ty.clone(), span));
+                self.graph.nodes[phi].operands.push(value);
+            }
+            self.graph.nodes[phi].op = Op::Phi(predecessors[pad].clone());
+        }
+    }
+
+    /// Where a body that is being lowered in place goes with its result, or with an exception that is caught.
+    pub(super) fn leave_frame(&mut self, value: NodeId, has_unwound: bool) -> Option<Exit> {
+        let frame = self.frame.as_mut().filter(|frame| frame.is_caught || !has_unwound)?;
+        let ends = if has_unwound { &mut frame.throws } else { &mut frame.returns };
+        ends.push((self.block?, value));
+        Some(Exit::Jump(frame.next))
+    }
+
+    /// Leaves the body if `has_unwound`, and goes on in a new block if not.
+    fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId, span: Span) {
+        let from = self.block.expect("a call is in a block");
+        let [thrown, next] = [0, 1].map(|_| self.graph.add_block(self.graph.blocks[from].name.clone(), span));
+        self.graph.blocks[from].exit =
+            Exit::Switch { selector: has_unwound, cases: vec![(true.into(), thrown)], default: Some(next) };
+        self.block = Some(thrown);
+        let exception = exception(self);
+        self.graph.blocks[thrown].exit = self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception));
+        self.block = Some(next);
+    }
+}

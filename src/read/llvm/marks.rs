@@ -1,0 +1,10 @@
+//! String attributes with which an excerpt of a module says what was left out of it.
+
+/// The module has this function's body, and may have callers that are not shown.
+pub const DEFINED: &str = "\"refines-defined\"";
+/// It is local to the module, which uses its address for nothing but calls.
+pub const ONLY_CALLED: &str = "\"refines-only-called\"";
+/// The step cannot have made use of this function's body, or of its callers if it is the one that changed.
+pub const UNSEEN: &str = "\"refines-unseen\"";
+/// It was printed alone, so what it refers to is from an earlier time.
+pub const WITHOUT_MODULE: &str = "\"refines-without-module\"";

@@ -1,0 +1,284 @@
+// A pass plugin for LLVM 14 to 22 that logs each function as passes change it, with only what that function refers to.
+// `-print-changed -print-module-scope` tells the same, but prints the whole module twice for every pass that runs.
+
+#include "llvm/ADT/Hashing.h"
+#include "llvm/Analysis/LazyCallGraph.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueMap.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
+#if __has_include("llvm/Plugins/PassPlugin.h")
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+
+using namespace llvm;
+
+namespace {
+
+bool holdsBlockAddress(const Constant *C) {
+  if (isa<GlobalValue>(C) || isa<BlockAddress>(C))
+    return isa<BlockAddress>(C);
+  return any_of(C->operands(), [](const Use &Part) { return holdsBlockAddress(cast<Constant>(Part.get())); });
+}
+
+bool isOnlyCalled(const Function &F) {
+  return F.hasLocalLinkage() && all_of(F.uses(), [&](const Use &U) {
+           auto *Call = dyn_cast<CallBase>(U.getUser());
+           return isa<BlockAddress>(U.getUser()) ||
+                  (Call && Call->isCallee(&U) && Call->getCallingConv() == F.getCallingConv());
+         });
+}
+
+// Another use of the compiler's own globals would change what its passes do, so the copy gets globals of its own.
+class Excerpt final : ValueMaterializer {
+  Module Part;
+  ValueToValueMapTy Copies;
+  SmallVector<std::pair<const GlobalVariable *, GlobalVariable *>, 8> Unfilled;
+
+  static std::string stableName(const GlobalValue &G) {
+    static DenseMap<const GlobalValue *, unsigned> Numbers;
+    return G.hasName() ? G.getName().str() : "unnamed." + std::to_string(Numbers.try_emplace(&G, Numbers.size()).first->second);
+  }
+
+  Function *declare(const Function &F) {
+    auto Linkage = F.isDeclaration() ? F.getLinkage() : GlobalValue::ExternalLinkage;
+    auto *Copy = Function::Create(F.getFunctionType(), Linkage, F.getAddressSpace(), stableName(F), &Part);
+    Copy->setCallingConv(F.getCallingConv());
+    Copy->setAttributes(F.getAttributes());
+    Copy->setAlignment(F.getAlign());
+    Copy->setUnnamedAddr(F.getUnnamedAddr());
+    if (!F.isDeclaration())
+      Copy->addFnAttr("refines-defined");
+    if (!F.isDeclaration() && isOnlyCalled(F))
+      Copy->addFnAttr("refines-only-called");
+    return Copy;
+  }
+
+  Value *materialize(Value *V) override {
+    if (auto *F = dyn_cast<Function>(V))
+      return declare(*F);
+    if (auto *G = dyn_cast<GlobalVariable>(V)) {
+      bool IsFilled = G->hasInitializer() && !holdsBlockAddress(G->getInitializer());
+      auto Linkage = IsFilled || G->isDeclaration() ? G->getLinkage() : GlobalValue::ExternalLinkage;
+      auto *Copy = new GlobalVariable(Part, G->getValueType(), G->isConstant(), Linkage, nullptr, stableName(*G), nullptr,
+                                      G->getThreadLocalMode(), G->getAddressSpace(), G->isExternallyInitialized());
+      Copy->setAlignment(G->getAlign());
+      Copy->setUnnamedAddr(G->getUnnamedAddr());
+      if (auto *Range = G->getMetadata(LLVMContext::MD_absolute_symbol))
+        Copy->setMetadata(LLVMContext::MD_absolute_symbol, Range);
+      if (IsFilled)
+        Unfilled.push_back({G, Copy});
+      return Copy;
+    }
+    // The reader refuses an alias whatever it stands for.
+    if (auto *G = dyn_cast<GlobalValue>(V))
+      return GlobalAlias::create(G->getValueType(), G->getAddressSpace(), GlobalValue::ExternalLinkage, stableName(*G),
+                                 UndefValue::get(G->getType()), &Part);
+    return nullptr;
+  }
+
+  Constant *mapped(const Constant *C) { return cast<Constant>(MapValue(C, Copies, RF_NoModuleLevelChanges, nullptr, this)); }
+
+public:
+  explicit Excerpt(const Function &F) : Part("refines-excerpt", F.getContext()) {
+    Part.setDataLayout(F.getParent()->getDataLayout());
+    Part.setTargetTriple(F.getParent()->getTargetTriple());
+    Function *Copy = declare(F);
+    Copies[&F] = Copy;
+    Copy->setLinkage(F.getLinkage());
+    for (const Argument &A : F.args())
+      (Copies[&A] = Copy->getArg(A.getArgNo()))->setName(A.getName());
+    for (const BasicBlock &B : F) {
+      auto *Block = BasicBlock::Create(F.getContext(), B.getName(), Copy);
+      Copies[&B] = Block;
+      IRBuilder<> Builder(Block);
+      for (const Instruction &I : B)
+        if (!isa<DbgInfoIntrinsic>(I))
+          Copies[&I] = Builder.Insert(I.clone(), I.getName());
+    }
+    stripDebugInfo(*Copy);
+    for (Instruction &I : instructions(*Copy))
+      RemapInstruction(&I, Copies, RF_NoModuleLevelChanges, nullptr, this);
+    if (F.hasPersonalityFn())
+      Copy->setPersonalityFn(mapped(F.getPersonalityFn()));
+    if (F.hasPrologueData())
+      Copy->setPrologueData(mapped(F.getPrologueData()));
+    if (F.hasPrefixData())
+      Copy->setPrefixData(mapped(F.getPrefixData()));
+    while (!Unfilled.empty()) {
+      auto [Own, Other] = Unfilled.pop_back_val();
+      Other->setInitializer(mapped(Own->getInitializer()));
+    }
+  }
+
+  std::string text() const {
+    std::string Text;
+    raw_string_ostream(Text) << Part;
+    return Text;
+  }
+};
+
+// Some passes change a function and say that they have not. These show when it is worth printing even so.
+struct Hashes {
+  size_t Body = 0, Surroundings = 0;
+
+  explicit Hashes(const Function &F) : Body(hash_combine(F.getAttributes().getRawPointer(), F.getCallingConv())) {
+    for (const Instruction &I : instructions(F)) {
+      Body = hash_combine(Body, &I, I.getRawSubclassOptionalData());
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        Body = hash_combine(Body, Call->getAttributes().getRawPointer(), Call->getCallingConv(), Call->isTailCall());
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        Body = hash_combine(Body, Load->getAlign().value());
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        Body = hash_combine(Body, Store->getAlign().value());
+      if (auto *Local = dyn_cast<AllocaInst>(&I))
+        Body = hash_combine(Body, Local->getAlign().value());
+      if (auto *Comparison = dyn_cast<CmpInst>(&I))
+        Body = hash_combine(Body, Comparison->getPredicate());
+      SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
+      I.getAllMetadataOtherThanDebugLoc(Attached);
+      for (auto [Kind, Node] : Attached)
+        Body = hash_combine(Body, Kind, Node);
+      for (const Value *Operand : I.operand_values()) {
+        Body = hash_combine(Body, Operand);
+        if (isa<Constant>(Operand))
+          surround(Operand->stripInBoundsOffsets());
+      }
+    }
+  }
+
+  void surround(const Value *V) {
+    if (auto *F = dyn_cast<Function>(V))
+      Surroundings = hash_combine(Surroundings, F->getAttributes().getRawPointer(), F->getCallingConv());
+    if (auto *G = dyn_cast<GlobalVariable>(V))
+      Surroundings = hash_combine(Surroundings, G->getAlign().valueOrOne().value(), G->isConstant());
+  }
+};
+
+struct Seen {
+  Hashes Quick;
+  size_t Text;
+};
+
+// What a pass was started on.
+struct Unit {
+  std::string Kind;
+  Module *Whole = nullptr;
+  SmallVector<WeakVH, 1> Functions;
+};
+
+template <class T> const T *unitAs(const Any &IR) {
+#if LLVM_VERSION_MAJOR < 16
+  return any_isa<const T *>(IR) ? any_cast<const T *>(IR) : nullptr;
+#else
+  auto *Held = any_cast<const T *>(&IR);
+  return Held ? *Held : nullptr;
+#endif
+}
+
+class Log {
+  struct NotFollowed : ValueMapConfig<const Function *> {
+    enum { FollowRAUW = false };
+  };
+  ValueMap<const Function *, Seen, NotFollowed> Known;
+  std::vector<Unit> Running;
+
+  void print(const Function &F, const Hashes &Now, StringRef When, StringRef Pass, StringRef Kind) {
+    std::string Text = Excerpt(F).text();
+    size_t Hash = hash_value(Text);
+    auto [Entry, IsNew] = Known.insert({&F, Seen{Now, Hash}});
+    if (IsNew || Entry->second.Text != Hash) {
+      std::string Head;
+      raw_string_ostream Out(Head);
+      Out << "*** IR Dump " << When << " " << Pass << " on " << Kind << " ***\n";
+      if (auto *Place = F.getSubprogram())
+        Out << "; defined at " << Place->getFilename() << ":" << Place->getLine() << "\n";
+      errs() << Out.str() << Text;
+    }
+    Entry->second = Seen{Now, Hash};
+  }
+
+  template <class Visit> static void forEach(const Unit &U, bool All, Visit Each) {
+    if (All)
+      for (Function &F : *U.Whole)
+        Each(F);
+    else
+      for (Value *F : U.Functions)
+        if (F)
+          Each(*cast<Function>(F));
+  }
+
+public:
+  static bool onlyRunsOthers(StringRef Pass) {
+    return Pass.contains("PassManager") || Pass.contains("PassAdaptor") || Pass.contains("RepeatedPass") ||
+           Pass.contains("InlinerWrapperPass") || Pass.contains("AnalysisPass");
+  }
+
+  void before(StringRef Pass, const Any &IR) {
+    Unit U{"[module]", const_cast<Module *>(unitAs<Module>(IR)), {}};
+    auto add = [&](const Function &F, std::string Kind) {
+      U.Functions.push_back(const_cast<Function *>(&F));
+      U.Whole = const_cast<Module *>(F.getParent());
+      U.Kind = Kind;
+    };
+    if (auto *F = unitAs<Function>(IR))
+      add(*F, "a function");
+    if (auto *L = unitAs<Loop>(IR))
+      add(*L->getHeader()->getParent(), "a function");
+    if (auto *Cycle = unitAs<LazyCallGraph::SCC>(IR))
+      for (auto &Node : *Cycle)
+        add(Node.getFunction(), "(functions)");
+    forEach(U, U.Whole && U.Functions.empty(), [&](Function &F) {
+      if (F.isDeclaration())
+        return;
+      Hashes Now(F);
+      auto Entry = Known.find(&F);
+      if (Entry != Known.end() && Entry->second.Quick.Body != Now.Body)
+        print(F, Now, "After", "an earlier pass", "[module]");
+      else if (Entry == Known.end() || Entry->second.Quick.Surroundings != Now.Surroundings)
+        print(F, Now, "Before", Pass, U.Kind);
+    });
+    Running.push_back(std::move(U));
+  }
+
+  void after(StringRef Pass, const PreservedAnalyses &Kept) {
+    Unit U = std::move(Running.back());
+    Running.pop_back();
+    // A pass that replaces a function also rewrites its callers.
+    bool Replaced = any_of(U.Functions, [](Value *F) { return !F || cast<Function>(F)->isDeclaration(); });
+    forEach(U, U.Whole && (U.Functions.empty() || Replaced), [&](Function &F) {
+      if (F.isDeclaration())
+        return;
+      Hashes Now(F);
+      auto Entry = Known.find(&F);
+      if (Entry == Known.end() || Entry->second.Quick.Body != Now.Body || (!Kept.areAllPreserved() && !Replaced))
+        print(F, Now, "After", Pass, U.Kind);
+    });
+  }
+};
+
+void watch(PassBuilder &Builder) {
+  auto Steps = std::make_shared<Log>();
+  PassInstrumentationCallbacks &Calls = *Builder.getPassInstrumentationCallbacks();
+  auto after = [=](StringRef Pass, const PreservedAnalyses &Kept) {
+    if (!Log::onlyRunsOthers(Pass))
+      Steps->after(Pass, Kept);
+  };
+  Calls.registerBeforeNonSkippedPassCallback([=](StringRef Pass, Any IR) {
+    if (!Log::onlyRunsOthers(Pass))
+      Steps->before(Pass, IR);
+  });
+  Calls.registerAfterPassCallback([=](StringRef Pass, Any, const PreservedAnalyses &Kept) { after(Pass, Kept); });
+  Calls.registerAfterPassInvalidatedCallback(after);
+}
+
+} // namespace
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() { return {LLVM_PLUGIN_API_VERSION, "refines", "1", watch}; }
