@@ -31,10 +31,12 @@ enum Status {
 pub fn main() -> ExitCode {
     let status = match arguments::parse() {
         Command::Check(arguments) => check(&arguments),
-        Command::Run(ref arguments) if let Some(folder) = &arguments.results => match build::stand_in(arguments, folder) {
-            Ok(status) => return ExitCode::from(status),
-            Err(message) => Err(message),
-        },
+        Command::Run(ref arguments) if let Some(folder) = &arguments.results => {
+            match build::stand_in(arguments, folder) {
+                Ok(status) => return ExitCode::from(status),
+                Err(message) => Err(message),
+            }
+        }
         Command::Run(arguments) => run(&arguments),
         Command::Report(arguments) => merge(&arguments),
         Command::Completions { shell } => print(|out| {

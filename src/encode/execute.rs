@@ -354,7 +354,11 @@ impl<'a, 'm> Executor<'a, 'm> {
                 }
                 ways.sort_by_key(|&(to, _)| to);
                 for same_way in ways.chunk_by(|a, b| a.0 == b.0) {
-                    self.follow(same_way[0].0, terms.any(same_way.iter().map(|&(_, matches)| matches)))?;
+                    let matches = Lane::defined(terms, terms.any(same_way.iter().map(|&(_, matches)| matches)));
+                    // The other side may test for several keys at once.
+                    let mediator = self.mediator.as_mut().filter(|_| cases.len() > 1);
+                    let known = mediator.map(|it| it.mediate(side, matches)).filter(|it| terms.is_false(it.poison));
+                    self.follow(same_way[0].0, known.unwrap_or(matches).bits)?;
                 }
             }
         }

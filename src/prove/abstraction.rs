@@ -28,7 +28,7 @@ impl Prover<'_> {
         if abstraction.functions.is_empty() {
             return None;
         }
-        let work = if effort == Effort::Brief { 600_000 } else { 6_000_000 };
+        let work = if effort == Effort::Brief { self.brief_work } else { 6_000_000 };
         match self.solve(terms.and(weaker, terms.all(abstraction.facts)), Some(work)) {
             Answer::Never => Some(self.by(Method::Abstraction, Answer::Never)),
             Answer::Found(model, _) if model.satisfies(terms, goal) => Some(Answer::Found(model, Method::Abstraction)),

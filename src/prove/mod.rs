@@ -79,6 +79,8 @@ pub struct Prover<'a> {
     integers_have_failed: bool,
     /// Every mismatch is doubted, so a model is worth no more than a reason for `unknown`, and need not be a true one.
     cannot_refute: bool,
+    /// What a brief query may cost, in the solver's steps.
+    brief_work: u32,
     /// Of all the proofs so far.
     pub method: Method,
     /// If set, how many more times the solver may be asked.
@@ -116,6 +118,7 @@ impl<'a> Prover<'a> {
             stand_ins: FxHashMap::default(),
             integers_have_failed: false,
             cannot_refute: false,
+            brief_work: satisfy::BRIEF_WORK,
             method: Method::Rewriting,
             queries_left: None,
         }

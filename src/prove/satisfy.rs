@@ -7,7 +7,7 @@ use crate::term::{Model, Op, Program, TermId, Terms, Usual};
 use std::time::Instant;
 
 /// In the solver's steps; about a fifth of a second.
-const BRIEF_WORK: u32 = 600_000;
+pub(super) const BRIEF_WORK: u32 = 600_000;
 const INTEGER_WORK: u32 = 5_000_000;
 const MIN_INTEGER_WIDTH: u32 = 16;
 
@@ -82,7 +82,7 @@ impl Prover<'_> {
             if let Some(answer) = this.abstracted(goal, effort) {
                 return answer;
             }
-            let answer = this.solve(goal, (effort == Effort::Brief).then_some(BRIEF_WORK));
+            let answer = this.solve(goal, (effort == Effort::Brief).then_some(this.brief_work));
             this.by(Method::Solver, answer)
         })
     }
@@ -108,7 +108,7 @@ impl Prover<'_> {
             return as_bits(self, work);
         }
         if self.integers_have_failed {
-            match as_bits(self, Some(BRIEF_WORK)) {
+            match as_bits(self, Some(self.brief_work)) {
                 Answer::Unknown(Cause::Effort) => {}
                 answer => return answer,
             }

@@ -64,7 +64,7 @@ impl Installation {
         let aside = tempfile::tempdir_in(&folder).map_err(in_folder)?;
         let [input, output] = [format!("{name}.cpp"), name.into()].map(|name| aside.path().join(name));
         std::fs::write(&input, source).map_err(in_folder)?;
-        let mut compiler = Command::new(std::env::var_os("CXX").filter(is_not_ours).unwrap_or_else(|| "c++".into()));
+        let mut compiler = Command::new(std::env::var_os("CXX").filter(is_one_program).unwrap_or_else(|| "c++".into()));
         compiler.args(["-std=c++17", "-fno-rtti", "-fno-exceptions", "-w", "-s", "-isystem", &headers]);
         complete(compiler.arg(input).arg("-o").arg(&output))?;
         output_of(&mut compiler)?;
@@ -72,7 +72,7 @@ impl Installation {
     }
 }
 
-/// In a build that is being checked, `CXX` may be `refines run`.
-fn is_not_ours(command: &OsString) -> bool {
-    !command.to_string_lossy().contains("refines run")
+/// In a build that is being checked, `CXX` may be a command that starts `refines` again.
+fn is_one_program(command: &OsString) -> bool {
+    which::which(command).is_ok()
 }

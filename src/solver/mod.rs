@@ -66,6 +66,10 @@ impl Solver {
         matches!(self.engine, Engine::Linked)
     }
 
+    pub fn queries(&self) -> u32 {
+        self.queries
+    }
+
     pub fn check(&mut self, script: &Script, limit: Limit) -> Reply {
         self.queries += 1;
         if let Some(start) = &self.transcript {

@@ -130,7 +130,7 @@ done:
 }
 
 ; Each store excludes its own scope, which is harmless since no two overlap.
-; expect: proved (induction)
+; expect: bounded (claims about aliasing)
 define void @src_own_scope_excluded(ptr noundef %p, i32 noundef %n) {
 entry:
   br label %loop

@@ -98,7 +98,7 @@ done:
 }
 
 ; The loop may spin without any effect, and after adds `mustprogress`.
-; expect: bounded (promises that the loop ends)
+; expect: bounded (induction failed)
 define void @src_invoke_as_latch_adds_progress(i8 noundef %k) personality ptr @personality {
 entry:
   br label %loop

@@ -1,7 +1,7 @@
 //! Loads, stores and block operations, with the conditions under which they are UB.
 
 use super::bytes::{Bytes, Plane, stored_size};
-use super::contents::Change;
+use super::contents::{Change, Read, TagId};
 use super::objects::Class;
 use super::{ObjectId, Place, Pointer, Version};
 use crate::encode::machine::Machine;
@@ -54,7 +54,12 @@ impl Machine<'_> {
         let when = terms.and(when, terms.is_nonzero(length));
         let is_inside = self.is_inside(pointer, length);
         // Its size implies that null is no object, but only a solver would see that.
-        self.hazard(terms.and(when, terms.or(ObjectId::NULL.is(terms, pointer.object), terms.not(is_inside))));
+        let is_real = terms.or(
+            terms.bool(self.world.survey.null_can_be_valid),
+            terms.ult(ObjectId::AT_ZERO.term(terms), pointer.object),
+        );
+        let is_null = ObjectId::NULL.is(terms, pointer.object);
+        self.hazard(terms.and(when, terms.any([is_null, terms.not(is_real), terms.not(is_inside)])));
         if is_write {
             self.hazard(terms.and_not(when, self.world.is_writable(pointer.object)));
         }
@@ -80,9 +85,13 @@ impl Machine<'_> {
 
     /// A scalar or a vector as it is in `version`, without any check.
     pub fn peek(&mut self, version: Version, place: Place, ty: &Type) -> Vec<Lane> {
+        self.read_as(None, version, place, ty)
+    }
+
+    fn read_as(&mut self, tag: Option<TagId>, version: Version, place: Place, ty: &Type) -> Vec<Lane> {
         let (world, side) = (self.world, self.side);
         self.lanes_of_bytes(ty, |plane, start, count| {
-            world.read(side, version, plane, place.plus(world.terms, start.into()), count)
+            world.resolve(version, Read { side, plane, place: place.plus(world.terms, start.into()), count, tag })
         })
     }
 
@@ -99,7 +108,7 @@ impl Machine<'_> {
         let mut value = Value::new();
         for (at, (offset, ty)) in access.fields.iter().enumerate() {
             let place = self.place(pointer, access.alignment).plus(terms, *offset);
-            let lanes = self.peek(self.state.contents, place, ty);
+            let lanes = self.read_as(world.contents.tag(access.aliasing.tag.as_ref()), self.state.contents, place, ty);
             if access.invariant {
                 self.require_invariant(place, ty, &lanes, when);
             }
@@ -152,6 +161,7 @@ impl Machine<'_> {
             self.touch(pointer, true, when);
         }
         self.note_access(pointer, length, true, &access.aliasing, when).ty = only_scalar(access);
+        let tag = world.contents.tag(access.aliasing.tag.as_ref());
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in
             access.fields.iter().map(|(offset, ty)| (*offset, Some(ty))).chain([(access.size, None)]).enumerate()
@@ -161,7 +171,7 @@ impl Machine<'_> {
                 let count = (offset - done) as u32;
                 let bytes =
                     Bytes::zero(world, count).with(Plane::Data, world.scenario.unknowns.undef(site(0), 8 * count));
-                self.write(Change::Store { place: start.plus(terms, done), bytes, when });
+                self.write(Change::Store { place: start.plus(terms, done), bytes, when, tag });
             }
             let Some(ty) = ty else { break };
             let own = lanes.split_off(..ty.lane_count()).expect("the fields cover the value");
@@ -169,7 +179,7 @@ impl Machine<'_> {
                 own.iter().for_each(|lane| self.store_pointer(*lane, pointer.object, when));
             }
             let bytes = self.bytes_of(site(1), ty, own);
-            self.write(Change::Store { place: start.plus(terms, offset), bytes, when });
+            self.write(Change::Store { place: start.plus(terms, offset), bytes, when, tag });
             done = offset + u64::from(bytes.count);
         }
     }

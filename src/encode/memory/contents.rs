@@ -9,11 +9,13 @@ use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
 use crate::encode::{Side, Value};
-use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, Type};
+use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, Type, TypeTag};
 use crate::term::{TermId, Terms, Usual};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// Where an access starts. An access that is not aligned as it claims is UB, so what it reads may be anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +32,7 @@ pub enum Change {
         place: Place,
         bytes: Bytes,
         when: TermId,
+        tag: Option<TagId>,
     },
     Fill {
         place: Place,
@@ -64,7 +67,12 @@ pub(super) struct Read {
     pub plane: Plane,
     pub place: Place,
     pub count: u32,
+    pub tag: Option<TagId>,
 }
+
+/// The source-language type of an access.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TagId(u32);
 
 type Initialiser = Rc<[Bytes]>;
 
@@ -73,6 +81,7 @@ pub struct Contents {
     pub(super) history: History<Change>,
     /// The bytes of each constant global, as each side defines them.
     constants: RefCell<FxHashMap<(Side, ObjectId), Initialiser>>,
+    tags: RefCell<IndexSet<Arc<TypeTag>>>,
     known: RefCell<FxHashMap<(Version, Read), TermId>>,
     /// What was read from outside through pointers whose objects are not known.
     deferred_reads: RefCell<Vec<(Read, TermId)>>,
@@ -86,6 +95,15 @@ impl Place {
 }
 
 impl Contents {
+    pub(super) fn tag(&self, tag: Option<&Arc<TypeTag>>) -> Option<TagId> {
+        tag.map(|tag| TagId(self.tags.borrow_mut().insert_full(tag.clone()).0 as u32))
+    }
+
+    fn are_apart(&self, tags: [Option<TagId>; 2]) -> bool {
+        let ([Some(a), Some(b)], known) = (tags, self.tags.borrow()) else { return false };
+        !known[a.0 as usize].may_alias(&known[b.0 as usize])
+    }
+
     pub fn merge(&self, condition: TermId, then: Version, otherwise: Version) -> Version {
         self.history.merge(condition, then, otherwise)
     }
@@ -117,10 +135,10 @@ impl Machine<'_> {
 impl World<'_> {
     /// One plane of `count` bytes. Uninitialised ones come as picks that the reader must renew.
     pub(super) fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
-        self.resolve(version, Read { side, plane, place, count })
+        self.resolve(version, Read { side, plane, place, count, tag: None })
     }
 
-    fn resolve(&self, version: Version, read: Read) -> TermId {
+    pub(super) fn resolve(&self, version: Version, read: Read) -> TermId {
         if let Some(&known) = self.contents.known.borrow().get(&(version, read)) {
             return known;
         }
@@ -187,7 +205,14 @@ impl World<'_> {
             covers.filter(|&(covers, _)| !terms.is_false(covers)).collect::<Vec<_>>()
         };
         match change {
-            Change::Store { place, bytes, .. } => self.overlaps(read, *place, *bytes, applies),
+            Change::Store { place, bytes, tag, .. } => {
+                let mut patches = self.overlaps(read, *place, *bytes, applies);
+                // Such an overlap is UB in `before`, and `after` is shown to have it only where `before` does.
+                if self.contents.are_apart([read.tag, *tag]) {
+                    patches.retain(|&(condition, ..)| terms.is_true(condition));
+                }
+                patches
+            }
             Change::Summary(summary) => vec![(applies, 0, self.summarised(summary, read))],
             Change::Renew { .. } => vec![(applies, 0, self.uninitialised(read))],
             Change::Call { occasion, known, .. } => {
@@ -203,7 +228,9 @@ impl World<'_> {
                     alignment: 1,
                     ..*source
                 };
-                let copied = |at| terms.extract(self.resolve(earlier, Read { place: source, ..read }), at * unit, unit);
+                let copied = |at| {
+                    terms.extract(self.resolve(earlier, Read { place: source, tag: None, ..read }), at * unit, unit)
+                };
                 each_byte_within(place, *length).into_iter().map(|(covers, at)| (covers, at, copied(at))).collect()
             }
         }
@@ -290,10 +317,9 @@ impl World<'_> {
     pub fn facts_about_constants(&self) -> Vec<TermId> {
         let terms = self.terms;
         let mut facts = Vec::new();
-        for (Read { side, plane, place, count }, bytes) in self.contents.deferred_reads.take() {
+        for (read @ Read { side, place, count, .. }, bytes) in self.contents.deferred_reads.take() {
             for (id, _) in self.global_ids().zip(&self.survey.globals).filter(|(_, global)| global.is_constant) {
-                let contents =
-                    self.at_start(Read { side, plane, place: Place { object: id.term(terms), ..place }, count });
+                let contents = self.at_start(Read { place: Place { object: id.term(terms), ..place }, ..read });
                 let size = self.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
                 let last_start = size.checked_sub(count.into()).map(|last| terms.number(64, last));
                 // Undef among the contents could be read as anything, so it says nothing.

@@ -43,7 +43,7 @@ impl World<'_> {
         let widen = |condition: &mut TermId, more: TermId| *condition = terms.or(*condition, more);
         for (condition, change) in self.contents.history.changes_between(terms, contents) {
             let (place, length, condition) = match change {
-                Change::Store { place, bytes, when } => {
+                Change::Store { place, bytes, when, .. } => {
                     widen(
                         difference.ranges.entry((place, bytes.count)).or_insert(terms.bool(false)),
                         terms.and(condition, when),

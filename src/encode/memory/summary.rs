@@ -38,7 +38,7 @@ impl World<'_> {
     pub fn with_bytes_of(&self, side: Side, [version, source]: [Version; 2], place: Place, count: u32) -> Version {
         let read = |bytes: Bytes, plane| bytes.with(plane, self.read(side, source, plane, place, count));
         let bytes = Plane::ALL.into_iter().fold(Bytes::zero(self, count), read);
-        self.contents.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true) })
+        self.contents.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true), tag: None })
     }
 
     /// Any set of values is the image of some function of a pick. The settled value is the one for the pick 0.

@@ -132,11 +132,16 @@ impl Aligned {
         let busy = calling.flat_map(|&block| flow.loops_around(block)).map(|id| flow.loops[id].head).collect();
         order.retain(|block| cuts.contains_key(block));
         let ranks = order.iter().enumerate().map(|(rank, &block)| (block, rank)).collect();
-        // Local objects bring in undef, which makes thoroughness dear.
-        let allocates = after.nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Allocate(_))));
-        let is_thorough = self.is_small() && !allocates;
-        let sight = if is_thorough { Sight::NextTrip } else { Sight::Short };
-        Plan { cuts, order, ranks, busy, sight, is_thorough, trusts_pairs: false, loose: BTreeMap::new() }
+        Plan {
+            cuts,
+            order,
+            ranks,
+            busy,
+            sight: Sight::Short,
+            is_thorough: false,
+            trusts_pairs: false,
+            loose: BTreeMap::new(),
+        }
     }
 }
 

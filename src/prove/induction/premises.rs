@@ -2,7 +2,7 @@
 
 use crate::encode::{Obligation, Side, Unknowns};
 use crate::graph::OBJECT_BITS;
-use crate::prove::{Answer, Cause, Effort, Prover};
+use crate::prove::{Answer, Cause, Effort, Prover, propagate};
 use crate::term::{Op, Substitution, TermId, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{LazyCell, RefCell};
@@ -174,6 +174,12 @@ impl Prover<'_> {
             return Answer::Never;
         }
         if alike != broken && matches!(self.defeat(near, &group, Effort::NoSolver), Answer::Never) {
+            return Answer::Never;
+        }
+        // Many premises slow a solver down, but rewriting is glad of them.
+        let related = premises.within(terms, &premises.conditions, broken, most.min(Reach::Related));
+        let widest = terms.and(self.unknowns.without_freedoms_of(Side::Before, twinned(related)), alike);
+        if !has_freedom(terms, alike) && related != near && self.fails_by_logic(propagate::simplify(terms, widest).0) {
             return Answer::Never;
         }
         if !has_freedom(terms, broken) && self.fails_at_core(premises, broken, most) {

@@ -11,6 +11,10 @@ use std::collections::{BTreeMap, VecDeque};
 /// A value is compared with those of `before` that are this near to the last one that both sides had.
 const WINDOW: usize = 12;
 const MAX_ATTEMPTS: usize = 2;
+/// In the solver's steps. Most guesses that take more are wrong.
+const MAX_WORK: u32 = 100_000;
+/// For one region.
+const MAX_VAIN_QUERIES: u32 = 8;
 /// An equation is tried with variables for what its sides share, and then with this many of its topmost terms.
 const MAX_TERMS: usize = 400;
 
@@ -21,17 +25,24 @@ pub struct Sweeper<'s, 'p> {
     olds: Vec<Lane>,
     positions: FxHashMap<TermId, usize>,
     cursor: usize,
+    vain_queries: u32,
 }
 
 impl<'s, 'p> Sweeper<'s, 'p> {
     pub fn new(prover: &'s mut Prover<'p>, may_add_poison: bool) -> Self {
-        Self { prover, may_add_poison, olds: Vec::new(), positions: FxHashMap::default(), cursor: 0 }
+        Self { prover, may_add_poison, olds: Vec::new(), positions: FxHashMap::default(), cursor: 0, vain_queries: 0 }
     }
 
     /// `condition` is about how `sides` differ.
     fn is_never(&mut self, condition: TermId, sides: [TermId; 2]) -> bool {
-        let mut abstractions = self.abstractions(condition, sides).into_iter();
-        abstractions.any(|goal| matches!(self.prover.satisfy(goal, Effort::Brief), Answer::Never))
+        let (mut abstractions, queries) =
+            (self.abstractions(condition, sides).into_iter(), self.prover.solver.queries());
+        let effort = if self.vain_queries < MAX_VAIN_QUERIES { Effort::Brief } else { Effort::NoSolver };
+        let usual = std::mem::replace(&mut self.prover.brief_work, MAX_WORK);
+        let is_never = abstractions.any(|goal| matches!(self.prover.satisfy(goal, effort), Answer::Never));
+        self.vain_queries += if is_never { 0 } else { self.prover.solver.queries() - queries };
+        self.prover.brief_work = usual;
+        is_never
     }
 
     /// Conditions that can hold if `condition` can.

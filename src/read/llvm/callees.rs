@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 /// What a function promises about an argument, as opposed to what it asks of its callers.
 const PROMISES_OF_PARAMETERS: &[&str] =
     &["captures", "initializes", "nocapture", "nofree", "readnone", "readonly", "returned", "writeonly"];
+pub const DEMANDS: &[&str] = &["nonnull", "noundef", "range"];
 const PROMISES_OF_RESULTS: &[&str] = &["align", "noalias", "nofpclass", "nonnull", "noundef", "range"];
 /// A function may not lean on these to show that it keeps them.
 const PROMISES_TO_END: &[&str] = &["mustprogress", "norecurse", "willreturn"];
@@ -36,6 +37,7 @@ impl<'a> Unit<'a> {
     /// Lets the callers in this module rely on what `after` promises of the functions that both define. Each of those
     /// is held to its promises in its own pair.
     pub(super) fn adopt_promises(&mut self, after: &Self) {
+        self.adopt_demands(after);
         for name in self.module.symbols.keys() {
             let (Some(old), Some(new)) = (self.module.function(name), after.module.function(name)) else { continue };
             if !self.has_body(old) || !after.has_body(new) || old.signature != new.signature {
@@ -68,6 +70,29 @@ impl<'a> Unit<'a> {
                 let (span, signature, metadata, blocks) = (old.span, old.signature.clone(), Vec::new(), Vec::new());
                 let promised = Function { span, signature, parameters, leading, attributes, metadata, blocks };
                 self.adopted.insert(name.clone(), promised);
+            }
+        }
+    }
+
+    /// Lets a function that only the module calls rely on what `after` asks of its arguments. Each caller is held to
+    /// that in its own pair.
+    fn adopt_demands(&mut self, after: &Self) {
+        for name in &self.module.defined {
+            let (Some(old), Some(new)) = (self.module.function(name), after.module.function(name)) else { continue };
+            let added = |(old, new): (&Parameter<'a>, &Parameter<'a>)| {
+                let is_new =
+                    |it: &&Attribute| old.attributes.iter().all(|own| (own.name, &own.args) != (it.name, &it.args));
+                new.attributes
+                    .iter()
+                    .filter(|it| DEMANDS.contains(&it.name))
+                    .filter(is_new)
+                    .cloned()
+                    .collect::<Vec<_>>()
+            };
+            let demands: Vec<_> = old.parameters.iter().zip(&new.parameters).map(added).collect();
+            let is_new = old.signature == new.signature && demands.iter().any(|list| !list.is_empty());
+            if is_new && self.only_calls(name) && after.only_calls(name) {
+                self.demands.insert(name.clone(), demands);
             }
         }
     }

@@ -36,6 +36,8 @@ struct Unit<'a> {
     addressed: OnceCell<FxHashSet<Name<'a>>>,
     /// Declarations of functions with what the other side promises of them.
     adopted: FxHashMap<Name<'a>, syntax::Function<'a>>,
+    /// For a function, by parameter: what the other side newly asks of its callers.
+    demands: FxHashMap<Name<'a>, Vec<Vec<syntax::Attribute<'a>>>>,
 }
 
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
@@ -197,9 +199,9 @@ fn lower_both(
 
 impl<'a> Unit<'a> {
     fn parse(source: &'a Arc<Source>) -> Result<Self, BadInput> {
-        let (has_borrowed_layout, addressed, adopted) = Default::default();
+        let (has_borrowed_layout, addressed, adopted, demands) = Default::default();
         let parsed = parse::module(source.text()).and_then(|module| {
-            Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout, addressed, adopted, module })
+            Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout, addressed, adopted, demands, module })
         });
         parsed.map_err(|error| BadInput::at(source, &error))
     }

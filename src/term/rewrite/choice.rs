@@ -48,6 +48,13 @@ pub fn comparison_enters_arms(terms: &Terms, node: &Node) -> Option<TermId> {
         let [condition, then, otherwise] = terms.as_ite(choice)?;
         let folds = |arm: TermId| arm == other || terms.as_const(arm).and(terms.as_const(other)).is_some();
         let same_test = terms.as_ite(other).is_some_and(|[test, ..]| test == condition);
+        // In a table of cases, one that gives another constant need not be mentioned if the cases exclude each other.
+        if node.op == Op::Eq && then != other && folds(then) {
+            let later = terms.eq(otherwise, other);
+            if terms.is_false(later) || fix_differently(terms, condition, later) {
+                return Some(later);
+            }
+        }
         (same_test || folds(then) || folds(otherwise)).then(|| split_on(terms, node, condition))
     })
 }
@@ -126,4 +133,14 @@ pub fn ite_splits_off_common_part(terms: &Terms, node: &Node) -> Option<TermId> 
     let (top, bottom) = (terms.width(parts[0]), terms.width(parts[parts.len() - 1]));
     let seam = if agree(node.width - top, top) { node.width - top } else { agree(0, bottom).then_some(bottom)? };
     Some(terms.concat([choose(seam, node.width - seam), choose(0, seam)]))
+}
+
+/// Whether two conditions each require one term to be a constant, and not the same one.
+fn fix_differently(terms: &Terms, a: TermId, b: TermId) -> bool {
+    fn fixed<'t>(terms: &'t Terms, condition: &'t TermId) -> impl Iterator<Item = [TermId; 2]> + 't {
+        let conjuncts = terms.args_of(*condition, &Op::And).unwrap_or(std::slice::from_ref(condition));
+        let sides = conjuncts.iter().filter_map(|&conjunct| terms.args_of(conjunct, &Op::Eq));
+        sides.flat_map(|it| [[it[0], it[1]], [it[1], it[0]]]).filter(|&[_, value]| terms.as_const(value).is_some())
+    }
+    fixed(terms, &a).any(|[term, value]| fixed(terms, &b).any(|[same, other]| same == term && other != value))
 }

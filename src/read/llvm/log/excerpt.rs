@@ -3,6 +3,7 @@
 //! Attribute groups and metadata are numbered afresh, so the text does not depend on the rest of the dump.
 
 use super::dump::{ATTRIBUTES, Dump, Extent};
+use crate::read::llvm::callees::DEMANDS;
 use crate::read::llvm::marks;
 use crate::read::llvm::mentions::{self, mentions};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -95,6 +96,20 @@ pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
         excerpt.text.replace(&format!(" {}", marks::ONLY_CALLED), "")
     });
     before == after
+}
+
+/// Whether a callee of `function` has come to ask something else of its arguments, which changes what the calls mean.
+pub fn asks_anew(dumps: [&Dump; 2], function: &str, bodies: &Bodies) -> bool {
+    callees(dumps[1], function).into_iter().filter(|&callee| bodies.contains_key(callee)).any(|callee| {
+        let [old, new] = dumps.map(|dump| {
+            let parameters = Printed::of(dump.entity(callee)?).head.split_once(callee)?.1;
+            // The bounds of a range follow its name, as the only words that start with a digit or a sign.
+            let is_bound = |word: &str| word.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+            let words = parameters.split([' ', ',', '(', ')']);
+            Some(words.filter(|word| DEMANDS.contains(word) || is_bound(word)).collect::<Vec<_>>())
+        });
+        old.zip(new).is_some_and(|(old, new)| old != new)
+    })
 }
 
 impl<'d> Excerpt<'d> {

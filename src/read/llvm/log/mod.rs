@@ -127,10 +127,14 @@ impl<R: BufRead> Log<R> {
 
     fn pair(&self, spelled: &str, dumps: [&Dump; 2], header: &Header) -> Option<Pair> {
         let function = lexer::name(&spelled[1..]);
-        if !self.options.wants(&function) || excerpt::are_alike(dumps, spelled) {
+        let is_across_functions = header.is_across_functions();
+        let has_changed = || {
+            !excerpt::are_alike(dumps, spelled)
+                || is_across_functions && excerpt::asks_anew(dumps, spelled, &self.bodies)
+        };
+        if !self.options.wants(&function) || !has_changed() {
             return None;
         }
-        let is_across_functions = header.is_across_functions();
         let may_inline =
             is_across_functions && excerpt::callees(dumps[0], spelled) != excerpt::callees(dumps[1], spelled);
         let longest = if may_inline { dumps[1].entity(spelled)?.len() + CALLEE_SLACK } else { 0 };

@@ -402,10 +402,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// For the pointer that a function is entered with: what it will write first does not matter.
-    pub(super) fn forget_initialized(&mut self, pointer: NodeId, attributes: &ValueAttributes, span: Span) {
-        for &(start, length) in &attributes.initializes {
-            self.perform(Effect::Forget { start, length }, vec![pointer], span);
-        }
+    pub(super) fn forget_initialized(
+        &mut self,
+        pointer: NodeId,
+        attributes: &ValueAttributes,
+        span: Span,
+    ) -> Vec<NodeId> {
+        let ranges = attributes.initializes.iter();
+        ranges.map(|&(start, length)| self.perform(Effect::Forget { start, length }, vec![pointer], span)).collect()
     }
 }
 

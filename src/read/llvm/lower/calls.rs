@@ -233,7 +233,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
             })?);
         }
         for (operand, attributes) in operands.iter_mut().zip(&site.argument_attributes) {
-            self.forget_initialized(*operand, attributes, span);
+            if !self.forget_initialized(*operand, attributes, span).is_empty() {
+                self.assume_once(super::initializes::NOT_READ);
+            }
             if let Some(ty) = &attributes.byval {
                 *operand = self.copy_of(*operand, ty, span)?;
             }
@@ -319,6 +321,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 let spelled = |list: &Vec<Attribute<'a>>| {
                     self.unit
                         .expanded(list)
+                        .filter(|attribute| !attribute.name.ends_with("unnamed_addr"))
                         .map(|attribute| [attribute.name, &attribute.args.concat()].concat())
                         .collect::<Vec<_>>()
                 };

@@ -10,6 +10,7 @@ mod control;
 mod expansions;
 mod floats;
 mod globals;
+mod initializes;
 mod inline;
 mod instructions;
 mod interface;
@@ -91,6 +92,8 @@ struct Lowering<'u, 'a> {
     /// In the order of the graph's globals.
     globals: IndexSet<Name<'a>>,
     has_private_variable: bool,
+    /// What `initializes` says of the function's own arguments.
+    initialized: Vec<NodeId>,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
     /// With the copy of a body that they are in.
     scope_names: IndexSet<(usize, &'a str)>,
@@ -130,6 +133,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
         globals: IndexSet::new(),
         extents: RefCell::default(),
         has_private_variable: false,
+        initialized: Vec::new(),
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
         expansions,
@@ -148,6 +152,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
     lowering.deliver_exceptions();
     lowering.graph.check().map_err(Failure::Invalid)?;
     lowering.mark_lifetimes();
+    lowering.settle_initializes();
     lowering.initialise_globals()?;
     Ok(Lowered {
         interface: Interface::of(function, &lowering, &parameters),
@@ -178,14 +183,19 @@ impl<'a> Lowering<'_, 'a> {
         if library::familiarity(name) != library::Familiarity::Stranger {
             self.graph.doubts.push(format!("the compiler may know what `@{name}` is required to do"));
         }
-        let parameters = function.parameters.iter().zip(&function.signature.parameters);
-        parameters.enumerate().map(|(index, (parameter, ty))| self.parameter(index, parameter, ty)).collect()
+        let demands = self.unit.demands.get(name);
+        if demands.is_some() {
+            self.assume_once("each caller passes what after asks for, which its own result is about");
+        }
+        let parameters = function.parameters.iter().zip(&function.signature.parameters).enumerate();
+        parameters.map(|(at, (own, ty))| self.parameter(at, own, demands.map_or(&[], |all| &all[at]), ty)).collect()
     }
 
     fn parameter(
         &mut self,
         index: usize,
         parameter: &syntax::Parameter<'a>,
+        demands: &[syntax::Attribute<'a>],
         ty: &syntax::Type<'a>,
     ) -> Outcome<ValueAttributes<'a>> {
         let span = parameter.span;
@@ -193,7 +203,7 @@ impl<'a> Lowering<'_, 'a> {
         if index >= MAX_POINTER_ARGUMENTS && ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) {
             return unsupported(span, format!("a pointer after the first {MAX_POINTER_ARGUMENTS} arguments"));
         }
-        let mut attributes = self.value_attributes(&[&parameter.attributes], &ty)?;
+        let mut attributes = self.value_attributes(&[&parameter.attributes, demands], &ty)?;
         attributes.passing.extend(attributes.byval.as_ref().map(|_| format!("align {:?}", attributes.alignment)));
         let copy = attributes.byval.as_ref().map(|ty| self.extent(ty, span)).transpose()?;
         self.graph.promises.uses.push(attributes.never);
@@ -213,7 +223,8 @@ impl<'a> Lowering<'_, 'a> {
         self.graph.inputs.push(node);
         self.graph.nodes[node].name = Some(format!("%{}", parameter.name));
         let value = self.constrain(node, &attributes, span)?;
-        self.forget_initialized(value, &attributes, span);
+        let claims = self.forget_initialized(value, &attributes, span);
+        self.initialized.extend(claims);
         self.returned = self.returned.or(attributes.returned.then_some(value));
         self.define(&parameter.name, value, span).map(|()| attributes)
     }

@@ -1,0 +1,17 @@
+name: Action
+
+on:
+  pull_request:
+    paths: [action.yml, "scripts/**"]
+
+permissions:
+  contents: read
+
+jobs:
+  action:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./
+        with:
+          build: echo 'int f(int x) { return x * 8 / 4; }' >f.c && $CC -O2 -c f.c

@@ -1,0 +1,115 @@
+//! `initializes` on a function's own arguments.
+//!
+//! It is modelled by making the bytes poison on entry. That says too much, since the attribute is only about reads
+//! through the argument. So it is left out wherever the code plainly keeps the promise.
+
+use super::Lowering;
+use crate::graph::{BlockId, Effect, Exit, Graph, NodeId, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+
+type Bytes = Range<i128>;
+
+impl Lowering<'_, '_> {
+    pub(super) fn settle_initializes(&mut self) {
+        let mut kept = FxHashSet::default();
+        for &claim in &self.initialized {
+            match is_written_first(&self.graph, claim, &self.initialized) {
+                true => kept.extend([claim]),
+                false if self.graph.inputs.len() == 1 && self.graph.globals.is_empty() => {}
+                false => {
+                    self.graph.doubts.push("other pointers may read what `initializes` is about".into());
+                    self.graph.assumptions.push(NOT_READ.into());
+                }
+            }
+        }
+        self.graph.assumptions.dedup();
+        self.graph.blocks[Graph::ENTRY].nodes.retain(|node| !kept.contains(node));
+        for claim in kept {
+            (self.graph.nodes[claim].op, self.graph.nodes[claim].operands) = (Op::Join, Vec::new());
+        }
+    }
+}
+
+pub const NOT_READ: &str = "what `initializes` is about is not read through other pointers before it is written";
+
+fn constant(graph: &Graph, node: NodeId) -> Option<i128> {
+    if let Op::Constant(bits) = &graph.nodes[node].op { bits.to_i128() } else { None }
+}
+
+/// How far from its first operand the pointer that `node` gives is, if that is all that it does.
+fn step(graph: &Graph, node: NodeId) -> Option<i128> {
+    let Op::Encoded(operation) = &graph.nodes[node].op else { return None };
+    match operation.name.strip_prefix("llvm.")? {
+        "attribute.noundef" | "attribute.nonnull" | "attribute.align" => Some(0),
+        "getelementptr" if graph.nodes[node].ty.lane_count() == 1 => {
+            let indices = graph.nodes[node].operands[1..].iter().zip(&operation.numbers);
+            let is_small = |distance: &i128| distance.unsigned_abs() < 1 << 15;
+            indices.map(|(&index, size)| constant(graph, index)?.checked_mul(*size).filter(is_small)).sum()
+        }
+        _ => None,
+    }
+}
+
+/// Whether on every path the bytes of `claim` are written through its pointer before that can be used to read them.
+fn is_written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> bool {
+    let Op::Effect(Effect::Forget { start, length }) = graph.nodes[claim].op else { return false };
+    let all: Bytes = start.into()..i128::from(start) + i128::from(length);
+    let mut offsets = FxHashMap::from_iter([(graph.nodes[claim].operands[0], 0)]);
+    let mut pending: Vec<(BlockId, Vec<Bytes>)> = vec![(Graph::ENTRY, vec![all])];
+    let mut seen = FxHashSet::default();
+    while let Some((block, mut unwritten)) = pending.pop() {
+        for &id in &graph.blocks[block].nodes {
+            if unwritten.is_empty() {
+                break;
+            }
+            let node = &graph.nodes[id];
+            let from = |at: usize, length: Option<i128>| {
+                let start = *offsets.get(node.operands.get(at)?)?;
+                Some(start..start + length.filter(|&length| length >= 0)?)
+            };
+            let is_certain = || constant(graph, node.operands[1]).is_some_and(|wanted| wanted != 0);
+            let size = || constant(graph, node.operands[2]);
+            let (written, read) = match &node.op {
+                Op::Effect(Effect::Store(it)) if !it.is_volatile && is_certain() => {
+                    (from(0, Some(it.size.into())), None)
+                }
+                Op::Effect(Effect::Load(it)) => (None, from(0, Some(it.size.into()))),
+                Op::Effect(Effect::Fill(_)) => (from(0, size()), None),
+                Op::Effect(Effect::Copy { .. }) => (from(0, size()), from(1, size())),
+                Op::Effect(Effect::Dereferenceable { .. }) => continue,
+                Op::Effect(Effect::Forget { .. }) if claims.contains(&id) => continue,
+                // The call that follows promises as much.
+                &Op::Effect(Effect::Forget { start, length }) => {
+                    let bytes = from(0, Some(length.into()));
+                    (bytes.map(|bytes| bytes.start + i128::from(start)..bytes.end + i128::from(start)), None)
+                }
+                _ if let Some((base, step)) =
+                    node.operands.first().and_then(|it| offsets.get(it)).zip(step(graph, id)) =>
+                {
+                    offsets.insert(id, base + step);
+                    continue;
+                }
+                _ => (None, None),
+            };
+            let uses = node.operands.iter().filter(|operand| offsets.contains_key(operand)).count();
+            let meets = |read: &Bytes| unwritten.iter().any(|open| open.start < read.end && read.start < open.end);
+            if uses > written.iter().chain(&read).count() || read.as_ref().is_some_and(meets) {
+                return false;
+            }
+            if let Some(written) = written {
+                let parts =
+                    |open: &Bytes| [open.start..open.end.min(written.start), open.start.max(written.end)..open.end];
+                unwritten = unwritten.iter().flat_map(parts).filter(|part| !part.is_empty()).collect();
+            }
+        }
+        if !unwritten.is_empty() {
+            if matches!(graph.blocks[block].exit, Exit::Return(_)) || seen.len() > graph.nodes.len() {
+                return false;
+            }
+            let next = graph.blocks[block].exit.successors().into_iter().map(|next| (next, unwritten.clone()));
+            pending.extend(next.filter(|state| seen.insert(state.clone())));
+        }
+    }
+    true
+}

@@ -1,0 +1,148 @@
+//! The logs of LLVM's passes, and steps across functions.
+
+mod support;
+
+use support::{Run, SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function};
+
+fn module(body: &str) -> String {
+    format!("; ModuleID = 'f.ll'\nsource_filename = \"f.c\"\n\n{}\n{}", function("f", body), function("g", "ret i8 %x"))
+}
+
+fn log() -> String {
+    format!(
+        "f.c:1:1: warning: unused\n*** IR Dump At Start ***\n{}\
+         *** IR Dump After SROAPass on f omitted because no change ***\n\
+         *** IR Dump After RightPass on f ***\n{}*** IR Pass PassManager<Function> on f ignored ***\n\
+         *** IR Dump After WrongPass on [module] ***\n{}",
+        module(TIMES_TWO),
+        module(SHIFT_ONE),
+        module(SHIFT_TWO)
+    )
+}
+
+fn report(text: &str) -> Run {
+    Scratch::with(&[("log", text)]).report(&["log"])
+}
+
+const LOOP: &str = "@g = global i32 0\n\
+    define i32 @f(i32 noundef %n) {\nentry:\n  %start = load i32, i32* @g\n  br label %loop\n\
+    loop:\n  %i = phi i32 [ %start, %entry ], [ %next, %loop ]\n  %step = mul i32 %n, 2\n  %next = add i32 %i, %step\n  \
+    %more = icmp ult i32 %next, %n\n  br i1 %more, label %loop, label %done\ndone:\n  ret i32 %next\n}\n";
+
+fn opt_log(module: &str, options: &[&str]) -> Run {
+    let scratch = Scratch::with(&[("f.ll", module)]);
+    let log =
+        scratch.tool("opt", &[&["-passes=loop-mssa(licm),instcombine", "-disable-output", "f.ll"], options].concat());
+    report(&log.stderr)
+}
+
+#[test]
+fn each_changed_function_of_each_pass_is_one_result() {
+    for text in [log(), format!("\u{feff}{}", log().replace('\n', "\r\n")), log().trim_end().into()] {
+        let run = report(&text);
+        assert_eq!((run.status, run.each("function")), (1, vec!["f".into(), "f".into()]));
+        assert_eq!(run.each("step"), ["RightPass", "WrongPass"]);
+        assert_eq!(run.each("verdict"), ["proved", "refuted"]);
+    }
+}
+
+#[test]
+fn every_way_to_print_gives_the_same_steps() {
+    let ways = [
+        &["-print-changed"][..],
+        &["-print-after-all"],
+        &["-print-before-all"],
+        &["-print-before-all", "-print-after-all"],
+    ];
+    for way in ways {
+        let run = opt_log(LOOP, &[way, &["-print-module-scope"]].concat());
+        assert_eq!(run.status, 0, "{way:?} {run:#?}");
+        assert_eq!(run.each("step"), ["LCSSAPass", "LICMPass", "InstCombinePass"], "{way:?}");
+    }
+}
+
+#[test]
+fn a_loop_that_is_shown_alone_is_checked_with_the_next_step() {
+    let run = opt_log(LOOP, &["-print-changed"]);
+    assert_eq!((run.status, run.each("step")), (0, vec!["LCSSAPass".into(), "LICMPass, InstCombinePass".into()]));
+}
+
+#[test]
+fn what_a_log_leaves_out_is_not_guessed() {
+    let with_range = LOOP.replace("i32* @g\n", "i32* @g, !range !0\n") + "!0 = !{i32 0, i32 9}\n";
+    let run = opt_log(&with_range, &["-print-changed"]);
+    assert!(run.each("verdict").iter().all(|verdict| verdict == "unsupported"), "{run:#?}");
+    run.assert_first_reason_has("-print-module-scope");
+    let alone = |body| format!("*** IR Dump After Pass on f ***\n{}", function("f", body));
+    assert_eq!(report(&(alone(TIMES_TWO) + &alone(SHIFT_TWO))).each("verdict"), ["refuted"]);
+    let through_memory = "%p = alloca i16\n  store i16 1, ptr %p\n  %r = load i8, ptr %p\n  ret i8 %r";
+    report(&(alone(through_memory) + &alone("ret i8 0"))).assert_first_reason_has("the data layout");
+}
+
+#[test]
+fn a_log_that_is_cut_short_does_not_pass() {
+    let whole = log();
+    for end in ["  ret i8 %x", "define i8 @f", "_filename"] {
+        let run = report(&whole[..whole.rfind(end).unwrap()]);
+        assert_eq!((run.status, run.each("verdict")), (2, vec!["proved".into()]), "{end}");
+        assert!(run.stderr.contains("cut short in the dump after WrongPass"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn numbers_of_metadata_and_debug_information_are_no_change() {
+    let dump = |number: u32, body: &str| {
+        format!(
+            "*** IR Dump After Pass on [module] ***\n; ModuleID = 'f.ll'\n\
+             define i8 @f(ptr %p) !dbg !1 {{\n  %x = load i8, ptr %p, !dbg !2, !range !{number}\n  {body}\n}}\n\
+             !0 = !DIFile(filename: \"src/f.c\", directory: \"\")\n\
+             !1 = distinct !DISubprogram(name: \"f\", file: !0, line: 12, unit: !0)\n\
+             !2 = !DILocation(line: {number}, scope: !1)\n!{number} = !{{i8 0, i8 9}}\n"
+        )
+    };
+    let run = report(&[dump(3, TIMES_TWO), dump(4, TIMES_TWO), dump(3, SHIFT_ONE)].concat());
+    assert_eq!(run.each("location"), [serde_json::json!({"file": "src/f.c", "line": 12})]);
+}
+
+#[test]
+fn a_saved_failure_is_small_and_gets_the_same_verdict() {
+    let scratch = Scratch::with(&[("log", &log())]);
+    assert_eq!(scratch.check(&["log", "--save-failures", "saved"]).status, 1);
+    assert_eq!(scratch.report(&["saved"]).each("verdict"), ["refuted"]);
+    for file in std::fs::read_dir(scratch.path("saved")).unwrap() {
+        assert!(!std::fs::read_to_string(file.unwrap().path()).unwrap().contains("@g"));
+    }
+}
+
+/// The verdict on `@f` of a pass on `unit` that changes `@f` and `@g` from the first of each to the second.
+fn step(unit: &str, f: [&str; 2], g: [&str; 2]) -> Vec<(String, String)> {
+    let dump =
+        |side: usize| format!("*** IR Dump After Pass on {unit} ***\n; ModuleID = 'm'\n{}\n{}\n", f[side], g[side]);
+    let run = report(&(dump(0) + &dump(1)));
+    let text = |value: serde_json::Value| value.as_str().unwrap().to_string();
+    run.each("function").into_iter().map(text).zip(run.each("verdict").into_iter().map(text)).collect()
+}
+
+fn results(expected: &[(&str, &str)]) -> Vec<(String, String)> {
+    expected.iter().map(|&(function, verdict)| (function.into(), verdict.into())).collect()
+}
+
+#[test]
+fn only_a_pass_across_functions_is_excused_by_callers() {
+    let callee = |result| format!("define internal i8 @f(i8 %x) {{\n  ret i8 {result}\n}}");
+    let caller = function("g", "%r = call i8 @f(i8 7)\n  ret i8 %r");
+    let outcome = |unit| step(unit, [&callee("%x"), &callee("7")], [&caller; 2]);
+    assert_eq!(outcome("[module]"), results(&[("f", "unknown")]));
+    assert_eq!(outcome("f"), results(&[("f", "refuted")]));
+}
+
+#[test]
+fn what_a_callee_newly_asks_for_is_checked_in_callers_that_did_not_change() {
+    let callee = |attribute| format!("define internal i8 @f(i8 noundef {attribute}%x) {{\n  ret i8 %x\n}}");
+    let outcome = |argument| {
+        let caller = function("g", &format!("%r = call i8 @f(i8 {argument})\n  ret i8 %r"));
+        step("[module]", [&callee(""), &callee("range(i8 0, 8) ")], [&caller; 2])
+    };
+    assert_eq!(outcome(7), results(&[("f", "proved"), ("g", "proved")]));
+    assert_eq!(outcome(8), results(&[("f", "proved"), ("g", "unknown")]));
+}
