@@ -98,9 +98,16 @@ fn selected_nodes_are_said_to_be_out_of_scope() {
 #[test]
 fn a_log_that_is_cut_short_does_not_pass() {
     let whole = stage("Initial", SUM) + &stage("Optimized lowered", SHIFT) + &stage("Legalized", SHIFT);
-    for end in ["  t6", "  t5: ", "SelectionDAG has", "_GLUE t5"] {
+    // A last line that is cut can still be read, as another node.
+    let cuts = [
+        ("  t6", "unsupported"),
+        ("  t5: ", "unsupported"),
+        ("SelectionDAG has", "unsupported"),
+        ("_GLUE t5", "unknown"),
+    ];
+    for (end, verdict) in cuts {
         let run = Scratch::with(&[("log", &whole[..whole.rfind(end).unwrap()])]).report(&["log"]);
-        assert_eq!((run.status, run.each("verdict")), (3, vec!["proved".into(), "unsupported".into()]), "{end}");
+        assert_eq!((run.status, run.each("verdict")), (3, vec!["proved".into(), verdict.into()]), "{end}");
     }
 }
 
@@ -154,7 +161,7 @@ fn an_llc_with_assertions_prints_its_own_dags() {
     let found = run(&scratch, &["./llc", "f.ll", "-o", "out.s"]);
     assert_eq!((found.status, found.each("file")), (1, vec!["f.ll".into(); 3]));
     assert_eq!(std::fs::read_to_string(scratch.path("out.s")).unwrap(), "code\n");
-    run(&scratch, &["./llc", "-mtriple=broken", "f.ll"]).assert_rejected(&["no such target", "./llc failed"]);
+    run(&scratch, &["./llc", "-mtriple=broken", "f.ll"]).assert_rejected(&["no such target", "`./llc` failed"]);
 }
 
 #[test]

@@ -146,3 +146,40 @@ fn what_a_callee_newly_asks_for_is_checked_in_callers_that_did_not_change() {
     assert_eq!(outcome(7), results(&[("f", "proved"), ("g", "proved")]));
     assert_eq!(outcome(8), results(&[("f", "proved"), ("g", "unknown")]));
 }
+
+#[test]
+fn a_caller_is_checked_when_its_callee_changes_how_it_is_called() {
+    let caller = "define void @g(ptr %a) {\n  call void @f(ptr %a, ptr null)\n  ret void\n}";
+    let callee = |convention, [p, q]: [&str; 2]| {
+        format!("define internal {convention}void @f(ptr {p}%p, ptr {q}%q) {{\n  ret void\n}}")
+    };
+    let (first, second) = (["noundef nonnull ", ""], ["", "noundef nonnull "]);
+    for [old, new] in [[callee("", first), callee("", second)], [callee("", first), callee("fastcc ", first)]] {
+        assert_eq!(step("[module]", [&old, &new], [caller; 2]), results(&[("f", "proved"), ("g", "unknown")]));
+    }
+    assert_eq!(step("f", [&callee("", ["", ""]), &callee("", second)], [caller; 2]), results(&[("f", "refuted")]));
+}
+
+#[test]
+fn a_call_may_not_be_dropped_on_a_promise_that_does_not_cover_it() {
+    let callers =
+        ["define void @g() {\n  call void (i8, ...) @f(i8 20)\n  ret void\n}", "define void @g() {\n  ret void\n}"];
+    let pure = "nounwind willreturn memory(none) {\n  ret void\n}";
+    let writes_from_ten = "@x = global i8 0\ndefine internal void @f(i8 noundef %x, ...) {\n  %big = icmp uge i8 %x, 10\n  \
+        br i1 %big, label %set, label %done\nset:\n  store i8 1, ptr @x\n  br label %done\ndone:\n  ret void\n}";
+    for [old, new] in [
+        [
+            writes_from_ten,
+            &format!("@x = global i8 0\ndefine internal void @f(i8 noundef range(i8 0, 10) %x, ...) {pure}"),
+        ],
+        ["define weak void @f(i8 %x, ...) {\n  ret void\n}", &format!("define weak void @f(i8 %x, ...) {pure}")],
+    ] {
+        assert_eq!(step("[module]", [old, new], callers), results(&[("f", "proved"), ("g", "unknown")]));
+    }
+}
+
+#[test]
+fn a_loop_may_have_the_name_of_a_function() {
+    let [old, new] = [TIMES_TWO, SHIFT_TWO].map(|body| function("f", body));
+    assert_eq!(step("g", [&old, &new], [&function("g", TIMES_TWO); 2]), results(&[("f", "refuted")]));
+}

@@ -29,7 +29,7 @@ define i32 @tgt_load_moved(ptr initializes((0, 4)) %p, ptr %q) {
 }
 
 ; Half of the bytes are never written.
-; expect: refuted (memory)
+; expect: unknown (initializes)
 define void @src_half_written(ptr %p) {
   store i16 1, ptr %p
   ret void

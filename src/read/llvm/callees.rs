@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 const PROMISES_OF_PARAMETERS: &[&str] =
     &["captures", "initializes", "nocapture", "nofree", "readnone", "readonly", "returned", "writeonly"];
 pub const DEMANDS: &[&str] = &["nonnull", "noundef", "range"];
+pub const INEXACT: &[&str] = &["available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr"];
 const PROMISES_OF_RESULTS: &[&str] = &["align", "noalias", "nofpclass", "nonnull", "noundef", "range"];
 /// A function may not lean on these to show that it keeps them.
 const PROMISES_TO_END: &[&str] = &["mustprogress", "norecurse", "willreturn"];
@@ -43,6 +44,13 @@ impl<'a> Unit<'a> {
             if !self.has_body(old) || !after.has_body(new) || old.signature != new.signature {
                 continue;
             }
+            // What it promises may rest on what it newly asks, and only a call that stays is held to that.
+            let asks_more = new_demands(old, new).iter().any(|list| !list.is_empty());
+            let has = |names: &[&str]| self.expanded(&old.attributes).any(|it| names.contains(&it.name));
+            let is_replaceable = has(&[marks::REPLACEABLE]) || old.leading.iter().any(|it| INEXACT.contains(&it.name));
+            if is_replaceable || asks_more && has(&["willreturn", "memory", "readnone", "readonly"]) {
+                continue;
+            }
             let mut gains = false;
             let mut joined = |own: &[Attribute<'a>], theirs: &[Attribute<'a>], takes: &dyn Fn(&str) -> bool| {
                 let own: Vec<_> = self.expanded(own).cloned().collect();
@@ -60,6 +68,7 @@ impl<'a> Unit<'a> {
             let parameters = old.parameters.iter().zip(&new.parameters).map(parameter).collect();
             let leading = joined(&old.leading, &new.leading, &|it| PROMISES_OF_RESULTS.contains(&it));
             let is_promise = |it: &str| match it {
+                _ if asks_more => false,
                 "memory" | "readnone" | "readonly" | "writeonly" | "argmemonly" => true,
                 "nofree" | "noreturn" | "nosync" | "nounwind" => true,
                 _ => PROMISES_TO_END.contains(&it) && !self.may_recurse(name),
@@ -79,19 +88,9 @@ impl<'a> Unit<'a> {
     fn adopt_demands(&mut self, after: &Self) {
         for name in &self.module.defined {
             let (Some(old), Some(new)) = (self.module.function(name), after.module.function(name)) else { continue };
-            let added = |(old, new): (&Parameter<'a>, &Parameter<'a>)| {
-                let is_new =
-                    |it: &&Attribute| old.attributes.iter().all(|own| (own.name, &own.args) != (it.name, &it.args));
-                new.attributes
-                    .iter()
-                    .filter(|it| DEMANDS.contains(&it.name))
-                    .filter(is_new)
-                    .cloned()
-                    .collect::<Vec<_>>()
-            };
-            let demands: Vec<_> = old.parameters.iter().zip(&new.parameters).map(added).collect();
+            let demands = new_demands(old, new);
             let is_new = old.signature == new.signature && demands.iter().any(|list| !list.is_empty());
-            if is_new && self.only_calls(name) && after.only_calls(name) {
+            if is_new && !self.is_marked(old, marks::UNSEEN) && self.only_calls(name) && after.only_calls(name) {
                 self.demands.insert(name.clone(), demands);
             }
         }
@@ -113,4 +112,13 @@ impl<'a> Unit<'a> {
         }
         false
     }
+}
+
+/// By parameter.
+fn new_demands<'a>(old: &Function<'a>, new: &Function<'a>) -> Vec<Vec<Attribute<'a>>> {
+    let added = |(old, new): (&Parameter<'a>, &Parameter<'a>)| {
+        let is_new = |it: &&Attribute| old.attributes.iter().all(|own| (own.name, &own.args) != (it.name, &it.args));
+        new.attributes.iter().filter(|it| DEMANDS.contains(&it.name)).filter(is_new).cloned().collect()
+    };
+    old.parameters.iter().zip(&new.parameters).map(added).collect()
 }

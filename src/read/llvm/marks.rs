@@ -4,6 +4,8 @@
 pub const DEFINED: &str = "\"refines-defined\"";
 /// It is local to the module, which uses its address for nothing but calls.
 pub const ONLY_CALLED: &str = "\"refines-only-called\"";
+/// The linker may choose another body for it.
+pub const REPLACEABLE: &str = "\"refines-replaceable\"";
 /// The step cannot have made use of this function's body, or of its callers if it is the one that changed.
 pub const UNSEEN: &str = "\"refines-unseen\"";
 /// It was printed alone, so what it refers to is from an earlier time.

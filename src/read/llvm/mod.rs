@@ -114,7 +114,7 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
 }
 
 fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Content, BadInput> {
-    let settings = |vscale| Settings { release: options.llvm_release.unwrap_or_default(), vscale };
+    let settings = |vscale| Settings { release: options.llvm_release.unwrap_or_default(), vscale, is_before: true };
     let first = match lower_both(units, names, settings(options.vscale.unwrap_or(1)))? {
         Ok(lowered) => lowered,
         Err(unsupported) => return Ok(unsupported),
@@ -165,7 +165,9 @@ fn lower_both(
     names: [&str; 2],
     settings: Settings,
 ) -> Result<Result<[lower::Lowered; 2], Content>, BadInput> {
-    let plain = |side: usize| lower::function(units[side], names[side], settings, Expansions::default());
+    let plain = |side: usize| {
+        lower::function(units[side], names[side], Settings { is_before: side == 0, ..settings }, Expansions::default())
+    };
     // A callee that cannot be lowered must not keep its caller from being checked.
     let expanded =
         || lower::function(units[0], names[0], settings, Expansions::guess(units, names)).or_else(|_| plain(0));

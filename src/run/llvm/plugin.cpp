@@ -56,6 +56,8 @@ class Excerpt final : ValueMaterializer {
     Copy->setUnnamedAddr(F.getUnnamedAddr());
     if (!F.isDeclaration())
       Copy->addFnAttr("refines-defined");
+    if (!F.isDeclaration() && !F.hasExactDefinition())
+      Copy->addFnAttr("refines-replaceable");
     if (!F.isDeclaration() && isOnlyCalled(F))
       Copy->addFnAttr("refines-only-called");
     return Copy;
@@ -261,6 +263,19 @@ public:
       if (Entry == Known.end() || Entry->second.Quick.Body != Now.Body || (!Kept.areAllPreserved() && !Replaced))
         print(F, Now, "After", Pass, U.Kind);
     });
+    // What a function newly asks of its arguments is checked in its callers.
+    if (U.Kind == "(functions)" && !Kept.areAllPreserved())
+      forEach(U, false, [&](Function &F) {
+        for (User *Site : F.users()) {
+          auto *Call = dyn_cast<CallBase>(Site);
+          auto Entry = Call && F.hasLocalLinkage() ? Known.find(Call->getFunction()) : Known.end();
+          if (Entry == Known.end())
+            continue;
+          Hashes Now(*Call->getFunction());
+          if (Entry->second.Quick.Surroundings != Now.Surroundings)
+            print(*Call->getFunction(), Now, "After", Pass, U.Kind);
+        }
+      });
   }
 };
 

@@ -132,6 +132,10 @@ impl Dump {
         range.filter(|range| !range.is_empty()).map(|range| &self.text[range.clone()])
     }
 
+    pub fn has_text_of(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+
     /// Whether a module uses the address of `function` for nothing but calls.
     pub fn only_calls(&self, function: &str) -> bool {
         let addressed = || mentions::addressed(&self.text).into_iter().map(String::from).collect();

@@ -3,7 +3,7 @@
 //! Attribute groups and metadata are numbered afresh, so the text does not depend on the rest of the dump.
 
 use super::dump::{ATTRIBUTES, Dump, Extent};
-use crate::read::llvm::callees::DEMANDS;
+use crate::read::llvm::callees::{DEMANDS, INEXACT};
 use crate::read::llvm::marks;
 use crate::read::llvm::mentions::{self, mentions};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,8 +11,6 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 use std::rc::Rc;
 
-const LINKAGE_OF_DEFINITIONS: &[&str] =
-    &["internal ", "private ", "available_externally ", "linkonce_odr ", "linkonce ", "weak_odr ", "weak "];
 /// How deep callees' bodies are followed.
 const MAX_DEPTH: usize = 4;
 
@@ -102,11 +100,19 @@ pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
 pub fn asks_anew(dumps: [&Dump; 2], function: &str, bodies: &Bodies) -> bool {
     callees(dumps[1], function).into_iter().filter(|&callee| bodies.contains_key(callee)).any(|callee| {
         let [old, new] = dumps.map(|dump| {
-            let parameters = Printed::of(dump.entity(callee)?).head.split_once(callee)?.1;
+            let (start, parameters) = Printed::of(dump.entity(callee)?).head.split_once(callee)?;
             // The bounds of a range follow its name, as the only words that start with a digit or a sign.
             let is_bound = |word: &str| word.starts_with(|first: char| first == '-' || first.is_ascii_digit());
-            let words = parameters.split([' ', ',', '(', ')']);
-            Some(words.filter(|word| DEMANDS.contains(word) || is_bound(word)).collect::<Vec<_>>())
+            let is_demand = |word: &&str| DEMANDS.contains(word) || is_bound(word);
+            let mut depth = 0;
+            let ends_parameter = |c: char| {
+                depth += i32::from(c == '(') - i32::from(c == ')');
+                c == ',' && depth == 1
+            };
+            let parts =
+                parameters.split(ends_parameter).map(|it| it.split([' ', ',', '(', ')']).filter(is_demand).collect());
+            let convention = start.split(' ').filter(|word| word.ends_with("cc")).collect();
+            Some([convention].into_iter().chain(parts).collect::<Vec<Vec<_>>>())
         });
         old.zip(new).is_some_and(|(old, new)| old != new)
     })
@@ -150,7 +156,8 @@ impl<'d> Excerpt<'d> {
         let printed = Printed::of(text);
         let head = printed.head.split_once(' ').map_or("", |(_, rest)| rest);
         self.text += "declare ";
-        self.copy(dump, LINKAGE_OF_DEFINITIONS.iter().find_map(|word| head.strip_prefix(word)).unwrap_or(head));
+        let linked = head.split_once(' ').filter(|(word, _)| printed.is_local() || INEXACT.contains(word));
+        self.copy(dump, linked.map_or(head, |(_, rest)| rest));
         // Even a pass on one function is told of callees that only read or only write.
         let is_plain = |text: &str| text.contains("call ") || text.contains("store ") && text.contains("load ");
         let is_unseen = !reach.is_across_functions && body.is_some_and(|(_, text)| is_plain(text));
@@ -185,6 +192,7 @@ impl<'d> Excerpt<'d> {
         let marks = [
             (marks::DEFINED, is_defined),
             (marks::ONLY_CALLED, printed.is_local() && dump.only_calls(name)),
+            (marks::REPLACEABLE, printed.head.split(' ').nth(1).is_some_and(|word| INEXACT.contains(&word))),
             (marks::UNSEEN, is_unseen),
             (marks::WITHOUT_MODULE, dump.extent == Extent::Functions),
         ];

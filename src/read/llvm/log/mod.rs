@@ -108,7 +108,12 @@ impl<R: BufRead> Log<R> {
             passes.extend(header.is_after.then(|| header.pass.clone()));
             header = Header { is_after: true, pass: Vec::from_iter(passes).join(", "), ..header };
         }
-        if let Some(named) = known.iter().find(|(name, _)| lexer::name(&name[1..]) == header.function()).cloned() {
+        // Some releases name a loop by its first block, which may be the name of a function too.
+        let is_named = |(name, earlier): &&(String, Rc<Dump>)| {
+            lexer::name(&name[1..]) == header.function()
+                && (earlier.has_text_of(&dump) || !excerpt::are_alike([earlier, &dump], name))
+        };
+        if let Some(named) = known.iter().filter(|_| header.is_after && known.len() > 1).find(is_named).cloned() {
             known = [named].into();
         }
         self.left = if header.is_after { known } else { VecDeque::new() };

@@ -79,7 +79,7 @@ const LINKAGE: &[&str] = &[
 const PASSING: &[&str] =
     &["addrspace", "alignstack", "inreg", "nest", "noext", "signext", "swiftasync", "swiftself", "zeroext"];
 
-pub const LOCAL_CONVENTIONS: [&str; 2] = ["fastcc", "coldcc"];
+const LOCAL_CONVENTIONS: [&str; 2] = ["fastcc", "coldcc"];
 
 const FLOAT_CLASSES: &[(&str, u32)] = &[
     ("nan", 3),
@@ -150,6 +150,11 @@ pub struct FunctionAttributes {
 fn is_calling_convention(name: &str) -> bool {
     name.ends_with("cc")
         || ["amdgpu_", "ptx_", "spir_", "aarch64_", "riscv_", "cc", "hhvm"].iter().any(|start| name.starts_with(start))
+}
+
+/// The calling convention among what is written before a result's type, unless it is C's.
+pub(super) fn convention<'a>(leading: &[Attribute<'a>]) -> Option<&'a str> {
+    leading.iter().map(|attribute| attribute.name).find(|&name| is_calling_convention(name) && name != "ccc")
 }
 
 pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {

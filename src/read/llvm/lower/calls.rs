@@ -1,6 +1,6 @@
 //! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
-use super::attributes::{FunctionAttributes, LOCAL_CONVENTIONS, ValueAttributes, has};
+use super::attributes::{FunctionAttributes, ValueAttributes, convention};
 use super::floats::FastMath;
 use super::library::{Familiarity, familiarity};
 use super::metadata::Claims;
@@ -24,6 +24,8 @@ pub struct Site<'s, 'a> {
     pub declared: FunctionAttributes,
     pub flags: FastMath,
     pub claims: Claims<'a>,
+    /// It is marked `tail`, and there may be stack objects for the callee to keep off.
+    pub is_tail: bool,
 }
 
 impl<'s, 'a> Site<'s, 'a> {
@@ -38,10 +40,6 @@ impl<'s, 'a> Site<'s, 'a> {
             .map(|attributes| &attributes.allocation_size)
             .find(|named| !named.is_empty())?;
         named.iter().map(|&at| self.arguments.get(at).copied()).collect()
-    }
-
-    pub fn is_tail(&self) -> bool {
-        self.it.flags.iter().any(|flag| matches!(*flag, "tail" | "musttail"))
     }
 
     pub fn metadata_operands(&self) -> impl Iterator<Item = &'s Metadata<'a>> + use<'s, 'a> {
@@ -79,9 +77,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_as_declared = declaration.is_some_and(|declaration| fits(it, declaration));
         // LLVM gives an intrinsic its own attributes, whatever the file declares.
         let mut site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
-        let agrees =
-            |callee: &Function| LOCAL_CONVENTIONS.iter().all(|it| has(&callee.leading, it) == has(&call.leading, it));
-        if own.is_some_and(agrees) && name.is_some_and(|name| self.unit.only_calls(name)) {
+        if own.is_some_and(|callee| convention(&callee.leading) != convention(&call.leading)) {
+            site.result_attributes.passing.push("in another convention than the callee's".into());
+        } else if name.is_some_and(|name| self.unit.only_calls(name)) {
             site.result_attributes.drop_local_convention();
         }
         let is_plain =
@@ -175,6 +173,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             attributes: self.unit.function_attributes(&it.attributes)?,
             declared: self.unit.function_attributes(declaration.map_or(&[], |declaration| &declaration.attributes))?,
             flags: FastMath::among(call.leading.iter().map(|attribute| attribute.name)),
+            is_tail: self.tail_matters && it.flags.iter().any(|flag| matches!(*flag, "tail" | "musttail")),
             it,
             call,
             arguments,
@@ -210,8 +209,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             is_caught: site.it.opcode == "invoke",
             scan: None,
         };
-        let keeps_tail = self.frame.as_ref().is_none_or(|frame| frame.keeps_tail);
-        call.at_site.deeds.extend((site.is_tail() && keeps_tail).then_some(Deed::TouchesStack));
+        call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
         let frame = self.frame.as_ref().filter(|_| !call.is_caught);
         call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);
         let is_caught_outside = frame.is_some_and(|frame| frame.is_caught)
@@ -233,8 +231,14 @@ impl<'u, 'a> Lowering<'u, 'a> {
             })?);
         }
         for (operand, attributes) in operands.iter_mut().zip(&site.argument_attributes) {
-            if !self.forget_initialized(*operand, attributes, span).is_empty() {
+            // A callee that unwinds need not have written.
+            let is_certain =
+                site.promised().contains(Deed::Unwinds) || attributes.unchecked.iter().any(|it| it == "dead_on_unwind");
+            if is_certain && !self.forget_initialized(*operand, attributes, span).is_empty() {
                 self.assume_once(super::initializes::NOT_READ);
+            } else if !attributes.initializes.is_empty() {
+                call.unchecked.push(format!("initializes{:?}", attributes.initializes));
+                self.graph.doubts.push("`initializes` on a call that may unwind is not modelled".into());
             }
             if let Some(ty) = &attributes.byval {
                 *operand = self.copy_of(*operand, ty, span)?;

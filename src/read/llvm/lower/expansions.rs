@@ -6,7 +6,7 @@
 use super::attributes::has;
 use super::calls::fits;
 use crate::read::llvm::Unit;
-use crate::read::llvm::syntax::{Function, Instruction, ValueKind};
+use crate::read::llvm::syntax::{Function, Instruction, Metadata, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -105,6 +105,27 @@ fn instructions<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f 
     function.blocks.iter().flat_map(|block| &block.instructions)
 }
 
+fn reference<'a>(node: &Metadata<'a>) -> Option<&'a str> {
+    if let Metadata::Reference(id) = node { Some(id) } else { None }
+}
+
+fn attached<'i, 'a>(it: &'i Instruction<'a>, kind: &'i str) -> impl Iterator<Item = &'i Metadata<'a>> {
+    it.metadata.iter().filter(move |attachment| attachment.kind == kind).map(|attachment| &attachment.node)
+}
+
+/// Each call has its own variables, which it may give their own types. In place, the calls of a loop share them.
+fn retypes_a_local(callee: &Function) -> bool {
+    let locals = callee.blocks[0].instructions.iter().filter(|it| it.opcode == "alloca");
+    locals.filter_map(|it| it.name.as_ref()).any(|local| {
+        let is_to_it = |it: &&Instruction| {
+            it.operands.last().is_some_and(|to| matches!(&to.kind, ValueKind::Local(name) if name == local))
+        };
+        let accesses = instructions(callee).filter(is_to_it);
+        let mut tags = accesses.flat_map(|it| attached(it, "tbaa")).map(reference);
+        tags.next().is_some_and(|first| tags.any(|tag| tag != first))
+    })
+}
+
 fn token(it: &Instruction) -> Option<Token> {
     let name = it.callee_name();
     let is_noise = matches!(it.opcode, "phi" | "alloca" | "ret") || it.opcode == "br" && it.operands.is_empty();
@@ -174,6 +195,13 @@ impl<'u, 'a> Search<'u, 'a> {
         Some((callee, new == 0))
     }
 
+    fn members(&self, list: &Metadata<'a>) -> Vec<&'a str> {
+        match reference(list).map_or(Some(list), |id| self.unit.module.metadata.get(id)) {
+            Some(Metadata::Tuple(items)) => items.iter().filter_map(reference).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether the body, in place of the call, does just what the call does.
     fn can_expand(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
         let is_replaceable = has(&callee.leading, "weak") || has(&callee.leading, "linkonce");
@@ -187,11 +215,24 @@ impl<'u, 'a> Search<'u, 'a> {
             |start: &str| instructions(callee).filter_map(Instruction::callee_name).any(|name| name.starts_with(start));
         let sees_frame = ["llvm.returnaddress", "llvm.frameaddress", "llvm.addressofreturn", "llvm.stack"].map(calls);
         // Scopes that nothing declares would claim too much of a call that is made twice.
-        let has_loose_scopes = !calls("llvm.experimental.noalias.scope.decl")
-            && instructions(callee).flat_map(|it| &it.metadata).any(|attachment| attachment.kind == "alias.scope");
+        let declaring =
+            instructions(callee).filter(|it| it.callee_name() == Some("llvm.experimental.noalias.scope.decl"));
+        let lists = declaring.filter_map(|it| match &it.operands.first()?.kind {
+            ValueKind::Metadata(list) => Some(&**list),
+            _ => None,
+        });
+        let declared: Vec<_> = lists.flat_map(|list| self.members(list)).collect();
+        let claimed =
+            instructions(callee).flat_map(|it| attached(it, "alias.scope")).flat_map(|list| self.members(list));
+        let has_loose_scopes = claimed.into_iter().any(|scope| !declared.contains(&scope));
         let site = call.call.as_deref().expect("it names a callee");
         fits(call, callee)
-            && !(is_replaceable || copies || grows_stack || has_loose_scopes || sees_frame.contains(&true))
+            && !(is_replaceable
+                || copies
+                || grows_stack
+                || has_loose_scopes
+                || retypes_a_local(callee)
+                || sees_frame.contains(&true))
             && !callee.signature.variadic
             && site.bundles.is_empty()
             && self.unit.function_attributes(&callee.attributes).is_ok()

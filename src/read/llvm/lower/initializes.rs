@@ -1,37 +1,50 @@
 //! `initializes` on a function's own arguments.
 //!
 //! It is modelled by making the bytes poison on entry. That says too much, since the attribute is only about reads
-//! through the argument. So it is left out wherever the code plainly keeps the promise.
+//! through the argument. So it is left out wherever the code plainly keeps the promise, and otherwise from `before`.
 
 use super::Lowering;
-use crate::graph::{BlockId, Effect, Exit, Graph, NodeId, Op};
+use crate::graph::{BlockId, Effect, Exit, Graph, Node, NodeId, Op, Scalar};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 type Bytes = Range<i128>;
 
+pub const NOT_READ: &str = "a callee does not read the bytes that it `initializes` through other pointers first";
+
 impl Lowering<'_, '_> {
     pub(super) fn settle_initializes(&mut self) {
-        let mut kept = FxHashSet::default();
+        let gives_pointer = |node: &&Node| match node.op {
+            Op::Effect(Effect::Call(_) | Effect::Copy { .. }) => true,
+            Op::Input(_) | Op::Global(_) | Op::Effect(Effect::Load(_)) => {
+                node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_)))
+            }
+            _ => false,
+        };
+        let mut dropped = Vec::new();
         for &claim in &self.initialized {
-            match is_written_first(&self.graph, claim, &self.initialized) {
-                true => kept.extend([claim]),
-                false if self.graph.inputs.len() == 1 && self.graph.globals.is_empty() => {}
-                false => {
-                    self.graph.doubts.push("other pointers may read what `initializes` is about".into());
-                    self.graph.assumptions.push(NOT_READ.into());
+            match written_first(&self.graph, claim, &self.initialized) {
+                Ok(()) => dropped.push(claim),
+                Err(Breach::Read) if self.graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
+                Err(_) => {
+                    self.graph.doubts.push("`initializes` is not modelled exactly".into());
+                    dropped.extend(self.settings.is_before.then_some(claim));
                 }
             }
         }
-        self.graph.assumptions.dedup();
-        self.graph.blocks[Graph::ENTRY].nodes.retain(|node| !kept.contains(node));
-        for claim in kept {
+        self.graph.blocks[Graph::ENTRY].nodes.retain(|node| !dropped.contains(node));
+        for claim in dropped {
             (self.graph.nodes[claim].op, self.graph.nodes[claim].operands) = (Op::Join, Vec::new());
         }
     }
 }
 
-pub const NOT_READ: &str = "what `initializes` is about is not read through other pointers before it is written";
+#[derive(PartialEq, Eq)]
+enum Breach {
+    Read,
+    /// The function may return without having written them, or lets the pointer out.
+    Unwritten,
+}
 
 fn constant(graph: &Graph, node: NodeId) -> Option<i128> {
     if let Op::Constant(bits) = &graph.nodes[node].op { bits.to_i128() } else { None }
@@ -52,8 +65,8 @@ fn step(graph: &Graph, node: NodeId) -> Option<i128> {
 }
 
 /// Whether on every path the bytes of `claim` are written through its pointer before that can be used to read them.
-fn is_written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> bool {
-    let Op::Effect(Effect::Forget { start, length }) = graph.nodes[claim].op else { return false };
+fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), Breach> {
+    let Op::Effect(Effect::Forget { start, length }) = graph.nodes[claim].op else { return Err(Breach::Unwritten) };
     let all: Bytes = start.into()..i128::from(start) + i128::from(length);
     let mut offsets = FxHashMap::from_iter([(graph.nodes[claim].operands[0], 0)]);
     let mut pending: Vec<(BlockId, Vec<Bytes>)> = vec![(Graph::ENTRY, vec![all])];
@@ -94,8 +107,11 @@ fn is_written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> bool {
             };
             let uses = node.operands.iter().filter(|operand| offsets.contains_key(operand)).count();
             let meets = |read: &Bytes| unwritten.iter().any(|open| open.start < read.end && read.start < open.end);
-            if uses > written.iter().chain(&read).count() || read.as_ref().is_some_and(meets) {
-                return false;
+            if uses > written.iter().chain(&read).count() {
+                return Err(Breach::Unwritten);
+            }
+            if read.as_ref().is_some_and(meets) {
+                return Err(Breach::Read);
             }
             if let Some(written) = written {
                 let parts =
@@ -105,11 +121,11 @@ fn is_written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> bool {
         }
         if !unwritten.is_empty() {
             if matches!(graph.blocks[block].exit, Exit::Return(_)) || seen.len() > graph.nodes.len() {
-                return false;
+                return Err(Breach::Unwritten);
             }
             let next = graph.blocks[block].exit.successors().into_iter().map(|next| (next, unwritten.clone()));
             pending.extend(next.filter(|state| seen.insert(state.clone())));
         }
     }
-    true
+    Ok(())
 }

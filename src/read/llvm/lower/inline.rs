@@ -19,8 +19,6 @@ pub struct Frame {
     pub instance: usize,
     /// What the calls in it are promised not to do, because the call that it stands for is.
     pub never: EnumSet<Deed>,
-    /// The calls around it are all marked `tail`, so such a mark in it still holds.
-    pub keeps_tail: bool,
     /// An `invoke` around it catches what is thrown.
     pub is_caught: bool,
     /// Where control goes on, and the blocks that lead there with the result or else the exception.
@@ -39,6 +37,7 @@ struct Locals<'a> {
     result_attributes: ValueAttributes<'a>,
     returned: Option<NodeId>,
     expansions: Expansions,
+    tail_matters: bool,
 }
 
 /// How an expanded call ends.
@@ -57,6 +56,7 @@ impl<'a> Lowering<'_, 'a> {
         swap(&mut self.result_attributes, &mut locals.result_attributes);
         swap(&mut self.returned, &mut locals.returned);
         swap(&mut self.expansions, &mut locals.expansions);
+        swap(&mut self.tail_matters, &mut locals.tail_matters);
     }
 
     /// Gives the result. For an `invoke`, it leaves in `ending` how the body ended.
@@ -71,13 +71,16 @@ impl<'a> Lowering<'_, 'a> {
         let (span, start) = (site.it.span, self.block.expect("a call is in a block"));
         let promises_more = !(site.promised() - Deed::Unwinds).is_empty()
             || site.claims.aliasing != Default::default()
+            || site.flags.names().next().is_some()
+            || site.argument_attributes.iter().any(|it| !it.unchecked.is_empty())
+            || callee.blocks.iter().flat_map(|block| block.instructions.last()).any(|it| it.opcode == "resume")
             || site
                 .argument_attributes
                 .iter()
                 .any(|it| it.noalias || !it.never.is_empty() || !it.initializes.is_empty());
         self.graph.doubts.extend(promises_more.then(|| format!("what `@{name}` promises may excuse this")));
         let mut attributes = self.unit.function_attributes(&callee.attributes)?;
-        attributes.must_progress |= self.attributes.must_progress || site.promised().contains(Deed::NeverReturns);
+        attributes.must_progress |= site.promised().contains(Deed::NeverReturns);
         let outer = self.frame.take();
         let never = site.promised() & Deed::Unwinds;
         let is_invoke = site.it.opcode == "invoke";
@@ -85,7 +88,6 @@ impl<'a> Lowering<'_, 'a> {
         self.frame = Some(Frame {
             instance: self.instances,
             never: never | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.never),
-            keeps_tail: site.is_tail() && outer.as_ref().is_none_or(|outer| outer.keeps_tail),
             is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
             next: self.graph.add_block(self.graph.blocks[start].name.clone(), span),
             returns: Vec::new(),
@@ -93,7 +95,8 @@ impl<'a> Lowering<'_, 'a> {
         });
         let names = callee.parameters.iter().map(|parameter| parameter.name.clone());
         let values = names.zip(site.arguments.iter().copied()).collect();
-        let mut locals = Locals { values, attributes, expansions, ..Locals::default() };
+        // Unless this call has the mark too, one in the body is not about the caller's stack.
+        let mut locals = Locals { values, attributes, expansions, tail_matters: site.is_tail, ..Locals::default() };
         self.exchange(&mut locals);
         let objects = self.body(callee, start, span)?;
         self.exchange(&mut locals);

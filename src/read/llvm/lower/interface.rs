@@ -33,7 +33,13 @@ impl Interface {
             ("allockind", !own.allocation_kind.is_empty()),
         ];
         unchecked.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0.into()));
+        let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
+        let has_special_store =
+            all.any(|it| it.opcode == "store" && it.flags.iter().any(|flag| matches!(*flag, "volatile" | "atomic")));
         for (at, attributes) in parameters.iter().enumerate() {
+            // Such a store is UB as the first write.
+            let ranges = attributes.initializes.iter().filter(|_| has_special_store);
+            unchecked.extend(ranges.map(|range| format!("initializes{range:?} (argument {})", at + 1)));
             unchecked.extend(attributes.unchecked.iter().map(|promise| format!("{promise} (argument {})", at + 1)));
         }
         Self {

@@ -140,7 +140,7 @@ impl<'a> Lowering<'_, 'a> {
         let pointers = if name.starts_with("memset") { &[to][..] } else { &[to, from] };
         for &pointer in pointers {
             self.require_pointer(pointer, span)?;
-            if site.is_tail() {
+            if site.is_tail {
                 self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
             }
         }

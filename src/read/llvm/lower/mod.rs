@@ -51,6 +51,8 @@ pub struct Lowered {
 pub struct Settings {
     pub release: Release,
     pub vscale: u32,
+    /// Only `before` may lose a promise.
+    pub is_before: bool,
 }
 
 pub enum Failure {
@@ -92,6 +94,8 @@ struct Lowering<'u, 'a> {
     /// In the order of the graph's globals.
     globals: IndexSet<Name<'a>>,
     has_private_variable: bool,
+    /// A call that is marked `tail` has something on the stack to keep off.
+    tail_matters: bool,
     /// What `initializes` says of the function's own arguments.
     initialized: Vec<NodeId>,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
@@ -133,6 +137,9 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
         globals: IndexSet::new(),
         extents: RefCell::default(),
         has_private_variable: false,
+        tail_matters: function.signature.variadic
+            || function.parameters.iter().any(|parameter| attributes::has(&parameter.attributes, "byval"))
+            || function.blocks.iter().flat_map(|block| &block.instructions).any(|it| it.opcode == "alloca"),
         initialized: Vec::new(),
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
