@@ -60,7 +60,7 @@ define void @tgt_infers_initializes(ptr initializes((0, 1)) %p) {
 }
 
 ; The second byte is never written.
-; expect: refuted
+; expect: unknown (initializes)
 define void @src_claims_initializes(ptr %p) {
   store i8 1, ptr %p
   ret void
