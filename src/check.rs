@@ -1,5 +1,7 @@
 //! Takes one pair through encoding, proving and replay, to its verdict.
 
+mod rule;
+
 use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
 use crate::graph::{Flow, Graph};
 use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover};
@@ -47,16 +49,7 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
         Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
-        Content::Rule(graphs) => match check_graphs(graphs, settings, &mut solver, deadline) {
-            finding if finding.vacuous => Finding::because(
-                Verdict::Unknown,
-                "before has undefined behaviour on every input, so the rule says nothing",
-            ),
-            finding if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => {
-                identical(stated_assumptions(graphs))
-            }
-            finding => finding,
-        },
+        Content::Rule(rule) => rule::check(rule, settings, &mut solver, deadline),
         Content::Function(variants) if variants.iter().all(prove::are_identical) => {
             identical(stated_assumptions(&variants[0]))
         }

@@ -1,6 +1,9 @@
 //! The binary floating-point formats: IEEE 754's, and bfloat.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum FloatFormat {
     Half,
     BFloat,

@@ -1,8 +1,24 @@
 //! A translation validator: it proves that a compiler's graph after a rewrite refines the one before, or shows an input
 //! on which it does not.
 //!
-//! The only public item is the command line's entry point. `docs/architecture.md` is the map of the rest.
+//! Parse or build a [`Pair`], and [check](Pair::check) it:
+//!
+//! ```
+//! use refines::{Graph, Options, Pair, Verdict};
+//!
+//! let [before, after] = [("divs", "2"), ("shrs", "1")].map(|(operation, amount)| {
+//!     let mut graph = Graph::new();
+//!     let (x, amount) = (graph.input("x", "i32"), graph.literal("i32", amount));
+//!     let half = graph.node("i32", operation, &[&x, &amount]);
+//!     graph.output(&half);
+//!     graph
+//! });
+//! let outcome = Pair::new("halve", &before, &after)?.check(&Options::default());
+//! assert_eq!(outcome.verdict(), Verdict::Refuted);
+//! # Ok::<(), refines::Error>(())
+//! ```
 
+mod api;
 mod bits;
 mod check;
 mod cli;
@@ -20,4 +36,5 @@ mod source;
 mod term;
 mod witness;
 
+pub use api::{Counterexample, Error, Graph, Options, Outcome, Pair, Value, Verdict};
 pub use cli::main;

@@ -59,6 +59,11 @@ impl<'a> Sexp<'a> {
         Err(Diagnostic::new(span, "the expression is not complete"))
     }
 
+    /// Whether `text` holds only spaces and comments.
+    pub fn is_blank(text: &str) -> bool {
+        Token::lexer(text).next().is_none()
+    }
+
     pub fn atom(&self) -> Option<&'a str> {
         match self.shape {
             Shape::Atom(text) => Some(text),

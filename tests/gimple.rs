@@ -200,7 +200,10 @@ fn what_is_not_understood_is_named() {
 fn ordinary_files_give_neither_a_refutation_nor_a_vacuous_proof() {
     let files = [
         ("static int nextID; int f(void) { nextID = 5; int t = 2; return nextID + t; }", "-O2"),
-        ("unsigned long strlen(const char *); int f(void) { const char *s = \"abc\"; return strlen(s); }", "-fno-builtin-printf"),
+        (
+            "unsigned long strlen(const char *); int f(void) { const char *s = \"abc\"; return strlen(s); }",
+            "-fno-builtin-printf",
+        ),
     ];
     for (text, option) in files {
         let found = run(&Scratch::with(&[("f.c", text)]), &["gcc", "-O2", option, "-c", "f.c"]);

@@ -21,6 +21,9 @@ pub const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Add the operations that this file defines; may be repeated
+    #[arg(long, value_name = "FILE", global = true)]
+    encodings: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -34,6 +37,10 @@ pub enum Command {
     /// Put JSON reports together, and write them in any format
     #[command(after_help = EXIT_STATUS)]
     Report(Merge),
+    /// Print the pairs of any input as `.graph` rules or as JSON
+    Convert(super::convert::Convert),
+    /// List the operations that are encoded, or show the definition of one
+    Ops(super::encodings::Ops),
     /// Print the script that completes this program's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -156,9 +163,11 @@ pub fn description() -> clap::Command {
     Arguments::command()
 }
 
-pub fn parse() -> Command {
+/// The command, and the files of `--encodings`.
+pub fn parse() -> (Command, Vec<PathBuf>) {
     let ours = std::env::args_os().take_while(|argument| argument != "--").map(with_two_dashes);
-    Arguments::parse_from(ours.chain(std::env::args_os().skip_while(|argument| argument != "--"))).command
+    let parsed = Arguments::parse_from(ours.chain(std::env::args_os().skip_while(|argument| argument != "--")));
+    (parsed.command, parsed.encodings)
 }
 
 /// LLVM's tools take long options with one dash, and so do people's alive-tv commands.
@@ -166,6 +175,7 @@ fn with_two_dashes(argument: OsString) -> OsString {
     let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
     let is_ours = |name: &str| {
         let mut options = Arguments::command();
+        options.build();
         let options = options.get_subcommands_mut().flat_map(|command| command.get_arguments());
         options.flat_map(|option| option.get_long_and_visible_aliases()).flatten().any(|long| long == name)
     };

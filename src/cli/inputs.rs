@@ -57,7 +57,9 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 fn is_ours(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours)) || dump_name(path).is_some()
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours))
+        || dump_name(path).is_some()
+        || path.to_string_lossy().ends_with(".graph.json")
 }
 
 /// For a file that GCC's `-fdump-tree-all` wrote.

@@ -2,7 +2,9 @@
 
 mod arguments;
 mod checking;
+mod convert;
 mod delivery;
+mod encodings;
 mod inputs;
 
 use crate::read::Pairs;
@@ -26,10 +28,16 @@ enum Status {
 
 /// Runs the `refines` command with this process's arguments. It forks, so the process must have only one thread.
 pub fn main() -> ExitCode {
-    let status = match arguments::parse() {
+    let (command, encodings) = arguments::parse();
+    if !encodings::load(&encodings) {
+        return ExitCode::from(Status::BadInput as u8);
+    }
+    let status = match command {
         Command::Check(arguments) => check(&arguments),
         Command::Run(arguments) => run(&arguments),
         Command::Report(arguments) => merge(&arguments),
+        Command::Convert(arguments) => convert::convert(&arguments),
+        Command::Ops(arguments) => encodings::ops(&arguments),
         Command::Completions { shell } => print(|out| {
             clap_complete::generate(shell, &mut arguments::description(), "refines", out);
             Ok(())

@@ -8,11 +8,15 @@ use super::{Lane, Scenario, Side};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{MAX_WIDTH, OBJECT_BITS, PROVENANCE_BITS, PointerType};
-use crate::ops::{Library, arithmetic};
+use crate::ops::{Helper, Library, arithmetic};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
 use crate::term::{Op, Substitution, TermId, Terms, Usual};
 use std::borrow::Cow;
+
+/// The user's definitions may recurse or repeat without end.
+const MAX_HELPER_DEPTH: u32 = 1024;
+const MAX_CUSTOM_STEPS: u32 = 1 << 18;
 
 type Form = Sexp<'static>;
 type Evaluated<T> = Result<T, Diagnostic>;
@@ -40,6 +44,10 @@ pub struct Evaluator<'a, 'm, 'w> {
     names: Vec<(&'static str, Item<'a>)>,
     /// Where the names of the helper being evaluated start.
     frame: usize,
+    /// The expression is from the user's files.
+    pub is_custom: bool,
+    depth: u32,
+    custom_steps: u32,
 }
 
 fn fail<T>(span: Span, message: impl Into<String>) -> Evaluated<T> {
@@ -75,6 +83,9 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             site,
             names: Vec::with_capacity(32),
             frame: 0,
+            is_custom: false,
+            depth: 0,
+            custom_steps: 0,
         }
     }
 
@@ -137,13 +148,25 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
     }
 
     fn evaluate(&mut self, form: &Form) -> Evaluated<Item<'a>> {
+        if !self.is_custom {
+            return self.evaluate_freely(form);
+        }
+        self.custom_steps += 1;
+        if self.custom_steps > MAX_CUSTOM_STEPS || self.depth > MAX_HELPER_DEPTH {
+            return fail(form.span, "this repeats or recurses too often");
+        }
+        super::deeper(|| self.evaluate_freely(form))
+    }
+
+    fn evaluate_freely(&mut self, form: &Form) -> Evaluated<Item<'a>> {
         if let Some(atom) = form.atom() {
             return self.atom(atom).map_or_else(|| fail(form.span, format!("`{atom}` is not defined")), Ok);
         }
         let Some((head, args)) = form.form() else { return fail(form.span, "expected `(OPERATOR ...)`") };
         match (head, args) {
             ("let", [bindings, body]) => self.scoped(|this| {
-                bindings.list().unwrap_or_default().iter().try_for_each(|binding| this.bind(binding))?;
+                let Some(bindings) = bindings.list() else { return fail(bindings.span, "expected a list of bindings") };
+                bindings.iter().try_for_each(|binding| this.bind(binding))?;
                 this.evaluate(body)
             }),
             ("ite", [condition, then, otherwise]) => match self.evaluate(condition)? {
@@ -219,14 +242,10 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         {
             return Ok(Item::Number(number));
         }
-        if let Some(helper) = Library::built_in().helper(head).filter(|helper| helper.parameters.len() == items.len()) {
-            return self.scoped(|this| {
-                let big_endian = this.atom("big-endian");
-                this.frame = this.names.len();
-                this.names.extend(big_endian.map(|item| ("big-endian", item)));
-                this.names.extend(helper.parameters.iter().copied().zip(items.iter().cloned()));
-                this.evaluate(&helper.body)
-            });
+        if let Some(helper) =
+            Library::get().helper(head, self.is_custom).filter(|it| it.parameters.len() == items.len())
+        {
+            return self.call(head, helper, items, span);
         }
         let term = |this: &mut Self| {
             this.on_widths(head, items)
@@ -236,6 +255,24 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         };
         let item = self.on_lanes(head, items).or_else(|| term(self).map(Item::Term));
         item.map_or_else(|| fail(span, format!("`{head}` is not an operator for these operands")), Ok)
+    }
+
+    fn call(&mut self, name: &str, helper: &Helper, items: &[Item<'a>], span: Span) -> Evaluated<Item<'a>> {
+        let was_custom = std::mem::replace(&mut self.is_custom, helper.is_custom);
+        self.depth += 1;
+        let item = self.scoped(|this| {
+            let big_endian = this.atom("big-endian");
+            this.frame = this.names.len();
+            this.names.extend(big_endian.map(|item| ("big-endian", item)));
+            this.names.extend(helper.parameters.iter().copied().zip(items.iter().cloned()));
+            this.evaluate(&helper.body)
+        });
+        (self.is_custom, self.depth) = (was_custom, self.depth - 1);
+        // An error of the user's is shown in the user's file.
+        match item {
+            Err(error) if was_custom && !helper.is_custom => fail(span, format!("in `{name}`, {}", error.message)),
+            item => item,
+        }
     }
 
     /// The operators that know of lanes, poison and undef.
@@ -366,7 +403,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("bit", [item, index]) => slice(item.term()?, index.number()?, index.number()?),
             ("concat", [_, ..]) => Some(terms.concat(items.iter().map(Item::term).collect::<Option<Vec<_>>>()?)),
             ("any", _) => Some(terms.any(items.iter().map(|item| self.at_width(item, 1)).collect::<Option<Vec<_>>>()?)),
-            ("ite", [condition, arms @ ..]) => {
+            ("ite", [condition, arms @ ..]) if arms.len() == 2 => {
                 let arms = self.alike(arms)?;
                 Some(terms.ite(self.at_width(condition, 1)?, arms[0], arms[1]))
             }

@@ -20,6 +20,7 @@ mod operation;
 mod problem;
 mod promises;
 mod survey;
+mod trial;
 mod twins;
 mod unknowns;
 mod world;
@@ -29,6 +30,7 @@ pub use execute::Mediator;
 pub use machine::Run;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;
+pub use trial::try_out;
 pub use unknowns::{Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};

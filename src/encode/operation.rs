@@ -6,14 +6,26 @@ use super::unknowns::{Site, Step};
 use super::{Lane, Obstacle, Value};
 use crate::graph::{Operation, Type};
 use crate::ops::{Definition, Library, Parameter};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 pub fn apply(machine: &mut Machine, site: Site, operation: &Operation, operands: &[Value]) -> Result<Value, Obstacle> {
+    let definition = Library::get().operation(&operation.name).expect("readers emit only what is defined");
+    evaluate(machine, site, definition, operation, operands)
+        .map_err(|error| Obstacle::Unsupported(format!("in `{}`: {}", definition.name, error.message)))
+}
+
+/// An error has its place in the definition.
+pub fn evaluate(
+    machine: &mut Machine,
+    site: Site,
+    definition: &Definition,
+    operation: &Operation,
+    operands: &[Value],
+) -> Result<Value, Diagnostic> {
     let graph = machine.graph;
     let (terms, node) = (machine.terms, &graph.nodes[site.node]);
-    let definition = Library::built_in().operation(&operation.name).expect("readers emit only what is defined");
     let types: Vec<_> = node.operands.iter().map(|&operand| Some(&graph.nodes[operand].ty)).collect();
-    let binding = definition.bind(operation, &types, &node.ty).map_err(Obstacle::Unsupported)?;
+    let binding = definition.bind(operation, &types, &node.ty).map_err(|why| Diagnostic::new(Span::default(), why))?;
     let (scalars, results) = (node.ty.lanes(), definition.results.len());
     let count = scalars.len().checked_div(results).unwrap_or(1);
     let mut value: Value = smallvec::smallvec![Lane::defined(terms, terms.bool(false)); scalars.len()];
@@ -29,26 +41,22 @@ pub fn apply(machine: &mut Machine, site: Site, operation: &Operation, operands:
             evaluator.define(name, Item::Number(number));
         }
         binding.formats.iter().for_each(|&(name, format)| evaluator.define(name, Item::Format(format)));
-        evaluator.pointer_type = binding.pointer;
+        (evaluator.pointer_type, evaluator.is_custom) = (binding.pointer, definition.is_custom);
         define_operands(&mut evaluator, definition, operation, operands, &types, lane);
-        let mut evaluate = || -> Result<(), Diagnostic> {
-            definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
-            for (result, expression) in definition.values.iter().enumerate() {
-                let at = result * count + lane;
-                if definition.moves {
-                    value[at] = evaluator.moved(expression, scalars[at].width())?;
-                    continue;
-                }
-                value[at].bits = evaluator.term(expression, scalars[at].width())?;
-                value[at].poison = match definition.poison.get(result).or(definition.poison.first()) {
-                    Some(condition) => evaluator.term(condition, 1)?,
-                    None => evaluator.operand_poison,
-                };
+        definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
+        for (result, expression) in definition.values.iter().enumerate() {
+            let at = result * count + lane;
+            if definition.moves {
+                value[at] = evaluator.moved(expression, scalars[at].width())?;
+                continue;
             }
-            hazards.extend(definition.ub.as_ref().map(|condition| evaluator.term(condition, 1)).transpose()?);
-            Ok(())
-        };
-        evaluate().map_err(|error| Obstacle::Unsupported(format!("in `{}`: {}", definition.name, error.message)))?;
+            value[at].bits = evaluator.term(expression, scalars[at].width())?;
+            value[at].poison = match definition.poison.get(result).or(definition.poison.first()) {
+                Some(condition) => evaluator.term(condition, 1)?,
+                None => evaluator.operand_poison,
+            };
+        }
+        hazards.extend(definition.ub.as_ref().map(|condition| evaluator.term(condition, 1)).transpose()?);
     }
     machine.hazard(terms.any(hazards));
     Ok(value)

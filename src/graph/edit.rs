@@ -40,7 +40,7 @@ impl Graph {
     pub fn matters(&self, node: NodeId) -> bool {
         match &self.nodes[node].op {
             Op::Encoded(operation) => {
-                Library::built_in().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
+                Library::get().operation(&operation.name).is_none_or(|definition| !definition.is_pure())
             }
             Op::Effect(effect) => !effect.is_pure(),
             Op::Global(_)

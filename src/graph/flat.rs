@@ -2,6 +2,7 @@
 //!
 //! The block lists them in one order that they may run in.
 
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -9,7 +10,8 @@ index_vec::define_index_type! {
     pub struct StepId = u32;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Flat {
     /// Operands: an address, and whether the access happens. Gives a vector of bytes.
     Load(FlatAccess),
@@ -21,7 +23,8 @@ pub enum Flat {
     Output(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FlatAccess {
     pub size: u32,
     /// It is UB unless the address leaves the remainder `skew` when divided by `alignment`.
@@ -33,7 +36,8 @@ pub struct FlatAccess {
     pub has_alias_facts: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Area {
     Anywhere,
     /// Within the object that has this number on both sides, and so apart from other objects.
@@ -45,7 +49,8 @@ pub enum Area {
     Scratch,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Order {
     pub step: StepId,
     /// The earlier steps that may also run after this one, in rising order.

@@ -3,6 +3,7 @@
 //! It says how values flow, not what operations mean; that is in `encodings/`.
 
 mod check;
+mod check_effects;
 mod edit;
 mod effects;
 mod flat;
@@ -27,6 +28,7 @@ use crate::bits::Bits;
 use crate::source::{Source, Span};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -69,7 +71,8 @@ pub struct Graph {
 }
 
 /// What operations may depend on besides their operands.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Target {
     pub big_endian: bool,
     /// Loading from a stack object outside its lifetime gives poison instead of being UB.
@@ -151,6 +154,11 @@ pub enum Exit {
         default: Option<BlockId>,
     },
     Unreachable,
+}
+
+/// Such a field is left out when a part of a graph is written as JSON.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Graph {

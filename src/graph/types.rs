@@ -1,6 +1,7 @@
 //! The types of values in a graph.
 
 use crate::float_format::FloatFormat;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
 
@@ -16,14 +17,16 @@ pub const OBJECT_AT_ZERO: u16 = 1;
 /// The rest of the provenance says which argument a pointer was derived from.
 pub const MAX_POINTER_ARGUMENTS: usize = 254;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Scalar {
     Int(u32),
     Float(FloatFormat),
     Pointer(PointerType),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PointerType {
     pub space: u32,
     /// Of its address.
@@ -32,12 +35,17 @@ pub struct PointerType {
 }
 
 /// A value is a flat list of scalars, its lanes; the type says how they are grouped.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Type {
     Scalar(Scalar),
     Vector(u32, Scalar),
     /// A structure, an array, or the several results of one node.
     Aggregate(Arc<[Type]>),
+}
+
+impl PointerType {
+    pub const PLAIN: Self = Self { space: 0, bits: 64, null_is_valid: false };
 }
 
 impl Scalar {
@@ -91,6 +99,15 @@ impl Type {
             Self::Scalar(scalar) | Self::Vector(_, scalar) => vec![*scalar; self.lane_count()],
             Self::Aggregate(fields) => fields.iter().flat_map(Self::lanes).collect(),
         }
+    }
+
+    /// How many bytes a scalar or a vector takes in memory.
+    pub fn stored_size(&self) -> Option<u64> {
+        let bits = match self.element()? {
+            Scalar::Pointer(pointer) => pointer.bits,
+            other => other.width(),
+        };
+        Some((u64::from(bits) * self.lane_count() as u64).div_ceil(8))
     }
 
     /// A field of an aggregate, with the index of its first lane.

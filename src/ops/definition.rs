@@ -2,7 +2,7 @@
 
 use super::Pattern;
 use crate::sexp::Sexp;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 type Form = Sexp<'static>;
 
@@ -24,6 +24,8 @@ pub struct Definition {
     pub ub: Option<Form>,
     /// The one value is a lane of an operand, poison or not as that is.
     pub moves: bool,
+    /// It is from the user's files.
+    pub is_custom: bool,
 }
 
 #[derive(Debug)]
@@ -39,6 +41,8 @@ pub enum Parameter {
 pub struct Helper {
     pub parameters: Vec<&'static str>,
     pub body: Form,
+    pub span: Span,
+    pub is_custom: bool,
 }
 
 impl Definition {
@@ -62,8 +66,15 @@ impl Definition {
             poison: Vec::new(),
             ub: None,
             moves: false,
+            is_custom: false,
         };
+        let mut seen = Vec::new();
         for clause in clauses {
+            let kind = clause.form().map(|(head, _)| if head == "moves" { "value" } else { head });
+            if kind != Some("let") && seen.contains(&kind) {
+                return Err(Diagnostic::new(clause.span, "there is already a clause that says this"));
+            }
+            seen.push(kind);
             match clause.form() {
                 Some(("flags", names)) => definition.flags = words(names)?,
                 Some(("modes", names)) => definition.modes = words(names)?,
@@ -84,6 +95,15 @@ impl Definition {
         if definition.values.len() != definition.results.len() {
             return Err(expected(form, "a `value` clause with one expression for each result"));
         }
+        if definition.poison.len() > usize::from(!definition.moves)
+            && (definition.moves || definition.poison.len() != definition.results.len())
+        {
+            return Err(expected(form, "one `poison` condition, or one for each result; with `moves`, none"));
+        }
+        let after_many = definition.parameters.iter().skip_while(|(_, it)| !matches!(it, Parameter::Many(_))).skip(1);
+        if after_many.into_iter().any(|(_, it)| !matches!(it, Parameter::Numbers)) {
+            return Err(expected(form, "no operand after a `many` parameter"));
+        }
         Ok(definition)
     }
 
@@ -101,7 +121,7 @@ impl Helper {
     pub(super) fn parse(form: &Form) -> Result<Self, Diagnostic> {
         match form.form() {
             Some(("define", [head, body])) if let Some((_, parameters)) = head.form() => {
-                Ok(Self { parameters: words(parameters)?, body: body.clone() })
+                Ok(Self { parameters: words(parameters)?, body: body.clone(), span: form.span, is_custom: false })
             }
             _ => Err(expected(form, "`(define (NAME PARAMETER...) BODY)`")),
         }
@@ -118,7 +138,10 @@ pub(super) fn alias_target(form: &Form) -> Result<&'static str, Diagnostic> {
 fn parameter(form: &Form) -> Result<(&'static str, Parameter), Diagnostic> {
     let Some((name, [kind])) = form.form() else { return Err(expected(form, "`(NAME TYPE)`")) };
     let parameter = match kind.form() {
-        Some(("many", [pattern])) => Parameter::Many(Pattern::parse(pattern)?),
+        Some(("many", [pattern])) => match Pattern::parse(pattern)? {
+            each if each.is_vector() => return Err(expected(pattern, "a scalar type")),
+            each => Parameter::Many(each),
+        },
         _ if kind.atom() == Some("numbers") => Parameter::Numbers,
         _ => Parameter::One(Pattern::parse(kind)?),
     };

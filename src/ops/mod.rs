@@ -3,16 +3,22 @@
 //! A definition is parsed when it is first asked for, so the library's size does not show in the start-up time.
 //! Giving meaning to the clauses is the job of `encode`.
 
+mod custom;
 mod definition;
+mod listing;
+mod samples;
 mod signature;
 #[cfg(test)]
 mod tests;
 
+pub use custom::Custom;
 pub use definition::{Definition, Helper, Parameter};
+pub use samples::Sample;
 pub use signature::{Pattern, arithmetic};
 
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Source};
+use custom::CUSTOM;
 use rustc_hash::FxHashMap;
 use std::sync::{LazyLock, OnceLock};
 
@@ -31,6 +37,7 @@ const FILES: &[(&str, &str)] = files![
     "gimple/pointer.ops",
     "gimple/vector.ops",
     "gyre/data.ops",
+    "gyre/rules.ops",
     "isd/float.ops",
     "isd/integer.ops",
     "isd/vector.ops",
@@ -62,7 +69,7 @@ struct Entry<T> {
 }
 
 impl Library {
-    pub fn built_in() -> &'static Self {
+    pub fn get() -> &'static Self {
         static LIBRARY: LazyLock<Library> = LazyLock::new(|| Library {
             operations: index("\n(op "),
             helpers: index("\n(define ("),
@@ -72,12 +79,21 @@ impl Library {
     }
 
     pub fn operation(&self, name: &str) -> Option<&Definition> {
+        let custom = CUSTOM.get();
+        let name = custom.and_then(|custom| custom.aliases.get(name).copied()).unwrap_or(name);
         let name = self.aliases.get(name).map_or(name, |alias| alias.get(definition::alias_target));
-        Some(self.operations.get(name)?.get(Definition::parse))
+        self.operations.get(name).map(|entry| entry.get(Definition::parse)).or_else(|| custom?.operations.get(name))
     }
 
-    pub fn helper(&self, name: &str) -> Option<&Helper> {
-        Some(self.helpers.get(name)?.get(Helper::parse))
+    /// The user's helpers serve only the user's definitions, so that none can change what a built-in one means.
+    pub fn helper(&self, name: &str, is_for_custom: bool) -> Option<&Helper> {
+        let custom = CUSTOM.get().filter(|_| is_for_custom).and_then(|custom| custom.helpers.get(name));
+        custom.or_else(|| Some(self.helpers.get(name)?.get(Helper::parse)))
+    }
+
+    /// All that `--encodings` has added.
+    pub fn custom_text() -> &'static str {
+        CUSTOM.get().map_or("", Custom::text)
     }
 
     #[cfg(test)]

@@ -30,9 +30,9 @@ pub struct Binding {
     pub numbers: Vec<(&'static str, i128)>,
     pub formats: Vec<(&'static str, FloatFormat)>,
     pub pointer: Option<PointerType>,
-    types: Vec<(&'static str, Type)>,
+    pub(super) types: Vec<(&'static str, Type)>,
     /// Set if an operation on scalars is applied to vectors of this many lanes.
-    mapped_over: Option<u32>,
+    pub(super) mapped_over: Option<u32>,
 }
 
 impl Pattern {
@@ -76,6 +76,20 @@ impl Definition {
         (patterns.len() == count).then_some(patterns)
     }
 
+    /// What some of the operands, and then the result that is hoped for, say of the types of the rest.
+    pub fn infer(&self, operands: &[Option<Type>], result: Option<&Type>) -> Binding {
+        let lanes = |ty: &Type| if let Type::Vector(count, _) = ty { Some(*count) } else { None };
+        let mapped_over = operands.iter().flatten().chain(result).find_map(lanes).filter(|_| self.is_lanewise());
+        let mut binding = Binding { mapped_over, ..Binding::default() };
+        let typed = self.patterns(operands.len()).into_iter().flatten().zip(operands.iter().map(Option::as_ref));
+        for (pattern, ty) in typed.chain(self.results.iter().zip([result])) {
+            if let Some(ty) = ty {
+                binding.unify(pattern, ty);
+            }
+        }
+        binding
+    }
+
     /// Checks one use. Operands whose type is not known yet are passed over; `Binding::type_of` can then supply it.
     pub fn bind(&self, operation: &Operation, operands: &[Option<&Type>], result: &Type) -> Result<Binding, String> {
         let name = self.name;
@@ -109,7 +123,12 @@ impl Definition {
         let pairs: Vec<_> = typed.chain(self.results.iter().zip(results)).collect();
         // The first round binds variables, so that the second can check arithmetic on them.
         let mut fits = || pairs.iter().all(|(pattern, ty)| binding.unify(pattern, ty));
-        let fits = results.len() == self.results.len() && (are_results_alike || !is_lanewise) && fits() && fits();
+        let are_in_step = results.iter().all(|ty| ty.lane_count() == results[0].lane_count());
+        let fits = results.len() == self.results.len()
+            && are_in_step
+            && (are_results_alike || !is_lanewise)
+            && fits()
+            && fits();
         if fits && self.requires.as_ref().is_none_or(|condition| binding.number(condition) != Some(0)) {
             return Ok(binding);
         }
@@ -133,7 +152,7 @@ impl Binding {
         Some(self.mapped_over.zip(ty.element()).map_or(ty, |(count, element)| Type::Vector(count, element)))
     }
 
-    fn unify(&mut self, pattern: &Pattern, ty: &Type) -> bool {
+    pub(super) fn unify(&mut self, pattern: &Pattern, ty: &Type) -> bool {
         match (pattern, ty) {
             (Pattern::Vector(count, element) | Pattern::Lanes(count, element), &Type::Vector(lanes, scalar)) => {
                 self.unify_number(count, lanes) && self.unify(element, &Type::Scalar(scalar))
@@ -174,7 +193,7 @@ impl Binding {
     }
 
     /// In a signature, a type variable stands for its width and the list of numbers for its length.
-    fn number(&self, form: &Form) -> Option<i128> {
+    pub(super) fn number(&self, form: &Form) -> Option<i128> {
         if let Some(atom) = form.atom() {
             return atom.parse().ok().or_else(|| Some(self.numbers.iter().find(|(name, _)| *name == atom)?.1));
         }

@@ -53,7 +53,7 @@ fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
 
 fn assert_all_appear(verdict: &str) {
     let used = operations_in_pairs(verdict);
-    let names = Library::built_in().operations().map(|definition| definition.name);
+    let names = Library::get().operations().map(|definition| definition.name);
     let missing: BTreeSet<_> = names.filter(|&name| !used.contains(name)).collect();
     assert!(missing.is_empty(), "no {verdict} pair under cases/ has {missing:?}");
 }
@@ -70,7 +70,7 @@ fn every_operation_is_in_a_refuted_pair() {
 
 #[test]
 fn every_helper_parses() {
-    for entry in Library::built_in().helpers.values() {
+    for entry in Library::get().helpers.values() {
         entry.get(Helper::parse);
     }
 }

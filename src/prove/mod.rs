@@ -5,6 +5,7 @@
 
 mod abstraction;
 mod algebra;
+mod columns;
 mod concrete;
 mod extrema;
 mod functions;
@@ -19,6 +20,7 @@ mod simulate;
 #[cfg(test)]
 mod testing;
 
+pub use columns::carries_over;
 pub use concrete::run_samples;
 pub use identical::are_identical;
 pub use induction::{Aligned, is_worth_cutting};

@@ -11,6 +11,7 @@ mod tokens;
 
 pub use dag::{Triple, within as dags};
 pub use gimple::{DumpName, Program, Series};
+pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
 
 use crate::graph::Graph;
@@ -32,7 +33,7 @@ pub enum Content {
     /// One pair for each length that scalable vectors can have.
     Function(Arc<[[Graph; 2]]>),
     /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
-    Rule(Arc<[Graph; 2]>),
+    Rule(Arc<Rule>),
     /// The two sides are written alike, given these assumptions.
     Identical(Vec<String>),
     Unsupported(String),
@@ -73,24 +74,16 @@ pub struct BadInput(pub String);
 
 /// The pairs of a file that holds both sides.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    if graph::recognises(source.text()) {
+        return graph::within(source, options);
+    }
     if dag::recognises(source.text()) {
         return dag::within(source, options);
     }
     if gimple::recognises(source.text()) {
         return gimple::within(source, options);
     }
-    if !graph::recognises(source.text()) {
-        return llvm::within(source, options);
-    }
-    let mut pairs = Vec::new();
-    for pair in graph::pairs(source).map_err(|error| BadInput::at(source, &error))? {
-        if let (true, Content::Rule(graphs)) = (options.wants(&pair.function), &pair.content) {
-            let content = Content::Rule([graphs[1].clone(), graphs[0].clone()].into());
-            let reversed = options.both_ways.then(|| Pair { step: Some(REVERSED.into()), content, ..pair.clone() });
-            pairs.extend([pair].into_iter().chain(reversed));
-        }
-    }
-    Ok(Pairs { pairs, ..Pairs::default() })
+    llvm::within(source, options)
 }
 
 /// The pairs of two files that hold one side each.
@@ -130,7 +123,7 @@ impl Content {
     pub fn graphs(&self) -> &[Graph] {
         match self {
             Self::Function(variants) => variants.as_flattened(),
-            Self::Rule(graphs) => &graphs[..],
+            Self::Rule(rule) => rule.graphs.as_flattened(),
             Self::Identical(_) | Self::Unsupported(_) => &[],
         }
     }

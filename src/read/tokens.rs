@@ -12,6 +12,8 @@ pub struct Tokens<'a, K> {
     tokens: Vec<(K, Span)>,
     at: usize,
     depth: u32,
+    /// If set, the text is a string that stands here in some file, and so does each token.
+    place: Option<Span>,
 }
 
 impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, K> {
@@ -23,7 +25,17 @@ impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, 
                 other => Diagnostic::new(span, format!("unexpected character {:?}", other.unwrap_or_default())),
             })
         });
-        Ok(Self { text, tokens: tokens.collect::<Parsed<_>>()?, at: 0, depth: 0 })
+        Ok(Self { text, tokens: tokens.collect::<Parsed<_>>()?, at: 0, depth: 0, place: None })
+    }
+
+    pub fn placed(text: &'a str, place: Span) -> Parsed<Self> {
+        let tokens = Self::new(text).map_err(|error| Diagnostic { span: place, ..error })?;
+        Ok(Self { place: Some(place), ..tokens })
+    }
+
+    /// Whether no space lies between the next token and the one after it.
+    pub fn touches_next(&self) -> bool {
+        matches!(self.tokens[self.at..], [(_, first), (_, second), ..] if first.range().end == second.range().start)
     }
 
     pub fn is_done(&self) -> bool {
@@ -53,12 +65,12 @@ impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, 
 
     /// The place of the next token, or at the end of the last one.
     pub fn span(&self) -> Span {
-        self.tokens.get(self.at).or(self.tokens.last()).map_or_else(Span::default, |&(_, span)| span)
+        self.place.or(self.tokens.get(self.at).or(self.tokens.last()).map(|&(_, span)| span)).unwrap_or_default()
     }
 
     /// From `start` to the last token taken.
     pub fn span_from(&self, start: Span) -> Span {
-        start.to(self.tokens[self.at.saturating_sub(1)].1)
+        self.place.unwrap_or_else(|| start.to(self.tokens[self.at.saturating_sub(1)].1))
     }
 
     pub fn advance(&mut self) -> &'a str {
@@ -93,7 +105,7 @@ impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, 
 
     pub fn expected(&self, what: &str) -> Diagnostic {
         let found = match self.peek().trim() {
-            _ if self.is_done() => "the end of the file".into(),
+            _ if self.is_done() => format!("the end of the {}", if self.place.is_some() { "string" } else { "file" }),
             "" => "the end of the line".into(),
             text => format!("`{}`", text.chars().take(40).collect::<String>()),
         };

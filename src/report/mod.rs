@@ -1,6 +1,7 @@
 //! The results of a run. The field names here are the JSON report's, which `docs/command-line.md` describes.
 
 mod baseline;
+mod coverage;
 mod github;
 mod junit;
 mod markdown;
@@ -10,6 +11,7 @@ mod tally;
 mod text;
 
 pub use baseline::Baseline;
+pub use coverage::Coverage;
 pub use shard::Shard;
 
 use crate::witness::Counterexample;
@@ -77,6 +79,9 @@ pub struct Finding {
     pub kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound: Option<u32>,
+    /// Of a rule with size variables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sizes: Option<Coverage>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub vacuous: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -170,6 +175,11 @@ impl Entry {
         }
     }
 
+    /// All that the text report says of it, but for its file.
+    pub fn in_full(&self) -> String {
+        format!("{} {}{}\n{}", self.finding.verdict.name(), self.title(), self.explanation(), text::details(self))
+    }
+
     fn headline(&self) -> String {
         format!("{}{}", self.finding.verdict.name(), self.explanation())
     }
@@ -194,6 +204,7 @@ impl Finding {
             reason: None,
             kind: None,
             bound: None,
+            sizes: None,
             vacuous: false,
             assumptions: Vec::new(),
             counterexample: None,

@@ -76,6 +76,11 @@ fn write_details(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
     if let (Verdict::Bounded, Some(reason)) = (finding.verdict, &finding.reason) {
         writeln!(out, "  {}", printable(reason))?;
     }
+    finding
+        .sizes
+        .iter()
+        .flat_map(|sizes| sizes.lines())
+        .try_for_each(|line| writeln!(out, "  {}", printable(&line)))?;
     if finding.vacuous {
         writeln!(out, "  warning: before has undefined behaviour on every input, so anything refines it")?;
     }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub struct Cache {
     folder: PathBuf,
-    /// Of this program, with the encodings that are built into it, and of the options.
+    /// Of this program, with the encodings that are built into it or added, and of the options.
     context: Hasher,
 }
 
@@ -36,6 +36,7 @@ impl Cache {
         let mut context = Hasher::new();
         context.update_reader(std::fs::File::open(std::env::current_exe()?)?)?;
         write!(context, "{settings:?} {:?} {}", limits.time, limits.memory)?;
+        context.update(crate::ops::Library::custom_text().as_bytes());
         Ok(Self { folder: folder.into(), context })
     }
 

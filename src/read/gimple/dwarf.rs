@@ -38,7 +38,11 @@ impl Program {
         let mut reader = Reader {
             unit: unit.unit_ref(&dwarf),
             image: &image,
-            program: Self { tables: image.invented_tables(), irregular_names: image.irregular_names(), ..Self::default() },
+            program: Self {
+                tables: image.invented_tables(),
+                irregular_names: image.irregular_names(),
+                ..Self::default()
+            },
             entries: &entries,
             records: FxHashMap::default(),
         };

@@ -123,11 +123,19 @@ impl<'a> Image<'a> {
     pub fn irregular_names(&self) -> Vec<String> {
         let is_variable = |symbol: &object::Symbol| {
             let section = symbol.section_index().and_then(|index| self.file.section_by_index(index).ok());
-            symbol.kind() == SymbolKind::Data && symbol.size() > 0 && section.is_some_and(|it| it.kind() != SectionKind::ReadOnlyData)
+            symbol.kind() == SymbolKind::Data
+                && symbol.size() > 0
+                && section.is_some_and(|it| it.kind() != SectionKind::ReadOnlyData)
         };
         let mut tenants = FxHashMap::<_, u32>::default();
-        self.file.symbols().filter(is_variable).for_each(|symbol| *tenants.entry(self.address(&symbol)).or_default() += 1);
-        let irregular = self.file.symbols().filter(|it| it.is_weak() && it.is_undefined() || is_variable(it) && tenants[&self.address(it)] > 1);
+        self.file
+            .symbols()
+            .filter(is_variable)
+            .for_each(|symbol| *tenants.entry(self.address(&symbol)).or_default() += 1);
+        let irregular = self
+            .file
+            .symbols()
+            .filter(|it| it.is_weak() && it.is_undefined() || is_variable(it) && tenants[&self.address(it)] > 1);
         irregular.filter_map(|symbol| Some(symbol.name().ok()?.into())).collect()
     }
 

@@ -1,33 +1,171 @@
-//! Reads `.graph` rules. `docs/graph-format.md` describes the format.
+//! Reads and writes rules, as `.graph` text or as JSON. `docs/graph-format.md` describes both.
 
+mod internal;
+mod json;
 mod lower;
 mod parse;
+mod print;
+mod raise;
+mod sizes;
+mod syntax;
 
-use super::{Content, Pair};
-use crate::source::{Diagnostic, Source};
+pub use print::spelled;
+pub use sizes::Sizes;
+
+use super::tokens::Parsed;
+use super::{BadInput, Content, Options, Pair, Pairs, REVERSED};
+use crate::graph::Graph;
+use crate::source::{Diagnostic, Source, Span};
+use internal::{Conversion, RELEASE};
 use rustc_hash::FxHashSet;
+use std::fmt;
 use std::sync::Arc;
+use syntax::Document;
 
-/// Whether `text` starts as a `.graph` file does.
-pub fn recognises(text: &str) -> bool {
-    parse::starts_with_rule(text)
+/// A rewrite rule at each of its sizes, the smallest first.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub instances: Vec<Instance>,
+    /// A pair for each instance.
+    pub graphs: Vec<[Graph; 2]>,
+    written: Written,
 }
 
-pub fn pairs(source: &Arc<Source>) -> Result<Vec<Pair>, Diagnostic> {
-    let rules = parse::rules(source.text())?;
-    let (mut pairs, mut names) = (Vec::new(), FxHashSet::default());
-    for rule in &rules {
-        if !names.insert(rule.name.text) {
-            return Err(Diagnostic::new(rule.name.span, format!("there is already a rule `{}`", rule.name.text)));
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub sizes: Sizes,
+    /// This many nodes at the start of each side test the precondition, and have UB where it fails.
+    pub precondition: usize,
+}
+
+#[derive(Clone)]
+struct Written {
+    rule: Arc<syntax::Rule>,
+    macros: Arc<[Arc<syntax::Macro>]>,
+}
+
+/// Shows nothing: the graphs say all that a verdict depends on.
+impl fmt::Debug for Written {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Written").finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Notation {
+    Graph,
+    Json,
+}
+
+fn fail<T>(span: Span, message: impl Into<String>) -> Parsed<T> {
+    Err(Diagnostic::new(span, message))
+}
+
+/// Whether `text` starts as a file of rules does.
+pub fn recognises(text: &str) -> bool {
+    json::recognises(text) || parse::starts_a_document(text)
+}
+
+pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    let pairs = |document| pairs(source, document, options);
+    let read = match json::recognises(source.text()) {
+        true => json::read(source.text(), pairs),
+        false => parse::document(source.text()).and_then(pairs),
+    };
+    let mut pairs = Vec::new();
+    for pair in read.map_err(|error| BadInput::at(source, &error))? {
+        let content = if options.both_ways { reversed(&pair.content) } else { None };
+        let reversed = content.map(|content| Pair { step: Some(REVERSED.into()), content, ..pair.clone() });
+        pairs.extend([pair].into_iter().chain(reversed));
+    }
+    Ok(Pairs { pairs, ..Pairs::default() })
+}
+
+/// Writes pairs of any dialect as rules that get the same verdicts.
+pub fn write(pairs: &[Pair], notation: Notation) -> Result<String, String> {
+    let document = raise::document(pairs)?;
+    Ok(match notation {
+        Notation::Graph => document.to_string(),
+        Notation::Json => json::write(&document),
+    })
+}
+
+fn reversed(content: &Content) -> Option<Content> {
+    let exchanged = |all: &[[Graph; 2]]| all.iter().map(|[a, b]| [b.clone(), a.clone()]).collect::<Vec<_>>();
+    match content {
+        Content::Function(variants) => Some(Content::Function(exchanged(variants).into())),
+        Content::Rule(rule) => {
+            let (instances, written) = (rule.instances.clone(), rule.written.clone());
+            Some(Content::Rule(Rule { instances, graphs: exchanged(&rule.graphs), written }.into()))
         }
-        let content = Content::Rule(lower::rule(source, rule)?.into());
-        pairs.push(Pair {
-            file: source.name().into(),
-            function: rule.name.text.into(),
-            block: None,
-            step: None,
-            content,
-        });
+        Content::Identical(_) | Content::Unsupported(_) => None,
+    }
+}
+
+fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<Vec<Pair>> {
+    let (mut pairs, mut names) = (Vec::<Pair>::new(), FxHashSet::default());
+    lower::check_macros(&document.macros)?;
+    let macros: Arc<[_]> = document.macros.into();
+    for rule in &document.rules {
+        if !names.insert(&rule.name.text) {
+            return fail(rule.name.span, format!("there is already a rule `{}`", rule.name.text));
+        }
+        let function = rule.name.shown().to_string();
+        if !options.wants(&function) {
+            continue;
+        }
+        let conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
+        let content = content(source, Written { rule: rule.clone(), macros: macros.clone() }, conversion.as_ref())?;
+        let Conversion { block, step, continues, .. } = conversion.unwrap_or_default();
+        match (pairs.last_mut().map(|last| &mut last.content), &content) {
+            (Some(Content::Function(earlier)), Content::Function(more)) if continues => {
+                *earlier = earlier.iter().chain(more.iter()).cloned().collect()
+            }
+            _ => pairs.push(Pair { file: source.name().into(), function, block, step, content }),
+        }
     }
     Ok(pairs)
+}
+
+fn content(source: &Arc<Source>, written: Written, conversion: Option<&Conversion>) -> Parsed<Content> {
+    let rule = &written.rule;
+    if let Some(reason) = &rule.unsupported {
+        return Ok(Content::Unsupported(reason.clone()));
+    }
+    let context = lower::Context {
+        source,
+        macros: &written.macros,
+        may_use_internals: conversion.is_some_and(|conversion| conversion.release == RELEASE),
+    };
+    let (mut instances, mut graphs) = (Vec::new(), Vec::new());
+    for sizes in sizes::all(rule)? {
+        match lower::rule(context, rule, &sizes) {
+            Ok(None) => {}
+            Ok(Some((pair, precondition))) => {
+                instances.push(Instance { sizes, precondition });
+                graphs.push(pair);
+            }
+            Err(lower::Stop::Unsupported(span, what)) => return Ok(Content::unsupported(source, span, what)),
+            Err(lower::Stop::Invalid(error)) if sizes.0.is_empty() => return Err(error),
+            Err(lower::Stop::Invalid(error)) => return Err(at_sizes(context, rule, &sizes, error)),
+        }
+    }
+    Ok(match conversion {
+        // A precondition makes it a rule again, which must apply to something.
+        Some(Conversion { alike, .. }) if matches!(&instances[..], [it] if it.precondition == 0 && it.sizes.0.is_empty()) => {
+            match alike {
+                Some(assumptions) if rule.sides.iter().all(raise::is_empty) => Content::Identical(assumptions.clone()),
+                _ => Content::Function(graphs.into()),
+            }
+        }
+        _ => Content::Rule(Rule { instances, graphs, written }.into()),
+    })
+}
+
+/// A size at which a rule is ill-typed is never passed over in silence. If others are fine, the error says what to do.
+fn at_sizes(context: lower::Context, rule: &syntax::Rule, sizes: &Sizes, error: Diagnostic) -> Diagnostic {
+    let others = sizes::all(rule).unwrap_or_default();
+    let some_fit = others.iter().any(|other| matches!(lower::rule(context, rule, other), Ok(Some(_))));
+    let advice = if some_fit { "; leave such sizes out with `for` or `require`" } else { "" };
+    Diagnostic::new(error.span, format!("at {sizes}: {}{advice}", error.message))
 }

@@ -58,7 +58,7 @@ impl Lowering<'_, '_> {
 
     /// None if there is no such operation, or it does not take these types.
     pub(super) fn try_apply(&mut self, operation: Operation, operands: &[NodeId], ty: Type) -> Option<NodeId> {
-        let definition = Library::built_in().operation(&operation.name)?;
+        let definition = Library::get().operation(&operation.name)?;
         let types: Vec<_> = operands.iter().map(|&operand| Some(&self.graph.nodes[operand].ty)).collect();
         definition.bind(&operation, &types, &ty).ok()?;
         Some(self.emit(Op::Encoded(Operation { name: definition.name.into(), ..operation }), operands.into(), ty))

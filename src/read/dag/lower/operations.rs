@@ -21,7 +21,7 @@ const MATHS: &[&str] = &[
 fn operation_name(opcode: &str) -> String {
     match opcode.split_once("ISD::") {
         Some((target, name)) => format!("{}.{name}", target.to_lowercase()),
-        None if let Some(name) = x86_name(opcode).filter(|name| Library::built_in().operation(name).is_some()) => name,
+        None if let Some(name) = x86_name(opcode).filter(|name| Library::get().operation(name).is_some()) => name,
         None if let Some(name) = opcode.strip_prefix("llvm.") => name.into(),
         None => format!("isd.{opcode}"),
     }
@@ -205,7 +205,7 @@ impl<'a> Lowering<'a, '_> {
     /// The current node as its definition gives it, unless it has none that fits.
     pub(super) fn encoded(&mut self, types: Vec<Type>) -> Outcome<Option<Vec<NodeId>>> {
         let (node, name) = (self.node(), operation_name(self.opcode()).replace("STRICT_", ""));
-        let Some(definition) = Library::built_in().operation(&name) else { return Ok(None) };
+        let Some(definition) = Library::get().operation(&name) else { return Ok(None) };
         let mut uses = self.value_uses();
         uses.extend(node.operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
         let mut numbers: Option<Vec<_>> = Some(node.bracketed().parse().into_iter().collect());

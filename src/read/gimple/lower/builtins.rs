@@ -40,7 +40,8 @@ pub fn is_known(name: &str) -> bool {
 
 pub fn never_returns(printed: &str) -> bool {
     let name = without_uid(printed);
-    matches!(name, "__builtin_trap" | "__builtin_unreachable") || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
+    matches!(name, "__builtin_trap" | "__builtin_unreachable")
+        || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
 }
 
 impl Lowering<'_> {

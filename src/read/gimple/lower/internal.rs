@@ -5,7 +5,8 @@ use super::calls::Opaque;
 use super::operators::relation_at;
 use super::places::Place;
 use super::{Feature, Lowering, Outcome, Value, flag, operation, sign};
-use crate::graph::{Effect, Op, Type};
+use crate::graph::{Effect, Op, Operation, Type};
+use crate::ops::Library;
 use crate::read::gimple::syntax::Expr;
 use crate::read::gimple::types::Ty;
 use num_bigint::BigInt;
@@ -86,6 +87,12 @@ impl Lowering<'_> {
     }
 
     fn unknown_internal(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Value> {
+        let operation = Operation::named(&format!("gimple.{name}"));
+        if Library::get().operation(&operation.name).is_some_and(|definition| definition.is_custom) {
+            let operands = arguments.iter().map(|argument| Ok(self.operand(argument, ty)?.node));
+            let (operands, graph_type) = (operands.collect::<Outcome<_>>()?, self.graph_type(ty)?);
+            return Ok(Value { node: self.encoded(operation, operands, graph_type)?, ty: ty.clone() });
+        }
         self.features |= Feature::Calls;
         let operands = self.arguments(arguments).map_err(|_| format!("`.{name}`"))?;
         self.opaque(Opaque::event(&format!("`.{name}`")), operands, ty)

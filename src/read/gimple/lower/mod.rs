@@ -182,7 +182,7 @@ impl Lowering<'_> {
 
     fn encoded(&mut self, operation: Operation, operands: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
         let types: Vec<_> = operands.iter().map(|&operand| Some(&self.graph.nodes[operand].ty)).collect();
-        let definition = Library::built_in().operation(&operation.name).expect("this reader's operations are built in");
+        let definition = Library::get().operation(&operation.name).expect("this reader's operations are built in");
         definition.bind(&operation, &types, &ty).map_err(|why| format!("a statement in which {why}"))?;
         Ok(self.emit(Op::Encoded(operation), operands, ty))
     }

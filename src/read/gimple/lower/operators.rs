@@ -174,7 +174,11 @@ impl Lowering<'_> {
     /// C leaves the method of division open, and lets a product of floats recover from infinities.
     fn complex_product(&mut self, name: &str, x: &Value, y: &Value) -> Outcome<Value> {
         if name == "/" || x.ty.is_float() {
-            return self.opaque(Opaque::inexact(&format!("{} complex `{name}`", sign(&x.ty))), vec![x.node, y.node], &x.ty);
+            return self.opaque(
+                Opaque::inexact(&format!("{} complex `{name}`", sign(&x.ty))),
+                vec![x.node, y.node],
+                &x.ty,
+            );
         }
         let ([a, b], [c, d], ty) = (self.parts(x)?, self.parts(y)?, x.ty.element());
         let mut sum = |name, products: [[&Value; 2]; 2]| {

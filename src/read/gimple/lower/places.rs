@@ -221,7 +221,10 @@ impl Lowering<'_> {
             }
             // With one member, or at an odd offset, a structure may be packed though its layout does not show it.
             let is_odd = place.bit_offset % (8 * i128::from(self.program.alignment(&Ty::Record(id)))) != 0;
-            if self.program.is_packed(id) || is_odd || record.members.len() == 1 && matches!(of, Expr::Mem(_) | Expr::Deref(_)) {
+            if self.program.is_packed(id)
+                || is_odd
+                || record.members.len() == 1 && matches!(of, Expr::Mem(_) | Expr::Deref(_))
+            {
                 self.features |= Feature::PackedAccess;
             }
             let size = self.program.size(&member.ty).filter(|_| !place.is_open_ended || !member.ty.is_aggregate());

@@ -93,10 +93,8 @@ impl<'a> Lowering<'_, 'a> {
         let called = self.call(it)?;
         let selector = self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, it.span);
         let detour = self.graph.add_block(self.graph.blocks[normal].name.clone(), it.span);
-        let from = self.end_block(
-            Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) },
-            it,
-        );
+        let from =
+            self.end_block(Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) }, it);
         self.detours.insert((from, normal), detour);
         self.block = Some(detour);
         let result = self.after_call(called, it.span)?;

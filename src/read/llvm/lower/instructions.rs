@@ -74,7 +74,7 @@ impl<'a> Lowering<'_, 'a> {
                 return self.operands(&it.operands).and_then(|operands| self.move_field(it, operands));
             }
             "addrspacecast" => {}
-            _ if Library::built_in().operation(&operation.name).is_none() => {
+            _ if Library::get().operation(&operation.name).is_none() => {
                 return unsupported(it.span, format!("`{}`", it.opcode));
             }
             _ => {}

@@ -190,7 +190,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
         let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let fits = Library::built_in().operation(&operation.name).is_some_and(|definition| {
+        let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
             definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
         });
         if !fits && (!is_inexact || is_constrained) {

@@ -277,7 +277,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Emits an operation from `encodings/`, once its flags and types are seen to fit.
     fn apply(&mut self, operation: Operation, operands: Vec<NodeId>, ty: Type, span: Span) -> Outcome<NodeId> {
-        let Some(definition) = Library::built_in().operation(&operation.name) else {
+        let Some(definition) = Library::get().operation(&operation.name) else {
             return unsupported(span, format!("`{}`", operation.name));
         };
         if let Some(flag) = operation.flags.iter().find(|flag| !definition.accepts_flag(flag)) {

@@ -1,0 +1,152 @@
+//! Checks a rewrite rule at each of its sizes, and that it applies to something.
+
+use super::{Settings, check_graphs, first_scenario, identical, stated_assumptions, unknown};
+use crate::encode::{Problem, Scenario, Unknowns};
+use crate::graph::{Exit, Flow, Graph, Op, Type};
+use crate::prove::{self, Answer, Effort, Prover};
+use crate::read::{Instance, Rule};
+use crate::report::{Coverage, Finding, Verdict};
+use crate::solver::Solver;
+use crate::source::Span;
+use crate::term::Terms;
+use std::time::Instant;
+
+/// The sizes are taken in turn for this share of the time. Those that are then left divide the rest, so that a hard
+/// proof at one size cannot hide an easy refutation at a greater.
+const SHARE_IN_TURN: f32 = 0.8;
+/// What is proved must be handed over before the worker is killed.
+const SHARE_IN_ALL: f32 = 0.95;
+/// How many of the latest proofs are tried for one that carries over to the next sizes.
+const MAX_BASES: usize = 16;
+/// For how many trips loops are followed in search of a run without UB.
+const BOUNDS: [u32; 4] = [2, 16, 128, 1024];
+
+/// An error is why the rule says nothing at these sizes.
+type Outcome = Result<Finding, &'static str>;
+
+const UNSATISFIABLE: &str = "nothing satisfies the precondition";
+const ALWAYS_UB: &str = "before has undefined behaviour on every input";
+
+pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+    let (start, count) = (Instant::now(), rule.instances.len());
+    let after =
+        |share| if count > 1 { start + deadline.saturating_duration_since(start).mul_f32(share) } else { deadline };
+    let (mut proved, mut empty, mut why_empty) = (Vec::new(), Vec::new(), UNSATISFIABLE);
+    let (mut weakest, mut assumptions) = (None::<(Finding, &Instance)>, Vec::new());
+    let mut bases = Vec::<&[Graph; 2]>::new();
+    for (at, (instance, graphs)) in rule.instances.iter().zip(&rule.graphs).enumerate() {
+        if bases.iter().rev().take(MAX_BASES).any(|base| prove::carries_over(base, graphs)) {
+            proved.push(&instance.sizes.0);
+            continue;
+        }
+        let now = Instant::now();
+        let share = after(SHARE_IN_ALL).saturating_duration_since(now) / (count - at) as u32;
+        let outcome = match share.is_zero() {
+            true => Ok(Finding::out_of_time()),
+            false => check_instance(instance, graphs, settings, solver, after(SHARE_IN_TURN).max(now + share)),
+        };
+        let finding = match outcome {
+            Ok(finding) => finding,
+            Err(why) => {
+                why_empty = if why == ALWAYS_UB { why } else { why_empty };
+                empty.push(&instance.sizes.0);
+                continue;
+            }
+        };
+        if finding.verdict == Verdict::Proved {
+            proved.push(&instance.sizes.0);
+            bases.push(graphs);
+        }
+        assumptions
+            .extend(finding.assumptions.iter().filter(|it| !assumptions.contains(*it)).cloned().collect::<Vec<_>>());
+        let is_refuted = finding.verdict == Verdict::Refuted;
+        // Of proofs the last is kept, since its method is the costliest; of the others the first.
+        if weakest.as_ref().is_none_or(|(old, _)| weakness(old) < weakness(&finding) || weakness(old) == 0) {
+            weakest = Some((finding, instance));
+        }
+        if is_refuted {
+            break;
+        }
+    }
+    let Some((mut finding, instance)) = weakest else {
+        return Finding::because(Verdict::Unknown, &format!("{why_empty}, so the rule says nothing"));
+    };
+    if !instance.sizes.0.is_empty() {
+        let at = (finding.verdict != Verdict::Proved).then_some(&instance.sizes.0);
+        finding.reason = finding.reason.map(|reason| format!("{reason} at {}", instance.sizes));
+        finding.sizes = Some(Coverage::new(&proved, &empty, at));
+    }
+    Finding { assumptions, ..finding }
+}
+
+fn weakness(finding: &Finding) -> u8 {
+    match finding.verdict {
+        Verdict::Proved => 0,
+        Verdict::Bounded => 1,
+        Verdict::Unknown => 2,
+        Verdict::Unsupported => 3,
+        Verdict::Refuted => 4,
+    }
+}
+
+fn check_instance(
+    instance: &Instance,
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+) -> Outcome {
+    let finding = check_graphs(graphs, settings, solver, deadline);
+    if !matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
+        return Ok(finding);
+    }
+    match if finding.vacuous { Ok(false) } else { can_run(&graphs[0], settings, solver, deadline) } {
+        Ok(true) if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => {
+            Ok(identical(stated_assumptions(graphs)))
+        }
+        Ok(true) => Ok(finding),
+        Ok(false) => match can_run(&first_nodes(&graphs[0], instance.precondition), settings, solver, deadline) {
+            Ok(false) => Err(UNSATISFIABLE),
+            _ => Err(ALWAYS_UB),
+        },
+        Err(why) => {
+            Ok(Finding::because(Verdict::Unknown, &format!("it is not known whether the rule ever applies: {why}")))
+        }
+    }
+}
+
+/// A graph that does no more than the first `count` nodes of this one.
+fn first_nodes(graph: &Graph, count: usize) -> Graph {
+    let mut start = Graph { result: Type::void(), finite_loops: Vec::new(), ..graph.clone() };
+    let nothing = start.add(Op::Join, Vec::new(), Type::void(), Span::default());
+    start.blocks.truncate(1);
+    start.blocks[Graph::ENTRY].nodes.truncate(count);
+    start.blocks[Graph::ENTRY].exit = Exit::Return(nothing);
+    start
+}
+
+/// Whether some inputs give a run without UB. They are not poison, since poison meets most preconditions.
+fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<bool, String> {
+    let entry = &graph.blocks[Graph::ENTRY];
+    if matches!(entry.exit, Exit::Return(_)) && !graph.nodes.indices().any(|node| graph.matters(node)) {
+        return Ok(true);
+    }
+    let (terms, graphs) = (Terms::default(), [graph.clone(), graph.clone()]);
+    let unknowns = Unknowns::new(&terms);
+    let mut prover = Prover::new(&unknowns, solver, deadline);
+    let why = |cause| unknown(cause).reason.unwrap_or_default();
+    for bound in BOUNDS {
+        let first = first_scenario(&unknowns, &graphs, settings);
+        let scenario = Scenario { poison_inputs: false, undef_inputs: false, unroll: [bound, 0], ..first };
+        let problem = Problem::new(scenario, &graphs).map_err(|it| super::obstacle(it).reason.unwrap_or_default())?;
+        let (facts, goes_on) = (problem.fine_print().facts, terms.not(problem.runs[0].ub(&terms)));
+        match prover.unavoidable(terms.and(problem.can_run(), facts), Effort::Full) {
+            Answer::Found(..) => return Ok(true),
+            Answer::Unknown(cause) => return Err(why(cause)),
+            Answer::Never if Flow::of(graph).loops.is_empty() => return Ok(false),
+            Answer::Never if matches!(prover.unavoidable(goes_on, Effort::Brief), Answer::Never) => return Ok(false),
+            Answer::Never => {}
+        }
+    }
+    Err(format!("no run of before ends within {} trips of each loop", BOUNDS[BOUNDS.len() - 1]))
+}

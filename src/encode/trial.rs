@@ -1,0 +1,66 @@
+//! Type-checks a definition by encoding it alone.
+
+use super::machine::Machine;
+use super::unknowns::{Site, Step, Trip};
+use super::world::World;
+use super::{Scenario, Side, Unknowns, operation};
+use crate::graph::{Graph, Input, Op, Operation, Target};
+use crate::ops::{Definition, Sample};
+use crate::source::{Diagnostic, Source, Span};
+use crate::term::Terms;
+
+/// With each setting of its flags, it must work at some sample of its types. A use at which it does not is `unsupported`.
+pub fn try_out(definition: &Definition, form: Span) -> Result<(), Diagnostic> {
+    let samples = definition.samples()?;
+    for flags in definition.flag_settings() {
+        let mut outcomes = samples.iter().map(|sample| encode(definition, &flags, sample, form));
+        let no_types = || Diagnostic::new(form, "no usual types fit this signature and its `where` clause");
+        outcomes.next().ok_or_else(no_types)?.or_else(|first| outcomes.find(Result::is_ok).unwrap_or(Err(first)))?;
+    }
+    Ok(())
+}
+
+fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) -> Result<(), Diagnostic> {
+    let mut graph = Graph::new(Source::new("", "").into(), Target::default(), sample.result.clone());
+    for (index, ty) in (0..).zip(&sample.operands) {
+        let input = Op::Input(Input { index, may_be_poison: true, may_be_undef: false });
+        let node = graph.add(input, Vec::new(), ty.clone(), Span::default());
+        graph.inputs.push(node);
+    }
+    let operation = Operation { numbers: sample.numbers.clone(), ..Operation::with_flags(definition.name, flags) };
+    let node = graph.add(Op::Encoded(operation.clone()), graph.inputs.clone(), sample.result.clone(), Span::default());
+    graph.add_block("", Span::default());
+    let (terms, graphs) = (Terms::default(), [graph.clone(), graph]);
+    let unknowns = Unknowns::new(&terms);
+    let scenario = Scenario {
+        unknowns: &unknowns,
+        poison_inputs: true,
+        undef_inputs: false,
+        unroll: [1; 2],
+        forced_trips: 0,
+        forced_work: 0,
+        looks_closer: false,
+        fixed: None,
+    };
+    let world = World::new(scenario, &graphs).expect("there are no globals to differ");
+    let mut machine = Machine::new(&world, Side::Before);
+    machine.take_arguments();
+    let (site, operands) = (
+        Site { side: Side::Before, trip: Trip::default(), node, step: Step::Within(0, 0) },
+        machine.run.inputs.clone(),
+    );
+    operation::evaluate(&mut machine, site, definition, &operation, &operands).map(drop).map_err(|error| {
+        let types: Vec<_> = sample.operands.iter().map(ToString::to_string).collect();
+        let span = if error.span == Span::default() { form } else { error.span };
+        Diagnostic::new(
+            span,
+            format!(
+                "{}, when `{}` takes ({}) and gives {}",
+                error.message,
+                definition.name,
+                types.join(", "),
+                sample.result
+            ),
+        )
+    })
+}

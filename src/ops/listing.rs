@@ -1,0 +1,74 @@
+//! The library as `refines ops` shows it.
+
+use super::custom::CUSTOM;
+use super::{Entry, FILES, Library};
+use crate::sexp::Sexp;
+use indexmap::IndexSet;
+use std::collections::BTreeSet;
+
+/// A form, and the text that it stands in.
+type Found = (Sexp<'static>, &'static str);
+
+impl<T> Entry<T> {
+    fn form(&self) -> Option<Found> {
+        let text = FILES[self.file].1;
+        Some((Sexp::parse(text, self.offset).ok()?, text))
+    }
+}
+
+fn custom_form(start: usize) -> Option<Found> {
+    let text = CUSTOM.get()?.text();
+    Some((Sexp::parse(text, start).ok()?, text))
+}
+
+/// The form with the comment above it.
+fn quote((form, text): &Found) -> String {
+    let above = text[..form.span.range().start].lines().rev().take_while(|line| line.starts_with(';'));
+    let mut lines: Vec<_> = above.collect();
+    lines.reverse();
+    lines.into_iter().chain(text[form.span.range()].lines()).map(|line| format!("{line}\n")).collect()
+}
+
+fn operators(form: &Sexp<'static>, found: &mut IndexSet<&'static str>) {
+    found.extend(form.form().map(|(head, _)| head));
+    form.list().into_iter().flatten().for_each(|part| operators(part, found));
+}
+
+impl Library {
+    fn form(&self, name: &str) -> Option<Found> {
+        let custom = || custom_form(CUSTOM.get()?.forms.get(name)?.range().start);
+        self.operations.get(name).and_then(Entry::form).or_else(|| self.aliases.get(name)?.form()).or_else(custom)
+    }
+
+    /// A line for each operation whose name starts with `prefix`: its parameters and result, or what it is an alias of.
+    pub fn list(&self, prefix: &str) -> String {
+        let custom = CUSTOM.get().into_iter().flat_map(|custom| custom.forms.keys());
+        let names: BTreeSet<_> = self.operations.keys().chain(self.aliases.keys()).chain(custom).collect();
+        let line = |name: &&str| {
+            let (form, text) = self.form(name)?;
+            let (head, parts) = form.form()?;
+            let words = parts[1..].iter().take(2).flat_map(|part| text[part.span.range()].split_whitespace());
+            Some(format!("{name} {}{}\n", if head == "alias" { "= " } else { "" }, words.collect::<Vec<_>>().join(" ")))
+        };
+        names.into_iter().filter(|name| name.starts_with(prefix)).filter_map(line).collect()
+    }
+
+    /// The definition of an operation, and of the helpers that it uses.
+    pub fn describe(&self, name: &str) -> Option<String> {
+        let definition = self.operation(name)?;
+        let mut forms = vec![self.form(name)?];
+        forms.extend(self.form(definition.name).filter(|_| name != definition.name));
+        let (mut heads, mut done) = (IndexSet::new(), 0);
+        operators(&forms[forms.len() - 1].0, &mut heads);
+        while let Some(&head) = heads.get_index(done) {
+            let helper = self.helper(head, definition.is_custom);
+            let form = helper.and_then(|it| {
+                if it.is_custom { custom_form(it.span.range().start) } else { self.helpers[head].form() }
+            });
+            form.iter().for_each(|(form, _)| operators(form, &mut heads));
+            forms.extend(form);
+            done += 1;
+        }
+        Some(forms.iter().map(quote).collect::<Vec<_>>().join("\n"))
+    }
+}

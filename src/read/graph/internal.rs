@@ -1,0 +1,87 @@
+//! What `refines convert` writes after a `#`: the parts of the IR that only other dialects have. They follow the IR, so
+//! only the release that wrote them reads them.
+
+use super::fail;
+use super::syntax::Word;
+use crate::graph::{Effect, Global, Graph, Pointee, Promises, Target, is_default};
+use crate::read::tokens::Parsed;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// Marks a rule as a pair from a compiler, which is proved if `before` always has UB.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conversion {
+    pub release: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub block: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: Option<String>,
+    /// It is the rule before it, at another length of scalable vectors.
+    #[serde(skip_serializing_if = "is_default")]
+    pub continues: bool,
+    /// The sides were written alike, under these assumptions, and so were never made into graphs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub alike: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Internal {
+    Effect(Effect),
+    /// Of the global with this name.
+    Address(String),
+    /// The numbers in its contents count the statement's operands.
+    Global(Global),
+    Function(Traits),
+}
+
+/// What a graph says of its function as a whole.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Traits {
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: Target,
+    #[serde(skip_serializing_if = "is_default")]
+    pub promises: Promises,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pointees: Vec<Pointee>,
+    /// By their labels.
+    #[serde(skip_serializing_if = "is_default")]
+    pub finite_loops: Vec<String>,
+    /// Whether each may be poison and whether undef, if that is not as in `before`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: Vec<[bool; 2]>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lacks_poison: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub doubts: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub assumptions: Vec<String>,
+}
+
+impl Traits {
+    /// Those that name no node or block.
+    pub fn of(graph: &Graph) -> Self {
+        Self {
+            target: graph.target.clone(),
+            promises: graph.promises.clone(),
+            pointees: graph.pointees.clone(),
+            lacks_poison: graph.lacks_poison,
+            doubts: graph.doubts.clone(),
+            assumptions: graph.assumptions.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+pub fn read<T: DeserializeOwned>(details: &Word) -> Parsed<T> {
+    serde_json::from_str(&details.text)
+        .or_else(|error| fail(details.span, format!("these details are damaged: {error}")))
+}
+
+pub fn write(details: &impl Serialize) -> Word {
+    Word { text: serde_json::to_string(details).expect("all keys are strings"), ..Word::default() }
+}
