@@ -10,9 +10,9 @@ use crate::check::{self, Settings};
 use crate::read::{self, BadInput, Pairs};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
-use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{fmt, io};
 
 /// The stack of a main thread. A caller's thread may have less.
 const STACK: usize = 8 << 20;
@@ -38,7 +38,13 @@ impl Pair {
     /// The pairs of a text that holds both sides, in any dialect that `refines check FILE` reads. There is at least one.
     pub fn parse(text: &str) -> Result<Vec<Self>, Error> {
         let source = source("input", text)?;
-        pairs(|options| read::within(&source, options))
+        pairs(|options| match read::is_pass_log(text) {
+            true => {
+                let steps = read::Log::new("input".into(), io::Cursor::new(text.to_string()), options.clone());
+                Ok(Pairs { pairs: steps.collect::<Result<_, _>>()?, ..Pairs::default() })
+            }
+            false => read::within(&source, options),
+        })
     }
 
     /// The pairs of two texts that hold one side each, with functions paired by name. There is at least one.

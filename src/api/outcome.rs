@@ -29,13 +29,14 @@ pub struct Counterexample<'a>(&'a witness::Counterexample);
 
 impl Outcome {
     pub(super) fn new(pair: &read::Pair, finding: Finding) -> Self {
-        let read::Pair { file, function, block, step, .. } = pair.clone();
+        let read::Pair { file, function, block, step, location, .. } = pair.clone();
         Self(
             Entry {
                 file,
                 function,
                 block,
                 step,
+                location,
                 finding,
                 seconds: 0.0,
                 cached: false,

@@ -1,8 +1,9 @@
 //! `refines convert`: any input, as rules.
 
 use super::arguments::Check;
-use super::{Status, complain, inputs, print};
-use crate::read::{self, Notation};
+use super::inputs::{self, Inputs};
+use super::{Status, complain, print};
+use crate::read::{self, BadInput, Notation, Pairs};
 use clap::{Args, FromArgMatches};
 use std::ffi::OsString;
 use std::io::Write;
@@ -66,18 +67,23 @@ impl FromArgMatches for Reading {
 }
 
 pub fn convert(Convert { to, reading: Reading(check) }: &Convert) -> Result<Status, String> {
-    let inputs = inputs::read(check)?;
-    inputs.errors.iter().for_each(|error| complain(error));
-    if !inputs.errors.is_empty() {
+    let Inputs { found: Pairs { mut pairs, .. }, streams, mut errors, .. } = inputs::read(check)?;
+    for step in streams.into_iter().flatten() {
+        match step {
+            Ok(pair) => pairs.push(pair),
+            Err(BadInput(message)) => errors.push(message),
+        }
+    }
+    errors.iter().for_each(|error| complain(error));
+    if !errors.is_empty() {
         return Ok(Status::BadInput);
     }
-    let pairs = &inputs.found.pairs;
-    if let Some(missing) = check.options.unmatched_function(pairs) {
+    if let Some(missing) = check.options.unmatched_function(&pairs.iter().map(|pair| pair.function.clone()).collect()) {
         return Err(format!("there is no pair for `--function {missing}`"));
     }
     if pairs.is_empty() {
         return Err(format!("there is nothing to convert: {}", super::why_no_pairs(check)));
     }
-    let text = read::write_rules(pairs, *to)?;
+    let text = read::write_rules(&pairs, *to)?;
     print(|out| out.write_all(text.as_bytes()))
 }

@@ -9,13 +9,25 @@ use crate::ops::{Definition, Sample};
 use crate::source::{Diagnostic, Source, Span};
 use crate::term::Terms;
 
-/// With each setting of its flags, it must work at some sample of its types. A use at which it does not is `unsupported`.
+/// With each setting of its flags, it must work at each sample of its types. If it takes numbers, one sample will do,
+/// because no clause can say which numbers it expects.
 pub fn try_out(definition: &Definition, form: Span) -> Result<(), Diagnostic> {
     let samples = definition.samples()?;
+    let Some(first) = samples.first() else {
+        return Err(Diagnostic::new(form, "no usual types fit this signature and its `where` clause"));
+    };
     for flags in definition.flag_settings() {
         let mut outcomes = samples.iter().map(|sample| encode(definition, &flags, sample, form));
-        let no_types = || Diagnostic::new(form, "no usual types fit this signature and its `where` clause");
-        outcomes.next().ok_or_else(no_types)?.or_else(|first| outcomes.find(Result::is_ok).unwrap_or(Err(first)))?;
+        match outcomes.next().expect("there is a first") {
+            Err(error) if first.numbers.is_empty() || !outcomes.any(|outcome| outcome.is_ok()) => return Err(error),
+            Ok(())
+                if first.numbers.is_empty()
+                    && let Some(error) = outcomes.find_map(Result::err) =>
+            {
+                return Err(Diagnostic::new(error.span, error.message + "; a `where` clause can rule such types out"));
+            }
+            _ => {}
+        }
     }
     Ok(())
 }

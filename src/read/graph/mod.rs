@@ -110,8 +110,8 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
         if !names.insert(&rule.name.text) {
             return fail(rule.name.span, format!("there is already a rule `{}`", rule.name.text));
         }
-        let function = rule.name.shown().to_string();
-        if !options.wants(&function) {
+        let function = rule.name.shown();
+        if !options.wants(function) {
             continue;
         }
         let conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
@@ -121,7 +121,7 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
             (Some(Content::Function(earlier)), Content::Function(more)) if continues => {
                 *earlier = earlier.iter().chain(more.iter()).cloned().collect()
             }
-            _ => pairs.push(Pair { file: source.name().into(), function, block, step, content }),
+            _ => pairs.push(Pair { block, step, ..Pair::new(source.name(), function, content) }),
         }
     }
     Ok(pairs)

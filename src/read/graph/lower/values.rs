@@ -44,7 +44,7 @@ fn meaning(expr: &Expr) -> Parsed<&'static Definition> {
         _ => return fail(expr.span, "expected an operator or a function"),
     };
     let unknown = || fail(expr.span, format!("there is no function `{}`", name.trim_start_matches("rule.")));
-    Library::get().operation(name).map_or_else(unknown, Ok)
+    Library::get().operation(name).filter(|definition| definition.is_pure()).map_or_else(unknown, Ok)
 }
 
 fn needs_a_sign(symbol: &str) -> String {

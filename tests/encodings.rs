@@ -1,0 +1,89 @@
+//! `--encodings` and `refines ops`.
+
+mod support;
+
+use support::{Scratch, TIMES_TWO, pair};
+
+const TWICE: &str = "(define (twice x) (bvadd x x))
+(op mine.twice ((x (bv w))) (bv w) (value (twice x)))
+(alias llvm.mine.twice mine.twice) (alias rule.twice mine.twice) (alias gimple.TWICE mine.twice)";
+const RULE: &str = "rule r {\ninput x: i8, const C: i8\nbefore {\nr: i8 = mine.twice x\nreturn r, twice(C)\n}
+after {\nr: i8 = shl x, 1\nreturn r, C + C\n}\n}";
+
+#[test]
+fn the_manuals_target_node_is_unknown_until_it_is_added() {
+    let section = include_str!("../docs/encodings.md").split_once("## Adding your own").unwrap().1;
+    let blocks: Vec<_> = section.split("```").skip(1).step_by(2).collect();
+    let definition = blocks[1].trim_start_matches("lisp");
+    let files =
+        [("step.dag", blocks[0]), ("mine.ops", definition), ("wrong.ops", &definition.replace("bvadd", "bvsub"))];
+    let scratch = Scratch::with(&files);
+    scratch.report(&["step.dag"]).assert_first_reason_has("`X86ISD::SHLADD` is not encoded");
+    // With one cache, so that the verdict of one file cannot be taken for that of the other.
+    for (file, verdict) in [("mine.ops", "proved"), ("wrong.ops", "refuted")] {
+        assert_eq!(scratch.report(&["step.dag", "--encodings", file, "--cache", "c"]).each("verdict"), [verdict]);
+    }
+}
+
+#[test]
+fn an_added_operation_serves_each_dialect() {
+    let llvm = pair("", "%r = call i8 @llvm.mine.twice.i8(i8 %x)\nret i8 %r", TIMES_TWO)
+        + "declare i8 @llvm.mine.twice.i8(i8)";
+    let gimple = |name, value| {
+        format!(
+            "unsigned int {name}_f (unsigned int a)\n{{\n  unsigned int r;\n\n  <bb 2> :\n  r_1 = {value};\n  return r_1;\n}}\n"
+        )
+    };
+    let gimple = gimple("src", "a_2(D) * 2") + &gimple("tgt", ".TWICE (a_2(D))");
+    let windows = format!("\u{feff}{}", TWICE.replace('\n', "\r\n"));
+    let scratch = Scratch::with(&[("d/a.ll", &llvm), ("d/b.graph", RULE), ("d/c.gimple", &gimple), ("e", &windows)]);
+    assert_eq!(scratch.report(&["d", "--encodings", "e"]).each("verdict"), ["proved"; 3]);
+    scratch.write("e", TWICE.replace("bvadd", "bvmul"));
+    assert_eq!(scratch.report(&["d", "--encodings", "e"]).each("verdict"), ["refuted"; 3]);
+}
+
+#[test]
+fn an_added_helper_does_not_change_a_built_in_operation() {
+    let rule = "rule r {\ninput x: i8\nbefore {\nr: i8 = add x, 1\nreturn r\n}\nafter {\nreturn x\n}\n}";
+    let scratch = Scratch::with(&[("f", rule), ("e", "(define (bvadd x y) x)")]);
+    assert_eq!(scratch.report(&["f", "--encodings", "e"]).each("verdict"), ["refuted"]);
+}
+
+#[test]
+fn a_mistake_is_shown_on_its_line_before_anything_is_checked() {
+    for (clauses, line, message) in [
+        ("(value (bvadd x z))", 3, "`z` is not defined"),
+        ("(value (bvplus x x))", 3, "`bvplus` is not an operator"),
+        ("(value (concat x x))", 3, "expected 32 bits"),
+        ("(value (zext w (trunc 16 x)))", 3, "a `where` clause can rule such types out"),
+        ("(value (ite (sign x) x))", 3, "`ite` is not an operator"),
+        ("(value (umin x (concat x x)))", 3, "in `umin`"),
+        ("(flags f) (value x)\n(poison (and f (oops)))", 4, "`oops`"),
+        ("(value (broken x))", 5, "`y` is not defined"),
+        ("(value (endless x))", 6, "too often"),
+        ("(value (fold (k 99999999999) (y x) y))", 3, "too often"),
+        ("(value x) (ub true)\n(ub false)", 4, "already a clause"),
+        ("(where (> w 8)) (value x)", 3, "must be arithmetic"),
+        ("(where (< w 0)) (value x)", 2, "no usual types"),
+        ("(value x))\n(op add () (results)", 4, "`add` is already defined"),
+        ("(value x))\n(alias other nothing", 4, "no operation `nothing`"),
+        ("(value x", 2, "not complete"),
+    ] {
+        let helpers = "(define (broken x) y)\n(define (endless x) (endless x))";
+        let text = format!("\n(op bad ((x (bv w))) (bv w)\n{clauses})\n\n{helpers}");
+        let scratch = Scratch::with(&[("f", RULE), ("good", TWICE), ("bad", &text)]);
+        let run = scratch.check(&["f", "--encodings", "good", "--encodings", "bad"]);
+        run.assert_rejected(&[&format!("bad:{line}:"), message]);
+    }
+}
+
+#[test]
+fn ops_lists_and_shows() {
+    let scratch = Scratch::with(&[("e", TWICE)]);
+    let ops = |name| scratch.refines(&["ops", name, "--encodings", "e"]);
+    assert!(scratch.refines(&["ops"]).stdout.lines().any(|line| line == "add ((x (bv w)) (y (bv w))) (bv w)"));
+    assert_eq!(ops("mine.").stdout, "mine.twice ((x (bv w))) (bv w)\n");
+    assert!(TWICE.lines().take(2).all(|line| ops("rule.twice").stdout.contains(line)));
+    assert!(ops("shl").stdout.contains("; A shift by exactly") && ops("shl").stdout.contains("(define (at-least"));
+    ops("nothing").assert_rejected(&["no operation"]);
+}
