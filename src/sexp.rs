@@ -19,7 +19,7 @@ pub enum Shape<'a> {
 
 #[derive(Logos)]
 #[logos(skip r"\s+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 enum Token {
     #[token("(")]
     Open,

@@ -17,13 +17,10 @@ pub fn try_out(definition: &Definition, form: Span) -> Result<(), Diagnostic> {
         return Err(Diagnostic::new(form, "no usual types fit this signature and its `where` clause"));
     };
     for flags in definition.flag_settings() {
-        let mut outcomes = samples.iter().map(|sample| encode(definition, &flags, sample, form));
-        match outcomes.next().expect("there is a first") {
-            Err(error) if first.numbers.is_empty() || !outcomes.any(|outcome| outcome.is_ok()) => return Err(error),
-            Ok(())
-                if first.numbers.is_empty()
-                    && let Some(error) = outcomes.find_map(Result::err) =>
-            {
+        let outcomes: Vec<_> = samples.iter().map(|sample| encode(definition, &flags, sample, form)).collect();
+        match (outcomes.iter().any(Result::is_ok), outcomes.into_iter().find_map(Result::err)) {
+            (false, Some(error)) => return Err(error),
+            (true, Some(error)) if first.numbers.is_empty() => {
                 return Err(Diagnostic::new(error.span, error.message + "; a `where` clause can rule such types out"));
             }
             _ => {}
