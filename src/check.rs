@@ -7,7 +7,7 @@ use crate::read::Content;
 use crate::report::{Finding, Verdict};
 use crate::solver::{Engine, Solver};
 use crate::term::{Model, Terms};
-use crate::witness;
+use crate::witness::{self, Detail, Refutation, Subject, Witness};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -41,13 +41,31 @@ pub struct Settings {
     pub unroll: Option<[u32; 2]>,
 }
 
+/// What is to become of a refutation.
+#[derive(Clone, Copy)]
+pub struct Telling<'a> {
+    pub detail: Detail,
+    /// Gets it before the work on explaining it, which the process may not survive.
+    pub on_draft: &'a dyn Fn(&Finding),
+}
+
 /// Queries are saved under paths that start with `transcript`.
 pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>, deadline: Instant) -> Finding {
+    check_telling(content, settings, transcript, deadline, Telling { detail: Detail::Explained, on_draft: &|_| () })
+}
+
+pub fn check_telling(
+    content: &Content,
+    settings: &Settings,
+    transcript: Option<PathBuf>,
+    deadline: Instant,
+    telling: Telling,
+) -> Finding {
     let mut solver = Solver::new(settings.engine.clone(), transcript);
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
         Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
-        Content::Rule(graphs) => match check_graphs(graphs, settings, &mut solver, deadline) {
+        Content::Rule(graphs) => match check_graphs(graphs, settings, &mut solver, deadline, telling) {
             finding if finding.vacuous => Finding::because(
                 Verdict::Unknown,
                 "before has undefined behaviour on every input, so the rule says nothing",
@@ -63,8 +81,15 @@ pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>
         Content::Function(variants) => {
             let mut findings = Vec::new();
             for graphs in variants.iter() {
-                match check_graphs(graphs, settings, &mut solver, deadline) {
-                    finding if finding.verdict == Verdict::Refuted => return finding,
+                match check_graphs(graphs, settings, &mut solver, deadline, telling) {
+                    mut finding if finding.verdict == Verdict::Refuted => {
+                        // It was proved for one variant only.
+                        finding
+                            .counterexample
+                            .iter_mut()
+                            .for_each(|it| drop(it.suggestion.take_if(|_| variants.len() > 1)));
+                        return finding;
+                    }
                     finding => findings.push(finding),
                 }
             }
@@ -97,6 +122,7 @@ fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings:
         forced_work: FORCED_TERMS,
         looks_closer: false,
         fixed: None,
+        traces: false,
     }
 }
 
@@ -121,7 +147,13 @@ fn check_regions(
     })
 }
 
-fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+fn check_whole(
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+    telling: Telling,
+) -> Finding {
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
     let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
@@ -129,6 +161,8 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
         graphs,
         prover: Prover::new(&unknowns, solver, deadline),
         scenario,
+        telling,
+        deadline,
         has_sampled: false,
         has_doubted: false,
     };
@@ -141,19 +175,25 @@ fn check_whole(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, de
     finding
 }
 
-fn check_graphs(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+fn check_graphs(
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+    telling: Telling,
+) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
     let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs))
         .then(|| check_regions(graphs, settings, solver, deadline));
     let mut finding = match by_regions {
         Some(Ok(finding)) => finding,
-        Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline) {
+        Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline, telling) {
             finding if finding.verdict == Verdict::Bounded => {
                 Finding { reason: unknown(cause).reason.map(|why| format!("induction failed: {why}")), ..finding }
             }
             finding => finding,
         },
-        None => check_whole(graphs, settings, solver, deadline),
+        None => check_whole(graphs, settings, solver, deadline, telling),
     };
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];
@@ -175,6 +215,9 @@ struct Checker<'a> {
     graphs: &'a [Graph; 2],
     prover: Prover<'a>,
     scenario: Scenario<'a>,
+    telling: Telling<'a>,
+    /// Of the whole check; the prover's may be earlier.
+    deadline: Instant,
     has_sampled: bool,
     /// The last bound had a mismatch that could not be confirmed.
     has_doubted: bool,
@@ -245,7 +288,9 @@ impl<'a> Checker<'a> {
                 };
                 match self.prover.counterexample(problem, effort) {
                     Answer::Never => {}
-                    Answer::Found(model, method) => return Err(self.refutation(*scenario, &model, method).into()),
+                    Answer::Found(model, method) => {
+                        return Err(self.refutation(*scenario, problem, &model, method).into());
+                    }
                     Answer::Unknown(why @ Cause::Doubt(_)) if scenario.terms().is_true(problem.doubt()) => {
                         return Err(unknown(why).into());
                     }
@@ -274,7 +319,7 @@ impl<'a> Checker<'a> {
             .terms()
             .any(problem.obligations.iter().map(|obligation| obligation.broken).chain([problem.premise]));
         match prove::run_samples(scenario, self.graphs, hints)
-            .map(|model| self.refutation(scenario, &model, Method::Simulation))
+            .map(|model| self.refutation(scenario, problem, &model, Method::Simulation))
         {
             Some(finding) if finding.verdict == Verdict::Refuted => Err(finding.into()),
             _ => Ok(()),
@@ -312,16 +357,28 @@ impl<'a> Checker<'a> {
         unknown(cause)
     }
 
-    fn refutation(&mut self, scenario: Scenario, model: &Model, method: Method) -> Finding {
-        match witness::replay(&mut self.prover, scenario, self.graphs, model) {
-            Err(cause) => self.give_up(cause),
-            Ok(witness) => Finding {
-                method: Some(method_name(method).into()),
-                kind: Some(kind_name(witness.kind).into()),
-                counterexample: Some(witness.counterexample),
-                ..Finding::because(Verdict::Refuted, &witness.reason)
-            },
-        }
+    fn refutation(&mut self, scenario: Scenario, query: &Problem, model: &Model, method: Method) -> Finding {
+        let (subject, Telling { detail, on_draft }) = (Subject { scenario, graphs: self.graphs }, self.telling);
+        let refuted = |witness: Witness| Finding {
+            method: Some(method_name(method).into()),
+            kind: Some(kind_name(witness.kind).into()),
+            counterexample: Some(witness.counterexample),
+            ..Finding::because(Verdict::Refuted, &witness.reason)
+        };
+        let (kind, mut bare) = match witness::replay(&mut self.prover, subject, model) {
+            Err(cause) => return self.give_up(cause),
+            Ok(witness) if detail == Detail::Bare => return refuted(witness),
+            Ok(witness) => (witness.kind, refuted(witness)),
+        };
+        let send = |draft: &mut Finding| {
+            draft.assumptions.extend(stated_assumptions(subject.graphs));
+            on_draft(draft);
+            draft.assumptions.clear();
+        };
+        send(&mut bare);
+        self.prover.deadline = self.deadline;
+        let refutation = Refutation { subject, query, model, kind, whole: self.scenario };
+        refutation.explain(&mut self.prover, detail, &|draft| send(&mut refuted(draft))).map_or(bare, refuted)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The arguments, with alive-tv's spellings beside our own.
 
-use super::delivery;
+use super::{delivery, one_pair};
 use crate::check::Settings;
 use crate::read::{self, Release, Triple};
 use crate::report::Shard;
@@ -35,6 +35,12 @@ pub enum Command {
     /// Put JSON reports together, and write them in any format
     #[command(after_help = EXIT_STATUS)]
     Report(Merge),
+    /// Cut a refuted pair down to a minimal one that is still refuted
+    Reduce(one_pair::Reduce),
+    /// Run the sides of a pair on given values
+    Eval(one_pair::Eval),
+    /// Draw a pair, as DOT or SVG
+    Graph(one_pair::Draw),
     /// Print the script that completes this program's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -109,6 +115,9 @@ pub struct Options {
     /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked Z3
     #[arg(long, value_parser = Engine::named)]
     solver: Option<Engine>,
+    /// For each refutation, write a program in this folder that shows the difference when it is run
+    #[arg(long, value_name = "DIR")]
+    pub reproducer: Option<PathBuf>,
     /// Save each query in this folder as SMT-LIB
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
@@ -153,7 +162,7 @@ pub struct Options {
     smt_to: Option<Duration>,
 }
 
-fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
+pub fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
     const YEAR: f64 = 365.0 * 24.0 * 3600.0;
     let seconds = text.parse::<f64>().ok().filter(|amount| *amount > 0.0).ok_or("expected a number above 0")? * unit;
     Ok(Duration::from_secs_f64(seconds.min(YEAR)))

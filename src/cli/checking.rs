@@ -2,19 +2,21 @@
 
 use super::arguments::Options;
 use super::failures;
-use crate::check::{self, Settings};
+use super::reproducers;
+use crate::check::{self, Settings, Telling};
 use crate::read::Pair;
 use crate::report::{Entry, Finding, Verdict};
 use crate::run::cache::{Cache, Keys};
-use crate::run::workers::{self, Finished, Limits, Loss, Stop};
+use crate::run::workers::{self, Drafts, Finished, Limits, Loss, Stop};
+use crate::witness::Detail;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 #[derive(Serialize, Deserialize)]
-struct Answer {
-    finding: Finding,
+struct Answer<F = Finding> {
+    finding: F,
     cached: bool,
 }
 
@@ -33,7 +35,7 @@ impl<'a> Checker<'a> {
     pub fn new(options: &'a Options, limits: Limits) -> Result<Self, String> {
         let settings = options.settings();
         let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
-        for folder in options.emit_smt.iter().chain(&options.save_failures) {
+        for folder in options.emit_smt.iter().chain(&options.save_failures).chain(&options.reproducer) {
             std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
         }
         let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
@@ -51,7 +53,7 @@ impl<'a> Checker<'a> {
     /// Adds one result for each pair.
     pub fn check(&mut self, pairs: &[Pair]) -> Result<(), String> {
         self.progress.inc_length(pairs.len() as u64);
-        let work = |job: usize| self.answer(&pairs[job], self.results.len() + job);
+        let work = |job: usize, drafts: &Drafts| self.answer(&pairs[job], self.results.len() + job, drafts);
         let finished = workers::run(pairs.len(), self.limits, &self.stop, work, || self.progress.inc(1));
         for (pair, finished) in
             pairs.iter().zip(finished.map_err(|error| format!("a worker could not be run: {error}"))?)
@@ -68,17 +70,28 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn answer(&self, pair: &Pair, number: usize) -> Answer {
+    fn answer(&self, pair: &Pair, number: usize, drafts: &Drafts) -> Answer {
         let (entry, emit_smt) =
             (self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content))), &self.options.emit_smt);
-        if let Some(finding) = entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)) {
+        let reproducer = self.options.reproducer.as_deref();
+        let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
+        if let Some(finding) =
+            entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
+        {
             return Answer { finding, cached: true };
         }
         let transcript = emit_smt.as_ref().map(|folder| transcript(folder, number, pair));
         // A little earlier than the hard limit, so that the worker can usually answer and be kept.
         let deadline = Instant::now() + self.limits.time.mul_f64(0.98);
-        let finding = check::check(&pair.content, &self.settings, transcript, deadline);
-        entry.into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
+        let telling = Telling {
+            detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
+            on_draft: &|finding| drafts.send(&Answer { finding, cached: false }),
+        };
+        let mut finding = check::check_telling(&pair.content, &self.settings, transcript, deadline, telling);
+        entry.filter(|_| is_enough(&finding)).into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
+        if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
+            counterexample.reproducer = Some(reproducers::save(folder, pair, counterexample));
+        }
         Answer { finding, cached: false }
     }
 

@@ -7,6 +7,8 @@ mod delivery;
 mod failures;
 mod inputs;
 mod judging;
+mod one_pair;
+mod reproducers;
 
 use crate::report::Report;
 use crate::run::compiler::Compiler;
@@ -31,12 +33,17 @@ enum Status {
 pub fn main() -> ExitCode {
     let status = match arguments::parse() {
         Command::Check(arguments) => check(&arguments),
-        Command::Run(ref arguments) if let Some(folder) = &arguments.results => match build::stand_in(arguments, folder) {
-            Ok(status) => return ExitCode::from(status),
-            Err(message) => Err(message),
-        },
+        Command::Run(ref arguments) if let Some(folder) = &arguments.results => {
+            match build::stand_in(arguments, folder) {
+                Ok(status) => return ExitCode::from(status),
+                Err(message) => Err(message),
+            }
+        }
         Command::Run(arguments) => run(&arguments),
         Command::Report(arguments) => merge(&arguments),
+        Command::Reduce(arguments) => one_pair::reduce(&arguments),
+        Command::Eval(arguments) => one_pair::evaluate(&arguments),
+        Command::Graph(arguments) => one_pair::draw(&arguments),
         Command::Completions { shell } => print(|out| {
             clap_complete::generate(shell, &mut arguments::description(), "refines", out);
             Ok(())

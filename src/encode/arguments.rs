@@ -7,6 +7,11 @@ use super::{Lane, Value};
 use crate::graph::{Input, OBJECT_BITS, Op, PointerType, Scalar};
 use crate::term::{TermId, Usual};
 
+/// Of the symbol for one part of a lane: `value`, `poison` or `undef`, and for a pointer `object`, `offset` or `is null`.
+pub fn argument_label(name: &str, index: usize, lane: usize, part: &str) -> String {
+    format!("{name} {index}.{lane} {part}")
+}
+
 impl Machine<'_> {
     pub fn take_arguments(&mut self) {
         self.run.inputs = (0..self.graph.inputs.len()).map(|index| self.argument(index)).collect();
@@ -20,7 +25,7 @@ impl Machine<'_> {
         let name = node.name.as_deref().unwrap_or_default();
         let lane = |(lane, scalar): (usize, Scalar)| {
             let variable = |part: &str, width, usual| {
-                scenario.function(&format!("{name} {index}.{lane} {part}"), width, usual, &[])
+                scenario.function(&argument_label(name, index, lane, part), width, usual, &[])
             };
             let flag = |part, is_possible: bool| {
                 if is_possible { variable(part, 1, Usual::Value(false.into())) } else { terms.bool(false) }

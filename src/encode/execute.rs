@@ -5,7 +5,7 @@ use super::machine::{Machine, Run, State};
 use super::memory::{ObjectId, Pointer};
 use super::unknowns::{Site, Step, Trip};
 use super::world::World;
-use super::{Lane, Obstacle, Scenario, Side, Value, operation};
+use super::{Lane, Obstacle, Scenario, Side, Traced, Value, operation};
 use crate::graph::{self, BlockId, Exit, GlobalId, Graph, LoopId, NodeId, Op, PROVENANCE_BITS};
 use crate::term::{self, TermId, Terms};
 use rustc_hash::FxHashMap;
@@ -231,16 +231,37 @@ impl<'a, 'm> Executor<'a, 'm> {
         self.machine.run.visits.push((id, edge.taken));
         let mut phis = edge.values.into_iter();
         for &node in &self.graph.blocks[id].nodes {
-            let value = match phis.next() {
-                Some(value) => value,
-                None => self.evaluate(node)?,
+            let when = self.scenario.traces.then(|| self.machine.is_executing());
+            let (value, operands) = match phis.next() {
+                Some(value) => (value.clone(), when.map(|_| vec![value])),
+                None => {
+                    let operands = self.operands(node)?;
+                    let kept = when.map(|_| operands.clone());
+                    (self.apply(node, operands)?, kept)
+                }
             };
+            if let Some((when, operands)) = when.zip(operands) {
+                self.machine.run.trace.push(Traced {
+                    block: id,
+                    node: Some(node),
+                    when,
+                    operands,
+                    value: value.clone(),
+                });
+            }
             self.define(node, value);
             if self.terms.len() > self.term_limit {
                 return Err(Obstacle::TooLarge);
             }
         }
-        self.leave(id)
+        let when = self.scenario.traces.then(|| self.machine.is_executing());
+        self.leave(id)?;
+        if let Some(when) = when {
+            let operands = self.graph.blocks[id].exit.operand().and_then(|node| self.current(node)).cloned();
+            let operands = operands.into_iter().collect();
+            self.machine.run.trace.push(Traced { block: id, node: None, when, operands, value: Value::new() });
+        }
+        Ok(())
     }
 
     fn define(&mut self, node: NodeId, mut value: Value) {
@@ -254,9 +275,6 @@ impl<'a, 'm> Executor<'a, 'm> {
                 .zip(earlier)
                 .map(|(&now, earlier)| Lane::choose(self.terms, self.machine.reached, now, earlier));
             self.surviving.insert(node, lanes.collect());
-        }
-        if self.scenario.fixed.is_some() && self.graph.nodes[node].name.is_some() {
-            self.machine.run.trace.push((node, self.machine.is_executing(), value.clone()));
         }
         self.latest.insert(node, value);
     }
@@ -283,10 +301,17 @@ impl<'a, 'm> Executor<'a, 'm> {
     }
 
     fn evaluate(&mut self, id: NodeId) -> Result<Value, Obstacle> {
+        let operands = self.operands(id)?;
+        self.apply(id, operands)
+    }
+
+    fn operands(&mut self, id: NodeId) -> Result<Vec<Value>, Obstacle> {
+        let operands = self.graph.nodes[id].operands.iter().enumerate();
+        operands.map(|(at, &operand)| self.read(operand, self.site(id, Step::Operand(at)))).collect()
+    }
+
+    fn apply(&mut self, id: NodeId, mut operands: Vec<Value>) -> Result<Value, Obstacle> {
         let (terms, node) = (self.terms, &self.graph.nodes[id]);
-        let operands =
-            node.operands.iter().enumerate().map(|(at, &operand)| self.read(operand, self.site(id, Step::Operand(at))));
-        let mut operands: Vec<Value> = operands.collect::<Result<_, _>>()?;
         let each_lane = |lane: &dyn Fn(usize, u32) -> Lane| {
             node.ty.lanes().iter().enumerate().map(|(at, ty)| lane(at, ty.width())).collect()
         };

@@ -3,8 +3,8 @@
 use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Touch, Version};
 use super::observe::{Label, Observation};
 use super::world::World;
-use super::{Lane, Side, Value};
-use crate::graph::{BlockId, Graph, NodeId, Scope};
+use super::{Fault, Lane, Side, Traced, Value};
+use crate::graph::{BlockId, Graph, Scope};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
 use indexmap::IndexMap;
@@ -31,8 +31,8 @@ pub struct Run {
     pub quiet_calls: Vec<QuietCall>,
     pub flat: super::flat::Record,
     pub inputs: Vec<Value>,
-    /// With inputs fixed: each named node that ran, under which condition, and its value.
-    pub trace: Vec<(NodeId, TermId, Value)>,
+    /// Empty unless the scenario asks for it.
+    pub trace: Vec<Traced>,
     /// If it can return: under which condition, and what.
     pub result: Option<(TermId, Value)>,
 }
@@ -52,6 +52,7 @@ impl QuietCall {
 pub struct Hazard {
     pub condition: TermId,
     pub span: Span,
+    pub fault: Fault,
     /// How long the trace was at that point.
     pub traced: usize,
 }
@@ -102,13 +103,13 @@ impl Run {
         terms.any(self.hazards.iter().map(|hazard| hazard.condition))
     }
 
-    /// Each event, by the condition under which it happens.
-    pub fn events(&self, terms: &Terms) -> impl Iterator<Item = (TermId, Span)> {
+    /// Each event, by the condition under which it happens and its position in the trace.
+    pub fn events(&self, terms: &Terms) -> impl Iterator<Item = (TermId, usize)> {
         self.observations
             .iter()
             .filter(|seen| matches!(seen.label, Label::Call { .. }))
-            .map(|seen| (seen.when, seen.span))
-            .chain(self.flat.event_spans().map(|span| (terms.bool(true), span)))
+            .map(|seen| (seen.when, seen.traced))
+            .chain(self.flat.event_moments().map(|moment| (terms.bool(true), moment)))
     }
 
     pub fn overruns(&self, terms: &Terms) -> TermId {
@@ -183,8 +184,12 @@ impl<'a> Machine<'a> {
 
     /// There is UB if `condition` holds.
     pub fn hazard(&mut self, condition: TermId) {
-        let hazard =
-            self.here(condition).map(|condition| Hazard { condition, span: self.span, traced: self.run.trace.len() });
+        self.fault(Fault::Operation, condition);
+    }
+
+    /// The same, for a reason that the operation does not show.
+    pub fn fault(&mut self, fault: Fault, condition: TermId) {
+        let hazard = self.here(condition).map(|condition| Hazard { condition, span: self.span, fault, traced: self.run.trace.len() });
         self.run.hazards.extend(hazard);
     }
 
@@ -219,7 +224,10 @@ impl<'a> Machine<'a> {
 
     pub fn defined_if(&mut self, when: TermId, lane: Lane) -> TermId {
         let unknowns = self.world.scenario.unknowns;
-        self.hazard(self.terms.and(when, self.terms.or(lane.poison, unknowns.is_undef(self.side, lane.bits))));
+        self.fault(
+            Fault::Undefined,
+            self.terms.and(when, self.terms.or(lane.poison, unknowns.is_undef(self.side, lane.bits))),
+        );
         unknowns.settled(self.side, lane.bits)
     }
 }

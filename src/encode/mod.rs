@@ -20,15 +20,17 @@ mod operation;
 mod problem;
 mod promises;
 mod survey;
+mod trace;
 mod twins;
 mod unknowns;
 mod world;
 
+pub use arguments::argument_label;
 pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
 pub use execute::Mediator;
-pub use machine::Run;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;
+pub use trace::{Fault, Locus, MemoryRange, Traced};
 pub use unknowns::{Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};

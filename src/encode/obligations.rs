@@ -4,7 +4,7 @@ use super::machine::{QuietCall, Run};
 use super::memory::{Class, Piece, Place, Pointer};
 use super::observe::{Label, Observation, Seen};
 use super::world::World;
-use super::{Lane, Side};
+use super::{Lane, Locus, MemoryRange, Side};
 use crate::graph::{OBJECT_BITS, Scalar};
 use crate::term::{TermId, Terms};
 
@@ -18,6 +18,7 @@ pub struct Obligation {
     pub shown: Option<(Scalar, [Lane; 2])>,
     /// Terms of `before` and of `after` that must agree, which suggests how `before` should choose.
     pub counterparts: Vec<[TermId; 2]>,
+    pub locus: Locus,
 }
 
 /// In the order in which they best explain a counterexample.
@@ -45,7 +46,14 @@ const MOVED: &str = "the two sides may use different objects for the same purpos
 
 impl Obligation {
     pub fn broken_by(broken: TermId) -> Self {
-        Self { kind: Kind::Ub, broken, subject: String::new(), shown: None, counterparts: Vec::new() }
+        Self {
+            kind: Kind::Ub,
+            broken,
+            subject: String::new(),
+            shown: None,
+            counterparts: Vec::new(),
+            locus: Locus::Elsewhere,
+        }
     }
 }
 
@@ -67,6 +75,14 @@ impl<'a> List<'a> {
         if !self.terms.is_false(obligation.broken) {
             self.obligations.push(obligation);
         }
+    }
+
+    /// Notes where the obligations that `add` adds would be broken, unless they say so themselves.
+    pub fn at(&mut self, locus: Locus, add: impl FnOnce(&mut Self)) {
+        let first = self.obligations.len();
+        add(self);
+        let unplaced = self.obligations[first..].iter_mut().filter(|it| matches!(it.locus, Locus::Elsewhere));
+        unplaced.for_each(|obligation| obligation.locus = locus);
     }
 
     pub fn doubt(&mut self, condition: TermId, reason: &str) {
@@ -97,6 +113,7 @@ impl<'a> List<'a> {
                 kind: Kind::Events,
                 subject: self.describe(new),
                 counterparts,
+                locus: Locus::Event(new.traced),
                 ..Obligation::broken_by(is_alone)
             });
             unmatched.push(is_alone);
@@ -159,7 +176,7 @@ impl<'a> List<'a> {
     }
 
     fn compare(&mut self, old: &Observation, new: &Observation, together: TermId) {
-        let place = self.describe(new);
+        let (place, moments) = (self.describe(new), [old.traced, new.traced]);
         for (index, (olds, news)) in old.values.iter().zip(&new.values).enumerate() {
             let whole = if new.label == Label::Return {
                 "the result".into()
@@ -168,11 +185,15 @@ impl<'a> List<'a> {
             };
             for (lane, (&old, &new)) in olds.iter().zip(news).enumerate() {
                 let subject = if olds.len() == 1 { whole.clone() } else { format!("lane {lane} of {whole}") };
-                self.refines(together, old, new.lane, &subject, None);
+                self.at(Locus::Operand { moments, index, lane }, |list| {
+                    list.refines(together, old, new.lane, &subject, None)
+                });
             }
         }
-        self.compare_objects(old, new, together, &place);
-        self.compare_contents(old, new, together, &place);
+        self.at(Locus::Event(new.traced), |list| {
+            list.compare_objects(old, new, together, &place);
+            list.compare_contents(old, new, together, &place);
+        });
     }
 
     /// Under `condition`, whoever sees `new` sees nothing that `old` could not show.
@@ -213,6 +234,7 @@ impl<'a> List<'a> {
                     subject: subject.into(),
                     shown,
                     counterparts,
+                    locus: Locus::Elsewhere,
                 });
             }
         }
@@ -347,6 +369,10 @@ impl<'a> List<'a> {
             }
             let is_retyped = world.is_retyped(states, start, count);
             self.require(Kind::Memory, terms.and(is_seen, is_retyped), &format!("the type last stored in {subject}"));
+            let range =
+                MemoryRange { versions: states.map(|(_, it)| it), object: start.object, offset: start.offset, count };
+            let locus = Locus::Memory { moments: [old.traced, new.traced], range };
+            self.obligations[obligations..].iter_mut().for_each(|obligation| obligation.locus = locus);
             if world.survey.objects_are_renamed {
                 let broken = terms.any(self.obligations[obligations..].iter().map(|obligation| obligation.broken));
                 self.doubt(terms.and(broken, Class::is_new(terms, start.object)), MOVED);

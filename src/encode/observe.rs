@@ -12,6 +12,8 @@ pub struct Observation {
     pub label: Label,
     pub when: TermId,
     pub span: Span,
+    /// How long the trace was at that point.
+    pub traced: usize,
     /// The lanes of each argument, or of the result.
     pub values: Vec<Vec<Seen>>,
     pub state: State,
@@ -63,7 +65,8 @@ impl Machine<'_> {
             .iter()
             .map(|(ty, value)| ty.lanes().into_iter().zip(value.iter()).map(|(ty, &lane)| seen(ty, lane)).collect())
             .collect();
-        Some(Observation { label, when, span: self.span, values, state: self.state.clone(), read, touched })
+        let (span, traced) = (self.span, self.run.trace.len());
+        Some(Observation { label, when, span, traced, values, state: self.state.clone(), read, touched })
     }
 
     /// What the caller can see if `when` holds: all but the stack and the heap objects that it has no way to.

@@ -20,7 +20,7 @@ pub struct Problem<'a> {
     /// Where one of these holds, a broken obligation may be an artefact, for the reason given.
     pub doubts: Vec<(TermId, String)>,
     pub runs: [Run; 2],
-    world: World<'a>,
+    pub(super) world: World<'a>,
     fine_print: OnceCell<FinePrint>,
 }
 

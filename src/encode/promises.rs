@@ -1,8 +1,8 @@
 //! Holds a function to what its own attributes promise.
 
-use super::Side;
 use super::machine::Machine;
 use super::memory::{Class, ObjectId, Pointer};
+use super::{Fault, Side};
 use crate::graph::{Deed, Use};
 use crate::term::TermId;
 use enumset::EnumSet;
@@ -24,7 +24,7 @@ impl Machine<'_> {
             Some(write) if !promised.contains(write) => {
                 self.suspect_if_new(self.world.graphs[0].promises.deeds.contains(deed), condition, WRITE_ONLY)
             }
-            _ => self.hazard(condition),
+            _ => self.fault(Fault::Deed(deed), condition),
         }
     }
 
@@ -100,11 +100,11 @@ impl Machine<'_> {
             match usage {
                 Use::Read => {
                     let is_forbidden = forbids_writing(self);
-                    self.hazard(self.terms.and(applies, is_forbidden));
+                    self.fault(Fault::Use(usage), self.terms.and(applies, is_forbidden));
                     self.suspect_if_new(is_in_before, self.terms.and_not(applies, is_forbidden), WRITE_ONLY);
                 }
                 Use::Capture | Use::Return | Use::Reveal if self.side == Side::After && is_in_before => {}
-                _ => self.hazard(applies),
+                _ => self.fault(Fault::Use(usage), applies),
             }
         }
         if usage == Use::Capture {
@@ -136,9 +136,9 @@ impl Machine<'_> {
             let reason = "an argument that is not to be captured is stored";
             match self.side {
                 Side::Before => self.doubt(terms.and(applies, is_seen), reason),
-                Side::After if is_in_before => self.hazard(terms.and(applies, is_seen)),
+                Side::After if is_in_before => self.fault(Fault::Use(Use::Capture), terms.and(applies, is_seen)),
                 Side::After => {
-                    self.hazard(applies);
+                    self.fault(Fault::Use(Use::Capture), applies);
                     self.doubt(terms.and_not(applies, is_seen), reason);
                 }
             }

@@ -97,6 +97,8 @@ pub struct Scenario<'a> {
     pub looks_closer: bool,
     /// If set, this gives the values of the inputs and of the choices of `after`.
     pub fixed: Option<Values<'a>>,
+    /// Each step is recorded, for an explanation.
+    pub traces: bool,
 }
 
 pub type Values<'a> = &'a dyn Fn(SymbolId, &[TermId]) -> TermId;

@@ -13,6 +13,7 @@ pub use dag::{Triple, within as dags};
 pub use gimple::{DumpName, Program, Series};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};
+pub use llvm::text as llvm_text;
 
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Location, Source, Span};
@@ -116,6 +117,10 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
         None => llvm::between(sources, options),
     }
+}
+
+pub fn is_gimple(text: &str) -> bool {
+    !dag::recognises(text) && gimple::recognises(text)
 }
 
 /// The `step` of a pair whose sides were exchanged.

@@ -1,15 +1,19 @@
 //! The results of a run. The field names here are the JSON report's, which `docs/command-line.md` describes.
 
 mod baseline;
+mod counterexample;
 mod github;
+mod html;
 mod junit;
 mod markdown;
+pub mod picture;
 mod sarif;
 mod shard;
 mod tally;
 mod text;
 
 pub use baseline::Baseline;
+pub use counterexample::write_evaluation;
 pub use shard::Shard;
 
 use crate::source::Location;
@@ -125,6 +129,7 @@ pub enum Format {
     Sarif,
     Github,
     Markdown,
+    Html,
 }
 
 impl Format {
@@ -134,6 +139,7 @@ impl Format {
             "json" => Some(Self::Json),
             "xml" => Some(Self::Junit),
             "sarif" => Some(Self::Sarif),
+            "html" => Some(Self::Html),
             "md" => Some(Self::Markdown),
             _ => None,
         }
@@ -239,6 +245,7 @@ impl Report {
             Format::Junit => junit::write(self, out)?,
             Format::Sarif => writeln!(out, "{:#}", sarif::of(self))?,
             Format::Github => github::write(self, out)?,
+            Format::Html => html::write(self, out)?,
             Format::Markdown => markdown::write(self, out)?,
         }
         out.flush()

@@ -1,12 +1,9 @@
 //! The report for people.
 
-use super::{Entry, Report, Side, Verdict, tally};
-use crate::witness::{Execution, Mismatch, Named};
+use super::{Entry, Report, Side, Verdict, counterexample, tally};
 use anstyle::{AnsiColor, Style};
 use std::io::{self, Write};
 
-/// Of a longer list of values, the two ends are shown.
-const MAX_VALUES: usize = 40;
 /// Fewer results can be taken in without a summary by step and by reason.
 const MANY_RESULTS: usize = 20;
 const MAX_REASONS: usize = 10;
@@ -82,41 +79,5 @@ fn write_details(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "  warning: before has undefined behaviour on every input, so anything refines it")?;
     }
     finding.assumptions.iter().try_for_each(|assumption| writeln!(out, "  assuming {}", printable(assumption)))?;
-    let Some(counterexample) = &finding.counterexample else { return Ok(()) };
-    if !counterexample.inputs.is_empty() {
-        writeln!(out, "  inputs")?;
-        counterexample.inputs.iter().try_for_each(|input| write_value(input, out))?;
-    }
-    write_execution("before", &counterexample.before, out)?;
-    write_execution("after", &counterexample.after, out)?;
-    match counterexample.mismatch.as_ref().filter(|mismatch| mismatch.what != "the result") {
-        Some(Mismatch { what, before, after }) => {
-            writeln!(out, "  {}", printable(&format!("{what}: {before} before, {after} after")))
-        }
-        None => Ok(()),
-    }
-}
-
-fn write_value(named: &Named, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "    {}: {} = {}", printable(&named.name), named.ty, printable(&named.value))
-}
-
-fn write_execution(side: &str, execution: &Execution, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "  {side}")?;
-    let omitted = MAX_VALUES / 2..execution.values.len().saturating_sub(MAX_VALUES / 2);
-    for (at, value) in execution.values.iter().enumerate() {
-        if !omitted.contains(&at) {
-            write_value(value, out)?;
-        } else if at == omitted.start {
-            writeln!(out, "    ... {} more, which the JSON report has", omitted.len())?;
-        }
-    }
-    for event in execution.events.iter().take(MAX_VALUES) {
-        writeln!(out, "    event at line {}: {}", event.line, printable(&event.text))?;
-    }
-    match (&execution.ub, &execution.result) {
-        (Some(place), _) => writeln!(out, "    undefined behaviour at line {}: {}", place.line, printable(&place.text)),
-        (_, Some(result)) => writeln!(out, "    returns {}", printable(result)),
-        _ => writeln!(out, "    does not return"),
-    }
+    finding.counterexample.iter().try_for_each(|it| counterexample::write(it, out))
 }

@@ -70,12 +70,33 @@ pub struct Finished<T> {
     pub elapsed: Duration,
 }
 
+/// Where a job may leave a result that counts if its worker is lost before it gives a better one.
+pub struct Drafts<'a>(&'a PipeWriter);
+
+impl Drafts<'_> {
+    const MARK: char = '?';
+
+    /// If the parent is gone, writing the result will say so.
+    pub fn send(&self, draft: &impl Serialize) {
+        if let Ok(json) = serde_json::to_string(draft) {
+            let _ = { self.0 }.write_all(format!("{}{json}\n", Self::MARK).as_bytes());
+        }
+    }
+}
+
+enum Reply<T> {
+    Done(T),
+    NotYet,
+    Gone,
+}
+
 struct Worker {
     pid: Pid,
     orders: PipeWriter,
     results: BufReader<PipeReader>,
     job: usize,
     started: Instant,
+    draft: String,
 }
 
 /// Runs `work` on each number below `count`, and gives the results in that order. No worker outlives it.
@@ -83,7 +104,7 @@ pub fn run<T: Serialize + DeserializeOwned>(
     count: usize,
     limits: Limits,
     stop: &Stop,
-    work: impl Fn(usize) -> T,
+    work: impl Fn(usize, &Drafts) -> T,
     on_each: impl Fn(),
 ) -> io::Result<Vec<Finished<T>>> {
     let (mut jobs, mut busy, mut finished) = (0..count, Vec::<Worker>::new(), Vec::new());
@@ -95,14 +116,14 @@ pub fn run<T: Serialize + DeserializeOwned>(
         }
         for (mut worker, has_answered) in wait(std::mem::take(&mut busy), limits.time)? {
             let (job, elapsed) = (worker.job, worker.started.elapsed());
-            let result = match has_answered.then(|| worker.receive()) {
-                Some(Some(result)) => {
+            let result = match if has_answered { worker.receive() } else { Reply::NotYet } {
+                Reply::Done(result) => {
                     busy.extend(jobs.next().map(|next| worker.start(next)));
                     Ok(result)
                 }
-                Some(None) => Err(Loss::Died(worker.stop())),
-                None if elapsed >= limits.time => Err(Loss::OutOfTime),
-                None => {
+                Reply::Gone => worker.last_draft().ok_or_else(|| Loss::Died(worker.stop())),
+                Reply::NotYet if elapsed >= limits.time => worker.last_draft().ok_or(Loss::OutOfTime),
+                Reply::NotYet => {
                     busy.push(worker);
                     continue;
                 }
@@ -132,14 +153,21 @@ fn wait(workers: Vec<Worker>, limit: Duration) -> io::Result<Vec<(Worker, bool)>
 }
 
 impl Worker {
-    fn spawn<T: Serialize>(limits: Limits, work: impl Fn(usize) -> T) -> io::Result<Self> {
+    fn spawn<T: Serialize>(limits: Limits, work: impl Fn(usize, &Drafts) -> T) -> io::Result<Self> {
         let ((read_orders, orders), (results, write_results)) = (io::pipe()?, io::pipe()?);
         // SAFETY: this process has one thread, so the child inherits no lock that is held.
         match unsafe { fork() }? {
             ForkResult::Parent { child } => {
                 // Both do this, so that the group exists whichever runs first.
                 let _ = setpgid(child, child);
-                Ok(Self { pid: child, orders, results: BufReader::new(results), job: 0, started: Instant::now() })
+                Ok(Self {
+                    pid: child,
+                    orders,
+                    results: BufReader::new(results),
+                    job: 0,
+                    started: Instant::now(),
+                    draft: String::new(),
+                })
             }
             ForkResult::Child => {
                 drop((orders, results));
@@ -150,16 +178,31 @@ impl Worker {
     }
 
     fn start(mut self, job: usize) -> Self {
-        (self.job, self.started) = (job, Instant::now());
+        (self.job, self.started, self.draft) = (job, Instant::now(), String::new());
         // If the worker is gone, its closed pipe says so at the next wait.
         let _ = self.orders.write_all(&job.to_ne_bytes());
         self
     }
 
-    fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
-        let mut line = String::new();
-        self.results.read_line(&mut line).ok()?;
-        serde_json::from_str(&line).ok()
+    fn receive<T: DeserializeOwned>(&mut self) -> Reply<T> {
+        loop {
+            let mut line = String::new();
+            if self.results.read_line(&mut line).is_err() || !line.ends_with('\n') {
+                return Reply::Gone;
+            }
+            let Some(draft) = line.strip_prefix(Drafts::MARK) else {
+                return serde_json::from_str(&line).map_or(Reply::Gone, Reply::Done);
+            };
+            self.draft = draft.into();
+            // Waiting on the pipe would miss what has already been read from it.
+            if self.results.buffer().is_empty() {
+                return Reply::NotYet;
+            }
+        }
+    }
+
+    fn last_draft<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(&self.draft).ok()
     }
 
     /// Ends the worker and all that it started, and says how it ended.
@@ -189,7 +232,7 @@ fn serve<T: Serialize>(
     mut orders: PipeReader,
     mut results: PipeWriter,
     limits: Limits,
-    work: impl Fn(usize) -> T,
+    work: impl Fn(usize, &Drafts) -> T,
 ) -> io::Result<()> {
     setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
     for (stop, handler) in
@@ -204,7 +247,7 @@ fn serve<T: Serialize>(
     while orders.read_exact(&mut job).is_ok() {
         // Should the parent be killed outright, this still ends the job.
         alarm::set(limits.time.as_secs().saturating_add(2).try_into().unwrap_or(u32::MAX));
-        let mut line = serde_json::to_vec(&work(usize::from_ne_bytes(job)))?;
+        let mut line = serde_json::to_vec(&work(usize::from_ne_bytes(job), &Drafts(&results)))?;
         line.push(b'\n');
         results.write_all(&line)?;
     }

@@ -32,6 +32,12 @@ impl Model {
         self.tables.entry(symbol).or_default().entry(args.to_vec()).or_insert_with(value).clone()
     }
 
+    /// Takes over the values that `other` gives to the symbols that `is_wanted` accepts.
+    pub fn adopt(&mut self, other: &Self, is_wanted: impl Fn(SymbolId) -> bool) {
+        let wanted = other.tables.iter().filter(|(symbol, _)| is_wanted(**symbol));
+        self.tables.extend(wanted.map(|(&symbol, table)| (symbol, table.clone())));
+    }
+
     pub fn value(&self, terms: &Terms, symbol: SymbolId, args: &[Bits]) -> Bits {
         self.get(symbol, args).cloned().unwrap_or_else(|| default_value(terms, symbol))
     }

@@ -1,14 +1,35 @@
 //! Replays a counterexample on both graphs, outside the query that found it, and says what it shows.
+//!
+//! Only the first replay bears on the verdict. All that follows it makes the counterexample easier to read.
 
+mod blame;
+mod cause;
+mod describe;
+mod evaluate;
+mod experiment;
+mod history;
+mod mend;
+mod record;
+mod replay;
+mod shrink;
+mod statements;
 mod values;
 
-use crate::encode::{Kind, Problem, Run, Scenario, Side};
-use crate::graph::{Graph, Type};
+pub use evaluate::{Evaluation, evaluate};
+pub use experiment::{Datum, Experiment, Object, ROOM, Watch};
+pub use record::{
+    Action, Blame, Counterexample, Execution, Mismatch, Named, Place, Reproducer, Shuffle, Statement, Suggestion,
+};
+pub use replay::Subject;
+
+use crate::encode::{Kind, Problem, Scenario};
+use crate::graph::Graph;
 use crate::prove::{Answer, Cause, Effort, Prover};
-use crate::source::Span;
-use crate::term::{Model, SymbolId, TermId};
-use serde::{Deserialize, Serialize};
-use values::Viewer;
+use crate::term::Model;
+use replay::Replay;
+
+/// How often each stage may ask the solver, each time briefly.
+const QUERIES: u32 = 6;
 
 pub struct Witness {
     pub kind: Kind,
@@ -16,135 +37,102 @@ pub struct Witness {
     pub counterexample: Counterexample,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Counterexample {
-    pub inputs: Vec<Named>,
-    pub before: Execution,
-    pub after: Execution,
-    /// What the two sides show where they differ, if that is a value.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mismatch: Option<Mismatch>,
+/// How much to make of a counterexample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Its values, as they were found.
+    Bare,
+    Explained,
+    /// Explained, and if possible one that running can show.
+    Runnable,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Mismatch {
-    pub what: String,
-    pub before: String,
-    pub after: String,
+/// Both sides as their sources have them, with the changes marked.
+pub fn statements(graphs: &[Graph; 2]) -> [Vec<Statement>; 2] {
+    statements::Listing::pair(graphs).map(statements::Listing::finish)
 }
 
-/// Where `before` has free choices, this is one of its executions; none of them matches.
-#[derive(Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Execution {
-    /// In the order in which they were computed, up to the first UB.
-    pub values: Vec<Named>,
-    /// The calls and the volatile and atomic accesses that happen.
-    pub events: Vec<Place>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ub: Option<Place>,
+fn witness(replay: Replay, counterexample: Counterexample) -> Witness {
+    Witness { kind: replay.kind, reason: replay.reason(), counterexample }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Named {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub ty: String,
-    pub value: String,
-    pub line: usize,
+/// Shows that no choice of `before` matches what `after` does on `model`, or has UB.
+pub fn replay(prover: &mut Prover, subject: Subject, model: &Model) -> Result<Witness, Cause> {
+    subject.traced().replay(prover, model, Effort::Full, |_, replay| {
+        witness(replay, describe::plain(replay, &describe::histories(replay)))
+    })
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Place {
-    pub line: usize,
-    pub text: String,
+/// A counterexample that has been replayed, and where it came from.
+pub struct Refutation<'a> {
+    pub subject: Subject<'a>,
+    pub query: &'a Problem<'a>,
+    pub model: &'a Model,
+    pub kind: Kind,
+    /// All the executions that count, of which the subject may cover some.
+    pub whole: Scenario<'a>,
 }
 
-/// Runs both graphs with the inputs and the choices of `after` that `model` gives, and shows that no choice of `before`
-/// matches or has UB.
-pub fn replay(prover: &mut Prover, scenario: Scenario, graphs: &[Graph; 2], model: &Model) -> Result<Witness, Cause> {
-    let terms = scenario.terms();
-    let does_not_replay = || Cause::Other("a counterexample was found, but it did not replay".into());
-    let values = |symbol: SymbolId, args: &[TermId]| model.lookup(terms, symbol, args);
-    let problem = Problem::new(scenario.with_values(&values, graphs), graphs).map_err(|_| does_not_replay())?;
-    let (broken, fine_print) =
-        (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.fine_print());
-    // The facts limit where `before` may put its objects.
-    let fails = terms.implies(
-        fine_print.facts,
-        terms.all([problem.premise, fine_print.keeps_claims, broken, terms.not(problem.doubt())]),
-    );
-    // Undef may be read at other places than in the query, so its readings may have to be found again.
-    let model = &match prover.escape(fails, model, Effort::Brief) {
-        Answer::Never => model.clone(),
-        _ => match prover.counterexample(&problem, Effort::Full) {
-            Answer::Found(readings, _) => readings,
-            Answer::Never => return Err(does_not_replay()),
-            Answer::Unknown(cause) => return Err(cause),
-        },
-    };
-    match prover.escape(fails, model, Effort::Full) {
-        Answer::Never if model.satisfies(terms, fine_print.facts) => {}
-        Answer::Never | Answer::Found(..) => return Err(does_not_replay()),
-        Answer::Unknown(cause) => return Err(cause),
+impl Refutation<'_> {
+    /// Shrinks and explains it. `on_draft` gets the explanation before the search for a suggestion starts.
+    pub fn explain(&self, prover: &mut Prover, detail: Detail, on_draft: &dyn Fn(Witness)) -> Option<Witness> {
+        let (subject, model, kind) = self.plainest(prover, detail);
+        let describe = |prover: &mut Prover, model| {
+            prover.queries_left = None;
+            subject.traced().replay(prover, model, Effort::Full, |_, replay| {
+                let sides = describe::histories(replay);
+                let inquiry = blame::Inquiry::new(replay, &sides);
+                let finding = inquiry.blame();
+                let changes = mend::changes(&sides[1], &finding);
+                let explained = || witness(replay, describe::explained(replay, &sides, &inquiry, &finding));
+                if !changes.is_empty() {
+                    on_draft(explained());
+                }
+                (explained(), changes)
+            })
+        };
+        let (mut witness, changes) = describe(prover, &model).ok()?;
+        prover.queries_left = Some(QUERIES);
+        witness.counterexample.experiment =
+            (detail == Detail::Runnable).then(|| experiment::design(subject, prover, &model, kind));
+        prover.queries_left = Some(2 * QUERIES);
+        witness.counterexample.suggestion =
+            mend::suggest(Subject { scenario: self.whole, ..subject }, prover, &model, &changes);
+        Some(witness)
     }
-    let failed = problem.obligations.iter().filter(|obligation| model.satisfies(terms, obligation.broken));
-    let failed = failed.min_by_key(|obligation| obligation.kind).ok_or_else(does_not_replay)?;
-    let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.picks());
-    let kind = if is_undef { Kind::Undef } else { failed.kind };
-    let subject = &failed.subject;
-    let reason = match kind {
-        Kind::Ub => "after has undefined behaviour where before has none".into(),
-        Kind::Poison => format!("{subject} is poison in after but not in before"),
-        Kind::Events => format!("after has {subject} where before has something else"),
-        Kind::Value | Kind::Memory => format!("{subject} differs"),
-        Kind::Undef => format!("through undef, {subject} can take a value in after that it cannot in before"),
-    };
-    let viewer = Viewer { terms, model, problem: &problem };
-    let mismatch = failed.shown.map(|(ty, lanes)| {
-        let [before, after] = lanes.map(|lane| viewer.show(&Type::Scalar(ty), &[lane], true));
-        Mismatch { what: subject.clone(), before, after }
-    });
-    let inputs = graphs[0]
-        .inputs
-        .iter()
-        .zip(&problem.runs[0].inputs)
-        .map(|(&node, value)| viewer.named(&graphs[0], node, value, false));
-    let [before, after] = [0, 1].map(|side| execution(viewer, &graphs[side], &problem.runs[side]));
-    Ok(Witness { kind, reason, counterexample: Counterexample { inputs: inputs.collect(), before, after, mismatch } })
-}
 
-fn execution(viewer: Viewer, graph: &Graph, run: &Run) -> Execution {
-    let holds = |condition| viewer.model.satisfies(viewer.terms, condition);
-    let ub = run.hazards.iter().find(|hazard| holds(hazard.condition));
-    let executed = run.trace[..ub.map_or(run.trace.len(), |hazard| hazard.traced)]
-        .iter()
-        .filter(|(_, reached, _)| holds(*reached));
-    Execution {
-        values: executed.map(|(node, _, value)| viewer.named(graph, *node, value, true)).collect(),
-        events: run
-            .events(viewer.terms)
-            .filter(|&(when, _)| ub.is_none() && holds(when))
-            .map(|(_, span)| place(graph, span))
-            .collect(),
-        result: run
-            .result
-            .as_ref()
-            .filter(|(returns, _)| ub.is_none() && holds(*returns))
-            .map(|(_, value)| viewer.show(&graph.result, value, true)),
-        ub: ub.map(|hazard| place(graph, hazard.span)),
+    /// The shrunk model, or that of another counterexample if this one needs poison or undef, or cannot be run.
+    fn plainest(&self, prover: &mut Prover, detail: Detail) -> (Subject<'_>, Model, Kind) {
+        let (subject, terms) = (self.subject, self.subject.scenario.terms());
+        prover.queries_left = Some(QUERIES);
+        let model = shrink::shrink(subject, prover, self.query, self.model, self.kind);
+        let is_defined = self.query.runs[0].inputs.iter().flatten().all(|lane| {
+            let fixed = model.fix(terms, lane.bits, |symbol| terms.symbol(symbol).marks == crate::term::Marks::NONE);
+            !model.satisfies(terms, lane.poison) && terms.as_const(fixed).is_some()
+        });
+        let must_show = detail == Detail::Runnable && experiment::design(subject, prover, &model, self.kind).is_err();
+        let defined =
+            Subject { scenario: Scenario { poison_inputs: false, undef_inputs: false, ..subject.scenario }, ..subject };
+        let wishes = [(must_show, true), (!is_defined, false)].into_iter().filter(|&(is_wanted, _)| is_wanted);
+        let other = wishes.filter_map(|(_, must_show)| another(defined, prover, must_show)).next();
+        other.map_or((subject, model, self.kind), |(model, kind)| (defined, model, kind))
     }
 }
 
-fn place(graph: &Graph, span: Span) -> Place {
-    Place {
-        line: graph.source.line(span),
-        text: graph.source.text()[span.range()].lines().next().unwrap_or_default().into(),
+/// Searches briefly for a counterexample, and shrinks it. With `must_show`, only for one that running can show.
+fn another(subject: Subject, prover: &mut Prover, must_show: bool) -> Option<(Model, Kind)> {
+    let terms = subject.scenario.terms();
+    let mut query = Problem::new(subject.scenario, subject.graphs).ok()?;
+    if must_show {
+        query.premise = terms.and_not(query.premise, query.runs[1].ub(terms));
+        query.obligations.retain(|it| it.kind != Kind::Ub && it.kind != Kind::Poison);
+        let poison = query.obligations.iter().filter_map(|it| Some(terms.and(it.broken, it.shown?.1[1].poison)));
+        query.premise = terms.and_not(query.premise, terms.any(poison));
     }
+    prover.queries_left = Some(QUERIES);
+    let Answer::Found(model, _) = prover.counterexample(&query, Effort::Brief) else { return None };
+    let kind = subject.replay(prover, &model, Effort::Brief, |_, replay| replay.kind).ok()?;
+    let model = shrink::shrink(subject, prover, &query, &model, kind);
+    prover.queries_left = Some(QUERIES);
+    (!must_show || experiment::design(subject, prover, &model, kind).is_ok()).then_some((model, kind))
 }

@@ -1,11 +1,10 @@
 //! Values as a counterexample shows them.
 
-use super::Named;
 use crate::bits::Bits;
 use crate::encode::{Lane, Problem, Side};
 use crate::float_format::FloatFormat;
-use crate::graph::{Graph, NodeId, OBJECT_BITS, Scalar, Type};
-use crate::term::{Model, Terms};
+use crate::graph::{OBJECT_BITS, Scalar, Type};
+use crate::term::{Model, TermId, Terms};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 
@@ -16,14 +15,58 @@ pub struct Viewer<'a> {
     pub problem: &'a Problem<'a>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address {
+    /// None in flat memory.
+    pub object: Option<u16>,
+    pub offset: u64,
+}
+
 impl Viewer<'_> {
-    pub fn named(self, graph: &Graph, node: NodeId, value: &[Lane], with_reading: bool) -> Named {
-        let node = &graph.nodes[node];
-        Named {
-            name: node.name.clone().unwrap_or_default(),
-            ty: node.ty.to_string(),
-            value: self.show(&node.ty, value, with_reading),
-            line: graph.source.line(node.span),
+    pub fn holds(self, condition: TermId) -> bool {
+        self.terms.as_bool(condition).unwrap_or_else(|| self.model.satisfies(self.terms, condition))
+    }
+
+    pub fn bits(self, term: TermId) -> Bits {
+        self.terms.as_const(term).cloned().unwrap_or_else(|| self.model.evaluate(self.terms, term))
+    }
+
+    /// A number that is known to fit.
+    pub fn number(self, term: TermId) -> u64 {
+        self.bits(term).resize(64).to_u64().unwrap_or_default()
+    }
+
+    /// The bits, unless it is poison.
+    pub fn read(self, lane: Lane) -> Option<Bits> {
+        (!self.holds(lane.poison)).then(|| self.bits(lane.bits))
+    }
+
+    /// Another use may read it differently.
+    pub fn is_undef(self, lane: Lane) -> bool {
+        self.terms.marks(lane.bits).meets(Side::Before.picks() | Side::After.picks())
+    }
+
+    pub fn address(self, scalar: Scalar, bits: &Bits) -> Address {
+        let Scalar::Pointer(pointer) = scalar else {
+            return Address { object: None, offset: bits.resize(64).to_u64().unwrap_or_default() };
+        };
+        Address {
+            object: Some(bits.extract(pointer.bits, OBJECT_BITS).to_u64().unwrap_or_default() as u16),
+            offset: bits.resize(pointer.bits).resize_signed(64).to_u64().unwrap_or_default(),
+        }
+    }
+
+    pub fn object(self, number: u16) -> TermId {
+        self.terms.number(OBJECT_BITS, number)
+    }
+
+    pub fn show_address(self, Address { object, offset }: Address) -> String {
+        match (object.map(|number| self.problem.object_name(number)), offset as i64) {
+            (None, _) => format!("{offset:#x}"),
+            (Some(object), 0) => object,
+            (Some(object), offset) => {
+                format!("{object} {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
+            }
         }
     }
 
@@ -48,30 +91,34 @@ impl Viewer<'_> {
         }
     }
 
-    fn lane(self, scalar: Scalar, lane: Lane, with_reading: bool) -> String {
-        if self.model.satisfies(self.terms, lane.poison) {
-            return "poison".into();
-        }
-        let bits = self.model.evaluate(self.terms, lane.bits);
+    pub fn lane(self, scalar: Scalar, lane: Lane, with_reading: bool) -> String {
+        let Some(bits) = self.read(lane) else { return "poison".into() };
         let plain = match scalar {
-            Scalar::Int(1) => bits.to_string(),
-            Scalar::Int(_) => bits.to_signed_string(),
+            Scalar::Int(_) => integer(&bits),
             Scalar::Float(format) => float(&bits, format),
-            Scalar::Pointer(pointer) => {
-                let object = self
-                    .problem
-                    .object_name(bits.extract(pointer.bits, OBJECT_BITS).to_u64().unwrap_or_default() as u16);
-                match bits.resize(pointer.bits) {
-                    offset if offset.is_zero() => object,
-                    offset => format!("{object} {} {}", if offset.is_negative() { '-' } else { '+' }, offset.abs()),
-                }
-            }
+            Scalar::Pointer(_) => self.show_address(self.address(scalar, &bits)),
         };
-        match (self.terms.marks(lane.bits).meets(Side::Before.picks() | Side::After.picks()), with_reading) {
+        match (self.is_undef(lane), with_reading) {
             (false, _) => plain,
             (true, true) => format!("{plain} (from undef)"),
             (true, false) => "undef".into(),
         }
+    }
+}
+
+impl Address {
+    pub fn plus(self, amount: u64) -> Self {
+        Self { offset: self.offset.wrapping_add(amount), ..self }
+    }
+}
+
+/// Signed, and with its bits if it is large.
+fn integer(bits: &Bits) -> String {
+    const SMALL_BITS: u32 = 16;
+    match bits.width() {
+        1 => bits.to_string(),
+        width if width - bits.abs().leading_zeros() <= SMALL_BITS => bits.to_signed_string(),
+        _ => format!("{} ({:#x})", bits.to_signed_string(), bits.to_big()),
     }
 }
 

@@ -3,7 +3,7 @@
 
 use crate::encode::machine::Machine;
 use crate::encode::memory::{Class, Pointer};
-use crate::encode::{Side, Value};
+use crate::encode::{Fault, Side, Value};
 use crate::graph::{Call, Deed, Promises, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use enumset::EnumSet;
@@ -116,14 +116,21 @@ impl Machine<'_> {
         conduct
     }
 
-    fn outcome(&mut self, occasion: TermId, name: &str, is_usual: bool, is_trusted: bool, is_promised: bool) -> TermId {
+    fn outcome(
+        &mut self,
+        occasion: TermId,
+        name: &str,
+        is_usual: bool,
+        is_trusted: bool,
+        promise: Option<Fault>,
+    ) -> TermId {
         if is_trusted {
             return self.terms.bool(false);
         }
-        let usual = if is_usual && !is_promised { Usual::Anything } else { Usual::Value(false.into()) };
+        let usual = if is_usual && promise.is_none() { Usual::Anything } else { Usual::Value(false.into()) };
         let happens = self.world.scenario.function(name, 1, usual, &[occasion]);
-        if is_promised {
-            self.hazard(happens);
+        if let Some(fault) = promise {
+            self.fault(fault, happens);
             return self.terms.bool(false);
         }
         happens
@@ -136,16 +143,16 @@ impl Machine<'_> {
             &format!("{deed:?}{detail}"),
             is_usual,
             bans.trusted.deeds.contains(deed),
-            bans.promised.deeds.contains(deed),
+            bans.promised.deeds.contains(deed).then_some(Fault::CalleeDeed(deed)),
         )
     }
 
     /// A callee that never comes back does not unwind either, so it breaks no promise about that.
     fn unwinds(&mut self, bans: &Bans, never_returns: TermId) -> TermId {
-        let would = self.outcome(bans.occasion, "Unwinds", false, bans.trusted.deeds.contains(Deed::Unwinds), false);
+        let would = self.outcome(bans.occasion, "Unwinds", false, bans.trusted.deeds.contains(Deed::Unwinds), None);
         let unwinds = self.terms.and_not(would, never_returns);
         if bans.promised.deeds.contains(Deed::Unwinds) {
-            self.hazard(unwinds);
+            self.fault(Fault::CalleeDeed(Deed::Unwinds), unwinds);
             return self.terms.bool(false);
         }
         unwinds
@@ -172,7 +179,7 @@ impl Machine<'_> {
 
     fn touch_stack(&mut self, bans: &Bans, condition: TermId) {
         if bans.promised.deeds.contains(Deed::TouchesStack) {
-            self.hazard(condition);
+            self.fault(Fault::CalleeDeed(Deed::TouchesStack), condition);
         }
     }
 
@@ -186,7 +193,7 @@ impl Machine<'_> {
                 &format!("{usage:?} {index}"),
                 usage != Use::Free,
                 trusted.contains(usage),
-                promised.contains(usage),
+                promised.contains(usage).then_some(Fault::CalleeUse(index, usage)),
             );
             let mut happens = terms.and(happens, is_real);
             match usage {

@@ -13,7 +13,7 @@ use super::machine::{Machine, QuietCall};
 use super::memory::{BlockUse, Class, ObjectId, Pointer, Region, object_from_outside};
 use super::observe::Label;
 use super::unknowns::Site;
-use super::{Lane, Value};
+use super::{Fault, Lane, Value};
 use crate::graph::{Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use conduct::Conduct;
@@ -61,7 +61,7 @@ impl Machine<'_> {
             }
             self.event(label, &conduct, call.is_caught, &arguments);
         } else {
-            self.hazard(conduct.has_ub);
+            self.fault(Fault::CalleeDeed(Deed::HasUb), conduct.has_ub);
             let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
             self.run.observations.extend(stuck);
             if is_function {

@@ -11,7 +11,7 @@ pub use claims::Claims;
 
 use super::machine::Machine;
 use super::unknowns::{Site, Step};
-use super::{Lane, Side, Value};
+use super::{Fault, Lane, Side, Value};
 use crate::graph::{Area, Flat, FlatAccess, Order, Type};
 use crate::source::Span;
 use crate::term::{Op, TermId, Terms};
@@ -22,7 +22,8 @@ use indexmap::IndexMap;
 pub struct Record {
     steps: Vec<Happening>,
     barriers: u32,
-    outputs: IndexMap<String, (Type, Value)>,
+    /// Each with its position in the trace.
+    outputs: IndexMap<String, (Type, Value, usize)>,
 }
 
 enum Happening {
@@ -40,6 +41,7 @@ struct Access {
     /// How many barriers came before it.
     barriers: u32,
     span: Span,
+    traced: usize,
 }
 
 struct Event {
@@ -48,6 +50,7 @@ struct Event {
     barrier: Option<u32>,
     order: Order,
     span: Span,
+    traced: usize,
 }
 
 /// Addresses with one base are a known distance apart.
@@ -149,8 +152,8 @@ impl Record {
         steps.filter_map(|(at, step)| if let Happening::Event(event) = step { Some((at, event)) } else { None })
     }
 
-    pub fn event_spans(&self) -> impl Iterator<Item = Span> {
-        self.events().map(|(_, event)| event.span)
+    pub fn event_moments(&self) -> impl Iterator<Item = usize> {
+        self.events().map(|(_, event)| event.traced)
     }
 }
 
@@ -183,12 +186,18 @@ impl Machine<'_> {
             Flat::Event { label, is_barrier, order } => {
                 let barrier = is_barrier.then_some(self.run.flat.barriers);
                 self.run.flat.barriers += u32::from(*is_barrier);
-                let event = Event { label: label.clone(), barrier, order: order.clone(), span: self.span };
+                let event = Event {
+                    label: label.clone(),
+                    barrier,
+                    order: order.clone(),
+                    span: self.span,
+                    traced: self.run.trace.len(),
+                };
                 self.run.flat.steps.push(Happening::Event(event));
             }
             Flat::Output(label) => {
                 let ty = &self.graph.nodes[self.graph.nodes[site.node].operands[0]].ty;
-                self.run.flat.outputs.insert(label.clone(), (ty.clone(), operands[0].clone()));
+                self.run.flat.outputs.insert(label.clone(), (ty.clone(), operands[0].clone(), self.run.trace.len()));
             }
         }
         Value::new()
@@ -205,12 +214,13 @@ impl Machine<'_> {
             details: details.clone(),
             barriers: self.run.flat.barriers,
             span: self.span,
+            traced: self.run.trace.len(),
         };
         if self.side == Side::Before {
             self.world.claims.borrow_mut().add(self.terms, &self.run.flat.steps, &access);
         }
         if self.side == Side::Before || !self.world.claims.borrow().show_alignment(self.terms, &access) {
-            self.hazard(access.is_misaligned(self.terms));
+            self.fault(Fault::Misaligned(details.alignment), access.is_misaligned(self.terms));
         }
         access
     }

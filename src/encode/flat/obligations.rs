@@ -3,7 +3,7 @@
 use super::{Access, Event, Happening, Range, Record};
 use crate::encode::obligations::{Kind, List};
 use crate::encode::observe::Seen;
-use crate::encode::{Lane, Side};
+use crate::encode::{Lane, Locus, Side};
 use crate::graph::{Area, Scalar};
 use crate::term::{Linear, TermId, Usual};
 use indexmap::{IndexMap, IndexSet};
@@ -36,29 +36,33 @@ impl List<'_> {
         let differs = (0..olds.len().max(news.len()))
             .find(|&at| olds.get(at).map(|event| &event.label) != news.get(at).map(|event| &event.label));
         let subject = match differs {
-            Some(at) => Some(news.get(at).map_or("its end".into(), |event| describe(event))),
+            Some(at) => Some(news.get(at).map_or(("its end".into(), Locus::Event(usize::MAX)), |event| {
+                (describe(event), Locus::Event(event.traced))
+            })),
             None => (0..news.len()).find_map(|later| {
                 let follows = |events: &[&Event], earlier: usize| events[later].order.follows(&events[earlier].order);
                 let earlier = (0..later).find(|&earlier| follows(&olds, earlier) && !follows(&news, earlier))?;
-                Some(format!("{} free to come before {}", describe(news[later]), describe(news[earlier])))
+                let subject = format!("{} free to come before {}", describe(news[later]), describe(news[earlier]));
+                Some((subject, Locus::Unordered([news[earlier].traced, news[later].traced])))
             }),
         };
-        if let Some(subject) = &subject {
-            self.require(Kind::Events, self.terms.bool(true), subject);
+        if let Some((subject, locus)) = subject {
+            self.at(locus, |list| list.require(Kind::Events, list.terms.bool(true), &subject));
         }
         differs.is_none()
     }
 
     fn match_outputs(&mut self, before: &Record, after: &Record) {
         let always = self.terms.bool(true);
-        for (label, (ty, olds)) in &before.outputs {
-            let Some((_, news)) = after.outputs.get(label).filter(|(new_ty, _)| new_ty == ty) else {
+        for (label, (ty, olds, old_moment)) in &before.outputs {
+            let Some((_, news, new_moment)) = after.outputs.get(label).filter(|(new_ty, ..)| new_ty == ty) else {
                 self.require(Kind::Events, always, &format!("no {ty} for {label}"));
                 continue;
             };
             for (at, ((ty, &lane), &new)) in ty.lanes().into_iter().zip(olds).zip(news).enumerate() {
                 let subject = if olds.len() == 1 { label.clone() } else { format!("lane {at} of {label}") };
-                self.refines(always, Seen { ty, lane }, new, &subject, None);
+                let locus = Locus::Operand { moments: [*old_moment, *new_moment], index: 0, lane: at };
+                self.at(locus, |list| list.refines(always, Seen { ty, lane }, new, &subject, None));
             }
         }
         if let Some(label) = after.outputs.keys().find(|&label| !before.outputs.contains_key(label)) {
@@ -81,7 +85,7 @@ impl List<'_> {
         let (terms, world) = (self.terms, self.world);
         let mut since = [0, 0];
         let barriers = before.events().zip(after.events()).filter(|((_, event), _)| event.barrier.is_some());
-        for ((old_end, event), (new_end, _)) in barriers {
+        for ((old_end, event), (new_end, new_event)) in barriers {
             let steps = [&before.steps[..old_end], &after.steps[..new_end]];
             let is_last = old_end + 1 == before.steps.len();
             let mut written: IndexMap<Range, (TermId, String)> = IndexMap::new();
@@ -102,7 +106,8 @@ impl List<'_> {
                 let read = |side: Side| world.read_flat(side, steps[side as usize], byte, false, None);
                 let [lane, new]: [Lane; 2] = self.look([read(Side::Before), read(Side::After)]);
                 let first = self.obligations.len();
-                self.refines(when, Seen { ty: Scalar::Int(8), lane }, new, &subject, None);
+                let locus = Locus::Address { moments: [event.traced, new_event.traced], address: byte.start };
+                self.at(locus, |list| list.refines(when, Seen { ty: Scalar::Int(8), lane }, new, &subject, None));
                 let plain = |kind, broken| kind == Kind::Value && !terms.marks(broken).meets(Side::After.picks());
                 for obligation in self.obligations[first..].iter_mut().filter(|it| plain(it.kind, it.broken)) {
                     obligation.kind = Kind::Memory;
@@ -149,7 +154,9 @@ impl List<'_> {
             if new.bytes.is_some() {
                 let stored = stored.entry(new.barriers).or_default();
                 let subject = format!("the set of bytes that are written, with the store at line {line},");
-                self.require(Kind::Memory, self.leaves(new, stored), &subject);
+                self.at(Locus::NewStore(new.traced), |list| {
+                    list.require(Kind::Memory, list.leaves(new, stored), &subject)
+                });
             } else {
                 let reason = format!("the dump does not show that all bytes of the load at line {line} can be read");
                 self.suspect(self.leaves(new, &readable), &reason);
@@ -176,7 +183,7 @@ impl List<'_> {
                 );
             } else {
                 let subject = format!("the order of the overlapping accesses at lines {first} and {second}");
-                self.require(Kind::Memory, race, &subject);
+                self.at(Locus::Unordered([a.traced, b.traced]), |list| list.require(Kind::Memory, race, &subject));
             }
         }
         for (_, event) in after.events() {

@@ -6,7 +6,7 @@ use super::objects::Class;
 use super::{ObjectId, Place, Pointer, Version};
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
-use crate::encode::{Lane, Value};
+use crate::encode::{Fault, Lane, Value};
 use crate::graph::{Access, Aliasing, OBJECT_BITS, Scalar, Type};
 use crate::term::{TermId, Usual};
 
@@ -49,14 +49,17 @@ impl Machine<'_> {
         if alignment > 1 {
             let address = self.location(pointer);
             let low_bits = terms.resize(address, alignment.trailing_zeros().min(terms.width(address)));
-            self.hazard(terms.and(when, terms.is_nonzero(low_bits)));
+            self.fault(Fault::Misaligned(alignment), terms.and(when, terms.is_nonzero(low_bits)));
         }
         let when = terms.and(when, terms.is_nonzero(length));
         let is_inside = self.is_inside(pointer, length);
         // Its size implies that null is no object, but only a solver would see that.
-        self.hazard(terms.and(when, terms.or(ObjectId::NULL.is(terms, pointer.object), terms.not(is_inside))));
+        self.fault(
+            Fault::Outside,
+            terms.and(when, terms.or(ObjectId::NULL.is(terms, pointer.object), terms.not(is_inside))),
+        );
         if is_write {
-            self.hazard(terms.and_not(when, self.world.is_writable(pointer.object)));
+            self.fault(Fault::ReadOnly, terms.and_not(when, self.world.is_writable(pointer.object)));
         }
         self.touch(pointer, is_write, when);
         pointer
@@ -73,7 +76,7 @@ impl Machine<'_> {
     ) -> Pointer {
         let when = self.terms.and(when, self.terms.is_nonzero(length));
         let pointer = self.checked(pointer, length, 1, is_write, when);
-        self.hazard(self.terms.and_not(when, self.is_alive(pointer.object)));
+        self.fault(Fault::Dead, self.terms.and_not(when, self.is_alive(pointer.object)));
         self.note_access(pointer, length, is_write, aliasing, when);
         pointer
     }
@@ -94,7 +97,7 @@ impl Machine<'_> {
         let is_dead = terms.and_not(terms.bool(access.size > 0), self.is_alive(pointer.object));
         let is_tolerated =
             terms.and(terms.bool(self.graph.target.dead_stack_reads_poison), Class::Stack.has(terms, pointer.object));
-        self.hazard(terms.all([when, is_dead, terms.not(is_tolerated)]));
+        self.fault(Fault::Dead, terms.all([when, is_dead, terms.not(is_tolerated)]));
         self.note_access(pointer, length, false, &access.aliasing, when).ty = only_scalar(access);
         let mut value = Value::new();
         for (at, (offset, ty)) in access.fields.iter().enumerate() {
@@ -126,7 +129,7 @@ impl Machine<'_> {
             .zip(at_start)
             .map(|(now, then)| terms.or(terms.ne(now.bits, then.bits), terms.xor(now.poison, then.poison)));
         let is_broken = terms.any(changed.chain([terms.not(terms.or(stays, self.world.is_constant(place.object)))]));
-        self.hazard(terms.all([when, terms.not(is_new), is_broken]));
+        self.fault(Fault::NotInvariant, terms.all([when, terms.not(is_new), is_broken]));
     }
 
     /// Loading part of a pointer as a number lets its object escape.
@@ -147,7 +150,10 @@ impl Machine<'_> {
         let (when, length) = (self.defined(is_wanted), terms.number(64, access.size));
         let checked_size = if access.is_volatile { 0 } else { access.size };
         let pointer = self.checked(pointer, terms.number(64, checked_size), access.alignment, true, when);
-        self.hazard(terms.and_not(terms.and(when, terms.bool(checked_size > 0)), self.is_alive(pointer.object)));
+        self.fault(
+            Fault::Dead,
+            terms.and_not(terms.and(when, terms.bool(checked_size > 0)), self.is_alive(pointer.object)),
+        );
         if access.is_volatile {
             self.touch(pointer, true, when);
         }
@@ -199,7 +205,7 @@ impl Machine<'_> {
         if !may_overlap {
             let [a, b] = [from, to].map(|pointer| self.place(pointer, 1).offset);
             let is_near = terms.or(terms.ult(terms.sub(a, b), length), terms.ult(terms.sub(b, a), length));
-            self.hazard(terms.all([terms.eq(from.object, to.object), terms.ne(a, b), is_near]));
+            self.fault(Fault::Overlap, terms.all([terms.eq(from.object, to.object), terms.ne(a, b), is_near]));
         }
         self.copy_bytes(to, from, length);
     }
@@ -228,6 +234,6 @@ impl Machine<'_> {
         let may_write = if writable { self.world.is_writable(pointer.object) } else { terms.bool(true) };
         let holds = terms.all([self.is_inside(pointer, length), exists, may_write]);
         let is_excused = if or_null { terms.is_zero(self.location(pointer)) } else { terms.bool(false) };
-        self.hazard(terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
+        self.fault(Fault::NotDereferenceable, terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
     }
 }

@@ -10,6 +10,7 @@ mod mentions;
 mod parse;
 mod release;
 mod syntax;
+pub mod text;
 
 pub use lower::x86_name;
 pub use release::Release;

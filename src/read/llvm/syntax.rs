@@ -8,6 +8,8 @@ use std::rc::Rc;
 #[derive(Default)]
 pub struct Module<'a> {
     pub layout: Option<(&'a str, Span)>,
+    /// All that stands at the top level, in the file's order.
+    pub entities: Vec<Span>,
     pub triple: Option<&'a str>,
     pub types: FxHashMap<Name<'a>, Type<'a>>,
     pub symbols: FxHashMap<Name<'a>, Symbol<'a>>,

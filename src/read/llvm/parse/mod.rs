@@ -17,7 +17,9 @@ pub fn module(text: &str) -> Parsed<Module<'_>> {
     let mut module = Module::default();
     let mut globals = Numbering::default();
     while !parser.is_done() {
+        let start = parser.span();
         parser.entity(&mut module, &mut globals)?;
+        module.entities.push(parser.span_from(start));
     }
     Ok(module)
 }

@@ -1,0 +1,219 @@
+//! Makes a counterexample plainer, one value at a time. Every step is replayed, so the result is one too.
+
+use super::replay::{Cell, Subject};
+use crate::bits::Bits;
+use crate::encode::{Kind, Problem, Side};
+use crate::float_format::FloatFormat;
+use crate::prove::{Effort, Prover};
+use crate::term::{Model, Program, Symbol, SymbolId, TermId, Usual};
+use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::time::Instant;
+
+/// In terms asked for or evaluated.
+const WORK: usize = 300_000;
+/// What a replay costs besides its terms.
+const REPLAY_WORK: usize = 60;
+const MAX_ROUNDS: usize = 3;
+const ADDRESS_STEP: u128 = 0x1000;
+const SMALL_NUMBERS: [i128; 8] = [0, 1, -1, 2, -2, 3, 4, 8];
+
+struct Shrinker<'a, 'p> {
+    subject: Subject<'a>,
+    prover: &'a mut Prover<'p>,
+    kind: Kind,
+    model: Model,
+    cells: Vec<Cell>,
+    /// Some doubts show only while the inputs are symbols. This is what the model must go on satisfying there.
+    guard: Option<Program<'a>>,
+    work_left: usize,
+}
+
+/// A model that fails in the same way as `model`, which `query` gave.
+pub fn shrink(subject: Subject, prover: &mut Prover, query: &Problem, model: &Model, kind: Kind) -> Model {
+    let terms = subject.scenario.terms();
+    let undoubted = terms.not(query.doubt());
+    let broken = terms.any(query.obligations.iter().map(|obligation| obligation.broken));
+    let guards = [terms.all([undoubted, query.can_run(), broken]), undoubted];
+    let guard = guards.into_iter().find(|&guard| model.satisfies(terms, guard));
+    // Without doubts or flat memory the replay says all, and can also follow loops further.
+    let is_needed = !terms.is_true(undoubted) || query.can_run() != query.premise;
+    let guard = guard.filter(|_| is_needed).map(|guard| Program::new(terms, &[guard]));
+    let (model, cells) = (model.clone(), subject.cells(model));
+    let mut shrinker = Shrinker { subject, prover, kind, model, cells, guard, work_left: WORK };
+    for _ in 0..MAX_ROUNDS {
+        if !shrinker.round() {
+            break;
+        }
+    }
+    shrinker.model
+}
+
+impl<'a> Shrinker<'a, '_> {
+    fn symbol(&self, cell: &Cell) -> &'a Symbol {
+        self.subject.scenario.terms().symbol(cell.0)
+    }
+
+    fn value(&self, (symbol, args): &Cell) -> Bits {
+        self.model.value(self.subject.scenario.terms(), *symbol, args)
+    }
+
+    /// Says whether anything changed.
+    fn round(&mut self) -> bool {
+        let is_flag = |this: &Self, cell: &Cell| matches!(this.symbol(cell).usual, Usual::Value(_));
+        let flags: Vec<_> = self.cells.iter().filter(|cell| is_flag(self, cell)).cloned().collect();
+        let mut has_changed = self.reset(&flags);
+        // Arguments go before memory: they decide how long loops run, and so how much memory there is to shrink.
+        let variables: Vec<_> = self.cells.iter().filter(|(_, args)| args.is_empty()).cloned().collect();
+        let mut equals = IndexMap::<_, Vec<_>>::new();
+        for cell in variables.iter().filter(|cell| self.symbol(cell).usual == Usual::Anything) {
+            equals.entry(self.value(cell)).or_default().push(cell.clone());
+        }
+        for group in equals.values().filter(|group| group.len() > 1) {
+            has_changed |= self.simplify(group);
+        }
+        has_changed |= self.reset(&variables);
+        for cell in variables {
+            has_changed |= self.simplify(&[cell]);
+        }
+        let rows = |this: &Self| this.cells.iter().filter(|(_, args)| !args.is_empty()).cloned().collect::<Vec<_>>();
+        has_changed |= self.reset(&rows(self));
+        for cell in rows(self) {
+            has_changed |= self.simplify(&[cell]);
+        }
+        has_changed
+    }
+
+    /// Gives as many of the cells as it can their plainest value, by halves.
+    fn reset(&mut self, cells: &[Cell]) -> bool {
+        let plainest =
+            |cell: &Cell| Some((cell.clone(), plainer(self.symbol(cell), &self.value(cell)).into_iter().next()?));
+        let changes: Vec<_> = cells.iter().filter_map(plainest).collect();
+        if changes.is_empty() || self.work_left == 0 {
+            return false;
+        }
+        let cells: Vec<_> = changes.iter().map(|(cell, _)| cell.clone()).collect();
+        let (first, second) = cells.split_at(cells.len() / 2);
+        self.attempt(changes) || cells.len() > 1 && self.reset(first) | self.reset(second)
+    }
+
+    /// Gives cells that have one value a plainer one, for as long as there is one.
+    fn simplify(&mut self, cells: &[Cell]) -> bool {
+        let (mut has_changed, mut tried) = (false, FxHashSet::default());
+        loop {
+            let mut candidates = plainer(self.symbol(&cells[0]), &self.value(&cells[0])).into_iter();
+            let changes = |value: &Bits| cells.iter().map(|cell| (cell.clone(), value.clone())).collect();
+            if !candidates.any(|value| tried.insert(value.clone()) && self.attempt(changes(&value))) {
+                return has_changed;
+            }
+            has_changed = true;
+        }
+    }
+
+    /// Keeps the changes if the pair still fails with them.
+    fn attempt(&mut self, changes: Vec<(Cell, Bits)>) -> bool {
+        if self.work_left == 0 || Instant::now() >= self.prover.deadline {
+            self.work_left = 0;
+            return false;
+        }
+        let terms = self.subject.scenario.terms();
+        let (start, mut model) = (terms.requests(), self.model.clone());
+        changes.into_iter().for_each(|((symbol, args), value)| model.set(symbol, &args, value));
+        let following = Following::new(&self.cells, model);
+        let values = |symbol, args: &[TermId]| following.lookup(self.subject, symbol, args);
+        let readings = self.subject.replay_with(self.prover, &values, &self.model, Effort::Brief, |_, replay| {
+            (replay.kind == self.kind).then(|| replay.viewer.model.clone())
+        });
+        let mut work = terms.requests() - start + REPLAY_WORK + self.cells.len();
+        let (mut model, cells) = following.finish();
+        let fails = readings.ok().flatten().is_some_and(|readings| {
+            model.adopt(&readings, |symbol| terms.symbol(symbol).marks.meets(Side::After.picks()));
+            work += self.guard.as_ref().map_or(0, |guard| guard.order().len());
+            self.guard.as_ref().is_none_or(|guard| guard.run_on(&model).last().is_some_and(Bits::is_one))
+        });
+        self.work_left = self.work_left.saturating_sub(work);
+        if fails {
+            (self.model, self.cells) = (model, cells);
+        }
+        fails
+    }
+}
+
+/// A model whose tables follow the execution: when an address changes, the bytes that were read there move with it.
+struct Following<'a> {
+    model: RefCell<Model>,
+    earlier: FxHashMap<SymbolId, Vec<&'a [Bits]>>,
+    was_asked: FxHashSet<&'a Cell>,
+    asked: RefCell<(indexmap::IndexSet<Cell>, FxHashMap<SymbolId, usize>)>,
+}
+
+impl<'a> Following<'a> {
+    fn new(cells: &'a [Cell], model: Model) -> Self {
+        let mut earlier = FxHashMap::<_, Vec<_>>::default();
+        cells.iter().for_each(|(symbol, args)| earlier.entry(*symbol).or_default().push(&args[..]));
+        Self { model: model.into(), earlier, was_asked: cells.iter().collect(), asked: RefCell::default() }
+    }
+
+    fn lookup(&self, subject: Subject, symbol: SymbolId, args: &[TermId]) -> TermId {
+        let (terms, mut model) = (subject.scenario.terms(), self.model.borrow_mut());
+        let (asked, counts) = &mut *self.asked.borrow_mut();
+        let row = args.iter().map(|&arg| terms.as_const(arg).cloned()).collect::<Option<Vec<_>>>();
+        if let Some(cell) = row.map(|row| (symbol, row)).filter(|cell| asked.insert(cell.clone())) {
+            let count = counts.entry(symbol).or_default();
+            let old = self.earlier.get(&symbol).and_then(|rows| rows.get(*count));
+            if let Some(old) = old.filter(|_| !self.was_asked.contains(&cell)) {
+                let value = model.value(terms, symbol, old);
+                model.set(symbol, &cell.1, value);
+            }
+            *count += 1;
+        }
+        model.lookup(terms, symbol, args)
+    }
+
+    fn finish(self) -> (Model, Vec<Cell>) {
+        (self.model.into_inner(), self.asked.into_inner().0.into_iter().collect())
+    }
+}
+
+/// The values that would read better than `value`, the best first.
+fn plainer(symbol: &Symbol, value: &Bits) -> Vec<Bits> {
+    let width = symbol.width;
+    let better: Vec<_> = match &symbol.usual {
+        Usual::Value(usual) => vec![usual.clone()],
+        Usual::Near(first) => (*first..first + 4).map(|number| Bits::new(width, number.into())).collect(),
+        Usual::Address => (1..=4).map(|page| Bits::new(width, page * ADDRESS_STEP * 16)).collect(),
+        Usual::Float(format) => plain_floats(*format, value),
+        Usual::Anything | Usual::Offset => return smaller(value),
+    };
+    better.into_iter().take_while(|other| other != value).collect()
+}
+
+/// Nearer to zero, and at the same distance positive.
+fn smaller(value: &Bits) -> Vec<Bits> {
+    const MAX_BITS_TO_CLEAR: usize = 64;
+    let (width, size) = (value.width(), value.abs());
+    let used = width - size.leading_zeros();
+    let steps = || std::iter::successors(Some(used / 2), |step| Some(step / 2)).take_while(|&step| step > 0);
+    let bit = |at| Bits::new(width, 1).shl(at);
+    let powers = steps().map(|step| bit(used - 1 - step.min(used - 1))).chain(used.checked_sub(1).map(bit));
+    let cut = steps().flat_map(|step| [size.and(&Bits::low_mask(width, used - step)), size.lshr(step)]);
+    let cleared = (0..used).rev().filter(|&at| size.bit(at)).take(MAX_BITS_TO_CLEAR).map(|at| size.xor(&bit(at)));
+    let signed = powers.chain(cut).chain(cleared).map(|size| if value.is_negative() { size.neg() } else { size });
+    let small = SMALL_NUMBERS.into_iter().map(|number| Bits::from_signed(width, number));
+    let is_plainer = |other: &Bits| other.abs().ult(&size) || other.abs() == size && other.ult(value);
+    small.chain([size.clone()]).chain(signed).filter(is_plainer).collect()
+}
+
+/// Zeros and small numbers, infinities, the usual NaN, and then `value` with a shorter fraction.
+fn plain_floats(format: FloatFormat, value: &Bits) -> Vec<Bits> {
+    let (width, fraction) = (format.width(), format.fraction_bits());
+    let (sign, unit) = (Bits::signed_min(width), Bits::new(width, 1).shl(fraction));
+    let infinity = sign.sub(&unit);
+    let one = sign.lshr(1).sub(&unit);
+    let sizes =
+        [Bits::zero(width), one.clone(), one.add(&unit), one.sub(&unit), infinity.clone(), infinity.or(&unit.lshr(1))];
+    let rounded = [0, 1, 2, 4, 8].into_iter().filter(|&kept| kept < fraction);
+    let rounded = rounded.map(|kept| value.and(&Bits::low_mask(width, fraction - kept).not()));
+    sizes.into_iter().flat_map(|size| [size.clone(), size.or(&sign)]).chain(rounded).collect()
+}
