@@ -1,8 +1,11 @@
 //! Cuts the text of a refuted pair down, for as long as what is left is still refuted.
 //!
-//! It starts no check itself: the caller says which texts still fail.
+//! A cut in one side alone could make a new fault, and end in `ret 0` against `ret 1`. So it is kept only if `before`
+//! gains behaviours or `after` loses them: every counterexample to the result is then one to the pair that was cut.
+//! What both sides have alike is cut from both at once.
 
 use crate::graph::{Graph, Op};
+use crate::prove::are_identical;
 use crate::read::llvm_text::{self, Edit};
 use std::ops::Range;
 
@@ -10,35 +13,47 @@ use std::ops::Range;
 pub type Texts = Vec<String>;
 
 /// How a dialect's texts can be made smaller.
-pub enum Cutter<'a> {
+#[derive(Clone, Copy)]
+pub enum Cutter {
     /// For one module with `@src` and `@tgt`.
     Llvm,
-    /// By lines and names. The function reads the pair that some texts hold.
-    Lines(&'a dyn Fn(&Texts) -> Option<[Graph; 2]>),
+    /// By lines and names.
+    Lines,
+}
+
+/// Reads and checks for the reducer, which does neither itself.
+pub trait Judge {
+    /// The pair that the texts hold, if they are valid.
+    fn read(&self, texts: &Texts) -> Option<[Graph; 2]>;
+
+    /// Whether the pair is refuted in the way that the first one was.
+    fn fails(&self, graphs: &[Graph; 2]) -> Result<bool, String>;
+
+    /// Whether it is proved, at least within a bound.
+    fn holds(&self, graphs: &[Graph; 2]) -> Result<bool, String>;
 }
 
 /// An edit to each file.
 type Cut = Vec<Edit>;
 
-/// No single cut of the result still fails.
-pub fn reduce<E>(
-    mut texts: Texts,
-    cutter: &Cutter,
-    mut fails: impl FnMut(&Texts) -> Result<bool, E>,
-) -> Result<Texts, E> {
+/// No single cut of the result keeps its fault.
+pub fn reduce(mut texts: Texts, cutter: Cutter, judge: &impl Judge) -> Result<Texts, String> {
     let size = |texts: &Texts| (texts.iter().map(|text| text.lines().count()).sum::<usize>(), texts.concat().len());
+    let Some(mut graphs) = judge.read(&texts) else { return Ok(texts) };
     let mut tried = rustc_hash::FxHashSet::default();
     loop {
-        let (start, mut cuts, mut next) = (size(&texts), cutter.cuts(&texts), 0);
+        let (start, mut cuts, mut next) = (size(&texts), cutter.cuts(&texts, &graphs), 0);
         while let Some(cut) = cuts.get(next) {
             let smaller: Texts =
                 texts.iter().zip(cut).map(|(text, edit)| cutter.tidy(llvm_text::apply(text, edit))).collect();
             if size(&smaller) < size(&texts)
                 && tried.insert(blake3::hash(smaller.join("\0").as_bytes()))
-                && fails(&smaller)?
+                && let Some(new) = judge.read(&smaller)
+                && makes_no_fault(&graphs, &new, judge)?
+                && judge.fails(&new)?
             {
-                texts = smaller;
-                cuts = cutter.cuts(&texts);
+                (texts, graphs) = (smaller, new);
+                cuts = cutter.cuts(&texts, &graphs);
             } else {
                 next += 1;
             }
@@ -49,30 +64,40 @@ pub fn reduce<E>(
     }
 }
 
-impl Cutter<'_> {
-    fn tidy(&self, text: String) -> String {
+fn makes_no_fault(old: &[Graph; 2], new: &[Graph; 2], judge: &impl Judge) -> Result<bool, String> {
+    let interface = |graph: &Graph| {
+        let inputs = graph.inputs.iter().map(|&input| (graph.nodes[input].name.clone(), graph.nodes[input].ty.clone()));
+        (inputs.collect::<Vec<_>>(), graph.result.clone())
+    };
+    let steps = [[new[0].clone(), old[0].clone()], [old[1].clone(), new[1].clone()]];
+    let is_comparable = |[a, b]: &[Graph; 2]| interface(a) == interface(b);
+    let changed: Vec<_> = steps.iter().filter(|step| !is_comparable(step) || !are_identical(step)).collect();
+    match changed[..] {
+        [only] => Ok(is_comparable(only) && judge.holds(only)?),
+        _ => Ok(true),
+    }
+}
+
+impl Cutter {
+    fn tidy(self, text: String) -> String {
         if matches!(self, Self::Llvm) { llvm_text::tidy(&text) } else { text }
     }
 
-    fn cuts(&self, texts: &Texts) -> Vec<Cut> {
-        let Self::Lines(read) = self else {
+    fn cuts(self, texts: &Texts, graphs: &[Graph; 2]) -> Vec<Cut> {
+        if matches!(self, Self::Llvm) {
             return llvm_text::cuts(&texts[0]).into_iter().map(|edit| vec![edit]).collect();
-        };
+        }
         let in_file = |file: usize, edit: Edit| {
             let mut cut = vec![Edit::new(); texts.len()];
             cut[file] = edit;
             cut
         };
         let mut cuts = Vec::new();
-        let graphs = read(texts);
         for (file, text) in texts.iter().enumerate() {
-            let sides = graphs.iter().flatten().enumerate().filter(|&(side, _)| side.min(texts.len() - 1) == file);
-            cuts.extend(
-                runs_of_lines(text, sides.map(|(_, graph)| extent(graph)).collect())
-                    .map(|range| in_file(file, vec![(range, String::new())])),
-            );
+            let sides = graphs.iter().enumerate().filter(|&(side, _)| side.min(texts.len() - 1) == file);
+            let runs = runs_of_lines(text, sides.map(|(_, graph)| extent(graph)).collect());
+            cuts.extend(runs.map(|range| in_file(file, vec![(range, String::new())])));
         }
-        let Some(graphs) = graphs else { return cuts };
         let bypasses = graphs.each_ref().map(bypasses);
         for (name, old) in &bypasses[0] {
             for (_, new) in bypasses[1].iter().filter(|(other, _)| other == name) {
@@ -132,7 +157,7 @@ fn bypasses(graph: &Graph) -> Vec<(String, Edit)> {
         };
         for with in pattern.find_iter(&text[line.clone()]).map(|word| word.as_str()).filter(is_value).chain(["0"]) {
             let edit = uses.iter().map(|at| (at.clone(), with.to_string())).chain([(line.clone(), String::new())]);
-            cuts.push((format!("{name} {with}"), edit.collect()));
+            cuts.push((format!("{} {with}", text[line.clone()].trim()), edit.collect()));
         }
     }
     cuts

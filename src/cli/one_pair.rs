@@ -11,7 +11,7 @@ use crate::report::{self, Finding, Verdict, picture};
 use crate::run::workers::{self, Drafts, Limits, Stop};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
-use crate::witness::{self, Detail};
+use crate::witness::{self, Action, Detail};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -127,7 +127,8 @@ enum DrawFormat {
 
 /// The files of a selection, and how to read them.
 struct Reader<'a> {
-    selection: &'a Selection,
+    /// The step and the block, if the options name them.
+    wanted: [Option<&'a String>; 2],
     options: read::Options,
     names: Vec<String>,
     texts: Texts,
@@ -168,7 +169,12 @@ impl<'a> Reader<'a> {
             if text.len() < Span::MAX_TEXT_LENGTH { Ok(text) } else { Err(unreadable(path, "it is larger than 4 GB")) }
         };
         let names = paths().map(|path| path.display().to_string()).collect();
-        Ok(Self { selection, options, names, texts: paths().map(load).collect::<Result<_, _>>()? })
+        Ok(Self {
+            wanted: [selection.step.as_ref(), selection.block.as_ref()],
+            options,
+            names,
+            texts: paths().map(load).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Those in `texts` that the options select.
@@ -181,9 +187,10 @@ impl<'a> Reader<'a> {
         };
         let found = found.map_err(|BadInput(message)| message.trim_start_matches("error: ").trim_end().to_string())?;
         let is_selected = |pair: &Pair| {
-            [(&self.selection.step, &pair.step), (&self.selection.block, &pair.block)]
-                .iter()
-                .all(|(wanted, own)| wanted.is_none() || wanted == own)
+            self.wanted
+                .into_iter()
+                .zip([&pair.step, &pair.block])
+                .all(|(wanted, own)| wanted.is_none() || wanted == own.as_ref())
         };
         Ok(found.pairs.into_iter().filter(is_selected).collect())
     }
@@ -220,16 +227,21 @@ impl Judge {
     }
 
     /// The finding, if it is a refutation.
-    fn refute(&self, pair: &Pair, detail: Detail) -> Result<Option<Finding>, String> {
+    fn refute(&self, content: &Content, detail: Detail) -> Result<Option<Finding>, String> {
+        Ok(self.check(content, detail)?.filter(|finding| finding.verdict == Verdict::Refuted))
+    }
+
+    /// None if the worker was lost.
+    fn check(&self, content: &Content, detail: Detail) -> Result<Option<Finding>, String> {
         let work = |_, drafts: &Drafts| {
             let telling = Telling { detail, on_draft: &|draft| drafts.send(draft) };
-            check::check_telling(&pair.content, &self.settings, None, Instant::now() + self.time, telling)
+            check::check_telling(content, &self.settings, None, Instant::now() + self.time, telling)
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
         let finished = workers::run(1, limits, &self.stop, work, || ())
             .map_err(|error| format!("a worker could not be run: {error}"))?;
         self.stop.signal().map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
-        Ok(finished.into_iter().find_map(|it| it.result.ok()).filter(|finding| finding.verdict == Verdict::Refuted))
+        Ok(finished.into_iter().find_map(|it| it.result.ok()))
     }
 }
 
@@ -240,42 +252,74 @@ fn deliver(text: &str, output: Option<&PathBuf>) -> Result<Status, String> {
         .map_err(|error| format!("{} could not be written: {error}", path.display()))
 }
 
+/// Holds a reduction to the pair and the fault that it started from.
+struct Reduction<'a> {
+    reader: Reader<'a>,
+    judge: Judge,
+    /// The block and the step.
+    place: (Option<String>, Option<String>),
+    fault: Fault,
+}
+
+/// The kind of a refutation, and its fix: a flag to drop, or a `freeze`.
+type Fault = (Option<String>, Option<String>);
+
+fn fault(finding: Finding) -> Fault {
+    let suggestion = finding.counterexample.and_then(|it| it.suggestion);
+    (finding.kind, suggestion.map(|it| if matches!(it.action, Action::Drop) { it.subject } else { "freeze".into() }))
+}
+
+fn function(graphs: &[Graph; 2]) -> Content {
+    Content::Function([graphs.clone()].into())
+}
+
+impl reduce::Judge for Reduction<'_> {
+    fn read(&self, texts: &Texts) -> Option<[Graph; 2]> {
+        let pair = self
+            .reader
+            .pairs(texts)
+            .ok()?
+            .into_iter()
+            .find(|it| (&it.block, &it.step) == (&self.place.0, &self.place.1))?;
+        graphs(&pair).ok().cloned()
+    }
+
+    fn fails(&self, graphs: &[Graph; 2]) -> Result<bool, String> {
+        let found = self.judge.refute(&function(graphs), Detail::Explained)?.map(fault);
+        Ok(found.is_some_and(|(kind, fix)| kind == self.fault.0 && (self.fault.1.is_none() || fix == self.fault.1)))
+    }
+
+    fn holds(&self, graphs: &[Graph; 2]) -> Result<bool, String> {
+        let found = self.judge.check(&function(graphs), Detail::Bare)?;
+        Ok(found.is_some_and(|finding| matches!(finding.verdict, Verdict::Proved | Verdict::Bounded)))
+    }
+}
+
 pub fn reduce(arguments: &Reduce) -> Result<Status, String> {
     let mut reader = Reader::new(&arguments.selection)?;
     let judge = Judge::new(arguments.timeout, !arguments.disable_poison_input, !arguments.disable_undef_input)?;
-    let pairs = reader.pairs(&reader.texts)?;
-    let first = pairs
+    let refuted = |pair: Pair| judge.refute(&pair.content, Detail::Bare).map(|found| found.map(|_| pair)).transpose();
+    let pair = reader
+        .pairs(&reader.texts)?
         .into_iter()
-        .find_map(|pair| judge.refute(&pair, Detail::Bare).map(|it| Some((pair, it?.kind))).transpose());
-    let (pair, kind) = first.ok_or("there is nothing to reduce: no pair is refuted")??;
-    let joined = Joined::of(graphs(&pair)?).map(|joined| llvm_text::tidy(&joined.text()));
-    reader.options.functions = if joined.is_some() { vec!["src".into()] } else { vec![pair.function.clone()] };
-    let is_ours = |other: &Pair| joined.is_some() || (&other.block, &other.step) == (&pair.block, &pair.step);
-    let read = |texts: &Texts| reader.pairs(texts).ok()?.into_iter().find(is_ours);
-    let read_graphs = |texts: &Texts| graphs(&read(texts)?).ok().cloned();
-    let (texts, cutter) = match &joined {
-        Some(text) => (vec![text.clone()], Cutter::Llvm),
-        None => (reader.texts.clone(), Cutter::Lines(&read_graphs)),
+        .find_map(refuted)
+        .ok_or("there is nothing to reduce: no pair is refuted")??;
+    let (texts, cutter, name, place) = match Joined::of(graphs(&pair)?) {
+        Some(joined) => (vec![llvm_text::tidy(&joined.text())], Cutter::Llvm, "src".into(), (None, None)),
+        None => (reader.texts.clone(), Cutter::Lines, pair.function, (pair.block, pair.step)),
     };
-    if arguments.output.len() != texts.len() && (texts.len(), arguments.output.len()) != (1, 0) {
-        return Err(format!(
-            "the result is {}, so give --output {}",
-            ["one file", "two files"][texts.len() - 1],
-            ["once", "twice"][texts.len() - 1]
-        ));
+    match (texts.len(), arguments.output.len()) {
+        (1, 0 | 1) | (2, 2) => {}
+        (1, _) => return Err("the result is one file, so give --output at most once".into()),
+        _ => return Err("the result is two files, so give --output twice".into()),
     }
-    let kind_of = |texts: &Texts| {
-        Ok::<_, String>(
-            read(texts).map(|pair| judge.refute(&pair, Detail::Bare)).transpose()?.flatten().and_then(|it| it.kind),
-        )
-    };
-    let kind = if joined.is_some() { kind_of(&texts)? } else { kind };
-    if kind.is_none() {
-        return Err(
-            "the pair is not refuted once both functions are in one module, with the declarations of before".into()
-        );
-    }
-    let reduced = reduce::reduce(texts, &cutter, |texts| Ok::<_, String>(kind_of(texts)? == kind))?;
+    (reader.options.functions, reader.wanted) = (vec![name], [None, None]);
+    let mut reduction = Reduction { reader, judge, place, fault: (None, None) };
+    let start = reduce::Judge::read(&reduction, &texts)
+        .map(|graphs| reduction.judge.refute(&function(&graphs), Detail::Explained));
+    let lost = "the pair is not refuted once both functions are in one module, with the declarations of before";
+    reduction.fault = fault(start.transpose()?.flatten().ok_or(lost)?);
+    let reduced = reduce::reduce(texts, cutter, &reduction)?;
     reduced.iter().enumerate().try_fold(Status::AllProved, |_, (file, text)| deliver(text, arguments.output.get(file)))
 }
 
@@ -300,8 +344,9 @@ pub fn draw(arguments: &Draw) -> Result<Status, String> {
     let (pair, is_alone) = Reader::new(&arguments.selection)?.only()?;
     let mut listings = witness::statements(graphs(&pair)?);
     if arguments.counterexample {
-        let found =
-            Judge::new(TIME, true, true)?.refute(&pair, Detail::Explained)?.and_then(|finding| finding.counterexample);
+        let found = Judge::new(TIME, true, true)?
+            .refute(&pair.content, Detail::Explained)?
+            .and_then(|finding| finding.counterexample);
         let found = found.filter(|it| !it.after.graph.is_empty()).ok_or("there is no counterexample to draw")?;
         listings = [found.before.graph, found.after.graph];
     }

@@ -189,7 +189,12 @@ impl<'a> Machine<'a> {
 
     /// The same, for a reason that the operation does not show.
     pub fn fault(&mut self, fault: Fault, condition: TermId) {
-        let hazard = self.here(condition).map(|condition| Hazard { condition, span: self.span, fault, traced: self.run.trace.len() });
+        let hazard = self.here(condition).map(|condition| Hazard {
+            condition,
+            span: self.span,
+            fault,
+            traced: self.run.trace.len(),
+        });
         self.run.hazards.extend(hazard);
     }
 

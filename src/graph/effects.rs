@@ -240,6 +240,8 @@ pub struct Global {
     pub is_constant: bool,
     /// The linker will use this very definition. Otherwise the size is a least one.
     pub is_final: bool,
+    /// Other files cannot name it.
+    pub is_private: bool,
     /// It may share its address with a constant that has the same contents.
     pub may_merge: bool,
     /// What it starts with, if that is certain: constants at their offsets, with zeros between them.

@@ -3,7 +3,8 @@
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{Graph, Scalar, Type};
-use crate::witness::{Datum, Experiment, ROOM, Watch};
+use crate::witness::{Datum, Experiment, Object, ROOM, Watch};
+use indexmap::IndexSet;
 
 const SUPPORT: &str = r#"/* Prints the bytes of a number from the highest down, or else those of memory in order. */
 static void show(const char *label, const void *bytes, int count, int is_number)
@@ -15,22 +16,31 @@ static void show(const char *label, const void *bytes, int count, int is_number)
 }
 "#;
 
-pub fn driver(graph: &Graph, function: &str, experiment: &Experiment) -> Result<String, String> {
+pub fn driver([graph, after]: &[Graph; 2], function: &str, experiment: &Experiment) -> Result<String, String> {
     let globals = experiment.objects.iter().filter(|object| object.is_global).map(|object| object.name.as_str());
-    if let Some(name) = globals.chain([function]).find(|name| !super::is_plain(name) || *name == "main") {
+    let variables = graph.globals.iter().chain(&after.globals).filter(|it| !it.is_private && super::is_plain(&it.name));
+    let variables: IndexSet<_> = variables.map(|variable| variable.name.as_str()).collect();
+    let unnamed = (!super::is_plain(function) || function == "main").then_some(function);
+    if let Some(name) = globals.filter(|name| !variables.contains(name)).chain(unnamed).next() {
         return Err(format!("another file cannot refer to `{name}`"));
     }
     if !experiment.callees.is_empty() || graph.pointees.iter().any(|pointee| pointee.copy.is_some()) {
         return Err("it calls other functions, or takes a structure".into());
     }
     let expected = experiment.expected.as_ref().ok_or("before has no one result to compare with")?;
-    let object = |(index, object): (usize, &crate::witness::Object)| match object.is_global {
-        true => format!("extern unsigned char object{index}[] __asm__(\"{}\");\n", object.name),
-        false => format!("static unsigned char object{index}[{ROOM}] __attribute__((aligned(4096)));\n"),
+    let room = |name: String, rest: &str| format!("unsigned char {name}[{ROOM}] {rest};\n");
+    // Weak, because the object file may define them or only use them.
+    let variable = |(index, name)| {
+        room(format!("variable{index}"), &format!("__asm__(\"{name}\") __attribute__((weak, aligned(4096)))"))
     };
-    let objects: String = experiment.objects.iter().enumerate().map(object).collect();
-    let place = |object: usize, offset: i64| {
-        format!("object{object} + {}", offset + if experiment.objects[object].is_global { 0 } else { ROOM as i64 / 2 })
+    let own = experiment.objects.iter().filter(|object| !object.is_global);
+    let own = own.map(|object| format!("static {}", room(object.name.clone(), "__attribute__((aligned(4096)))")));
+    let objects: String = variables.iter().enumerate().map(variable).chain(own).collect();
+    let place = |object: usize, offset: i64| match &experiment.objects[object] {
+        Object { name, is_global: true } => {
+            format!("variable{} + {offset}", variables.get_index_of(name.as_str()).unwrap_or(0))
+        }
+        Object { name, .. } => format!("{name} + {}", offset + ROOM as i64 / 2),
     };
     // Every value is written as its bytes, which is exact for any type.
     let set = |target: &str, datum: &Datum| match datum {

@@ -20,7 +20,7 @@ pub fn program(
 ) -> Result<Program, String> {
     let experiment = || experiment.as_ref().map_err(String::clone);
     if read::is_gimple(graphs[0].source.text()) {
-        return Ok(Program { ending: "c", text: c::driver(&graphs[0], function, experiment()?)? });
+        return Ok(Program { ending: "c", text: c::driver(graphs, function, experiment()?)? });
     }
     let joined = Joined::of(graphs).ok_or("only LLVM IR and GIMPLE can be run")?;
     Ok(Program { ending: "ll", text: llvm::module(joined, experiment()?)? })

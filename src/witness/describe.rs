@@ -23,7 +23,7 @@ pub fn histories(replay: Replay) -> [History; 2] {
 pub fn plain(replay: Replay, sides: &[History; 2]) -> Counterexample {
     let mismatch = replay.failed.shown.map(|(ty, lanes)| {
         let [before, after] = lanes.map(|lane| replay.viewer.lane(ty, lane, true));
-        Mismatch { what: replay.failed.subject.clone(), before, after }
+        Mismatch { what: replay.failed.subject.trim_end_matches(',').into(), before, after }
     });
     let [before, after] = sides.each_ref().map(execution);
     let (blame, suggestion, reproducer, experiment) = (None, None, None, None);
@@ -75,7 +75,7 @@ pub fn explained(replay: Replay, sides: &[History; 2], inquiry: &Inquiry, findin
         mismatch.what = format!(
             "{}, in {}",
             mismatch.what,
-            super::cause::bytes(after, Extent { start, length: range.count.into() })
+            super::blame::cause::bytes(after, Extent { start, length: range.count.into() })
         );
     }
     let origin = finding.origin.map(|node| &after.graph.nodes[node]).filter(|node| matches!(node.op, Op::Input(_)));
@@ -92,7 +92,8 @@ pub fn explained(replay: Replay, sides: &[History; 2], inquiry: &Inquiry, findin
     if replay.graphs.iter().all(|graph| graph.nodes.len() <= MAX_NODES_TO_LIST) {
         let mut listings = Listing::pair(replay.graphs);
         for (side, listing) in listings.iter_mut().enumerate() {
-            listing.annotate(&sides[side], ends[side]);
+            let focus = finding.flow.last().copied().filter(|_| side == 1).or(blamed[side]);
+            listing.annotate(&sides[side], focus.unwrap_or(ends[side]));
             blamed[side]
                 .and_then(|step| listing.get_mut(sides[side].span(step)))
                 .into_iter()

@@ -206,11 +206,26 @@ impl<'a> History<'a> {
                 let inner = lane.checked_sub(*first).and_then(|lane| self.read(step, 1, lane));
                 inner.or(self.read(step, 0, lane)).into_iter().collect()
             }
+            _ if let Some(read) = self.by_index(step, lane) => vec![read],
             _ if let Some(mask) = self.mask(step) => nth(mask.get(lane).copied().flatten()),
             _ if let Some(chosen) = self.chosen(step, lane) => {
                 [0].into_iter().chain(chosen).flat_map(alongside).collect()
             }
             _ => (0..own.sources.len()).flat_map(alongside).collect(),
+        }
+    }
+
+    /// The lane that an insertion or an extraction hands on, if its index is in range.
+    fn by_index(&self, step: usize, lane: usize) -> Option<Read> {
+        let name = short_name(self[step].operation()?);
+        let index = |operand| Some(self.viewer.read(self.lane(self.read(step, operand, 0)?))?.shift_amount() as usize);
+        match name {
+            "extractelement" | "extract_vector_elt" => self.read(step, 0, index(1)?),
+            "insertelement" | "insert_vector_elt" => match self.read(step, 0, index(2)?)?.lane {
+                at if at == lane => self.read(step, 1, 0),
+                _ => self.read(step, 0, lane),
+            },
+            _ => None,
         }
     }
 

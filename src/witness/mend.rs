@@ -1,7 +1,7 @@
 //! Looks for one small change to `after` with which the pair is proved.
 
 use super::blame::Finding;
-use super::cause::{self, PROMISES};
+use super::blame::cause::{self, PROMISES};
 use super::history::History;
 use super::replay::Subject;
 use super::{Action, Suggestion};

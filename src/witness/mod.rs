@@ -3,7 +3,6 @@
 //! Only the first replay bears on the verdict. All that follows it makes the counterexample easier to read.
 
 mod blame;
-mod cause;
 mod describe;
 mod evaluate;
 mod experiment;
@@ -79,7 +78,9 @@ impl Refutation<'_> {
         let (subject, model, kind) = self.plainest(prover, detail);
         let describe = |prover: &mut Prover, model| {
             prover.queries_left = None;
-            subject.traced().replay(prover, model, Effort::Full, |_, replay| {
+            subject.traced().replay(prover, model, Effort::Full, |prover, replay| {
+                let readings = shrink::readings(prover, replay);
+                let replay = Replay { viewer: values::Viewer { model: &readings, ..replay.viewer }, ..replay };
                 let sides = describe::histories(replay);
                 let inquiry = blame::Inquiry::new(replay, &sides);
                 let finding = inquiry.blame();

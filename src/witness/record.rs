@@ -137,7 +137,7 @@ pub struct Statement {
     /// The first statements of the blocks that it branches to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<usize>,
-    /// The last one that it had, up to where the difference is seen.
+    /// In a loop, the one on the trip that goes wrong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

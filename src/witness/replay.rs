@@ -26,6 +26,8 @@ pub struct Replay<'a> {
     pub graphs: &'a [Graph; 2],
     pub failed: &'a Obligation,
     pub kind: Kind,
+    /// That it fails, in terms of what each side is still free in.
+    pub fails: TermId,
 }
 
 impl Subject<'_> {
@@ -98,7 +100,7 @@ impl Subject<'_> {
         let failed = failed.min_by_key(|obligation| obligation.kind).ok_or_else(does_not_replay)?;
         let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.picks());
         let kind = if is_undef { Kind::Undef } else { failed.kind };
-        Ok(look(prover, Replay { viewer: Viewer { terms, model, problem: &problem }, graphs, failed, kind }))
+        Ok(look(prover, Replay { viewer: Viewer { terms, model, problem: &problem }, graphs, failed, kind, fails }))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Makes a counterexample plainer, one value at a time. Every step is replayed, so the result is one too.
 
-use super::replay::{Cell, Subject};
+use super::replay::{Cell, Replay, Subject};
 use crate::bits::Bits;
 use crate::encode::{Kind, Problem, Side};
 use crate::float_format::FloatFormat;
-use crate::prove::{Effort, Prover};
+use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, Program, Symbol, SymbolId, TermId, Usual};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,6 +48,27 @@ pub fn shrink(subject: Subject, prover: &mut Prover, query: &Problem, model: &Mo
         }
     }
     shrinker.model
+}
+
+/// The replay's model, with `after` reading undef as small numbers where that still fails.
+pub fn readings(prover: &mut Prover, replay: Replay) -> Model {
+    const MAX_READINGS: usize = 16;
+    let (terms, mut model) = (replay.viewer.terms, replay.viewer.model.clone());
+    let picks = terms.marked_variables(&[replay.fails], Side::After.picks());
+    for symbol in picks.into_iter().filter_map(|pick| terms.as_variable(pick)).take(MAX_READINGS) {
+        let changed = smaller(&model.value(terms, symbol, &[])).into_iter().take(SMALL_NUMBERS.len()).map(|value| {
+            let mut changed = model.clone();
+            changed.set(symbol, &[], value);
+            changed
+        });
+        let mut same = changed.filter(|changed| changed.satisfies(terms, replay.failed.broken));
+        if let Some(plainer) =
+            same.find(|changed| matches!(prover.escape(replay.fails, changed, Effort::NoSolver), Answer::Never))
+        {
+            model = plainer;
+        }
+    }
+    model
 }
 
 impl<'a> Shrinker<'a, '_> {

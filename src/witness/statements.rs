@@ -8,6 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 const MAX_TEXT_LENGTH: usize = 240;
 
@@ -19,8 +20,19 @@ pub struct Listing<'a> {
     meanings: Vec<u64>,
 }
 
+/// A node that stands for something about one operand has only that word as its text, and goes by its line.
+fn widened(graph: &Graph, span: Span) -> Range<usize> {
+    let (text, range) = (graph.source.text(), span.range());
+    if text[range.clone()].contains(' ') {
+        return range;
+    }
+    let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+    let end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at);
+    end - text[start..end].trim_start().len()..end
+}
+
 pub fn place(graph: &Graph, span: Span) -> Place {
-    let first = graph.source.text()[span.range()].lines().next().unwrap_or_default().trim();
+    let first = graph.source.text()[widened(graph, span)].lines().next().unwrap_or_default().trim();
     let cut = first.char_indices().nth(MAX_TEXT_LENGTH);
     let text = cut.map_or_else(|| first.into(), |(end, _)| format!("{}...", &first[..end]));
     Place { line: graph.source.line(span), text }
@@ -68,10 +80,19 @@ impl<'a> Listing<'a> {
         for &input in &graph.inputs {
             let node = &graph.nodes[input];
             // A parameter's text may be the whole of the function's first line.
-            let text = format!("{}: {}", node.name.as_deref().unwrap_or_default(), node.ty);
+            let name = node.name.as_deref().unwrap_or_default();
+            let text = format!("{name}: {}", node.ty);
             let place = Place { line: graph.source.line(node.span), text };
             owners[input] = Some(listing.statements.len());
-            listing.statements.insert(usize::MAX - input.index(), Statement { place, ..Statement::default() });
+            // If it has a text of its own, its attributes are part of it.
+            let start = node.span.range().start;
+            let is_own = !node.span.range().is_empty()
+                && graph.source.text()[node.span.range()].ends_with(name)
+                && !listing.statements.contains_key(&start);
+            listing.statements.insert(
+                if is_own { start } else { usize::MAX - input.index() },
+                Statement { place, ..Statement::default() },
+            );
             listing.meanings.push(meaning(graph, input, &mut hashes));
         }
         for block in &graph.blocks {
@@ -79,7 +100,7 @@ impl<'a> Listing<'a> {
             for &node in &block.nodes {
                 owners[node] = listing.add(graph.nodes[node].span, &block.name, meaning(graph, node, &mut hashes));
                 if let Some(owner) = owners[node] {
-                    first = first.or(Some(owner));
+                    first = first.or((owner >= graph.inputs.len()).then_some(owner));
                     uses.extend(graph.nodes[node].operands.iter().map(|&operand| (owner, operand)));
                     let drawn = &mut listing.statements[owner].shuffle;
                     *drawn = drawn.take().or_else(|| shuffle(graph, &graph.nodes[node]));
@@ -117,7 +138,7 @@ impl<'a> Listing<'a> {
         if span.range().is_empty() {
             return None;
         }
-        let entry = self.statements.entry(span.range().start);
+        let entry = self.statements.entry(widened(self.graph, span).start);
         let at = entry.index();
         entry.or_insert_with(|| Statement {
             place: place(self.graph, span),
@@ -130,7 +151,7 @@ impl<'a> Listing<'a> {
     }
 
     pub fn get_mut(&mut self, span: Span) -> Option<&mut Statement> {
-        self.statements.get_mut(&span.range().start)
+        self.statements.get_mut(&widened(self.graph, span).start)
     }
 
     /// Puts on each statement the value that it last had up to the step `end`, or else first had.

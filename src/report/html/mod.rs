@@ -9,7 +9,7 @@ const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("filter.js");
 /// Whatever a name holds, the page can load nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-const LEGEND: &str = r#"<p class="legend"><span class="blamed">blamed, and its counterpart</span> <span class="changed">changed</span> <span class="flow">poison or undef flows here</span> <span class="skipped">not reached</span> Dashed arrows are branches.</p>"#;
+const LEGEND: &str = r#"<p class="legend"><span class="blamed">blamed, and its counterpart</span> <span class="changed">changed</span> <span class="flow">poison or undef flows here</span> <span class="skipped">not reached</span> Dashed arrows show control flow.</p>"#;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">")?;

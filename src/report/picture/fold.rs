@@ -2,6 +2,7 @@
 
 use crate::witness::Statement;
 use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::ops::Range;
 
@@ -27,8 +28,15 @@ fn edges(statements: &[Statement]) -> impl Iterator<Item = Edge> {
         let data = statement.operands.iter().map(move |&from| Edge { from, to: own, is_control: false });
         data.chain(statement.successors.iter().map(move |&to| Edge { from: own, to, is_control: true }))
     });
+    let used: FxHashSet<_> = statements.iter().flat_map(|statement| &statement.operands).copied().collect();
+    let ends: FxHashMap<_, _> =
+        statements.iter().enumerate().filter_map(|(at, it)| Some((it.block.as_ref()?, at))).collect();
+    // A statement that nothing uses would float free of its block.
+    let loose = statements.iter().enumerate().filter(move |(at, it)| !used.contains(at) && it.successors.is_empty());
+    let loose =
+        loose.filter_map(move |(from, it)| Some(Edge { from, to: *ends.get(it.block.as_ref()?)?, is_control: true }));
     // A report that is read back may hold anything.
-    all.filter(|edge| edge.from.max(edge.to) < statements.len())
+    all.chain(loose).filter(|edge| edge.from.max(edge.to) < statements.len())
 }
 
 pub fn fold(statements: &[Statement]) -> Folded {

@@ -177,7 +177,8 @@ impl Lowering<'_> {
             (None, _) => name.into(),
         };
         let is_final = data.is_some() || size.is_some() && !matches!(ty, Ty::Record(_));
-        let global = Global { alignment: self.natural_alignment(ty), is_constant, is_final, ..constant(name, size) };
+        let global =
+            Global { alignment: self.natural_alignment(ty), is_constant, is_final, is_private, ..constant(name, size) };
         Ok(Value { node: self.define_global(global, data.filter(|_| is_constant))?, ty: ty.clone() })
     }
 
@@ -214,7 +215,17 @@ fn is_nameless(ty: &Ty) -> bool {
 
 fn constant(name: String, size: Option<u64>) -> Global {
     let (contents, bare_signature) = (None, None);
-    Global { name, size, alignment: 1, is_constant: true, is_final: true, may_merge: false, contents, bare_signature }
+    Global {
+        name,
+        size,
+        alignment: 1,
+        is_constant: true,
+        is_final: true,
+        is_private: true,
+        may_merge: false,
+        contents,
+        bare_signature,
+    }
 }
 
 pub fn on_stack(alignment: u64) -> Allocation {

@@ -25,6 +25,7 @@ impl<'a> Lowering<'_, 'a> {
             alignment: 1,
             is_constant: true,
             is_final: true,
+            is_private: false,
             may_merge: false,
             contents: None,
             bare_signature: None,
@@ -78,6 +79,8 @@ impl<'a> Lowering<'_, 'a> {
         global.size = extent.map(|extent| extent.size);
         global.is_constant = variable.constant;
         global.is_final = is_final;
+        global.is_private =
+            ["internal", "private"].iter().any(|linkage| attributes::has(&variable.attributes, linkage));
         global.may_merge = attributes::has(&variable.attributes, "unnamed_addr");
         Ok(())
     }

@@ -52,14 +52,15 @@ pub fn cuts(text: &str) -> Vec<Edit> {
     on_both_then_each(sides.each_ref().map(Side::branches));
     on_both_then_each(sides.each_ref().map(Side::instructions));
     on_both_then_each(sides.each_ref().map(Side::words));
-    for (name, ty) in sides[0].results().filter(|(name, _)| sides[1].results().any(|(other, _)| other == *name)) {
+    for (name, ty) in sides[0].results().filter(|(name, _)| sides[0].written(name) == sides[1].written(name)) {
         edits.extend(
             Shape::of(&module, ty, 0)
                 .map(|shape| sides.iter().flat_map(|side| side.as_parameter(name, &shape)).collect()),
         );
     }
     for index in 0..sides[0].function.parameters.len() {
-        edits.push(sides.iter().flat_map(|side| side.without_parameter(index)).collect());
+        let values = constants(&sides[0].function.signature.parameters[index]).iter();
+        edits.extend(values.map(|value| sides.iter().flat_map(|side| side.without_parameter(index, value)).collect()));
     }
     let target =
         module.entities.iter().map(|span| span.range()).filter(|range| text[range.clone()].starts_with("target"));
@@ -92,6 +93,14 @@ pub fn tidy(text: &str) -> String {
     joined.text()
 }
 
+fn constants(ty: &Type) -> &'static [&'static str] {
+    match ty {
+        Type::Int(1) => &["false", "true"],
+        Type::Int(_) => &["0", "1"],
+        _ => &["zeroinitializer"],
+    }
+}
+
 fn terminator<'m, 'a>(block: &'m Block<'a>) -> &'m Instruction<'a> {
     block.instructions.last().expect("a block ends in a terminator")
 }
@@ -119,6 +128,10 @@ impl<'m, 'a> Side<'m, 'a> {
             .rev()
             .filter(|it| it.opcode != "alloca")
             .filter_map(|it| Some((it.name.as_deref()?, self.type_of(it.name.as_deref()?)?)))
+    }
+
+    fn written(&self, name: &str) -> Option<&'a str> {
+        self.all().find(|it| it.name.as_deref() == Some(name)).map(|it| &self.text[it.span.range()])
     }
 
     fn type_of(&self, name: &str) -> Option<&'m Type<'a>> {
@@ -157,12 +170,10 @@ impl<'m, 'a> Side<'m, 'a> {
             .rev()
         {
             let written = &self.text[instruction.span.range()];
-            let Some((name, ty)) = instruction.name.as_deref().and_then(|name| Some((name, self.type_of(name)?)))
-            else {
-                let name = instruction.name.as_deref().unwrap_or(written);
+            let Some(ty) = instruction.name.as_deref().and_then(|name| self.type_of(name)) else {
                 cuts.extend(
                     (instruction.opcode != "landingpad")
-                        .then(|| (name.into(), vec![self.line_of(instruction.span.range())])),
+                        .then(|| (written.into(), vec![self.line_of(instruction.span.range())])),
                 );
                 continue;
             };
@@ -175,14 +186,11 @@ impl<'m, 'a> Side<'m, 'a> {
                 self.function.parameters.iter().zip(&self.function.signature.parameters).filter(|(_, own)| *own == ty);
             let parameters =
                 parameters.filter_map(|(parameter, _)| Some(&self.text[self.uses(&parameter.name).next()?]));
-            let constants: &[&str] = match ty {
-                _ if instruction.opcode == "alloca" => continue,
-                Type::Int(1) => &["false", "true"],
-                Type::Int(_) => &["0", "1"],
-                _ => &["zeroinitializer"],
-            };
-            for with in operands.chain(parameters).chain(constants.iter().copied()) {
-                cuts.push((format!("{name} {with}"), self.replacing(instruction, with)));
+            if instruction.opcode == "alloca" {
+                continue;
+            }
+            for with in operands.chain(parameters).chain(constants(ty).iter().copied()) {
+                cuts.push((format!("{written} {with}"), self.replacing(instruction, with)));
             }
         }
         cuts
@@ -194,7 +202,9 @@ impl<'m, 'a> Side<'m, 'a> {
             let exit = terminator(block);
             for (name, _) in exit.labels.iter().filter(|_| exit.labels.len() > 1) {
                 let jump = self.uses(name).next().map(|at| format!("br label {}", &self.text[at]));
-                cuts.extend(jump.map(|jump| (format!("{} {name}", block.name), vec![(exit.span.range(), jump)])));
+                cuts.extend(jump.map(|jump| {
+                    (format!("{} {name}", &self.text[exit.span.range()]), vec![(exit.span.range(), jump)])
+                }));
             }
         }
         cuts
@@ -220,14 +230,15 @@ impl<'m, 'a> Side<'m, 'a> {
         vec![(at..at, format!("{comma}{shape} {}", &self.text[spelled])), self.line_of(definition.span.range())]
     }
 
-    fn without_parameter(&self, index: usize) -> Edit {
+    fn without_parameter(&self, index: usize, value: &str) -> Edit {
         let spans: Vec<_> = self.function.parameters.iter().map(|parameter| parameter.span.range()).collect();
         let range = match (index.checked_sub(1).and_then(|at| spans.get(at)), spans.get(index), spans.get(index + 1)) {
             (_, None, _) => return Edit::new(),
             (Some(earlier), Some(own), _) => earlier.end..own.end,
             (None, Some(own), next) => own.start..next.map_or(own.end, |next| next.start),
         };
-        vec![(range, String::new())]
+        let uses = self.uses(&self.function.parameters[index].name).filter(|at| !range.contains(&at.start));
+        uses.map(|at| (at, value.into())).chain([(range.clone(), String::new())]).collect()
     }
 
     fn has_label(&self, block: &Block) -> bool {

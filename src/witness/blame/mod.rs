@@ -2,15 +2,19 @@
 //!
 //! Which step that is, is a judgement; what is said of it is read off the replay.
 
-use super::cause::{self, Taint};
+pub mod cause;
+mod descent;
+mod hazard;
+
 use super::history::{Extent, History, Read};
 use super::replay::Replay;
 use super::statements::label;
 use super::values::Address;
 use crate::bits::Bits;
-use crate::encode::{Fault, Kind, Locus};
-use crate::graph::{Callee, Effect, Exit, NodeId, Op};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::encode::{Fault, Kind, Lane, Locus};
+use crate::graph::{Callee, Effect, NodeId, Scalar};
+use cause::Taint;
+use rustc_hash::FxHashSet;
 
 /// What the walk found. Numbers are steps of the histories.
 #[derive(Default)]
@@ -42,19 +46,6 @@ fn deed(history: &History, step: usize) -> Option<Deed> {
     Some((label(history.graph, history[step].node?), values.collect()))
 }
 
-/// Goes back through what only hands a lane on, and says whether a phi did.
-fn resolve(history: &History, mut read: Read) -> (Read, bool) {
-    let mut is_chosen = false;
-    while let Some(step) = history.source(read).1
-        && (history[step].is_plumbing() || history[step].operation().is_some_and(cause::is_annotation))
-        && let Some(&earlier) = history.feeds(step, read.lane).first()
-    {
-        is_chosen |= matches!(history[step].op(), Some(Op::Phi(_)));
-        read = earlier;
-    }
-    (read, is_chosen)
-}
-
 impl<'a> Inquiry<'a> {
     pub fn new(replay: Replay<'a>, sides: &'a [History<'a>; 2]) -> Self {
         Self { replay, sides, before: &sides[0], after: &sides[1] }
@@ -75,9 +66,16 @@ impl<'a> Inquiry<'a> {
 
     /// The first byte that differs, if memory does.
     pub fn byte(&self) -> Option<Address> {
+        self.differing_byte().map(|(address, _)| address)
+    }
+
+    /// With what each side leaves there.
+    fn differing_byte(&self) -> Option<(Address, [Lane; 2])> {
         let viewer = self.replay.viewer;
         match self.replay.failed.locus {
-            Locus::Address { address, .. } => Some(Address { object: None, offset: viewer.number(address) }),
+            Locus::Address { address, .. } => {
+                Some((Address { object: None, offset: viewer.number(address) }, self.replay.failed.shown?.1))
+            }
             Locus::Memory { range, .. } => {
                 let [olds, news] = viewer.problem.bytes_in(range);
                 let differs = |(&old, &new)| {
@@ -85,7 +83,8 @@ impl<'a> Inquiry<'a> {
                 };
                 let start =
                     Address { object: Some(viewer.number(range.object) as u16), offset: viewer.number(range.offset) };
-                Some(start.plus(olds.iter().zip(&news).position(differs).unwrap_or(0) as u64))
+                let at = olds.iter().zip(&news).position(differs).unwrap_or(0);
+                Some((start.plus(at as u64), [*olds.get(at)?, *news.get(at)?]))
             }
             _ => None,
         }
@@ -129,7 +128,7 @@ impl<'a> Inquiry<'a> {
 
     fn undefined_behaviour(&self, fault: &Fault) -> Finding {
         let (after, step) = (self.after, self.after.last());
-        let plain = finding(step, cause::undefined_behaviour(after, step, fault), None);
+        let plain = finding(step, hazard::words(after, step, fault), None);
         let mut reads: Vec<_> = after.reads(step).collect();
         // The divisor is the operand that must be defined.
         if after[step].operation().is_some_and(cause::is_division) {
@@ -141,7 +140,7 @@ impl<'a> Inquiry<'a> {
             (Fault::Undefined | Fault::Operation, Some((read, taint))) => self.follow(read, taint, true),
             (Fault::Undefined | Fault::Operation | Fault::Outside | Fault::Misaligned(_), None) => {
                 self.cause_of_arrival(step).map_or(plain, |earlier| {
-                    let (line, what) = (after.place(step).line, cause::undefined_behaviour(after, step, fault));
+                    let (line, what) = (after.place(step).line, hazard::words(after, step, fault));
                     Finding { cause: format!("{}; then at line {line}, {what}", earlier.cause), ..earlier }
                 })
             }
@@ -216,139 +215,18 @@ impl<'a> Inquiry<'a> {
                 (step, cause::passing(after, read, taint, &made))
             }
             _ if is_ub => (seen.step, cause::needing(after, seen, taint, &made)),
+            _ if let Some(&(step, lane, _)) = maker => {
+                (step, format!("{}; before does not let that out", cause::making(after, step, lane, taint)))
+            }
             _ => (seen.step, cause::passing(after, seen, taint, &made)),
         };
         let counterpart = self.namesake(step);
         Finding { step, cause, counterpart, origin, flow }
     }
 
-    /// The steps of each side that give a name its first value, its second, and so on.
-    fn named_steps(&self) -> Vec<[usize; 2]> {
-        let numbered = |history: &'a History| {
-            let mut counts = FxHashMap::<_, usize>::default();
-            let named = history
-                .steps
-                .iter()
-                .enumerate()
-                .filter_map(|(at, step)| Some((at, step.node?, step.node?.name.as_deref()?)));
-            // LLVM's numbers shift when an instruction is added.
-            let lasting =
-                named.filter(|(.., name)| !name.trim_start_matches('%').bytes().all(|byte| byte.is_ascii_digit()));
-            lasting.map(move |(at, node, name)| {
-                ((name, &node.ty, *counts.entry(name).and_modify(|it| *it += 1).or_default()), at)
-            })
-        };
-        let olds: FxHashMap<_, _> = numbered(self.before).collect();
-        numbered(self.after).filter_map(|(key, new)| Some([*olds.get(&key)?, new])).collect()
-    }
-
-    fn namesake(&self, step: usize) -> Option<usize> {
-        let is_part = |new: usize| new >= step && self.after[new].span == self.after[step].span;
-        self.named_steps().into_iter().find(|&[_, new]| is_part(new)).map(|[old, _]| old)
-    }
-
-    /// If two steps do the same, a lane of an operand in which they differ.
-    fn differing_operand(&self, [old, new]: [usize; 2], lanes: Option<[usize; 2]>) -> Option<[Read; 2]> {
-        let (before, after) = (self.before, self.after);
-        let meaning = |history: &History, step: usize| {
-            history[step].node.map(|node| match &node.op {
-                Op::Encoded(operation) => format!("{:?} {}", cause::without_promises(operation), node.ty),
-                Op::Effect(Effect::Load(_)) => format!("load {}", node.ty),
-                _ => label(history.graph, node),
-            })
-        };
-        if meaning(before, old) != meaning(after, new) || before[old].sources.len() != after[new].sources.len() {
-            return None;
-        }
-        let (olds, news) = match lanes {
-            Some([old_lane, new_lane]) => (before.feeds(old, old_lane), after.feeds(new, new_lane)),
-            None => (before.reads(old).collect(), after.reads(new).collect::<Vec<_>>()),
-        };
-        let value = |history: &History, read| history.viewer.read(history.lane(read));
-        let is_comparable = |&(a, b): &(Read, Read)| a.operand == b.operand && before.scalar(a) == after.scalar(b);
-        let pairs: Vec<_> = olds.into_iter().zip(news).take_while(is_comparable).collect();
-        let mut differing =
-            pairs.iter().filter(|&&(a, b)| value(before, a).is_some() && value(before, a) != value(after, b));
-        let &(a, b) = differing.next()?;
-        // With two operands changed, the rewrite as a whole is the better suspect; with a new selector, the other is not.
-        let is_choice = after.chosen(new, 0).is_some() && a.operand == 0;
-        (is_choice || differing.all(|(other, _)| other.operand == a.operand)).then_some([a, b])
-    }
-
-    /// Goes back along both sides for as long as they compute alike from values that differ.
-    fn descend(&self, mut reads: [Read; 2]) -> Finding {
-        let (before, after, named) = (self.before, self.after, self.named_steps());
-        let show = |reads: [Read; 2]| [before.show(reads[0]), after.show(reads[1])];
-        loop {
-            let ((old, old_is_chosen), (new, new_is_chosen)) = (resolve(before, reads[0]), resolve(after, reads[1]));
-            if (old_is_chosen || new_is_chosen)
-                && let Some(fork) = self.fork(reads[1].step)
-            {
-                return fork;
-            }
-            let old_step = before.source(old).1;
-            let Some(step) = after.source(new).1 else {
-                let user = if new_is_chosen { new } else { reads[1] };
-                return finding(
-                    user.step,
-                    cause::wrong_operand(after, user, show(reads)),
-                    Some(old_step.unwrap_or(old.step)),
-                );
-            };
-            if let Some(earlier) =
-                old_step.and_then(|old_step| self.differing_operand([old_step, step], Some([old.lane, new.lane])))
-            {
-                if let Some(taint) = Taint::of(after, earlier[1]) {
-                    return self.follow(earlier[1], taint, false);
-                }
-                reads = earlier;
-                continue;
-            }
-            let cone = after.slice([step]);
-            let is_wrong = |&&[old, new]: &&[usize; 2]| {
-                new < step
-                    && cone[new]
-                    && !after[new].is_plumbing()
-                    && before.show_result(old) != after.show_result(new)
-            };
-            return match named.iter().find(is_wrong) {
-                Some(&[old, new]) => {
-                    let values = [(before, old), (after, new)]
-                        .map(|(history, step)| history.show_result(step).unwrap_or_default());
-                    finding(new, cause::wrong_result(after, new, None, values), Some(old))
-                }
-                None => finding(step, cause::wrong_result(after, step, Some(new.lane), show(reads)), old_step),
-            };
-        }
-    }
-
-    /// The first branch before `end` that the two sides both have and take differently.
-    fn fork(&self, end: usize) -> Option<Finding> {
-        let (before, after) = (self.before, self.after);
-        let next = |history: &'a History, step: usize| (step < history.last()).then(|| history.block_name(step + 1));
-        let mut pairs = before.exits().zip(after.exits().filter(|&step| step < end));
-        let (old, new) = pairs.find(|&(old, new)| next(before, old) != next(after, new))?;
-        let targets = |history: &'a History, step: usize| {
-            let exit = &history.graph.blocks[history[step].traced.block].exit;
-            let names = exit.successors().into_iter().map(|to| &history.graph.blocks[to].name);
-            matches!(exit, Exit::Switch { .. }).then(|| names.collect::<Vec<_>>())
-        };
-        let (olds, news) = (targets(before, old)?, targets(after, new)?);
-        if !news.iter().all(|name| olds.contains(name)) || !olds.iter().all(|name| news.contains(name)) {
-            return None;
-        }
-        let reads = [before.read(old, 0, 0)?, after.read(new, 0, 0)?];
-        let ways = format!("goes to `{}` where before goes to `{}`", next(after, new)?, next(before, old)?);
-        if olds == news && before.show(reads[0]) != after.show(reads[1]) {
-            let found = self.descend(reads);
-            return Some(Finding { cause: format!("{}; so after {ways}", found.cause), ..found });
-        }
-        Some(finding(new, format!("on {} it {ways}", after.show(reads[1])), Some(old)))
-    }
-
     fn memory(&self) -> Option<Finding> {
         let (before, after, viewer) = (self.before, self.after, self.replay.viewer);
-        let (byte, writers, end) = (self.byte()?, self.writers(), self.ends()[1]);
+        let ((byte, lanes), writers, end) = (self.differing_byte()?, self.writers(), self.ends()[1]);
         let stored = |history: &'a History, step: Option<usize>| {
             let operand = step.and_then(|step| Some((step, history[step].stored_operand()?)));
             operand.into_iter().flat_map(|(step, operand)| history.lanes(step, operand))
@@ -371,27 +249,23 @@ impl<'a> Inquiry<'a> {
         {
             return Some(self.descend([old, new]));
         }
-        let place = viewer.show_address(byte);
+        let ([was, is], place) = (lanes.map(|lane| viewer.lane(Scalar::Int(8), lane, true)), viewer.show_address(byte));
+        let outcome = format!("the byte at {place} is {is}, where before has {was}");
         Some(match (writers, extents) {
+            ([old, Some(new)], [_, Some(extent)]) if was == is => {
+                finding(new, format!("writes {}, not as before does", cause::bytes(after, extent)), old)
+            }
             ([old, Some(new)], [_, Some(extent)]) => {
-                let instead = extents[0].map_or_else(
-                    || format!("before does not write the byte at {place}"),
-                    |old| format!("before leaves another value at {place}, by writing {}", cause::bytes(before, old)),
-                );
-                finding(new, format!("writes {}; {instead}", cause::bytes(after, extent)), old)
+                finding(new, format!("writes {}, so {outcome}", cause::bytes(after, extent)), old)
             }
             ([Some(old), _], _) => self.fork(end).unwrap_or_else(|| {
                 let writes = (0..end).filter_map(|step| Some((step, after.extent(step, true)?)));
                 let near = writes.filter(|(_, extent)| extent.start.object == byte.object);
                 match near.min_by_key(|(_, extent)| extent.start.offset.abs_diff(byte.offset)) {
                     Some((step, extent)) => {
-                        let cause = format!(
-                            "writes {}, and nothing writes {place} as before does",
-                            cause::bytes(after, extent)
-                        );
-                        finding(step, cause, Some(old))
+                        finding(step, format!("writes only {}, so {outcome}", cause::bytes(after, extent)), Some(old))
                     }
-                    None => finding(end, format!("nothing has written {place} by here, as before has"), Some(old)),
+                    None => finding(end, format!("a write is missing by here: {outcome}"), Some(old)),
                 }
             }),
             _ => return None,

@@ -1,9 +1,8 @@
 //! Says in words what goes wrong at a step.
 
-use super::history::{Extent, History, Read, short_name};
 use crate::bits::Bits;
-use crate::encode::Fault;
-use crate::graph::{Deed, Effect, Exit, Flat, NodeId, Op, Operation, Use};
+use crate::graph::{Deed, Effect, Exit, Flat, NodeId, Op, Operation};
+use crate::witness::history::{Extent, History, Read, short_name};
 
 /// The flags that only add poison, UB or freedom, so that an operation is still right without them.
 pub const PROMISES: [&str; 11] =
@@ -48,6 +47,10 @@ pub fn attribute(operation: &Operation) -> Option<&str> {
         .filter(|name| ["noundef", "range", "nonnull", "align", "nofpclass"].contains(name))
 }
 
+pub fn is_reinterpretation(operation: &Operation) -> bool {
+    matches!(short_name(operation), "bitcast" | "view_convert")
+}
+
 pub fn is_division(operation: &Operation) -> bool {
     ["div", "rem", "mod"].iter().any(|part| short_name(operation).contains(part)) && !operation.name.contains(".f")
 }
@@ -61,35 +64,6 @@ pub fn promise(deed: Deed) -> Option<&'static str> {
         Deed::Synchronises => Some("nosync"),
         Deed::Recurses => Some("norecurse"),
         _ => None,
-    }
-}
-
-fn doing(deed: Deed) -> &'static str {
-    match deed {
-        Deed::ReadsArguments => "reads through an argument",
-        Deed::WritesArguments => "writes through an argument",
-        Deed::ReadsOther => "reads memory",
-        Deed::WritesOther => "writes memory",
-        Deed::ReadsHidden => "reads inaccessible memory",
-        Deed::WritesHidden => "writes inaccessible memory",
-        Deed::TouchesStack => "touches the caller's stack",
-        Deed::Frees => "frees memory",
-        Deed::Unwinds => "unwinds",
-        Deed::NeverReturns => "never returns",
-        Deed::Synchronises => "synchronises",
-        Deed::Recurses => "recurses",
-        Deed::HasUb => "has undefined behaviour",
-    }
-}
-
-fn using(usage: Use) -> &'static str {
-    match usage {
-        Use::Read => "reads through",
-        Use::Write => "writes through",
-        Use::Free => "frees",
-        Use::Capture => "captures",
-        Use::Return => "returns",
-        Use::Reveal => "reveals the address of",
     }
 }
 
@@ -115,12 +89,12 @@ fn operand_name(history: &History, mut read: Read) -> String {
     }
 }
 
-fn in_lane(history: &History, step: usize, lane: usize) -> String {
+pub(super) fn in_lane(history: &History, step: usize, lane: usize) -> String {
     if history[step].traced.value.len() > 1 { format!("in lane {lane}, ") } else { String::new() }
 }
 
 /// The operands as one lane of the result sees them.
-fn operands_at(history: &History, step: usize, lane: usize) -> Vec<(String, Option<Bits>)> {
+pub(super) fn operands_at(history: &History, step: usize, lane: usize) -> Vec<(String, Option<Bits>)> {
     let count = history[step].traced.value.len().max(1);
     let operand = |operand: usize| match history[step].traced.operands[operand].len() {
         1 => Some(Read { step, operand, lane: 0 }),
@@ -133,7 +107,7 @@ fn operands_at(history: &History, step: usize, lane: usize) -> Vec<(String, Opti
     (0..history[step].sources.len()).map(show).collect()
 }
 
-fn listed(operands: &[(String, Option<Bits>)]) -> String {
+pub(super) fn listed(operands: &[(String, Option<Bits>)]) -> String {
     const MAX_OPERANDS: usize = 4;
     let mut texts: Vec<_> = operands.iter().take(MAX_OPERANDS).map(|(text, _)| text.as_str()).collect();
     texts.extend((operands.len() > MAX_OPERANDS).then_some("more"));
@@ -144,14 +118,16 @@ fn listed(operands: &[(String, Option<Bits>)]) -> String {
 }
 
 /// What the source calls an operation.
-fn spelling(operation: &Operation) -> &str {
-    let is_mode = |flag: &&String| {
-        operation.name.starts_with("gimple.") && !flag.starts_with("signed") && !PROMISES.contains(&flag.as_str())
-    };
-    operation.flags.iter().find(is_mode).map_or(short_name(operation), String::as_str)
+pub(super) fn spelling(operation: &Operation) -> String {
+    let name = operation.name.split_once('.').map_or(&*operation.name, |(_, name)| name).trim_end_matches(".strict");
+    let mut modes = without_promises(operation).flags.into_iter().filter(|flag| !flag.starts_with("signed"));
+    match (modes.next(), modes.next()) {
+        (Some(mode), None) => format!("{name} {mode}"),
+        _ => name.into(),
+    }
 }
 
-fn sign(operation: &Operation) -> Option<&'static str> {
+pub(super) fn sign(operation: &Operation) -> Option<&'static str> {
     let signs = [("add", "+"), ("plus", "+"), ("sub", "-"), ("minus", "-"), ("mul", "*"), ("shl", "<<"), ("shr", ">>")];
     let name = short_name(operation);
     let sign = signs.into_iter().find(|(part, _)| name.starts_with(part) || name.ends_with(part)).map(|(_, sign)| sign);
@@ -244,6 +220,13 @@ pub fn making(history: &History, step: usize, lane: usize, taint: Taint) -> Stri
             format!("index {index} is outside the {first_lanes} lanes")
         }
         (_, [_, (_, Some(divisor))]) if is_division(operation) && divisor.is_zero() => "division by zero".into(),
+        (_, [(x, _), (y, _)])
+            if taint == Taint::Poison
+                && !operation.name.contains('.')
+                && let Some(sign) = sign(operation) =>
+        {
+            format!("{x} {sign} {y} overflows {scalar}")
+        }
         (_, []) => format!("`{name}` is {what}"),
         _ => format!("`{}` of {all} is {what}", spelling(operation)),
     };
@@ -286,91 +269,6 @@ pub fn needing(history: &History, read: Read, taint: Taint, made: &str) -> Strin
     format!("{deed} (from {made})")
 }
 
-pub fn undefined_behaviour(history: &History, step: usize, fault: &Fault) -> String {
-    let viewer = history.viewer;
-    let extent = history.extent(step, true).or_else(|| history.extent(step, false));
-    let access =
-        extent.map_or_else(|| "the access".into(), |extent| format!("the access to {}", bytes(history, extent)));
-    let size = || {
-        let object = viewer.object(history.address(step, 0)?.object.filter(|&object| object != 0)?);
-        Some(format!(", which has {} bytes", viewer.number(viewer.problem.extent_of(history.side, object)[1])))
-    };
-    let broken = |deed| promise(deed).map_or_else(|| "a promise is broken".into(), |name| format!("`{name}` broken"));
-    match *fault {
-        Fault::Operation => by_operation(history, step),
-        Fault::Undefined => "an operand that must be defined is not".into(),
-        Fault::Misaligned(alignment) => format!("{access} is not aligned to {alignment}"),
-        Fault::Outside if history.address(step, 0).is_some_and(|it| it.object == Some(0)) => {
-            format!("{access} goes through null")
-        }
-        Fault::Outside if matches!(history[step].effect(), Some(Effect::Copy { .. })) => {
-            "the copy goes outside an object".into()
-        }
-        Fault::Outside => format!("{access} is outside its object{}", size().unwrap_or_default()),
-        Fault::ReadOnly => format!("{access} writes memory that is read-only"),
-        Fault::Dead => format!("{access} is to an object that is not alive"),
-        Fault::NotInvariant => "`!invariant.load` broken: the memory changes".into(),
-        Fault::Overlap => "the source and the destination overlap".into(),
-        Fault::NotDereferenceable => {
-            let [pointer, length] = [0, 1].map(|operand| history.show_operand(step, operand));
-            format!("`dereferenceable` broken: {length} bytes at {pointer} cannot be accessed")
-        }
-        Fault::Deed(deed) => format!("{}: the function {}", broken(deed), doing(deed)),
-        Fault::Use(usage) => format!("a promise is broken: the function {} an argument", using(usage)),
-        Fault::CalleeDeed(Deed::HasUb) => {
-            "the callee has undefined behaviour, and before does not make this call".into()
-        }
-        Fault::CalleeDeed(deed) => format!("{}: the callee {}", broken(deed), doing(deed)),
-        Fault::CalleeUse(index, usage) => {
-            format!("a promise is broken: the callee {} argument {}", using(usage), index + 1)
-        }
-    }
-}
-
-fn by_operation(history: &History, step: usize) -> String {
-    let (own, viewer) = (&history[step], history.viewer);
-    let Some(operation) = own.operation() else {
-        return match (own.effect(), &history.graph.blocks[own.traced.block].exit) {
-            (Some(Effect::Free), _) => {
-                format!("frees {}, which is not the start of a live heap object", history.show_operand(step, 0))
-            }
-            (Some(Effect::Allocate(_)), _) => {
-                format!("{} bytes are too many to allocate", history.show_operand(step, 0))
-            }
-            (Some(_), _) => format!("this is undefined for {}", listed(&operands_at(history, step, 0))),
-            (None, Exit::Switch { .. }) if let Some(read) = history.read(step, 0, 0) => {
-                format!("selector {} matches no key", viewer.bits(history.lane(read).bits).to_big())
-            }
-            (None, _) => "this is reached, though it is said to be unreachable".into(),
-        };
-    };
-    // The lane at fault is one that is still UB when it stands for all.
-    let count = own.traced.value.len();
-    let is_guilty = |&lane: &usize| {
-        let splat = |value: &crate::encode::Value| {
-            value.iter().map(|&own| if value.len() == count { value[lane] } else { own }).collect()
-        };
-        let operands: Vec<_> = own.traced.operands.iter().map(splat).collect();
-        let applied = own.traced.node.and_then(|node| viewer.problem.apply(history.side, node, operation, &operands));
-        applied.is_some_and(|(_, ub)| viewer.holds(ub))
-    };
-    let lane = (0..count).find(is_guilty).unwrap_or(0);
-    let (operands, name) = (operands_at(history, step, lane), short_name(operation));
-    let ty = own.node.and_then(|node| node.ty.element()).map(|scalar| scalar.to_string()).unwrap_or_default();
-    let cause = match (sign(operation), &operands[..]) {
-        (Some("/"), [_, (_, Some(divisor))]) if divisor.is_zero() => "division by zero".into(),
-        (Some("/"), [(x, _), (y, Some(divisor))]) if !divisor.is_ones() => {
-            format!("`exact` broken: {x} / {y} leaves a remainder")
-        }
-        (Some(sign), [(x, _), (y, _)]) => format!("{x} {sign} {y} overflows {ty}"),
-        (_, [_, (amount, _)]) if name == "shift" => format!("a shift or rotation by {amount} is too far for {ty}"),
-        (_, [(value, _), ..]) if name == "range" => format!("{value} is outside the range that is claimed for it"),
-        _ if matches!(name, "assume" | "require") => "what is assumed here is false".into(),
-        _ => format!("`{}` is undefined for {}", spelling(operation), listed(&operands)),
-    };
-    in_lane(history, step, lane) + &cause
-}
-
 /// `values` are those of `before` and `after`, in one lane or else in all.
 pub fn wrong_result(history: &History, step: usize, lane: Option<usize>, [old, new]: [String; 2]) -> String {
     let own = &history[step];
@@ -402,9 +300,11 @@ pub fn wrong_operand(history: &History, read: Read, [old, new]: [String; 2]) -> 
     let own = &history[read.step];
     let verb = match own.effect() {
         None if own.node.is_none() && history.graph.blocks[own.traced.block].exit.successors().is_empty() => "returns",
+        None if matches!(own.op(), Some(Op::Phi(_))) => "takes",
+        None if read.operand > 0 && history.chosen(read.step, 0).is_some() => "chooses",
         _ if own.stored_operand() == Some(read.operand) => "stores",
         Some(Effect::Call(_) | Effect::Flat(Flat::Output(_))) => "passes",
-        _ => "uses",
+        _ => "has the operand",
     };
     let lane =
         if own.traced.operands[read.operand].len() > 1 { format!(" in lane {}", read.lane) } else { String::new() };
