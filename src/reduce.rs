@@ -71,7 +71,10 @@ fn makes_no_fault(old: &[Graph; 2], new: &[Graph; 2], judge: &impl Judge) -> Res
     };
     let steps = [[new[0].clone(), old[0].clone()], [old[1].clone(), new[1].clone()]];
     let is_comparable = |[a, b]: &[Graph; 2]| interface(a) == interface(b);
-    let changed: Vec<_> = steps.iter().filter(|step| !is_comparable(step) || !are_identical(step)).collect();
+    let is_changed = |step: &&[Graph; 2]| {
+        !statements(&step[0]).eq(statements(&step[1])) || is_comparable(step) && !are_identical(step)
+    };
+    let changed: Vec<_> = steps.iter().filter(is_changed).collect();
     match changed[..] {
         [only] => Ok(is_comparable(only) && judge.holds(only)?),
         _ => Ok(true),
@@ -113,11 +116,21 @@ impl Cutter {
     }
 }
 
+fn ranges(graph: &Graph) -> impl Iterator<Item = Range<usize>> {
+    let nodes = graph.blocks.iter().flat_map(|block| &block.nodes).map(|&node| graph.nodes[node].span);
+    nodes
+        .chain(graph.blocks.iter().map(|block| block.exit_span))
+        .map(|span| span.range())
+        .filter(|range| !range.is_empty())
+}
+
+fn statements(graph: &Graph) -> impl Iterator<Item = &str> {
+    ranges(graph).map(|range| &graph.source.text()[range])
+}
+
 /// Where the statements of a graph stand.
 fn extent(graph: &Graph) -> Range<usize> {
-    let nodes = graph.blocks.iter().flat_map(|block| &block.nodes).map(|&node| graph.nodes[node].span);
-    let ranges = nodes.chain(graph.blocks.iter().map(|block| block.exit_span)).map(|span| span.range());
-    ranges.filter(|range| !range.is_empty()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    ranges(graph).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
 }
 
 /// Halves, then quarters and so on, of what lies outside the graphs; then each single line.

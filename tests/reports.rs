@@ -15,6 +15,10 @@ fn a_refutation_shows_the_obligation_the_inputs_and_both_sides() {
     let run = Scratch::with(&[("f.ll", &overflowing())]).check(&["f.ll"]);
     let expected = "\
 refuted     f.ll src: the result is poison in after but not in before
+  at f.ll:6: %sum = add nsw i8 %x, 1
+    `nsw` broken: 127 + 1 overflows i8
+    it flows through lines 6 -> 7
+  fix: without `nsw` at line 6, the pair is proved
   inputs
     %x: i8 = 127
   before

@@ -253,3 +253,25 @@ fn serve<T: Serialize>(
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_draft_counts_if_the_worker_is_lost() {
+        let limits = Limits { workers: 1, time: Duration::from_secs(2), memory: u64::MAX };
+        let work = |job: usize, drafts: &Drafts| {
+            (1..=job).for_each(|draft| drafts.send(&draft));
+            match job {
+                0 | 2 => signal_hook::low_level::exit(1),
+                3 => std::thread::sleep(Duration::from_secs(60)),
+                _ => {}
+            }
+            100
+        };
+        let finished = run(4, limits, &Stop(Arc::default()), work, || ()).unwrap();
+        let results: Vec<_> = finished.into_iter().map(|finished| finished.result.ok()).collect();
+        assert_eq!(results, [None, Some(100), Some(2), Some(3)]);
+    }
+}

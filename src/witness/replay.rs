@@ -97,7 +97,10 @@ impl Subject<'_> {
             Answer::Unknown(cause) => return Err(cause),
         }
         let failed = problem.obligations.iter().filter(|obligation| model.satisfies(terms, obligation.broken));
-        let failed = failed.min_by_key(|obligation| obligation.kind).ok_or_else(does_not_replay)?;
+        // One that hangs on a choice of `before` may be met by another choice, and so explain nothing.
+        let rank =
+            |obligation: &&Obligation| (obligation.kind, terms.marks(obligation.broken).meets(Side::Before.freedoms()));
+        let failed = failed.min_by_key(rank).ok_or_else(does_not_replay)?;
         let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.picks());
         let kind = if is_undef { Kind::Undef } else { failed.kind };
         Ok(look(prover, Replay { viewer: Viewer { terms, model, problem: &problem }, graphs, failed, kind, fails }))

@@ -82,11 +82,11 @@ impl<'a> Shrinker<'a, '_> {
 
     /// Says whether anything changed.
     fn round(&mut self) -> bool {
-        let is_flag = |this: &Self, cell: &Cell| matches!(this.symbol(cell).usual, Usual::Value(_));
-        let flags: Vec<_> = self.cells.iter().filter(|cell| is_flag(self, cell)).cloned().collect();
-        let mut has_changed = self.reset(&flags);
         // Arguments go before memory: they decide how long loops run, and so how much memory there is to shrink.
         let variables: Vec<_> = self.cells.iter().filter(|(_, args)| args.is_empty()).cloned().collect();
+        let flags: Vec<_> =
+            variables.iter().filter(|cell| matches!(self.symbol(cell).usual, Usual::Value(_))).cloned().collect();
+        let mut has_changed = self.reset(&flags);
         let mut equals = IndexMap::<_, Vec<_>>::new();
         for cell in variables.iter().filter(|cell| self.symbol(cell).usual == Usual::Anything) {
             equals.entry(self.value(cell)).or_default().push(cell.clone());

@@ -49,7 +49,7 @@ pub fn words(history: &History, step: usize, fault: &Fault) -> String {
         Fault::Undefined => "an operand that must be defined is not".into(),
         Fault::Misaligned(alignment) => format!("{access} is not aligned to {alignment}"),
         Fault::Outside if history.address(step, 0).is_some_and(|it| it.object == Some(0)) => {
-            format!("{access} goes through null")
+            "the access goes through null".into()
         }
         Fault::Outside if matches!(history[step].effect(), Some(Effect::Copy { .. })) => {
             "the copy goes outside an object".into()

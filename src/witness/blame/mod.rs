@@ -210,6 +210,13 @@ impl<'a> Inquiry<'a> {
             None => cause::given(after, origin, taint),
         };
         let (step, cause) = match first_new {
+            Some(&(step, lane, None)) if is_ub => {
+                let line = after.place(seen.step).line;
+                (
+                    step,
+                    format!("{}, and so line {line} has undefined behaviour", cause::making(after, step, lane, taint)),
+                )
+            }
             Some(&(step, lane, None)) => (step, cause::making(after, step, lane, taint)),
             Some(&(step, _, Some(read))) if !(is_ub && is_new(seen.step)) => {
                 (step, cause::passing(after, read, taint, &made))

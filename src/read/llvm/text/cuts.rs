@@ -52,14 +52,22 @@ pub fn cuts(text: &str) -> Vec<Edit> {
     on_both_then_each(sides.each_ref().map(Side::branches));
     on_both_then_each(sides.each_ref().map(Side::instructions));
     on_both_then_each(sides.each_ref().map(Side::words));
-    for (name, ty) in sides[0].results().filter(|(name, _)| sides[0].written(name) == sides[1].written(name)) {
+    for (name, ty) in sides[0]
+        .results()
+        .filter(|(_, ty)| !matches!(ty, Type::Pointer(_)))
+        .filter(|(name, _)| sides[0].written(name) == sides[1].written(name))
+    {
         edits.extend(
             Shape::of(&module, ty, 0)
                 .map(|shape| sides.iter().flat_map(|side| side.as_parameter(name, &shape)).collect()),
         );
     }
     for index in 0..sides[0].function.parameters.len() {
-        let values = constants(&sides[0].function.signature.parameters[index]).iter();
+        // A fixed condition lets branches go. Any other parameter that is used says more than a constant would.
+        let ty = &sides[0].function.signature.parameters[index];
+        let is_used =
+            |side: &Side| side.function.parameters.get(index).is_none_or(|it| side.uses(&it.name).count() > 1);
+        let values = constants(ty).iter().filter(|_| *ty == Type::Int(1) || !sides.iter().any(is_used));
         edits.extend(values.map(|value| sides.iter().flat_map(|side| side.without_parameter(index, value)).collect()));
     }
     let target =

@@ -1,17 +1,19 @@
 //! The commands that work on a single pair: `reduce`, `eval` and `graph`.
 
-use super::arguments::duration;
+mod reduction;
+
+pub use reduction::{Reduce, reduce};
+
 use super::{Status, print};
 use crate::check::{self, Settings, Telling};
 use crate::graph::Graph;
-use crate::read::llvm_text::{self, Joined};
 use crate::read::{self, BadInput, Content, Pair, Program, Release, Triple};
-use crate::reduce::{self, Cutter, Texts};
+use crate::reduce::Texts;
 use crate::report::{self, Finding, Verdict, picture};
 use crate::run::workers::{self, Drafts, Limits, Stop};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
-use crate::witness::{self, Action, Detail};
+use crate::witness::{self, Detail};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -52,24 +54,6 @@ struct Selection {
     /// For GCC's dumps: options that they were made with
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
     gcc_flags: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Reduce {
-    #[command(flatten)]
-    selection: Selection,
-    /// Write the result to this file; twice, for two files that are not LLVM IR
-    #[arg(long, value_name = "FILE")]
-    output: Vec<PathBuf>,
-    /// The time for each check
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = |text: &str| duration(text, 1.0))]
-    timeout: Duration,
-    /// Assume that no argument is undef
-    #[arg(long)]
-    disable_undef_input: bool,
-    /// Assume that no argument is poison
-    #[arg(long)]
-    disable_poison_input: bool,
 }
 
 #[derive(Args)]
@@ -228,14 +212,14 @@ impl Judge {
 
     /// The finding, if it is a refutation.
     fn refute(&self, content: &Content, detail: Detail) -> Result<Option<Finding>, String> {
-        Ok(self.check(content, detail)?.filter(|finding| finding.verdict == Verdict::Refuted))
+        Ok(self.check(content, &self.settings, detail)?.filter(|finding| finding.verdict == Verdict::Refuted))
     }
 
     /// None if the worker was lost.
-    fn check(&self, content: &Content, detail: Detail) -> Result<Option<Finding>, String> {
+    fn check(&self, content: &Content, settings: &Settings, detail: Detail) -> Result<Option<Finding>, String> {
         let work = |_, drafts: &Drafts| {
             let telling = Telling { detail, on_draft: &|draft| drafts.send(draft) };
-            check::check_telling(content, &self.settings, None, Instant::now() + self.time, telling)
+            check::check_telling(content, settings, None, Instant::now() + self.time, telling)
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
         let finished = workers::run(1, limits, &self.stop, work, || ())
@@ -250,77 +234,6 @@ fn deliver(text: &str, output: Option<&PathBuf>) -> Result<Status, String> {
     std::fs::write(path, text)
         .map(|()| Status::AllProved)
         .map_err(|error| format!("{} could not be written: {error}", path.display()))
-}
-
-/// Holds a reduction to the pair and the fault that it started from.
-struct Reduction<'a> {
-    reader: Reader<'a>,
-    judge: Judge,
-    /// The block and the step.
-    place: (Option<String>, Option<String>),
-    fault: Fault,
-}
-
-/// The kind of a refutation, and its fix: a flag to drop, or a `freeze`.
-type Fault = (Option<String>, Option<String>);
-
-fn fault(finding: Finding) -> Fault {
-    let suggestion = finding.counterexample.and_then(|it| it.suggestion);
-    (finding.kind, suggestion.map(|it| if matches!(it.action, Action::Drop) { it.subject } else { "freeze".into() }))
-}
-
-fn function(graphs: &[Graph; 2]) -> Content {
-    Content::Function([graphs.clone()].into())
-}
-
-impl reduce::Judge for Reduction<'_> {
-    fn read(&self, texts: &Texts) -> Option<[Graph; 2]> {
-        let pair = self
-            .reader
-            .pairs(texts)
-            .ok()?
-            .into_iter()
-            .find(|it| (&it.block, &it.step) == (&self.place.0, &self.place.1))?;
-        graphs(&pair).ok().cloned()
-    }
-
-    fn fails(&self, graphs: &[Graph; 2]) -> Result<bool, String> {
-        let found = self.judge.refute(&function(graphs), Detail::Explained)?.map(fault);
-        Ok(found.is_some_and(|(kind, fix)| kind == self.fault.0 && (self.fault.1.is_none() || fix == self.fault.1)))
-    }
-
-    fn holds(&self, graphs: &[Graph; 2]) -> Result<bool, String> {
-        let found = self.judge.check(&function(graphs), Detail::Bare)?;
-        Ok(found.is_some_and(|finding| matches!(finding.verdict, Verdict::Proved | Verdict::Bounded)))
-    }
-}
-
-pub fn reduce(arguments: &Reduce) -> Result<Status, String> {
-    let mut reader = Reader::new(&arguments.selection)?;
-    let judge = Judge::new(arguments.timeout, !arguments.disable_poison_input, !arguments.disable_undef_input)?;
-    let refuted = |pair: Pair| judge.refute(&pair.content, Detail::Bare).map(|found| found.map(|_| pair)).transpose();
-    let pair = reader
-        .pairs(&reader.texts)?
-        .into_iter()
-        .find_map(refuted)
-        .ok_or("there is nothing to reduce: no pair is refuted")??;
-    let (texts, cutter, name, place) = match Joined::of(graphs(&pair)?) {
-        Some(joined) => (vec![llvm_text::tidy(&joined.text())], Cutter::Llvm, "src".into(), (None, None)),
-        None => (reader.texts.clone(), Cutter::Lines, pair.function, (pair.block, pair.step)),
-    };
-    match (texts.len(), arguments.output.len()) {
-        (1, 0 | 1) | (2, 2) => {}
-        (1, _) => return Err("the result is one file, so give --output at most once".into()),
-        _ => return Err("the result is two files, so give --output twice".into()),
-    }
-    (reader.options.functions, reader.wanted) = (vec![name], [None, None]);
-    let mut reduction = Reduction { reader, judge, place, fault: (None, None) };
-    let start = reduce::Judge::read(&reduction, &texts)
-        .map(|graphs| reduction.judge.refute(&function(&graphs), Detail::Explained));
-    let lost = "the pair is not refuted once both functions are in one module, with the declarations of before";
-    reduction.fault = fault(start.transpose()?.flatten().ok_or(lost)?);
-    let reduced = reduce::reduce(texts, cutter, &reduction)?;
-    reduced.iter().enumerate().try_fold(Status::AllProved, |_, (file, text)| deliver(text, arguments.output.get(file)))
 }
 
 pub fn evaluate(arguments: &Eval) -> Result<Status, String> {
