@@ -133,7 +133,7 @@ fn extent(graph: &Graph) -> Range<usize> {
     ranges(graph).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
 }
 
-/// Halves, then quarters and so on, of what lies outside the graphs; then each single line.
+/// Of what lies outside the graphs: each paragraph, and halves, quarters and so on. Then each single line.
 fn runs_of_lines(text: &str, graphs: Vec<Range<usize>>) -> impl Iterator<Item = Range<usize>> {
     let ends = text.split_inclusive('\n').scan(0, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
     let bounds: Vec<_> = [0].into_iter().chain(ends).collect();
@@ -142,6 +142,10 @@ fn runs_of_lines(text: &str, graphs: Vec<Range<usize>>) -> impl Iterator<Item = 
         std::iter::successors(Some(count.next_power_of_two()), |length| Some(length / 2).filter(|&it| it > 0));
     let runs = lengths.flat_map(|length| (0..count).step_by(length).map(move |first| (first, length)));
     let runs = runs.map(|(first, length)| (bounds[first]..bounds[(first + length).min(count)], length));
+    let starts_paragraph =
+        |&at: &usize| at == text.len() || text[at..].starts_with(|c: char| !c.is_whitespace() && !"{}".contains(c));
+    let starts: Vec<_> = bounds.iter().copied().filter(starts_paragraph).collect();
+    let runs = starts.windows(2).map(|pair| (pair[0]..pair[1], count)).chain(runs);
     let is_outside = |run: &Range<usize>| graphs.iter().all(|graph| run.end <= graph.start || graph.end <= run.start);
     runs.filter(|(run, length)| *length == 1 || is_outside(run)).map(|(run, _)| run).collect::<Vec<_>>().into_iter()
 }

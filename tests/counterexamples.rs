@@ -110,7 +110,7 @@ fn undefined_behaviour_has_its_cause() {
         ("%r = udiv i32 1, %x\nret i32 0", "division by zero"),
         ("%r = load i32, ptr null\nret i32 0", "through null"),
         ("%s = alloca i16\n%r = load i32, ptr %s, align 1\nret i32 0", "is outside its object, which has 2 bytes"),
-        ("%c = icmp eq i32 poison, 0\nbr i1 %c, label %a, label %a\na:\nret i32 0", "branches on poison"),
+        ("br i1 poison, label %a, label %a\na:\nret i32 0", "branches on poison"),
         ("unreachable", "said to be unreachable"),
     ];
     for (after, cause) in causes {

@@ -28,6 +28,8 @@ mod world;
 pub use arguments::argument_label;
 pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
 pub use execute::Mediator;
+pub use flat::flat_byte_label;
+pub use memory::BYTE_LABEL;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;
 pub use trace::{Fault, Locus, MemoryRange, Traced};

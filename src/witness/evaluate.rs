@@ -4,7 +4,7 @@ use super::history::History;
 use super::values::Viewer;
 use super::{Execution, Named, describe};
 use crate::bits::Bits;
-use crate::encode::{Obstacle, Problem, Scenario, Side, Unknowns, argument_label};
+use crate::encode::{BYTE_LABEL, Obstacle, Problem, Scenario, Side, Unknowns, argument_label, flat_byte_label};
 use crate::float_format::FloatFormat;
 use crate::graph::{Graph, Input, OBJECT_BITS, Op, Scalar};
 use crate::term::{Model, SymbolId, TermId, Terms, Usual};
@@ -51,7 +51,7 @@ pub fn evaluate(graphs: &[Graph; 2], inputs: &[String], memory: &[String]) -> Re
         let row: Option<Vec<_>> = args.iter().map(|&arg| terms.as_const(arg)?.to_u64()).collect();
         match (given.variables.get(&symbol.label), row) {
             (Some(bits), _) => terms.constant(bits.resize(symbol.width)),
-            (_, Some(row)) if ["byte", "byte after 0 barriers"].contains(&symbol.label.as_str()) => {
+            (_, Some(row)) if symbol.label == BYTE_LABEL || symbol.label == flat_byte_label(0) => {
                 terms.number(8, given.bytes.get(&row).copied().unwrap_or(0))
             }
             (_, Some(row)) if symbol.usual == Usual::Address => {

@@ -7,8 +7,8 @@ use super::history::{Extent, History};
 use super::replay::{Replay, Subject};
 use super::values::Address;
 use crate::bits::Bits;
-use crate::encode::{Kind, Lane, Locus, Side};
-use crate::graph::{Callee, Effect, Insight, OBJECT_AT_ZERO, Scalar};
+use crate::encode::{BYTE_LABEL, Kind, Lane, Locus, Side};
+use crate::graph::{Callee, Effect, Insight, OBJECT_AT_ZERO, Scalar, Type};
 use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, SymbolId, TermId, Usual};
 use indexmap::IndexMap;
@@ -77,12 +77,31 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
         Kind::Events | Kind::Value | Kind::Memory => {}
     }
     let terms = subject.scenario.terms();
+    let pointers =
+        subject.traced().replay(prover, model, Effort::Brief, |_, replay| stored_pointers(replay)).unwrap_or_default();
     let [first, second] = PLACINGS.map(|(start, step)| {
+        let base = |object: TermId| match terms.as_const(object).and_then(Bits::to_u64) {
+            Some(number) if number <= OBJECT_AT_ZERO.into() => terms.zero(64),
+            _ => {
+                let distance = terms.constant(Bits::from_signed(64, i128::from(step) * i128::from(ROOM)));
+                terms.plus(terms.mul(terms.resize(object, 64), distance), start + ROOM / 2)
+            }
+        };
+        let stored = |object: TermId, offset: TermId| {
+            let [object, offset] = [object, offset].map(|term| terms.as_const(term).and_then(Bits::to_u64));
+            let (target, at) = pointers.get(&Address { object: Some(object? as u16), offset: offset? })?;
+            Some(terms.extract(terms.plus(base(terms.number(64, target.object?)), target.offset), 8 * at, 8))
+        };
         let values = |symbol: SymbolId, args: &[TermId]| match (&terms.symbol(symbol).usual, args) {
             _ if terms.symbol(symbol).marks.meets(Side::After.choices()) => terms.variable(symbol),
             (Usual::Address, &[object]) if terms.symbol(symbol).width == 64 && terms.width(object) <= 64 => {
-                let distance = terms.constant(Bits::from_signed(64, i128::from(step) * i128::from(ROOM)));
-                terms.plus(terms.mul(terms.resize(object, 64), distance), start + ROOM / 2)
+                base(object)
+            }
+            (_, &[object, offset])
+                if terms.symbol(symbol).label == BYTE_LABEL
+                    && let Some(byte) = stored(object, offset) =>
+            {
+                byte
             }
             // Arguments are defined, and callees return and leave memory alone.
             (Usual::Value(usual), _) if usual.is_zero() && usual.width() == 1 => terms.bool(false),
@@ -97,6 +116,20 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
         })
     });
     first.and_then(|first| second.map(|_| first))
+}
+
+/// For each byte of a pointer that memory starts with: where that points, and which byte of it this is.
+fn stored_pointers(replay: Replay) -> BTreeMap<Address, (Address, u32)> {
+    let (viewer, mut bytes) = (replay.viewer, BTreeMap::new());
+    for history in &describe::histories(replay) {
+        for (address, ty, lanes) in (0..history.steps.len()).flat_map(|step| read_on_entry(history, step)) {
+            if let Type::Scalar(scalar @ Scalar::Pointer(_)) = ty {
+                let target = viewer.address(scalar, &viewer.bits(lanes[0].bits));
+                bytes.extend((0..POINTER_SIZE).map(|at| (address.plus(at), (target, at as u32))));
+            }
+        }
+    }
+    bytes
 }
 
 /// Whatever either side chooses, `after` has no UB and breaks this obligation with a value that is not poison.
@@ -150,7 +183,7 @@ impl<'a> Designer<'a> {
                 let start =
                     Address { object: Some(viewer.number(range.object) as u16), offset: viewer.number(range.offset) };
                 let Datum::Pointer(Some(object), offset) = self.pointer(start)? else { return unseen() };
-                let ty = crate::graph::Type::Vector(range.count, Scalar::Int(8));
+                let ty = Type::Vector(range.count, Scalar::Int(8));
                 let first = viewer.problem.on_entry(range.object, viewer.terms.number(64, start.offset), &ty);
                 self.fill(start, &ty.lanes(), &first, true)?;
                 self.experiment.watch = Watch::Memory { object, offset, count: range.count };

@@ -87,6 +87,7 @@ impl<'a> Shrinker<'a, '_> {
         let flags: Vec<_> =
             variables.iter().filter(|cell| matches!(self.symbol(cell).usual, Usual::Value(_))).cloned().collect();
         let mut has_changed = self.reset(&flags);
+        has_changed |= self.renumber_objects();
         let mut equals = IndexMap::<_, Vec<_>>::new();
         for cell in variables.iter().filter(|cell| self.symbol(cell).usual == Usual::Anything) {
             equals.entry(self.value(cell)).or_default().push(cell.clone());
@@ -100,10 +101,61 @@ impl<'a> Shrinker<'a, '_> {
         }
         let rows = |this: &Self| this.cells.iter().filter(|(_, args)| !args.is_empty()).cloned().collect::<Vec<_>>();
         has_changed |= self.reset(&rows(self));
-        for cell in rows(self) {
+        // A word that is a small number stays as it is: clearing a byte of -1 would not make it plainer.
+        let mut settled = FxHashSet::default();
+        for word in [8, 4, 2].into_iter().flat_map(|size| self.words(size)).collect::<Vec<_>>() {
+            if !settled.contains(&word[0]) && self.simplify_word(&word) {
+                settled.extend(word);
+            }
+        }
+        for cell in rows(self).into_iter().filter(|cell| !settled.contains(cell)) {
             has_changed |= self.simplify(&[cell]);
         }
         has_changed
+    }
+
+    /// Gives each pointer an object of its own where it can, so that no aliasing is shown that does not matter.
+    fn renumber_objects(&mut self) -> bool {
+        let first = |cell: &Cell| {
+            if let Usual::Near(first) = self.symbol(cell).usual { Some((cell.clone(), first)) } else { None }
+        };
+        let pointers: Vec<_> = self.cells.iter().filter_map(first).collect();
+        let mut has_changed = false;
+        for (cell, first) in &pointers {
+            let (old, others) = (self.value(cell), pointers.iter().filter(|(other, _)| other != cell));
+            let taken: FxHashSet<_> = others.map(|(other, _)| self.value(other)).collect();
+            let mut free = (*first..).map(|number| Bits::new(old.width(), number.into())).take(pointers.len());
+            let Some(new) = free.find(|new| !taken.contains(new)).filter(|new| *new != old && !old.is_zero()) else {
+                continue;
+            };
+            // The new object starts as a copy of the old.
+            let rows = self.cells.iter().filter(|(_, args)| args.first() == Some(&old));
+            let copy = |row: &Cell| ((row.0, [&[new.clone()], &row.1[1..]].concat()), self.value(row));
+            let changes = rows.map(copy).chain([(cell.clone(), new.clone())]).collect();
+            has_changed |= self.attempt(changes);
+        }
+        has_changed
+    }
+
+    /// The runs of `size` bytes of memory that are asked for one after the other, and so are likely one number.
+    fn words(&self, size: usize) -> Vec<Vec<Cell>> {
+        let is_byte = |cell: &&Cell| {
+            !cell.1.is_empty() && self.symbol(cell).width == 8 && self.symbol(cell).usual == Usual::Anything
+        };
+        let bytes: Vec<_> = self.cells.iter().filter(is_byte).cloned().collect();
+        let follows = |a: &Cell, b: &Cell| {
+            a.0 == b.0 && a.1.iter().zip(&b.1).filter(|(a, b)| a != b).map(|(a, b)| b.sub(a).is_one()).eq([true])
+        };
+        bytes.chunk_by(follows).flat_map(|run| run.chunks_exact(size)).map(<[_]>::to_vec).collect()
+    }
+
+    /// Says whether they are a small number in the end.
+    fn simplify_word(&mut self, bytes: &[Cell]) -> bool {
+        let value = bytes.iter().map(|byte| self.value(byte)).reduce(|low, high| high.concat(&low));
+        let changes =
+            |word: Bits| bytes.iter().zip(0..).map(|(byte, at)| (byte.clone(), word.extract(8 * at, 8))).collect();
+        let mut small = SMALL_NUMBERS.into_iter().map(|number| Bits::from_signed(8 * bytes.len() as u32, number));
+        small.any(|word| Some(&word) == value.as_ref() || self.attempt(changes(word)))
     }
 
     /// Gives as many of the cells as it can their plainest value, by halves.
@@ -202,7 +254,7 @@ fn plainer(symbol: &Symbol, value: &Bits) -> Vec<Bits> {
     let width = symbol.width;
     let better: Vec<_> = match &symbol.usual {
         Usual::Value(usual) => vec![usual.clone()],
-        Usual::Near(first) => (*first..first + 4).map(|number| Bits::new(width, number.into())).collect(),
+        Usual::Near(_) => Vec::new(),
         Usual::Address => (1..=4).map(|page| Bits::new(width, page * ADDRESS_STEP * 16)).collect(),
         Usual::Float(format) => plain_floats(*format, value),
         Usual::Anything | Usual::Offset => return smaller(value),

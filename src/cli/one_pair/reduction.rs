@@ -48,7 +48,7 @@ struct Reduction<'a> {
 #[derive(Default)]
 struct Fault {
     kind: Option<String>,
-    /// The fix; or if there is none, the two values that differ on the plainest input.
+    /// The fix; or if there is none, the words of the cause.
     mark: Option<String>,
 }
 
@@ -56,7 +56,10 @@ fn fault(finding: Finding) -> Fault {
     let mark = finding.counterexample.and_then(|found| match found.suggestion {
         Some(Suggestion { action: Action::Drop, subject, .. }) => Some(subject),
         Some(Suggestion { action: Action::Freeze, .. }) => Some("freeze".into()),
-        None => found.mismatch.map(|mismatch| format!("{} {}", mismatch.before, mismatch.after)),
+        None => found.blame.map(|blame| {
+            let words = blame.cause.split([' ', ',', ';']).filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+            words.collect()
+        }),
     });
     Fault { kind: finding.kind, mark }
 }

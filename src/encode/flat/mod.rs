@@ -8,6 +8,7 @@ mod obligations;
 mod read;
 
 pub use claims::Claims;
+pub use read::flat_byte_label;
 
 use super::machine::Machine;
 use super::unknowns::{Site, Step};

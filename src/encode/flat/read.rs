@@ -6,6 +6,11 @@ use crate::encode::{Lane, Side};
 use crate::graph::Order;
 use crate::term::{TermId, Usual};
 
+/// Of the function from an address to what is there when so many barriers have passed.
+pub fn flat_byte_label(barriers: u32) -> String {
+    format!("byte after {barriers} barriers")
+}
+
 impl World<'_> {
     /// The byte after `steps`, leaving out those that `reader` does not follow.
     pub(super) fn read_flat(
@@ -19,7 +24,7 @@ impl World<'_> {
         let terms = self.terms;
         let follows = |order: &Order| reader.is_none_or(|reader| reader.follows(order));
         let outside = |barriers: u32| {
-            let name = format!("byte after {barriers} barriers");
+            let name = flat_byte_label(barriers);
             Lane::defined(terms, self.scenario.function(&name, 8, Usual::Anything, &[byte.start]))
         };
         let mut writes: Vec<(TermId, Lane)> = Vec::new();

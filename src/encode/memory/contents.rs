@@ -17,6 +17,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Of the function from an object and an offset to what the caller left there.
+pub const BYTE_LABEL: &str = "byte";
+
 /// Where an access starts. An access that is not aligned as it claims is UB, so what it reads may be anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -288,7 +291,7 @@ impl World<'_> {
         let byte = |at: u32| {
             let args: Vec<_> = [object, terms.plus(read.place.offset, at)].into_iter().chain(occasion).collect();
             match read.plane {
-                Plane::Data => self.scenario.function("byte", 8, Usual::Anything, &args),
+                Plane::Data => self.scenario.function(BYTE_LABEL, 8, Usual::Anything, &args),
                 Plane::Poison if self.graphs[0].lacks_poison => terms.zero(self.survey.poison_bits_per_byte),
                 Plane::Poison => terms.fill(
                     self.scenario.function("byte is poison", 1, Usual::Value(false.into()), &args),

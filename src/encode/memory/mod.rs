@@ -16,7 +16,7 @@ mod touch;
 pub use aliasing::{Footprint, conflicts, has_new_tag};
 use bytes::Bytes;
 pub use bytes::stored_size;
-pub use contents::{Contents, Place};
+pub use contents::{BYTE_LABEL, Contents, Place};
 pub use difference::{Difference, Piece};
 pub use escape::{Escapes, Holder, Region, object_from_outside};
 pub use history::Version;

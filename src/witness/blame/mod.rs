@@ -210,13 +210,6 @@ impl<'a> Inquiry<'a> {
             None => cause::given(after, origin, taint),
         };
         let (step, cause) = match first_new {
-            Some(&(step, lane, None)) if is_ub => {
-                let line = after.place(seen.step).line;
-                (
-                    step,
-                    format!("{}, and so line {line} has undefined behaviour", cause::making(after, step, lane, taint)),
-                )
-            }
             Some(&(step, lane, None)) => (step, cause::making(after, step, lane, taint)),
             Some(&(step, _, Some(read))) if !(is_ub && is_new(seen.step)) => {
                 (step, cause::passing(after, read, taint, &made))
@@ -227,6 +220,8 @@ impl<'a> Inquiry<'a> {
             }
             _ => (seen.step, cause::passing(after, seen, taint, &made)),
         };
+        let outcome = format!(", and so line {} has undefined behaviour", after.place(seen.step).line);
+        let cause = if is_ub && step != seen.step { cause + &outcome } else { cause };
         let counterpart = self.namesake(step);
         Finding { step, cause, counterpart, origin, flow }
     }
