@@ -159,7 +159,7 @@ fn accesses_that_lose_their_order_are_named() {
 
 #[test]
 fn the_same_input_gives_the_same_report() {
-    let report = |jobs| Run::of(&mut support::check(&["cases/graph", "--timeout=120", "--jobs", jobs])).stdout;
+    let report = |jobs| Run::of(&mut support::check(&["cases/examples", "--timeout=120", "--jobs", jobs])).stdout;
     let first = report("1");
     assert!(first.contains("where before has") && first == report("2"), "{first}");
 }

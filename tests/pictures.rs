@@ -94,6 +94,17 @@ fn a_shuffle_has_an_arrow_for_each_lane_that_it_takes() {
 }
 
 #[test]
+fn the_manual_shows_what_the_program_prints() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let read = |name: &str| std::fs::read_to_string(root.join(name)).unwrap();
+    let text = support::Run::of(&mut support::check(&["cases/examples/lanes.ll", "--timeout=120"])).stdout;
+    assert!(["README.md", "docs/counterexamples.md"].iter().all(|page| read(page).contains(&text)), "{text}");
+    let scratch = Scratch::with(&[("f.ll", &read("cases/examples/lanes.ll"))]);
+    let picture = scratch.refines(&["graph", "f.ll", "--counterexample", "--format", "svg"]).stdout;
+    assert_eq!(boxes(&picture), boxes(&read("docs/lanes.svg")));
+}
+
+#[test]
 fn dot_has_each_statement_and_each_use() {
     let scratch = Scratch::with(&[("f.ll", &function("f", &TIMES_TWO.replace("%r", r#"%"a\22&b""#)))]);
     let dot = scratch.refines(&["graph", "f.ll"]).stdout;

@@ -74,10 +74,10 @@ fn a_name_cannot_start_a_line_of_the_report() {
 }
 
 #[test]
-fn the_demo_pair_has_one_right_and_one_wrong_rewrite() {
+fn the_examples_get_their_verdicts() {
     let run = Run::of(&mut support::check(&["cases/examples", "--format=json", "--timeout=120"]));
-    assert_eq!(run.each("function"), ["sum", "halve"]);
-    assert_eq!(run.each("verdict"), ["proved", "refuted"]);
+    assert_eq!(run.each("function"), ["sum", "halve", "src"]);
+    assert_eq!(run.each("verdict"), ["proved", "refuted", "refuted"]);
 }
 
 #[test]

@@ -99,7 +99,12 @@ fn run(arguments: &Run) -> Result<Status, String> {
         return Err(format!("`{}` failed with {status}", arguments.command[0].display()));
     }
     let capture = compiler.capture(&arguments.options.read_options())?;
-    judge(capture.into(), &arguments.options, delivery, "no step changed a function, or with this command the compiler optimises nothing")
+    judge(
+        capture.into(),
+        &arguments.options,
+        delivery,
+        "no step changed a function, or with this command the compiler optimises nothing",
+    )
 }
 
 fn merge(arguments: &Merge) -> Result<Status, String> {

@@ -1,11 +1,14 @@
 //! Makes a counterexample plainer, one value at a time. Every step is replayed, so the result is one too.
 
+mod candidates;
+mod memory;
+
 use super::replay::{Cell, Replay, Subject};
 use crate::bits::Bits;
 use crate::encode::{Kind, Problem, Side};
-use crate::float_format::FloatFormat;
 use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, Program, Symbol, SymbolId, TermId, Usual};
+use candidates::{SMALL_NUMBERS, plainer, smaller};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -16,8 +19,6 @@ const WORK: usize = 300_000;
 /// What a replay costs besides its terms.
 const REPLAY_WORK: usize = 60;
 const MAX_ROUNDS: usize = 3;
-const ADDRESS_STEP: u128 = 0x1000;
-const SMALL_NUMBERS: [i128; 8] = [0, 1, -1, 2, -2, 3, 4, 8];
 
 struct Shrinker<'a, 'p> {
     subject: Subject<'a>,
@@ -88,6 +89,7 @@ impl<'a> Shrinker<'a, '_> {
             variables.iter().filter(|cell| matches!(self.symbol(cell).usual, Usual::Value(_))).cloned().collect();
         let mut has_changed = self.reset(&flags);
         has_changed |= self.renumber_objects();
+        has_changed |= self.move_objects();
         let mut equals = IndexMap::<_, Vec<_>>::new();
         for cell in variables.iter().filter(|cell| self.symbol(cell).usual == Usual::Anything) {
             equals.entry(self.value(cell)).or_default().push(cell.clone());
@@ -99,12 +101,15 @@ impl<'a> Shrinker<'a, '_> {
         for cell in variables {
             has_changed |= self.simplify(&[cell]);
         }
-        let rows = |this: &Self| this.cells.iter().filter(|(_, args)| !args.is_empty()).cloned().collect::<Vec<_>>();
+        let pinned = self.stored_addresses();
+        let rows = |this: &Self| {
+            this.cells.iter().filter(|cell| !cell.1.is_empty() && !pinned.contains(*cell)).cloned().collect::<Vec<_>>()
+        };
         has_changed |= self.reset(&rows(self));
         // A word that is a small number stays as it is: clearing a byte of -1 would not make it plainer.
         let mut settled = FxHashSet::default();
         for word in [8, 4, 2].into_iter().flat_map(|size| self.words(size)).collect::<Vec<_>>() {
-            if !settled.contains(&word[0]) && self.simplify_word(&word) {
+            if !settled.contains(&word[0]) && !pinned.contains(&word[0]) && self.simplify_word(&word) {
                 settled.extend(word);
             }
         }
@@ -112,50 +117,6 @@ impl<'a> Shrinker<'a, '_> {
             has_changed |= self.simplify(&[cell]);
         }
         has_changed
-    }
-
-    /// Gives each pointer an object of its own where it can, so that no aliasing is shown that does not matter.
-    fn renumber_objects(&mut self) -> bool {
-        let first = |cell: &Cell| {
-            if let Usual::Near(first) = self.symbol(cell).usual { Some((cell.clone(), first)) } else { None }
-        };
-        let pointers: Vec<_> = self.cells.iter().filter_map(first).collect();
-        let mut has_changed = false;
-        for (cell, first) in &pointers {
-            let (old, others) = (self.value(cell), pointers.iter().filter(|(other, _)| other != cell));
-            let taken: FxHashSet<_> = others.map(|(other, _)| self.value(other)).collect();
-            let mut free = (*first..).map(|number| Bits::new(old.width(), number.into())).take(pointers.len());
-            let Some(new) = free.find(|new| !taken.contains(new)).filter(|new| *new != old && !old.is_zero()) else {
-                continue;
-            };
-            // The new object starts as a copy of the old.
-            let rows = self.cells.iter().filter(|(_, args)| args.first() == Some(&old));
-            let copy = |row: &Cell| ((row.0, [&[new.clone()], &row.1[1..]].concat()), self.value(row));
-            let changes = rows.map(copy).chain([(cell.clone(), new.clone())]).collect();
-            has_changed |= self.attempt(changes);
-        }
-        has_changed
-    }
-
-    /// The runs of `size` bytes of memory that are asked for one after the other, and so are likely one number.
-    fn words(&self, size: usize) -> Vec<Vec<Cell>> {
-        let is_byte = |cell: &&Cell| {
-            !cell.1.is_empty() && self.symbol(cell).width == 8 && self.symbol(cell).usual == Usual::Anything
-        };
-        let bytes: Vec<_> = self.cells.iter().filter(is_byte).cloned().collect();
-        let follows = |a: &Cell, b: &Cell| {
-            a.0 == b.0 && a.1.iter().zip(&b.1).filter(|(a, b)| a != b).map(|(a, b)| b.sub(a).is_one()).eq([true])
-        };
-        bytes.chunk_by(follows).flat_map(|run| run.chunks_exact(size)).map(<[_]>::to_vec).collect()
-    }
-
-    /// Says whether they are a small number in the end.
-    fn simplify_word(&mut self, bytes: &[Cell]) -> bool {
-        let value = bytes.iter().map(|byte| self.value(byte)).reduce(|low, high| high.concat(&low));
-        let changes =
-            |word: Bits| bytes.iter().zip(0..).map(|(byte, at)| (byte.clone(), word.extract(8 * at, 8))).collect();
-        let mut small = SMALL_NUMBERS.into_iter().map(|number| Bits::from_signed(8 * bytes.len() as u32, number));
-        small.any(|word| Some(&word) == value.as_ref() || self.attempt(changes(word)))
     }
 
     /// Gives as many of the cells as it can their plainest value, by halves.
@@ -247,46 +208,4 @@ impl<'a> Following<'a> {
     fn finish(self) -> (Model, Vec<Cell>) {
         (self.model.into_inner(), self.asked.into_inner().0.into_iter().collect())
     }
-}
-
-/// The values that would read better than `value`, the best first.
-fn plainer(symbol: &Symbol, value: &Bits) -> Vec<Bits> {
-    let width = symbol.width;
-    let better: Vec<_> = match &symbol.usual {
-        Usual::Value(usual) => vec![usual.clone()],
-        Usual::Near(_) => Vec::new(),
-        Usual::Address => (1..=4).map(|page| Bits::new(width, page * ADDRESS_STEP * 16)).collect(),
-        Usual::Float(format) => plain_floats(*format, value),
-        Usual::Anything | Usual::Offset => return smaller(value),
-    };
-    better.into_iter().take_while(|other| other != value).collect()
-}
-
-/// Nearer to zero, and at the same distance positive.
-fn smaller(value: &Bits) -> Vec<Bits> {
-    const MAX_BITS_TO_CLEAR: usize = 64;
-    let (width, size) = (value.width(), value.abs());
-    let used = width - size.leading_zeros();
-    let steps = || std::iter::successors(Some(used / 2), |step| Some(step / 2)).take_while(|&step| step > 0);
-    let bit = |at| Bits::new(width, 1).shl(at);
-    let powers = steps().map(|step| bit(used - 1 - step.min(used - 1))).chain(used.checked_sub(1).map(bit));
-    let cut = steps().flat_map(|step| [size.and(&Bits::low_mask(width, used - step)), size.lshr(step)]);
-    let cleared = (0..used).rev().filter(|&at| size.bit(at)).take(MAX_BITS_TO_CLEAR).map(|at| size.xor(&bit(at)));
-    let signed = powers.chain(cut).chain(cleared).map(|size| if value.is_negative() { size.neg() } else { size });
-    let small = SMALL_NUMBERS.into_iter().map(|number| Bits::from_signed(width, number));
-    let is_plainer = |other: &Bits| other.abs().ult(&size) || other.abs() == size && other.ult(value);
-    small.chain([size.clone()]).chain(signed).filter(is_plainer).collect()
-}
-
-/// Zeros and small numbers, infinities, the usual NaN, and then `value` with a shorter fraction.
-fn plain_floats(format: FloatFormat, value: &Bits) -> Vec<Bits> {
-    let (width, fraction) = (format.width(), format.fraction_bits());
-    let (sign, unit) = (Bits::signed_min(width), Bits::new(width, 1).shl(fraction));
-    let infinity = sign.sub(&unit);
-    let one = sign.lshr(1).sub(&unit);
-    let sizes =
-        [Bits::zero(width), one.clone(), one.add(&unit), one.sub(&unit), infinity.clone(), infinity.or(&unit.lshr(1))];
-    let rounded = [0, 1, 2, 4, 8].into_iter().filter(|&kept| kept < fraction);
-    let rounded = rounded.map(|kept| value.and(&Bits::low_mask(width, fraction - kept).not()));
-    sizes.into_iter().flat_map(|size| [size.clone(), size.or(&sign)]).chain(rounded).collect()
 }
