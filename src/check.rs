@@ -50,11 +50,7 @@ pub struct Telling<'a> {
 }
 
 /// Queries are saved under paths that start with `transcript`.
-pub fn check(content: &Content, settings: &Settings, transcript: Option<PathBuf>, deadline: Instant) -> Finding {
-    check_telling(content, settings, transcript, deadline, Telling { detail: Detail::Explained, on_draft: &|_| () })
-}
-
-pub fn check_telling(
+pub fn check(
     content: &Content,
     settings: &Settings,
     transcript: Option<PathBuf>,

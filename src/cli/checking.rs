@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
             detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
             on_draft: &|finding| drafts.send(&Answer { finding, cached: false }),
         };
-        let mut finding = check::check_telling(&pair.content, &self.settings, transcript, deadline, telling);
+        let mut finding = check::check(&pair.content, &self.settings, transcript, deadline, telling);
         entry.filter(|_| is_enough(&finding)).into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
         if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
             counterexample.reproducer = Some(reproducers::save(folder, pair, counterexample));

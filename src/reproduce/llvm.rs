@@ -139,7 +139,7 @@ impl Writer<'_> {
         }
     }
 
-    fn constant<'d>(&self, shape: &Shape, lanes: &mut dyn Iterator<Item = &'d Datum>, objects: &[String]) -> String {
+    fn constant(&self, shape: &Shape, lanes: &mut dyn Iterator<Item = &Datum>, objects: &[String]) -> String {
         let mut list = |shapes: &mut dyn Iterator<Item = &Shape>| {
             shapes
                 .map(|shape| format!("{shape} {}", self.constant(shape, lanes, objects)))

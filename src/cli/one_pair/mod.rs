@@ -219,7 +219,7 @@ impl Judge {
     fn check(&self, content: &Content, settings: &Settings, detail: Detail) -> Result<Option<Finding>, String> {
         let work = |_, drafts: &Drafts| {
             let telling = Telling { detail, on_draft: &|draft| drafts.send(draft) };
-            check::check_telling(content, settings, None, Instant::now() + self.time, telling)
+            check::check(content, settings, None, Instant::now() + self.time, telling)
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
         let finished = workers::run(1, limits, &self.stop, work, || ())

@@ -23,7 +23,7 @@ impl Shrinker<'_, '_> {
             };
             // The new object starts as a copy of the old.
             let rows = self.cells.iter().filter(|(_, args)| args.first() == Some(&old));
-            let copy = |row: &Cell| ((row.0, [&[new.clone()], &row.1[1..]].concat()), self.value(row));
+            let copy = |row: &Cell| ((row.0, [std::slice::from_ref(&new), &row.1[1..]].concat()), self.value(row));
             let changes = rows.map(copy).chain([(cell.clone(), new.clone())]).collect();
             has_changed |= self.attempt(changes);
         }
