@@ -71,6 +71,17 @@ fn only_the_memory_and_the_values_that_matter_are_shown() {
 }
 
 #[test]
+fn pointers_neither_alias_nor_have_offsets_without_need() {
+    let before = "%q = load ptr, ptr %p\n%v = load i8, ptr %q\n%w = sext i8 %v to i16\nret i16 %w";
+    let found = found("f.ll", &llvm("i16(ptr %p)", before, &before.replace("sext", "zext")));
+    let pointers = [&found["inputs"][0]["value"], &found["before"]["values"][0]["value"]];
+    assert!(
+        pointers[0] != pointers[1] && pointers.iter().all(|it| !it.as_str().unwrap().contains(' ')),
+        "{pointers:?}"
+    );
+}
+
+#[test]
 fn a_lost_store_is_named_by_its_byte() {
     let found = found("f.ll", &llvm("void(ptr %p)", "store i16 258, ptr %p\nret void", "store i8 2, ptr %p\nret void"));
     assert_blames(&found, "store i8 2", "the byte at object2 + 1 is 0, where before has 1");

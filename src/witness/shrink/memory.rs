@@ -6,6 +6,10 @@ use crate::bits::Bits;
 use crate::term::Usual;
 use rustc_hash::FxHashSet;
 
+fn spread(bytes: &[Cell], word: &Bits) -> Vec<(Cell, Bits)> {
+    bytes.iter().zip(0..).map(|(byte, at)| (byte.clone(), word.extract(8 * at, 8))).collect()
+}
+
 impl Shrinker<'_, '_> {
     /// Gives each pointer an object of its own where it can, so that no aliasing is shown that does not matter.
     pub(super) fn renumber_objects(&mut self) -> bool {
@@ -53,14 +57,12 @@ impl Shrinker<'_, '_> {
             self.cells.iter().any(|cell| cell.1.len() > 1 && matches!(self.symbol(cell).usual, Usual::Near(_)));
         for word in self.words(8).iter().take(MAX_OBJECTS).filter(|_| has_stored_pointers) {
             let address = self.word(word);
-            if !address.is_zero() && !self.is_base(&address) {
-                let mut alike = bases
-                    .iter()
-                    .rev()
-                    .filter(|base| self.symbol(base).width == address.width())
-                    .collect::<Vec<_>>()
-                    .into_iter();
-                has_changed |= alike.any(|base| self.attempt(vec![(base.clone(), address.clone())]));
+            let starts = bases.iter().rev().map(|base| (base.clone(), self.value(base)));
+            let starts: Vec<_> = starts.filter(|(_, start)| start.width() == address.width()).collect();
+            if !self.is_base(&address) {
+                has_changed |= starts.into_iter().any(|(base, start)| {
+                    self.attempt(spread(word, &start)) || self.attempt(vec![(base, address.clone())])
+                });
             }
         }
         has_changed
@@ -98,9 +100,7 @@ impl Shrinker<'_, '_> {
     /// Says whether they are a small number in the end.
     pub(super) fn simplify_word(&mut self, bytes: &[Cell]) -> bool {
         let value = self.word(bytes);
-        let changes =
-            |word: Bits| bytes.iter().zip(0..).map(|(byte, at)| (byte.clone(), word.extract(8 * at, 8))).collect();
         let mut small = SMALL_NUMBERS.into_iter().map(|number| Bits::from_signed(8 * bytes.len() as u32, number));
-        small.any(|word| word == value || self.attempt(changes(word)))
+        small.any(|word| word == value || self.attempt(spread(bytes, &word)))
     }
 }
