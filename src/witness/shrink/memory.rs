@@ -3,6 +3,7 @@
 use super::candidates::SMALL_NUMBERS;
 use super::{Cell, Shrinker};
 use crate::bits::Bits;
+use crate::graph::OBJECT_BITS;
 use crate::term::Usual;
 use rustc_hash::FxHashSet;
 
@@ -52,33 +53,35 @@ impl Shrinker<'_, '_> {
             has_changed |= !distance.is_zero()
                 && self.attempt(vec![(offset.clone(), Bits::zero(distance.width())), (base.clone(), moved)]);
         }
-        // A pointer in memory is its address.
-        let has_stored_pointers =
-            self.cells.iter().any(|cell| cell.1.len() > 1 && matches!(self.symbol(cell).usual, Usual::Near(_)));
-        for word in self.words(8).iter().take(MAX_OBJECTS).filter(|_| has_stored_pointers) {
-            let address = self.word(word);
-            let starts = bases.iter().rev().map(|base| (base.clone(), self.value(base)));
-            let starts: Vec<_> = starts.filter(|(_, start)| start.width() == address.width()).collect();
-            if !self.is_base(&address) {
-                has_changed |= starts.into_iter().any(|(base, start)| {
-                    self.attempt(spread(word, &start)) || self.attempt(vec![(base, address.clone())])
-                });
-            }
+        for (word, base) in self.stored_pointers().into_iter().take(MAX_OBJECTS) {
+            let (address, start) = (self.word(&word), self.value(&base));
+            has_changed |=
+                address != start && (self.attempt(spread(&word, &start)) || self.attempt(vec![(base, address)]));
         }
         has_changed
     }
 
-    /// The pointers in memory to the starts of objects, with those starts. Changing either would add an offset.
-    pub(super) fn stored_addresses(&self) -> FxHashSet<Cell> {
-        let words: Vec<_> = self.words(8).into_iter().filter(|word| self.is_base(&self.word(word))).collect();
-        let is_target = |cell: &&Cell| {
-            self.symbol(cell).usual == Usual::Address && words.iter().any(|word| self.word(word) == self.value(cell))
+    /// The bytes of each pointer in memory, which hold its address, and the cell for the start of its object.
+    fn stored_pointers(&self) -> Vec<(Vec<Cell>, Cell)> {
+        let base = |first: &Cell| {
+            let object = self
+                .cells
+                .iter()
+                .find(|cell| cell.1 == first.1 && matches!(self.symbol(cell).usual, Usual::Near(_)))?;
+            let object = [self.value(object).resize(OBJECT_BITS - 1).resize(OBJECT_BITS)];
+            self.cells.iter().find(|cell| self.symbol(cell).usual == Usual::Address && cell.1 == object).cloned()
         };
-        self.cells.iter().filter(is_target).chain(words.iter().flatten()).cloned().collect()
+        self.words(8)
+            .into_iter()
+            .filter_map(|word| Some((base(&word[0])?, word)))
+            .map(|(base, word)| (word, base))
+            .collect()
     }
 
-    fn is_base(&self, address: &Bits) -> bool {
-        self.cells.iter().any(|cell| self.symbol(cell).usual == Usual::Address && self.value(cell) == *address)
+    /// The pointers in memory to the starts of objects, with those starts. Changing either would add an offset.
+    pub(super) fn stored_addresses(&self) -> FxHashSet<Cell> {
+        let exact = self.stored_pointers().into_iter().filter(|(word, base)| self.word(word) == self.value(base));
+        exact.flat_map(|(word, base)| word.into_iter().chain([base])).collect()
     }
 
     fn word(&self, bytes: &[Cell]) -> Bits {
