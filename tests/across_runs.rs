@@ -107,3 +107,12 @@ fn what_is_not_a_report_fails_the_merge() {
     assert!(run.status == 2 && run.stderr.contains("cut.json could not be read") && run.stdout.contains("1 proved"));
     scratch.refines(&["report", "empty"]).assert_rejected(&["nothing to report"]);
 }
+
+#[test]
+fn a_failure_in_any_dialect_can_be_saved_and_checked_again() {
+    let scratch = Scratch::with(&[]);
+    let cases = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/gimple/control.gimple");
+    let first = scratch.report(&[cases, "--save-failures", "saved"]).json()["summary"]["refuted"].clone();
+    let again = scratch.report(&["saved"]).json()["summary"].clone();
+    assert!(first != 0 && again["refuted"] == first && again["proved"] == 0, "{first} {again}");
+}

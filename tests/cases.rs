@@ -25,7 +25,11 @@ fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
         };
         let is_wrongly_vacuous = result["vacuous"] == true && expected.detail != Some("vacuous");
         let agrees = result["verdict"] == expected.verdict && expected.detail.is_none_or(is_explained);
-        (!agrees || is_wrongly_vacuous).then(|| format!("{path}: expected {expected:?}, got {result}"))
+        let blame = &result["counterexample"]["blame"];
+        let is_blamed =
+            ["text", "cause"].iter().all(|field| blame[field].as_str().is_some_and(|text| !text.is_empty()));
+        (!agrees || is_wrongly_vacuous || result["verdict"] == "refuted" && !is_blamed)
+            .then(|| format!("{path}: expected {expected:?}, got {result}"))
     };
     results.iter().filter_map(mismatch).collect()
 }

@@ -129,8 +129,15 @@ define i8 @tgt(ptr %p, i8 %x) {\nret i8 7\n}";
 }
 
 #[test]
-fn details_of_another_release_are_not_read() {
+fn details_in_another_format_are_not_read() {
     let scratch = Scratch::with(&[("f.ll", &support::pair("", support::TIMES_TWO, support::SHIFT_ONE))]);
-    scratch.write("f.graph", convert(&scratch, &["f.ll"]).replace(env!("CARGO_PKG_VERSION"), "0.0.0"));
-    scratch.check(&["f.graph"]).assert_rejected(&["of this release"]);
+    scratch.write("f.graph", convert(&scratch, &["f.ll"]).replace("\"format\":1", "\"format\":2"));
+    scratch.check(&["f.graph"]).assert_rejected(&["in format 1"]);
+}
+
+#[test]
+fn what_was_stored_in_format_1_keeps_its_verdicts() {
+    let report = support::json(&["--timeout", "120", "cases/stored/format_1.graph"]);
+    let verdicts: Vec<_> = report["results"].as_array().unwrap().iter().map(|result| &result["verdict"]).collect();
+    assert_eq!(verdicts, ["proved", "refuted", "refuted", "proved"]);
 }

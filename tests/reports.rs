@@ -15,6 +15,10 @@ fn a_refutation_shows_the_obligation_the_inputs_and_both_sides() {
     let run = Scratch::with(&[("f.ll", &overflowing())]).check(&["f.ll"]);
     let expected = "\
 refuted     f.ll src: the result is poison in after but not in before
+  at f.ll:6: %sum = add nsw i8 %x, 1
+    `nsw` broken: 127 + 1 overflows i8
+    it flows through lines 6 -> 7
+  fix: without `nsw` at line 6, the pair is proved
   inputs
     %x: i8 = 127
   before
@@ -70,10 +74,10 @@ fn a_name_cannot_start_a_line_of_the_report() {
 }
 
 #[test]
-fn the_demo_pair_has_one_right_and_one_wrong_rewrite() {
+fn the_examples_get_their_verdicts() {
     let run = Run::of(&mut support::check(&["cases/examples", "--format=json", "--timeout=120"]));
-    assert_eq!(run.each("function"), ["sum", "halve"]);
-    assert_eq!(run.each("verdict"), ["proved", "refuted"]);
+    assert_eq!(run.each("function"), ["sum", "halve", "src"]);
+    assert_eq!(run.each("verdict"), ["proved", "refuted", "refuted"]);
 }
 
 #[test]

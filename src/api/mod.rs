@@ -68,7 +68,11 @@ impl Pair {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
         let settings = Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None };
         let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
-        Outcome::new(&self.0, stacker::grow(STACK, || check::check(&self.0.content, &settings, None, deadline)))
+        let telling = check::Telling { detail: crate::witness::Detail::Explained, on_draft: &|_| {} };
+        Outcome::new(
+            &self.0,
+            stacker::grow(STACK, || check::check(&self.0.content, &settings, None, deadline, telling)),
+        )
     }
 }
 

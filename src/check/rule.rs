@@ -1,6 +1,6 @@
 //! Checks a rewrite rule at each of its sizes, and that it applies to something.
 
-use super::{Settings, check_graphs, first_scenario, identical, stated_assumptions, unknown};
+use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_assumptions, unknown};
 use crate::encode::{Problem, Scenario, Unknowns};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
 use crate::prove::{self, Answer, Effort, Prover};
@@ -27,7 +27,7 @@ type Outcome = Result<Finding, &'static str>;
 const UNSATISFIABLE: &str = "nothing satisfies the precondition";
 const ALWAYS_UB: &str = "before has undefined behaviour on every input";
 
-pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Instant) -> Finding {
+pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Instant, telling: Telling) -> Finding {
     let (start, count) = (Instant::now(), rule.instances.len());
     let after =
         |share| if count > 1 { start + deadline.saturating_duration_since(start).mul_f32(share) } else { deadline };
@@ -43,7 +43,7 @@ pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: In
         let share = after(SHARE_IN_ALL).saturating_duration_since(now) / (count - at) as u32;
         let outcome = match share.is_zero() {
             true => Ok(Finding::out_of_time()),
-            false => check_instance(instance, graphs, settings, solver, after(SHARE_IN_TURN).max(now + share)),
+            false => check_instance(instance, graphs, settings, solver, after(SHARE_IN_TURN).max(now + share), telling),
         };
         let finding = match outcome {
             Ok(finding) => finding,
@@ -95,8 +95,9 @@ fn check_instance(
     settings: &Settings,
     solver: &mut Solver,
     deadline: Instant,
+    telling: Telling,
 ) -> Outcome {
-    let finding = check_graphs(graphs, settings, solver, deadline);
+    let finding = check_graphs(graphs, settings, solver, deadline, telling);
     if !matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         return Ok(finding);
     }

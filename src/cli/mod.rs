@@ -9,6 +9,8 @@ mod encodings;
 mod failures;
 mod inputs;
 mod judging;
+mod one_pair;
+mod reproducers;
 
 use crate::report::Report;
 use crate::run::compiler::Compiler;
@@ -47,6 +49,9 @@ pub fn main() -> ExitCode {
         Command::Report(arguments) => merge(&arguments),
         Command::Convert(arguments) => convert::convert(&arguments),
         Command::Ops(arguments) => encodings::ops(&arguments),
+        Command::Reduce(arguments) => one_pair::reduce(&arguments),
+        Command::Eval(arguments) => one_pair::evaluate(&arguments),
+        Command::Graph(arguments) => one_pair::draw(&arguments),
         Command::Completions { shell } => print(|out| {
             clap_complete::generate(shell, &mut arguments::description(), "refines", out);
             Ok(())

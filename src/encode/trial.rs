@@ -42,6 +42,7 @@ fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) 
     let (terms, graphs) = (Terms::default(), [graph.clone(), graph]);
     let unknowns = Unknowns::new(&terms);
     let scenario = Scenario {
+        traces: false,
         unknowns: &unknowns,
         poison_inputs: true,
         undef_inputs: false,

@@ -14,6 +14,7 @@ pub use gimple::{DumpName, Program, Series};
 pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};
+pub use llvm::text as llvm_text;
 
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Location, Source, Span};
@@ -109,6 +110,10 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
         None => llvm::between(sources, options),
     }
+}
+
+pub fn is_gimple(text: &str) -> bool {
+    !dag::recognises(text) && gimple::recognises(text)
 }
 
 /// The `step` of a pair whose sides were exchanged.

@@ -1,5 +1,5 @@
-//! What `refines convert` writes after a `#`: the parts of the IR that only other dialects have. They follow the IR, so
-//! only the release that wrote them reads them.
+//! What `refines convert` writes after a `#`: the parts of the IR that only other dialects have. They follow the IR, and
+//! users keep them, so a change to the IR must leave `cases/stored/` readable.
 
 use super::fail;
 use super::syntax::Word;
@@ -8,13 +8,13 @@ use crate::read::tokens::Parsed;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+pub const FORMAT: u32 = 1;
 
 /// Marks a rule as a pair from a compiler, which is proved if `before` always has UB.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Conversion {
-    pub release: String,
+    pub format: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub block: Option<String>,
     #[serde(skip_serializing_if = "is_default")]

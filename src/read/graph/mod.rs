@@ -16,7 +16,7 @@ use super::tokens::Parsed;
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED};
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Source, Span};
-use internal::{Conversion, RELEASE};
+use internal::{Conversion, FORMAT};
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::sync::Arc;
@@ -135,7 +135,7 @@ fn content(source: &Arc<Source>, written: Written, conversion: Option<&Conversio
     let context = lower::Context {
         source,
         macros: &written.macros,
-        may_use_internals: conversion.is_some_and(|conversion| conversion.release == RELEASE),
+        may_use_internals: conversion.is_some_and(|conversion| conversion.format == FORMAT),
     };
     let (mut instances, mut graphs) = (Vec::new(), Vec::new());
     for sizes in sizes::all(rule)? {

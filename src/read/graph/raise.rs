@@ -1,6 +1,6 @@
 //! Turns pairs of any dialect into rules that are read back as the same graphs.
 
-use super::internal::{self, Conversion, Internal, RELEASE, Traits};
+use super::internal::{self, Conversion, FORMAT, Internal, Traits};
 use super::parse::{LITERALS, is_scalar_type};
 use super::syntax::{
     Body, Channel, Document, ELSE, Exit, Expr, ExprKind, Input, InputKind, Node, Parameter, Rule, Shape, Statement,
@@ -19,7 +19,7 @@ pub fn document(pairs: &[Pair]) -> Result<Document, String> {
     for pair in pairs {
         let conversion = |continues, alike| {
             let (block, step) = (pair.block.clone(), pair.step.clone());
-            Some(internal::write(&Conversion { release: RELEASE.into(), block, step, continues, alike }))
+            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike }))
         };
         let rules = match &pair.content {
             Content::Unsupported(why) => {

@@ -6,7 +6,7 @@ use crate::graph::{
     Access, Aliasing, Call, Callee, Deed, Effect, Global, Insight, NodeId, Op, PointerType, Promises, Scalar, Type, Use,
 };
 use crate::read::graph::fail;
-use crate::read::graph::internal::{self, Internal, RELEASE, Traits};
+use crate::read::graph::internal::{self, FORMAT, Internal, Traits};
 use crate::read::graph::syntax::{Node, Word};
 use crate::read::tokens::Parsed;
 use crate::source::Span;
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn no_internals<T>(&self, span: Span) -> Parsed<T> {
-        fail(span, format!("this is only for rules that `refines convert` of this release, {RELEASE}, has written"))
+        fail(span, format!("this is only for rules that `refines convert` has written in format {FORMAT}"))
     }
 
     /// None for a statement that is about the function, and makes no node.
