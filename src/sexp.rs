@@ -19,7 +19,7 @@ pub enum Shape<'a> {
 
 #[derive(Logos)]
 #[logos(skip r"\s+")]
-#[logos(skip(r";[^\n]*", allow_greedy = true))]
+#[logos(skip(r";[^\r\n]*", allow_greedy = true))]
 enum Token {
     #[token("(")]
     Open,
@@ -57,6 +57,11 @@ impl<'a> Sexp<'a> {
         }
         let span = open.last().map_or(Span::from(text.len()..text.len()), |(span, _)| *span);
         Err(Diagnostic::new(span, "the expression is not complete"))
+    }
+
+    /// Whether `text` holds only spaces and comments.
+    pub fn is_blank(text: &str) -> bool {
+        Token::lexer(text).next().is_none()
     }
 
     pub fn atom(&self) -> Option<&'a str> {

@@ -7,7 +7,7 @@ use support::Scratch;
 #[test]
 fn the_examples_of_the_reference_are_proved() {
     let examples: String = include_str!("../docs/graph-format.md").split("```").skip(1).step_by(2).collect();
-    assert_eq!(Scratch::with(&[("f", &examples)]).report(&["f"]).each("verdict"), ["proved"; 3]);
+    assert_eq!(Scratch::with(&[("f", &examples)]).report(&["f"]).each("verdict"), ["proved"; 5]);
 }
 
 #[test]

@@ -75,7 +75,9 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 fn is_ours(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours)) || dump_name(path).is_some()
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours))
+        || dump_name(path).is_some()
+        || path.to_string_lossy().ends_with(".graph.json")
 }
 
 /// For a file that GCC's `-fdump-tree-all` wrote.

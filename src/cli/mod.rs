@@ -3,7 +3,9 @@
 mod arguments;
 mod build;
 mod checking;
+mod convert;
 mod delivery;
+mod encodings;
 mod failures;
 mod inputs;
 mod judging;
@@ -31,7 +33,11 @@ enum Status {
 
 /// Runs the `refines` command with this process's arguments. It forks, so the process must have only one thread.
 pub fn main() -> ExitCode {
-    let status = match arguments::parse() {
+    let (command, encodings) = arguments::parse();
+    if !encodings::load(&encodings) {
+        return ExitCode::from(Status::BadInput as u8);
+    }
+    let status = match command {
         Command::Check(arguments) => check(&arguments),
         Command::Run(ref arguments) if let Some(folder) = &arguments.results => {
             match build::stand_in(arguments, folder) {
@@ -44,6 +50,8 @@ pub fn main() -> ExitCode {
         Command::Reduce(arguments) => one_pair::reduce(&arguments),
         Command::Eval(arguments) => one_pair::evaluate(&arguments),
         Command::Graph(arguments) => one_pair::draw(&arguments),
+        Command::Convert(arguments) => convert::convert(&arguments),
+        Command::Ops(arguments) => encodings::ops(&arguments),
         Command::Completions { shell } => print(|out| {
             clap_complete::generate(shell, &mut arguments::description(), "refines", out);
             Ok(())

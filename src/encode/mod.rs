@@ -21,6 +21,7 @@ mod problem;
 mod promises;
 mod survey;
 mod trace;
+mod trial;
 mod twins;
 mod unknowns;
 mod world;
@@ -33,6 +34,7 @@ pub use memory::BYTE_LABEL;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;
 pub use trace::{Fault, Locus, MemoryRange, Traced};
+pub use trial::try_out;
 pub use unknowns::{Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod counterexample;
+mod coverage;
 mod github;
 mod html;
 mod junit;
@@ -14,6 +15,7 @@ mod text;
 
 pub use baseline::Baseline;
 pub use counterexample::write_evaluation;
+pub use coverage::Coverage;
 pub use shard::Shard;
 
 use crate::source::Location;
@@ -85,6 +87,9 @@ pub struct Finding {
     pub kind: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bound: Option<u32>,
+    /// Of a rule with size variables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sizes: Option<Coverage>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub vacuous: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -185,6 +190,11 @@ impl Entry {
         }
     }
 
+    /// All that the text report says of it, but for its file.
+    pub fn in_full(&self) -> String {
+        format!("{} {}{}\n{}", self.finding.verdict.name(), self.title(), self.explanation(), text::details(self))
+    }
+
     fn headline(&self) -> String {
         format!("{}{}", self.finding.verdict.name(), self.explanation())
     }
@@ -209,6 +219,7 @@ impl Finding {
             reason: None,
             kind: None,
             bound: None,
+            sizes: None,
             vacuous: false,
             assumptions: Vec::new(),
             counterexample: None,

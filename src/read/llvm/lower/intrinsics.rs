@@ -140,7 +140,7 @@ impl<'a> Lowering<'_, 'a> {
         let pointers = if name.starts_with("memset") { &[to][..] } else { &[to, from] };
         for &pointer in pointers {
             self.require_pointer(pointer, span)?;
-            if site.is_tail() {
+            if site.is_tail {
                 self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
             }
         }
@@ -190,7 +190,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
         let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let fits = Library::built_in().operation(&operation.name).is_some_and(|definition| {
+        let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
             definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
         });
         if !fits && (!is_inexact || is_constrained) {
