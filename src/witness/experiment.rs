@@ -159,6 +159,10 @@ impl<'a> Designer<'a> {
         if graph.target.big_endian {
             return Err("the target is big-endian".into());
         }
+        if !viewer.problem.runs.iter().all(|run| run.result.as_ref().is_some_and(|(returns, _)| viewer.holds(*returns)))
+        {
+            return Err("one side is not seen to return".into());
+        }
         for (&input, value) in graph.inputs.iter().zip(&viewer.problem.runs[0].inputs) {
             let lanes = self.data(&graph.nodes[input].ty.lanes(), value)?;
             self.experiment.arguments.push(lanes);

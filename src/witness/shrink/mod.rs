@@ -166,7 +166,8 @@ impl<'a> Shrinker<'a, '_> {
             work += self.guard.as_ref().map_or(0, |guard| guard.order().len());
             self.guard.as_ref().is_none_or(|guard| guard.run_on(&model).last().is_some_and(Bits::is_one))
         });
-        self.work_left = self.work_left.saturating_sub(work);
+        // A value on which a loop never ends must not use up the chance of all others.
+        self.work_left = self.work_left.saturating_sub(work.min(WORK / 4));
         if fails {
             (self.model, self.cells) = (model, cells);
         }
