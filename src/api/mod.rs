@@ -6,10 +6,11 @@ mod outcome;
 pub use build::{Graph, Value};
 pub use outcome::{Counterexample, Outcome, Verdict};
 
-use crate::check::{self, Settings};
+use crate::check::{self, Settings, Telling};
 use crate::read::{self, BadInput, Pairs};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
+use crate::witness::Detail;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{fmt, io};
@@ -68,7 +69,7 @@ impl Pair {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
         let settings = Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None };
         let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
-        let telling = check::Telling { detail: crate::witness::Detail::Explained, on_draft: &|_| {} };
+        let telling = Telling { detail: Detail::Explained, on_draft: &|_| () };
         Outcome::new(
             &self.0,
             stacker::grow(STACK, || check::check(&self.0.content, &settings, None, deadline, telling)),

@@ -71,6 +71,8 @@ pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: In
     let Some((mut finding, instance)) = weakest else {
         return Finding::because(Verdict::Unknown, &format!("{why_empty}, so the rule says nothing"));
     };
+    // It was proved at one size only.
+    finding.counterexample.iter_mut().for_each(|it| drop(it.suggestion.take_if(|_| count > 1)));
     if !instance.sizes.0.is_empty() {
         let at = (finding.verdict != Verdict::Proved).then_some(&instance.sizes.0);
         finding.reason = finding.reason.map(|reason| format!("{reason} at {}", instance.sizes));

@@ -38,16 +38,16 @@ pub enum Command {
     /// Put JSON reports together, and write them in any format
     #[command(after_help = EXIT_STATUS)]
     Report(Merge),
-    /// Print the pairs of any input as `.graph` rules or as JSON
-    Convert(super::convert::Convert),
-    /// List the operations that are encoded, or show the definition of one
-    Ops(super::encodings::Ops),
     /// Cut a refuted pair down to a minimal one that is still refuted
     Reduce(one_pair::Reduce),
     /// Run the sides of a pair on given values
     Eval(one_pair::Eval),
     /// Draw a pair, as DOT or SVG
     Graph(one_pair::Draw),
+    /// Print the pairs of any input as `.graph` rules or as JSON
+    Convert(super::convert::Convert),
+    /// List the operations that are encoded, or show the definition of one
+    Ops(super::encodings::Ops),
     /// Print the script that completes this program's arguments in a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

@@ -47,11 +47,11 @@ pub fn main() -> ExitCode {
         }
         Command::Run(arguments) => run(&arguments),
         Command::Report(arguments) => merge(&arguments),
-        Command::Convert(arguments) => convert::convert(&arguments),
-        Command::Ops(arguments) => encodings::ops(&arguments),
         Command::Reduce(arguments) => one_pair::reduce(&arguments),
         Command::Eval(arguments) => one_pair::evaluate(&arguments),
         Command::Graph(arguments) => one_pair::draw(&arguments),
+        Command::Convert(arguments) => convert::convert(&arguments),
+        Command::Ops(arguments) => encodings::ops(&arguments),
         Command::Completions { shell } => print(|out| {
             clap_complete::generate(shell, &mut arguments::description(), "refines", out);
             Ok(())

@@ -114,7 +114,12 @@ pub fn reduce(arguments: &Reduce) -> Result<Status, String> {
     let mut reduction = Reduction { reader, judge, place, fault: Fault::default() };
     let start = reduce::Judge::read(&reduction, &texts)
         .map(|graphs| reduction.judge.refute(&function(&graphs), Detail::Explained));
-    let lost = "the pair is not refuted once both functions are in one module, with the declarations of before";
+    let lost = match cutter {
+        Cutter::Llvm => {
+            "the pair is not refuted once both functions are in one module, with the declarations of before"
+        }
+        Cutter::Lines => "the rule is not refuted at its first size; narrow its `for` to a size at which it is",
+    };
     reduction.fault = fault(start.transpose()?.flatten().ok_or(lost)?);
     let reduced = reduce::reduce(texts, cutter, &reduction)?;
     reduced.iter().enumerate().try_fold(Status::AllProved, |_, (file, text)| deliver(text, arguments.output.get(file)))
