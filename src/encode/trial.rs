@@ -51,7 +51,6 @@ fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) 
         forced_work: 0,
         looks_closer: false,
         fixed: None,
-        traces: false,
     };
     let world = World::new(scenario, &graphs).expect("there are no globals to differ");
     let mut machine = Machine::new(&world, Side::Before);
