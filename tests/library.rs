@@ -30,7 +30,10 @@ fn a_counterexample_can_be_read() {
     let counterexample = outcome.counterexample().unwrap();
     assert_eq!(counterexample.inputs().collect::<Vec<_>>(), [("x", "42")]);
     assert_eq!((counterexample.before(), counterexample.after()), (Some("1"), Some("0")));
-    assert!(outcome.to_string().starts_with("refuted a rule: the result differs\n  inputs\n"), "{outcome}");
+    assert!(
+        outcome.to_string().starts_with("refuted a rule: the result differs\n  at input:9: %0: i1 = (0)\n"),
+        "{outcome}"
+    );
 }
 
 #[test]

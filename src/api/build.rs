@@ -10,20 +10,26 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub struct Graph {
     /// Inputs and preconditions.
     heading: IndexSet<String>,
-    statements: Vec<String>,
-    results: Vec<Value>,
+    statements: Vec<(Serial, String)>,
+    results: Vec<String>,
 }
 
 /// An input, a literal, or a node of the graph that made it.
 #[derive(Clone, Debug)]
-pub struct Value(String);
+pub struct Value(Origin);
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Input(String),
+    Statement(usize, Serial),
+}
+
+/// Unique in the process, so that a node of another graph is an error and not some node of this one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Serial(u64);
 
 fn commas(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
-}
-
-fn list(values: &[&Value]) -> String {
-    commas(values.iter().map(|value| value.0.clone()))
 }
 
 impl Graph {
@@ -49,18 +55,18 @@ impl Graph {
 
     /// An operation, with any flags after its name: `add`, `llvm.icmp slt`.
     pub fn node(&mut self, ty: &str, operation: &str, operands: &[&Value]) -> Value {
-        self.define(ty, format!("{operation} {}", list(operands)))
+        self.define(ty, format!("{operation} {}", self.list(operands)))
     }
 
     /// The input whose key is the value of `selector`.
     pub fn mux(&mut self, ty: &str, selector: &Value, inputs: &[(u64, &Value)]) -> Value {
-        let inputs = commas(inputs.iter().map(|(key, value)| format!("{key}: {}", value.0)));
-        self.define(ty, format!("mux {}, {inputs}", selector.0))
+        let inputs = commas(inputs.iter().map(|(key, value)| format!("{key}: {}", self.name(value))));
+        self.define(ty, format!("mux {}, {inputs}", self.name(selector)))
     }
 
     /// A lane of the two vectors, laid end to end, for each entry of `mask`; -1 is any value.
     pub fn shuffle(&mut self, ty: &str, vectors: [&Value; 2], mask: &[i32]) -> Value {
-        self.define(ty, format!("shuffle {}, [{}]", list(&vectors), commas(mask.iter().map(i32::to_string))))
+        self.define(ty, format!("shuffle {}, [{}]", self.list(&vectors), commas(mask.iter().map(i32::to_string))))
     }
 
     /// Adds a precondition to the rule, such as `is_power_of_two(C)` or `N > 1`.
@@ -70,28 +76,41 @@ impl Graph {
 
     /// Adds a value to those that the graph returns.
     pub fn output(&mut self, value: &Value) {
-        self.results.push(value.clone());
+        self.results.push(self.name(value));
     }
 
     fn declare(&mut self, kind: &str, name: &str, ty: &str) -> Value {
         self.heading.insert(format!("input {kind}{}: {ty}", spelled(name)));
-        Value(spelled(name))
+        Value(Origin::Input(spelled(name)))
     }
 
     fn define(&mut self, ty: &str, what: String) -> Value {
-        // Unique in the process, so that a node of another graph is an error and not some node of this one.
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        let name = format!("%{}${}", self.statements.len(), NEXT.fetch_add(1, Ordering::Relaxed));
-        self.statements.push(format!("{name}: {ty} = {what}"));
-        Value(name)
+        let (at, serial) = (self.statements.len(), Serial(NEXT.fetch_add(1, Ordering::Relaxed)));
+        self.statements.push((serial, format!("%{at}: {ty} = {what}")));
+        Value(Origin::Statement(at, serial))
+    }
+
+    fn name(&self, value: &Value) -> String {
+        match &value.0 {
+            Origin::Input(name) => name.clone(),
+            Origin::Statement(at, serial) if self.statements.get(*at).is_some_and(|(own, _)| own == serial) => {
+                format!("%{at}")
+            }
+            Origin::Statement(at, _) => format!("%{at}_of_another_graph"),
+        }
+    }
+
+    fn list(&self, values: &[&Value]) -> String {
+        commas(values.iter().map(|value| self.name(value)))
     }
 }
 
 pub fn rule(name: &str, sides: [&Graph; 2]) -> String {
     let heading: String = sides[0].heading.union(&sides[1].heading).map(|line| format!("  {line}\n")).collect();
     let [before, after] = sides.map(|side| {
-        let statements: String = side.statements.iter().map(|line| format!("    {line}\n")).collect();
-        format!("{{\n{statements}    return {}\n  }}", list(&side.results.iter().collect::<Vec<_>>()))
+        let statements: String = side.statements.iter().map(|(_, line)| format!("    {line}\n")).collect();
+        format!("{{\n{statements}    return {}\n  }}", side.results.join(", "))
     });
     format!("rule {} {{\n{heading}  before {before}\n  after {after}\n}}\n", spelled(&format!("{name}$")))
 }

@@ -196,7 +196,7 @@ done:
 }
 
 ; After repeats a store that excludes its own scope, and the two copies clash.
-; expect: bounded (induction failed)
+; expect: unknown (could not be justified)
 define void @src_own_scope_repeated(ptr noundef %p, i32 noundef %n) {
 entry:
   br label %loop

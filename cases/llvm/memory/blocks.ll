@@ -144,6 +144,21 @@ define void @tgt_drops_tail_from_fill(ptr %p) {
   ret void
 }
 
+; The local is another object than the one that is filled.
+; expect: proved
+define void @src_tail_fill_beside_a_local(ptr %p) {
+  %a = alloca i32
+  store i32 1, ptr %a
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
+  ret void
+}
+define void @tgt_tail_fill_beside_a_local(ptr %p) {
+  %a = alloca i32
+  store i32 1, ptr %a
+  tail call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
+  ret void
+}
+
 ; A tail call may not touch this frame.
 ; expect: refuted (ub)
 define void @src_tail_fill_of_local() {
