@@ -79,7 +79,7 @@ fn what_running_cannot_show_gets_a_reason_and_no_program() {
 #[test]
 fn a_side_that_never_returns_gets_no_program() {
     let endless = "entry:\nbr label %loop\nloop:\ncall void @f()\nbr label %loop";
-    let scratch = Scratch::with(&[("f.ll", &("declare void @f()\n".to_string() + &pair("", endless, "ret i8 0")))]);
+    let scratch = Scratch::with(&[("f.ll", &("declare void @f()\n".to_string() + &pair("", "ret i8 0", endless)))]);
     assert_eq!(reproducer(&scratch, &["f.ll"])["omitted"], "one side is not seen to return");
 }
 
