@@ -6,7 +6,7 @@ use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
 use crate::graph::{Flow, Graph};
 use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover};
 use crate::read::Content;
-use crate::report::{Finding, Verdict};
+use crate::report::{CrossCheck, Finding, Verdict};
 use crate::solver::{Engine, Solver};
 use crate::term::{Model, Terms};
 use crate::witness::{self, Detail, Refutation, Subject, Witness};
@@ -60,17 +60,33 @@ pub fn check(
     telling: Telling,
 ) -> Finding {
     let mut solver = Solver::new(settings.engine.clone(), transcript);
+    let finding = check_content(content, settings, &mut solver, deadline, telling);
+    let cross_check = solver.confirmed().map(|confirmed| CrossCheck { confirmed, disputed: solver.disputed() });
+    // Whatever else was shown, it was shown with a solver that may be wrong.
+    let dispute = solver.disputed().map(|query| {
+        Finding::because(Verdict::Unknown, &format!("the solvers disagree: only the second satisfies query {query}"))
+    });
+    Finding { cross_check, ..dispute.unwrap_or(finding) }
+}
+
+fn check_content(
+    content: &Content,
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+    telling: Telling,
+) -> Finding {
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
         Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
-        Content::Rule(rule) => rule::check(rule, settings, &mut solver, deadline, telling),
+        Content::Rule(rule) => rule::check(rule, settings, solver, deadline, telling),
         Content::Function(variants) if variants.iter().all(prove::are_identical) => {
             identical(stated_assumptions(&variants[0]))
         }
         Content::Function(variants) => {
             let mut findings = Vec::new();
             for graphs in variants.iter() {
-                match check_graphs(graphs, settings, &mut solver, deadline, telling) {
+                match check_graphs(graphs, settings, solver, deadline, telling) {
                     mut finding if finding.verdict == Verdict::Refuted => {
                         // It was proved for one variant only.
                         finding

@@ -59,7 +59,6 @@ fn a_solver_or_query_folder_that_cannot_be_used_is_bad_usage() {
 #[test]
 fn a_broken_solver_costs_one_unknown() {
     let scratch = Scratch::with(&[("f.ll", &(NEEDLE.to_string() + &pair("", TIMES_TWO, SHIFT_ONE)))]);
-    let read_query = r#"while read -r line && [ "$line" != "(check-sat)" ]; do :; done"#;
     for (script, reason) in [
         ("kill -KILL $$", "ended without an answer"),
         ("echo unknown", "answered `unknown`"),
@@ -72,7 +71,7 @@ fn a_broken_solver_costs_one_unknown() {
         ("echo sat; read -r line; echo '((é é))'", "model could not be read"),
         ("echo sat; read -r line; echo '())'", "model could not be read"),
     ] {
-        scratch.write("mock", format!("{read_query}\n{script}\n"));
+        scratch.write("mock", format!("{AWAIT_QUERY}\n{script}\n"));
         let run = scratch.report(&["f.ll", "--solver", "sh mock", "--jobs", "1"]);
         assert_eq!(run.each("verdict"), ["unknown", "proved"], "{script}");
         run.assert_first_reason_has(reason);
@@ -95,4 +94,34 @@ fn a_solver_that_floods_standard_error_is_still_heard() {
     let run = scratch.report(&["f.ll", "--solver", "sh mock"]);
     assert_eq!(run.each("verdict"), ["refuted"]);
     assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn a_second_solver_confirms_the_queries_of_a_proof() {
+    let run = solver_pairs().report(&["f.ll", "--cross-check", "cvc5"]);
+    assert_eq!(run.each("verdict"), ["proved", "refuted", "refuted"]);
+    let said = &run.each("cross_check")[0];
+    assert!(said["confirmed"].as_u64() > Some(0) && said["disputed"].is_null(), "{said}");
+}
+
+const AWAIT_QUERY: &str = r#"while read -r line && [ "$line" != "(check-sat)" ]; do :; done"#;
+
+#[test]
+fn solvers_that_disagree_fail_the_run_whatever_is_allowed() {
+    let scratch = Scratch::with(&[("f.ll", NEEDLE), ("liar", &format!("{AWAIT_QUERY}\necho unsat\n"))]);
+    assert_eq!(scratch.report(&["f.ll", "--solver", "sh liar"]).each("verdict"), ["proved"]);
+    // The second time, it comes from the cache.
+    for _ in 0..2 {
+        let run = scratch.report(&["f.ll", "--solver=sh liar", "--cross-check=z3", "--allow=unknown", "--cache=kept"]);
+        assert_eq!((run.status, run.each("verdict")), (2, vec!["unknown".into()]));
+        assert!(run.stderr.contains("the solvers disagree on query 1 of src_needle"), "{run:#?}");
+    }
+}
+
+#[test]
+fn a_proof_that_the_second_solver_cannot_confirm_is_unknown() {
+    let scratch = Scratch::with(&[("f.ll", CARRY), ("mock", &format!("{AWAIT_QUERY}\necho unknown\n"))]);
+    let run = scratch.report(&["f.ll", "--cross-check", "sh mock"]);
+    run.assert_first_reason_has("could not be cross-checked");
+    assert_eq!(run.status, 3);
 }

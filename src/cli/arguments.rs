@@ -122,6 +122,9 @@ pub struct Options {
     /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked Z3
     #[arg(long, value_parser = Engine::named)]
     solver: Option<Engine>,
+    /// Have this second solver confirm every query that a proof rests on
+    #[arg(long, value_name = "SOLVER", value_parser = Engine::named)]
+    cross_check: Option<Engine>,
     /// For each refutation, write a program in this folder that shows the difference when it is run
     #[arg(long, value_name = "DIR")]
     pub reproducer: Option<PathBuf>,
@@ -214,9 +217,17 @@ impl Options {
         }
     }
 
+    fn engine(&self) -> Engine {
+        let first = self.solver.clone().unwrap_or(Engine::Linked);
+        match self.cross_check.clone() {
+            Some(second) => Engine::CrossChecked([first, second].into()),
+            None => first,
+        }
+    }
+
     pub fn settings(&self) -> Settings {
         Settings {
-            engine: self.solver.clone().unwrap_or(Engine::Linked),
+            engine: self.engine(),
             poison_inputs: !self.disable_poison_input,
             undef_inputs: !self.disable_undef_input,
             unroll: self

@@ -4,7 +4,7 @@ use super::arguments::Options;
 use super::checking::Checker;
 use super::inputs::Inputs;
 use crate::read::{BadInput, Pair, Pairs};
-use crate::report::{Report, Side, Unpaired};
+use crate::report::{Entry, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
 use std::collections::BTreeSet;
 
@@ -51,6 +51,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         }
     }
     let signal = checker.stop.signal();
+    errors.extend(checker.results.iter().filter_map(Entry::dispute));
     errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
     let lone = unpaired.into_iter().map(|it| (it.file, Some(it.function), it.is_in_before));
     let lone = lone.chain(lone_files.into_iter().map(|(file, is_in_before)| (file, None, is_in_before)));

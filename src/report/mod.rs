@@ -96,6 +96,18 @@ pub struct Finding {
     pub assumptions: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Counterexample>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cross_check: Option<CrossCheck>,
+}
+
+/// What the second solver of `--cross-check` said.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct CrossCheck {
+    /// How many queries it too found unsatisfiable.
+    pub confirmed: u32,
+    /// The query that only it could satisfy, numbered as by `--emit-smt`.
+    pub disputed: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -166,6 +178,16 @@ impl Entry {
         }
     }
 
+    /// The error that it amounts to if two solvers disagree on it, which nothing excuses.
+    pub fn dispute(&self) -> Option<String> {
+        let query = self.finding.cross_check?.disputed?;
+        Some(format!(
+            "error: the solvers disagree on query {query} of {} in {}, so one of them is wrong; --emit-smt saves it\n",
+            self.title().escape_debug(),
+            self.file.escape_debug()
+        ))
+    }
+
     /// The file that a person would open, and the line if it is known.
     fn place(&self) -> (&str, Option<u32>) {
         self.location.as_ref().map_or((&self.file, None), |location| (&location.file, Some(location.line)))
@@ -223,6 +245,7 @@ impl Finding {
             vacuous: false,
             assumptions: Vec::new(),
             counterexample: None,
+            cross_check: None,
         }
     }
 

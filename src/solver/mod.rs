@@ -10,12 +10,16 @@ use crate::term::smtlib::Script;
 use std::path::PathBuf;
 use std::time::Duration;
 
+const DISAGREEMENT: &str = "the solvers disagree";
+
 #[derive(Clone, Debug)]
 pub enum Engine {
     /// The Z3 library, in this process.
     Linked,
     /// A program and its arguments. It reads SMT-LIB on its standard input.
     Piped(Vec<String>),
+    /// The first answers, and the second must confirm each `unsat`. A `sat` needs nobody: its model is checked.
+    CrossChecked(Box<[Self; 2]>),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +42,9 @@ pub struct Solver {
     /// What the paths of saved queries start with.
     transcript: Option<PathBuf>,
     queries: u32,
+    confirmed: u32,
+    /// The number of the query that the two solvers disagree on. None is answered after it.
+    disputed: Option<u32>,
 }
 
 impl Engine {
@@ -54,23 +61,52 @@ impl Engine {
         which::which(&words[0]).map_err(|_| format!("`{}` is not installed, or not on the PATH", words[0]))?;
         Ok(Self::Piped(words))
     }
+
+    fn honours_work_limits(&self) -> bool {
+        match self {
+            Self::Linked => true,
+            Self::Piped(_) => false,
+            Self::CrossChecked(engines) => engines[0].honours_work_limits(),
+        }
+    }
+
+    /// That of the first solver alone.
+    fn answer(&self, script: &Script, limit: Limit) -> Reply {
+        match self {
+            Self::Linked => linked::check(script, limit),
+            Self::Piped(command) => piped::check(command, script),
+            Self::CrossChecked(engines) => engines[0].answer(script, limit),
+        }
+    }
 }
 
 impl Solver {
     pub fn new(engine: Engine, transcript: Option<PathBuf>) -> Self {
-        Self { engine, transcript, queries: 0 }
+        Self { engine, transcript, queries: 0, confirmed: 0, disputed: None }
     }
 
     /// Whether a query can be given up before the time is out, and so may be tried on the off chance.
     pub fn honours_work_limits(&self) -> bool {
-        matches!(self.engine, Engine::Linked)
+        self.engine.honours_work_limits()
     }
 
     pub fn queries(&self) -> u32 {
         self.queries
     }
 
+    /// How many queries a second solver has confirmed, if there is one.
+    pub fn confirmed(&self) -> Option<u32> {
+        matches!(self.engine, Engine::CrossChecked(_)).then_some(self.confirmed)
+    }
+
+    pub fn disputed(&self) -> Option<u32> {
+        self.disputed
+    }
+
     pub fn check(&mut self, script: &Script, limit: Limit) -> Reply {
+        if self.disputed.is_some() {
+            return Reply::Failed(DISAGREEMENT.into());
+        }
         self.queries += 1;
         if let Some(start) = &self.transcript {
             let path = format!("{}-{:03}.smt2", start.display(), self.queries);
@@ -80,9 +116,22 @@ impl Solver {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        match &self.engine {
-            Engine::Linked => linked::check(script, limit),
-            Engine::Piped(command) => piped::check(command, script),
+        match (self.engine.answer(script, limit), &self.engine) {
+            (Reply::Unsatisfiable, Engine::CrossChecked(engines)) => {
+                match engines[1].answer(&script.without_leaves(), limit) {
+                    Reply::Unsatisfiable => {
+                        self.confirmed += 1;
+                        Reply::Unsatisfiable
+                    }
+                    Reply::Satisfiable(_) => {
+                        self.disputed = Some(self.queries);
+                        Reply::Failed(DISAGREEMENT.into())
+                    }
+                    Reply::Failed(why) => Reply::Failed(format!("a query could not be cross-checked: {why}")),
+                    Reply::OutOfBudget => Reply::OutOfBudget,
+                }
+            }
+            (reply, _) => reply,
         }
     }
 }

@@ -14,6 +14,11 @@ pub struct Script {
 }
 
 impl Script {
+    /// The same question, with no model wanted.
+    pub fn without_leaves(&self) -> Self {
+        Self { text: self.text.clone(), logic: self.logic, leaves: Vec::new() }
+    }
+
     /// Asks for values of the other symbols that make `goal` hold for all values of the variables in `for_all`.
     pub fn new(terms: &Terms, goal: TermId, for_all: &[TermId]) -> Self {
         let goal = float::lower(terms, goal);
