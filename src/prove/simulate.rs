@@ -14,6 +14,7 @@ const MIN_SAMPLES: usize = 12;
 const FULL_EFFORT_FACTOR: usize = 25;
 
 /// Draws the values that most often tell two programs apart. The same terms always get the same draws.
+#[derive(Clone)]
 pub struct Sampler {
     random: fastrand::Rng,
     constants: Vec<Bits>,
@@ -84,6 +85,10 @@ impl Sampler {
         };
         self.drawn.push(value.clone());
         value
+    }
+
+    pub fn mostly_zero(&mut self, width: u32) -> Bits {
+        if self.random.u8(..24) == 0 { any_bits(&mut self.random, width) } else { Bits::zero(width) }
     }
 
     /// Zeros, infinities, NaNs, the ends of the range and numbers near 1 are all likely.
