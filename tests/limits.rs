@@ -1,4 +1,4 @@
-//! The time and memory limits hold, and no process outlives the run.
+//! The limits on time, memory and disk space hold, and no process outlives the run.
 
 mod support;
 
@@ -6,6 +6,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 use support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
@@ -106,4 +107,35 @@ fn reaching_the_memory_limit_costs_one_unknown() {
     let run = scratch.report(&["f.ll", "--memory-limit", "150", "--jobs", "1"]);
     assert_eq!(run.each("verdict"), ["unknown", "refuted"], "{}", run.stdout);
     run.assert_first_reason_has("memory limit");
+}
+
+fn in_shell(scratch: &Scratch, script: &str) -> support::Run {
+    scratch.tool("sh", &["-c", script, env!("CARGO_BIN_EXE_refines")])
+}
+
+#[test]
+fn a_closed_pipe_or_a_full_device_is_an_error() {
+    let scratch = Scratch::with(&[("f.ll", &pair("", TIMES_TWO, SHIFT_ONE))]);
+    for arguments in [&["check", "f.ll"][..], &["convert", "f.ll"], &["graph", "f.ll"], &["ops", "llvm.add"]] {
+        let (closed, full) = (std::io::pipe().unwrap().1, std::fs::File::create("/dev/full").unwrap());
+        for (out, cause) in [(Stdio::from(closed), "Broken pipe"), (full.into(), "No space left")] {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_refines"));
+            support::Run::of(command.args(arguments).current_dir(scratch.path("")).stdout(out))
+                .assert_rejected(&[cause]);
+        }
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_written_whole_stays_as_it_was() {
+    let scratch = Scratch::with(&[("f.ll", NEEDLE)]);
+    for option in ["--output", "--write-baseline"] {
+        scratch.write("out/kept.json", "earlier");
+        // No file may grow, as on a full disk.
+        let run =
+            in_shell(&scratch, &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" check f.ll {option} out/kept.json"));
+        assert!(run.status == 2 && run.stderr.contains("kept.json could not be written"), "{run:#?}");
+        assert_eq!(scratch.read("out/kept.json"), "earlier");
+        assert_eq!(std::fs::read_dir(scratch.path("out")).unwrap().count(), 1);
+    }
 }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 const EXTENSIONS: &[&str] = &["ll", "bc", "graph", "dag", "gimple"];
 /// A log of passes is known by a header within this many bytes.
 const LOG_PREFIX: u64 = 1 << 20;
+const TOO_LARGE: &str = "it is larger than 4 GB";
 const SIDE_MARKS: [[&str; 2]; 2] = [["before", "after"], ["src", "tgt"]];
 
 #[derive(Default)]
@@ -175,7 +176,7 @@ impl Reader<'_> {
             Ok(whole) if is_log => {
                 self.inputs.streams.push(Box::new(Log::new(name, BufReader::new(whole), self.options.clone())));
             }
-            whole => self.add(self.source(name, whole).and_then(|source| read::within(&source, &self.options))),
+            whole => self.add(self.source(file, whole).and_then(|source| read::within(&source, &self.options))),
         }
     }
 
@@ -195,10 +196,14 @@ impl Reader<'_> {
     }
 
     fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {
-        self.source(shown_name(path), open(path))
+        self.source(path, open(path))
     }
 
-    fn source(&self, name: String, file: io::Result<impl Read>) -> Result<Arc<Source>, BadInput> {
+    fn source(&self, path: &Path, file: io::Result<impl Read>) -> Result<Arc<Source>, BadInput> {
+        let name = shown_name(path);
+        if path.metadata().is_ok_and(|file| file.len() >= Span::MAX_TEXT_LENGTH as u64) {
+            return Err(unreadable(name, TOO_LARGE));
+        }
         let bytes = file.and_then(|file| self.bytes(file)).map_err(|why| unreadable(&name, why))?;
         let text = String::from_utf8(bytes).map_err(|error| not_text(&name, &error))?;
         Ok(Source::new(name, text).into())
@@ -210,6 +215,6 @@ impl Reader<'_> {
         if bitcode::recognises(&bytes) {
             bytes = bitcode::disassemble(&bytes, self.arguments.options.llvm_dis.clone()).map_err(io::Error::other)?;
         }
-        if bytes.len() < Span::MAX_TEXT_LENGTH { Ok(bytes) } else { Err(io::Error::other("it is larger than 4 GB")) }
+        if bytes.len() < Span::MAX_TEXT_LENGTH { Ok(bytes) } else { Err(io::Error::other(TOO_LARGE)) }
     }
 }

@@ -1,0 +1,105 @@
+//! Input at and beyond the limits of `docs/limits.md`.
+
+mod support;
+
+use support::{Run, Scratch, pair};
+
+const CHAIN: usize = 100_000;
+
+fn report(text: &str, options: &[&str]) -> Run {
+    Scratch::with(&[("f", text)]).report(&[&["f"], options].concat())
+}
+
+/// `link` writes the node of a number from the number before it. Operations alternate, so that none folds away.
+fn chain(length: usize, link: impl Fn(usize, usize, bool) -> String) -> String {
+    (1..=length).map(|at| link(at, at - 1, at % 2 == 0)).collect()
+}
+
+#[test]
+fn a_long_chain_overflows_no_stack_in_llvm() {
+    let links =
+        chain(CHAIN, |at, last, is_sum| format!("%v{at} = {} i8 %v{last}, %x\n", ["xor", "add"][is_sum as usize]));
+    let side = |start| format!("%v0 = add i8 %x, {start}\n{links}ret i8 %v{CHAIN}");
+    assert_eq!(report(&pair("", &side(1), &side(2)), &[]).each("verdict"), ["refuted"]);
+}
+
+#[test]
+fn a_long_chain_overflows_no_stack_in_a_rule() {
+    let links =
+        chain(CHAIN, |at, last, is_sum| format!("v{at}: i8 = {} v{last}, x\n", ["xor", "add"][is_sum as usize]));
+    let side = |start| format!("v0: i8 = add x, {start}\n{links}return v{CHAIN}\n");
+    let rule = format!("rule r {{\ninput x: i8\nbefore {{\n{}}}\nafter {{\n{}}}\n}}\n", side(1), side(2));
+    assert_eq!(report(&rule, &[]).each("verdict"), ["refuted"]);
+}
+
+#[test]
+fn a_long_chain_overflows_no_stack_in_gimple() {
+    let links =
+        chain(CHAIN, |at, last, is_sum| format!("  v_{at} = v_{last} {} x_0(D);\n", ["^", "+"][is_sum as usize]));
+    let side = |name, start| {
+        let head = format!("unsigned int {name} (unsigned int x)\n{{\n  unsigned int v;\n\n  <bb 2> :\n");
+        format!("{head}  v_0 = x_0(D) + {start};\n{links}  return v_{CHAIN};\n}}\n").replace("x_0", "x_999999")
+    };
+    assert_eq!(report(&(side("src_f", 1) + &side("tgt_f", 2)), &[]).each("verdict"), ["refuted"]);
+}
+
+#[test]
+fn a_long_chain_is_checked_or_refused_in_a_dag() {
+    let log = |length: usize| {
+        let links = chain(length, |at, last, is_sum| {
+            format!("  t{}: i32 = {} t{}, t1\n", at + 2, ["xor", "add"][is_sum as usize], last + 2)
+        });
+        let stage = |name, start| {
+            format!(
+                "{name} selection DAG: %bb.0 'f:'\n  t0: ch,glue = EntryToken\n  \
+                 t1: i32,ch = CopyFromReg t0, Register:i32 %0\n  t2: i32 = add t1, Constant:i32<{start}>\n{links}  \
+                 t{}: ch = CopyToReg t0, Register:i32 %1, t{}\n",
+                length + 3,
+                length + 2
+            )
+        };
+        report(&(stage("Initial", 1) + &stage("Legalized", 2)), &[])
+    };
+    assert_eq!(log(29_000).each("verdict"), ["refuted"]);
+    log(CHAIN).assert_first_reason_has("more than 30000 nodes");
+}
+
+#[test]
+fn a_type_that_is_too_large_is_refused_with_the_limit() {
+    let llvm = |ty: &str| {
+        let side = |name, value| format!("define {ty} @{name}({ty} %x) {{\nret {ty} {value}\n}}\n");
+        report(&(side("src", "poison") + &side("tgt", "%x")), &[])
+    };
+    for ty in ["i65536", "<16384 x i1>"] {
+        assert_eq!(llvm(ty).each("verdict"), ["proved"], "{ty}");
+    }
+    llvm("i65537").assert_first_reason_has("over 65536 bits");
+    for ty in ["<16385 x i1>", "[4000000000 x [4000000000 x i8]]"] {
+        llvm(ty).assert_first_reason_has("over 16384 lanes");
+    }
+    for (ty, limit) in [("i65537", "1 to 65536 bits"), ("<16385 x i1>", "1 to 16384 lanes")] {
+        let rule = format!("rule r {{\ninput x: {ty}\nbefore {{\nreturn x\n}}\nafter {{\nreturn x\n}}\n}}\n");
+        Scratch::with(&[("f", &rule)]).check(&["f"]).assert_rejected(&[limit]);
+    }
+}
+
+#[test]
+fn a_file_that_is_too_large_is_refused_unread() {
+    let scratch = Scratch::with(&[]);
+    std::fs::File::create(scratch.path("f.ll")).unwrap().set_len(5 << 30).unwrap();
+    // With this little memory, reading it would fail in another way.
+    let run = scratch.tool("sh", &["-c", "ulimit -d 500000; exec \"$0\" check f.ll", env!("CARGO_BIN_EXE_refines")]);
+    run.assert_rejected(&["larger than 4 GB"]);
+}
+
+#[test]
+fn unrolling_too_far_costs_one_unknown() {
+    let side = |step| {
+        format!(
+            "br label %loop\nloop:\n%i = phi i8 [ %x, %0 ], [ %next, %loop ]\n%square = mul i8 %i, %i\n\
+             %next = add i8 %square, {step}\n%again = icmp ne i8 %next, 0\nbr i1 %again, label %loop, label %end\n\
+             end:\nret i8 %i"
+        )
+    };
+    report(&pair("", &side(1), &side(3)), &["--unroll", "1000000"]).assert_first_reason_has("too large");
+}
