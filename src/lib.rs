@@ -24,6 +24,8 @@ mod check;
 mod cli;
 mod encode;
 mod float_format;
+#[cfg(any(fuzzing, test))]
+mod fuzz;
 mod graph;
 mod ops;
 mod prove;
@@ -40,3 +42,5 @@ mod witness;
 
 pub use api::{Counterexample, Error, Graph, Options, Outcome, Pair, Value, Verdict};
 pub use cli::main;
+#[cfg(fuzzing)]
+pub use fuzz::fuzz;

@@ -24,6 +24,12 @@ pub struct Custom {
 impl Custom {
     /// Adds these files to the library for the rest of the process. An error is rendered.
     pub fn install(files: Vec<Source>) -> Result<&'static Self, String> {
+        CUSTOM.set(Self::parse(files)?).map_err(|_| "error: encodings can be added only once\n")?;
+        Ok(CUSTOM.get().expect("it has been set"))
+    }
+
+    /// The text is kept for the rest of the process, because definitions borrow it.
+    pub fn parse(files: Vec<Source>) -> Result<Self, String> {
         let text = files.iter().map(Source::text).collect::<String>().leak();
         let mut custom = Self { text, ..Self::default() };
         let mut start = 0;
@@ -33,8 +39,7 @@ impl Custom {
             custom.add_all(start + mark, end).map_err(|error| custom.render(&error))?;
             start = end;
         }
-        CUSTOM.set(custom).map_err(|_| "error: encodings can be added only once\n")?;
-        Ok(CUSTOM.get().expect("it has been set"))
+        Ok(custom)
     }
 
     pub fn text(&self) -> &'static str {

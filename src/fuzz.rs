@@ -1,0 +1,29 @@
+//! What `scripts/fuzz` runs. Only a build for fuzzing exports it.
+
+use crate::ops::Custom;
+use crate::read::{self, Log, Options};
+use crate::source::Source;
+use std::io::Cursor;
+
+/// Reads `text` as `check` or `--encodings` would, whichever dialect it turns out to be, and says if it is accepted.
+pub fn fuzz(text: &str) -> bool {
+    let source = || Source::new("input", text);
+    if text.trim_start().starts_with('(') {
+        let is_sound = |(definition, form)| crate::encode::try_out(definition, form).is_ok();
+        Custom::parse(vec![source()]).is_ok_and(|custom| custom.operations().all(is_sound))
+    } else if read::is_pass_log(text) {
+        Log::new("input".into(), Cursor::new(text.to_string()), Options::default()).all(|step| step.is_ok())
+    } else {
+        read::within(&source().into(), &Options::default()).is_ok()
+    }
+}
+
+#[test]
+fn what_fuzzing_has_found_is_read_without_a_panic() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/malformed");
+    for file in std::fs::read_dir(folder).unwrap() {
+        let path = file.unwrap().path();
+        let is_accepted = fuzz(&std::fs::read_to_string(&path).unwrap());
+        assert_eq!(is_accepted, path.extension().unwrap() == "accepted", "{path:?}");
+    }
+}
