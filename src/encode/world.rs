@@ -69,13 +69,18 @@ impl<'a> World<'a> {
     }
 
     pub fn facts(&self) -> TermId {
-        let about_constants = self.facts_about_constants();
+        self.facts_within(u64::MAX)
+    }
+
+    fn facts_within(&self, constant_bytes: u64) -> TermId {
+        let about_constants = self.facts_about_constants(constant_bytes);
         self.terms.all(self.facts.borrow().iter().copied().chain(about_constants))
     }
 
-    /// The facts since they were last taken.
+    /// The facts since they were last taken, for a proof alone: those about large tables are left out.
     pub fn take_facts(&self) -> TermId {
-        let facts = self.facts();
+        const MAX_CONSTANT_BYTES: u64 = 256;
+        let facts = self.facts_within(MAX_CONSTANT_BYTES);
         self.facts.take();
         self.linked_properties.take();
         facts

@@ -316,12 +316,20 @@ impl World<'_> {
         bytes
     }
 
-    /// That a read through an unknown pointer gives a constant global's contents if it points into one.
-    pub fn facts_about_constants(&self) -> Vec<TermId> {
+    /// That a read through an unknown pointer gives a constant global's contents if it points into one. Nothing is
+    /// said of a read that may be from more than `most_bytes` of constants.
+    pub fn facts_about_constants(&self, most_bytes: u64) -> Vec<TermId> {
         let terms = self.terms;
         let mut facts = Vec::new();
         for (read @ Read { side, place, count, .. }, bytes) in self.contents.deferred_reads.take() {
-            for (id, _) in self.global_ids().zip(&self.survey.globals).filter(|(_, global)| global.is_constant) {
+            let globals = self.global_ids().zip(&self.survey.globals);
+            let sources =
+                globals.filter(|(id, global)| global.is_constant && !terms.is_false(id.is(terms, place.object)));
+            let sources: Vec<_> = sources.collect();
+            if sources.iter().filter_map(|(_, global)| global.size).fold(0, u64::saturating_add) > most_bytes {
+                continue;
+            }
+            for (id, _) in sources {
                 let contents = self.at_start(Read { place: Place { object: id.term(terms), ..place }, ..read });
                 let size = self.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
                 let last_start = size.checked_sub(count.into()).map(|last| terms.number(64, last));
