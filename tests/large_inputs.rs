@@ -5,6 +5,10 @@ mod support;
 use support::{Run, Scratch, pair};
 
 const CHAIN: usize = 100_000;
+/// Without cuts, the terms are as deep as the chain is long.
+const WHOLE: &[&str] = &["--unroll=1"];
+/// Explaining is slow, and the same for all dialects.
+const UNEXPLAINED: &[&str] = &["--unroll=1", "--without=explanation"];
 
 fn report(text: &str, options: &[&str]) -> Run {
     Scratch::with(&[("f", text)]).report(&[&["f"], options].concat())
@@ -20,7 +24,7 @@ fn a_long_chain_overflows_no_stack_in_llvm() {
     let links =
         chain(CHAIN, |at, last, is_sum| format!("%v{at} = {} i8 %v{last}, %x\n", ["xor", "add"][is_sum as usize]));
     let side = |start| format!("%v0 = add i8 %x, {start}\n{links}ret i8 %v{CHAIN}");
-    assert_eq!(report(&pair("", &side(1), &side(2)), &[]).each("verdict"), ["refuted"]);
+    assert_eq!(report(&pair("", &side(1), &side(2)), WHOLE).each("verdict"), ["refuted"]);
 }
 
 #[test]
@@ -29,7 +33,7 @@ fn a_long_chain_overflows_no_stack_in_a_rule() {
         chain(CHAIN, |at, last, is_sum| format!("v{at}: i8 = {} v{last}, x\n", ["xor", "add"][is_sum as usize]));
     let side = |start| format!("v0: i8 = add x, {start}\n{links}return v{CHAIN}\n");
     let rule = format!("rule r {{\ninput x: i8\nbefore {{\n{}}}\nafter {{\n{}}}\n}}\n", side(1), side(2));
-    assert_eq!(report(&rule, &[]).each("verdict"), ["refuted"]);
+    assert_eq!(report(&rule, UNEXPLAINED).each("verdict"), ["refuted"]);
 }
 
 #[test]
@@ -40,7 +44,7 @@ fn a_long_chain_overflows_no_stack_in_gimple() {
         let head = format!("unsigned int {name} (unsigned int x)\n{{\n  unsigned int v;\n\n  <bb 2> :\n");
         format!("{head}  v_0 = x_0(D) + {start};\n{links}  return v_{CHAIN};\n}}\n").replace("x_0", "x_999999")
     };
-    assert_eq!(report(&(side("src_f", 1) + &side("tgt_f", 2)), &[]).each("verdict"), ["refuted"]);
+    assert_eq!(report(&(side("src_f", 1) + &side("tgt_f", 2)), UNEXPLAINED).each("verdict"), ["refuted"]);
 }
 
 #[test]
@@ -58,7 +62,7 @@ fn a_long_chain_is_checked_or_refused_in_a_dag() {
                 length + 2
             )
         };
-        report(&(stage("Initial", 1) + &stage("Legalized", 2)), &[])
+        report(&(stage("Initial", 1) + &stage("Legalized", 2)), &[UNEXPLAINED, &["--target=x86_64"]].concat())
     };
     assert_eq!(log(29_000).each("verdict"), ["refuted"]);
     log(CHAIN).assert_first_reason_has("more than 30000 nodes");

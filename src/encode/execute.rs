@@ -13,6 +13,8 @@ use std::collections::BTreeMap;
 
 /// Encoding stops once it has added this many terms.
 const MAX_NEW_TERMS: usize = 3_000_000;
+/// After this many trips of a loop, its growth says whether the bound will fit.
+const TRIPS_TO_FORESEE: u32 = 4096;
 
 /// Control on its way into a block, with the values for that block's phis. Those that are live at a stop follow them.
 #[derive(Clone)]
@@ -192,7 +194,12 @@ impl<'a, 'm> Executor<'a, 'm> {
     fn unroll(&mut self, id: LoopId) -> Result<(), Obstacle> {
         let (outer, cycle) = (self.trip, &self.layout.flow.loops[id]);
         let mut trips_left = self.scenario.unroll[self.side as usize];
+        let (trips, size) = (trips_left, self.terms.len());
         for iteration in 0.. {
+            let growth = (self.terms.len() - size) / (iteration as usize).max(1);
+            if trips - trips_left == TRIPS_TO_FORESEE && size + growth * trips as usize > self.term_limit {
+                return Err(Obstacle::TooLarge);
+            }
             let entered = self.gather(cycle.head);
             if trips_left == 0 || entered.is_none() && iteration > 0 {
                 break;
