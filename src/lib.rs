@@ -17,6 +17,7 @@
 //! assert_eq!(outcome.verdict(), Verdict::Refuted);
 //! # Ok::<(), refines::Error>(())
 //! ```
+#![cfg_attr(fuzzing, allow(unused))]
 
 mod api;
 mod bits;
@@ -40,7 +41,10 @@ mod source;
 mod term;
 mod witness;
 
+// Without them, a build for fuzzing leaves the prover out.
+#[cfg(not(fuzzing))]
 pub use api::{Counterexample, Error, Graph, Options, Outcome, Pair, Value, Verdict};
+#[cfg(not(fuzzing))]
 pub use cli::main;
 #[cfg(fuzzing)]
 pub use fuzz::fuzz;
