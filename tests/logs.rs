@@ -38,7 +38,8 @@ fn opt_log(module: &str, options: &[&str]) -> Run {
 
 #[test]
 fn each_changed_function_of_each_pass_is_one_result() {
-    for text in [log(), format!("\u{feff}{}", log().replace('\n', "\r\n")), log().trim_end().into()] {
+    let marked = format!("\u{feff}{}", log().replace('\n', "\r\n"));
+    for text in [log(), marked, log().replace('\n', " \n"), log().trim_end().into()] {
         let run = report(&text);
         assert_eq!((run.status, run.each("function")), (1, vec!["f".into(), "f".into()]));
         assert_eq!(run.each("step"), ["RightPass", "WrongPass"]);
@@ -77,6 +78,16 @@ fn what_a_log_leaves_out_is_not_guessed() {
     assert_eq!(report(&(alone(TIMES_TWO) + &alone(SHIFT_TWO))).each("verdict"), ["refuted"]);
     let through_memory = "%p = alloca i16\n  store i16 1, ptr %p\n  %r = load i8, ptr %p\n  ret i8 %r";
     report(&(alone(through_memory) + &alone("ret i8 0"))).assert_first_reason_has("the data layout");
+}
+
+#[test]
+fn a_damaged_header_does_not_hide_its_step() {
+    let header = "*** IR Dump After WrongPass";
+    for damaged in [header.replace(' ', "\u{a0}"), format!("\x1b[1m{header}"), format!("warning: {header}")] {
+        let run = report(&log().replace(header, &damaged));
+        assert_eq!((run.status, run.each("verdict")), (2, vec!["proved".into()]), "{damaged}");
+        assert!(run.stderr.contains("a header that cannot be read"), "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -63,6 +63,12 @@ impl Header {
         Some(Some(Self { is_after, pass: pass.into(), unit: unit.into() }))
     }
 
+    /// For a line that is not a header: whether it was one, before colours, odd spaces or another message got into it.
+    pub fn is_damaged(line: &str) -> bool {
+        let words = line.split_once("***").filter(|(start, _)| !start.contains('"'));
+        words.is_some_and(|(_, words)| words.split_whitespace().take(2).eq(["IR", "Dump"]))
+    }
+
     /// Whether the pass may look into other functions than the one that it changes.
     pub fn is_across_functions(&self) -> bool {
         self.unit.starts_with(['[', '('])

@@ -63,8 +63,14 @@ impl<R: BufRead> Log<R> {
                         self.header = next;
                         break;
                     }
+                    // Taken for a message, it would join two dumps and hide the step between them.
+                    if Header::is_damaged(&line) {
+                        let shown: String = line.trim_end().chars().take(200).collect();
+                        self.fail(&format!("has a header that cannot be read: {shown:?}"));
+                        break;
+                    }
                     ends_in_line = !line.ends_with('\n') && !line.trim_end().ends_with(['}', ')']);
-                    text.extend(header.iter().flat_map(|_| [line.trim_end_matches(['\r', '\n']), "\n"]));
+                    text.extend(header.iter().flat_map(|_| [line.trim_end(), "\n"]));
                 }
                 Err(error) => self.fail(&format!("could not be read: {error}")),
             }
