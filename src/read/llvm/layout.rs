@@ -66,7 +66,9 @@ impl Layout {
             return Some(());
         }
         let number = |field: &str| if field.is_empty() { Some(0) } else { field.split('(').next()?.parse().ok() };
-        let fields: Vec<u32> = fields.split(':').map(number).collect::<Option<_>>()?;
+        // Up to release 19, what follows the fields that an entry needs is passed over.
+        let needed = if kind.starts_with('p') { 5 } else { 3 };
+        let fields: Vec<u32> = fields.split(':').take(needed).map(number).collect::<Option<_>>()?;
         let bytes = |bits: &u32| Some(u64::from(bits / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
         let alignments = |given: &[u32]| Some([bytes(given.first()?)?, bytes(given.get(1).or(given.first())?)?]);
         match (kind, &fields[..]) {
