@@ -34,6 +34,8 @@ pub use memory::BYTE_LABEL;
 pub use obligations::{Kind, Obligation};
 pub use problem::Problem;
 pub use trace::{Fault, Locus, MemoryRange, Traced};
+#[cfg(test)]
+pub use trial::alone;
 pub use trial::try_out;
 pub use unknowns::{Scenario, Side, Unknowns};
 

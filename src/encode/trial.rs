@@ -1,9 +1,9 @@
-//! Type-checks a definition by encoding it alone.
+//! Encodes a definition alone, which type-checks it.
 
-use super::machine::Machine;
+use super::machine::{Machine, Run};
 use super::unknowns::{Site, Step, Trip};
 use super::world::World;
-use super::{Scenario, Side, Unknowns, operation};
+use super::{Scenario, Side, Unknowns, Value, operation};
 use crate::graph::{Graph, Input, Op, Operation, Target};
 use crate::ops::{Definition, Sample};
 use crate::source::{Diagnostic, Source, Span};
@@ -30,7 +30,31 @@ pub fn try_out(definition: &Definition, form: Span) -> Result<(), Diagnostic> {
 }
 
 fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) -> Result<(), Diagnostic> {
-    let mut graph = Graph::new(Source::new("", "").into(), Target::default(), sample.result.clone());
+    alone(&Terms::default(), Target::default(), definition, flags, sample).map(drop).map_err(|error| {
+        let types: Vec<_> = sample.operands.iter().map(ToString::to_string).collect();
+        let span = if error.span == Span::default() { form } else { error.span };
+        Diagnostic::new(
+            span,
+            format!(
+                "{}, when `{}` takes ({}) and gives {}",
+                error.message,
+                definition.name,
+                types.join(", "),
+                sample.result
+            ),
+        )
+    })
+}
+
+/// One use in `before`, on arguments that may be poison: its value, and the run, which has the arguments and the UB.
+pub fn alone(
+    terms: &Terms,
+    target: Target,
+    definition: &Definition,
+    flags: &[&str],
+    sample: &Sample,
+) -> Result<(Value, Run), Diagnostic> {
+    let mut graph = Graph::new(Source::new("", "").into(), target, sample.result.clone());
     for (index, ty) in (0..).zip(&sample.operands) {
         let input = Op::Input(Input { index, may_be_poison: true, may_be_undef: false });
         let node = graph.add(input, Vec::new(), ty.clone(), Span::default());
@@ -39,8 +63,7 @@ fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) 
     let operation = Operation { numbers: sample.numbers.clone(), ..Operation::with_flags(definition.name, flags) };
     let node = graph.add(Op::Encoded(operation.clone()), graph.inputs.clone(), sample.result.clone(), Span::default());
     graph.add_block("", Span::default());
-    let (terms, graphs) = (Terms::default(), [graph.clone(), graph]);
-    let unknowns = Unknowns::new(&terms);
+    let (graphs, unknowns) = ([graph.clone(), graph], Unknowns::new(terms));
     let scenario = Scenario {
         traces: false,
         unknowns: &unknowns,
@@ -59,18 +82,5 @@ fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) 
         Site { side: Side::Before, trip: Trip::default(), node, step: Step::Within(0, 0) },
         machine.run.inputs.clone(),
     );
-    operation::evaluate(&mut machine, site, definition, &operation, &operands).map(drop).map_err(|error| {
-        let types: Vec<_> = sample.operands.iter().map(ToString::to_string).collect();
-        let span = if error.span == Span::default() { form } else { error.span };
-        Diagnostic::new(
-            span,
-            format!(
-                "{}, when `{}` takes ({}) and gives {}",
-                error.message,
-                definition.name,
-                types.join(", "),
-                sample.result
-            ),
-        )
-    })
+    Ok((operation::evaluate(&mut machine, site, definition, &operation, &operands)?, machine.run))
 }

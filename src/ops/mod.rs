@@ -6,6 +6,8 @@
 mod custom;
 mod definition;
 mod listing;
+#[cfg(test)]
+mod oracles;
 mod samples;
 mod signature;
 #[cfg(test)]

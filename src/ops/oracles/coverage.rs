@@ -1,0 +1,35 @@
+//! Holds the tables and `cases/oracles/without.tsv` to the library: each operation, flag and mode is in exactly one.
+
+use super::inputs::Effort;
+use super::row::Row;
+use super::{LLVM_TABLES, OTHER_TABLES, table};
+use crate::ops::Library;
+use std::collections::BTreeSet;
+
+#[test]
+fn what_has_no_oracle_is_listed_with_its_reason() {
+    let mut covered = BTreeSet::new();
+    for row in LLVM_TABLES.iter().chain(OTHER_TABLES).flat_map(|name| Row::all_in(name, &mut Effort::quick())) {
+        covered.insert(row.definition.name.to_string());
+        covered.extend(row.flags.iter().map(|flag| format!("{} {flag}", row.definition.name)));
+    }
+    let mut uncovered = BTreeSet::new();
+    for definition in Library::get().operations() {
+        let name = definition.name;
+        let settings = definition.flags.iter().chain(&definition.modes).map(|flag| format!("{name} {flag}"));
+        match covered.contains(name) {
+            true => uncovered.extend(settings.filter(|setting| !covered.contains(setting))),
+            false => uncovered.extend([name.to_string()]),
+        }
+    }
+    let list = std::fs::read_to_string(table::folder().join("without.tsv")).unwrap();
+    let entry = |line: &str| match line.split_once('\t') {
+        Some((name, reason)) if !reason.is_empty() => name.to_string(),
+        _ => panic!("`{line}` has no reason"),
+    };
+    let listed: BTreeSet<_> = list.lines().skip(1).map(entry).collect();
+    let (missing, stale): (Vec<_>, Vec<_>) =
+        (uncovered.difference(&listed).collect(), listed.difference(&uncovered).collect());
+    assert!(missing.is_empty(), "these have no row, and are not in without.tsv: {missing:?}");
+    assert!(stale.is_empty(), "these are in without.tsv, but have a row or do not exist: {stale:?}");
+}

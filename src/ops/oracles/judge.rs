@@ -1,0 +1,178 @@
+//! Evaluates an encoding, and decides whether it agrees with what an oracle answered.
+//!
+//! The encoding must allow the oracle's result. Unless the row says so it must allow no other, but for another NaN.
+
+use super::inputs::Input;
+use super::row::{Caveat, Output, Row};
+use super::{Answer, Seen, Trial};
+use crate::bits::Bits;
+use crate::encode::{self, Side};
+use crate::graph::Target;
+use crate::term::{Program, TermId, Terms};
+use rustc_hash::FxHashMap;
+
+/// How many settings of the encoding's choices are tried in search of the oracle's result.
+const ATTEMPTS: u64 = 1000;
+
+pub fn first_disagreement(trial: &Trial, answers: &[Option<Answer>], target: Target) -> Option<String> {
+    let terms = Terms::default();
+    let encoding = match Encoding::of(&terms, &trial.row, target) {
+        Ok(encoding) => encoding,
+        Err(message) => return Some(message),
+    };
+    trial.inputs.iter().zip(answers).find_map(|(input, answer)| {
+        let answer = answer.as_ref()?;
+        let ours = encoding.disagreement(input, answer)?;
+        let input: Vec<_> = input.iter().map(|lane| lane.map_or(Seen::Poison, Seen::Bits)).collect();
+        let caveats: Vec<_> = answer.caveats.into_iter().flatten().collect();
+        let ours = if ours.is_ub { "UB".into() } else { show(&ours.lanes) };
+        Some(format!(
+            "on {}, the oracle gives {} {caveats:?} and the encoding {ours}",
+            show(&input),
+            show(&answer.lanes)
+        ))
+    })
+}
+
+fn show(lanes: &[Seen]) -> String {
+    let lane = |lane: &Seen| if let Seen::Bits(bits) = lane { format!("{bits:#x}") } else { format!("{lane:?}") };
+    format!("<{}>", lanes.iter().map(lane).collect::<Vec<_>>().join(" "))
+}
+
+struct Encoding<'a> {
+    terms: &'a Terms,
+    program: Program<'a>,
+    leaves: FxHashMap<TermId, Leaf>,
+    results: Vec<&'a Output>,
+    /// Where a run of the program has the bits and the poison of each lane, and the UB.
+    lanes: Vec<[usize; 2]>,
+    ub: usize,
+    has_choices: bool,
+}
+
+/// Each with the index of its lane: among the operands, or for a choice among the results.
+#[derive(Clone, Copy)]
+enum Leaf {
+    Bits(usize),
+    Poison(usize),
+    Choice(usize),
+}
+
+/// A value for a choice.
+#[derive(Clone, Copy)]
+enum Guess {
+    Zeros,
+    Ones,
+    /// The low or the high bits of the oracle's lane, as a NaN's payload or the top of an extension would be.
+    Low,
+    High,
+}
+
+struct Outcome {
+    is_ub: bool,
+    lanes: Vec<Seen>,
+}
+
+impl<'a> Encoding<'a> {
+    fn of(terms: &'a Terms, row: &'a Row, target: Target) -> Result<Self, String> {
+        let flags: Vec<_> = row.flags.iter().map(String::as_str).collect();
+        let (value, run) =
+            encode::alone(terms, target, row.definition, &flags, &row.sample()).map_err(|it| it.message)?;
+        let mut leaves = FxHashMap::default();
+        // All other symbols are zero, so a pointer has the object of null, and its offset is its address.
+        let operands = row.operands.iter().zip(&run.inputs);
+        for (at, (width, lane)) in
+            operands.flat_map(|(operand, lanes)| lanes.iter().map(|lane| (operand.shape.width(), lane))).enumerate()
+        {
+            leaves.extend([(terms.resize(lane.bits, width), Leaf::Bits(at)), (lane.poison, Leaf::Poison(at))]);
+        }
+        let results: Vec<_> = row.result_lanes().collect();
+        let lanes =
+            value.iter().zip(&results).map(|(lane, it)| [terms.resize(lane.bits, it.shape.width()), lane.poison]);
+        let (lanes, ub): (Vec<_>, _) = (lanes.collect(), run.ub(terms));
+        for (at, lane) in lanes.iter().enumerate() {
+            let choices = terms.marked_variables(lane, Side::Before.freedoms());
+            leaves.extend(choices.into_iter().map(|choice| (choice, Leaf::Choice(at))));
+        }
+        let program = Program::new(terms, &[lanes.as_flattened(), &[ub]].concat());
+        let position = |term| program.position(term).unwrap();
+        let (lanes, ub) = (lanes.iter().map(|lane| lane.map(position)).collect(), position(ub));
+        let has_choices = leaves.values().any(|leaf| matches!(leaf, Leaf::Choice(_)));
+        Ok(Self { terms, program, leaves, results, lanes, ub, has_choices })
+    }
+
+    /// An outcome of the encoding that shows it to differ from the oracle.
+    fn disagreement(&self, input: &Input, answer: &Answer) -> Option<Outcome> {
+        let run = |guess| self.run(input, answer, || guess);
+        let caveats = answer.caveats.unwrap_or_default();
+        if !self.can_give(input, answer) {
+            return Some(run(Guess::Low));
+        }
+        if !self.has_choices || !caveats.is_empty() || answer.caveats.is_none() {
+            return None;
+        }
+        let is_other = |ours: &Outcome| {
+            ours.lanes.iter().zip(&answer.lanes).zip(&self.results).any(|((&ours, &theirs), result)| {
+                match (ours, theirs) {
+                    (Seen::Bits(a), Seen::Bits(b)) => {
+                        (a ^ b) & !result.open != 0 && !(result.shape.is_nan(a) && result.shape.is_nan(b))
+                    }
+                    _ => false,
+                }
+            })
+        };
+        [Guess::Zeros, Guess::Ones].map(run).into_iter().find(is_other)
+    }
+
+    /// Each lane has choices of its own, so each may match on another attempt.
+    fn can_give(&self, input: &Input, answer: &Answer) -> bool {
+        const GUESSES: [Guess; 4] = [Guess::Low, Guess::High, Guess::Zeros, Guess::Ones];
+        let mut unmatched: Vec<_> = (0..self.lanes.len()).collect();
+        let is_folded_away = answer.lanes.contains(&Seen::Poison) && input.contains(&None);
+        (0..if self.has_choices { ATTEMPTS } else { 1 }).any(|attempt| {
+            let mut random = fastrand::Rng::with_seed(attempt);
+            let guess = || GUESSES.get(attempt as usize).copied().unwrap_or_else(|| GUESSES[random.usize(..4)]);
+            let ours = self.run(input, answer, guess);
+            match answer.caveats {
+                None => return ours.is_ub || ours.lanes.contains(&Seen::Poison),
+                Some(caveats) if caveats.contains(Caveat::Ub) => return ours.is_ub,
+                // The folder has only poison to show UB with.
+                Some(_) if ours.is_ub => return is_folded_away,
+                Some(caveats) if caveats.contains(Caveat::Poison) => return ours.lanes.contains(&Seen::Poison),
+                Some(_) => {}
+            }
+            unmatched.retain(|&at| match answer.lanes[at] {
+                Seen::Undef => !self.is_open(input, answer, at),
+                theirs => ours.lanes[at] != theirs,
+            });
+            unmatched.is_empty()
+        })
+    }
+
+    fn is_open(&self, input: &Input, answer: &Answer, lane: usize) -> bool {
+        let [zeros, ones] = [Guess::Zeros, Guess::Ones].map(|guess| self.run(input, answer, || guess).lanes[lane]);
+        zeros != ones
+    }
+
+    fn run(&self, input: &Input, answer: &Answer, mut guess: impl FnMut() -> Guess) -> Outcome {
+        let values = self.program.run(|term, _, _| {
+            let width = self.terms.width(term);
+            let bits = match self.leaves.get(&term) {
+                None => 0,
+                Some(&Leaf::Bits(at)) => input[at].unwrap_or(0),
+                Some(&Leaf::Poison(at)) => input[at].is_none().into(),
+                Some(&Leaf::Choice(at)) => match (guess(), answer.lanes[at]) {
+                    (Guess::Low, Seen::Bits(bits)) => bits,
+                    (Guess::High, Seen::Bits(bits)) => bits >> self.results[at].shape.width().saturating_sub(width),
+                    (Guess::Ones, _) => u128::MAX,
+                    _ => 0,
+                },
+            };
+            Bits::new(width, bits)
+        });
+        let lane = |&[bits, poison]: &[usize; 2]| {
+            if values[poison].is_one() { Seen::Poison } else { Seen::Bits(values[bits].to_u128().unwrap()) }
+        };
+        Outcome { is_ub: values[self.ub].is_one(), lanes: self.lanes.iter().map(lane).collect() }
+    }
+}
