@@ -3,10 +3,11 @@
 //! Operand `k` is loaded into both the `k`th general register and the `k`th vector register, with whatever follows it
 //! in the record above it. A scalar integer result is taken from the former, and any other from the latter.
 
+use super::oracle::{Answers, Trial};
 use super::records::{self, Layout};
 use super::row::Row;
 use super::shape::Shape;
-use super::{Answers, Trial, tools};
+use super::tools;
 use crate::graph::Scalar;
 use enumset::EnumSet;
 use std::fmt::Write;
@@ -16,7 +17,7 @@ use std::process::Command;
 /// The size of a vector register, and so of what a load or a store may overrun.
 const VECTOR_BYTES: usize = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Machine {
     X86,
     AArch64,
@@ -46,14 +47,16 @@ impl Machine {
     fn assembler_flags(self) -> [&'static str; 2] {
         match self {
             Self::X86 => ["-triple=x86_64", "-x86-asm-syntax=intel"],
-            Self::AArch64 => ["-triple=aarch64", "-mattr=+sve2,+fullfp16"],
+            Self::AArch64 => ["-triple=aarch64", "-mattr=+sve2,+fullfp16,+crc"],
             Self::RiscV => ["-triple=riscv64", "-mattr=+m,+d,+zfh,+zba,+zbb,+zbc,+xventanacondops"],
         }
     }
 
     fn runner(self, program: &Path) -> Command {
         let (emulator, processor) = match self {
-            Self::X86 if host_is_x86_64_v3() => return Command::new(program),
+            Self::X86 if host_is_x86_64_v3() && std::env::var_os("REFINES_ORACLE_EMULATE").is_none() => {
+                return Command::new(program);
+            }
             Self::X86 => ("qemu-x86_64", "max".into()),
             Self::AArch64 => ("qemu-aarch64", format!("max,sve-default-vector-length={VECTOR_BYTES}")),
             Self::RiscV => ("qemu-riscv64", "rv64,Zfh=true,xventanacondops=true".into()),

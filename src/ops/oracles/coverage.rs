@@ -1,16 +1,17 @@
 //! Holds the tables and `cases/oracles/without.tsv` to the library: each operation, flag and mode is in exactly one.
+//! So is each alias that names a target's node, because it claims that an instruction has some other operation's meaning.
 
 use super::inputs::Effort;
-use super::row::Row;
-use super::{LLVM_TABLES, OTHER_TABLES, table};
+use super::oracle::Oracle;
+use super::table;
 use crate::ops::Library;
 use std::collections::BTreeSet;
 
 #[test]
 fn what_has_no_oracle_is_listed_with_its_reason() {
     let mut covered = BTreeSet::new();
-    for row in LLVM_TABLES.iter().chain(OTHER_TABLES).flat_map(|name| Row::all_in(name, &mut Effort::quick())) {
-        covered.insert(row.definition.name.to_string());
+    for row in Oracle::ALL.iter().flat_map(|oracle| oracle.rows(&mut Effort::quick())) {
+        covered.extend([row.definition.name.to_string(), row.name.clone()]);
         covered.extend(row.flags.iter().map(|flag| format!("{} {flag}", row.definition.name)));
     }
     let mut uncovered = BTreeSet::new();
@@ -22,6 +23,9 @@ fn what_has_no_oracle_is_listed_with_its_reason() {
             false => uncovered.extend([name.to_string()]),
         }
     }
+    let is_of_target = |name: &&str| ["x86.", "aarch64.", "riscv."].iter().any(|&start| name.starts_with(start));
+    let aliases = Library::get().aliases.keys().copied().filter(is_of_target);
+    uncovered.extend(aliases.filter(|&name| !covered.contains(name)).map(String::from));
     let list = std::fs::read_to_string(table::folder().join("without.tsv")).unwrap();
     let entry = |line: &str| match line.split_once('\t') {
         Some((name, reason)) if !reason.is_empty() => name.to_string(),

@@ -2,17 +2,23 @@
 
 use super::inputs::Input;
 use super::ir::{self, Body};
+use super::oracle::{Answer, Answers, Seen, Trial};
 use super::row::{Caveat, Row};
-use super::{Answer, Answers, Seen, Trial, tools};
+use super::tools;
+use crate::graph::Target;
 use enumset::EnumSet;
 use std::fmt::Write;
 
 const REPORT: &str = "call void (...) @report(";
 
+/// The last two settle `llvm.is.constant`, with which a row can ask what LLVM infers about a result of `@opaque`.
+const PASSES: &str = "-passes=instsimplify,instcombine<no-verify-fixpoint>,lower-constant-intrinsics,instsimplify";
+
 /// Each input gets a function, which passes the caveats and the lanes to `@report`.
-pub fn answers(trials: &[Trial], byte_order: &str) -> Answers {
+pub fn answers(trials: &[Trial], target: Target) -> Answers {
+    let byte_order = if target.big_endian { "E" } else { "e" };
     let mut module = format!("target datalayout = \"{byte_order}\"\ntarget triple = \"x86_64-linux-gnu\"\n");
-    module += "declare void @report(...)\n";
+    module += "declare void @report(...)\n@opaque = external global i8\n";
     for (at, trial) in trials.iter().enumerate() {
         let body = instructions(&trial.row);
         for (turn, input) in trial.inputs.iter().enumerate() {
@@ -21,8 +27,7 @@ pub fn answers(trials: &[Trial], byte_order: &str) -> Answers {
     }
     let folder = tempfile::tempdir().unwrap();
     let module = tools::save(folder.path(), "rows.ll", module);
-    let folded =
-        tools::run(tools::llvm("opt").args(["-S", "-passes=instsimplify,instcombine<no-verify-fixpoint>"]).arg(module));
+    let folded = tools::run(tools::llvm("opt").args(["-S", PASSES]).arg(module));
     let mut functions = folded.split("\ndefine ").skip(1);
     let mut next = |row| answer(row, functions.next().expect("no function is lost"));
     trials.iter().map(|trial| trial.inputs.iter().map(|_| next(&trial.row)).collect()).collect()
@@ -57,7 +62,12 @@ fn instructions(row: &Row) -> String {
 
 /// None if something is left unfolded.
 fn answer(row: &Row, function: &str) -> Option<Answer> {
-    let (arguments, _) = function.split_once(REPORT)?.1.split_once(")\n")?;
+    let Some((_, call)) = function.split_once(REPORT) else {
+        // Only code that follows UB is deleted.
+        let lanes = row.result_lanes().map(|_| Seen::Poison).collect();
+        return Some(Answer { caveats: Some(Caveat::Ub.into()), lanes });
+    };
+    let (arguments, _) = call.split_once(")\n")?;
     let constant = |argument: &str| match argument.split_once(' ')?.1 {
         "poison" => Some(Seen::Poison),
         "undef" => Some(Seen::Undef),

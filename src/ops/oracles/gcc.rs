@@ -1,9 +1,10 @@
 //! The oracle that compiles C with `gcc`, and runs it. A trap of UBSan is UB.
 
+use super::oracle::{Answers, Trial};
 use super::records::{self, Layout};
 use super::row::{Caveat, Row};
 use super::shape::Shape;
-use super::{Answers, Trial, ir, tools};
+use super::{ir, tools};
 use crate::graph::Scalar;
 use enumset::EnumSet;
 use std::fmt::Write;

@@ -3,8 +3,8 @@
 //! The encoding must allow the oracle's result. Unless the row says so it must allow no other, but for another NaN.
 
 use super::inputs::Input;
+use super::oracle::{Answer, Seen, Trial};
 use super::row::{Caveat, Output, Row};
-use super::{Answer, Seen, Trial};
 use crate::bits::Bits;
 use crate::encode::{self, Side};
 use crate::graph::Target;

@@ -1,9 +1,10 @@
 //! The oracle that compiles LLVM IR for the host, and runs it.
 
 use super::ir::{self, Body};
+use super::oracle::{Answers, Trial};
 use super::records::{self, Layout};
 use super::row::{Caveat, Row};
-use super::{Answers, Trial, tools};
+use super::tools;
 use enumset::EnumSet;
 use std::fmt::Write;
 
@@ -62,14 +63,16 @@ fn instructions(row: &Row) -> String {
         }
         body.line(&format!("%{} = {} {exact} {bits} to {}", ir::operand_name(at), ir::casts(shape)[0], shape.ty()));
     }
-    let (mut caveats, mut is_ub) = ("0".to_string(), "false".to_string());
+    let mut caveats = "0".to_string();
     for caveat in EnumSet::<Caveat>::all().iter().filter(|&it| row.caveats.iter().any(|(own, _)| *own == it)) {
         let holds = body.condition(caveat);
         let bit = body.value(&format!("select i1 {holds}, i8 {}, i8 0", EnumSet::only(caveat).as_u8()));
         caveats = body.value(&format!("or i8 {caveats}, {bit}"));
-        is_ub = if caveat == Caveat::Ub { holds } else { is_ub };
     }
-    body.line(&format!("store i8 {caveats}, ptr %out\nbr i1 {is_ub}, label %done, label %run\nrun:"));
+    // Where there is no value to compare, the code might trap.
+    let no_value = body.value(&format!("and i8 {caveats}, {}", (Caveat::Ub | Caveat::Poison).as_u8()));
+    let has_value = body.value(&format!("icmp eq i8 {no_value}, 0"));
+    body.line(&format!("store i8 {caveats}, ptr %out\nbr i1 {has_value}, label %run, label %done\nrun:"));
     for (mut bits, (offset, shape)) in body.results().into_iter().zip(Layout::of_results(row).fields) {
         let (stored, exact) = (ir::integers(shape, 8 * shape.lane_bytes() as u32), ir::integers(shape, shape.width()));
         if stored != exact {

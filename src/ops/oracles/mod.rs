@@ -8,104 +8,88 @@ mod inputs;
 mod ir;
 mod judge;
 mod lli;
+mod oracle;
 mod records;
 mod row;
 mod shape;
 mod table;
 mod tools;
+mod wrong;
 
-use crate::graph::Target;
 use assembly::Machine;
-use enumset::EnumSet;
-use inputs::{Effort, Input};
-use row::{Caveat, Row, Tool};
-
-/// A row, and the inputs to try it on.
-struct Trial {
-    row: Row,
-    inputs: Vec<Input>,
-}
-
-/// What an oracle makes of one input.
-struct Answer {
-    /// The row's caveats that hold, or none if a poison operand leaves that open.
-    caveats: Option<EnumSet<Caveat>>,
-    /// The lanes of all results.
-    lanes: Vec<Seen>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Seen {
-    Bits(u128),
-    Undef,
-    Poison,
-}
-
-/// For each trial, the answer to each input. Only the folder may have none.
-type Answers = Vec<Vec<Option<Answer>>>;
-
-const LLVM_TABLES: &[&str] = &["llvm", "isd", "gyre", "avx512"];
-const OTHER_TABLES: &[&str] = &["big-endian", "gimple", "x86", "aarch64", "riscv"];
+use inputs::Effort;
+use oracle::Oracle;
+use std::collections::BTreeSet;
 
 #[test]
 fn lli_agrees() {
-    compare(LLVM_TABLES, Tool::Runner, Target::default(), lli::answers);
+    assert_agrees(Oracle::Lli);
 }
 
 #[test]
 fn the_constant_folder_agrees() {
-    compare(LLVM_TABLES, Tool::Folder, Target::default(), |trials| folder::answers(trials, "e"));
+    assert_agrees(Oracle::Folder);
 }
 
 #[test]
 fn the_constant_folder_agrees_on_a_big_endian_target() {
-    let target = Target { big_endian: true, ..Target::default() };
-    compare(&["big-endian"], Tool::Folder, target, |trials| folder::answers(trials, "E"));
+    assert_agrees(Oracle::BigEndianFolder);
 }
 
 #[test]
 fn gcc_agrees() {
-    compare(&["gimple"], Tool::Runner, Target::default(), gcc::answers);
+    assert_agrees(Oracle::Gcc);
 }
 
 #[test]
 fn x86_agrees() {
-    compare(&["x86"], Tool::Runner, Target::default(), |trials| Machine::X86.answers(trials));
+    assert_agrees(Oracle::Machine(Machine::X86));
 }
 
 #[test]
 fn aarch64_agrees() {
-    compare(&["aarch64"], Tool::Runner, Target::default(), |trials| Machine::AArch64.answers(trials));
+    assert_agrees(Oracle::Machine(Machine::AArch64));
 }
 
 #[test]
 fn riscv_agrees() {
-    compare(&["riscv"], Tool::Runner, Target::default(), |trials| Machine::RiscV.answers(trials));
+    assert_agrees(Oracle::Machine(Machine::RiscV));
 }
 
-fn compare(tables: &[&str], tool: Tool, target: Target, oracle: impl Fn(&[Trial]) -> Answers) {
+fn assert_agrees(oracle: Oracle) {
+    // Bounds the size of a program, and the memory that its inputs take.
+    const BATCH_INPUTS: usize = 200_000;
+    let wanted = std::env::var("REFINES_ORACLE_ROWS").unwrap_or_default();
     for mut effort in Effort::rounds() {
-        let rows: Vec<_> = tables.iter().flat_map(|name| Row::all_in(name, &mut effort)).collect();
-        let rows = rows.into_iter().filter(|row| row.only.is_none_or(|only| only == tool));
-        let trials: Vec<_> = rows.map(|row| Trial { inputs: effort.inputs(&row, tool), row }).collect();
-        let answers = oracle(&trials);
-        let mut faults = Vec::new();
-        for (trial, answers) in trials.iter().zip(&answers) {
-            let fault = match answers.iter().any(Option::is_some) {
-                false if trial.row.only.is_some() => Some("the oracle never answers".into()),
-                _ => judge::first_disagreement(trial, answers, target),
-            };
-            faults.extend(fault.map(|fault| (&trial.row.place, format!("{}\n    {fault}", trial.row.text))));
+        let mut rows = oracle.rows(&mut effort);
+        rows.retain(|row| row.name.contains(&wanted) || row.place.contains(&wanted));
+        let mut trials = rows.into_iter().map(|row| oracle.trial(row, &mut effort)).peekable();
+        let (mut faults, mut operations, mut rows, mut inputs) = (Vec::new(), BTreeSet::new(), 0, 0);
+        while trials.peek().is_some() {
+            let (mut batch, mut size) = (Vec::new(), 0);
+            while let Some(trial) = trials.next_if(|_| size < BATCH_INPUTS) {
+                size += trial.inputs.len();
+                batch.push(trial);
+            }
+            for (trial, answers) in batch.iter().zip(oracle.answers(&batch)) {
+                let (row, answered) = (&trial.row, answers.iter().flatten().count());
+                let fault = match answered {
+                    0 if row.only.is_some() || oracle != Oracle::Folder => Some("the oracle never answers".into()),
+                    // `lli` answers it.
+                    0 => continue,
+                    _ => judge::first_disagreement(trial, &answers, oracle.target()),
+                };
+                faults.extend(fault.map(|fault| (row.place.clone(), format!("{}\n    {fault}", row.text))));
+                operations.insert(row.definition.name);
+                (rows, inputs) = (rows + 1, inputs + answered);
+            }
         }
         let count = faults.len();
-        faults.dedup_by_key(|(place, _)| *place);
-        let faults: Vec<_> = faults.iter().map(|(place, fault)| format!("{place}: {fault}")).collect();
-        assert!(count == 0, "{count} rows disagree; the first of each line:\n{}", faults.join("\n"));
-        let answered = trials.iter().zip(&answers).filter(|(_, answers)| answers.iter().any(Option::is_some));
-        let rows: Vec<_> = answered.map(|(trial, _)| &trial.row).collect();
-        let operations: std::collections::BTreeSet<_> = rows.iter().map(|row| row.definition.name).collect();
-        let inputs = answers.iter().flatten().flatten().count();
-        assert!(inputs > 0, "nothing was compared");
-        println!("{tables:?}, {tool:?}: {} operations, {} rows, {inputs} inputs", operations.len(), rows.len());
+        faults.sort_by(|a, b| a.0.cmp(&b.0));
+        let of_line = faults.chunk_by(|a, b| a.0 == b.0).flat_map(|line| line.iter().take(3));
+        let shown: Vec<_> = of_line.map(|(place, fault)| format!("{place}: {fault}")).collect();
+        assert!(count == 0, "{count} rows disagree; up to three of each line:\n{}", shown.join("\n"));
+        assert!(inputs > 0 || !wanted.is_empty(), "nothing was compared");
+        println!("{oracle:?}: {} operations, {rows} rows, {inputs} inputs", operations.len());
     }
 }

@@ -2,9 +2,10 @@
 //!
 //! An input's record has the lanes of the operands. An answer's has a byte of caveats, then the lanes of the results.
 
+use super::oracle::{Answer, Answers, Seen, Trial};
 use super::row::Row;
 use super::shape::Shape;
-use super::{Answer, Answers, Seen, Trial, tools};
+use super::tools;
 use enumset::EnumSet;
 use std::path::Path;
 use std::process::Command;

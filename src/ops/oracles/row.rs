@@ -11,6 +11,8 @@ use std::ops::RangeInclusive;
 pub struct Row {
     pub place: String,
     pub text: String,
+    /// As it is written, which may be an alias.
+    pub name: String,
     pub definition: &'static Definition,
     pub flags: Vec<String>,
     pub numbers: Vec<i128>,
@@ -51,9 +53,9 @@ pub enum Tool {
 }
 
 impl Row {
-    pub fn all_in(table: &str, effort: &mut Effort) -> Vec<Self> {
+    pub fn all_in(folder: &str, effort: &mut Effort) -> Vec<Self> {
         let parse = |line| Self::parse(line).unwrap_or_else(|| panic!("{}: cannot read {}", line.place, line.text));
-        table::lines(table, effort).iter().map(parse).collect()
+        table::lines(folder, effort).iter().map(parse).collect()
     }
 
     fn parse(line: &Line) -> Option<Self> {
@@ -61,10 +63,12 @@ impl Row {
         let (operands, rest) = rest.split_once(") ->")?;
         let (results, rest) = rest.split_once(':')?;
         let (mut words, mut clauses) = (head.split_whitespace(), rest.split(" -- "));
+        let name = words.next()?;
         let mut row = Self {
             place: line.place.clone(),
             text: line.text.clone(),
-            definition: Library::get().operation(words.next()?)?,
+            name: name.into(),
+            definition: Library::get().operation(name)?,
             flags: words.map(Into::into).collect(),
             numbers: Vec::new(),
             operands: Vec::new(),

@@ -17,16 +17,24 @@ pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("cases/oracles")
 }
 
+/// Of all the tables in this folder of `cases/oracles/`.
 pub fn lines(name: &str, effort: &mut Effort) -> Vec<Line> {
-    let text = std::fs::read_to_string(folder().join(format!("{name}.rows"))).unwrap();
+    let files = std::fs::read_dir(folder().join(name)).unwrap().map(|entry| entry.unwrap().file_name());
+    let mut tables: Vec<_> = files.map(|file| format!("{name}/{}", file.display())).collect();
+    tables.sort();
+    tables.iter().flat_map(|table| unroll(&written(table), Variables::new(), effort)).collect()
+}
+
+fn written(name: &str) -> Vec<Line> {
+    let text = std::fs::read_to_string(folder().join(name)).unwrap();
     let mut written: Vec<Line> = Vec::new();
     for (at, text) in text.lines().enumerate().filter(|(_, it)| !it.is_empty() && !it.trim_start().starts_with(';')) {
         match written.last_mut() {
             Some(last) if let Some(start) = last.text.strip_suffix('\\') => last.text = [start, text.trim()].concat(),
-            _ => written.push(Line { place: format!("cases/oracles/{name}.rows:{}", at + 1), text: text.into() }),
+            _ => written.push(Line { place: format!("cases/oracles/{name}:{}", at + 1), text: text.into() }),
         }
     }
-    unroll(&written, Variables::new(), effort)
+    written
 }
 
 /// Replaces each `$NAME` or `${NAME}` that `value` knows.
@@ -43,8 +51,7 @@ fn unroll(mut lines: &[Line], mut variables: Variables, effort: &mut Effort) -> 
         let (body, after) = rest.split_at(rest.iter().take_while(|it| indentation(it) > indentation(line)).count());
         let text = substitute(line.text.trim(), |name| Some(variables.iter().rfind(|it| it.0 == name)?.1.clone()));
         if let Some(loops) = text.strip_prefix("for ") {
-            let loops: Vec<_> = loops.split("; ").collect();
-            let settings = loops.iter().fold(vec![variables.clone()], |outers, head| {
+            let settings = loops.split("; ").fold(vec![variables.clone()], |outers, head| {
                 let nest =
                     |outer: Variables| turns(head, effort).into_iter().map(move |own| [&outer, &own[..]].concat());
                 outers.into_iter().flat_map(nest).collect()
@@ -66,10 +73,10 @@ fn unroll(mut lines: &[Line], mut variables: Variables, effort: &mut Effort) -> 
 fn turns(head: &str, effort: &mut Effort) -> Vec<Variables> {
     let (names, words) = head.split_once(" in ").unwrap_or_else(|| panic!("`for {head}` lacks `in`"));
     let words = words.split(' ').flat_map(|word| match word.split_once("..") {
-        Some((low, high)) => {
-            effort.numbers(low.parse().unwrap()..=high.parse().unwrap()).iter().map(u32::to_string).collect()
+        Some((low, high)) if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) => {
+            effort.numbers(low..=high).iter().map(u32::to_string).collect()
         }
-        None => vec![word.to_string()],
+        _ => vec![word.to_string()],
     });
     let bind = |word: String| {
         let values = word.split(',').chain(word.rsplit(',').take(1).cycle());

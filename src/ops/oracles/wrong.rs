@@ -1,0 +1,39 @@
+//! Shows that the comparison can fail, by putting the definitions of `cases/oracles/wrong.ops` in place of the real ones.
+
+use super::inputs::Effort;
+use super::oracle::Oracle;
+use super::row::Row;
+use super::{judge, table};
+use crate::ops::Definition;
+use crate::sexp::Sexp;
+use std::collections::BTreeSet;
+
+#[test]
+fn wrong_definitions_are_caught() {
+    let wrong = &*definitions().leak();
+    let mut missed: BTreeSet<_> = wrong.iter().map(|it| it.name).collect();
+    assert_eq!(missed.len(), wrong.len(), "an operation is there twice");
+    for oracle in Oracle::ALL {
+        let mut effort = Effort::quick();
+        let replace =
+            |row: Row| Some(Row { definition: wrong.iter().find(|it| it.name == row.definition.name)?, ..row });
+        let rows = oracle.rows(&mut effort).into_iter().filter_map(replace);
+        let trials: Vec<_> = rows.map(|row| oracle.trial(row, &mut effort)).collect();
+        let mut has_caught = false;
+        for (trial, answers) in trials.iter().zip(oracle.answers(&trials)) {
+            if let Some(fault) = judge::first_disagreement(trial, &answers, oracle.target()) {
+                assert!(fault.contains("the oracle gives"), "{}: {fault}", trial.row.text);
+                missed.remove(trial.row.definition.name);
+                has_caught = true;
+            }
+        }
+        assert!(has_caught, "{oracle:?} catches nothing");
+    }
+    assert!(missed.is_empty(), "no oracle catches {missed:?}");
+}
+
+fn definitions() -> Vec<Definition> {
+    let text = &*std::fs::read_to_string(table::folder().join("wrong.ops")).unwrap().leak();
+    let parse = |(at, _)| Sexp::parse(text, at).and_then(|form| Definition::parse(&form)).unwrap();
+    text.match_indices("\n(op ").map(parse).collect()
+}
