@@ -74,7 +74,7 @@ impl Effort {
                     (_, 0) if start >= count => input[start - count + lane].unwrap() ^ self.random.u128(..4) >> 1,
                     // Small as a whole, for a count that spans lanes.
                     (_, 1) if lane > 0 => 0,
-                    (_, 1) => self.random.u128(..=operand.shape.width().into()),
+                    (_, 1) => self.random.u128(..=u128::from(operand.shape.width())),
                     _ => self.lane(operand.shape),
                 };
                 input.push(Some(bits & operand.shape.mask()));
@@ -97,7 +97,7 @@ impl Effort {
                 u128::from(random.bool()) << (width - 1) | power_of_two(format, exponent) | fraction
             }
             (2, _) => (bits >> random.u32(..width)) ^ if random.bool() { u128::MAX } else { 0 },
-            _ if random.bool() => random.u128(..=(2 * width).into()),
+            _ if random.bool() => random.u128(..=u128::from(2 * width)),
             _ => (1u128 << random.u32(..width)).wrapping_add_signed(random.i128(-1..=1)),
         }
     }

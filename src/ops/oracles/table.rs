@@ -30,7 +30,7 @@ fn written(name: &str) -> Vec<Line> {
     let mut written: Vec<Line> = Vec::new();
     for (at, text) in text.lines().enumerate().filter(|(_, it)| !it.is_empty() && !it.trim_start().starts_with(';')) {
         match written.last_mut() {
-            Some(last) if let Some(start) = last.text.strip_suffix('\\') => last.text = [start, text.trim()].concat(),
+            Some(last) if last.text.ends_with('\\') => last.text.replace_range(last.text.len() - 1.., text.trim()),
             _ => written.push(Line { place: format!("cases/oracles/{name}:{}", at + 1), text: text.into() }),
         }
     }
