@@ -1,6 +1,6 @@
 //! Chooses the inputs of a row: all of them if they are few, and otherwise corners and seeded random values.
 
-use super::row::{Operand, Row, Tool};
+use super::row::{Operand, PoisonOperands, Row, Tool};
 use super::shape::Shape;
 use crate::float_format::FloatFormat;
 use crate::graph::Scalar;
@@ -51,7 +51,7 @@ impl Effort {
             inputs.extend((0..drawn).map(|_| self.draw(row)));
             inputs
         });
-        if tool == Tool::Folder && !row.avoids_poison {
+        if tool == Tool::Folder && row.poison_operands != PoisonOperands::Avoided {
             let variable: Vec<_> = (0..lanes.len()).filter(|&at| lanes[at].constant().is_none()).collect();
             for turn in 0..(drawn / 4).min(variable.len() * drawn / 8) {
                 let mut input = self.draw(row);

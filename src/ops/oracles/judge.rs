@@ -4,7 +4,7 @@
 
 use super::inputs::Input;
 use super::oracle::{Answer, Seen, Trial};
-use super::row::{Caveat, Output, Row};
+use super::row::{Caveat, Output, PoisonOperands, Row};
 use crate::bits::Bits;
 use crate::encode::{self, Side};
 use crate::graph::Target;
@@ -14,11 +14,17 @@ use rustc_hash::FxHashMap;
 /// How many settings of the encoding's choices are tried in search of the oracle's result.
 const ATTEMPTS: u64 = 1000;
 
-pub fn first_disagreement(trial: &Trial, answers: &[Option<Answer>], target: Target) -> Option<String> {
+pub enum Fault {
+    /// The row does not fit the definition.
+    Unencodable(String),
+    Differs(String),
+}
+
+pub fn first_fault(trial: &Trial, answers: &[Option<Answer>], target: Target) -> Option<Fault> {
     let terms = Terms::default();
     let encoding = match Encoding::of(&terms, &trial.row, target) {
         Ok(encoding) => encoding,
-        Err(message) => return Some(message),
+        Err(message) => return Some(Fault::Unencodable(message)),
     };
     trial.inputs.iter().zip(answers).find_map(|(input, answer)| {
         let answer = answer.as_ref()?;
@@ -26,12 +32,16 @@ pub fn first_disagreement(trial: &Trial, answers: &[Option<Answer>], target: Tar
         let input: Vec<_> = input.iter().map(|lane| lane.map_or(Seen::Poison, Seen::Bits)).collect();
         let caveats: Vec<_> = answer.caveats.into_iter().flatten().collect();
         let ours = if ours.is_ub { "UB".into() } else { show(&ours.lanes) };
-        Some(format!(
-            "on {}, the oracle gives {} {caveats:?} and the encoding {ours}",
-            show(&input),
-            show(&answer.lanes)
-        ))
+        let (input, theirs) = (show(&input), show(&answer.lanes));
+        Some(Fault::Differs(format!("on {input}, the oracle gives {theirs} {caveats:?} and the encoding {ours}")))
     })
+}
+
+impl Fault {
+    pub fn into_message(self) -> String {
+        let (Self::Unencodable(message) | Self::Differs(message)) = self;
+        message
+    }
 }
 
 fn show(lanes: &[Seen]) -> String {
@@ -48,6 +58,7 @@ struct Encoding<'a> {
     lanes: Vec<[usize; 2]>,
     ub: usize,
     has_choices: bool,
+    poison_operands: PoisonOperands,
 }
 
 /// Each with the index of its lane: among the operands, or for a choice among the results.
@@ -98,7 +109,7 @@ impl<'a> Encoding<'a> {
         let position = |term| program.position(term).unwrap();
         let (lanes, ub) = (lanes.iter().map(|lane| lane.map(position)).collect(), position(ub));
         let has_choices = leaves.values().any(|leaf| matches!(leaf, Leaf::Choice(_)));
-        Ok(Self { terms, program, leaves, results, lanes, ub, has_choices })
+        Ok(Self { terms, program, leaves, results, lanes, ub, has_choices, poison_operands: row.poison_operands })
     }
 
     /// An outcome of the encoding that shows it to differ from the oracle.
@@ -129,6 +140,7 @@ impl<'a> Encoding<'a> {
         const GUESSES: [Guess; 4] = [Guess::Low, Guess::High, Guess::Zeros, Guess::Ones];
         let mut unmatched: Vec<_> = (0..self.lanes.len()).collect();
         let is_folded_away = answer.lanes.contains(&Seen::Poison) && input.contains(&None);
+        let may_refine = self.poison_operands == PoisonOperands::Refined && input.contains(&None);
         (0..if self.has_choices { ATTEMPTS } else { 1 }).any(|attempt| {
             let mut random = fastrand::Rng::with_seed(attempt);
             let guess = || GUESSES.get(attempt as usize).copied().unwrap_or_else(|| GUESSES[random.usize(..4)]);
@@ -142,6 +154,7 @@ impl<'a> Encoding<'a> {
                 Some(_) => {}
             }
             unmatched.retain(|&at| match answer.lanes[at] {
+                _ if may_refine && ours.lanes[at] == Seen::Poison => false,
                 Seen::Undef => !self.is_open(input, answer, at),
                 theirs => ours.lanes[at] != theirs,
             });

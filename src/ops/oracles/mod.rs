@@ -8,6 +8,7 @@ mod inputs;
 mod ir;
 mod judge;
 mod lli;
+mod mutants;
 mod oracle;
 mod records;
 mod row;
@@ -18,6 +19,7 @@ mod wrong;
 
 use assembly::Machine;
 use inputs::Effort;
+use judge::Fault;
 use oracle::Oracle;
 use std::collections::BTreeSet;
 
@@ -77,7 +79,7 @@ fn assert_agrees(oracle: Oracle) {
                     0 if row.only.is_some() || oracle != Oracle::Folder => Some("the oracle never answers".into()),
                     // `lli` answers it.
                     0 => continue,
-                    _ => judge::first_disagreement(trial, &answers, oracle.target()),
+                    _ => judge::first_fault(trial, &answers, oracle.target()).map(Fault::into_message),
                 };
                 faults.extend(fault.map(|fault| (row.place.clone(), format!("{}\n    {fault}", row.text))));
                 operations.insert(row.definition.name);

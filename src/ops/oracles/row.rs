@@ -22,8 +22,17 @@ pub struct Row {
     /// Each with the code of its condition, if it does not always hold.
     pub caveats: Vec<(Caveat, Option<String>)>,
     pub only: Option<Tool>,
-    /// The folder gets no poison operands, because the code does not treat them as the operation does.
-    pub avoids_poison: bool,
+    pub poison_operands: PoisonOperands,
+}
+
+/// What the folder's answer to a poison operand is worth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PoisonOperands {
+    Exact,
+    /// It may give a value where the result is poison, as any optimisation may.
+    Refined,
+    /// The code does not treat them as the operation does.
+    Avoided,
 }
 
 pub struct Operand {
@@ -76,7 +85,7 @@ impl Row {
             code: clauses.next()?.trim().into(),
             caveats: Vec::new(),
             only: None,
-            avoids_poison: false,
+            poison_operands: PoisonOperands::Exact,
         };
         for word in operands.split_whitespace() {
             match number(word) {
@@ -92,7 +101,8 @@ impl Row {
                 "loose" => row.caveats.push((Caveat::Loose, condition)),
                 "only run" => row.only = Some(Tool::Runner),
                 "only fold" => row.only = Some(Tool::Folder),
-                "no poison operands" => row.avoids_poison = true,
+                "no poison operands" => row.poison_operands = PoisonOperands::Avoided,
+                "may refine poison" => row.poison_operands = PoisonOperands::Refined,
                 _ => return None,
             }
         }

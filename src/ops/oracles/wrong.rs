@@ -1,9 +1,10 @@
 //! Shows that the comparison can fail, by putting the definitions of `cases/oracles/wrong.ops` in place of the real ones.
 
 use super::inputs::Effort;
+use super::judge::{self, Fault};
 use super::oracle::Oracle;
 use super::row::Row;
-use super::{judge, table};
+use super::table;
 use crate::ops::Definition;
 use crate::sexp::Sexp;
 use std::collections::BTreeSet;
@@ -21,8 +22,7 @@ fn wrong_definitions_are_caught() {
         let trials: Vec<_> = rows.map(|row| oracle.trial(row, &mut effort)).collect();
         let mut has_caught = false;
         for (trial, answers) in trials.iter().zip(oracle.answers(&trials)) {
-            if let Some(fault) = judge::first_disagreement(trial, &answers, oracle.target()) {
-                assert!(fault.contains("the oracle gives"), "{}: {fault}", trial.row.text);
+            if let Some(Fault::Differs(_)) = judge::first_fault(trial, &answers, oracle.target()) {
                 missed.remove(trial.row.definition.name);
                 has_caught = true;
             }
