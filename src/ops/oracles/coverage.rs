@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 #[test]
 fn what_has_no_oracle_is_listed_with_its_reason() {
     let mut covered = BTreeSet::new();
-    for row in Oracle::ALL.iter().flat_map(|oracle| oracle.rows(&mut Effort::quick())) {
+    for row in Oracle::ALL.iter().flat_map(|oracle| oracle.rows(Effort::QUICK)) {
         covered.extend([row.definition.name.to_string(), row.name.clone()]);
         covered.extend(row.flags.iter().map(|flag| format!("{} {flag}", row.definition.name)));
     }

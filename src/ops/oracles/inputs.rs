@@ -11,31 +11,33 @@ use std::ops::RangeInclusive;
 pub type Input = Vec<Option<u128>>;
 
 /// One round of comparisons.
+#[derive(Clone, Copy)]
 pub struct Effort {
-    random: Rng,
+    seed: u32,
     is_long: bool,
 }
 
 impl Effort {
-    pub fn quick() -> Self {
-        Self { random: Rng::with_seed(0), is_long: false }
-    }
+    pub const QUICK: Self = Self { seed: 0, is_long: false };
 
     pub fn rounds() -> Vec<Self> {
-        let Ok(count) = std::env::var("REFINES_ORACLE_ROUNDS") else { return vec![Self::quick()] };
-        let count: std::num::NonZeroU64 = count.parse().expect("REFINES_ORACLE_ROUNDS is a positive number");
-        (1..=count.get()).map(|seed| Self { random: Rng::with_seed(seed), is_long: true }).collect()
+        let Ok(count) = std::env::var("REFINES_ORACLE_ROUNDS") else { return vec![Self::QUICK] };
+        let count: std::num::NonZeroU32 = count.parse().expect("REFINES_ORACLE_ROUNDS is a positive number");
+        (1..=count.get()).map(|seed| Self { seed, is_long: true }).collect()
     }
 
     /// The immediates to try. Up to 16 are likely to be codes that each mean something else.
-    pub fn numbers(&mut self, range: RangeInclusive<u32>) -> Vec<u32> {
+    pub fn numbers(self, range: RangeInclusive<u32>) -> Vec<u32> {
         if self.is_long || range.clone().count() <= 16 {
             return range.collect();
         }
-        [*range.start(), *range.end()].into_iter().chain((0..6).map(|_| self.random.u32(range.clone()))).collect()
+        let mut random = Rng::with_seed(self.seed.into());
+        [*range.start(), *range.end()].into_iter().chain((0..6).map(|_| random.u32(range.clone()))).collect()
     }
 
-    pub fn inputs(&mut self, row: &Row, tool: Tool) -> Vec<Input> {
+    /// They depend on no other row, so a failure repeats when its row is run alone.
+    pub fn inputs(self, row: &Row, tool: Tool) -> Vec<Input> {
+        let random = &mut Rng::with_seed(u64::from(self.seed) << 32 | u64::from(crc32fast::hash(row.text.as_bytes())));
         // The folder is far slower for each input.
         let (exhaustive, drawn) = match (tool, self.is_long) {
             (Tool::Runner, false) => (1 << 12, 100),
@@ -48,58 +50,58 @@ impl Effort {
             let corners =
                 lanes.iter().map(|it| if it.range.is_some() { every_value(it) } else { Some(corners(it.shape)) });
             let mut inputs = product(corners, exhaustive).unwrap_or_default();
-            inputs.extend((0..drawn).map(|_| self.draw(row)));
+            inputs.extend((0..drawn).map(|_| draw(row, random)));
             inputs
         });
         if tool == Tool::Folder && row.poison_operands != PoisonOperands::Avoided {
             let variable: Vec<_> = (0..lanes.len()).filter(|&at| lanes[at].constant().is_none()).collect();
             for turn in 0..(drawn / 4).min(variable.len() * drawn / 8) {
-                let mut input = self.draw(row);
-                let at = if variable.len() <= 4 { turn % variable.len() } else { self.random.usize(..variable.len()) };
+                let mut input = draw(row, random);
+                let at = if variable.len() <= 4 { turn % variable.len() } else { random.usize(..variable.len()) };
                 input[variable[at]] = None;
                 inputs.push(input);
             }
         }
         inputs
     }
+}
 
-    fn draw(&mut self, row: &Row) -> Input {
-        let mut input = Input::new();
-        for operand in &row.operands {
-            let (start, count, style) = (input.len(), operand.shape.lanes(), self.random.u8(..10));
-            for lane in 0..count {
-                let bits = match (&operand.range, style) {
-                    (Some(range), _) => self.random.i128(range.clone()) as u128,
-                    // Near the operand before it, for comparisons and cancellation.
-                    (_, 0) if start >= count => input[start - count + lane].unwrap() ^ self.random.u128(..4) >> 1,
-                    // Small as a whole, for a count that spans lanes.
-                    (_, 1) if lane > 0 => 0,
-                    (_, 1) => self.random.u128(..=u128::from(operand.shape.width())),
-                    _ => self.lane(operand.shape),
-                };
-                input.push(Some(bits & operand.shape.mask()));
-            }
+fn draw(row: &Row, random: &mut Rng) -> Input {
+    let mut input = Input::new();
+    for operand in &row.operands {
+        let (start, count, style) = (input.len(), operand.shape.lanes(), random.u8(..10));
+        for lane in 0..count {
+            let bits = match (&operand.range, style) {
+                (Some(range), _) => random.i128(range.clone()) as u128,
+                // Near the operand before it, for comparisons and cancellation.
+                (_, 0) if start >= count => input[start - count + lane].unwrap() ^ random.u128(..4) >> 1,
+                // Small as a whole, for a count that spans lanes.
+                (_, 1) if lane > 0 => 0,
+                (_, 1) => random.u128(..=u128::from(operand.shape.width())),
+                _ => draw_lane(operand.shape, random),
+            };
+            input.push(Some(bits & operand.shape.mask()));
         }
-        input
     }
+    input
+}
 
-    fn lane(&mut self, shape: Shape) -> u128 {
-        let (random, width) = (&mut self.random, shape.width());
-        let bits = random.u128(..) & shape.mask();
-        match (random.u8(..4), shape.element) {
-            (0, _) => bits,
-            (1, _) => random.choice(corners(shape)).unwrap(),
-            // Near the range of the integers, and often with few digits, so that there are ties.
-            (_, Scalar::Float(format)) => {
-                let (places, dropped) = (format.fraction_bits(), random.u32(..=format.fraction_bits()));
-                let exponent = if random.bool() { random.i32(-2..6) } else { random.i32(-14..66) };
-                let fraction = (bits & ((1 << places) - 1)) >> dropped << dropped;
-                u128::from(random.bool()) << (width - 1) | power_of_two(format, exponent) | fraction
-            }
-            (2, _) => (bits >> random.u32(..width)) ^ if random.bool() { u128::MAX } else { 0 },
-            _ if random.bool() => random.u128(..=u128::from(2 * width)),
-            _ => (1u128 << random.u32(..width)).wrapping_add_signed(random.i128(-1..=1)),
+fn draw_lane(shape: Shape, random: &mut Rng) -> u128 {
+    let width = shape.width();
+    let bits = random.u128(..) & shape.mask();
+    match (random.u8(..4), shape.element) {
+        (0, _) => bits,
+        (1, _) => random.choice(corners(shape)).unwrap(),
+        // Near the range of the integers, and often with few digits, so that there are ties.
+        (_, Scalar::Float(format)) => {
+            let (places, dropped) = (format.fraction_bits(), random.u32(..=format.fraction_bits()));
+            let exponent = if random.bool() { random.i32(-2..6) } else { random.i32(-14..66) };
+            let fraction = (bits & ((1 << places) - 1)) >> dropped << dropped;
+            u128::from(random.bool()) << (width - 1) | power_of_two(format, exponent) | fraction
         }
+        (2, _) => (bits >> random.u32(..width)) ^ if random.bool() { u128::MAX } else { 0 },
+        _ if random.bool() => random.u128(..=u128::from(2 * width)),
+        _ => (1u128 << random.u32(..width)).wrapping_add_signed(random.i128(-1..=1)),
     }
 }
 

@@ -62,10 +62,10 @@ fn assert_agrees(oracle: Oracle) {
     // Bounds the size of a program, and the memory that its inputs take.
     const BATCH_INPUTS: usize = 200_000;
     let wanted = std::env::var("REFINES_ORACLE_ROWS").unwrap_or_default();
-    for mut effort in Effort::rounds() {
-        let mut rows = oracle.rows(&mut effort);
+    for effort in Effort::rounds() {
+        let mut rows = oracle.rows(effort);
         rows.retain(|row| row.name.contains(&wanted) || row.place.contains(&wanted));
-        let mut trials = rows.into_iter().map(|row| oracle.trial(row, &mut effort)).peekable();
+        let mut trials = rows.into_iter().map(|row| oracle.trial(row, effort)).peekable();
         let (mut faults, mut operations, mut rows, mut inputs) = (Vec::new(), BTreeSet::new(), 0, 0);
         while trials.peek().is_some() {
             let (mut batch, mut size) = (Vec::new(), 0);

@@ -13,7 +13,7 @@ const SWAPS: &str = "bvadd,bvsub bvand,bvor bvxor,bvmul bvshl,bvlshr bvashr,bvls
                      +,- and,or fp.lt,fp.eq low-half,high-half zero,ones x,y a,b 0,1 2,3";
 
 /// The rest are mostly equivalent, or about poison in a target's node.
-const LEAST_SHARE_CAUGHT: f64 = 0.85;
+const LEAST_SHARE_CAUGHT: f64 = 0.9;
 
 struct Evidence {
     oracle: Oracle,
@@ -26,8 +26,8 @@ struct Evidence {
 fn most_mutants_are_caught() {
     let mut evidence: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for oracle in Oracle::ALL {
-        let mut effort = Effort::quick();
-        let trials: Vec<_> = oracle.rows(&mut effort).into_iter().map(|row| oracle.trial(row, &mut effort)).collect();
+        let trials: Vec<_> =
+            oracle.rows(Effort::QUICK).into_iter().map(|row| oracle.trial(row, Effort::QUICK)).collect();
         for (answers, trial) in oracle.answers(&trials).into_iter().zip(trials) {
             evidence.entry(trial.row.definition.name).or_default().push(Evidence { oracle, trial, answers });
         }

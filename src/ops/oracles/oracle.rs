@@ -51,7 +51,7 @@ impl Oracle {
         Self::Machine(Machine::RiscV),
     ];
 
-    pub fn rows(self, effort: &mut Effort) -> Vec<Row> {
+    pub fn rows(self, effort: Effort) -> Vec<Row> {
         let tables = match self {
             Self::Lli | Self::Folder => "ir",
             Self::BigEndianFolder => "ir-big-endian",
@@ -67,7 +67,7 @@ impl Oracle {
         rows
     }
 
-    pub fn trial(self, row: Row, effort: &mut Effort) -> Trial {
+    pub fn trial(self, row: Row, effort: Effort) -> Trial {
         Trial { inputs: effort.inputs(&row, self.tool()), row }
     }
 

@@ -62,7 +62,7 @@ pub enum Tool {
 }
 
 impl Row {
-    pub fn all_in(folder: &str, effort: &mut Effort) -> Vec<Self> {
+    pub fn all_in(folder: &str, effort: Effort) -> Vec<Self> {
         let parse = |line| Self::parse(line).unwrap_or_else(|| panic!("{}: cannot read {}", line.place, line.text));
         table::lines(folder, effort).iter().map(parse).collect()
     }

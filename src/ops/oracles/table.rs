@@ -18,7 +18,7 @@ pub fn folder() -> PathBuf {
 }
 
 /// Of all the tables in this folder of `cases/oracles/`.
-pub fn lines(name: &str, effort: &mut Effort) -> Vec<Line> {
+pub fn lines(name: &str, effort: Effort) -> Vec<Line> {
     let files = std::fs::read_dir(folder().join(name)).unwrap().map(|entry| entry.unwrap().file_name());
     let mut tables: Vec<_> = files.map(|file| format!("{name}/{}", file.display())).collect();
     tables.sort();
@@ -44,7 +44,7 @@ pub fn substitute(text: &str, value: impl Fn(&str) -> Option<String>) -> String 
     VARIABLE.replace_all(text, |found: &Captures| name(found).unwrap_or_else(|| found[0].into())).into()
 }
 
-fn unroll(mut lines: &[Line], mut variables: Variables, effort: &mut Effort) -> Vec<Line> {
+fn unroll(mut lines: &[Line], mut variables: Variables, effort: Effort) -> Vec<Line> {
     let indentation = |line: &Line| line.text.len() - line.text.trim_start().len();
     let mut rows = Vec::new();
     while let Some((line, rest)) = lines.split_first() {
@@ -70,7 +70,7 @@ fn unroll(mut lines: &[Line], mut variables: Variables, effort: &mut Effort) -> 
 }
 
 /// What `NAME,NAME in VALUE,VALUE ...` binds on each turn. Names past the values of a turn get the last of them.
-fn turns(head: &str, effort: &mut Effort) -> Vec<Variables> {
+fn turns(head: &str, effort: Effort) -> Vec<Variables> {
     let (names, words) = head.split_once(" in ").unwrap_or_else(|| panic!("`for {head}` lacks `in`"));
     let words = words.split(' ').flat_map(|word| match word.split_once("..") {
         Some((low, high)) if let (Ok(low), Ok(high)) = (low.parse(), high.parse()) => {

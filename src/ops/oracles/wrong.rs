@@ -15,11 +15,10 @@ fn wrong_definitions_are_caught() {
     let mut missed: BTreeSet<_> = wrong.iter().map(|it| it.name).collect();
     assert_eq!(missed.len(), wrong.len(), "an operation is there twice");
     for oracle in Oracle::ALL {
-        let mut effort = Effort::quick();
         let replace =
             |row: Row| Some(Row { definition: wrong.iter().find(|it| it.name == row.definition.name)?, ..row });
-        let rows = oracle.rows(&mut effort).into_iter().filter_map(replace);
-        let trials: Vec<_> = rows.map(|row| oracle.trial(row, &mut effort)).collect();
+        let rows = oracle.rows(Effort::QUICK).into_iter().filter_map(replace);
+        let trials: Vec<_> = rows.map(|row| oracle.trial(row, Effort::QUICK)).collect();
         let mut has_caught = false;
         for (trial, answers) in trials.iter().zip(oracle.answers(&trials)) {
             if let Some(Fault::Differs(_)) = judge::first_fault(trial, &answers, oracle.target()) {
