@@ -17,7 +17,7 @@ const PASSES: &str = "-passes=instsimplify,instcombine<no-verify-fixpoint>,lower
 /// Each input gets a function, which passes the caveats and the lanes to `@report`.
 pub fn answers(trials: &[Trial], target: Target) -> Answers {
     let byte_order = if target.big_endian { "E" } else { "e" };
-    let mut module = format!("target datalayout = \"{byte_order}\"\ntarget triple = \"x86_64-linux-gnu\"\n");
+    let mut module = format!("target datalayout = \"{byte_order}\"\n{}\n", ir::TRIPLE);
     module += "declare void @report(...)\n@opaque = external global i8\n";
     for (at, trial) in trials.iter().enumerate() {
         let body = instructions(&trial.row);

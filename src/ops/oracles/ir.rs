@@ -6,6 +6,8 @@ use super::table::substitute;
 use crate::graph::{Scalar, Type};
 use std::fmt::Write;
 
+pub const TRIPLE: &str = "target triple = \"x86_64-pc-linux-gnu\"";
+
 /// The instructions of a function whose operands are `%a`, `%b` and so on.
 pub struct Body<'a> {
     row: &'a Row,

@@ -33,7 +33,7 @@ declare i64 @write(i32, ptr, i64)
 
 pub fn answers(trials: &[Trial]) -> Answers {
     let [read, written] = records::sizes(trials);
-    let mut module = format!("{EACH}@in = global [{read} x i8] zeroinitializer\n");
+    let mut module = format!("{}{EACH}@in = global [{read} x i8] zeroinitializer\n", ir::TRIPLE);
     writeln!(module, "@out = global [{written} x i8] zeroinitializer").unwrap();
     let (mut calls, mut from, mut to) = (String::new(), 0, 0);
     for (at, Trial { row, inputs }) in trials.iter().enumerate() {
@@ -48,7 +48,7 @@ pub fn answers(trials: &[Trial]) -> Answers {
     writeln!(module, "call i64 @write(i32 1, ptr @out, i64 {written})\nret i32 0\n}}").unwrap();
     let folder = tempfile::tempdir().unwrap();
     let module = tools::save(folder.path(), "rows.ll", module);
-    // The baseline processor gives the same code on every host.
+    // The same code on every host. Without a triple in the module, `lli` would add the host's features.
     records::exchange(trials, folder.path(), tools::llvm("lli").args(["-O0", "-mcpu=x86-64"]).arg(module))
 }
 

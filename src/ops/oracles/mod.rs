@@ -76,9 +76,9 @@ fn assert_agrees(oracle: Oracle) {
             for (trial, answers) in batch.iter().zip(oracle.answers(&batch)) {
                 let (row, answered) = (&trial.row, answers.iter().flatten().count());
                 let fault = match answered {
-                    0 if row.only.is_some() || oracle != Oracle::Folder => Some("the oracle never answers".into()),
                     // `lli` answers it.
-                    0 => continue,
+                    0 if oracle == Oracle::Folder && row.only.is_none() => continue,
+                    0 => Some("the oracle never answers".into()),
                     _ => judge::first_fault(trial, &answers, oracle.target()).map(Fault::into_message),
                 };
                 faults.extend(fault.map(|fault| (row.place.clone(), format!("{}\n    {fault}", row.text))));
