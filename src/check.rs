@@ -4,12 +4,13 @@ mod rule;
 
 use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
 use crate::graph::{Flow, Graph};
-use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover};
+use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover, Shortcut};
 use crate::read::Content;
 use crate::report::{Finding, Verdict};
 use crate::solver::{Engine, Solver};
 use crate::term::{Model, Terms};
 use crate::witness::{self, Detail, Refutation, Subject, Witness};
+use enumset::EnumSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -41,6 +42,13 @@ pub struct Settings {
     pub undef_inputs: bool,
     /// A fixed bound on the loops of each side.
     pub unroll: Option<[u32; 2]>,
+    pub without: EnumSet<Shortcut>,
+}
+
+impl Settings {
+    fn takes(&self, shortcut: Shortcut) -> bool {
+        !self.without.contains(shortcut)
+    }
 }
 
 /// What is to become of a refutation.
@@ -64,7 +72,9 @@ pub fn check(
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
         Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
         Content::Rule(rule) => rule::check(rule, settings, &mut solver, deadline, telling),
-        Content::Function(variants) if variants.iter().all(prove::are_identical) => {
+        Content::Function(variants)
+            if settings.takes(Shortcut::Identical) && variants.iter().all(prove::are_identical) =>
+        {
             identical(stated_assumptions(&variants[0]))
         }
         Content::Function(variants) => {
@@ -126,8 +136,10 @@ fn check_regions(
     let unknowns = Unknowns::new(&terms);
     let (now, share) = (Instant::now(), CUTTING_SHARES[usize::from(!aligned.is_small())]);
     let deadline = now + deadline.saturating_duration_since(now).mul_f32(share);
-    let proof =
-        aligned.prove(&mut Prover::new(&unknowns, solver, deadline), first_scenario(&unknowns, graphs, settings))?;
+    let proof = aligned.prove(
+        &mut Prover::new(&unknowns, solver, deadline).without(settings.without),
+        first_scenario(&unknowns, graphs, settings),
+    )?;
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
         vacuous: proof.is_vacuous,
@@ -148,11 +160,11 @@ fn check_whole(
     let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
     let mut checker = Checker {
         graphs,
-        prover: Prover::new(&unknowns, solver, deadline),
+        prover: Prover::new(&unknowns, solver, deadline).without(settings.without),
         scenario,
         telling,
         deadline,
-        has_sampled: false,
+        has_sampled: !settings.takes(Shortcut::Simulation),
         has_doubted: false,
     };
     let mut finding = checker.deepen_in_time(unroll.is_none());
@@ -172,7 +184,7 @@ fn check_graphs(
     telling: Telling,
 ) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;
-    let by_regions = (unroll.is_none() && prove::is_worth_cutting(graphs))
+    let by_regions = (unroll.is_none() && settings.takes(Shortcut::Cuts) && prove::is_worth_cutting(graphs))
         .then(|| check_regions(graphs, settings, solver, deadline));
     let mut finding = match by_regions {
         Some(Ok(finding)) => finding,

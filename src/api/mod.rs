@@ -67,7 +67,8 @@ impl Pair {
     /// Decides whether `after` refines `before`, on the calling thread. Several threads may check at once.
     pub fn check(&self, options: &Options) -> Outcome {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
-        let settings = Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None };
+        let settings =
+            Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
         let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
         let telling = Telling { detail: Detail::Explained, on_draft: &|_| () };
         Outcome::new(

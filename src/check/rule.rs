@@ -3,7 +3,7 @@
 use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_assumptions, unknown};
 use crate::encode::{Problem, Scenario, Unknowns};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
-use crate::prove::{self, Answer, Effort, Prover};
+use crate::prove::{self, Answer, Effort, Prover, Shortcut};
 use crate::read::{Instance, Rule};
 use crate::report::{Coverage, Finding, Verdict};
 use crate::solver::Solver;
@@ -35,7 +35,9 @@ pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: In
     let (mut weakest, mut assumptions) = (None::<(Finding, &Instance)>, Vec::new());
     let mut bases = Vec::<&[Graph; 2]>::new();
     for (at, (instance, graphs)) in rule.instances.iter().zip(&rule.graphs).enumerate() {
-        if bases.iter().rev().take(MAX_BASES).any(|base| prove::carries_over(base, graphs)) {
+        if settings.takes(Shortcut::Columns)
+            && bases.iter().rev().take(MAX_BASES).any(|base| prove::carries_over(base, graphs))
+        {
             proved.push(&instance.sizes.0);
             continue;
         }
@@ -136,7 +138,7 @@ fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: In
     }
     let (terms, graphs) = (Terms::default(), [graph.clone(), graph.clone()]);
     let unknowns = Unknowns::new(&terms);
-    let mut prover = Prover::new(&unknowns, solver, deadline);
+    let mut prover = Prover::new(&unknowns, solver, deadline).without(settings.without);
     let why = |cause| unknown(cause).reason.unwrap_or_default();
     for bound in BOUNDS {
         let first = first_scenario(&unknowns, &graphs, settings);

@@ -2,6 +2,7 @@
 
 use super::{delivery, one_pair};
 use crate::check::Settings;
+use crate::prove::Shortcut;
 use crate::read::{self, Release, Triple};
 use crate::report::Shard;
 use crate::run::workers::Limits;
@@ -167,6 +168,9 @@ pub struct Options {
     /// The same as --timeout, in milliseconds
     #[arg(long, value_name = "MILLISECONDS", value_parser = |text: &str| duration(text, 0.001))]
     smt_to: Option<Duration>,
+    /// For testing the prover: leave these steps out
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', hide = true)]
+    without: Vec<Shortcut>,
 }
 
 pub fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {
@@ -224,6 +228,7 @@ impl Options {
                 .or(self.src_unroll)
                 .or(self.tgt_unroll)
                 .map(|any| [self.src_unroll.unwrap_or(any), self.tgt_unroll.unwrap_or(any)]),
+            without: self.without.iter().copied().collect(),
         }
     }
 

@@ -56,6 +56,11 @@ impl<'a> Guesser<'a> {
         self.unknowns.freedom(a).settled == self.unknowns.freedom(b).settled
     }
 
+    /// The guess that takes nothing from `after`.
+    pub fn settled(&self) -> Guess {
+        self.open.iter().map(|&variable| (variable, self.unknowns.freedom(variable).settled)).collect()
+    }
+
     /// Each variable follows the one at the same place in a term of the same shape, or else a related one.
     pub fn by_structure(&self) -> Guess {
         let shapes = self.shapes();

@@ -5,7 +5,7 @@
 
 use super::guess::{Guess, Guesser};
 use super::simulate::Sampler;
-use super::{Answer, Cause, Effort, Method, Prover};
+use super::{Answer, Cause, Effort, Method, Prover, Shortcut};
 use crate::bits::Bits;
 use crate::encode::{Obligation, Side};
 use crate::term::smtlib::Script;
@@ -31,11 +31,16 @@ impl Prover<'_> {
         let wishes = group.iter().flat_map(|obligation| obligation.counterparts.iter().copied());
         let mut guesser =
             Guesser::new(self.unknowns, question, wishes.chain([[question, terms.bool(false)]]).collect());
-        let mut guesses = vec![guesser.by_structure()];
+        let mut guesses = vec![if self.takes(Shortcut::Guessing) { guesser.by_structure() } else { guesser.settled() }];
         let mut trial = None;
         let follows_undef =
             terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.picks());
-        for rounds in 0..if effort == Effort::Full { 24 } else { 8 } {
+        let most_rounds = match effort {
+            _ if !self.takes(Shortcut::Instantiation) => 0,
+            Effort::Full => 24,
+            _ => 8,
+        };
+        for rounds in 0..most_rounds {
             let answer = match &guesses[..] {
                 [only] => {
                     let mut substitution = substitution(only);
@@ -56,7 +61,8 @@ impl Prover<'_> {
             }
             let trial = trial.get_or_insert_with(|| Trial::new(self, question, &guesser));
             trial.samples.insert(0, (model.clone(), FxHashMap::default()));
-            let repaired = match trial.repair(&mut guesser, &guesses) {
+            let varied = if self.takes(Shortcut::Guessing) { trial.repair(&mut guesser, &guesses) } else { None };
+            let repaired = match varied {
                 Some(guess) => guess,
                 None if self.cannot_refute && rounds > 0 => return Answer::Found(model, method),
                 None => match self.escape(question, &model, effort) {

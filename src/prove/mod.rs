@@ -16,6 +16,7 @@ mod instantiate;
 mod propagate;
 mod quotients;
 mod satisfy;
+mod shortcut;
 mod simulate;
 #[cfg(test)]
 mod testing;
@@ -24,10 +25,12 @@ pub use columns::carries_over;
 pub use concrete::run_samples;
 pub use identical::are_identical;
 pub use induction::{Aligned, is_worth_cutting};
+pub use shortcut::Shortcut;
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;
 use crate::term::{Model, TermId, Terms};
+use enumset::EnumSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -87,6 +90,7 @@ pub struct Prover<'a> {
     pub method: Method,
     /// If set, how many more times the solver may be asked.
     pub queries_left: Option<u32>,
+    without: EnumSet<Shortcut>,
 }
 
 impl Effort {
@@ -123,7 +127,16 @@ impl<'a> Prover<'a> {
             brief_work: satisfy::BRIEF_WORK,
             method: Method::Rewriting,
             queries_left: None,
+            without: EnumSet::empty(),
         }
+    }
+
+    pub fn without(self, without: EnumSet<Shortcut>) -> Self {
+        Self { without, ..self }
+    }
+
+    pub fn takes(&self, shortcut: Shortcut) -> bool {
+        !self.without.contains(shortcut)
     }
 
     /// Looks for inputs and choices of `after` that break an obligation whatever `before` chooses.

@@ -1,6 +1,6 @@
 //! Decides a question without quantifiers, by ever costlier means.
 
-use super::{Answer, Cause, Effort, Method, Prover, algebra, extrema, propagate, simulate};
+use super::{Answer, Cause, Effort, Method, Prover, Shortcut, algebra, extrema, propagate, simulate};
 use crate::solver::{Limit, Reply};
 use crate::term::smtlib::Script;
 use crate::term::{Model, Op, Program, TermId, Terms, Usual};
@@ -15,7 +15,8 @@ impl Prover<'_> {
     /// Looks for values of all symbols that make `goal` true.
     pub fn satisfy(&mut self, goal: TermId, effort: Effort) -> Answer {
         self.remembered(goal, effort, |this, _| {
-            let (simpler, definitions) = propagate::simplify(this.terms, extrema::sort(this.terms, goal));
+            let sorted = if this.takes(Shortcut::Extrema) { extrema::sort(this.terms, goal) } else { goal };
+            let (simpler, definitions) = this.propagated(sorted);
             match this.decide(simpler, effort) {
                 Answer::Found(mut model, method) => {
                     definitions.complete(this.terms, &mut model);
@@ -27,6 +28,18 @@ impl Prover<'_> {
                 other => other,
             }
         })
+    }
+
+    fn propagated(&self, goal: TermId) -> (TermId, propagate::Definitions) {
+        if self.takes(Shortcut::Propagation) {
+            propagate::simplify(self.terms, goal)
+        } else {
+            (goal, propagate::Definitions::default())
+        }
+    }
+
+    fn multiplied_out(&self, goal: TermId) -> TermId {
+        if self.takes(Shortcut::Algebra) { algebra::simplify(self.terms, goal) } else { goal }
     }
 
     /// `ask` is told the effort that has already failed, if any has.
@@ -54,13 +67,17 @@ impl Prover<'_> {
         self.remembered(goal, effort, |this, tried| {
             if tried.is_none() {
                 let program = Program::new(this.terms, &[goal]);
-                if let Some(model) = simulate::search(this.terms, &program, goal, Effort::NoSolver) {
+                if this.takes(Shortcut::Simulation)
+                    && let Some(model) = simulate::search(this.terms, &program, goal, Effort::NoSolver)
+                {
                     return Answer::Found(model, Method::Simulation);
                 }
-                if this.terms.is_false(propagate::simplify(this.terms, algebra::simplify(this.terms, goal)).0) {
+                if this.terms.is_false(this.propagated(this.multiplied_out(goal)).0) {
                     return Answer::Never;
                 }
-                if let Some(found) = simulate::enumerate(this.terms, &program) {
+                if this.takes(Shortcut::Enumeration)
+                    && let Some(found) = simulate::enumerate(this.terms, &program)
+                {
                     return this.by(
                         Method::Enumeration,
                         found.map_or(Answer::Never, |model| Answer::Found(model, Method::Enumeration)),
@@ -71,15 +88,20 @@ impl Prover<'_> {
                 return Answer::Unknown(Cause::Effort);
             }
             if effort == Effort::Full
+                && this.takes(Shortcut::Simulation)
                 && let Some(model) = simulate::search(this.terms, &Program::new(this.terms, &[goal]), goal, effort)
             {
                 return Answer::Found(model, Method::Simulation);
             }
-            let goal = algebra::simplify(this.terms, goal);
-            if let Some(answer) = this.by_quotients(goal, effort) {
+            let goal = this.multiplied_out(goal);
+            if this.takes(Shortcut::Quotients)
+                && let Some(answer) = this.by_quotients(goal, effort)
+            {
                 return answer;
             }
-            if let Some(answer) = this.abstracted(goal, effort) {
+            if this.takes(Shortcut::Abstraction)
+                && let Some(answer) = this.abstracted(goal, effort)
+            {
                 return answer;
             }
             let answer = this.solve(goal, (effort == Effort::Brief).then_some(this.brief_work));
@@ -104,7 +126,7 @@ impl Prover<'_> {
             others += usize::from(!terms.is_linear(term) || is_inner_slice(terms, term));
         }
         let as_bits = |this: &mut Self, work| this.ask_solver(&Script::new(terms, goal, &[]), work);
-        if sums <= 2 * others || !self.solver.honours_work_limits() {
+        if sums <= 2 * others || !self.takes(Shortcut::Integers) || !self.solver.honours_work_limits() {
             return as_bits(self, work);
         }
         if self.integers_have_failed {

@@ -13,7 +13,7 @@ mod shape;
 mod sketch;
 mod sweep;
 
-use super::{Answer, Cause, Effort, Prover, are_identical};
+use super::{Answer, Cause, Effort, Prover, Shortcut, are_identical};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
 use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
 use align::Alignment;
@@ -86,7 +86,7 @@ impl Aligned {
     /// The error says what could not be shown.
     pub fn prove(&self, prover: &mut Prover, scenario: Scenario) -> Result<Proof, Cause> {
         let has_cycles = !self.alignment.partners.is_empty();
-        if are_identical(&self.graphs) {
+        if prover.takes(Shortcut::Identical) && are_identical(&self.graphs) {
             return Ok(Proof { has_cycles, is_vacuous: false, reads_outside: false });
         }
         let stage = Stage::new(scenario, &self.graphs).map_err(product::cause)?;

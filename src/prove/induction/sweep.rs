@@ -3,7 +3,7 @@
 
 use super::sketch;
 use crate::encode::{Lane, Mediator, Side};
-use crate::prove::{Answer, Effort, Prover};
+use crate::prove::{Answer, Effort, Prover, Shortcut};
 use crate::term::{Substitution, TermId, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, VecDeque};
@@ -101,6 +101,7 @@ impl Mediator for Sweeper<'_, '_> {
         let terms = self.prover.terms;
         if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms())
             || terms.as_const(lane.bits).is_some()
+            || !self.prover.takes(Shortcut::Sweeping)
         {
             return lane;
         }

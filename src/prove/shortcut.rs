@@ -1,0 +1,28 @@
+//! The steps that only save time or reach further. Tests leave each out, to show that no verdict rests on it.
+
+use enumset::EnumSetType;
+
+#[derive(Debug, EnumSetType, clap::ValueEnum)]
+pub enum Shortcut {
+    /// Comparing the graphs without encoding them.
+    Identical,
+    /// Proving region by region, and so by induction.
+    Cuts,
+    /// Merging the values of a region that are proved equal.
+    Sweeping,
+    /// Carrying a rule's proof to greater widths.
+    Columns,
+    Extrema,
+    Propagation,
+    Algebra,
+    Simulation,
+    Enumeration,
+    Quotients,
+    Abstraction,
+    /// Asking about wide sums as integers.
+    Integers,
+    /// Taking the choices of `before` from the terms of `after`, and not only from counterexamples.
+    Guessing,
+    /// All ways to keep the quantifier from the solver.
+    Instantiation,
+}
