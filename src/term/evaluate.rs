@@ -1,5 +1,8 @@
 //! The value of a term under an assignment to its symbols.
 
+#[cfg(test)]
+pub(super) mod tests;
+
 use super::{Args, Op, Substitution, SymbolId, TermId, Terms, Usual, float};
 use crate::bits::Bits;
 use rustc_hash::FxHashMap;

@@ -1,5 +1,7 @@
 //! Each circuit, outline and class against the evaluator, and the evaluator against the host.
 
+mod theory;
+
 use super::fields::{bias, infinity, nan};
 use super::{FloatOp, Mode, lower};
 use crate::bits::Bits;

@@ -1,0 +1,8 @@
+//! Verdicts on seeded random pairs, against oracles that share nothing with the product.
+//! `docs/differential-tests.md` has the method.
+
+mod mutation;
+mod prover;
+#[path = "../support/mod.rs"]
+mod support;
+mod trial;

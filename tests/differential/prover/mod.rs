@@ -1,0 +1,133 @@
+//! The prover against brute force, with its shortcuts on and off.
+
+mod arithmetic;
+mod generate;
+mod interpret;
+mod llvm;
+mod oracle;
+mod peepholes;
+mod rewrite;
+mod rule;
+mod syntax;
+
+use crate::support::Scratch;
+use crate::trial::{self, Finding, Tally, Verdict};
+use fastrand::Rng;
+use generate::Family;
+use oracle::Truth;
+
+/// A seed gives this many pairs, which are checked with all shortcuts and then without some.
+const PAIRS_PER_SEED: usize = 10;
+
+const SHORTCUTS: [&str; 14] = [
+    "identical",
+    "cuts",
+    "sweeping",
+    "columns",
+    "extrema",
+    "propagation",
+    "algebra",
+    "simulation",
+    "enumeration",
+    "quotients",
+    "abstraction",
+    "integers",
+    "guessing",
+    "instantiation",
+];
+
+macro_rules! families {
+    ($($name:ident: $family:ident,)*) => { $(#[test] fn $name() { compare(Family::$family) })* };
+}
+
+families! {
+    values: Values,
+    wide_values: WideValues,
+    branches: Branches,
+    memory: Memory,
+    loops: Loops,
+    loops_over_memory: LoopsOverMemory,
+    long_functions: Long,
+    bitwise_rules: BitwiseRules,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Rewrite {
+    Right,
+    Wrong,
+}
+
+struct Case {
+    text: String,
+    truth: Truth,
+}
+
+fn cases(family: Family, seed: u64) -> Vec<Case> {
+    let mut random = Rng::with_seed(seed << 8 | family as u64);
+    let pairs = std::iter::repeat_with(|| rewrite::pair(family, random.fork()));
+    let decided = pairs.filter_map(|pair| oracle::decide(&pair).map(|truth| (pair, truth)));
+    // Anything refines a function that always has UB, so few of those are kept.
+    let telling = decided.enumerate().filter(|(at, (_, truth))| truth.can_run || at % 8 == 0).map(|(_, case)| case);
+    let print = if family == Family::BitwiseRules { rule::pair } else { llvm::pair };
+    telling.take(PAIRS_PER_SEED).enumerate().map(|(at, (pair, truth))| Case { text: print(&pair, at), truth }).collect()
+}
+
+/// Each shortcut in turn. Pairs this small seldom get past enumeration and simulation, so those often go too.
+fn left_out(family: Family, seed: u64) -> String {
+    let (count, turn) = (SHORTCUTS.len() as u64, seed + family as u64);
+    let mut names = vec![SHORTCUTS[(turn % count) as usize]];
+    match (turn + turn / count) % 5 {
+        0 => {}
+        1 => names.push("enumeration"),
+        2 | 3 => names.extend(["simulation", "enumeration"]),
+        _ => {
+            let mut random = Rng::with_seed(seed);
+            names.extend(SHORTCUTS.iter().filter(|_| random.bool()));
+        }
+    }
+    names.join(",")
+}
+
+fn agrees(finding: &Finding, truth: &Truth) -> bool {
+    let trips = truth.counterexample.as_ref().map(|found| found.trips);
+    match finding.verdict {
+        Verdict::Proved => trips.is_none() && !(finding.vacuous && truth.can_run),
+        Verdict::Bounded => trips.is_none_or(|trips| trips > finding.bound.unwrap() as usize),
+        Verdict::Refuted => trips.is_some(),
+        Verdict::Unknown => true,
+        Verdict::Unsupported => false,
+    }
+}
+
+fn compare(family: Family) {
+    let (file, prelude) =
+        if family == Family::BitwiseRules { ("f.graph", String::new()) } else { ("f.ll", llvm::prelude()) };
+    let (mut tallies, mut faults) = ([Tally::new(), Tally::new()], 0);
+    for seed in trial::seeds(SHORTCUTS.len() as u64) {
+        let (cases, left_out) = (cases(family, seed), left_out(family, seed));
+        let text = cases.iter().fold(prelude.clone(), |text, case| text + &case.text);
+        let scratch = Scratch::with(&[(file, &text)]);
+        for (tally, arguments) in tallies.iter_mut().zip([&[file][..], &[file, "--without", &left_out]]) {
+            let findings = trial::check(&scratch, arguments);
+            assert_eq!(findings.len(), cases.len());
+            for finding in findings {
+                let Case { text, truth } = &cases[finding.number()];
+                tally
+                    .add(if truth.counterexample.is_some() { Rewrite::Wrong } else { Rewrite::Right }, finding.verdict);
+                if finding.verdict == Verdict::Unknown {
+                    eprintln!("UNK {seed} {arguments:?} {finding:?} {truth:?}");
+                }
+                if !agrees(&finding, truth) {
+                    eprintln!("seed {seed}, {arguments:?}: {finding:?}\nbut {truth:?}\n{prelude}{text}");
+                    faults += 1;
+                }
+            }
+        }
+    }
+    println!("{family:?} with all shortcuts: {}\n{family:?} without some: {}", tallies[0], tallies[1]);
+    assert_eq!(faults, 0, "verdicts differ from the oracle's");
+    for tally in tallies {
+        assert!(tally.share(Rewrite::Right, Verdict::Proved) > 0.7, "{tally}");
+        assert!(tally.share(Rewrite::Wrong, Verdict::Refuted) > 0.7, "{tally}");
+    }
+}
