@@ -368,7 +368,9 @@ impl<'a> Checker<'a> {
         };
         let (kind, mut bare) = match witness::replay(&mut self.prover, subject, model) {
             Err(cause) => return self.give_up(cause),
-            Ok(witness) if detail == Detail::Bare => return refuted(witness),
+            Ok(witness) if detail == Detail::Bare || !self.prover.takes(Shortcut::Explanation) => {
+                return refuted(witness);
+            }
             Ok(witness) => (witness.kind, refuted(witness)),
         };
         let send = |draft: &mut Finding| {

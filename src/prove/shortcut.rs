@@ -1,4 +1,4 @@
-//! The steps that only save time or reach further. Tests leave each out, to show that no verdict rests on it.
+//! The steps that only save time, reach further or say more. Tests leave each out, to show that no verdict rests on it.
 
 use enumset::EnumSetType;
 
@@ -25,4 +25,6 @@ pub enum Shortcut {
     Guessing,
     /// All ways to keep the quantifier from the solver.
     Instantiation,
+    /// Shrinking a counterexample and finding its blame, which costs more than most verdicts.
+    Explanation,
 }
