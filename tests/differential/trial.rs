@@ -29,8 +29,6 @@ pub enum Verdict {
 pub struct Finding {
     pub function: String,
     pub verdict: Verdict,
-    pub method: Option<String>,
-    pub kind: Option<String>,
     pub reason: Option<String>,
     pub bound: Option<u32>,
     #[serde(default)]
@@ -40,7 +38,7 @@ pub struct Finding {
 impl Finding {
     /// The pairs of a file are named `src0`, `src1` and so on.
     pub fn number(&self) -> usize {
-        self.function.trim_start_matches("src").parse().unwrap()
+        self.function.trim_start_matches(char::is_alphabetic).parse().unwrap()
     }
 }
 
@@ -61,7 +59,11 @@ pub fn output(scratch: &Scratch, program: &str, arguments: &[&str]) -> String {
 
 /// With one worker, since the tests already run side by side.
 pub fn check(scratch: &Scratch, arguments: &[&str]) -> Vec<Finding> {
-    let run = Run::of(refines(scratch).args(["check", "--format", "json", "--jobs", "1"]).args(arguments));
+    let run = Run::of(
+        refines(scratch)
+            .args(["check", "--format", "json", "--jobs", "1", "--timeout", "3", "--without", "explanation"])
+            .args(arguments),
+    );
     if let Ok(keep) = std::env::var("KEEP") {
         let n = arguments.join("_").replace(['/'], "");
         let d = format!(
@@ -88,10 +90,13 @@ impl<Truth: Copy + Ord> Tally<Truth> {
         *self.0.entry((truth, verdict)).or_default() += 1;
     }
 
-    /// Of the pairs with that truth. It is NaN, which passes no comparison, if there are none.
+    pub fn total(&self, truth: Truth) -> usize {
+        self.0.iter().filter(|((own, _), _)| *own == truth).map(|(_, count)| count).sum()
+    }
+
+    /// Of the pairs with that truth.
     pub fn share(&self, truth: Truth, verdict: Verdict) -> f64 {
-        let all: usize = self.0.iter().filter(|((own, _), _)| *own == truth).map(|(_, count)| count).sum();
-        self.0.get(&(truth, verdict)).map_or(0, |&count| count) as f64 / all as f64
+        self.0.get(&(truth, verdict)).map_or(0, |&count| count) as f64 / self.total(truth) as f64
     }
 }
 

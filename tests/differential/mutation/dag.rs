@@ -3,6 +3,7 @@
 use super::Sides;
 use crate::support::{Run, Scratch};
 use crate::trial::{self, output};
+use regex_lite::{Captures, Regex};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -40,8 +41,18 @@ fn log(scratch: &Scratch, unit: &str, target: &str) -> String {
     let (source, target) = (format!("{unit}.c"), format!("--target={target}"));
     let unoptimised = ["-w", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", "-o", "slots.ll"];
     output(scratch, "clang", &[&unoptimised[..], &[&target, &source]].concat());
-    output(scratch, "opt", &["-passes=mem2reg", "-S", "slots.ll", "-o", "values.ll"]);
+    output(scratch, "opt", &["-passes=mem2reg,instnamer", "-S", "slots.ll", "-o", "named.ll"]);
+    scratch
+        .write("values.ll", scratch.read("named.ll").split_inclusive("\n}\n").map(number_blocks).collect::<String>());
     output(scratch, CAPTURE.to_str().unwrap(), &["-start-after=codegenprepare", "values.ll"])
+}
+
+/// The blocks of two runs are matched by name, and the names that `opt` gives shift with every instruction.
+fn number_blocks(function: &str) -> String {
+    let labels: Vec<_> =
+        function.lines().filter_map(|line| Some(line.split_once(':')?.0)).filter(|it| it.starts_with("bb")).collect();
+    let rename = |name: &Captures| format!("block{}", labels.iter().position(|&label| label == &name[0]).unwrap());
+    Regex::new(r"\bbb\d*\b").unwrap().replace_all(function, rename).into()
 }
 
 fn stage(log: &str, wanted: &str) -> String {

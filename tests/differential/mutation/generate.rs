@@ -66,11 +66,12 @@ impl Writer {
     }
 
     fn function(&mut self) -> String {
-        let mut body = self.block(0, 2);
-        if self.random.u8(..3) > 0 {
-            body += &self.counted_loop();
-        }
-        body += &self.block(1, 1);
+        let body = match self.random.u8(..4) {
+            0 => self.block(2, 1) + &self.block(1, 0),
+            1 => self.counted_loop(),
+            2 => self.statement(0) + &self.counted_loop(),
+            _ => self.counted_loop() + &self.statement(0),
+        };
         format!(
             "(unsigned x, unsigned y, unsigned n, void *p, void *q) {{\n\
              unsigned a = x + 1, b = y ^ 5, local[2];\nlocal[0] = y;\nlocal[1] = n;\n{body}return a + {};\n}}\n",
@@ -79,7 +80,7 @@ impl Writer {
     }
 
     fn block(&mut self, least: usize, depth: u32) -> String {
-        let mut statements: Vec<_> = (0..least + self.random.usize(..=2)).map(|_| self.statement(depth)).collect();
+        let mut statements: Vec<_> = (0..least + self.random.usize(..=1)).map(|_| self.statement(depth)).collect();
         for at in 1..statements.len() {
             // The order of accesses is what a compiler most often gets wrong, so it counts as two sites.
             if self.mutates() | self.mutates() {
@@ -92,7 +93,7 @@ impl Writer {
     fn counted_loop(&mut self) -> String {
         let counter = ["i", "j"][self.counters.len()];
         let (start, test) = (self.pick(&["0", "0", "0", "1"]), self.pick(&["<", "<", "<", "<="]));
-        let limit = self.pick(&["(n & 31)", "(n & 31)", "(n & 15)", "(n & 3)", "3"]);
+        let limit = self.pick(&["(n & 31)", "(n & 31)", "(n & 15)", "(n & 3)", "2"]);
         let stride = self.pick(&["1", "1", "1", "2"]);
         self.counters.push(counter);
         let mut body = self.block(1, 1);

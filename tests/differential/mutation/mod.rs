@@ -56,7 +56,7 @@ fn execution_sees_results_memory_calls_overlaps_and_late_trips() {
 
 /// That of a function is the worst of its blocks'.
 fn verdicts(scratch: &Scratch, arguments: &[&str]) -> Vec<Verdict> {
-    let findings = trial::check(scratch, &[&["--timeout", "5"], arguments].concat());
+    let findings = trial::check(scratch, arguments);
     let of = |number| findings.iter().filter(|it| it.number() == number).map(|it| it.verdict).max().unwrap();
     (0..FUNCTIONS_PER_SEED).map(of).collect()
 }
@@ -85,6 +85,7 @@ fn compare(dialect: &str, compile: fn(&Scratch, u64) -> Sides) {
     }
     println!("{dialect}: {tally}");
     assert_eq!(faults, 0, "mutants that run differently are proved");
+    assert!(tally.total(After::Differs) > tally.total(After::RunsAlike), "{tally}");
     assert!(tally.share(After::Unchanged, Verdict::Proved) > 0.5, "{tally}");
     assert!(tally.share(After::Differs, Verdict::Refuted) > 0.5, "{tally}");
 }

@@ -47,7 +47,7 @@ impl Generator {
             Branches => (random.u32(2..=3), random.usize(2..=3), 60),
             Loops => (random.u32(2..=4), 2, 75),
             Memory | LoopsOverMemory => (2, random.usize(1..=2), 75),
-            Long => (random.u32(2..=3), 2, 75),
+            Long => (random.u32(2..=3), 2, 95),
             BitwiseRules => (4, random.usize(2..=3), 60),
         };
         let frame = Frame {
@@ -87,7 +87,7 @@ impl Generator {
             Values | WideValues | BitwiseRules | Loops | LoopsOverMemory => self.random.usize(..=1),
             Branches => self.random.usize(1..=2),
             Memory => self.random.usize(2..=5),
-            Long => self.random.usize(14..=20),
+            Long => self.random.usize(9..=13),
         };
         let mut body: Block = (0..count).map(|_| self.statement(2)).collect();
         if matches!(self.family, Loops | LoopsOverMemory) {
@@ -221,6 +221,7 @@ impl Generator {
     pub fn leaf(&mut self, ty: Type) -> Expression {
         match self.random.u8(..100) {
             0..20 if ty != Type::Bit => Expression::constant(ty, self.number(ty)),
+            21..23 if self.family == Family::Long => self.leaf(ty),
             20..23 if ty != Type::Wide && !self.is_rule() => Op::Undef.of(ty, []),
             23 if self.family != Family::Long => Op::Poison.of(ty, []),
             24..50 if ty == Type::Narrow && !self.places.is_empty() => {
@@ -248,6 +249,7 @@ impl Generator {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
         let (op, types) = match self.random.u8(..100) {
             0..12 => return self.leaf(ty),
+            15..22 if self.family == Family::Long => return self.leaf(ty),
             12..22 if ty != Type::Wide => (Op::Freeze, vec![ty]),
             22..32 => (Op::Select, vec![Type::Bit, ty, ty]),
             32..80 if ty == Type::Bit => return self.comparison(depth),

@@ -99,27 +99,42 @@ fn agrees(finding: &Finding, truth: &Truth) -> bool {
     }
 }
 
+/// The cases of one seed, in a file.
+struct Batch {
+    cases: Vec<Case>,
+    file: &'static str,
+    scratch: Scratch,
+}
+
+impl Batch {
+    fn new(family: Family, seed: u64) -> Self {
+        let (file, prelude) =
+            if family == Family::BitwiseRules { ("f.graph", String::new()) } else { ("f.ll", llvm::prelude()) };
+        let cases = cases(family, seed);
+        let scratch = Scratch::with(&[(file, &cases.iter().fold(prelude, |text, case| text + &case.text))]);
+        Self { cases, file, scratch }
+    }
+
+    fn check(&self, options: &[&str]) -> Vec<(&Case, Finding)> {
+        let findings = trial::check(&self.scratch, &[&[self.file], options].concat());
+        assert_eq!(findings.len(), self.cases.len());
+        findings.into_iter().map(|finding| (&self.cases[finding.number()], finding)).collect()
+    }
+}
+
 fn compare(family: Family) {
-    let (file, prelude) =
-        if family == Family::BitwiseRules { ("f.graph", String::new()) } else { ("f.ll", llvm::prelude()) };
     let (mut tallies, mut faults) = ([Tally::new(), Tally::new()], 0);
     for seed in trial::seeds(SHORTCUTS.len() as u64) {
-        let (cases, left_out) = (cases(family, seed), left_out(family, seed));
-        let text = cases.iter().fold(prelude.clone(), |text, case| text + &case.text);
-        let scratch = Scratch::with(&[(file, &text)]);
-        for (tally, arguments) in tallies.iter_mut().zip([&[file][..], &[file, "--without", &left_out]]) {
-            let findings = trial::check(&scratch, arguments);
-            assert_eq!(findings.len(), cases.len());
-            for finding in findings {
-                let Case { text, truth } = &cases[finding.number()];
-                tally
-                    .add(if truth.counterexample.is_some() { Rewrite::Wrong } else { Rewrite::Right }, finding.verdict);
-                if finding.verdict == Verdict::Unknown {
-                    eprintln!("UNK {seed} {arguments:?} {finding:?} {truth:?}");
-                }
+        let (batch, left_out) = (Batch::new(family, seed), left_out(family, seed));
+        for (tally, options) in tallies.iter_mut().zip([&[][..], &["--without", &left_out]]) {
+            for (Case { text, truth }, finding) in batch.check(options) {
+                let rewrite = if truth.counterexample.is_some() { Rewrite::Wrong } else { Rewrite::Right };
+                tally.add(rewrite, finding.verdict);
                 if !agrees(&finding, truth) {
-                    eprintln!("seed {seed}, {arguments:?}: {finding:?}\nbut {truth:?}\n{prelude}{text}");
+                    println!("fault at seed {seed}, {options:?}: {finding:?}\nbut {truth:?}\n{text}");
                     faults += 1;
+                } else if let (Verdict::Unknown, Some(reason)) = (finding.verdict, &finding.reason) {
+                    println!("unknown at seed {seed}, {options:?}: {}: {reason}", finding.function);
                 }
             }
         }
@@ -127,7 +142,23 @@ fn compare(family: Family) {
     println!("{family:?} with all shortcuts: {}\n{family:?} without some: {}", tallies[0], tallies[1]);
     assert_eq!(faults, 0, "verdicts differ from the oracle's");
     for tally in tallies {
+        let [right, wrong] = [Rewrite::Right, Rewrite::Wrong].map(|rewrite| tally.total(rewrite));
+        assert!(6 * right.min(wrong) > right.max(wrong), "{tally}");
         assert!(tally.share(Rewrite::Right, Verdict::Proved) > 0.7, "{tally}");
         assert!(tally.share(Rewrite::Wrong, Verdict::Refuted) > 0.7, "{tally}");
     }
+}
+
+/// With these options the program answers another question, as a faulty one would.
+#[test]
+fn wrong_verdicts_are_caught() {
+    let is_caught = |options: &[&str], verdict| {
+        (0..50).any(|seed| {
+            let batch = Batch::new(Family::Values, seed);
+            batch.check(options).iter().any(|(case, it)| it.verdict == verdict && !agrees(it, &case.truth))
+        })
+    };
+    assert!(is_caught(&["--disable-undef-input"], Verdict::Proved));
+    assert!(is_caught(&["--disable-poison-input"], Verdict::Proved));
+    assert!(is_caught(&["--src-fn=tgt", "--tgt-fn=src"], Verdict::Refuted));
 }
