@@ -59,9 +59,10 @@ pub fn output(scratch: &Scratch, program: &str, arguments: &[&str]) -> String {
 
 /// With one worker, since the tests already run side by side.
 pub fn check(scratch: &Scratch, arguments: &[&str]) -> Vec<Finding> {
+    let seconds = std::env::var("REFINES_TEST_TIMEOUT").unwrap_or("3".into());
     let run = Run::of(
         refines(scratch)
-            .args(["check", "--format", "json", "--jobs", "1", "--timeout", "3", "--without", "explanation"])
+            .args(["check", "--format", "json", "--jobs", "1", "--timeout", &seconds, "--without", "explanation"])
             .args(arguments),
     );
     if let Ok(keep) = std::env::var("KEEP") {

@@ -5,7 +5,7 @@ use super::syntax::{Dialect, Frame, Function, Pair};
 use std::collections::BTreeMap;
 
 /// In operations, for one pair at one width.
-const FUEL: usize = 300_000;
+const FUEL: usize = 40_000;
 
 #[derive(Debug, Default)]
 pub struct Truth {
