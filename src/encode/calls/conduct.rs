@@ -15,6 +15,7 @@ pub struct Conduct {
     pub reads: Reach,
     pub writes: Reach,
     pub writes_hidden: TermId,
+    /// Other than through its arguments. It counts as writing, as it does for the alias analysis of LLVM.
     pub frees: TermId,
     pub unwinds: TermId,
     pub never_returns: TermId,
@@ -49,6 +50,7 @@ fn uses_ruled_out(promises: &Promises, argument: usize) -> EnumSet<Use> {
     let implied = [
         (Deed::ReadsArguments.into(), Use::Read),
         (Deed::WritesArguments.into(), Use::Write),
+        (Deed::WritesArguments.into(), Use::Free),
         (Deed::Frees.into(), Use::Free),
         (Deed::WRITES, Use::Capture),
     ];
@@ -79,12 +81,13 @@ impl Machine<'_> {
             [Deed::Synchronises, Deed::ReadsHidden, Deed::WritesHidden, Deed::Frees, Deed::NeverReturns]
                 .map(|deed| self.does(&bans, deed));
         self.does(&bans, Deed::Recurses);
+        let [reads, writes] = [Deed::ReadsOther, Deed::WritesOther].map(|deed| self.reach(&bans, deed));
         let mut conduct = Conduct {
             occasion,
-            reads: self.reach(&bans, Deed::ReadsOther),
-            writes: self.reach(&bans, Deed::WritesOther),
+            frees: terms.and(frees, writes.shared),
+            reads,
+            writes,
             writes_hidden,
-            frees,
             unwinds: self.unwinds(&bans, never_returns),
             never_returns,
             has_ub: self.flag(&bans, Deed::HasUb, ""),
