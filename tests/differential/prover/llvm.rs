@@ -8,9 +8,8 @@ use super::syntax::{
 
 /// What the text of any pair needs before it.
 pub fn prelude() -> String {
-    let emit = |width| {
-        format!("declare void @emit{width}(i{width}) nofree nounwind willreturn memory(inaccessiblemem: readwrite)\n")
-    };
+    let emit =
+        |width| format!("declare void @emit{width}(i{width}) nounwind willreturn memory(inaccessiblemem: readwrite)\n");
     format!("@global = global [{ELEMENTS} x i8] zeroinitializer\n") + &(2..=5).map(emit).collect::<String>()
 }
 

@@ -85,9 +85,7 @@ fn each_operation_has_the_value_that_z3_gives_it() {
             leaves: (0..claims.len()).map(|at| (any_term, format!("c{at}"), 1)).collect(),
         };
         for (claim, holds) in claims.iter().zip(solve(&script)) {
-            if !holds.is_one() {
-                eprintln!("DIFF {:?} {:?} {claim}", case.op, case.format);
-            } // DEBUG
+            assert!(holds.is_one(), "{:?}: {claim}", case.op);
         }
     }
 }
