@@ -6,12 +6,21 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::process::Command;
+use std::str::FromStr;
+
+fn setting<T: FromStr>(name: &str, default: T) -> T {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}
 
 /// The seeds of a test that takes `count` of them by default.
 pub fn seeds(count: u64) -> Range<u64> {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect(name));
-    let first = number("REFINES_TEST_SEED", 0);
-    first..first + count * number("REFINES_TEST_EFFORT", 1)
+    let first = setting("REFINES_TEST_SEED", 0);
+    first..first + count * setting("REFINES_TEST_EFFORT", 1)
+}
+
+/// They share a file and a process. Asking for more leaves the first ones as they are.
+pub fn pairs_per_seed() -> usize {
+    setting("REFINES_TEST_PAIRS", 10)
 }
 
 /// From best to worst.
@@ -59,22 +68,9 @@ pub fn output(scratch: &Scratch, program: &str, arguments: &[&str]) -> String {
 
 /// With one worker, since the tests already run side by side.
 pub fn check(scratch: &Scratch, arguments: &[&str]) -> Vec<Finding> {
-    let seconds = std::env::var("REFINES_TEST_TIMEOUT").unwrap_or("3".into());
-    let run = Run::of(
-        refines(scratch)
-            .args(["check", "--format", "json", "--jobs", "1", "--timeout", &seconds, "--without", "explanation"])
-            .args(arguments),
-    );
-    if let Ok(keep) = std::env::var("KEEP") {
-        let n = arguments.join("_").replace(['/'], "");
-        let d = format!(
-            "{keep}/{}",
-            scratch.path("x").parent().unwrap().file_name().unwrap().to_string_lossy().replace('.', "")
-        );
-        scratch.write(&format!("{n}.json"), &run.stdout);
-        std::fs::create_dir_all(&d).unwrap();
-        scratch.tool("cp", &["-r", ".", &d]);
-    } // DEBUG
+    let seconds = setting("REFINES_TEST_TIMEOUT", 2.0).to_string();
+    let options = ["--format", "json", "--jobs", "1", "--timeout", &seconds, "--without", "explanation"];
+    let run = Run::of(refines(scratch).arg("check").args(options).args(arguments));
     assert_ne!(run.status, 2, "{}", run.stderr);
     serde_json::from_value(run.json()["results"].take()).unwrap()
 }

@@ -10,8 +10,6 @@ use crate::trial::{self, Tally, Verdict};
 use fastrand::Rng;
 use generate::{Mutation, unit};
 
-const FUNCTIONS_PER_SEED: usize = 10;
-
 /// Files that were compiled from `original.c` and `mutant.c`.
 struct Sides {
     before: String,
@@ -58,14 +56,14 @@ fn execution_sees_results_memory_calls_overlaps_and_late_trips() {
 fn verdicts(scratch: &Scratch, arguments: &[&str]) -> Vec<Verdict> {
     let findings = trial::check(scratch, arguments);
     let of = |number| findings.iter().filter(|it| it.number() == number).map(|it| it.verdict).max().unwrap();
-    (0..FUNCTIONS_PER_SEED).map(of).collect()
+    (0..trial::pairs_per_seed()).map(of).collect()
 }
 
 fn compare(dialect: &str, compile: fn(&Scratch, u64) -> Sides) {
     let (mut tally, mut faults) = (Tally::new(), 0);
     for seed in trial::seeds(4) {
         let mut random = Rng::with_seed(seed);
-        let mutations = [(); FUNCTIONS_PER_SEED].map(|()| Mutation::new(random.fork()));
+        let mutations: Vec<_> = (0..trial::pairs_per_seed()).map(|_| Mutation::new(random.fork())).collect();
         let scratch = Scratch::with(&[
             ("original.c", &unit("src", mutations.iter().map(|it| &it.original))),
             ("mutant.c", &unit("src", mutations.iter().map(|it| &it.mutant))),
@@ -76,10 +74,14 @@ fn compare(dialect: &str, compile: fn(&Scratch, u64) -> Sides) {
         for (at, differs) in execute::differences(&mutations).into_iter().enumerate() {
             tally.add(After::Unchanged, controls[at]);
             tally.add(if differs { After::Differs } else { After::RunsAlike }, mutants[at]);
+            let Mutation { original, mutant } = &mutations[at];
             if differs && mutants[at] == Verdict::Proved {
-                let Mutation { original, mutant } = &mutations[at];
-                eprintln!("seed {seed}: proved, but these differ:\nsrc{at}{original}src{at}{mutant}");
+                println!("fault at seed {seed}: proved, but these differ:\nsrc{at}{original}src{at}{mutant}");
                 faults += 1;
+            }
+            // It may be the compiler's fault, or undefined behaviour that a pass adds, so it fails no test.
+            if controls[at] == Verdict::Refuted {
+                println!("refuted without a mutation at seed {seed}:\nsrc{at}{original}");
             }
         }
     }

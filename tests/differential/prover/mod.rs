@@ -16,9 +16,6 @@ use fastrand::Rng;
 use generate::Family;
 use oracle::Truth;
 
-/// A seed gives this many pairs, which are checked with all shortcuts and then without some.
-const PAIRS_PER_SEED: usize = 10;
-
 /// The costly families have few seeds, so the shortcuts that only they take come first.
 const SHORTCUTS: [&str; 14] = [
     "sweeping",
@@ -72,7 +69,11 @@ fn cases(family: Family, seed: u64) -> Vec<Case> {
     // Anything refines a function that always has UB, so few of those are kept.
     let telling = decided.enumerate().filter(|(at, (_, truth))| truth.can_run || at % 8 == 0).map(|(_, case)| case);
     let print = if family == Family::BitwiseRules { rule::pair } else { llvm::pair };
-    telling.take(PAIRS_PER_SEED).enumerate().map(|(at, (pair, truth))| Case { text: print(&pair, at), truth }).collect()
+    telling
+        .take(trial::pairs_per_seed())
+        .enumerate()
+        .map(|(at, (pair, truth))| Case { text: print(&pair, at), truth })
+        .collect()
 }
 
 /// Each shortcut in turn. Pairs this small seldom get past enumeration and simulation, so those often go too.
