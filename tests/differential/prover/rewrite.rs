@@ -105,7 +105,7 @@ fn restructure(generator: &mut Generator, block: &mut Block, at: usize) {
             block.push(Statement::Store(place, operands));
         }
         (_, mut statement) => {
-            freeze(&mut statement.expressions()[0]);
+            statement.expressions().iter_mut().for_each(freeze);
             block.push(statement);
         }
     }
