@@ -9,8 +9,8 @@ use std::io::Cursor;
 pub fn fuzz(text: &str) -> bool {
     let source = || Source::new("input", text);
     if text.trim_start().starts_with('(') {
-        let is_sound = |(definition, form)| crate::encode::try_out(definition, form).is_ok();
-        Custom::parse(vec![source()]).is_ok_and(|custom| custom.operations().all(is_sound))
+        let Ok(custom) = Custom::parse(vec![source()]) else { return false };
+        custom.operations().all(|(definition, form)| crate::encode::try_out(definition, form).is_ok())
     } else if read::is_pass_log(text) {
         Log::new("input".into(), Cursor::new(text.to_string()), Options::default()).all(|step| step.is_ok())
     } else {
