@@ -140,7 +140,13 @@ impl Graph {
         let tail = self.add_block(self.blocks[block].name.clone(), self.blocks[block].exit_span);
         let at = self.blocks[block].nodes.iter().rposition(|&other| other == node).expect("it is in the block");
         self.blocks[tail].nodes = self.blocks[block].nodes.split_off(at + 1);
-        self.blocks[tail].exit = std::mem::replace(&mut self.blocks[block].exit, Exit::Jump(tail));
+        self.move_exit(block, tail, Exit::Jump(tail));
+        tail
+    }
+
+    /// Has `tail` end as `block` did, which gets `exit` instead.
+    pub(super) fn move_exit(&mut self, block: BlockId, tail: BlockId, exit: Exit) {
+        self.blocks[tail].exit = std::mem::replace(&mut self.blocks[block].exit, exit);
         let rename = |from: &mut BlockId| *from = if *from == block { tail } else { *from };
         for successor in self.blocks[tail].exit.successors() {
             for phi in self.phis(successor).to_vec() {
@@ -150,6 +156,5 @@ impl Graph {
             }
         }
         self.finite_loops.iter_mut().for_each(rename);
-        tail
     }
 }

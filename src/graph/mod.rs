@@ -10,6 +10,7 @@ mod flat;
 mod flow;
 mod live;
 mod promote;
+mod straighten;
 mod types;
 
 pub use effects::{

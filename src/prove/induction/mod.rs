@@ -86,7 +86,7 @@ impl Aligned {
     /// The error says what could not be shown.
     pub fn prove(&self, prover: &mut Prover, scenario: Scenario) -> Result<Proof, Cause> {
         let has_cycles = !self.alignment.partners.is_empty();
-        if prover.takes(Shortcut::Identical) && are_identical(&self.graphs) {
+        if prover.takes(Shortcut::Identical) && self.differ_only_in_layout() {
             return Ok(Proof { has_cycles, is_vacuous: false, reads_outside: false });
         }
         let stage = Stage::new(scenario, &self.graphs).map_err(product::cause)?;
@@ -110,6 +110,15 @@ impl Aligned {
             }
         }
         Err(reason.unwrap_or(Cause::Effort))
+    }
+
+    /// The blocks that this takes out are good places to cut, so it works on copies.
+    fn differ_only_in_layout(&self) -> bool {
+        are_identical(&self.graphs) || {
+            let mut graphs = self.graphs.clone();
+            graphs.iter_mut().for_each(Graph::straighten);
+            are_identical(&graphs)
+        }
     }
 
     pub fn is_small(&self) -> bool {
