@@ -90,6 +90,12 @@ impl Survey {
         let writes = |graph| {
             effects(graph).filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
         };
+        let stores_pointer = |(_, effect): (NodeId, &Effect)| {
+            let is_pointer = |(_, ty): &(u64, Type)| matches!(ty.element(), Some(Scalar::Pointer(_)));
+            matches!(effect, Effect::Store(access) if access.fields.iter().any(is_pointer))
+        };
+        let may_show_address = [".ptrtoint", ".ptrtoaddr"].iter().any(|ending| uses(&graphs[1], ending))
+            || effects(&graphs[1]).any(stores_pointer);
         let (globals, global_positions) = merge_globals(graphs)?;
         let (allocations, are_paired_by_name) = pair_allocations(graphs);
         let is_valid_null =
@@ -114,7 +120,7 @@ impl Survey {
                 1
             },
             null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
-            both_expose: makes_pointers || graphs.iter().all(|graph| uses(graph, ".ptrtoint")),
+            both_expose: makes_pointers || uses(&graphs[0], ".ptrtoint") && may_show_address,
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),

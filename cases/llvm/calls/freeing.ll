@@ -1,12 +1,12 @@
 declare void @note() nounwind willreturn memory(inaccessiblemem: readwrite)
-declare void @show(ptr) nounwind willreturn memory(argmem: read, inaccessiblemem: readwrite)
+declare void @show(ptr) nounwind willreturn memory(argmem: read)
 declare void @fill(ptr) nounwind willreturn memory(argmem: readwrite)
 declare void @any() nounwind willreturn
 declare noalias ptr @malloc(i64)
 @kept = global ptr null
 
-; A callee frees only what it may write, so the load can sink.
-; expect: proved
+; An allocator's state is hidden, so this callee might free it.
+; expect: unknown (may free what it may not write)
 define i8 @src_past_a_hidden_writer(ptr %p) {
   %v = load i8, ptr %p
   call void @note()
@@ -101,4 +101,31 @@ define void @src_claims_nofree() {
 define void @tgt_claims_nofree() nofree {
   call void @note()
   ret void
+}
+
+; With `nofree`, the load can sink.
+; expect: proved
+define i8 @src_past_a_hidden_keeper(ptr %p) {
+  %v = load i8, ptr %p
+  call void @note() nofree
+  ret i8 %v
+}
+define i8 @tgt_past_a_hidden_keeper(ptr %p) {
+  call void @note() nofree
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; The callee may free it through another pointer.
+; expect: refuted (ub)
+define i8 @src_readonly_argument(ptr readonly %p) {
+  %a = load i8, ptr %p
+  call void @any()
+  ret i8 %a
+}
+define i8 @tgt_readonly_argument(ptr readonly %p) {
+  %a = load i8, ptr %p
+  call void @any()
+  %b = load i8, ptr %p
+  ret i8 %a
 }

@@ -15,7 +15,7 @@ pub struct Conduct {
     pub reads: Reach,
     pub writes: Reach,
     pub writes_hidden: TermId,
-    /// Other than through its arguments. It counts as writing, as it does for the alias analysis of LLVM.
+    /// Other than through its arguments. It counts as writing the object, or the state of the allocator.
     pub frees: TermId,
     pub unwinds: TermId,
     pub never_returns: TermId,
@@ -82,9 +82,12 @@ impl Machine<'_> {
                 .map(|deed| self.does(&bans, deed));
         self.does(&bans, Deed::Recurses);
         let [reads, writes] = [Deed::ReadsOther, Deed::WritesOther].map(|deed| self.reach(&bans, deed));
+        // LLVM's alias analysis says that it may not, and its LangRef does not say.
+        let frees_unwritten = terms.all([frees, writes_hidden, terms.not(writes.shared)]);
+        self.doubt(frees_unwritten, "it is not settled whether a callee may free what it may not write");
         let mut conduct = Conduct {
             occasion,
-            frees: terms.and(frees, writes.shared),
+            frees: terms.and(frees, terms.or(writes.shared, writes_hidden)),
             reads,
             writes,
             writes_hidden,

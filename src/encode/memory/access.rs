@@ -98,9 +98,10 @@ impl Machine<'_> {
     pub fn load(&mut self, site: Site, access: &Access, pointer: Lane, is_wanted: Lane) -> Value {
         let (terms, world) = (self.terms, self.world);
         let (when, length) = (self.defined(is_wanted), terms.number(64, access.size));
-        let pointer = self.checked(pointer, length, access.alignment, false, when);
+        let checked_size = if access.is_volatile { 0 } else { access.size };
+        let pointer = self.checked(pointer, terms.number(64, checked_size), access.alignment, false, when);
         // A stack object outside its lifetime reads as poison.
-        let is_dead = terms.and_not(terms.bool(access.size > 0), self.is_alive(pointer.object));
+        let is_dead = terms.and_not(terms.bool(checked_size > 0), self.is_alive(pointer.object));
         let is_tolerated =
             terms.and(terms.bool(self.graph.target.dead_stack_reads_poison), Class::Stack.has(terms, pointer.object));
         self.fault(Fault::Dead, terms.all([when, is_dead, terms.not(is_tolerated)]));

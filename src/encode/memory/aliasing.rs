@@ -122,10 +122,9 @@ fn misreads(terms: &Terms, footprints: &[Footprint], open: &[bool]) -> TermId {
 pub fn has_new_tag(terms: &Terms, new: &Footprint, before: &[Footprint]) -> TermId {
     let Some(tag) = &new.aliasing.tag else { return terms.bool(false) };
     let vouchers = before.iter().filter(|old| old.aliasing.tag.as_ref().is_some_and(|known| tag.generalises(known)));
-    let is_vouched_for = terms.any(
-        vouchers
-            .map(|old| terms.and(terms.eq(old.object, new.object), meet([old.offset, new.offset], [old, new], terms))),
-    );
+    let is_vouched_for = terms.any(vouchers.map(|old| {
+        terms.all([old.when, terms.eq(old.object, new.object), meet([old.offset, new.offset], [old, new], terms)])
+    }));
     terms.all([new.when, terms.not(super::Class::is_new(terms, new.object)), terms.not(is_vouched_for)])
 }
 

@@ -88,16 +88,19 @@ impl<'a> Lowering<'a, '_> {
     /// `!range` and `invariant` are not used, so `after` may not make new promises with them.
     fn weigh_promises(&mut self, operand: &MemoryOperand) -> Outcome<()> {
         let mut olds = self.other.nodes.iter().filter_map(MemoryOperand::of);
+        let is_there = |old: &MemoryOperand| old.place == operand.place || operand.place.is_none();
         if operand.range.is_some() {
             self.doubt("the dump does not show the range of this load");
-            if self.is_after && !olds.clone().any(|old| (old.range, old.size) == (operand.range, operand.size)) {
+            if self.is_after
+                && !olds.clone().filter(is_there).any(|old| (old.range, old.size) == (operand.range, operand.size))
+            {
                 return Err(self.refuse("a `!range` that before does not have"));
             }
         }
         let is_new = self.is_after
             && operand.is_invariant
             && !matches!(operand.place, Some("got" | "constant-pool" | "jump-table"));
-        if is_new && !olds.any(|old| old.is_invariant && (old.place == operand.place || operand.place.is_none())) {
+        if is_new && !olds.any(|old| old.is_invariant && is_there(&old)) {
             return Err(self.refuse("an `invariant` that before does not have"));
         }
         Ok(())

@@ -106,6 +106,7 @@ pub struct ValueAttributes<'a> {
     pub returned: bool,
     pub nonnull: bool,
     pub noalias: bool,
+    pub nofree: bool,
     pub writable: bool,
     pub alignment: Option<u64>,
     pub dereferenceable: u64,
@@ -136,6 +137,7 @@ pub struct FunctionAttributes {
     /// The rounding mode may not be the default.
     pub is_strict: bool,
     pub writes_only_errno: bool,
+    pub no_callback: bool,
     /// `builtin` or `nobuiltin`.
     pub builtin: Option<bool>,
     /// The library functions that are taken to be ordinary ones in this function.
@@ -259,7 +261,8 @@ impl<'a> Unit<'a> {
                 "willreturn" => found.never |= Deed::NeverReturns,
                 "nofree" => found.never |= Deed::Frees,
                 "nosync" => found.never |= Deed::Synchronises,
-                "norecurse" | "nocallback" => found.never |= Deed::Recurses,
+                "norecurse" => found.never |= Deed::Recurses,
+                "nocallback" => (found.never, found.no_callback) = (found.never | Deed::Recurses, true),
                 "speculatable" => found.never |= Deed::HasUb,
                 "vscale_range" => {
                     found.vscale_range = numbers(attribute).map(|bounds| Some((bounds[0], bounds[bounds.len() - 1])))?
@@ -351,7 +354,7 @@ impl<'a> Lowering<'_, 'a> {
             ("readnone", _) => found.never |= Use::Read | Use::Write | Use::Free,
             ("readonly", _) => found.never |= Use::Write | Use::Free,
             ("writeonly", _) => found.never |= Use::Read,
-            ("nofree", _) => found.never |= Use::Free,
+            ("nofree", _) => (found.never, found.nofree) = (found.never | Use::Free, true),
             ("initializes", _) => {
                 let bounds = numbers::<i64>(attribute)?;
                 found.initializes.extend(bounds.chunks_exact(2).map(|pair| (pair[0], pair[1].abs_diff(pair[0]))));
@@ -428,6 +431,11 @@ impl FunctionAttributes {
             never.extend(never.is_superset(Deed::READS).then_some(Deed::Synchronises));
         }
         never
+    }
+
+    /// The promises that are used in a weaker form, and so cannot be checked.
+    pub fn weakened(&self) -> [(&'static str, bool); 2] {
+        [("memory(errnomem)", self.writes_only_errno), ("nocallback", self.no_callback)]
     }
 }
 

@@ -1,6 +1,7 @@
 //! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
 use super::attributes::{FunctionAttributes, ValueAttributes, convention};
+use super::contradictions::may_break_promise;
 use super::floats::FastMath;
 use super::library::{Familiarity, familiarity};
 use super::metadata::Claims;
@@ -57,6 +58,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let name = if let ValueKind::Global(name) = &call.callee.kind { Some(&**name) } else { None };
         let intrinsic = name.filter(|name| name.starts_with("llvm.")).map(intrinsics::plain_name);
         if intrinsic.as_deref().is_some_and(Self::is_annotation) {
+            if call.argument_attributes.iter().any(|attributes| !attributes.is_empty()) {
+                self.site(it, call, None, intrinsic.as_deref())?;
+            }
             return Ok((
                 self.graph.add(Op::Join, Vec::new(), Type::void(), it.span),
                 ValueAttributes::default(),
@@ -82,8 +86,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
         } else if name.is_some_and(|name| self.unit.only_calls(name)) {
             site.result_attributes.drop_local_convention();
         }
-        let is_plain =
-            site.result_attributes.passing.iter().all(|word| word.ends_with("ext")) && site.claims.callees.is_empty();
+        let is_plain = site.result_attributes.passing.iter().all(|word| word.ends_with("ext"))
+            && site.claims.callees.is_empty()
+            && !intrinsic.as_deref().or(name).is_some_and(|name| may_break_promise(name, &site));
         let is_external = declaration.is_some_and(|declaration| !self.unit.has_body(declaration)) && is_as_declared;
         let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false)
             && self.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
@@ -110,7 +115,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let returned =
             site.argument_attributes.iter().position(|attributes| attributes.returned).map(|at| site.arguments[at]);
         let result = match returned.filter(|&argument| self.type_of(argument) == site.result && it.opcode == "call") {
-            Some(argument) if known.is_none() => {
+            Some(argument) if argument != result => {
                 self.adjust("llvm.attribute.gives-back", vec![result, argument], it.span)?
             }
             _ => result,
@@ -196,6 +201,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             candidates.extend(self.operands(&site.claims.callees)?);
             self.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void(), span)?;
         }
+        self.pass_over_claims(&site.claims.aliasing);
         let mut call = Call {
             callee: Callee::Pointer,
             shape: self.shape(site),
@@ -212,6 +218,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
         call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
         let frame = self.frame.as_ref().filter(|_| !call.is_caught);
         call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);
+        // A callee that writes nothing makes no progress but by returning.
+        let must_progress = [&self.attributes, &site.attributes, &site.declared].iter().any(|it| it.must_progress);
+        if must_progress && site.promised().is_superset(Deed::WRITES) {
+            call.at_site.deeds |= Deed::NeverReturns;
+        }
         let is_caught_outside = frame.is_some_and(|frame| frame.is_caught)
             && !(call.at_site.deeds | call.declared.deeds).contains(Deed::Unwinds);
         call.is_caught |= is_caught_outside;
@@ -271,9 +282,12 @@ impl<'u, 'a> Lowering<'u, 'a> {
             }
             callee => {
                 if let (ValueKind::Global(name), Some(declaration)) = (callee, declaration) {
-                    call.scan = self.scan(name, site).filter(|_| {
-                        is_builtin && is_as_declared && !self.unit.has_body(declaration) && !call.is_caught
-                    });
+                    let is_library = is_builtin && is_as_declared && !self.unit.has_body(declaration);
+                    call.scan = self.scan(name, site);
+                    call.scan.take_if(|_| !is_library || call.is_caught || may_break_promise(name, site));
+                    if let Some(scan) = call.scan.filter(|_| site.is_tail) {
+                        self.keep_scan_off_stack(scan, site)?;
+                    }
                     call.insight = self.insight(name, site, declaration, is_as_declared);
                 }
                 let space = declaration
@@ -401,8 +415,12 @@ fn unchecked(site: &Site) -> Vec<String> {
     let marks = [
         ("noalias", site.result_attributes.noalias),
         ("allockind", !site.declared.allocation_kind.is_empty()),
-        ("!tbaa, !alias.scope or !noalias", site.claims.aliasing != Aliasing::default()),
+        ("!invariant.load", site.claims.invariant),
+        ("!tbaa", site.claims.aliasing.tag.is_some()),
+        ("!alias.scope", !site.claims.aliasing.scopes.is_empty()),
+        ("!noalias", !site.claims.aliasing.excluded.is_empty()),
     ];
-    all.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0).chain(site.flags.names()).map(String::from));
+    let marks = marks.into_iter().chain(site.attributes.weakened()).filter(|mark| mark.1).map(|mark| mark.0);
+    all.extend(marks.chain(site.flags.names()).map(String::from));
     all
 }

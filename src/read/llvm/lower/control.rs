@@ -93,7 +93,8 @@ impl<'a> Lowering<'_, 'a> {
     fn end_block(&mut self, exit: Exit, terminator: &Instruction<'a>) -> BlockId {
         let id = self.block.expect("a terminator is in a block");
         (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, terminator.span);
-        if self.attributes.must_progress || self.promises_progress(&terminator.metadata) {
+        self.has_parallel_loop |= self.has_loop_property(&terminator.metadata, "llvm.loop.parallel_accesses");
+        if self.attributes.must_progress || self.has_loop_property(&terminator.metadata, "llvm.loop.mustprogress") {
             self.graph.finite_loops.push(id);
         }
         id
@@ -151,7 +152,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.require_type(value, &self.graph.result, span)?;
         value = self.constrain(value, &self.result_attributes.clone(), span)?;
-        if self.result_attributes.dereferenceable > 0 {
+        if self.result_attributes.dereferenceable.max(self.result_attributes.dereferenceable_or_null) > 0 {
             let length = self.integer(1, 1, span);
             self.apply(Operation::named("llvm.attribute.off-stack"), vec![value, length], Type::void(), span)?;
         }

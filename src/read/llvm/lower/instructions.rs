@@ -54,6 +54,8 @@ impl<'a> Lowering<'_, 'a> {
     fn opaque_instruction(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         let operands = self.operands(&it.operands)?;
         let last = operands.last().map_or_else(Type::void, |&last| self.type_of(last));
+        let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
+        self.pass_over_claims(&claims.aliasing);
         let (kind, ty) = match it.opcode {
             "va_arg" => (Opaque::variadic("`va_arg`"), self.written_type(it)?),
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),

@@ -6,6 +6,7 @@ use super::subnormals::Subnormals;
 use crate::graph::{Deed, Type};
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
+use indexmap::IndexSet;
 
 pub struct Interface {
     span: Span,
@@ -15,6 +16,7 @@ pub struct Interface {
     subnormals: Subnormals,
     /// Promises that are neither used nor checked.
     pub unchecked: Vec<String>,
+    allocators: IndexSet<&'static str>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
 }
@@ -31,8 +33,9 @@ impl Interface {
             ("noalias", lowering.result_attributes.noalias),
             ("allocsize", !own.allocation_size.is_empty()),
             ("allockind", !own.allocation_kind.is_empty()),
+            ("llvm.loop.parallel_accesses", lowering.has_parallel_loop),
         ];
-        unchecked.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0.into()));
+        unchecked.extend(marks.into_iter().chain(own.weakened()).filter(|mark| mark.1).map(|mark| mark.0.into()));
         let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
         let has_special_store =
             all.any(|it| it.opcode == "store" && it.flags.iter().any(|flag| matches!(*flag, "volatile" | "atomic")));
@@ -48,6 +51,7 @@ impl Interface {
             variadic: function.signature.variadic,
             subnormals: own.subnormals,
             unchecked,
+            allocators: lowering.allocators.clone(),
             vscale_range: own.vscale_range,
         }
     }
@@ -63,6 +67,9 @@ impl Interface {
                 "changing `vscale_range`".into()
             }
             _ if self.subnormals != before.subnormals => "changing `denormal-fp-math`".into(),
+            _ if !before.allocators.is_empty() && !self.allocators.is_subset(&before.allocators) => {
+                "changing to another family of allocators".into()
+            }
             added => format!("adding the attribute `{}`", added?),
         };
         Some((self.span, what))

@@ -4,7 +4,7 @@ use super::calls::Site;
 use super::floats::FastMath;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Deed, Effect, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::parse::is_opcode;
 use crate::read::llvm::syntax::{Metadata, Type as Written, ValueKind};
@@ -110,7 +110,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty, span);
                 self.never_reached(span)?
             }
-            ("sideeffect" | "debugtrap", []) if site.attributes.never.is_empty() => {
+            ("sideeffect" | "debugtrap", []) if !site.attributes.never.contains(Deed::WritesHidden) => {
                 self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty, span)
             }
             ("sideeffect", []) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),

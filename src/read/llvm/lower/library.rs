@@ -231,6 +231,16 @@ pub(super) fn familiarity(name: &str) -> Familiarity {
     }
 }
 
+/// Memory must be freed by the family that gave it.
+fn allocator_family(name: &str) -> Option<&'static str> {
+    match (name, name.get(..4)) {
+        ("malloc" | "calloc" | "aligned_alloc" | "realloc" | "free", _) => Some("malloc"),
+        (_, Some("_Znw" | "_Zdl")) => Some("new"),
+        (_, Some("_Zna" | "_Zda")) => Some("new[]"),
+        _ => None,
+    }
+}
+
 /// The parameters and the result as one letter each: `p` for a pointer, `i` for an integer, `v` for nothing.
 fn letters(types: impl Iterator<Item = Type>) -> String {
     let letter = |ty: Type| match ty {
@@ -262,6 +272,16 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
+    /// What `tail` promises of a scan.
+    pub(super) fn keep_scan_off_stack(&mut self, scan: Scan, site: &Site) -> Outcome<()> {
+        let (span, limit) = (site.it.span, site.arguments.get(if scan == Scan::Length { 1 } else { 2 }));
+        let length = limit.copied().unwrap_or_else(|| self.integer(1, 1, span));
+        for &pointer in &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }] {
+            self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
+        }
+        Ok(())
+    }
+
     /// None if the function is not one whose meaning is encoded, or is declared with other types.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, writes_nothing) = (site.it.span, site.promised().is_superset(Deed::WRITES));
@@ -282,6 +302,7 @@ impl<'a> Lowering<'_, 'a> {
             };
             return self.computation(&intrinsic, site);
         }
+        self.allocators.extend(allocator_family(name));
         Ok(Some(match (name, &*self.letters(site), &site.arguments[..]) {
             ("abs" | "labs" | "llabs", "ii", &[x]) if self.type_of(x) == site.result => {
                 let least_is_poison = self.integer(1, 1, span);

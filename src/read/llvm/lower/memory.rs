@@ -202,7 +202,13 @@ impl<'a> Lowering<'_, 'a> {
             self.require_aligned(pointer, always, access.alignment, span);
             let kind = if is_ordered { Opaque::atomic(it) } else { Opaque::volatile(it.opcode, stored.is_none()) };
             let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone(), span);
-            if is_ordered || stored.is_none() {
+            if stored.is_none() {
+                // The value is the event's. This load is only there to make the claims.
+                if access.invariant {
+                    self.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty, span);
+                } else if access.aliasing != Aliasing::default() {
+                    self.perform(Effect::Load(Access { fields: Vec::new(), ..access }), vec![pointer, always], span);
+                }
                 return self.constrain(seen, &result, span);
             }
         }

@@ -153,15 +153,21 @@ impl<'u, 'a> Lowering<'u, 'a> {
         items.iter().map(scope).collect()
     }
 
-    /// Whether a loop's metadata promises that it ends or has events.
-    pub(super) fn promises_progress(&self, metadata: &[Attachment<'a>]) -> bool {
+    /// For the claims of a call or an atomic update, whose accesses are not known one by one.
+    pub(super) fn pass_over_claims(&mut self, aliasing: &Aliasing) {
+        if !self.settings.is_before && *aliasing != Aliasing::default() {
+            self.assume_once("calls and atomic updates keep their claims about aliasing");
+        }
+    }
+
+    pub(super) fn has_loop_property(&self, metadata: &[Attachment<'a>], name: &str) -> bool {
         let properties = metadata
             .iter()
             .filter(|attachment| attachment.kind == "llvm.loop")
             .filter_map(|attachment| self.tuple(&attachment.node));
         properties
             .flatten()
-            .any(|property| matches!(self.tuple(property), Some([Metadata::String("llvm.loop.mustprogress")])))
+            .any(|property| matches!(self.tuple(property), Some([Metadata::String(it), ..]) if *it == name))
     }
 
     fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {

@@ -6,6 +6,7 @@
 mod attributes;
 mod calls;
 mod constants;
+mod contradictions;
 mod control;
 mod expansions;
 mod floats;
@@ -98,6 +99,10 @@ struct Lowering<'u, 'a> {
     tail_matters: bool,
     /// What `initializes` says of the function's own arguments.
     initialized: Vec<NodeId>,
+    /// The kinds of allocator that it calls.
+    allocators: IndexSet<&'static str>,
+    /// A loop is said to carry no dependence through memory.
+    has_parallel_loop: bool,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
     /// With the copy of a body that they are in.
     scope_names: IndexSet<(usize, &'a str)>,
@@ -141,6 +146,8 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
             || function.parameters.iter().any(|parameter| attributes::has(&parameter.attributes, "byval"))
             || function.blocks.iter().flat_map(|block| &block.instructions).any(|it| it.opcode == "alloca"),
         initialized: Vec::new(),
+        allocators: IndexSet::new(),
+        has_parallel_loop: false,
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
         expansions,
@@ -217,9 +224,7 @@ impl<'a> Lowering<'_, 'a> {
         self.graph.pointees.push(Pointee {
             is_unaliased: attributes.noalias && matches!(ty, Type::Scalar(_)),
             copy: copy.map(|extent| (extent.size, attributes.alignment.unwrap_or(extent.alignment))),
-            stays_alive: attributes.dereferenceable > 0
-                || attributes.dereferenceable_or_null > 0
-                || attributes.never.contains(crate::graph::Use::Free),
+            stays_alive: attributes.dereferenceable > 0 || attributes.dereferenceable_or_null > 0 || attributes.nofree,
         });
         let input = Input {
             index: index as u32,

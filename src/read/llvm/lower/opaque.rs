@@ -46,7 +46,7 @@ impl Opaque {
             | Deed::WritesHidden
             | Deed::Synchronises
             | if reads { Deed::ReadsArguments.into() } else { EnumSet::empty() };
-        Self { name: format!("volatile {what}"), may, may_use: Use::Read.into(), insight: Insight::None }
+        Self { name: format!("volatile {what}"), may, may_use: Use::Read | Use::Reveal, insight: Insight::None }
     }
 
     /// Other threads may read and write any memory that they can reach when an access synchronises with them.

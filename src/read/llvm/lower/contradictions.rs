@@ -1,0 +1,47 @@
+//! A call whose meaning is encoded has no use for its promises, so they must be ones that it keeps.
+
+use super::calls::Site;
+use crate::graph::{Deed, Scalar, Type, Use};
+use enumset::EnumSet;
+
+/// What the encoded functions do with their first two arguments.
+fn uses(name: &str, site: &Site) -> [EnumSet<Use>; 2] {
+    let [none, read, write] = [EnumSet::empty(), Use::Read.into(), Use::Write.into()];
+    let (is_intrinsic, name) = name.strip_prefix("llvm.").map_or((false, name), |rest| (true, rest));
+    let [first, second] = match name.split('.').next().unwrap_or(name) {
+        "memcpy" | "memmove" => [write, read],
+        "memset" | "bzero" => [write, none],
+        "masked" if matches!(name, "masked.store" | "masked.scatter") => [none, write],
+        "masked" | "strlen" | "strnlen" | "memchr" | "memrchr" | "strchr" | "strrchr" => [read, none],
+        "memcmp" | "bcmp" | "strcmp" | "strncmp" => [read, read],
+        "free" | "realloc" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => return [Use::Free.into(), none],
+        _ if is_intrinsic => [none, none],
+        _ => return [0, 1].map(|at| freed(site, at)),
+    };
+    let gives_pointer = matches!(site.result.element(), Some(Scalar::Pointer(_))) && !name.starts_with("masked");
+    [if gives_pointer { first | Use::Return } else { first }, second]
+}
+
+fn freed(site: &Site, at: usize) -> EnumSet<Use> {
+    let is_freed = site.argument_attributes.get(at).is_some_and(|attributes| attributes.is_freed);
+    is_freed.then_some(Use::Free).into_iter().collect()
+}
+
+/// Such a call is left opaque, with its promises as obligations.
+pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
+    let uses = uses(name, site);
+    let deed = |usage| match usage {
+        Use::Read => Some(Deed::ReadsArguments),
+        Use::Write => Some(Deed::WritesArguments),
+        Use::Free => Some(Deed::Frees),
+        Use::Capture | Use::Return | Use::Reveal => None,
+    };
+    let mut deeds: EnumSet<_> = (uses[0] | uses[1]).iter().filter_map(deed).collect();
+    deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(Deed::NeverReturns));
+    // LLVM gives an intrinsic its own attributes, whatever the file declares.
+    let promised = if name.starts_with("llvm.") { site.attributes.never } else { site.promised() };
+    let mut arguments = site.argument_attributes.iter().zip(uses);
+    !promised.is_disjoint(deeds)
+        || arguments.any(|(it, uses)| !it.never.is_disjoint(uses) || it.noalias && name.contains("memmove"))
+        || site.claims.invariant && site.result != Type::void()
+}
