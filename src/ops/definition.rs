@@ -1,8 +1,10 @@
 //! The parts of an `(op ...)` or `(define ...)` form. `docs/encodings.md` describes the language.
 
-use super::Pattern;
+use super::{Library, Pattern};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
+use rustc_hash::FxHashSet;
+use std::sync::OnceLock;
 
 type Form = Sexp<'static>;
 
@@ -26,6 +28,7 @@ pub struct Definition {
     pub moves: bool,
     /// It is from the user's files.
     pub is_custom: bool,
+    pub(super) can_float: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -67,6 +70,7 @@ impl Definition {
             ub: None,
             moves: false,
             is_custom: false,
+            can_float: OnceLock::new(),
         };
         let mut seen = Vec::new();
         for clause in clauses {
@@ -110,6 +114,34 @@ impl Definition {
     /// Whether a use whose result is not needed can be left out.
     pub fn is_pure(&self) -> bool {
         self.ub.is_none()
+    }
+
+    /// Whether it gives the same wherever it is computed, given the same operands.
+    pub fn can_float(&self) -> bool {
+        const PINNING: [&str; 8] = [
+            "choice",
+            "loose-choice",
+            "frozen",
+            "exposed-address",
+            "pointer-at",
+            "rounding-mode",
+            "suspect",
+            "granted",
+        ];
+        *self.can_float.get_or_init(|| {
+            let mut pending: Vec<_> = self.lets.iter().chain(&self.values).chain(&self.poison).collect();
+            let mut heads = FxHashSet::default();
+            while let Some(form) = pending.pop() {
+                pending.extend(form.list().into_iter().flatten());
+                if let Some((head, _)) = form.form().filter(|(head, _)| heads.insert(*head)) {
+                    // A helper of the user's and a built-in one may have the same name.
+                    let helpers =
+                        [false, self.is_custom].map(|is_for_custom| Library::get().helper(head, is_for_custom));
+                    pending.extend(helpers.into_iter().flatten().map(|helper| &helper.body));
+                }
+            }
+            self.is_pure() && !PINNING.iter().any(|head| heads.contains(head))
+        })
     }
 
     pub fn accepts_flag(&self, flag: &str) -> bool {

@@ -1,38 +1,60 @@
 //! Recognises two graphs that differ only in names, and in the order or presence of nodes with no effect and no UB.
 
 use crate::graph::{BlockId, Exit, Global, Graph, NodeId, Op};
-use rustc_hash::FxHashMap;
+use crate::ops::{Definition, Library};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 
 pub fn are_identical(graphs: &[Graph; 2]) -> bool {
+    are_alike(graphs, &|_| false)
+}
+
+/// Also where, and how often, a plain function of its operands is computed does not count.
+pub fn are_identical_but_for_placement(graphs: &[Graph; 2]) -> bool {
+    are_alike(graphs, &|op| match op {
+        Op::Encoded(operation) => Library::get().operation(&operation.name).is_some_and(Definition::can_float),
+        Op::Constant(_) | Op::Global(_) | Op::Poison | Op::Undef | Op::Join | Op::Slice { .. } | Op::Splice { .. } => {
+            true
+        }
+        Op::Input(_) | Op::Phi(_) | Op::Effect(_) => false,
+    })
+}
+
+fn are_alike(graphs: &[Graph; 2], floats: &dyn Fn(&Op) -> bool) -> bool {
     let [before, after] = graphs;
     let same_inputs =
         before.inputs.iter().map(|&id| &before.nodes[id].op).eq(after.inputs.iter().map(|&id| &after.nodes[id].op));
     let same_promises = (&before.promises, &before.pointees) == (&after.promises, &after.pointees);
-    same_inputs && same_promises && before.target == after.target && correspond(graphs).is_some()
+    same_inputs && same_promises && before.target == after.target && correspond(graphs, floats).is_some()
 }
 
-/// A one-to-one pairing that grows, with the pairs that have not been looked into yet.
+/// A pairing that grows, with the pairs that have not been looked into yet.
 struct Pairing<T> {
     forth: FxHashMap<T, T>,
     back: FxHashMap<T, T>,
+    seen: FxHashSet<[T; 2]>,
     pending: Vec<[T; 2]>,
 }
 
 impl<T: Copy + Eq + Hash> Pairing<T> {
     fn new() -> Self {
-        Self { forth: FxHashMap::default(), back: FxHashMap::default(), pending: Vec::new() }
+        Self {
+            forth: FxHashMap::default(),
+            back: FxHashMap::default(),
+            seen: FxHashSet::default(),
+            pending: Vec::new(),
+        }
     }
 
     fn add_all(&mut self, left: &[T], right: &[T]) -> Option<()> {
-        require(left.len() == right.len())?;
-        left.iter().zip(right).try_for_each(|(&a, &b)| match (self.forth.insert(a, b), self.back.insert(b, a)) {
-            (None, None) => {
-                self.pending.push([a, b]);
-                Some(())
-            }
-            earlier => require(earlier == (Some(b), Some(a))),
-        })
+        let pairs = left.iter().zip(right).map(|(&a, &b)| [a, b]);
+        self.pending.extend(pairs.filter(|&pair| self.seen.insert(pair)));
+        require(left.len() == right.len())
+    }
+
+    /// Requires that neither has another partner.
+    fn bind(&mut self, [a, b]: [T; 2]) -> Option<()> {
+        require(self.forth.insert(a, b).is_none() && self.back.insert(b, a).is_none())
     }
 }
 
@@ -40,7 +62,7 @@ fn require(condition: bool) -> Option<()> {
     condition.then_some(())
 }
 
-fn correspond(graphs: &[Graph; 2]) -> Option<()> {
+fn correspond(graphs: &[Graph; 2], floats: &dyn Fn(&Op) -> bool) -> Option<()> {
     let [before, after] = graphs;
     let homes = [before.homes(), after.homes()];
     require(!graphs.iter().any(Graph::has_trapping_constant))?;
@@ -65,6 +87,7 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
     }
     blocks.add_all(&[Graph::ENTRY], &[Graph::ENTRY])?;
     while let Some(pair) = blocks.pending.pop() {
+        blocks.bind(pair)?;
         let [old, new] = [0, 1].map(|side| &graphs[side].blocks[pair[side]]);
         let [old_roots, new_roots] = [(before, old), (after, new)].map(|(graph, block)| {
             block
@@ -87,11 +110,15 @@ fn correspond(graphs: &[Graph; 2]) -> Option<()> {
     }
     while let Some([a, b]) = nodes.pending.pop() {
         let (old, new) = (&before.nodes[a], &after.nodes[b]);
-        let home = match homes[0][a] {
-            Some(home) => Some(*blocks.forth.get(&home)?),
-            None => None,
-        };
-        require(old.ty == new.ty && home == homes[1][b])?;
+        require(old.ty == new.ty)?;
+        if !floats(&old.op) {
+            nodes.bind([a, b])?;
+            let home = match homes[0][a] {
+                Some(home) => Some(*blocks.forth.get(&home)?),
+                None => None,
+            };
+            require(home == homes[1][b])?;
+        }
         if let (Op::Phi(old_from), Op::Phi(new_from)) = (&old.op, &new.op) {
             let partner = |from: &BlockId| {
                 Some(new.operands[new_from.iter().position(|other| Some(other) == blocks.forth.get(from))?])

@@ -13,7 +13,8 @@ mod shape;
 mod sketch;
 mod sweep;
 
-use super::{Answer, Cause, Effort, Prover, Shortcut, are_identical};
+use super::identical::are_identical_but_for_placement;
+use super::{Answer, Cause, Effort, Prover, Shortcut};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
 use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
 use align::Alignment;
@@ -114,10 +115,10 @@ impl Aligned {
 
     /// The blocks that this takes out are good places to cut, so it works on copies.
     fn differ_only_in_layout(&self) -> bool {
-        are_identical(&self.graphs) || {
+        are_identical_but_for_placement(&self.graphs) || {
             let mut graphs = self.graphs.clone();
             graphs.iter_mut().for_each(Graph::straighten);
-            are_identical(&graphs)
+            are_identical_but_for_placement(&graphs)
         }
     }
 
