@@ -10,6 +10,7 @@ declare i32 @memcmp(ptr, ptr, i64)
 declare i64 @strlen(ptr)
 declare void @free(ptr)
 declare void @once() norecurse
+declare void @barrier() convergent memory(none)
 
 ; A copy does keep these.
 ; expect: proved
@@ -170,5 +171,16 @@ define void @src_no_callback() {
 }
 define void @tgt_no_callback() {
   call void @once() nocallback
+  ret void
+}
+
+; A convergent callee may synchronise without memory.
+; expect: refuted (ub)
+define void @src_no_synchronisation() {
+  call void @barrier()
+  ret void
+}
+define void @tgt_no_synchronisation() nosync {
+  call void @barrier()
   ret void
 }

@@ -191,7 +191,7 @@ fn lower_both(
             .interface
             .unchecked
             .iter()
-            .find(|promise| *promise != "speculatable")
+            .find(|promise| !matches!(promise.as_str(), "speculatable" | "nocallback"))
             .map(|promise| format!("`{promise}` is not modelled")),
     );
     Ok(match after.interface.conflict_with(&before.interface) {

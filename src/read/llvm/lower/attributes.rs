@@ -16,7 +16,6 @@ const FUNCTION_HINTS: &[&str] = &[
     "alwaysinline",
     "cold",
     "comdat",
-    "convergent",
     "disable_sanitizer_instrumentation",
     "fn_ret_thunk_extern",
     "gc",
@@ -138,6 +137,8 @@ pub struct FunctionAttributes {
     pub is_strict: bool,
     pub writes_only_errno: bool,
     pub no_callback: bool,
+    /// It may synchronise with other threads without any access.
+    pub is_convergent: bool,
     /// `builtin` or `nobuiltin`.
     pub builtin: Option<bool>,
     /// The library functions that are taken to be ordinary ones in this function.
@@ -243,6 +244,7 @@ impl<'a> Unit<'a> {
         for attribute in self.expanded(attributes) {
             match attribute.name {
                 "noreturn" => found.noreturn = true,
+                "convergent" => found.is_convergent = true,
                 "strictfp" => found.is_strict = true,
                 name if name.ends_with("-fp-math\"") && attribute.args == ["\"true\""] => {
                     found.unchecked.push(name.into())
@@ -428,7 +430,7 @@ impl FunctionAttributes {
         if never.is_superset(Deed::WRITES) {
             never |= Deed::Frees;
             never.extend(self.must_progress.then_some(Deed::NeverReturns));
-            never.extend(never.is_superset(Deed::READS).then_some(Deed::Synchronises));
+            never.extend((never.is_superset(Deed::READS) && !self.is_convergent).then_some(Deed::Synchronises));
         }
         never
     }
