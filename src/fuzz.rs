@@ -19,7 +19,7 @@ pub fn fuzz(text: &str) -> bool {
 }
 
 #[test]
-fn what_fuzzing_has_found_is_read_without_a_panic() {
+fn malformed_inputs_are_read_without_a_panic() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/malformed");
     for file in std::fs::read_dir(folder).unwrap() {
         let path = file.unwrap().path();
