@@ -82,12 +82,21 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => return Ok(None),
         };
-        if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") {
+        let (own, wanted) = (self.width_of(value), width(&ty));
+        let is_in_bytes = [own, wanted].iter().all(|&bits| bits > 0 && bits % 8 == 0);
+        if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") || !is_in_bytes {
             return Ok(None);
         }
-        let bits = self.as_integer(value)?;
-        let bits = self.resize(bits, Scalar::Int(width(&ty)), "isd.any_extend")?;
-        Ok(Some(vec![self.cast(bits, ty)?]))
+        // As one integer, a poison lane would spoil the others.
+        let bytes = |bits: u32| Type::Vector(bits / 8, Scalar::Int(8));
+        let value = self.cast(value, bytes(own))?;
+        let resized = if wanted <= own {
+            self.slice(value, 0, bytes(wanted))?
+        } else {
+            let rest = self.literal(Op::Undef, bytes(wanted));
+            self.splice(rest, 0, value)?
+        };
+        Ok(Some(vec![self.cast(resized, ty)?]))
     }
 
     fn fast_math(&self) -> FastMath {
