@@ -36,6 +36,12 @@ impl Bits {
         Self { width, digits }
     }
 
+    /// The least significant first.
+    pub fn from_bools(bits: &[bool]) -> Self {
+        let digits: Vec<u8> = bits.iter().map(|&bit| bit.into()).collect();
+        Self::from_big(bits.len() as u32, BigUint::from_radix_le(&digits, 2).expect("the digits are binary"))
+    }
+
     /// Reads digits with an optional minus sign, modulo 2^width.
     pub fn parse(width: u32, text: &str, radix: u32) -> Option<Self> {
         let digits = text.strip_prefix('-');

@@ -8,6 +8,7 @@ use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover, Shortcu
 use crate::read::Content;
 use crate::report::{CrossCheck, Finding, Verdict};
 use crate::solver::{Engine, Solver};
+use crate::stats::Step;
 use crate::term::{Model, Terms};
 use crate::witness::{self, Detail, Refutation, Subject, Witness};
 use enumset::EnumSet;
@@ -23,7 +24,7 @@ const LAST_BOUND: u32 = 256;
 const MAX_TERMS_TO_DEEPEN: usize = 30_000;
 const DEEPENING_QUERIES: u32 = 16;
 /// Deepening gets this fraction of the time left, so that the time limit does not cost the verdict in hand.
-const DEEPENING_SHARE: u32 = 4;
+const DEEPENING_SHARE: f32 = 0.25;
 /// The budgets for trips that do not count against the bound: their number times the size of the function, and the
 /// terms that one side asks for.
 const FORCED_WORK: usize = 20_000;
@@ -32,8 +33,14 @@ const FORCED_TERMS: usize = 1_000_000;
 /// verdict or a refutation can still follow.
 const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
 const FIRST_BOUND_SHARE: f32 = 0.65;
+const REASSOCIATED_SHARE: f32 = 0.7;
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
+const REASSOCIATES: &str =
+    "`reassoc` lets before compute by any formula that is equal over the real numbers, with its flags on every step";
+
+/// For an attempt whose refutation would not count.
+const SILENT: Telling = Telling { detail: Detail::Bare, on_draft: &|_| () };
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -96,7 +103,7 @@ fn check_content(
         Content::Function(variants) => {
             let mut findings = Vec::new();
             for graphs in variants.iter() {
-                match check_graphs(graphs, settings, solver, deadline, telling) {
+                match check_variant(graphs, settings, solver, deadline, telling) {
                     mut finding if finding.verdict == Verdict::Refuted => {
                         // It was proved for one variant only.
                         finding
@@ -150,12 +157,20 @@ fn check_regions(
 ) -> Result<Finding, Cause> {
     let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
     let unknowns = Unknowns::new(&terms);
-    let (now, share) = (Instant::now(), CUTTING_SHARES[usize::from(!aligned.is_small())]);
-    let deadline = now + deadline.saturating_duration_since(now).mul_f32(share);
+    let deadline = part_of(deadline, CUTTING_SHARES[usize::from(!aligned.is_small())]);
+    let mut unrolled = None;
     let proof = aligned.prove(
         &mut Prover::new(&unknowns, solver, deadline).without(settings.without),
         first_scenario(&unknowns, graphs, settings),
-    )?;
+        &mut |solver| {
+            unrolled = check_unrolled(graphs, settings, solver, deadline);
+            unrolled.is_some()
+        },
+    );
+    if let Some(finding) = unrolled {
+        return Ok(finding);
+    }
+    let proof = proof?;
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
         vacuous: proof.is_vacuous,
@@ -190,6 +205,44 @@ fn check_whole(
         finding = Some(checker.deepen(unroll.is_none())).filter(|it| it.verdict != Verdict::Unknown).unwrap_or(finding);
     }
     finding
+}
+
+fn check_variant(
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Instant,
+    telling: Telling,
+) -> Finding {
+    let terms = Terms::default();
+    if let Some(alike) = prove::reassociated(first_scenario(&Unknowns::new(&terms), graphs, settings), graphs) {
+        let mut finding = check_graphs(&alike, settings, solver, part_of(deadline, REASSOCIATED_SHARE), SILENT);
+        if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
+            finding.assumptions.push(REASSOCIATES.into());
+            return finding;
+        }
+    }
+    check_graphs(graphs, settings, solver, deadline, telling)
+}
+
+/// When this share of the time until `deadline` has passed.
+fn part_of(deadline: Instant, share: f32) -> Instant {
+    let now = Instant::now();
+    now + deadline.saturating_duration_since(now).mul_f32(share)
+}
+
+/// A proof from following all loops to their ends, if they have fixed lengths and that is quick.
+fn check_unrolled(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Option<Finding> {
+    let terms = Terms::default();
+    let unknowns = Unknowns::new(&terms);
+    let scenario = first_scenario(&unknowns, graphs, settings);
+    let problem = Problem::new(Scenario { undef_inputs: false, ..scenario }, graphs).ok()?;
+    problem.runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
+    let prover = Prover::new(&unknowns, solver, deadline).without(settings.without);
+    let mut checker =
+        Checker { graphs, prover, scenario, telling: SILENT, deadline, has_sampled: true, has_doubted: false };
+    let problem = checker.within_bound(Effort::Brief).ok()?;
+    Some(checker.classify(&problem, FIRST_BOUND).0).filter(|finding| finding.verdict == Verdict::Proved)
 }
 
 fn check_graphs(
@@ -243,11 +296,11 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// If the first bound takes too long, a single trip may still fit in the time that is kept back for it.
     fn deepen_in_time(&mut self, may_deepen: bool) -> Finding {
-        let (now, deadline) = (Instant::now(), self.prover.deadline);
+        let deadline = self.prover.deadline;
         if !may_deepen || self.graphs.iter().all(|graph| Flow::of(graph).loops.is_empty()) {
             return self.deepen(may_deepen);
         }
-        self.prover.deadline = now + deadline.saturating_duration_since(now).mul_f32(FIRST_BOUND_SHARE);
+        self.prover.deadline = part_of(deadline, FIRST_BOUND_SHARE);
         let finding = self.deepen(true);
         if finding.verdict != Verdict::Unknown || self.has_doubted || self.scenario.unroll != [FIRST_BOUND; 2] {
             return finding;
@@ -276,9 +329,8 @@ impl<'a> Checker<'a> {
             }
             if finding.verdict == Verdict::Bounded {
                 if bounded.is_none() {
-                    let now = Instant::now();
                     self.prover.queries_left = Some(DEEPENING_QUERIES);
-                    self.prover.deadline = now + self.prover.deadline.saturating_duration_since(now) / DEEPENING_SHARE;
+                    self.prover.deadline = part_of(self.prover.deadline, DEEPENING_SHARE);
                 }
                 bounded = Some(finding);
             }
@@ -382,7 +434,7 @@ impl<'a> Checker<'a> {
             counterexample: Some(witness.counterexample),
             ..Finding::because(Verdict::Refuted, &witness.reason)
         };
-        let (kind, mut bare) = match witness::replay(&mut self.prover, subject, model) {
+        let (kind, mut bare) = match Step::Replay.time(|| witness::replay(&mut self.prover, subject, model)) {
             Err(cause) => return self.give_up(cause),
             Ok(witness) if detail == Detail::Bare || !self.prover.takes(Shortcut::Explanation) => {
                 return refuted(witness);
@@ -397,6 +449,7 @@ impl<'a> Checker<'a> {
         send(&mut bare);
         self.prover.deadline = self.deadline;
         let refutation = Refutation { subject, query, model, kind, whole: self.scenario };
+        let _timer = Step::Explanation.begin();
         refutation.explain(&mut self.prover, detail, &|draft| send(&mut refuted(draft))).map_or(bare, refuted)
     }
 }

@@ -28,6 +28,7 @@ mod float_format;
 #[cfg(any(fuzzing, test))]
 mod fuzz;
 mod graph;
+mod libm;
 mod ops;
 mod prove;
 mod read;
@@ -38,6 +39,7 @@ mod run;
 mod sexp;
 mod solver;
 mod source;
+mod stats;
 mod term;
 mod witness;
 

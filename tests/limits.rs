@@ -102,7 +102,7 @@ fn an_outside_solver_is_under_the_memory_limit() {
 #[test]
 fn reaching_the_memory_limit_costs_one_unknown() {
     // A multiplier this wide has millions of gates.
-    let huge = NEEDLE.replace("i32", "i4096").replace("40503", "%x");
+    let huge = NEEDLE.replace("i32", "i1024").replace("40503", "%x");
     let scratch = Scratch::with(&[("f.ll", &(huge + NEEDLE.replace("_needle", "_small").as_str()))]);
     let run = scratch.report(&["f.ll", "--memory-limit", "150", "--jobs", "1"]);
     assert_eq!(run.each("verdict"), ["unknown", "refuted"], "{}", run.stdout);

@@ -125,3 +125,18 @@ fn a_proof_that_the_second_solver_cannot_confirm_is_unknown() {
     run.assert_first_reason_has("could not be cross-checked");
     assert_eq!(run.status, 3);
 }
+
+#[test]
+fn stats_count_the_steps_of_all_workers() {
+    let scratch = solver_pairs();
+    let calls = |flags: &[&str], step: &str| {
+        let run = scratch.report(&[&["f.ll", "--stats"], flags].concat());
+        assert_eq!(run.each("verdict"), ["proved", "refuted", "refuted"]);
+        run.stderr.lines().find_map(|line| line.split_once(step)?.1.split_whitespace().next()?.parse::<u32>().ok())
+    };
+    assert_eq!(calls(&["--jobs=1"], "replay"), Some(2));
+    assert!(calls(&["--jobs=1"], "SAT") >= Some(3));
+    assert_eq!(calls(&["--jobs=3"], "SAT"), calls(&["--jobs=1"], "SAT"));
+    assert_eq!(calls(&["--solver=z3"], "SAT"), None);
+    assert_eq!(scratch.report(&["f.ll"]).stderr, "");
+}

@@ -120,7 +120,7 @@ pub struct Options {
     /// Check only the Kth of N parts, counted from 1
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
-    /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked Z3
+    /// Use z3, cvc5, yices, bitwuzla or a command that reads SMT-LIB, instead of the linked solvers
     #[arg(long, value_parser = Engine::named)]
     solver: Option<Engine>,
     /// Have this second solver confirm every query that a proof rests on
@@ -132,6 +132,9 @@ pub struct Options {
     /// Save each query in this folder as SMT-LIB
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
+    /// Show on standard error where the time went
+    #[arg(long)]
+    pub stats: bool,
     /// The program that turns bitcode into text [default: the newest on the PATH]
     #[arg(long, value_name = "PROGRAM")]
     pub llvm_dis: Option<PathBuf>,
@@ -222,7 +225,11 @@ impl Options {
     }
 
     fn engine(&self) -> Engine {
-        let first = self.solver.clone().unwrap_or(Engine::Linked);
+        let first = self.solver.clone().unwrap_or(if self.without.contains(&Shortcut::Gates) {
+            Engine::Z3
+        } else {
+            Engine::Linked
+        });
         match self.cross_check.clone() {
             Some(second) => Engine::CrossChecked([first, second].into()),
             None => first,

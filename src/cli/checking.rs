@@ -8,6 +8,7 @@ use crate::read::Pair;
 use crate::report::{Entry, Finding, Verdict};
 use crate::run::cache::{Cache, Keys};
 use crate::run::workers::{self, Drafts, Finished, Limits, Loss, Stop};
+use crate::stats::{self, Stats, Step};
 use crate::witness::Detail;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ use std::time::Instant;
 struct Answer<F = Finding> {
     finding: F,
     cached: bool,
+    stats: Option<Stats>,
 }
 
 /// Takes the pairs of a run, one batch after another.
@@ -78,25 +80,28 @@ impl<'a> Checker<'a> {
         if let Some(finding) =
             entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
         {
-            return Answer { finding, cached: true };
+            return Answer { finding, cached: true, stats: None };
+        }
+        if self.options.stats {
+            stats::start();
         }
         let transcript = emit_smt.as_ref().map(|folder| transcript(folder, number, pair));
         // A little earlier than the hard limit, so that the worker can usually answer and be kept.
         let deadline = Instant::now() + self.limits.time.mul_f64(0.98);
         let telling = Telling {
             detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
-            on_draft: &|finding| drafts.send(&Answer { finding, cached: false }),
+            on_draft: &|finding| drafts.send(&Answer { finding, cached: false, stats: None }),
         };
         let mut finding = check::check(&pair.content, &self.settings, transcript, deadline, telling);
         entry.filter(|_| is_enough(&finding)).into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
         if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
             counterexample.reproducer = Some(reproducers::save(folder, pair, counterexample));
         }
-        Answer { finding, cached: false }
+        Answer { finding, cached: false, stats: stats::finish() }
     }
 
     fn entry(&self, pair: &Pair, finished: Finished<Answer>) -> Entry {
-        let Answer { finding, cached } = finished.result.unwrap_or_else(|loss| {
+        let Answer { finding, cached, stats } = finished.result.unwrap_or_else(|loss| {
             let finding = match &loss {
                 Loss::OutOfTime => Finding::out_of_time(),
                 Loss::Died(how) => Finding::because(Verdict::Unknown, &format!("the worker {how}")),
@@ -104,8 +109,11 @@ impl<'a> Checker<'a> {
             };
             let cache = self.cache.as_ref().filter(|_| matches!(loss, Loss::OutOfTime));
             cache.into_iter().for_each(|cache| remember(cache, cache.keys(&pair.content), &finding));
-            Answer { finding, cached: false }
+            Answer { finding, cached: false, stats: None }
         });
+        if !cached {
+            stats::add(&stats.unwrap_or_else(|| Step::Lost.taking(finished.elapsed)));
+        }
         let Pair { file, function, block, step, location, .. } = pair.clone();
         let seconds = finished.elapsed.as_micros() as f64 / 1e6;
         Entry { file, function, block, step, location, finding, seconds, cached, known: false, is_allowed: false }

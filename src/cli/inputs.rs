@@ -5,6 +5,7 @@ use crate::read::{self, BadInput, DumpName, Log, Pairs, Program, Series, Steps};
 use crate::run::bitcode;
 use crate::run::compiler::Capture;
 use crate::source::{Diagnostic, Source, Span};
+use crate::stats::Step;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::io::{self, BufReader, Read};
@@ -42,6 +43,7 @@ struct Reader<'a> {
 }
 
 pub fn read(arguments: &Check) -> Result<Inputs, String> {
+    let _timer = Step::Reading.begin();
     let mut reader = Reader { arguments, options: arguments.options.read_options(), inputs: Inputs::default() };
     if let Some(object) = &arguments.object {
         let program = std::fs::read(object).map_err(|error| error.to_string()).and_then(|it| Program::from_object(&it));

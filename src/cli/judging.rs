@@ -6,6 +6,7 @@ use super::inputs::Inputs;
 use crate::read::{BadInput, Pair, Pairs};
 use crate::report::{Entry, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
+use crate::stats::Step;
 use std::collections::BTreeSet;
 
 /// A batch ends once its graphs have this many nodes.
@@ -36,7 +37,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         let mut room = BATCH_SIZE;
         while room > 0
             && checker.stop.signal().is_none()
-            && let Some(step) = steps.next()
+            && let Some(step) = Step::Reading.time(|| steps.next())
         {
             match step {
                 Ok(pair) => room = room.saturating_sub(size(batch.push_mut(pair))),

@@ -14,6 +14,7 @@ mod reproducers;
 
 use crate::report::Report;
 use crate::run::compiler::Compiler;
+use crate::stats;
 use arguments::{Check, Command, Merge, Options, Run};
 use delivery::Delivery;
 use indexmap::IndexSet;
@@ -37,6 +38,15 @@ pub fn main() -> ExitCode {
     if !encodings::load(&encodings) {
         return ExitCode::from(Status::BadInput as u8);
     }
+    if matches!(&command, Command::Check(Check { options, .. }) | Command::Run(Run { options, .. }) if options.stats) {
+        stats::start();
+    }
+    let status = execute(command);
+    stats::finish().into_iter().for_each(|stats| complain(&stats.to_string()));
+    status
+}
+
+fn execute(command: Command) -> ExitCode {
     let status = match command {
         Command::Check(arguments) => check(&arguments),
         Command::Run(ref arguments) if let Some(folder) = &arguments.results => {

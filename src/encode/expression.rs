@@ -31,6 +31,7 @@ pub enum Item<'a> {
     Lanes(Cow<'a, [Lane]>),
     Numbers(&'a [i128]),
     Format(FloatFormat),
+    Word(&'static str),
 }
 
 pub struct Evaluator<'a, 'm, 'w> {
@@ -176,6 +177,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                     self.operator(head, &items, form.span)
                 }
             },
+            ("word", [word]) if let Some(word) = word.atom() => Ok(Item::Word(word)),
             ("and" | "or", _) => self.connective(head == "or", args),
             ("fold", [range, start, body]) => self.scoped(|this| {
                 this.bind(start)?;
@@ -311,6 +313,12 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("doubt", [condition]) => {
                 self.machine.doubt(self.at_width(condition, 1)?, "the result here is not fully specified");
                 Item::Number(0)
+            }
+            ("known?", [condition]) => Item::Number(terms.is_true(self.at_width(condition, 1)?).into()),
+            ("approximate", [Item::Word(name), Item::Format(format), is_used, operands @ ..]) => {
+                let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;
+                self.machine.doubt(self.at_width(is_used, 1)?, &format!("`{name}` is not modelled exactly"));
+                Item::Term(float::approximate(self.scenario, name, *format, &operands))
             }
             ("unspecified", [condition]) => {
                 let is_in_before = terms.and(self.at_width(condition, 1)?, terms.bool(side == Side::Before));

@@ -1,7 +1,8 @@
 //! The float operators of the encodings language.
 
+use super::Scenario;
 use crate::float_format::FloatFormat;
-use crate::term::{Args, FloatOp, Mode, Op, TermId, Terms};
+use crate::term::{Args, FloatOp, Mode, Op, TermId, Terms, Usual};
 
 /// LLVM's widest integer.
 const MAX_WIDTH: i128 = 1 << 23;
@@ -49,6 +50,19 @@ pub fn operator(terms: &Terms, head: &str, arguments: &[Argument]) -> Option<Ter
         ("eq", &[x, y]) => floats.eq(float(x)?, float(y)?),
         _ => return None,
     })
+}
+
+/// Any one function of this name and format, or for constants that of the math library.
+pub fn approximate(scenario: Scenario, name: &str, format: FloatFormat, operands: &[TermId]) -> TermId {
+    let (terms, floats) = (scenario.terms(), scenario.terms().floats(format));
+    let numbers: Vec<_> = operands.iter().map(|&operand| floats.without_payload(operand)).collect();
+    let constants: Option<Vec<_>> = numbers.iter().map(|&number| terms.as_const(number)).collect();
+    match constants.and_then(|constants| crate::libm::fold(name, format, &constants)) {
+        Some(value) => terms.constant(value),
+        None => {
+            scenario.function(&format!("{name} of {}", format.name()), format.width(), Usual::Float(format), &numbers)
+        }
+    }
 }
 
 impl Argument {

@@ -64,7 +64,7 @@ impl Obstacle {
 }
 
 /// Runs one level of a recursion that is as deep as the function is long.
-fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
+pub fn deeper<T>(recurse: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, recurse)
 }
 

@@ -7,6 +7,7 @@ use super::obligations::{Kind, List, Obligation};
 use super::world::World;
 use super::{Obstacle, Scenario, Side};
 use crate::graph::Graph;
+use crate::stats::Step;
 use crate::term::TermId;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -35,6 +36,7 @@ pub struct FinePrint {
 
 impl<'a> Problem<'a> {
     pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        let _timer = Step::Encoding.begin();
         let (terms, world) = (scenario.terms(), World::new(scenario, graphs)?);
         let (before, initial) = execute(&world, Side::Before, None)?;
         let (after, _) = execute(&world, Side::After, Some(&initial))?;

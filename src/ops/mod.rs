@@ -46,6 +46,7 @@ const FILES: &[(&str, &str)] = files![
     "llvm/attributes.ops",
     "llvm/float.ops",
     "llvm/integer.ops",
+    "llvm/math.ops",
     "llvm/pointer.ops",
     "llvm/intrinsics.ops",
     "llvm/vector.ops",
@@ -108,7 +109,7 @@ impl Library {
 fn index<T>(opening: &str) -> FxHashMap<&'static str, Entry<T>> {
     let mut entries = FxHashMap::default();
     for (file, (_, text)) in FILES.iter().enumerate() {
-        for (offset, _) in text.match_indices(opening) {
+        for offset in memchr::memmem::find_iter(text.as_bytes(), opening) {
             let name = text[offset + opening.len()..].split([' ', '\r', '\n', ')']).next().unwrap_or_default();
             let earlier = entries.insert(name, Entry { file, offset, parsed: OnceLock::new() });
             assert!(earlier.is_none(), "`{name}` is defined twice in the built-in encodings");

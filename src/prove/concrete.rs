@@ -4,6 +4,7 @@ use super::simulate::Sampler;
 use crate::bits::Bits;
 use crate::encode::{Problem, Scenario};
 use crate::graph::{Graph, Op};
+use crate::stats::Step;
 use crate::term::{Model, Program, Symbol, SymbolId, TermId, Usual};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -32,6 +33,7 @@ fn trip_counts(graphs: &[Graph; 2]) -> Vec<u128> {
 
 /// Inputs on which some execution of `before` differs from `after`. `hints` has the constants worth trying.
 pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Option<Model> {
+    let _timer = Step::Simulation.begin();
     let sampler = Sampler::new(scenario.terms(), &Program::new(scenario.terms(), &[hints]));
     let counts = trip_counts(graphs);
     let mixed = (0..MAX_SAMPLES).map(|sample| {

@@ -3,11 +3,14 @@
 
 use super::{Answer, Method, Prover};
 use crate::bits::Bits;
+use crate::stats::Step;
 use crate::term::{Args, Model, Op, Program, Substitution, SymbolId, TermId};
 use rustc_hash::FxHashMap;
 
 /// After this many models that needed it, equal results are required for all pairs of applications at once.
 const LAZY_ROUNDS: usize = 6;
+/// With so few, that costs less than a second model.
+const FEW_APPLICATIONS: usize = 64;
 
 struct Application {
     function: SymbolId,
@@ -17,6 +20,7 @@ struct Application {
 
 impl Prover<'_> {
     pub(super) fn solve(&mut self, goal: TermId, work: Option<u32>) -> Answer {
+        let _timer = Step::Abstraction.begin();
         let terms = self.terms;
         let mut applications = Vec::new();
         let mut flat = Substitution::default().apply_with(terms, goal, |term, args| match terms.node(term).op {
@@ -34,6 +38,7 @@ impl Prover<'_> {
             let same_args = terms.all(a.args.iter().zip(&b.args).map(|(&a, &b)| terms.eq(a, b)));
             terms.implies(same_args, terms.eq(a.result, b.result))
         };
+        let lazy_rounds = if applications.len() <= FEW_APPLICATIONS { 1 } else { LAZY_ROUNDS };
         for round in 1.. {
             let mut model: Model = match self.ask_flat(flat, work) {
                 Answer::Found(model, _) => model,
@@ -50,10 +55,10 @@ impl Prover<'_> {
                 lemmas.extend(earlier.iter().map(|other| consistent(other, application)));
                 earlier.push(application);
             }
-            if model.satisfies(terms, goal) || round > LAZY_ROUNDS {
+            if model.satisfies(terms, goal) || round > lazy_rounds {
                 return Answer::Found(model, Method::Solver);
             }
-            if round == LAZY_ROUNDS {
+            if round == lazy_rounds {
                 let pairs =
                     applications.iter().enumerate().flat_map(|(at, a)| applications[..at].iter().map(move |b| (a, b)));
                 lemmas = pairs.filter(|(a, b)| a.function == b.function).map(|(a, b)| consistent(a, b)).collect();

@@ -2,10 +2,12 @@
 
 use crate::graph::{BlockId, Exit, Global, Graph, NodeId, Op};
 use crate::ops::{Definition, Library};
+use crate::stats::Step;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::Hash;
 
 pub fn are_identical(graphs: &[Graph; 2]) -> bool {
+    let _timer = Step::Comparing.begin();
     are_alike(graphs, &|_| false)
 }
 

@@ -8,6 +8,7 @@ use super::simulate::Sampler;
 use super::{Answer, Cause, Effort, Method, Prover, Shortcut};
 use crate::bits::Bits;
 use crate::encode::{Obligation, Side};
+use crate::stats::Step;
 use crate::term::smtlib::Script;
 use crate::term::{Model, Program, Substitution, TermId, Terms};
 use rustc_hash::FxHashMap;
@@ -21,6 +22,7 @@ const MAX_SPLIT_INPUTS: usize = 5;
 impl Prover<'_> {
     /// Looks for a model under which `premise` holds and one of `group` is broken, whatever `before` chooses.
     pub(super) fn defeat(&mut self, premise: TermId, group: &[&Obligation], effort: Effort) -> Answer {
+        let _timer = Step::Instantiation.begin();
         let terms = self.terms;
         let broken = terms.any(group.iter().map(|obligation| obligation.broken));
         let question = terms.and(premise, broken);
@@ -32,7 +34,7 @@ impl Prover<'_> {
         let mut guesser =
             Guesser::new(self.unknowns, question, wishes.chain([[question, terms.bool(false)]]).collect());
         let mut guesses = vec![if self.takes(Shortcut::Guessing) { guesser.by_structure() } else { guesser.settled() }];
-        let mut trial = None;
+        let (mut trial, mut for_nans) = (None, Vec::new());
         let follows_undef =
             terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.picks());
         let most_rounds = match effort {
@@ -56,6 +58,18 @@ impl Prover<'_> {
                 Answer::Found(model, method) => (model, method),
                 other => return other,
             };
+            if rounds == 0 && self.takes(Shortcut::Guessing) {
+                for_nans = guesser.by_nans(&guesses[0]);
+            }
+            if !for_nans.is_empty() {
+                let trial = trial.get_or_insert_with(|| Trial::new(self, question, &guesser));
+                trial.samples.insert(0, (model.clone(), FxHashMap::default()));
+                for_nans.retain(|guess| trial.failures(guess, 1) == 0);
+                if let Some(guess) = for_nans.first() {
+                    guesses = vec![guess.clone()];
+                    continue;
+                }
+            }
             if let Some(guard) = self.guard_to_split(question, &model) {
                 return self.split_on(guard, premise, group, effort);
             }

@@ -13,8 +13,10 @@ mod guess;
 mod identical;
 mod induction;
 mod instantiate;
+mod likeness;
 mod propagate;
 mod quotients;
+mod reassociate;
 mod satisfy;
 mod shortcut;
 mod simulate;
@@ -25,6 +27,7 @@ pub use columns::carries_over;
 pub use concrete::run_samples;
 pub use identical::are_identical;
 pub use induction::{Aligned, is_worth_cutting};
+pub use reassociate::reassociated;
 pub use shortcut::Shortcut;
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
@@ -32,7 +35,7 @@ use crate::solver::Solver;
 use crate::term::{Model, TermId, Terms};
 use enumset::EnumSet;
 use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::time::Instant;
 
@@ -80,7 +83,9 @@ pub struct Prover<'a> {
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
     stand_ins: FxHashMap<TermId, TermId>,
-    /// Bit-blasting has decided a query that the integers could not, so it now goes first.
+    /// Of the goals that the solver has shown cannot hold.
+    impossible: FxHashSet<likeness::Shape>,
+    /// Bit-blasting has decided a query that the integers could not, so it now gets more work before them.
     integers_have_failed: bool,
     /// Every mismatch is doubted, so a model is worth no more than a reason for `unknown`, and need not be a true one.
     cannot_refute: bool,
@@ -121,6 +126,7 @@ impl<'a> Prover<'a> {
             solver,
             deadline,
             answers: FxHashMap::default(),
+            impossible: FxHashSet::default(),
             stand_ins: FxHashMap::default(),
             integers_have_failed: false,
             cannot_refute: false,

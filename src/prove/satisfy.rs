@@ -1,7 +1,9 @@
 //! Decides a question without quantifiers, by ever costlier means.
 
+use super::likeness::Shape;
 use super::{Answer, Cause, Effort, Method, Prover, Shortcut, algebra, extrema, propagate, simulate};
-use crate::solver::{Limit, Reply};
+use crate::solver::{Limit, Reply, Solver};
+use crate::stats::Step;
 use crate::term::smtlib::Script;
 use crate::term::{Model, Op, Program, TermId, Terms, Usual};
 use std::time::Instant;
@@ -9,11 +11,13 @@ use std::time::Instant;
 /// In the solver's steps; about a fifth of a second.
 pub(super) const BRIEF_WORK: u32 = 600_000;
 const INTEGER_WORK: u32 = 5_000_000;
+const FIRST_TRY_SHARE: u32 = 4;
 const MIN_INTEGER_WIDTH: u32 = 16;
 
 impl Prover<'_> {
     /// Looks for values of all symbols that make `goal` true.
     pub fn satisfy(&mut self, goal: TermId, effort: Effort) -> Answer {
+        let _timer = Step::Rewriting.begin();
         self.remembered(goal, effort, |this, _| {
             let sorted = if this.takes(Shortcut::Extrema) { extrema::sort(this.terms, goal) } else { goal };
             let (simpler, definitions) = this.propagated(sorted);
@@ -87,26 +91,36 @@ impl Prover<'_> {
             if effort == Effort::NoSolver || effort == Effort::Brief && !this.solver.honours_work_limits() {
                 return Answer::Unknown(Cause::Effort);
             }
-            if effort == Effort::Full
-                && this.takes(Shortcut::Simulation)
-                && let Some(model) = simulate::search(this.terms, &Program::new(this.terms, &[goal]), goal, effort)
-            {
-                return Answer::Found(model, Method::Simulation);
+            let shape = this.takes(Shortcut::Likeness).then(|| Shape::of(this.terms, goal));
+            if shape.as_ref().is_some_and(|shape| this.impossible.contains(shape)) {
+                return Answer::Never;
             }
-            let goal = this.multiplied_out(goal);
-            if this.takes(Shortcut::Quotients)
-                && let Some(answer) = this.by_quotients(goal, effort)
-            {
-                return answer;
-            }
-            if this.takes(Shortcut::Abstraction)
-                && let Some(answer) = this.abstracted(goal, effort)
-            {
-                return answer;
-            }
-            let answer = this.solve(goal, (effort == Effort::Brief).then_some(this.brief_work));
-            this.by(Method::Solver, answer)
+            let answer = this.with_solver(goal, effort);
+            this.impossible.extend(shape.filter(|_| matches!(answer, Answer::Never)));
+            answer
         })
+    }
+
+    fn with_solver(&mut self, goal: TermId, effort: Effort) -> Answer {
+        if effort == Effort::Full
+            && self.takes(Shortcut::Simulation)
+            && let Some(model) = simulate::search(self.terms, &Program::new(self.terms, &[goal]), goal, effort)
+        {
+            return Answer::Found(model, Method::Simulation);
+        }
+        let goal = self.multiplied_out(goal);
+        if self.takes(Shortcut::Quotients)
+            && let Some(answer) = self.by_quotients(goal, effort)
+        {
+            return answer;
+        }
+        if self.takes(Shortcut::Abstraction)
+            && let Some(answer) = self.abstracted(goal, effort)
+        {
+            return answer;
+        }
+        let answer = self.solve(goal, (effort == Effort::Brief).then_some(self.brief_work));
+        self.by(Method::Solver, answer)
     }
 
     /// Notes the technique behind a proof.
@@ -117,7 +131,8 @@ impl Prover<'_> {
         answer
     }
 
-    /// Asks about a goal without functions. One that is mostly wide sums and comparisons goes as integers first.
+    /// Asks about a goal without functions. One that is mostly wide sums and comparisons goes as integers, unless it
+    /// is easy as it is.
     pub(super) fn ask_flat(&mut self, goal: TermId, work: Option<u32>) -> Answer {
         let terms = self.terms;
         let (mut sums, mut others) = (0, 0);
@@ -125,15 +140,13 @@ impl Prover<'_> {
             sums += usize::from(terms.node(term).op == Op::Add && terms.width(term) >= MIN_INTEGER_WIDTH);
             others += usize::from(!terms.is_linear(term) || is_inner_slice(terms, term));
         }
-        let as_bits = |this: &mut Self, work| this.ask_solver(&Script::new(terms, goal, &[]), work);
+        let as_bits = |this: &mut Self, work| this.query(work, |solver, limit| solver.check_bits(terms, goal, limit));
         if sums <= 2 * others || !self.takes(Shortcut::Integers) || !self.solver.honours_work_limits() {
             return as_bits(self, work);
         }
-        if self.integers_have_failed {
-            match as_bits(self, Some(self.brief_work)) {
-                Answer::Unknown(Cause::Effort) => {}
-                answer => return answer,
-            }
+        match as_bits(self, Some(self.brief_work / if self.integers_have_failed { 1 } else { FIRST_TRY_SHARE })) {
+            Answer::Unknown(Cause::Effort) => {}
+            answer => return answer,
         }
         match self.ask_solver(&Script::over_integers(terms, goal), Some(work.unwrap_or(INTEGER_WORK))) {
             Answer::Found(model, method) if model.satisfies(terms, goal) => return Answer::Found(model, method),
@@ -148,6 +161,11 @@ impl Prover<'_> {
 
     /// One query. The model that comes back has not been checked.
     pub(super) fn ask_solver(&mut self, script: &Script, work: Option<u32>) -> Answer {
+        let terms = self.terms;
+        self.query(work, |solver, limit| solver.check(script, limit).map(|values| script.model(terms, values)))
+    }
+
+    fn query(&mut self, work: Option<u32>, ask: impl FnOnce(&mut Solver, Limit) -> Reply<Model>) -> Answer {
         let Some(time) = self.deadline.checked_duration_since(Instant::now()) else {
             return Answer::Unknown(Cause::Time);
         };
@@ -156,7 +174,7 @@ impl Prover<'_> {
             Some(left) => *left -= 1,
             None => {}
         }
-        match self.solver.check(script, Limit { time, work }) {
+        match ask(self.solver, Limit { time, work }) {
             Reply::Unsatisfiable => Answer::Never,
             Reply::OutOfBudget if work.is_some() && Instant::now() < self.deadline => Answer::Unknown(Cause::Effort),
             Reply::OutOfBudget if Instant::now() < self.deadline => {
@@ -164,17 +182,7 @@ impl Prover<'_> {
             }
             Reply::OutOfBudget => Answer::Unknown(Cause::Time),
             Reply::Failed(why) => Answer::Unknown(Cause::Other(why)),
-            Reply::Satisfiable(values) => {
-                let mut model = Model::default();
-                for ((leaf, ..), value) in script.leaves.iter().zip(values) {
-                    let node = self.terms.node(*leaf);
-                    let args: Vec<_> = node.args.iter().map(|&arg| model.evaluate(self.terms, arg)).collect();
-                    if let Op::Symbol(symbol) = node.op {
-                        model.set(symbol, &args, value);
-                    }
-                }
-                Answer::Found(model, Method::Solver)
-            }
+            Reply::Satisfiable(model) => Answer::Found(model, Method::Solver),
         }
     }
 

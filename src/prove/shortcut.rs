@@ -17,10 +17,14 @@ pub enum Shortcut {
     Algebra,
     Simulation,
     Enumeration,
+    /// Proving goals once that differ only in their symbols.
+    Likeness,
     Quotients,
     Abstraction,
     /// Asking about wide sums as integers.
     Integers,
+    /// Giving queries over bit-vectors to the SAT solver, and not to Z3.
+    Gates,
     /// Taking the choices of `before` from the terms of `after`, and not only from counterexamples.
     Guessing,
     /// All ways to keep the quantifier from the solver.

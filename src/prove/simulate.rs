@@ -3,6 +3,7 @@
 use super::Effort;
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
+use crate::stats::Step;
 use crate::term::{Model, Op, Program, Symbol, TermId, Terms, Usual};
 
 /// Budgets, in terms evaluated.
@@ -135,6 +136,7 @@ fn any_bits(random: &mut fastrand::Rng, width: u32) -> Bits {
 
 /// Tries fresh samples, and variations of the one that has met most conjuncts so far.
 pub fn search(terms: &Terms, program: &Program, goal: TermId, effort: Effort) -> Option<Model> {
+    let _timer = Step::Simulation.begin();
     let factor = if effort == Effort::Full { FULL_EFFORT_FACTOR } else { 1 };
     let conjuncts: Vec<_> =
         terms.conjuncts(goal).into_iter().filter_map(|conjunct| program.position(conjunct)).collect();
@@ -189,6 +191,7 @@ fn with_variables(terms: &Terms, program: &Program, values: &[Bits], mut model: 
 
 /// If all assignments can be tried within the budget: one that makes the program's last term true, if any does.
 pub fn enumerate(terms: &Terms, program: &Program) -> Option<Option<Model>> {
+    let _timer = Step::Enumeration.begin();
     let leaves = program.order().iter().map(|&term| terms.node(term)).filter(|node| matches!(node.op, Op::Symbol(_)));
     let bits = leaves.map(|leaf| leaf.args.is_empty().then_some(u64::from(leaf.width))).sum::<Option<u64>>()?;
     if bits > (ENUMERATION_WORK / program.order().len()).checked_ilog2()?.into() {

@@ -9,7 +9,7 @@ use std::time::Duration;
 pub fn is_satisfiable(terms: &Terms, goal: TermId) -> bool {
     let limit = Limit { time: Duration::from_secs(60), work: None };
     terms.as_bool(goal).unwrap_or_else(|| {
-        match Solver::new(Engine::Linked, None).check(&Script::new(terms, goal, &[]), limit) {
+        match Solver::new(Engine::Z3, None).check(&Script::new(terms, goal, &[]), limit) {
             Reply::Satisfiable(_) => true,
             Reply::Unsatisfiable => false,
             Reply::OutOfBudget | Reply::Failed(_) => panic!("the solver gave no answer"),

@@ -2,6 +2,7 @@
 
 use super::{gcc, llc, llvm};
 use crate::read::{Options, Pairs, Steps};
+use crate::stats::Step;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
@@ -88,6 +89,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn run_as_given(&self) -> Result<ExitStatus, String> {
+        let _timer = Step::Compiling.begin();
         let mut command = self.command(self.program)?;
         if self.input.is_none() {
             command.stdin(Stdio::inherit());
@@ -99,6 +101,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn capture(&self, options: &Options) -> Result<Capture, String> {
+        let _timer = Step::Reading.begin();
         let at_once = |found| Capture { found, streams: Vec::new() };
         let in_turn = |streams| Capture { found: Pairs::default(), streams };
         match self.kind.ok_or_else(|| self.is_unknown())? {
@@ -154,6 +157,7 @@ pub(super) fn cannot_run(command: &Command, error: &io::Error) -> String {
 }
 
 pub(super) fn finished(command: &mut Command) -> Result<Output, String> {
+    let _timer = Step::Compiling.begin();
     let output = command.output().map_err(|error| cannot_run(command, &error))?;
     let messages = String::from_utf8_lossy(&output.stderr);
     let last_lines = messages.lines().skip(messages.lines().count().saturating_sub(10)).collect::<Vec<_>>().join("\n");

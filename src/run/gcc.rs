@@ -5,6 +5,7 @@
 use super::compiler::Compiler;
 use crate::read::{BadInput, DumpName, Options, Pairs, Program, Series};
 use crate::source::Source;
+use crate::stats::Step;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
@@ -81,6 +82,7 @@ fn request(arguments: &[OsString]) -> Result<Request, String> {
 impl Compiler<'_> {
     /// Compiles into `folder`, and reads the object file.
     fn describe(&self, arguments: &[&OsStr], extra: &[&str], folder: &Path) -> io::Result<Program> {
+        let _timer = Step::Compiling.begin();
         let (object, mut command) = (folder.join("unit.o"), self.command(self.program).map_err(io::Error::other)?);
         command.args(arguments).args(DESCRIPTIONS).args(extra).arg("-o").arg(&object);
         // Either would have the preprocessor write the user's list of dependencies again.

@@ -2,11 +2,15 @@
 //!
 //! Limits here are requests; the hard ones are on the worker process around all this.
 
+mod circuit;
 mod linked;
 mod piped;
 
 use crate::bits::Bits;
+use crate::stats::Step;
 use crate::term::smtlib::Script;
+use crate::term::{Model, TermId, Terms};
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,8 +18,10 @@ const DISAGREEMENT: &str = "the solvers disagree";
 
 #[derive(Clone, Debug)]
 pub enum Engine {
-    /// The Z3 library, in this process.
+    /// In this process: the SAT solver for queries over bit-vectors, and Z3 for integers and quantifiers.
     Linked,
+    /// The Z3 library for all.
+    Z3,
     /// A program and its arguments. It reads SMT-LIB on its standard input.
     Piped(Vec<String>),
     /// The first answers, and the second must confirm each `unsat`. A `sat` needs nobody: its model is checked.
@@ -29,10 +35,10 @@ pub struct Limit {
     pub work: Option<u32>,
 }
 
-pub enum Reply {
+/// The model of a script is a value for each of its leaves.
+pub enum Reply<M = Vec<Bits>> {
     Unsatisfiable,
-    /// With a value for each of the script's leaves.
-    Satisfiable(Vec<Bits>),
+    Satisfiable(M),
     OutOfBudget,
     Failed(String),
 }
@@ -45,6 +51,17 @@ pub struct Solver {
     confirmed: u32,
     /// The number of the query that the two solvers disagree on. None is answered after it.
     disputed: Option<u32>,
+}
+
+impl<M> Reply<M> {
+    pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> Reply<N> {
+        match self {
+            Self::Unsatisfiable => Reply::Unsatisfiable,
+            Self::Satisfiable(model) => Reply::Satisfiable(convert(model)),
+            Self::OutOfBudget => Reply::OutOfBudget,
+            Self::Failed(why) => Reply::Failed(why),
+        }
+    }
 }
 
 impl Engine {
@@ -62,20 +79,19 @@ impl Engine {
         Ok(Self::Piped(words))
     }
 
-    fn honours_work_limits(&self) -> bool {
+    /// The one that answers, as against the one that confirms.
+    fn first(&self) -> &Self {
         match self {
-            Self::Linked => true,
-            Self::Piped(_) => false,
-            Self::CrossChecked(engines) => engines[0].honours_work_limits(),
+            Self::CrossChecked(engines) => engines[0].first(),
+            _ => self,
         }
     }
 
-    /// That of the first solver alone.
     fn answer(&self, script: &Script, limit: Limit) -> Reply {
-        match self {
-            Self::Linked => linked::check(script, limit),
+        let _timer = if script.logic == "QF_LIA" { Step::Integers } else { Step::Smt }.begin();
+        match self.first() {
             Self::Piped(command) => piped::check(command, script),
-            Self::CrossChecked(engines) => engines[0].answer(script, limit),
+            _ => linked::check(script, limit),
         }
     }
 }
@@ -87,7 +103,7 @@ impl Solver {
 
     /// Whether a query can be given up before the time is out, and so may be tried on the off chance.
     pub fn honours_work_limits(&self) -> bool {
-        self.engine.honours_work_limits()
+        !matches!(self.engine.first(), Engine::Piped(_))
     }
 
     pub fn queries(&self) -> u32 {
@@ -104,6 +120,24 @@ impl Solver {
     }
 
     pub fn check(&mut self, script: &Script, limit: Limit) -> Reply {
+        self.ask(&|| script, limit, |engine| engine.answer(script, limit))
+    }
+
+    /// Looks for a model of a goal that has no functions.
+    pub fn check_bits(&mut self, terms: &Terms, goal: TermId, limit: Limit) -> Reply<Model> {
+        let script = LazyCell::new(|| Script::new(terms, goal, &[]));
+        self.ask(&|| &script, limit, |engine| match engine.first() {
+            Engine::Linked => circuit::check(terms, goal, limit),
+            _ => engine.answer(&script, limit).map(|values| script.model(terms, values)),
+        })
+    }
+
+    fn ask<'s, M>(
+        &mut self,
+        script: &dyn Fn() -> &'s Script,
+        limit: Limit,
+        answer: impl FnOnce(&Engine) -> Reply<M>,
+    ) -> Reply<M> {
         if self.disputed.is_some() {
             return Reply::Failed(DISAGREEMENT.into());
         }
@@ -111,14 +145,14 @@ impl Solver {
         if let Some(start) = &self.transcript {
             let path = format!("{}-{:03}.smt2", start.display(), self.queries);
             if let Err(error) =
-                std::fs::write(&path, format!("(set-logic {})\n{}(check-sat)\n", script.logic, script.text))
+                std::fs::write(&path, format!("(set-logic {})\n{}(check-sat)\n", script().logic, script().text))
             {
                 return Reply::Failed(format!("{path} could not be written: {error}"));
             }
         }
-        match (self.engine.answer(script, limit), &self.engine) {
+        match (answer(&self.engine), &self.engine) {
             (Reply::Unsatisfiable, Engine::CrossChecked(engines)) => {
-                match engines[1].answer(&script.without_leaves(), limit) {
+                match engines[1].answer(&script().without_leaves(), limit) {
                     Reply::Unsatisfiable => {
                         self.confirmed += 1;
                         Reply::Unsatisfiable

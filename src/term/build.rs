@@ -1,12 +1,23 @@
 //! Constructors for terms, including those that are spelled with other operators.
 
-use super::{Args, Node, Op, TermId, Terms};
+use super::{Args, Known, Node, Op, TermId, Terms};
 use crate::bits::Bits;
 use smallvec::smallvec;
 
 impl Terms {
     pub fn constant(&self, bits: Bits) -> TermId {
-        self.intern(Node { width: bits.width(), op: Op::Const(bits), args: Args::new() })
+        match bits.to_u64() {
+            Some(value) => self.word(bits.width(), value),
+            None => self.intern(Node { width: bits.width(), op: Op::Const(bits), args: Args::new() }),
+        }
+    }
+
+    fn word(&self, width: u32, value: u64) -> TermId {
+        *self.words.borrow_mut().entry((width, value)).or_insert_with(|| {
+            let bits = Bits::new(width, value.into());
+            let known = Known { min: bits.clone(), max: bits.clone() };
+            self.push(Node { width, op: Op::Const(bits), args: Args::new() }, known)
+        })
     }
 
     pub fn number(&self, width: u32, value: impl Into<i128>) -> TermId {
@@ -14,7 +25,7 @@ impl Terms {
     }
 
     pub fn zero(&self, width: u32) -> TermId {
-        self.constant(Bits::zero(width))
+        self.word(width, 0)
     }
 
     pub fn ones(&self, width: u32) -> TermId {
@@ -22,7 +33,7 @@ impl Terms {
     }
 
     pub fn bool(&self, value: bool) -> TermId {
-        self.constant(value.into())
+        self.word(1, value.into())
     }
 
     /// An operator whose operands and result have one width.

@@ -7,12 +7,11 @@ use super::{Args, Op, Substitution, SymbolId, TermId, Terms, Usual, float};
 use crate::bits::Bits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
 
 /// Values for variables and tables for functions. Whatever is missing has its symbol's usual value, or zero.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    tables: BTreeMap<SymbolId, FxHashMap<Vec<Bits>, Bits>>,
+    tables: FxHashMap<SymbolId, FxHashMap<Vec<Bits>, Bits>>,
 }
 
 /// Terms laid out for being evaluated many times.
@@ -32,7 +31,8 @@ impl Model {
     }
 
     pub fn get_or_set(&mut self, symbol: SymbolId, args: &[Bits], value: impl FnOnce() -> Bits) -> Bits {
-        self.tables.entry(symbol).or_default().entry(args.to_vec()).or_insert_with(value).clone()
+        let table = self.tables.entry(symbol).or_default();
+        table.get(args).cloned().unwrap_or_else(|| table.entry(args.to_vec()).or_insert(value()).clone())
     }
 
     /// Takes over the values that `other` gives to the symbols that `is_wanted` accepts.
@@ -109,7 +109,7 @@ impl<'t> Program<'t> {
         for (&term, operands) in self.order.iter().zip(&self.operands) {
             let node = self.terms.node(term);
             let value = if let Op::Symbol(symbol) = node.op {
-                let args: Vec<_> = operands.iter().map(|&at| values[at as usize].clone()).collect();
+                let args: SmallVec<[_; 4]> = operands.iter().map(|&at| values[at as usize].clone()).collect();
                 leaf(term, symbol, &args)
             } else {
                 apply(&node.op, node.width, operands.len(), |index| &values[operands[index] as usize])

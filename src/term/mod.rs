@@ -15,16 +15,18 @@ mod symbol;
 mod walk;
 
 pub use evaluate::{Model, Program};
-pub use float::{FloatOp, Mode};
+pub use float::{FloatOp, Mode, lower as lower_floats};
 pub use known::Known;
 pub use linear::Linear;
+pub use rewrite::spare_sign_bits;
 pub use symbol::{Marks, Symbol, SymbolId, Usual};
 pub use walk::Substitution;
 
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use elsa::FrozenVec;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 
@@ -85,7 +87,11 @@ pub struct Terms {
     entries: FrozenVec<Box<Entry>>,
     symbols: FrozenVec<Box<Symbol>>,
     /// What each node asked for so far came to, simplified or not.
-    built: RefCell<FxHashMap<Node, TermId>>,
+    built: RefCell<IndexMap<Node, TermId, FxBuildHasher>>,
+    /// The constants that fit a machine word, by width and value. Most terms asked for are among them.
+    words: RefCell<FxHashMap<(u32, u64), TermId>>,
+    /// For walks: the number of the last one, and that of the last to reach each term.
+    reached: Cell<(u64, Vec<u64>)>,
     /// For a simplified extract, the term that it was cut from and where, so that the pieces can be joined again.
     cut_from: RefCell<FxHashMap<TermId, (TermId, u32)>>,
     /// For the magnitude of a float, whether it is a NaN.
@@ -170,6 +176,9 @@ impl Terms {
             let operand = |index: usize| self.as_const(args[index]).expect("all are constants");
             return self.constant(evaluate::apply(&op, width, args.len(), operand));
         }
+        if let Op::Const(bits) = op {
+            return self.constant(bits);
+        }
         if op.commutes() {
             args.sort_unstable();
         }
@@ -211,7 +220,7 @@ impl Terms {
 
     /// Adds a node behind the back of the rules and of the known bits, so that tests can compare them with it.
     #[cfg(test)]
-    fn unsimplified(&self, node: Node) -> TermId {
+    pub fn unsimplified(&self, node: Node) -> TermId {
         let known = Known { min: Bits::zero(node.width), max: Bits::ones(node.width) };
         self.push(node, known)
     }

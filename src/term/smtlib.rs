@@ -1,6 +1,6 @@
 //! Terms as standard SMT-LIB. A term one bit wide is printed with sort `Bool`.
 
-use super::{Op, SymbolId, TermId, Terms, float};
+use super::{Model, Op, SymbolId, TermId, Terms, float};
 use crate::bits::Bits;
 use rustc_hash::FxHashSet;
 use std::fmt::Write;
@@ -17,6 +17,19 @@ impl Script {
     /// The same question, with no model wanted.
     pub fn without_leaves(&self) -> Self {
         Self { text: self.text.clone(), logic: self.logic, leaves: Vec::new() }
+    }
+
+    /// From a value for each leaf.
+    pub fn model(&self, terms: &Terms, values: Vec<Bits>) -> Model {
+        let mut model = Model::default();
+        for ((leaf, ..), value) in self.leaves.iter().zip(values) {
+            let node = terms.node(*leaf);
+            let args: Vec<_> = node.args.iter().map(|&arg| model.evaluate(terms, arg)).collect();
+            if let Op::Symbol(symbol) = node.op {
+                model.set(symbol, &args, value);
+            }
+        }
+        model
     }
 
     /// Asks for values of the other symbols that make `goal` hold for all values of the variables in `for_all`.

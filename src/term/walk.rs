@@ -1,7 +1,7 @@
 //! Traversals of terms. None recurses, so a term may be as deep as memory allows.
 
 use super::{Args, Marks, TermId, Terms};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// Replaces terms by others, and remembers what it has rebuilt.
 #[derive(Clone, Default)]
@@ -19,15 +19,19 @@ impl Terms {
 
     /// The terms reached from `roots` through terms that `keep` accepts, operands before their users.
     pub fn cone_where(&self, roots: &[TermId], mut keep: impl FnMut(TermId) -> bool) -> Vec<TermId> {
-        let mut seen = FxHashSet::default();
+        // A walk within this one finds nothing here, and so starts its own.
+        let (last, mut reached) = self.reached.take();
+        let walk = last + 1;
+        reached.resize(self.len(), 0);
         let mut found = Vec::new();
         let mut pending = roots.to_vec();
         while let Some(term) = pending.pop() {
-            if seen.insert(term) && keep(term) {
+            if std::mem::replace(&mut reached[term.index()], walk) != walk && keep(term) {
                 found.push(term);
                 pending.extend(&self.node(term).args);
             }
         }
+        self.reached.set((walk, reached));
         found.sort_unstable();
         found
     }
@@ -77,6 +81,9 @@ impl Substitution {
 
     /// Rebuilds from the leaves up; `build` gets each term with its new arguments.
     pub fn apply_with(&mut self, terms: &Terms, root: TermId, mut build: impl FnMut(TermId, Args) -> TermId) -> TermId {
+        if self.done.contains_key(&root) || self.within.is_some_and(|marks| !terms.marks(root).meets(marks)) {
+            return self.get(root);
+        }
         let is_due = |term| !self.done.contains_key(&term) && self.within.is_none_or(|m| terms.marks(term).meets(m));
         for term in terms.cone_where(&[root], is_due) {
             let args = terms.node(term).args.iter().map(|&arg| self.get(arg)).collect();

@@ -51,7 +51,7 @@ define half @tgt_afn() {
 }
 
 ; fast includes arcp.
-; expect: unknown (fast-math)
+; expect: proved
 define half @src_fast(half noundef %x) {
   %r = fdiv fast half %x, 3.0
   ret half %r

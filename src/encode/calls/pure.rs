@@ -56,6 +56,10 @@ impl Machine<'_> {
             }
             if self.side == Side::Before {
                 self.doubt(lane.poison, "what a callee makes of a poison argument is not modelled");
+                self.doubt(
+                    scenario.unknowns.is_undef(self.side, lane.bits),
+                    "what a callee makes of an undef argument is not modelled",
+                );
             }
             inputs.extend([terms.ite(lane.poison, terms.zero(terms.width(bits)), bits), lane.poison]);
         }
@@ -73,7 +77,9 @@ impl Machine<'_> {
                 .extend(self.state.escapes.known(terms).into_iter().map(|(id, is_known)| (is_known, id.term(terms))));
         }
         if !region.is_empty(terms) {
-            let reading = self.reading(site, &function, &inputs, region);
+            // They only tell which calls to compare, and one side's readings of undef must stay out of the other's terms.
+            let settled: Vec<_> = inputs.iter().map(|&input| scenario.unknowns.settled(self.side, input)).collect();
+            let reading = self.reading(site, &function, &settled, region);
             inputs.push(reading);
         }
         if matches!(call.callee, Callee::Opaque { is_deterministic: false, .. }) {

@@ -6,6 +6,7 @@ use crate::encode::obligations::List;
 use crate::encode::observe::Seen;
 use crate::encode::{Kind, Lane, Obligation, Side};
 use crate::graph::{BlockId, OBJECT_BITS, Scalar};
+use crate::stats::Step;
 use crate::term::TermId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ impl Stage<'_> {
         heritage: &Heritage,
         looks_further: bool,
     ) -> Conditions {
+        let _timer = Step::Encoding.begin();
         let (terms, [before, after]) = (self.world.terms, &region.runs);
         let mut list = List::new(&self.world, [before, after]);
         let shared: FxHashSet<_> = before.hazards.iter().map(|hazard| hazard.condition).collect();

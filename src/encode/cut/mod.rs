@@ -21,6 +21,7 @@ use super::unknowns::Trip;
 use super::world::World;
 use super::{Obstacle, Scenario, Side};
 use crate::graph::{BlockId, Graph, NodeId};
+use crate::stats::Step;
 use crate::term::TermId;
 use index_vec::IndexVec;
 use indexmap::IndexMap;
@@ -106,6 +107,7 @@ impl Cut {
 
 impl<'a> Stage<'a> {
     pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        let _timer = Step::Encoding.begin();
         limits::check(graphs).map_err(|what| Obstacle::Unsupported(what.into()))?;
         let (world, layouts) = (World::new(scenario, graphs)?, graphs.each_ref().map(Layout::of));
         let mut initialisers = None;
@@ -153,6 +155,7 @@ impl<'a> Stage<'a> {
         sight: Sight,
         mediator: &mut dyn Mediator,
     ) -> Result<Region, Obstacle> {
+        let _timer = Step::Encoding.begin();
         let world = &self.world;
         let inherited = heritage.regions.iter().rev().flat_map(|region| &region.pure_calls);
         let count = {

@@ -17,6 +17,8 @@ use super::identical::are_identical_but_for_placement;
 use super::{Answer, Cause, Effort, Prover, Shortcut};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
 use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
+use crate::solver::Solver;
+use crate::stats::Step;
 use align::Alignment;
 use product::{Failure, Product};
 use rustc_hash::FxHashMap;
@@ -26,6 +28,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const MIN_NODES_TO_CUT: usize = 60;
 /// With this many effects, even a small function is quicker to prove from the few premises that each step needs.
 const MIN_EFFECTS: usize = 10;
+const MAX_NODES_TO_UNROLL: usize = 300;
 const MAX_PLANS: usize = 24;
 /// Invariants are looked for at this many of the loops that come before an obligation.
 const MAX_STRENGTHENED: usize = 3;
@@ -72,6 +75,7 @@ pub struct Aligned {
 
 impl Aligned {
     pub fn new(mut graphs: [Graph; 2]) -> Self {
+        let _timer = Step::Aligning.begin();
         for graph in &mut graphs {
             graph.promote_variables();
             graph.fold_branches();
@@ -84,8 +88,15 @@ impl Aligned {
         Self { graphs, alignment }
     }
 
-    /// The error says what could not be shown.
-    pub fn prove(&self, prover: &mut Prover, scenario: Scenario) -> Result<Proof, Cause> {
+    /// The error says what could not be shown. Before invariants are looked for, which is costly, `is_settled` may
+    /// prove a pair of modest size in another way, and so end the search.
+    pub fn prove(
+        &self,
+        prover: &mut Prover,
+        scenario: Scenario,
+        is_settled: &mut dyn FnMut(&mut Solver) -> bool,
+    ) -> Result<Proof, Cause> {
+        let _timer = Step::Relating.begin();
         let has_cycles = !self.alignment.partners.is_empty();
         if prover.takes(Shortcut::Identical) && self.differ_only_in_layout() {
             return Ok(Proof { has_cycles, is_vacuous: false, reads_outside: false });
@@ -106,7 +117,12 @@ impl Aligned {
             if setback.needless.is_empty() || search.round + 1 == MAX_PLANS {
                 reason.get_or_insert(Cause::Other(setback.reason.clone()));
             }
+            let was_thorough = search.plan.is_thorough;
             if !search.recover(setback) {
+                break;
+            }
+            let is_modest = has_cycles && self.graphs.iter().all(|graph| size(graph) <= MAX_NODES_TO_UNROLL);
+            if search.plan.is_thorough && !was_thorough && is_modest && is_settled(prover.solver) {
                 break;
             }
         }
@@ -115,6 +131,7 @@ impl Aligned {
 
     /// The blocks that this takes out are good places to cut, so it works on copies.
     fn differ_only_in_layout(&self) -> bool {
+        let _timer = Step::Comparing.begin();
         are_identical_but_for_placement(&self.graphs) || {
             let mut graphs = self.graphs.clone();
             graphs.iter_mut().for_each(Graph::straighten);

@@ -115,7 +115,9 @@ fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<
 }
 
 fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Content, BadInput> {
-    let settings = |vscale| Settings { release: options.llvm_release.unwrap_or_default(), vscale, is_before: true };
+    let folds_library = lower::library_calls(units[0], names[0]) != lower::library_calls(units[1], names[1]);
+    let release = options.llvm_release.unwrap_or_default();
+    let settings = |vscale| Settings { release, vscale, is_before: true, folds_library };
     let first = match lower_both(units, names, settings(options.vscale.unwrap_or(1)))? {
         Ok(lowered) => lowered,
         Err(unsupported) => return Ok(unsupported),

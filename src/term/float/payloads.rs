@@ -8,6 +8,11 @@ const MAX_ARM_DEPTH: u32 = 6;
 const MAX_SIGN_DEPTH: u32 = 5;
 
 impl Floats<'_> {
+    /// `x`, with one NaN for all.
+    pub fn without_payload(self, x: TermId) -> TermId {
+        self.canonical(self.number(x))
+    }
+
     /// A term that is a NaN where `x` is one, and equal to `x` elsewhere.
     pub(super) fn number(self, x: TermId) -> TermId {
         self.number_within(x, MAX_ARM_DEPTH)

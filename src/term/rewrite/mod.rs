@@ -12,7 +12,7 @@ mod slices;
 #[cfg(test)]
 mod tests;
 
-pub(super) use compare::spare_sign_bits;
+pub use compare::spare_sign_bits;
 
 use super::float::rules as float;
 use super::{Node, Op, TermId, Terms};

@@ -187,7 +187,7 @@ impl Proofs {
             // Lowering rebuilds only above float operations, and their circuits owe nothing to the float rules.
             let script = Script::new(terms, differ, &[]);
             let limit = Limit { time: Duration::from_secs(60), work: Some(WORK) };
-            match Solver::new(Engine::Linked, None).check(&script, limit) {
+            match Solver::new(Engine::Z3, None).check(&script, limit) {
                 Reply::Unsatisfiable => *count += 1,
                 Reply::OutOfBudget => {}
                 Reply::Satisfiable(values) => panic!("{rule} is wrong on {node:?} at {values:?}:\n{}", script.text),

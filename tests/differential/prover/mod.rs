@@ -17,7 +17,9 @@ use generate::Family;
 use oracle::Truth;
 
 /// The costly families have few seeds, so the shortcuts that only they take come first.
-const SHORTCUTS: [&str; 14] = [
+const SHORTCUTS: [&str; 16] = [
+    "gates",
+    "likeness",
     "sweeping",
     "cuts",
     "identical",

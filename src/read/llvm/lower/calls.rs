@@ -12,6 +12,8 @@ use crate::read::llvm::syntax::{self, Attribute, Function, Instruction, Metadata
 use crate::source::Span;
 use enumset::EnumSet;
 
+const WITH_BUNDLES: [&str; 2] = ["llvm.assume", "llvm.experimental.guard"];
+
 /// A call with its operands lowered, and its attributes read together with those of the callee's declaration.
 pub struct Site<'s, 'a> {
     pub it: &'s Instruction<'a>,
@@ -93,7 +95,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false)
             && self.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
         let known = match (&intrinsic, name) {
-            (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || intrinsic == "llvm.assume") => {
+            (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || WITH_BUNDLES.contains(&&**intrinsic)) => {
                 self.intrinsic(intrinsic, &site)?
             }
             (None, Some(name)) if is_plain && is_external && call.bundles.is_empty() && it.opcode == "call" => {

@@ -2,24 +2,31 @@
 
 use super::calls::Site;
 use crate::graph::{Deed, Scalar, Type, Use};
+use crate::read::llvm::syntax::ValueKind;
 use enumset::EnumSet;
 
-/// What the encoded functions do with their first two arguments.
-fn uses(name: &str, site: &Site) -> [EnumSet<Use>; 2] {
+/// What the encoded functions do with their first arguments.
+fn uses(name: &str, site: &Site) -> Vec<EnumSet<Use>> {
     let [none, read, write] = [EnumSet::empty(), Use::Read.into(), Use::Write.into()];
     let (is_intrinsic, name) = name.strip_prefix("llvm.").map_or((false, name), |rest| (true, rest));
     let [first, second] = match name.split('.').next().unwrap_or(name) {
-        "memcpy" | "memmove" => [write, read],
+        "memcpy" | "memmove" | "strcpy" | "stpcpy" | "strncpy" | "stpncpy" | "strlcpy" => [write, read],
+        "atoi" | "atol" | "atoll" | "printf" | "fputs" => [read, none],
+        "snprintf" => return vec![write, none, read, read],
+        "strtol" | "strtoll" | "strtoul" | "strtoull" => {
+            let stores_end = site.it.operands.get(1).is_some_and(|end| !matches!(end.kind, ValueKind::Zero));
+            if stores_end { [read | Use::Capture, write] } else { [read, none] }
+        }
         "memset" | "bzero" => [write, none],
         "masked" if matches!(name, "masked.store" | "masked.scatter") => [none, write],
         "masked" | "strlen" | "strnlen" | "memchr" | "memrchr" | "strchr" | "strrchr" => [read, none],
         "memcmp" | "bcmp" | "strcmp" | "strncmp" => [read, read],
-        "free" | "realloc" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => return [Use::Free.into(), none],
+        "free" | "realloc" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => return vec![Use::Free.into()],
         _ if is_intrinsic => [none, none],
-        _ => return [0, 1].map(|at| freed(site, at)),
+        _ => return [0, 1].map(|at| freed(site, at)).into(),
     };
     let gives_pointer = matches!(site.result.element(), Some(Scalar::Pointer(_))) && !name.starts_with("masked");
-    [if gives_pointer { first | Use::Return } else { first }, second]
+    vec![if gives_pointer { first | Use::Return } else { first }, second]
 }
 
 fn freed(site: &Site, at: usize) -> EnumSet<Use> {
@@ -36,12 +43,15 @@ pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
         Use::Free => Some(Deed::Frees),
         Use::Capture | Use::Return | Use::Reveal => None,
     };
-    let mut deeds: EnumSet<_> = (uses[0] | uses[1]).iter().filter_map(deed).collect();
+    let mut deeds: EnumSet<_> = uses.iter().copied().flatten().filter_map(deed).collect();
     deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(Deed::NeverReturns));
     // LLVM gives an intrinsic its own attributes, whatever the file declares.
     let promised = if name.starts_with("llvm.") { site.attributes.never } else { site.promised() };
+    let claims_more = site.argument_attributes.iter().any(|it| it.byval.is_some() || !it.initializes.is_empty())
+        || site.result_attributes.noalias && uses[0].contains(Use::Return);
     let mut arguments = site.argument_attributes.iter().zip(uses);
-    !promised.is_disjoint(deeds)
+    claims_more
+        || !promised.is_disjoint(deeds)
         || arguments.any(|(it, uses)| !it.never.is_disjoint(uses) || it.noalias && name.contains("memmove"))
         || site.claims.invariant && site.result != Type::void()
 }

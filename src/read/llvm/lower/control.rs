@@ -1,5 +1,6 @@
 //! Blocks, phis and terminators.
 
+use super::calls::Site;
 use super::floats::is_fast_math_flag;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
@@ -121,6 +122,32 @@ impl<'a> Lowering<'_, 'a> {
         let result = self.after_call(called, it.span)?;
         self.end_block(Exit::Jump(normal), it);
         Ok(result)
+    }
+
+    /// `llvm.experimental.guard`. If it fails, the runtime takes over and gives the function's result.
+    pub(super) fn guard(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (span, is_plain) = (site.it.span, self.frame.is_none() && !self.attributes.noreturn);
+        let is_plain = is_plain
+            && site.attributes.never.is_empty()
+            && site.argument_attributes.iter().all(|it| it.never.is_empty());
+        let (Some(block), [selector, passed @ ..], [("deopt", state)]) =
+            (self.block.filter(|_| is_plain && site.it.opcode == "call"), &site.arguments[..], &site.call.bundles[..])
+        else {
+            return Ok(None);
+        };
+        self.assume_once("a guard fails only if its condition is false");
+        let [fails, holds] = [(); 2].map(|()| self.graph.add_block(self.graph.blocks[block].name.clone(), span));
+        self.end_block(
+            Exit::Switch { selector: *selector, cases: vec![(true.into(), holds)], default: Some(fails) },
+            site.it,
+        );
+        self.block = Some(fails);
+        let operands = [passed, &self.operands(state)?].concat();
+        let result = self.opaque(Opaque::deoptimisation(passed.len()), operands, self.graph.result.clone(), span);
+        let exit = self.return_value(Some(result), span)?;
+        self.end_block(exit, site.it);
+        self.block = Some(holds);
+        Ok(Some(self.graph.add(Op::Join, Vec::new(), Type::void(), span)))
     }
 
     pub(super) fn take_detours(&mut self) {

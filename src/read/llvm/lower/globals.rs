@@ -12,7 +12,7 @@ const MAX_PARTS: usize = 1 << 16;
 const MAX_PARTS_OF_VARIABLE: usize = 256;
 const MAX_CONSTANT_SIZE: u64 = 1 << 20;
 /// With these, the linker or the loader may put other contents in place of those written.
-const REPLACEABLE: &[&str] = &["weak", "linkonce", "common", "externally_initialized", "appending"];
+pub(super) const REPLACEABLE: &[&str] = &["weak", "linkonce", "common", "externally_initialized", "appending"];
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn global(&mut self, name: &Name<'a>, span: Span) -> Outcome<GlobalId> {

@@ -4,7 +4,7 @@ use super::calls::Site;
 use super::floats::FastMath;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{Deed, Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Deed, Effect, Licence, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::parse::is_opcode;
 use crate::read::llvm::syntax::{Metadata, Type as Written, ValueKind};
@@ -124,7 +124,11 @@ impl<'a> Lowering<'_, 'a> {
                 value
             }
             ("assume", _) => self.assume(site)?,
+            ("experimental.guard", _) => return self.guard(site),
             _ if let Some(name) = short.strip_prefix("aarch64.sve.") => return self.sve_intrinsic(name, site),
+            _ if let Some(name) = short.strip_prefix("aarch64.neon.").or(short.strip_prefix("arm.neon.")) => {
+                return self.neon_intrinsic(name, site);
+            }
             _ => return self.computation(name, site),
         }))
     }
@@ -173,6 +177,18 @@ impl<'a> Lowering<'_, 'a> {
                 operation.flags.push("either-zero".into())
             }
             "vector.insert" | "vector.extract" => self.scale_start(&mut arguments, site)?,
+            // Either may then give anything near the true power.
+            "powi"
+                if site.flags.licences.contains(Licence::Approximate)
+                    && !is_constrained
+                    && self.has_exact_exponent(site) =>
+            {
+                let Some(format @ Scalar::Float(_)) = ty.element() else { return Ok(None) };
+                arguments[1] =
+                    self.apply(Operation::named("llvm.sitofp"), vec![arguments[1]], Type::Scalar(format), span)?;
+                arguments[1] = self.emit(Op::Join, vec![arguments[1]; ty.lane_count()], ty.clone(), span);
+                operation.name = "llvm.pow".into();
+            }
             "fcmps" => operation.name = "llvm.fcmp".into(),
             short
                 if !is_constrained
@@ -185,16 +201,21 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => {}
         }
+        let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
         if is_constrained && !self.constrain_rounding(&mut operation, &mut arguments, site)? {
             return Ok(None);
         }
-        let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
         let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
         let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
             definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
         });
-        if !fits && (!is_inexact || is_constrained) {
+        if !fits && !is_inexact || is_inexact && is_constrained {
             return Ok(None);
+        }
+        if fits && is_inexact {
+            self.assume_once(
+                "the math library keeps C's symmetries and exact cases, and agrees with this machine's on constants",
+            );
         }
         let emit = |this: &mut Self, arguments| match fits {
             true => this.apply(operation, arguments, ty.clone(), span),
@@ -208,6 +229,20 @@ impl<'a> Lowering<'_, 'a> {
             self.require_ieee_subnormals(span)?;
         }
         self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, span, emit).map(Some)
+    }
+
+    /// Whether the result's format holds the exponent of a `powi`. Rounding it could change its parity.
+    fn has_exact_exponent(&self, site: &Site) -> bool {
+        let (&[_, exponent], Some(Scalar::Float(format))) = (&site.arguments[..], site.result.element()) else {
+            return false;
+        };
+        let node = &self.graph.nodes[exponent];
+        let digits = match (&node.op, &node.ty) {
+            (Op::Constant(bits), Type::Scalar(Scalar::Int(width))) => width - bits.abs().leading_zeros(),
+            (_, Type::Scalar(Scalar::Int(width))) => width - 1,
+            _ => return false,
+        };
+        digits <= format.fraction_bits() + 1
     }
 
     /// The start of a scalable part is counted in units of `vscale` lanes.

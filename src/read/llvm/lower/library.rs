@@ -4,7 +4,9 @@ use super::calls::Site;
 use super::intrinsics::INEXACT;
 use super::{Lowering, Outcome};
 use crate::float_format::FloatFormat;
-use crate::graph::{Allocation, Deed, Effect, NodeId, Op, Operation, Scalar, Scan, Type};
+use crate::graph::{Allocation, Deed, Effect, Node, NodeId, Op, Operation, Scalar, Scan, Type};
+use crate::read::llvm::Unit;
+use crate::read::llvm::syntax::Instruction;
 
 /// Each also with `f` or `l` after it. These are intrinsics under another name.
 const EXACT_MATH: &[&str] =
@@ -231,6 +233,15 @@ pub(super) fn familiarity(name: &str) -> Familiarity {
     }
 }
 
+/// The functions of the C library that a function calls, each as often as it does.
+pub fn library_calls<'u>(unit: &'u Unit, function: &str) -> Vec<&'u str> {
+    let blocks = unit.module.function(function).into_iter().flat_map(|function| &function.blocks);
+    let mut names: Vec<_> = blocks.flat_map(|block| &block.instructions).filter_map(Instruction::callee_name).collect();
+    names.retain(|name| familiarity(name) != Familiarity::Stranger);
+    names.sort_unstable();
+    names
+}
+
 /// Memory must be freed by the family that gave it.
 fn allocator_family(name: &str) -> Option<&'static str> {
     match (name, name.get(..4)) {
@@ -285,7 +296,8 @@ impl<'a> Lowering<'_, 'a> {
     /// None if the function is not one whose meaning is encoded, or is declared with other types.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, writes_nothing) = (site.it.span, site.promised().is_superset(Deed::WRITES));
-        let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(|_| writes_nothing);
+        let is_harmless = |math: &&str| writes_nothing || self.settings.folds_library && self.can_fold(math, site);
+        let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(is_harmless);
         let fits = |math: &&str| match (&name[math.len()..], site.result.element()) {
             ("", Some(Scalar::Float(FloatFormat::Double))) | ("f", Some(Scalar::Float(FloatFormat::Single))) => true,
             (suffix, element) => {
@@ -342,8 +354,20 @@ impl<'a> Lowering<'_, 'a> {
             ("free" | "_ZdlPv" | "_ZdaPv", "pv", &[pointer]) | ("_ZdlPvm" | "_ZdaPvm", "piv", &[pointer, _]) => {
                 self.free(pointer, site)
             }
+            (_, letters, _) if self.settings.folds_library => return self.string_call(name, letters, site),
             _ => return Ok(None),
         }))
+    }
+
+    /// Whether the operands are constants at which this math function does not set `errno`.
+    fn can_fold(&self, math: &str, site: &Site) -> bool {
+        let Type::Scalar(Scalar::Float(format)) = site.result else { return false };
+        let constant = |&argument: &NodeId| match &self.graph.nodes[argument] {
+            Node { op: Op::Constant(bits), ty, .. } if *ty == site.result => Some(bits),
+            _ => None,
+        };
+        let constants: Option<Vec<_>> = site.arguments.iter().map(constant).collect();
+        constants.is_some_and(|constants| crate::libm::fold(math, format, &constants).is_some())
     }
 
     /// A function that `allockind` marks as an allocator, as Rust's are. None if its attributes say too little.

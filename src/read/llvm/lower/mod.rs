@@ -19,13 +19,16 @@ mod intrinsics;
 mod library;
 mod memory;
 mod metadata;
+mod neon;
 mod opaque;
+mod strings;
 mod subnormals;
 mod sve;
 mod types;
 
 pub use expansions::Expansions;
 pub use intrinsics::x86_name;
+pub use library::library_calls;
 
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
@@ -54,6 +57,8 @@ pub struct Settings {
     pub vscale: u32,
     /// Only `before` may lose a promise.
     pub is_before: bool,
+    /// The sides call the C library differently, so what can be worked out of a call is.
+    pub folds_library: bool,
 }
 
 pub enum Failure {

@@ -64,6 +64,12 @@ impl Opaque {
         event
     }
 
+    /// The rest of the function as a runtime runs it, with this many arguments before its state.
+    pub fn deoptimisation(arguments: usize) -> Self {
+        let event = Self::event(&format!("deoptimisation with {arguments} arguments"));
+        Self { may: !Deed::HasUb, may_use: EnumSet::all(), ..event }
+    }
+
     /// Ends the program. What is in memory then is not seen.
     pub fn trap(name: &str) -> Self {
         Self {

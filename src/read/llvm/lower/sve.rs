@@ -5,6 +5,7 @@ use super::{Lowering, Outcome};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
+use crate::read::llvm::syntax::{Value, ValueKind};
 use crate::source::Span;
 
 /// What an active lane holds, in terms of the operands after the predicate.
@@ -118,6 +119,9 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn sve_intrinsic(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, ty, arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
         let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        if let Some(nothing) = self.idle_access(name, site)? {
+            return Ok(Some(nothing));
+        }
         let Type::Vector(lanes, element) = ty else { return Ok(None) };
         let (predicate, register) = (Type::Vector(lanes, Scalar::Int(1)), 128 * self.vscale());
         let is_full = |ty: &Type| matches!(ty, Type::Vector(count, lane) if count * lane.width() == register);
@@ -176,6 +180,18 @@ impl<'a> Lowering<'_, 'a> {
             _ => return Ok(None),
         };
         Ok(Some(result))
+    }
+
+    /// A load or a store with no active lane touches no memory, and a load gives zeros.
+    fn idle_access(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let is_access = ["ld1", "ld2", "ld3", "ld4", "ldnt1", "st1", "st2", "st3", "st4", "stnt1", "prf"];
+        let predicate = site.arguments.iter().find(|&&it| matches!(self.type_of(it), Type::Vector(_, Scalar::Int(1))));
+        let is_idle = predicate.is_some_and(|&it| self.uniform_constant(it) == Some(0));
+        if !is_idle || !is_access.iter().any(|start| name.starts_with(start)) {
+            return Ok(None);
+        }
+        let zero = Value { kind: ValueKind::Zero, ..site.call.callee.clone() };
+        self.outside_blocks(|this| this.constant(&zero, site.result.clone())).map(Some)
     }
 
     fn predicated(&mut self, formula: &Formula, form: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {

@@ -1,5 +1,7 @@
 //! Guesses how `before` should choose so as to match `after`. A guess can only lead to a proof, so any is safe.
 
+mod nans;
+
 use crate::bits::Bits;
 use crate::encode::{Side, Unknowns};
 use crate::term::{FloatOp, Op, Substitution, TermId, Terms};
@@ -164,26 +166,6 @@ impl<'a> Guesser<'a> {
         }
     }
 
-    /// Gives every NaN on the way to `term` the payload of `target`, so that each may hand it on to the next.
-    fn follow_nan(&mut self, guess: &mut Guess, term: TermId, target: TermId) {
-        let terms = self.terms;
-        let format_of = |nan: TermId| {
-            if let Op::Float(FloatOp::WithNan, format) = terms.node(nan).op { Some((nan, format)) } else { None }
-        };
-        let nans: Vec<_> =
-            terms.cone_where(&[term], |term| self.is_open(term)).into_iter().filter_map(format_of).collect();
-        let Some(&(_, last)) = nans.iter().rfind(|(_, format)| format.width() == terms.width(target)) else { return };
-        let payload = terms.concat([terms.resize(target, last.fraction_bits()), terms.zero(128)]);
-        for (nan, format) in nans {
-            let fraction = terms.above(payload, terms.width(payload) - format.fraction_bits());
-            self.invert(
-                guess,
-                terms.node(nan).args[1],
-                terms.concat([terms.sign(target), terms.ones(format.exponent_bits()), fraction]),
-            );
-        }
-    }
-
     /// Solves `term = target` for some of the open variables, as far as the operators on the way can be undone.
     fn invert(&mut self, guess: &mut Guess, term: TermId, target: TermId) {
         let terms = self.terms;
@@ -205,6 +187,11 @@ impl<'a> Guesser<'a> {
             let width = terms.width(chosen);
             match node.op {
                 Op::Float(FloatOp::WithNan, _) => pending.extend(node.args.iter().map(|&arg| (arg, target))),
+                Op::Float(op @ (FloatOp::Mul | FloatOp::Add), format) if at > 0 => {
+                    let one = Bits::ones(format.exponent_bits() - 1).resize(width).shl(format.fraction_bits());
+                    let neutral = if op == FloatOp::Mul { one } else { Bits::signed_min(width) };
+                    pending.extend([(chosen, target), (node.args[3 - at], terms.constant(neutral))]);
+                }
                 Op::Not => pending.push((chosen, terms.not(target))),
                 Op::Xor => pending.push((chosen, terms.xor(target, current(terms.fold(Op::Xor, width, others))))),
                 Op::Add => pending.push((chosen, terms.sub(target, current(terms.fold(Op::Add, width, others))))),

@@ -1,0 +1,233 @@
+//! The float arithmetic that fast-math flags leave free, lane by lane.
+
+use crate::bits::Bits;
+use crate::float_format::FloatFormat;
+use crate::graph::{Effect, Graph, Licence, NodeId, Op, Operation, Scalar, Type};
+use crate::source::Span;
+use enumset::EnumSet;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// In operations, with a shared one counted for each use.
+const MAX_SIZE: usize = 512;
+const WITH_FLAGS: &str = "llvm.fast-math";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LaneOf {
+    pub node: NodeId,
+    pub lane: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Negation,
+    Sum,
+    Difference,
+    Product,
+    Quotient,
+    Least,
+    Greatest,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Flags {
+    /// Of `nnan`, `ninf` and `nsz`.
+    pub assumptions: Vec<String>,
+    pub licences: EnumSet<Licence>,
+}
+
+pub enum Formula {
+    Leaf(LaneOf),
+    Constant(Bits),
+    Step(Step),
+}
+
+pub struct Step {
+    pub kind: Kind,
+    pub flags: Flags,
+    /// For a reduction, its start if it has one and then the lanes.
+    pub operands: Vec<Rc<Formula>>,
+    operation: Operation,
+    size: usize,
+}
+
+/// Finds the formulas of one graph.
+pub struct Reader<'g> {
+    graph: &'g Graph,
+    known: FxHashMap<LaneOf, Rc<Formula>>,
+}
+
+impl Flags {
+    pub fn has(&self, assumption: &str) -> bool {
+        self.assumptions.iter().any(|own| own == assumption)
+    }
+
+    pub fn includes(&self, other: &Self) -> bool {
+        self.licences.is_superset(other.licences) && other.assumptions.iter().all(|it| self.has(it))
+    }
+
+    fn permit(&self, kind: Kind) -> bool {
+        let reassociates = self.licences.contains(Licence::Reassociate) && self.has("nsz");
+        match kind {
+            Kind::Negation => true,
+            Kind::Sum | Kind::Difference | Kind::Product => reassociates,
+            Kind::Quotient => reassociates && self.has("nnan") && self.licences.contains(Licence::Reciprocal),
+            Kind::Least | Kind::Greatest => reassociates && self.has("nnan"),
+        }
+    }
+}
+
+impl Kind {
+    fn of(operation: &Operation) -> Option<Self> {
+        Some(match operation.name.strip_prefix("llvm.")? {
+            "fneg" => Self::Negation,
+            "fadd" | "vector.reduce.fadd" => Self::Sum,
+            "fsub" => Self::Difference,
+            "fmul" | "vector.reduce.fmul" => Self::Product,
+            "fdiv" => Self::Quotient,
+            "minnum" | "vector.reduce.fmin" => Self::Least,
+            "maxnum" | "vector.reduce.fmax" => Self::Greatest,
+            _ => return None,
+        })
+    }
+}
+
+fn is_reduction(operation: &Operation) -> bool {
+    operation.name.starts_with("llvm.vector.reduce.")
+}
+
+impl<'g> Reader<'g> {
+    pub fn new(graph: &'g Graph) -> Self {
+        Self { graph, known: FxHashMap::default() }
+    }
+
+    pub fn formula(&mut self, of: LaneOf) -> Rc<Formula> {
+        if let Some(known) = self.known.get(&of) {
+            return known.clone();
+        }
+        let formula = match (&self.graph.nodes[of.node].op, self.origin(of)) {
+            (Op::Constant(bits), _) => Formula::Constant(bits.clone()).into(),
+            (_, Some(origin)) => crate::encode::deeper(|| self.formula(origin)),
+            _ => crate::encode::deeper(|| self.step(of)).map_or(Formula::Leaf(of), Formula::Step).into(),
+        };
+        self.known.insert(of, Rc::clone(&formula));
+        formula
+    }
+
+    /// Where a lane that has only been moved comes from.
+    fn origin(&self, LaneOf { node, mut lane }: LaneOf) -> Option<LaneOf> {
+        let (nodes, operands) = (&self.graph.nodes, &self.graph.nodes[node].operands[..]);
+        let index = |at: usize| match &nodes[operands[at]].op {
+            Op::Constant(bits) => {
+                bits.to_u64().map(|it| it as usize).filter(|&it| it < nodes[operands[0]].ty.lane_count())
+            }
+            _ => None,
+        };
+        match &nodes[node].op {
+            Op::Join => {}
+            Op::Encoded(it) if it.name == "llvm.shufflevector" => lane = it.numbers[lane].try_into().ok()?,
+            Op::Encoded(it) if it.name == "llvm.extractelement" => lane = index(1)?,
+            Op::Encoded(it) if it.name == "llvm.insertelement" && index(2)? == lane => {
+                return Some(LaneOf { node: operands[1], lane: 0 });
+            }
+            Op::Encoded(it) if it.name == "llvm.insertelement" => {}
+            _ => return None,
+        }
+        operands.iter().find_map(|&node| match lane.checked_sub(nodes[node].ty.lane_count()) {
+            None => Some(LaneOf { node, lane }),
+            Some(rest) => {
+                lane = rest;
+                None
+            }
+        })
+    }
+
+    /// What is under the flags that a reader has put on `node`, and those.
+    fn under_flags(&self, node: NodeId) -> (NodeId, &'g [String]) {
+        match &self.graph.nodes[node].op {
+            Op::Encoded(it) if it.name == WITH_FLAGS => (self.graph.nodes[node].operands[0], &it.flags),
+            _ => (node, &[]),
+        }
+    }
+
+    fn step(&mut self, of: LaneOf) -> Option<Step> {
+        let (nodes, (marked, assumptions)) = (&self.graph.nodes, self.under_flags(of.node));
+        let Op::Effect(Effect::Rewritable(licences)) = nodes[marked].op else { return None };
+        let inner = &nodes[nodes[marked].operands[0]];
+        let Op::Encoded(operation) = &inner.op else { return None };
+        let flags = Flags { assumptions: assumptions.to_vec(), licences };
+        let kind = Kind::of(operation).filter(|&kind| flags.permit(kind))?;
+        let mut operands = Vec::new();
+        for &operand in &inner.operands {
+            let (node, own) = if assumptions.is_empty() { (operand, assumptions) } else { self.under_flags(operand) };
+            let lanes = if is_reduction(operation) { 0..nodes[node].ty.lane_count() } else { of.lane..of.lane + 1 };
+            operands.extend(lanes.map(|lane| self.formula(LaneOf { node, lane })));
+            (own == assumptions).then_some(())?;
+        }
+        let size_of = |formula: &Rc<Formula>| if let Formula::Step(step) = &**formula { step.size } else { 0 };
+        let size = operands.len() + operands.iter().map(size_of).sum::<usize>();
+        (size <= MAX_SIZE).then(|| Step { kind, flags, operands, operation: operation.clone(), size })
+    }
+}
+
+impl Formula {
+    /// This and all below it, each as often as it is used.
+    pub fn parts(&self) -> Vec<&Self> {
+        let (mut parts, mut next) = (vec![self], 0);
+        while let Some(part) = parts.get(next) {
+            if let Self::Step(step) = part {
+                parts.extend(step.operands.iter().map(|operand| &**operand));
+            }
+            next += 1;
+        }
+        parts
+    }
+}
+
+/// Adds the nodes of formulas to a graph.
+pub struct Writer<'g, F> {
+    pub graph: &'g mut Graph,
+    pub format: FloatFormat,
+    pub span: Span,
+    /// The lane of this graph that stands for a leaf.
+    pub leaf: F,
+    /// The new nodes that belong in a block, in order.
+    pub added: Vec<NodeId>,
+}
+
+impl<F: Fn(LaneOf) -> LaneOf> Writer<'_, F> {
+    pub fn write(&mut self, formula: &Formula) -> NodeId {
+        let scalar = Scalar::Float(self.format);
+        let step = match formula {
+            Formula::Constant(bits) => {
+                return self.graph.add(Op::Constant(bits.clone()), vec![], Type::Scalar(scalar), self.span);
+            }
+            Formula::Leaf(leaf) => {
+                let LaneOf { node, lane } = (self.leaf)(*leaf);
+                return self.emit(Op::Slice { first: lane }, vec![node], Type::Scalar(scalar));
+            }
+            Formula::Step(step) => step,
+        };
+        let mut operands: Vec<_> = step.operands.iter().map(|operand| self.write(operand)).collect();
+        if is_reduction(&step.operation) {
+            let lanes = operands.split_off(usize::from(matches!(step.kind, Kind::Sum | Kind::Product)));
+            operands.push(self.emit(Op::Join, lanes.clone(), Type::Vector(lanes.len() as u32, scalar)));
+        }
+        let operands = operands.into_iter().map(|operand| self.with_flags(operand, &step.flags)).collect();
+        let result = self.emit(Op::Encoded(step.operation.clone()), operands, Type::Scalar(scalar));
+        let marked = self.emit(Op::Effect(Effect::Rewritable(step.flags.licences)), vec![result], Type::Scalar(scalar));
+        self.with_flags(marked, &step.flags)
+    }
+
+    fn with_flags(&mut self, node: NodeId, flags: &Flags) -> NodeId {
+        if flags.assumptions.is_empty() {
+            return node;
+        }
+        let operation = Operation { flags: flags.assumptions.clone(), ..Operation::named(WITH_FLAGS) };
+        self.emit(Op::Encoded(operation), vec![node], self.graph.nodes[node].ty.clone())
+    }
+
+    fn emit(&mut self, op: Op, operands: Vec<NodeId>, ty: Type) -> NodeId {
+        *self.added.push_mut(self.graph.add(op, operands, ty, self.span))
+    }
+}
