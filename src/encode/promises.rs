@@ -149,7 +149,10 @@ impl Machine<'_> {
     /// A pointer that comes back from outside has no tag, so new promises about its uses cannot be checked.
     fn lose_track_of(&mut self, pointer: Pointer, when: TermId) {
         let is_lost = self.terms.all([self.reached, when, self.terms.is_nonzero(pointer.tag)]);
-        self.has_lost_argument = self.terms.or(self.has_lost_argument, is_lost);
+        // Only a promise about accesses asks, and at a cut the sides would have to be shown to agree on it.
+        if !self.graph.promises.deeds.is_disjoint(Deed::ReadsArguments | Deed::ReadsOther | Deed::WRITES) {
+            self.has_lost_argument = self.terms.or(self.has_lost_argument, is_lost);
+        }
         let [before, after] = self
             .world
             .graphs

@@ -15,6 +15,17 @@ pub enum Origin {
     Uninitialised(bool, u32),
     /// As a new reading of this pick; with the settled value that was read, if it was from memory.
     Copy(TermId, Option<TermId>),
+    /// As a reading of this pick from memory, with a value that the other side does not read.
+    Stray(TermId),
+}
+
+impl Origin {
+    fn loaded(self) -> Option<TermId> {
+        match self {
+            Self::Copy(_, loaded) => loaded,
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -45,8 +56,16 @@ impl Twins {
         let is_choice = |variable| is_among(variable, Side::Before.choices() | Side::After.choices());
         let (olds, news): (Vec<_>, Vec<_>) = births.into_iter().partition(|it| is_among(it.0, Side::Before.freedoms()));
         let mut families: FxHashMap<_, (usize, Vec<TermId>)> = FxHashMap::default();
+        // A load from memory that the sides wrote differently has no like, so it goes with the others that have none.
+        let loads = |births: &[(TermId, Origin)]| births.iter().filter_map(|birth| birth.1.loaded()).collect();
+        let [old_loads, new_loads]: [FxHashSet<_>; 2] = [loads(&olds), loads(&news)];
+        let is_shared = |loaded: &TermId| old_loads.contains(loaded) && new_loads.contains(loaded);
+        let blurred = |origin: Origin| match origin {
+            Origin::Copy(parent, Some(loaded)) if !is_shared(&loaded) => Origin::Stray(parent),
+            _ => origin,
+        };
         for (variable, origin) in news {
-            families.entry((origin, is_choice(variable))).or_default().1.push(variable);
+            families.entry((blurred(origin), is_choice(variable))).or_default().1.push(variable);
         }
         for &(variable, origin) in &olds {
             let (origin, inherited) = match origin {
@@ -57,7 +76,7 @@ impl Twins {
                 },
                 _ => (origin, None),
             };
-            let twin = families.get_mut(&(origin, is_choice(variable))).map(|(taken, family)| {
+            let twin = families.get_mut(&(blurred(origin), is_choice(variable))).map(|(taken, family)| {
                 *taken += 1;
                 family[family.len().min(*taken) - 1]
             });

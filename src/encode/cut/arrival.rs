@@ -40,6 +40,10 @@ pub struct Arrival {
 }
 
 impl Arrival {
+    pub fn holds(&self, slot: Slot, lane: Lane) -> bool {
+        self.slots.get(&slot) == Some(&lane)
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
         self.slots.keys().copied()
     }

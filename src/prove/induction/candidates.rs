@@ -1,7 +1,7 @@
 //! Proposes relations that may hold at the head of a loop. Only those that are then proved are used.
 
+use super::classes::{leader, witness};
 use super::product::Product;
-use super::shape::{leader, witness};
 use crate::bits::Bits;
 use crate::encode::{Cell, Lane, Side, Unknowns};
 use crate::graph::{PROVENANCE_BITS, Scalar};

@@ -5,6 +5,7 @@
 
 mod align;
 mod candidates;
+mod classes;
 mod diff;
 mod invariants;
 mod premises;

@@ -1,8 +1,9 @@
 //! The regions of a pair for one choice of cuts, each starting from a state that all arrivals at its cut fit.
 
 use super::Plan;
+use super::classes::Approach;
 use super::premises::{Premises, Reach};
-use super::shape::{Approach, Shape};
+use super::shape::Shape;
 use super::sweep::Sweeper;
 use crate::encode::{
     Arrival, Carried, Cut, Cuts, Heritage, Kind, Obligation, Obstacle, Part, Region, Side, Sight, Slot, Stage, Start,
@@ -103,12 +104,19 @@ impl<'p> Product<'p> {
         let known = self.shapes.remove(&block);
         let sources = &self.incoming[&block];
         let first = self.arrival(sources[0]);
+        let is_first = known.is_none();
         let mut shape = known.unwrap_or_else(|| self.first_shape(first, &self.visits[sources[0].0].region));
         for &source in sources {
             shape.admit(stage, terms, first, self.arrival(source));
         }
+        if is_first && !self.plan.is_thorough {
+            let earlier = self.sources(sources[0].0).first().map(|&source| self.arrival(source));
+            let is_new = |slot| earlier.is_none_or(|earlier| !earlier.holds(slot, first.get(terms, slot)));
+            shape.unite(prover, stage, &self.approach(sources[0]), is_new);
+        }
         // A class that is split gets new leaders, which the earlier arrivals have not been checked for.
-        while sources.iter().fold(false, |is_weaker, &source| self.weaken(prover, &mut shape, source) | is_weaker) {}
+        let mut weaken = |source| shape.weaken(prover, stage, &self.approach(source));
+        while sources.iter().fold(false, |is_weaker, &source| weaken(source) | is_weaker) {}
         let start = stage.start(first, &shape.slots(stage, terms, first), shape.carried.clone());
         let parent = (!shape.forgets).then(|| self.common_ancestor(sources)).flatten();
         self.shapes.insert(block, shape);
@@ -142,15 +150,14 @@ impl<'p> Product<'p> {
         shape
     }
 
-    fn weaken(&self, prover: &mut Prover, shape: &mut Shape, source: (usize, usize)) -> bool {
+    fn approach(&self, source: (usize, usize)) -> Approach<'_> {
         let (arrival, region) = (self.arrival(source), &self.visits[source.0].region);
-        let approach = Approach {
+        Approach {
             arrival,
             region,
             is_thorough: self.plan.is_thorough,
             premises: LazyCell::new(Box::new(move || self.premises(source.0))),
-        };
-        shape.weaken(prover, self.stage, &approach)
+        }
     }
 
     fn explore(&mut self, prover: &mut Prover, start: Start, parent: Option<(usize, TermId)>) -> Result<(), Cause> {
@@ -181,7 +188,7 @@ impl<'p> Product<'p> {
                 (shape.forgets, is_weaker) = (true, true);
             }
             // Slots that have only now begun to vary must first be given the chance to be equal.
-            if is_weaker || self.weaken(prover, &mut shape, (last, at)) {
+            if is_weaker || shape.weaken(prover, self.stage, &self.approach((last, at))) {
                 earliest = Some(position.min(earliest.unwrap_or(position)));
             }
             self.shapes.insert(block, shape);

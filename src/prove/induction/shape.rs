@@ -2,19 +2,15 @@
 //!
 //! It starts as strong as the first arrivals allow, and only ever gets weaker.
 
-use super::premises::{Premises, Reach};
-use super::sketch;
+use super::classes::{Approach, is_renaming, leader, look_alikes, split, standard, witness};
+use super::premises::Reach;
 use crate::bits::Bits;
 use crate::encode::{Arrival, Carried, Cut, Lane, Obligation, Part, Region, Side, Slot, Stage, Unknowns};
 use crate::graph::{PROVENANCE_BITS, Scalar};
 use crate::prove::Prover;
-use crate::term::{Known, Substitution, TermId, Terms, Usual};
+use crate::term::{Known, TermId, Terms, Usual};
 use indexmap::IndexMap;
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
-
-/// A slot without a twin is compared with this many others.
-const MAX_PARTNERS: usize = 6;
 
 pub struct Shape {
     /// The slots that do not keep the terms that they have on the first arrival.
@@ -31,31 +27,12 @@ pub struct Shape {
     pub trusts_pairs: bool,
 }
 
-/// An arrival, with what is known where it comes from.
-pub struct Approach<'a> {
-    pub arrival: &'a Arrival,
-    pub region: &'a Region,
-    /// Without this, proofs are short, and whatever is built from a reading of undef is taken to be undef.
-    pub is_thorough: bool,
-    pub premises: LazyCell<Premises<'a>, Box<dyn FnOnce() -> Premises<'a> + 'a>>,
-}
-
 /// The variables that stand for the value of a class.
 pub struct Variables {
     pub provenance: Option<TermId>,
     /// All the bits, or a pointer's offset.
     pub number: TermId,
     pub poison: TermId,
-}
-
-pub fn leader(class: &[Slot]) -> Slot {
-    class[class.len() - 1]
-}
-
-/// What a class is taken to be at an arrival, if not undef. `before` may be held to any one of its values.
-pub fn witness(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
-    let lane = arrival.get(unknowns.terms, leader);
-    Lane { bits: unknowns.settled(leader.side, lane.bits), poison: unknowns.settled(leader.side, lane.poison) }
 }
 
 impl Shape {
@@ -107,6 +84,16 @@ impl Shape {
             self.group_by_type(stage);
         }
         old != (self.varying.len(), self.carried.clone())
+    }
+
+    /// Lets two slots vary if the sides compute one value by different terms, as all its uses would differ too.
+    pub fn unite(&mut self, prover: &mut Prover, stage: &Stage, approach: &Approach, is_new: impl Fn(Slot) -> bool) {
+        let kept: Vec<_> = approach.arrival.slots().filter(|slot| !self.varying.contains(slot)).collect();
+        let pairs = look_alikes(prover, stage, approach, &kept, is_new);
+        if !pairs.is_empty() {
+            self.varying.extend(pairs.into_iter().flatten());
+            self.group_by_type(stage);
+        }
     }
 
     /// Gives up the rest of what cannot be shown of an arrival, and says whether there was any.
@@ -280,91 +267,4 @@ impl Shape {
             .map(|class| leader(class))
             .filter(|it| matches!(it.part, Part::Value(..)))
     }
-}
-
-/// What the other slots of a class are held to.
-fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
-    if leader.side == Side::After { arrival.get(unknowns.terms, leader) } else { witness(unknowns, arrival, leader) }
-}
-
-/// Whether `copy` is `original` with other picks of one side, and so has the same values.
-fn is_renaming(terms: &Terms, side: Side, original: Lane, copy: Lane) -> bool {
-    original == copy || {
-        let [olds, news] = [original, copy].map(|lane| terms.marked_variables(&[lane.bits, lane.poison], side.picks()));
-        let widths = |picks: &[TermId]| picks.iter().map(|&pick| terms.width(pick)).collect::<Vec<_>>();
-        let are_alike = widths(&olds) == widths(&news);
-        let mut renaming = Substitution::within(side.picks()).with(olds.into_iter().zip(news));
-        are_alike && [original.bits, original.poison].map(|it| renaming.apply(terms, it)) == [copy.bits, copy.poison]
-    }
-}
-
-/// The parts into which a class falls at an arrival.
-fn split(prover: &mut Prover, stage: &Stage, approach: &Approach, class: &[Slot]) -> Vec<Vec<Slot>> {
-    let (terms, unknowns, arrival) = (prover.terms, prover.unknowns, approach.arrival);
-    let reach = if approach.is_thorough { Reach::Related } else { Reach::Near };
-    let mut agree = |slot: Slot, leader: Slot| {
-        let (own, standard) = (arrival.get(terms, slot), standard(unknowns, arrival, leader));
-        let mut refines = |lanes| {
-            let obligations = stage.refinement(approach.region, arrival, lanes, 0);
-            obligations.is_empty() || prover.holds(&approach.premises, &obligations, reach)
-        };
-        match (slot.side, leader.side) {
-            _ if own == standard => true,
-            (Side::Before, _) => refines([own, standard]),
-            (Side::After, _) if is_renaming(terms, Side::After, standard, own) => true,
-            // The other way round only keeps a value from being taken for poison needlessly.
-            (Side::After, _) => refines([standard, own]) && refines([own, standard]),
-        }
-    };
-    let mut alike: IndexMap<TermId, Vec<Slot>> = IndexMap::new();
-    for &slot in class {
-        alike.entry(unknowns.without_freedoms(arrival.get(terms, slot).bits)).or_default().push(slot);
-    }
-    let mut parts: Vec<Vec<Slot>> = Vec::new();
-    for mut rest in alike.into_values() {
-        while let Some(leader) = rest.pop() {
-            let mut part: Vec<_> = rest.extract_if(.., |slot| agree(*slot, leader)).collect();
-            part.push(leader);
-            parts.push(part);
-        }
-    }
-    // Terms that differ may still have one value. Those that lack a partner on the other side look for one.
-    for side in Side::BOTH {
-        let mut at = 0;
-        while at < parts.len() {
-            let is_lonely = |part: &[Slot]| part[0].side == leader(part).side;
-            if !is_lonely(&parts[at]) || parts[at][0].side != side {
-                at += 1;
-                continue;
-            }
-            let is_fit = |&other: &usize| {
-                leader(&parts[other]).side == Side::After && (side == Side::Before || !is_lonely(&parts[other]))
-            };
-            let lane = |part: usize| arrival.get(terms, leader(&parts[part]));
-            let bits = |part: usize| unknowns.without_freedoms(lane(part).bits);
-            let is_open = terms.marks(lane(at).bits).meets(Side::Before.freedoms());
-            let matters = unknowns.without_freedoms(terms.and_not(arrival.condition(terms), lane(at).poison));
-            let others: Vec<_> = (0..parts.len()).filter(is_fit).collect();
-            let differences: Vec<_> =
-                others.iter().map(|&it| terms.and(matters, terms.ne(bits(at), bits(it)))).collect();
-            let mut others: Vec<_> = sketch::frequencies(terms, &differences).into_iter().zip(others).collect();
-            others
-                .retain(|&(count, other)| count == 0 || (approach.is_thorough || is_open) && is_lonely(&parts[other]));
-            others.sort_by_key(|&(count, other)| (count, !is_lonely(&parts[other])));
-            let others = others.into_iter().map(|(_, other)| other);
-            let fits = |&other: &usize| parts[at].iter().all(|&slot| agree(slot, leader(&parts[other])));
-            match others.take(MAX_PARTNERS).find(fits) {
-                Some(other) => {
-                    let joined = std::mem::take(&mut parts[at]);
-                    parts[other].splice(0..0, joined);
-                    let last = parts[other].len() - 1;
-                    parts[other][..last].sort_unstable();
-                    parts.remove(at);
-                }
-                None => at += 1,
-            }
-        }
-    }
-    // Other arrivals have been checked against the leader that it has.
-    if parts.len() == 1 { vec![class.to_vec()] } else { parts }
 }

@@ -55,7 +55,10 @@ pub fn check(terms: &Terms, goal: TermId, limit: Limit) -> Reply<Model> {
 }
 
 fn search(clauses: &Clauses, work: Option<u32>, deadline: Deadline) -> Reply<cadical::Solver<Deadline>> {
-    let (_timer, mut solver) = (Step::Sat.begin(), cadical::Solver::new());
+    let _timer = Step::Sat.begin();
+    // A short search is over before simplifying the clauses would pay.
+    let configuration = if work.is_some() { "plain" } else { "default" };
+    let mut solver = cadical::Solver::with_config(configuration).expect("CaDiCaL has this configuration");
     solver.reserve(clauses.variables as i32);
     clauses.iter().for_each(|clause| solver.add_clause(clause.iter().copied()));
     if let Some(work) = work {
