@@ -9,6 +9,7 @@ use crate::term::{
     Args, FloatOp, Marks, Model, Node, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual, spare_sign_bits,
 };
 use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Narrower circuits are no burden.
 const MIN_WIDTH: u32 = 9;
@@ -34,6 +35,7 @@ impl Prover<'_> {
         if abstraction.functions.is_empty() {
             return None;
         }
+        abstraction.relate_products();
         let work = if effort == Effort::Brief { self.brief_work } else { 6_000_000 };
         for _ in 0..MAX_ROUNDS {
             match self.solve(terms.and(weaker, terms.all(abstraction.facts.clone())), Some(work)) {
@@ -69,6 +71,8 @@ struct Abstraction<'t> {
     /// What is kept of the operators' meaning.
     facts: Vec<TermId>,
     division_width: u32,
+    /// By their factors, the lesser first.
+    products: BTreeMap<[TermId; 2], TermId>,
     /// Each float operation with a constant operand, and what stands for it.
     with_constants: Vec<(Node, TermId)>,
 }
@@ -77,8 +81,16 @@ impl<'t> Abstraction<'t> {
     fn new(terms: &'t Terms, goal: TermId, conversions: Conversions) -> Self {
         let divides = |&term: &TermId| matches!(terms.node(term).op, Op::UDiv | Op::URem | Op::SDiv | Op::SRem);
         let widths = terms.cone(&[goal]).into_iter().filter(divides).map(|term| terms.width(term));
-        let (division_width, (functions, facts, with_constants)) = (widths.max().unwrap_or(0), Default::default());
-        Self { terms, conversions, functions, facts, division_width, with_constants }
+        let (functions, facts, products, with_constants) = Default::default();
+        Self {
+            terms,
+            conversions,
+            functions,
+            facts,
+            division_width: widths.max().unwrap_or(0),
+            products,
+            with_constants,
+        }
     }
 
     /// Adds the true results where `model` has wrong ones, if it does. A compiler may have folded just those.
@@ -136,12 +148,26 @@ impl<'t> Abstraction<'t> {
         let terms = self.terms;
         let [product, swapped] = [[a, b], [b, a]].map(|args| self.call(&Op::Mul, terms.width(a), &args));
         self.facts.push(terms.eq(product, swapped));
+        self.products.insert([a.min(b), a.max(b)], product);
         self.bound_product(product, [a, b]);
         for (factor, other) in [(a, b), (b, a)] {
             self.facts.push(terms.implies(terms.is_zero(factor), terms.is_zero(product)));
             self.facts.push(terms.implies(terms.eq(factor, terms.number(terms.width(a), 1)), terms.eq(product, other)));
         }
         product
+    }
+
+    /// The low bits of a product are the product of its factors' low bits.
+    fn relate_products(&mut self) {
+        let terms = self.terms;
+        let widths: BTreeSet<_> = self.products.values().map(|&product| terms.width(product)).collect();
+        for (factors, &wide) in &self.products {
+            for &width in widths.range(..terms.width(wide)) {
+                let [a, b] = factors.map(|factor| terms.resize(factor, width));
+                let narrow = self.products.get(&[a.min(b), a.max(b)]);
+                self.facts.extend(narrow.map(|&narrow| terms.eq(narrow, terms.resize(wide, width))));
+            }
+        }
     }
 
     /// The least and the greatest signed value of a product of extended values, if it cannot wrap.
@@ -247,6 +273,19 @@ mod tests {
             terms.ne(mul(terms.ite(condition, x, z), y), terms.ite(condition, mul(x, y), mul(y, z)))
         });
         assert!(matches!(answer, Some(Answer::Never)));
+    }
+
+    #[test]
+    fn a_product_is_the_wide_one_if_that_fits() {
+        let differs = |fits: bool| {
+            abstracted(|terms, [x, y, _], _| {
+                let (narrow, wide) = (terms.mul(x, y), terms.mul(terms.resize(x, 128), terms.resize(y, 128)));
+                let premise = terms.implies(terms.bool(fits), terms.is_zero(terms.extract(wide, 64, 64)));
+                terms.and(premise, terms.ne(wide, terms.resize(narrow, 128)))
+            })
+        };
+        assert!(matches!(differs(true), Some(Answer::Never)));
+        assert!(!matches!(differs(false), Some(Answer::Never)));
     }
 
     #[test]

@@ -142,7 +142,8 @@ impl Circuit {
 
     fn multiply(&mut self, a: &[Signal], b: &[Signal]) -> Word {
         let rank = |word: &[Signal]| word.iter().filter(|bit| !bit.is_constant()).count();
-        let (multiplier, multiplicand) = if rank(a) <= rank(b) { (a, b) } else { (b, a) };
+        // With ties settled by the lowest bit, a product shares its gates with the low half of a wider one.
+        let (multiplier, multiplicand) = if (rank(a), a[0]) <= (rank(b), b[0]) { (a, b) } else { (b, a) };
         if rank(multiplier) == 0 {
             return self.scale(multiplicand, multiplier);
         }
