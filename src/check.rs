@@ -75,13 +75,23 @@ pub fn check(
     telling: Telling,
 ) -> Finding {
     let mut solver = Solver::new(settings.engine.clone(), transcript);
-    let finding = check_content(content, settings, &mut solver, deadline, telling);
+    let finding = mind_gaps(content, check_content(content, settings, &mut solver, deadline, telling));
     let cross_check = solver.confirmed().map(|confirmed| CrossCheck { confirmed, disputed: solver.disputed() });
     // Whatever else was shown, it was shown with a solver that may be wrong.
     let dispute = solver.disputed().map(|query| {
         Finding::because(Verdict::Unknown, &format!("the solvers disagree: only the second satisfies query {query}"))
     });
     Finding { cross_check, ..dispute.unwrap_or(finding) }
+}
+
+/// What is not modelled must be the same on both sides, so a proof of all the rest is not enough.
+fn mind_gaps(content: &Content, finding: Finding) -> Finding {
+    match content.graphs().iter().flat_map(|graph| &graph.gaps).next() {
+        Some(gap) if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) => {
+            Finding::because(Verdict::Unknown, &gap.to_string())
+        }
+        _ => finding,
+    }
 }
 
 fn check_content(
@@ -93,7 +103,7 @@ fn check_content(
 ) -> Finding {
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
-        Content::Identical(assumptions) => identical(assumptions.iter().cloned()),
+        Content::Identical(assumptions) => identical(assumptions.iter().map(ToString::to_string)),
         Content::Rule(rule) => rule::check(rule, settings, solver, deadline, telling),
         Content::Function(variants)
             if settings.takes(Shortcut::Identical) && variants.iter().all(prove::are_identical) =>
@@ -128,7 +138,11 @@ fn identical(assumptions: impl Iterator<Item = String>) -> Finding {
 }
 
 fn stated_assumptions([before, after]: &[Graph; 2]) -> impl Iterator<Item = String> {
-    before.assumptions.iter().chain(after.assumptions.iter().filter(|text| !before.assumptions.contains(text))).cloned()
+    before
+        .assumptions
+        .iter()
+        .chain(after.assumptions.iter().filter(|text| !before.assumptions.contains(text)))
+        .map(ToString::to_string)
 }
 
 fn first_scenario<'a>(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], settings: &Settings) -> Scenario<'a> {

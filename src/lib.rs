@@ -41,6 +41,7 @@ mod solver;
 mod source;
 mod stats;
 mod term;
+mod verdict;
 mod witness;
 
 // Without them, a build for fuzzing leaves the prover out.

@@ -317,7 +317,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("known?", [condition]) => Item::Number(terms.is_true(self.at_width(condition, 1)?).into()),
             ("approximate", [Item::Word(name), Item::Format(format), is_used, operands @ ..]) => {
                 let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;
-                self.machine.doubt(self.at_width(is_used, 1)?, &format!("`{name}` is not modelled exactly"));
+                self.machine.doubt(self.at_width(is_used, 1)?, format!("`{name}` is not modelled exactly"));
                 Item::Term(float::approximate(self.scenario, name, *format, &operands))
             }
             ("unspecified", [condition]) => {

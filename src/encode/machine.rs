@@ -7,6 +7,7 @@ use super::{Fault, Lane, Side, Traced, Value};
 use crate::graph::{BlockId, Graph, Scope};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
+use crate::verdict::Doubt;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,7 +22,7 @@ pub struct Run {
     /// Each way of going on for longer than was followed.
     pub overruns: Vec<TermId>,
     /// Where one of these holds, the encoding is too rough to support a counterexample.
-    pub doubts: Vec<(TermId, String)>,
+    pub doubts: Vec<(TermId, Doubt)>,
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
     pub accesses: Vec<Touch>,
@@ -198,14 +199,19 @@ impl<'a> Machine<'a> {
         self.run.hazards.extend(hazard);
     }
 
-    pub fn doubt(&mut self, condition: TermId, reason: &str) {
-        let place = || format!("{reason} ({}:{})", self.graph.source.name(), self.graph.source.line(self.span));
+    pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {
+        let source = &self.graph.source;
+        let place = || Doubt::At {
+            doubt: Box::new(reason.into()),
+            file: source.name().into(),
+            line: source.line(self.span) as usize,
+        };
         let doubt = self.here(condition).map(|condition| (condition, place()));
         self.run.doubts.extend(doubt);
     }
 
     /// There may be UB if `condition` holds: `after` must avoid it, and `before` is not excused by it.
-    pub fn suspect(&mut self, condition: TermId, reason: &str) {
+    pub fn suspect(&mut self, condition: TermId, reason: impl Into<Doubt>) {
         self.doubt(condition, reason);
         if self.side == Side::After {
             self.hazard(condition);

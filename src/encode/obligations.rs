@@ -7,6 +7,7 @@ use super::world::World;
 use super::{Lane, Locus, MemoryRange, Side};
 use crate::graph::{OBJECT_BITS, Scalar};
 use crate::term::{TermId, Terms};
+use crate::verdict::Doubt;
 
 #[derive(Clone)]
 pub struct Obligation {
@@ -37,7 +38,7 @@ pub(super) struct List<'a> {
     pub terms: &'a Terms,
     pub runs: [&'a Run; 2],
     pub obligations: Vec<Obligation>,
-    pub doubts: Vec<(TermId, String)>,
+    pub doubts: Vec<(TermId, Doubt)>,
     /// Tells apart the readings that observers make of undef values.
     pub looks: u32,
 }
@@ -85,7 +86,7 @@ impl<'a> List<'a> {
         unplaced.for_each(|obligation| obligation.locus = locus);
     }
 
-    pub fn doubt(&mut self, condition: TermId, reason: &str) {
+    pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {
         if !self.terms.is_false(condition) {
             self.doubts.push((condition, reason.into()));
         }

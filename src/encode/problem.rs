@@ -9,6 +9,7 @@ use super::{Obstacle, Scenario, Side};
 use crate::graph::Graph;
 use crate::stats::Step;
 use crate::term::TermId;
+use crate::verdict::Doubt;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
 
@@ -19,7 +20,7 @@ pub struct Problem<'a> {
     pub premise: TermId,
     pub obligations: Vec<Obligation>,
     /// Where one of these holds, a broken obligation may be an artefact, for the reason given.
-    pub doubts: Vec<(TermId, String)>,
+    pub doubts: Vec<(TermId, Doubt)>,
     pub runs: [Run; 2],
     pub(super) world: World<'a>,
     fine_print: OnceCell<FinePrint>,

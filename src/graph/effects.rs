@@ -1,6 +1,7 @@
 //! Operations that read or change more than their operands, and what functions promise about them.
 
 use super::{Flat, NodeId, Type, is_default};
+use crate::verdict::Doubt;
 use enumset::{EnumSet, EnumSetType};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -240,8 +241,8 @@ pub enum Insight {
     None,
     /// Enough to replace the call or annotate it. The text tells calls apart by all but their arguments.
     Library(String),
-    /// Enough to excuse any mismatch; the text says why.
-    Full(String),
+    /// Enough to excuse any mismatch.
+    Full(Doubt),
 }
 
 /// The C library's functions that walk over bytes.

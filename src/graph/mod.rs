@@ -27,6 +27,7 @@ pub use types::{
 
 use crate::bits::Bits;
 use crate::source::{Source, Span};
+use crate::verdict::{Assumption, Doubt, Gap};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -66,9 +67,11 @@ pub struct Graph {
     /// The dialect has no poison, so neither memory nor callees give any.
     pub lacks_poison: bool,
     /// What the reader left out that could excuse any mismatch.
-    pub doubts: Vec<String>,
-    /// What the reader took for granted.
-    pub assumptions: Vec<String>,
+    pub doubts: Vec<Doubt>,
+    /// What any verdict on this graph rests on.
+    pub assumptions: Vec<Assumption>,
+    /// How it differs from the other side in what is not modelled. A pair with any of these is never proved.
+    pub gaps: Vec<Gap>,
 }
 
 /// What operations may depend on besides their operands.
@@ -162,6 +165,12 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
+
 impl Graph {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
 
@@ -180,7 +189,20 @@ impl Graph {
             lacks_poison: false,
             doubts: Vec::new(),
             assumptions: Vec::new(),
+            gaps: Vec::new(),
         }
+    }
+
+    pub fn assume(&mut self, assumption: impl Into<Assumption>) {
+        add_once(&mut self.assumptions, assumption.into());
+    }
+
+    pub fn doubt(&mut self, doubt: impl Into<Doubt>) {
+        add_once(&mut self.doubts, doubt.into());
+    }
+
+    pub fn note_gap(&mut self, gap: impl Into<Gap>) {
+        add_once(&mut self.gaps, gap.into());
     }
 
     /// Adds a node that is in no block yet.

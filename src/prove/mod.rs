@@ -33,6 +33,7 @@ pub use shortcut::Shortcut;
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;
 use crate::term::{Model, TermId, Terms};
+use crate::verdict::Doubt;
 use enumset::EnumSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,7 +54,7 @@ pub enum Cause {
     Effort,
     Time,
     /// The sides differ, but only where the encoding is too rough to be trusted, for this reason.
-    Doubt(String),
+    Doubt(Doubt),
     Other(String),
 }
 
@@ -184,7 +185,7 @@ impl<'a> Prover<'a> {
         match self.defeat(terms.and_not(premise, problem.doubt()), group, effort.min(Effort::Brief)) {
             Answer::Unknown(Cause::Effort) if effort == Effort::NoSolver => Answer::Unknown(Cause::Effort),
             found @ Answer::Found(..) => found,
-            _ => Answer::Unknown(Cause::Doubt(first.map(|(_, reason)| reason.clone()).unwrap_or_default())),
+            _ => Answer::Unknown(first.map_or(Cause::Effort, |(_, doubt)| Cause::Doubt(doubt.clone()))),
         }
     }
 

@@ -18,6 +18,7 @@ pub use llvm::text as llvm_text;
 
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Location, Source, Span};
+use crate::verdict::Assumption;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -40,7 +41,7 @@ pub enum Content {
     /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
     Rule(Arc<Rule>),
     /// The two sides are written alike, given these assumptions.
-    Identical(Vec<String>),
+    Identical(Vec<Assumption>),
     Unsupported(String),
 }
 

@@ -94,6 +94,9 @@ pub struct Finding {
     pub vacuous: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
+    /// Of a refutation: the public report of a known defect of the compiler that alone explains it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub counterexample: Option<Counterexample>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -244,6 +247,7 @@ impl Finding {
             sizes: None,
             vacuous: false,
             assumptions: Vec::new(),
+            upstream: None,
             counterexample: None,
             cross_check: None,
         }

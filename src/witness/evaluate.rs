@@ -78,7 +78,7 @@ pub fn evaluate(graphs: &[Graph; 2], inputs: &[String], memory: &[String]) -> Re
     let viewer = Viewer { terms: &terms, model: &model, problem: &problem };
     let sides = Side::BOTH.map(|side| History::of(viewer, &graphs[side as usize], side));
     let doubts = problem.runs.iter().flat_map(|run| &run.doubts).filter(|(condition, _)| viewer.holds(*condition));
-    let mut caveats: IndexSet<_> = doubts.map(|(_, reason)| reason.clone()).collect();
+    let mut caveats: IndexSet<_> = doubts.map(|(_, reason)| reason.to_string()).collect();
     let is_cut_off = problem.runs.iter().any(|run| viewer.holds(run.overruns(&terms)));
     caveats.extend(is_cut_off.then(|| format!("loops were followed for only {MAX_TRIPS} trips")));
     let [mut before, mut after] = sides.each_ref().map(describe::execution);

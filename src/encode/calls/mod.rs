@@ -94,14 +94,14 @@ impl Machine<'_> {
     fn note_insight(&mut self, call: &Call) {
         let always = self.terms.bool(true);
         match &call.insight {
-            Insight::Full(reason) => self.doubt(always, reason),
+            Insight::Full(reason) => self.doubt(always, reason.clone()),
             Insight::Library(_) if call.scan.is_some() || self.world.survey.library_calls_differ => {
                 self.doubt(always, "the compiler may know what this library function does");
             }
             Insight::Library(_) | Insight::None => {}
         }
         if let Some(promise) = call.unchecked.first() {
-            self.doubt(always, &format!("`{promise}` on a call is not modelled"));
+            self.doubt(always, format!("`{promise}` on a call is not modelled"));
         }
     }
 

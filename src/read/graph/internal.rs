@@ -5,6 +5,7 @@ use super::fail;
 use super::syntax::Word;
 use crate::graph::{Effect, Global, Graph, Pointee, Promises, Target, is_default};
 use crate::read::tokens::Parsed;
+use crate::verdict::{Assumption, Doubt, Gap};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ pub struct Conversion {
     pub continues: bool,
     /// The sides were written alike, under these assumptions, and so were never made into graphs.
     #[serde(skip_serializing_if = "is_default")]
-    pub alike: Option<Vec<String>>,
+    pub alike: Option<Vec<Assumption>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,9 +58,11 @@ pub struct Traits {
     #[serde(skip_serializing_if = "is_default")]
     pub lacks_poison: bool,
     #[serde(skip_serializing_if = "is_default")]
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
     #[serde(skip_serializing_if = "is_default")]
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub gaps: Vec<Gap>,
 }
 
 impl Traits {
@@ -72,6 +75,7 @@ impl Traits {
             lacks_poison: graph.lacks_poison,
             doubts: graph.doubts.clone(),
             assumptions: graph.assumptions.clone(),
+            gaps: graph.gaps.clone(),
             ..Self::default()
         }
     }

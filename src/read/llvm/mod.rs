@@ -11,6 +11,7 @@ mod parse;
 mod release;
 mod syntax;
 pub mod text;
+mod vscale;
 
 pub use lower::x86_name;
 pub use release::Release;
@@ -23,9 +24,6 @@ use lower::{Expansions, Failure, Settings};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::sync::Arc;
-
-/// The values of `vscale` that are tried where the function gives no upper bound.
-const USUAL_VSCALES: [u32; 3] = [1, 2, 4];
 
 /// A parsed module.
 struct Unit<'a> {
@@ -123,7 +121,7 @@ fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Con
         Err(unsupported) => return Ok(unsupported),
     };
     let mut assumptions: Vec<_> =
-        options.llvm_release.map(|release| format!("the semantics of LLVM {release}")).into_iter().collect();
+        options.llvm_release.map(|release| format!("the semantics of LLVM {release}").into()).into_iter().collect();
     assumptions.extend(
         units
             .iter()
@@ -132,18 +130,8 @@ fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Con
     );
     let mut variants = Vec::new();
     if first.iter().any(|side| side.uses_vscale) {
-        let (vscales, is_complete) = match (options.vscale, first[0].interface.vscale_range) {
-            (Some(vscale), _) => (vec![vscale], false),
-            (_, Some((least, greatest @ 1..))) => {
-                ((0..=greatest.ilog2()).map(|log| 1 << log).filter(|&vscale| vscale >= least).collect(), true)
-            }
-            (_, range) => (
-                USUAL_VSCALES.map(|vscale| vscale * range.map_or(1, |(least, _)| least.clamp(1, 1 << 16))).into(),
-                false,
-            ),
-        };
-        let listed: Vec<_> = vscales.iter().map(u32::to_string).collect();
-        assumptions.extend((!is_complete).then(|| format!("vscale is {}", listed.join(" or "))));
+        let (vscales, assumption) = vscale::to_check(options.vscale, first[0].interface.vscale_range);
+        assumptions.extend(assumption);
         for vscale in vscales {
             match lower_both(units, names, settings(vscale))? {
                 Ok(lowered) => variants.push(lowered),
@@ -188,15 +176,7 @@ fn lower_both(
         let span = unit.module.layout.map(|(_, span)| span).unwrap_or_default();
         return Ok(Err(Content::unsupported(unit.source, span, "the two sides have different data layouts")));
     }
-    before.graph.doubts.extend(
-        before
-            .interface
-            .unchecked
-            .iter()
-            .find(|promise| !matches!(promise.as_str(), "speculatable" | "nocallback"))
-            .map(|promise| format!("`{promise}` is not modelled")),
-    );
-    Ok(match after.interface.conflict_with(&before.interface) {
+    Ok(match lower::compare(&mut before, &after) {
         Some((span, what)) => Err(Content::unsupported(units[1].source, span, &what)),
         None => Ok([before, after]),
     })

@@ -108,7 +108,7 @@ impl Lowering<'_, '_> {
     pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
         let call = Call {
-            insight: Insight::Full(format!("`{}` is not encoded", name.split(' ').next().unwrap_or(name))),
+            insight: Insight::Full(format!("`{}` is not encoded", name.split(' ').next().unwrap_or(name)).into()),
             callee: Callee::Opaque { name: name.into(), is_deterministic: true },
             shape: format!("{ty}({})", types.join(", ")),
             declared: Promises { deeds: if may_trap { !Deed::HasUb } else { EnumSet::all() }, uses: Vec::new() },

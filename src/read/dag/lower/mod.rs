@@ -88,7 +88,9 @@ struct Lowering<'a, 's> {
 
 pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
     if sides[0].dag.is_same_as(sides[1].dag) {
-        return Content::Identical(sides[0].dag.nodes.iter().filter_map(leaves::rounding_assumption).take(1).collect());
+        return Content::Identical(
+            sides[0].dag.nodes.iter().filter_map(leaves::rounding_assumption).map(Into::into).take(1).collect(),
+        );
     }
     if sides.iter().any(|side| side.dag.nodes.len() > MAX_NODES) {
         return Content::Unsupported(format!("a DAG of more than {MAX_NODES} nodes"));
@@ -106,7 +108,7 @@ pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
         .then(|| format!("vscale is {}", vscales.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ")));
     let variant = |&vscale: &u32| {
         let mut graphs = both(setting, sides, vscale)?;
-        graphs[0].assumptions.extend(lengths.clone());
+        graphs[0].assumptions.extend(lengths.clone().map(Into::into));
         Ok(graphs)
     };
     match vscales.iter().map(variant).collect() {
@@ -151,9 +153,9 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
         before.unordered_events.as_ref().map(|place| format!("events with no order may be exchanged ({place})"));
     let doubt = events::doubt_about_change(&before.events, &after.events).or(unordered);
     let [mut before, after] = [before, after].map(|side| side.with_inputs(&shared));
-    before.doubts.extend(doubt);
+    before.doubts.extend(doubt.map(Into::into));
     before.doubts.extend(setting.target.is_guess.then(|| "the target is not known; give --target".into()));
-    before.assumptions.extend(setting.target.assumption.clone());
+    before.assumptions.extend(setting.target.assumption.clone().map(Into::into));
     let has_floats = before
         .nodes
         .iter()
@@ -161,7 +163,7 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
     match sides[0].function.relaxes_floats {
         _ if !has_floats => {}
         Some(false) => {}
-        Some(true) => before.doubts.push("the function's attributes relax the rules for floats".into()),
+        Some(true) => before.doubt("the function's attributes relax the rules for floats"),
         None => before.assumptions.push("no attribute of the function relaxes the rules for floats".into()),
     }
     before.assumptions.push("registers and memory that come from outside the block hold no undef or poison".into());
@@ -298,12 +300,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn doubt(&mut self, reason: &str) {
-        self.graph.doubts.push(format!("{reason} ({})", self.place()));
+        self.graph.doubt(format!("{reason} ({})", self.place()));
     }
 
     fn assume(&mut self, text: String) {
-        if !self.graph.assumptions.contains(&text) {
-            self.graph.assumptions.push(text);
-        }
+        self.graph.assume(text);
     }
 }

@@ -19,7 +19,7 @@ pub struct Opaque {
 impl Opaque {
     /// A function of its operands and nothing else.
     pub fn inexact(name: &str) -> Self {
-        let insight = Insight::Full(format!("{name} is not modelled exactly"));
+        let insight = Insight::Full(format!("{name} is not modelled exactly").into());
         Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), insight }
     }
 
@@ -109,7 +109,7 @@ impl Lowering<'_> {
             declared.deeds |= Deed::WRITES | Deed::Frees | Deed::NeverReturns | Deed::Synchronises;
             declared.deeds |= if memory_use == MemoryUse::None { Deed::READS } else { EnumSet::empty() };
         }
-        let full = |reason: &str| Insight::Full(format!("{reason} `{}`", name.unwrap_or("the callee")));
+        let full = |reason: &str| Insight::Full(format!("{reason} `{}`", name.unwrap_or("the callee")).into());
         let insight = match name {
             _ if library.is_some() => full("GCC may know what is done by"),
             Some(name) if self.unit.defines(name) => full("GCC may have learnt more from the body of"),

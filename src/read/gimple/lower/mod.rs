@@ -107,19 +107,13 @@ fn lower<'a>(
     Ok((lowering.graph, lowering.features))
 }
 
-fn add_once(texts: &mut Vec<String>, text: &str) {
-    if texts.iter().all(|known| known != text) {
-        texts.push(text.into());
-    }
-}
-
 impl Lowering<'_> {
     fn assume(&mut self, text: &str) {
-        add_once(&mut self.graph.assumptions, text);
+        self.graph.assume(text);
     }
 
     fn doubt(&mut self, text: &str) {
-        add_once(&mut self.graph.doubts, text);
+        self.graph.doubt(text);
     }
 
     /// The refusal for something that only the object file tells.

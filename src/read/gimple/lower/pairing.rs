@@ -1,7 +1,7 @@
 //! Lowers the two sides of a pair, and settles what depends on both.
 
 use super::origins::is_operation;
-use super::{Feature, add_once, lower};
+use super::{Feature, lower};
 use crate::graph::{Effect, Graph, Op, Scalar};
 use crate::read::gimple::syntax::{Function, MemoryUse};
 use crate::read::gimple::unit::Unit;
@@ -45,9 +45,9 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
         replace(&mut graphs, "loaded_pointer", &["loaded_pointer", "may-be-integer"]);
     }
     for doubt in doubts(unit, functions[0], &graphs, [old, new]) {
-        add_once(&mut graphs[0].doubts, doubt);
+        graphs[0].doubt(doubt);
     }
-    graphs[0].assumptions.extend(assumptions);
+    graphs[0].assumptions.extend(assumptions.into_iter().map(Into::into));
     Ok(graphs)
 }
 

@@ -109,12 +109,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn traits(&mut self, traits: Traits, span: Span) -> Parsed<()> {
-        let Traits { target, promises, pointees, finite_loops, inputs, lacks_poison, doubts, assumptions } = traits;
+        let Traits { target, promises, pointees, finite_loops, inputs, lacks_poison, doubts, assumptions, gaps } =
+            traits;
         let finite_loops = finite_loops.into_iter().map(|label| Ok(self.join(&Word::new(label, span))?.block));
         self.graph.finite_loops = finite_loops.collect::<Parsed<_>>()?;
         let graph = &mut self.graph;
         (graph.target, graph.promises, graph.pointees) = (target, promises, pointees);
-        (graph.lacks_poison, graph.doubts, graph.assumptions) = (lacks_poison, doubts, assumptions);
+        (graph.lacks_poison, graph.doubts, graph.assumptions, graph.gaps) = (lacks_poison, doubts, assumptions, gaps);
         for (&node, [poison, undef]) in graph.inputs.iter().zip(inputs) {
             if let Op::Input(input) = &mut graph.nodes[node].op {
                 (input.may_be_poison, input.may_be_undef) = (poison, undef);

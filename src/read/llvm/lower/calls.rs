@@ -251,7 +251,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 self.assume_once(super::initializes::NOT_READ);
             } else if !attributes.initializes.is_empty() {
                 call.unchecked.push(format!("initializes{:?}", attributes.initializes));
-                self.graph.doubts.push("`initializes` on a call that may unwind is not modelled".into());
+                self.graph.doubt("`initializes` on a call that may unwind is not modelled");
             }
             if let Some(ty) = &attributes.byval {
                 *operand = self.copy_of(*operand, ty, span)?;
@@ -265,7 +265,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             );
             operands.extend(values);
         }
-        let not_modelled = |what: &str| Insight::Full(format!("{what} is not modelled exactly"));
+        let not_modelled = |what: &str| Insight::Full(format!("{what} is not modelled exactly").into());
         match &site.call.callee.kind {
             ValueKind::Assembly(parts) => {
                 (call.callee, call.insight) = (
@@ -323,13 +323,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
     fn insight(&self, name: &str, site: &Site<'_, 'a>, declaration: &Function<'a>, is_as_declared: bool) -> Insight {
         match familiarity(name) {
             _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
-                Insight::Full(format!("the body of `@{name}` may excuse this"))
+                Insight::Full(format!("the body of `@{name}` may excuse this").into())
             }
-            _ if !is_as_declared => Insight::Full(format!("`@{name}` is called with other types than it has")),
+            _ if !is_as_declared => Insight::Full(format!("`@{name}` is called with other types than it has").into()),
             _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => {
                 Insight::Full("which memory is `errno` is not modelled".into())
             }
-            Familiarity::Folded => Insight::Full(format!("the compiler may know what `@{name}` gives")),
+            Familiarity::Folded => Insight::Full(format!("the compiler may know what `@{name}` gives").into()),
             Familiarity::Stranger => Insight::None,
             Familiarity::Known => {
                 let own = site.call.argument_attributes.iter().chain([&site.call.leading, &site.it.attributes]);

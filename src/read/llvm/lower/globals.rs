@@ -95,9 +95,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => false,
         };
         if self.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
-            self.graph
-                .doubts
-                .push("the rest of the module may show that nothing else reaches an internal global".into());
+            self.graph.doubt("the rest of the module may show that nothing else reaches an internal global");
         }
         self.block = None;
         let mut next = 0;
@@ -117,7 +115,7 @@ impl<'a> Lowering<'_, 'a> {
                 Err(Failure::Unsupported(..)) => self
                     .graph
                     .doubts
-                    .extend(variable.constant.then(|| format!("the contents of `@{name}` are not modelled"))),
+                    .extend(variable.constant.then(|| format!("the contents of `@{name}` are not modelled").into())),
                 Err(error) => return Err(error),
             }
         }

@@ -27,7 +27,7 @@ impl Lowering<'_, '_> {
                 Ok(()) => dropped.push(claim),
                 Err(Breach::Read) if self.graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
                 Err(_) => {
-                    self.graph.doubts.push("`initializes` is not modelled exactly".into());
+                    self.graph.doubt("`initializes` is not modelled exactly");
                     dropped.extend(self.settings.is_before.then_some(claim));
                 }
             }

@@ -78,7 +78,7 @@ impl<'a> Lowering<'_, 'a> {
                 .argument_attributes
                 .iter()
                 .any(|it| it.noalias || !it.never.is_empty() || !it.initializes.is_empty());
-        self.graph.doubts.extend(promises_more.then(|| format!("what `@{name}` promises may excuse this")));
+        self.graph.doubts.extend(promises_more.then(|| format!("what `@{name}` promises may excuse this").into()));
         let mut attributes = self.unit.function_attributes(&callee.attributes)?;
         attributes.must_progress |= site.promised().contains(Deed::NeverReturns);
         let outer = self.frame.take();

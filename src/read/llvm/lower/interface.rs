@@ -1,8 +1,8 @@
 //! What callers see of a function without running it.
 
-use super::Lowering;
 use super::attributes::ValueAttributes;
 use super::subnormals::Subnormals;
+use super::{Lowered, Lowering};
 use crate::graph::{Deed, Type};
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
@@ -19,6 +19,15 @@ pub struct Interface {
     allocators: IndexSet<&'static str>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
+}
+
+/// Why the two functions cannot be compared, if they cannot.
+pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> {
+    let mut unchecked = before.interface.unchecked.iter();
+    if let Some(promise) = unchecked.find(|promise| !matches!(promise.as_str(), "speculatable" | "nocallback")) {
+        before.graph.doubt(format!("`{promise}` is not modelled"));
+    }
+    after.interface.conflict_with(&before.interface)
 }
 
 impl Interface {
@@ -57,7 +66,7 @@ impl Interface {
     }
 
     /// Why this function cannot be compared with the one that it replaces, if it cannot.
-    pub fn conflict_with(&self, before: &Self) -> Option<(Span, String)> {
+    fn conflict_with(&self, before: &Self) -> Option<(Span, String)> {
         let added = self.unchecked.iter().find(|promise| !before.unchecked.contains(promise));
         let what = match added {
             _ if (&self.signature, self.variadic) != (&before.signature, before.variadic) => {

@@ -17,6 +17,7 @@ mod instructions;
 mod interface;
 mod intrinsics;
 mod library;
+mod linkage;
 mod memory;
 mod metadata;
 mod neon;
@@ -27,12 +28,13 @@ mod sve;
 mod types;
 
 pub use expansions::Expansions;
+pub use interface::compare;
 pub use intrinsics::x86_name;
 pub use library::library_calls;
 
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
-use super::{Release, Unit, marks};
+use super::{Release, Unit};
 use crate::bits::Bits;
 use crate::graph::{
     BlockId, Deed, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Operation, Pointee, Scalar, Target, Type,
@@ -189,23 +191,11 @@ impl<'a> Lowering<'_, 'a> {
         if self.unit.only_calls(name) {
             self.result_attributes.drop_local_convention();
         }
-        let (text, is_marked) = (self.unit.source.text(), |mark| self.unit.is_marked(function, mark));
-        if function.is_local()
-            && !is_marked(marks::UNSEEN)
-            && (is_marked(marks::DEFINED) || text.matches(&text[function.span.range()]).nth(1).is_some())
-        {
-            self.graph.doubts.push(format!("the callers of the internal function `@{name}` may excuse this"));
-        }
-        if is_marked(marks::WITHOUT_MODULE) && text.contains("\n@") {
-            self.graph.doubts.push("without `-print-module-scope`, the log does not show changes to globals".into());
-        }
+        self.note_callers(name, function);
         if library::familiarity(name) != library::Familiarity::Stranger {
-            self.graph.doubts.push(format!("the compiler may know what `@{name}` is required to do"));
+            self.graph.doubt(format!("the compiler may know what `@{name}` is required to do"));
         }
         let demands = self.unit.demands.get(name);
-        if demands.is_some() {
-            self.assume_once("each caller passes what after asks for, which its own result is about");
-        }
         let parameters = function.parameters.iter().zip(&function.signature.parameters).enumerate();
         parameters.map(|(at, (own, ty))| self.parameter(at, own, demands.map_or(&[], |all| &all[at]), ty)).collect()
     }
@@ -247,9 +237,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn assume_once(&mut self, assumption: &str) {
-        if !self.graph.assumptions.iter().any(|known| known == assumption) {
-            self.graph.assumptions.push(assumption.into());
-        }
+        self.graph.assume(assumption);
     }
 
     fn integer(&mut self, width: u32, value: u64, span: Span) -> NodeId {

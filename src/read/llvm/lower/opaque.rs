@@ -15,7 +15,7 @@ pub struct Opaque {
 }
 
 fn inexact(name: &str) -> Insight {
-    Insight::Full(format!("{name} is not modelled exactly"))
+    Insight::Full(format!("{name} is not modelled exactly").into())
 }
 
 impl Opaque {

@@ -1,30 +1,12 @@
 //! An LLVM module as it is written. It holds every construct of the grammar, encoded or not.
 
+mod symbols;
+
+pub use symbols::{Module, Symbol, Variable};
+
 use super::lexer::Name;
 use crate::source::Span;
-use rustc_hash::FxHashMap;
 use std::rc::Rc;
-
-#[derive(Default)]
-pub struct Module<'a> {
-    pub layout: Option<(&'a str, Span)>,
-    /// All that stands at the top level, in the file's order.
-    pub entities: Vec<Span>,
-    pub triple: Option<&'a str>,
-    pub types: FxHashMap<Name<'a>, Type<'a>>,
-    pub symbols: FxHashMap<Name<'a>, Symbol<'a>>,
-    /// The names of the functions with a body, in the file's order.
-    pub defined: Vec<Name<'a>>,
-    pub attribute_groups: FxHashMap<&'a str, Vec<Attribute<'a>>>,
-    pub metadata: FxHashMap<&'a str, Metadata<'a>>,
-}
-
-pub enum Symbol<'a> {
-    Function(Box<Function<'a>>),
-    Variable(Box<Variable<'a>>),
-    /// An `alias` or an `ifunc`.
-    Alias(Span),
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type<'a> {
@@ -64,15 +46,6 @@ pub struct Attribute<'a> {
     /// The tokens in its parentheses or after its `=`, less commas.
     pub args: Vec<&'a str>,
     pub span: Span,
-}
-
-pub struct Variable<'a> {
-    pub span: Span,
-    pub attributes: Vec<Attribute<'a>>,
-    pub constant: bool,
-    pub ty: Type<'a>,
-    pub initializer: Option<Value<'a>>,
-    pub metadata: Vec<Attachment<'a>>,
 }
 
 pub struct Function<'a> {
@@ -173,15 +146,6 @@ pub enum Metadata<'a> {
     Value(Value<'a>),
     /// `null`, or debug information.
     Other,
-}
-
-impl<'a> Module<'a> {
-    pub fn function(&self, name: &str) -> Option<&Function<'a>> {
-        match self.symbols.get(name)? {
-            Symbol::Function(function) => Some(function),
-            _ => None,
-        }
-    }
 }
 
 impl Function<'_> {

@@ -1,0 +1,73 @@
+//! The grammar of functions and their blocks.
+
+use super::{Numbering, Parser, Token, instructions};
+use crate::read::llvm::lexer::Name;
+use crate::read::llvm::syntax::{Block, Function, Parameter, Signature, Symbol};
+use crate::read::tokens::Parsed;
+use crate::source::Diagnostic;
+
+impl<'a> Parser<'a> {
+    pub(super) fn function(&mut self, globals: &mut Numbering) -> Parsed<(Name<'a>, Symbol<'a>)> {
+        let has_body = self.advance() == "define";
+        let mut metadata = self.attachments()?;
+        let leading = self.attributes()?;
+        let result = self.ty()?;
+        let span = self.span();
+        let name = globals.name(Some(&self.expect_kind(Token::Global, "the function's name")?[1..]));
+        let mut signature = Signature { result, parameters: Vec::new(), variadic: false };
+        let (mut parameters, mut numbering) = (Vec::new(), Numbering::default());
+        self.expect("(")?;
+        self.list(")", |parser| {
+            let start = parser.span();
+            if parser.eat("...") {
+                signature.variadic = true;
+                return Ok(());
+            }
+            signature.parameters.push(parser.ty()?);
+            let attributes = parser.attributes()?;
+            let name = numbering.name(parser.eat_kind(Token::Local).map(|spelled| &spelled[1..]));
+            parameters.push(Parameter { name, attributes, span: parser.span_from(start) });
+            Ok(())
+        })?;
+        let attributes = self.attributes()?;
+        let mut blocks = Vec::new();
+        if has_body {
+            metadata.extend(self.attachments()?);
+            self.expect("{")?;
+            while blocks.is_empty() || !self.eat("}") {
+                if self.peek().starts_with("uselistorder") && self.kind() == Some(Token::Word) {
+                    self.use_list_order()?;
+                } else {
+                    blocks.push(self.block(&mut numbering)?);
+                }
+            }
+        }
+        let function = Function { span, signature, parameters, leading, attributes, metadata, blocks };
+        Ok((name, Symbol::Function(function.into())))
+    }
+
+    fn block(&mut self, numbering: &mut Numbering) -> Parsed<Block<'a>> {
+        let span = self.span();
+        let name = numbering.name(self.eat_kind(Token::Label).map(|label| &label[..label.len() - 1]));
+        let mut block = Block { name, span, instructions: Vec::new() };
+        loop {
+            while self.eat_kind(Token::DebugRecord).is_some() {
+                self.parenthesized()?;
+            }
+            let start = self.span();
+            let written = if self.kind() == Some(Token::Local) { Some(&self.left_side()?[1..]) } else { None };
+            let mut instruction = self.instruction()?;
+            instruction.span = self.span_from(start);
+            if instructions::has_result(&instruction) {
+                instruction.name = Some(numbering.name(written));
+            } else if written.is_some() {
+                return Err(Diagnostic::new(start, "this instruction has no result to name"));
+            }
+            let is_last = instructions::TERMINATORS.contains(&instruction.opcode);
+            block.instructions.push(instruction);
+            if is_last {
+                return Ok(block);
+            }
+        }
+    }
+}
