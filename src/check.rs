@@ -1,30 +1,21 @@
 //! Takes one pair through encoding, proving and replay, to its verdict.
 
 mod rule;
+mod whole;
 
-use crate::encode::{Kind, Obstacle, Problem, Scenario, Unknowns};
-use crate::graph::{Flow, Graph};
-use crate::prove::{self, Aligned, Answer, Cause, Effort, Method, Prover, Shortcut};
+use crate::encode::{Obstacle, Scenario, Unknowns};
+use crate::graph::Graph;
+use crate::prove::{self, Aligned, Cause, Prover, Shortcut};
 use crate::read::Content;
 use crate::report::{CrossCheck, Finding, Verdict};
 use crate::solver::{Engine, Solver};
-use crate::stats::Step;
-use crate::term::{Model, Terms};
-use crate::witness::{self, Detail, Refutation, Subject, Witness};
+use crate::term::Terms;
+use crate::witness::Detail;
 use enumset::EnumSet;
 use std::path::PathBuf;
 use std::time::Instant;
+use whole::{FIRST_BOUND, check_unrolled, check_whole};
 
-/// Loops are followed for this many trips, and then for twice as many while that stays cheap.
-const FIRST_BOUND: u32 = 2;
-const DEFAULT_BOUND: u32 = 8;
-/// How far to go if no execution ends within less.
-const LAST_BOUND: u32 = 256;
-/// The budgets for deepening: the size of the last encoding in terms, and all further queries.
-const MAX_TERMS_TO_DEEPEN: usize = 30_000;
-const DEEPENING_QUERIES: u32 = 16;
-/// Deepening gets this fraction of the time left, so that the time limit does not cost the verdict in hand.
-const DEEPENING_SHARE: f32 = 0.25;
 /// The budgets for trips that do not count against the bound: their number times the size of the function, and the
 /// terms that one side asks for.
 const FORCED_WORK: usize = 20_000;
@@ -32,7 +23,6 @@ const FORCED_TERMS: usize = 1_000_000;
 /// Proving by cuts gets this fraction of the time, for a small function and for a large one, so that a bounded
 /// verdict or a refutation can still follow.
 const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
-const FIRST_BOUND_SHARE: f32 = 0.65;
 const REASSOCIATED_SHARE: f32 = 0.7;
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
@@ -193,34 +183,6 @@ fn check_regions(
     })
 }
 
-fn check_whole(
-    graphs: &[Graph; 2],
-    settings: &Settings,
-    solver: &mut Solver,
-    deadline: Instant,
-    telling: Telling,
-) -> Finding {
-    let terms = Terms::default();
-    let unknowns = Unknowns::new(&terms);
-    let (scenario, unroll) = (first_scenario(&unknowns, graphs, settings), settings.unroll);
-    let mut checker = Checker {
-        graphs,
-        prover: Prover::new(&unknowns, solver, deadline).without(settings.without),
-        scenario,
-        telling,
-        deadline,
-        has_sampled: !settings.takes(Shortcut::Simulation),
-        has_doubted: false,
-    };
-    let mut finding = checker.deepen_in_time(unroll.is_none());
-    if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
-        checker.scenario = Scenario { looks_closer: true, ..scenario };
-        (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
-        finding = Some(checker.deepen(unroll.is_none())).filter(|it| it.verdict != Verdict::Unknown).unwrap_or(finding);
-    }
-    finding
-}
-
 fn check_variant(
     graphs: &[Graph; 2],
     settings: &Settings,
@@ -243,20 +205,6 @@ fn check_variant(
 fn part_of(deadline: Instant, share: f32) -> Instant {
     let now = Instant::now();
     now + deadline.saturating_duration_since(now).mul_f32(share)
-}
-
-/// A proof from following all loops to their ends, if they have fixed lengths and that is quick.
-fn check_unrolled(graphs: &[Graph; 2], settings: &Settings, solver: &mut Solver, deadline: Instant) -> Option<Finding> {
-    let terms = Terms::default();
-    let unknowns = Unknowns::new(&terms);
-    let scenario = first_scenario(&unknowns, graphs, settings);
-    let problem = Problem::new(Scenario { undef_inputs: false, ..scenario }, graphs).ok()?;
-    problem.runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
-    let prover = Prover::new(&unknowns, solver, deadline).without(settings.without);
-    let mut checker =
-        Checker { graphs, prover, scenario, telling: SILENT, deadline, has_sampled: true, has_doubted: false };
-    let problem = checker.within_bound(Effort::Brief).ok()?;
-    Some(checker.classify(&problem, FIRST_BOUND).0).filter(|finding| finding.verdict == Verdict::Proved)
 }
 
 fn check_graphs(
@@ -295,179 +243,6 @@ fn check_graphs(
     finding
 }
 
-struct Checker<'a> {
-    graphs: &'a [Graph; 2],
-    prover: Prover<'a>,
-    scenario: Scenario<'a>,
-    telling: Telling<'a>,
-    /// Of the whole check; the prover's may be earlier.
-    deadline: Instant,
-    has_sampled: bool,
-    /// The last bound had a mismatch that could not be confirmed.
-    has_doubted: bool,
-}
-
-impl<'a> Checker<'a> {
-    /// If the first bound takes too long, a single trip may still fit in the time that is kept back for it.
-    fn deepen_in_time(&mut self, may_deepen: bool) -> Finding {
-        let deadline = self.prover.deadline;
-        if !may_deepen || self.graphs.iter().all(|graph| Flow::of(graph).loops.is_empty()) {
-            return self.deepen(may_deepen);
-        }
-        self.prover.deadline = part_of(deadline, FIRST_BOUND_SHARE);
-        let finding = self.deepen(true);
-        if finding.verdict != Verdict::Unknown || self.has_doubted || self.scenario.unroll != [FIRST_BOUND; 2] {
-            return finding;
-        }
-        self.scenario = Scenario { unroll: [1; 2], forced_trips: 0, ..self.scenario };
-        self.prover.deadline = deadline;
-        Some(self.deepen(false)).filter(|single| single.verdict != Verdict::Unknown).unwrap_or(finding)
-    }
-
-    fn deepen(&mut self, may_deepen: bool) -> Finding {
-        let mut bounded: Option<Finding> = None;
-        loop {
-            let (terms, bound) = (self.scenario.terms(), self.scenario.unroll[0].min(self.scenario.unroll[1]));
-            let size = terms.len();
-            self.has_doubted = false;
-            let (finding, is_open) =
-                match self.within_bound(if bounded.is_some() { Effort::Brief } else { Effort::Full }) {
-                    Ok(problem) => self.classify(&problem, bound),
-                    Err(finding) => (*finding, false),
-                };
-            let limit = if finding.verdict == Verdict::Bounded { DEFAULT_BOUND } else { LAST_BOUND };
-            if !is_open || !may_deepen || bound >= limit || terms.len() - size > MAX_TERMS_TO_DEEPEN {
-                // A mismatch that cannot be confirmed is not hidden behind a smaller bound.
-                let is_out_of_budget = finding.verdict == Verdict::Unknown && !self.has_doubted;
-                return bounded.filter(|_| is_out_of_budget).unwrap_or(finding);
-            }
-            if finding.verdict == Verdict::Bounded {
-                if bounded.is_none() {
-                    self.prover.queries_left = Some(DEEPENING_QUERIES);
-                    self.prover.deadline = part_of(self.prover.deadline, DEEPENING_SHARE);
-                }
-                bounded = Some(finding);
-            }
-            self.scenario.unroll = [2 * bound; 2];
-        }
-    }
-
-    /// The problem, if it has no counterexample. Inputs that are not undef come first: they need no quantifier.
-    fn within_bound(&mut self, most: Effort) -> Result<Problem<'a>, Box<Finding>> {
-        let defined = Scenario { undef_inputs: false, ..self.scenario };
-        let first = Problem::new(defined, self.graphs).map_err(obstacle)?;
-        self.sample_loops(defined, &first)?;
-        let mut open = vec![(defined, Some(first))];
-        open.extend(
-            (self.scenario.undef_inputs && self.graphs[0].may_have_undef_input()).then_some((self.scenario, None)),
-        );
-        let mut cause = None;
-        for effort in Effort::RISING.into_iter().filter(|&effort| effort <= most) {
-            cause = None;
-            for (scenario, problem) in &mut open {
-                let problem = match problem {
-                    Some(problem) => problem,
-                    None => problem.insert(Problem::new(*scenario, self.graphs).map_err(obstacle)?),
-                };
-                match self.prover.counterexample(problem, effort) {
-                    Answer::Never => {}
-                    Answer::Found(model, method) => {
-                        return Err(self.refutation(*scenario, problem, &model, method).into());
-                    }
-                    Answer::Unknown(why @ Cause::Doubt(_)) if scenario.terms().is_true(problem.doubt()) => {
-                        return Err(unknown(why).into());
-                    }
-                    Answer::Unknown(why) => cause = cause.or(Some(why)),
-                }
-                if cause.is_some() && effort != Effort::Brief {
-                    break;
-                }
-            }
-            if cause.is_none() {
-                break;
-            }
-        }
-        match cause {
-            None => Ok(open.swap_remove(0).1.expect("it was made first")),
-            Some(cause) => Err(self.give_up(cause).into()),
-        }
-    }
-
-    /// Once, if there are loops: looks for a counterexample by running them.
-    fn sample_loops(&mut self, scenario: Scenario, problem: &Problem) -> Result<(), Box<Finding>> {
-        if problem.runs.iter().all(|run| run.overruns.is_empty()) || std::mem::replace(&mut self.has_sampled, true) {
-            return Ok(());
-        }
-        let hints = scenario
-            .terms()
-            .any(problem.obligations.iter().map(|obligation| obligation.broken).chain([problem.premise]));
-        match prove::run_samples(scenario, self.graphs, hints)
-            .map(|model| self.refutation(scenario, problem, &model, Method::Simulation))
-        {
-            Some(finding) if finding.verdict == Verdict::Refuted => Err(finding.into()),
-            _ => Ok(()),
-        }
-    }
-
-    /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
-    fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
-        let terms = self.scenario.terms();
-        let assumptions = problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
-        let holds = |verdict| Finding {
-            method: Some(method_name(self.prover.method).into()),
-            assumptions: assumptions.clone().into_iter().collect(),
-            ..Finding::new(verdict)
-        };
-        let (proved, bounded) = (holds(Verdict::Proved), holds(Verdict::Bounded));
-        let [before, after] = &problem.runs;
-        let goes_on = terms.and_not(terms.or(before.overruns(terms), after.overruns(terms)), before.ub(terms));
-        if matches!(self.prover.satisfy(goes_on, Effort::Brief), Answer::Never) {
-            let vacuous = matches!(self.prover.unavoidable(problem.can_run(), Effort::Brief), Answer::Never);
-            return (Finding { vacuous, ..proved }, false);
-        }
-        match self.prover.unavoidable(terms.and_not(problem.premise, after.overruns(terms)), Effort::Full) {
-            Answer::Found(..) => (Finding { bound: Some(bound), ..bounded }, true),
-            Answer::Never => (
-                Finding::because(Verdict::Unknown, &format!("no execution ends within {bound} trips of each loop")),
-                true,
-            ),
-            Answer::Unknown(cause) => (unknown(cause), false),
-        }
-    }
-
-    fn give_up(&mut self, cause: Cause) -> Finding {
-        self.has_doubted = matches!(cause, Cause::Doubt(_));
-        unknown(cause)
-    }
-
-    fn refutation(&mut self, scenario: Scenario, query: &Problem, model: &Model, method: Method) -> Finding {
-        let (subject, Telling { detail, on_draft }) = (Subject { scenario, graphs: self.graphs }, self.telling);
-        let refuted = |witness: Witness| Finding {
-            method: Some(method_name(method).into()),
-            kind: Some(kind_name(witness.kind).into()),
-            counterexample: Some(witness.counterexample),
-            ..Finding::because(Verdict::Refuted, &witness.reason)
-        };
-        let (kind, mut bare) = match Step::Replay.time(|| witness::replay(&mut self.prover, subject, model)) {
-            Err(cause) => return self.give_up(cause),
-            Ok(witness) if detail == Detail::Bare || !self.prover.takes(Shortcut::Explanation) => {
-                return refuted(witness);
-            }
-            Ok(witness) => (witness.kind, refuted(witness)),
-        };
-        let send = |draft: &mut Finding| {
-            draft.assumptions.extend(stated_assumptions(subject.graphs));
-            on_draft(draft);
-            draft.assumptions.clear();
-        };
-        send(&mut bare);
-        self.prover.deadline = self.deadline;
-        let refutation = Refutation { subject, query, model, kind, whole: self.scenario };
-        let _timer = Step::Explanation.begin();
-        refutation.explain(&mut self.prover, detail, &|draft| send(&mut refuted(draft))).map_or(bare, refuted)
-    }
-}
-
 fn unknown(cause: Cause) -> Finding {
     match cause {
         Cause::Time => Finding::out_of_time(),
@@ -482,25 +257,4 @@ fn obstacle(obstacle: Obstacle) -> Box<Finding> {
         Obstacle::TooLarge => Finding::because(Verdict::Unknown, "the encoding grew too large"),
         Obstacle::Unsupported(what) => Finding::because(Verdict::Unsupported, &what),
     })
-}
-
-fn method_name(method: Method) -> &'static str {
-    match method {
-        Method::Rewriting => "rewriting",
-        Method::Simulation => "simulation",
-        Method::Enumeration => "enumeration",
-        Method::Abstraction => "abstraction",
-        Method::Solver => "solver",
-    }
-}
-
-fn kind_name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Ub => "ub",
-        Kind::Events => "events",
-        Kind::Memory => "memory",
-        Kind::Poison => "poison",
-        Kind::Value => "value",
-        Kind::Undef => "undef",
-    }
 }

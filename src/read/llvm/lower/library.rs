@@ -1,7 +1,7 @@
 //! The C library and the allocators, as far as LLVM knows what they do.
 
 use super::calls::Site;
-use super::intrinsics::INEXACT;
+use super::computations::INEXACT;
 use super::{Lowering, Outcome};
 use crate::float_format::FloatFormat;
 use crate::graph::{Allocation, Deed, Effect, Node, NodeId, Op, Operation, Scalar, Scan, Type};

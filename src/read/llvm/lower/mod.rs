@@ -5,6 +5,7 @@
 
 mod attributes;
 mod calls;
+mod computations;
 mod constants;
 mod contradictions;
 mod control;

@@ -1,0 +1,156 @@
+//! Intrinsics that compute a value from their operands alone, the constrained ones among them.
+
+use super::calls::Site;
+use super::floats::FastMath;
+use super::intrinsics::x86_name;
+use super::opaque::Opaque;
+use super::{Lowering, Outcome};
+use crate::graph::{Licence, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::Library;
+use crate::read::llvm::parse::is_opcode;
+use crate::read::llvm::syntax::{Metadata, Type as Written};
+
+/// The math functions whose results are left open. Each is also a C function, with `f` or `l` after its name or not.
+pub(super) const INEXACT: &[&str] = &[
+    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi",
+    "sin", "sinh", "tan", "tanh",
+];
+
+/// These move bits and never round.
+const EXACT_ON_BITS: &[&str] = &["llvm.fabs", "llvm.copysign", "llvm.is.fpclass", "llvm.arithmetic.fence"];
+
+impl<'a> Lowering<'_, 'a> {
+    /// An intrinsic that computes a value from its operands alone.
+    pub(super) fn computation(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (span, ty, mut arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
+        let (name, is_constrained) = name
+            .strip_prefix("llvm.experimental.constrained.")
+            .map_or((name.into(), false), |rest| (format!("llvm.{rest}"), true));
+        let mut operation = Operation::named(&x86_name(&name).unwrap_or_else(|| name.clone()));
+        match &name["llvm.".len()..] {
+            "trunc" => operation.name = "llvm.roundtowardzero".into(),
+            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.integer(1, 0, span)),
+            "minnum" | "maxnum" | "vector.reduce.fmin" | "vector.reduce.fmax"
+                if !self.settings.release.minnum_orders_zeros() =>
+            {
+                operation.flags.push("either-zero".into())
+            }
+            "vector.insert" | "vector.extract" => self.scale_start(&mut arguments, site)?,
+            // Either may then give anything near the true power.
+            "powi"
+                if site.flags.licences.contains(Licence::Approximate)
+                    && !is_constrained
+                    && self.has_exact_exponent(site) =>
+            {
+                let Some(format @ Scalar::Float(_)) = ty.element() else { return Ok(None) };
+                arguments[1] =
+                    self.apply(Operation::named("llvm.sitofp"), vec![arguments[1]], Type::Scalar(format), span)?;
+                arguments[1] = self.emit(Op::Join, vec![arguments[1]; ty.lane_count()], ty.clone(), span);
+                operation.name = "llvm.pow".into();
+            }
+            "fcmps" => operation.name = "llvm.fcmp".into(),
+            short
+                if !is_constrained
+                    && (is_opcode(short)
+                        || short.starts_with("attribute.")
+                        || short.starts_with("constrained.")
+                        || short.contains('-')) =>
+            {
+                return Ok(None);
+            }
+            _ => {}
+        }
+        let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
+        if is_constrained && !self.constrain_rounding(&mut operation, &mut arguments, site)? {
+            return Ok(None);
+        }
+        let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
+            definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
+        });
+        if !fits && !is_inexact || is_inexact && is_constrained {
+            return Ok(None);
+        }
+        if fits && is_inexact {
+            self.assume_once(
+                "the math library keeps C's symmetries and exact cases, and agrees with this machine's on constants",
+            );
+        }
+        let emit = |this: &mut Self, arguments| match fits {
+            true => this.apply(operation, arguments, ty.clone(), span),
+            false => Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone(), span)),
+        };
+        if !types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
+            return if site.flags.is_empty() { emit(self, arguments).map(Some) } else { Ok(None) };
+        }
+        let is_exact = EXACT_ON_BITS.contains(&&*name);
+        if !is_exact {
+            self.require_ieee_subnormals(span)?;
+        }
+        self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, span, emit).map(Some)
+    }
+
+    /// Whether the result's format holds the exponent of a `powi`. Rounding it could change its parity.
+    fn has_exact_exponent(&self, site: &Site) -> bool {
+        let (&[_, exponent], Some(Scalar::Float(format))) = (&site.arguments[..], site.result.element()) else {
+            return false;
+        };
+        let node = &self.graph.nodes[exponent];
+        let digits = match (&node.op, &node.ty) {
+            (Op::Constant(bits), Type::Scalar(Scalar::Int(width))) => width - bits.abs().leading_zeros(),
+            (_, Type::Scalar(Scalar::Int(width))) => width - 1,
+            _ => return false,
+        };
+        digits <= format.fraction_bits() + 1
+    }
+
+    /// The start of a scalable part is counted in units of `vscale` lanes.
+    fn scale_start(&mut self, arguments: &mut [NodeId], site: &Site<'_, 'a>) -> Outcome<()> {
+        let part = if arguments.len() == 3 {
+            Some(&site.it.operands[1].ty)
+        } else {
+            site.it.ty.as_ref().map(Written::call_result)
+        };
+        if let (Some(Written::Vector { scalable: true, .. }), Some(start)) = (part, arguments.last_mut()) {
+            let scale = self.integer(64, self.vscale().into(), site.it.span);
+            *start = self.adjust("llvm.mul", vec![*start, scale], site.it.span)?;
+        }
+        Ok(())
+    }
+
+    /// Turns the metadata operands of a constrained intrinsic into a flag or a rounding mode, if they are understood.
+    fn constrain_rounding(
+        &mut self,
+        operation: &mut Operation,
+        arguments: &mut Vec<NodeId>,
+        site: &Site<'_, 'a>,
+    ) -> Outcome<bool> {
+        const MODES: [&str; 5] = ["towardzero", "tonearest", "upward", "downward", "tonearestaway"];
+        for operand in site.metadata_operands() {
+            let Metadata::String(text) = operand else { return Ok(false) };
+            match text.split_once('.') {
+                Some(("fpexcept", "ignore")) => {}
+                Some(("fpexcept", _)) => self.assume_once(
+                    "floating-point exceptions are not observed, and signalling NaNs need not be made quiet",
+                ),
+                Some(("round", mode)) => {
+                    operation.name = operation.name.replace("llvm.", "llvm.constrained.");
+                    arguments.push(match MODES.iter().position(|known| *known == mode) {
+                        Some(number) => {
+                            let mode = self.integer(3, number as u64, site.it.span);
+                            self.adjust("llvm.constrained.stated-mode", vec![mode], site.it.span)?
+                        }
+                        None => self.apply(
+                            Operation::named("llvm.constrained.dynamic-mode"),
+                            Vec::new(),
+                            Type::int(3),
+                            site.it.span,
+                        )?,
+                    });
+                }
+                _ => operation.flags.push((*text).into()),
+            }
+        }
+        Ok(true)
+    }
+}
