@@ -18,6 +18,7 @@ mod instructions;
 mod interface;
 mod intrinsics;
 mod library;
+mod library_names;
 mod linkage;
 mod memory;
 mod metadata;
