@@ -2,6 +2,8 @@
 
 use super::calls::Site;
 use super::computations::INEXACT;
+use super::library_names::{EXACT_MATH, MATH_WITH_ERRNO, math_name};
+pub(super) use super::library_names::{Familiarity, familiarity};
 use super::{Lowering, Outcome};
 use crate::float_format::FloatFormat;
 use crate::graph::{Allocation, Deed, Effect, Node, NodeId, Op, Operation, Scalar, Scan, Type};

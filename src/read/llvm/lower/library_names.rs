@@ -1,6 +1,6 @@
 //! The functions that LLVM knows by name. A test holds these lists against LLVM's own table.
 
-use super::intrinsics::INEXACT;
+use super::computations::INEXACT;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
