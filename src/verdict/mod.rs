@@ -30,7 +30,7 @@ pub enum Assumption {
     Dag(DagAssumption),
     Gimple(GimpleAssumption),
     /// In the words that a converted pair was stored with.
-    #[from(String, &str)]
+    #[from(skip)]
     Stored(String),
 }
 
@@ -51,7 +51,7 @@ pub enum Doubt {
         line: usize,
     },
     /// In the words that a converted pair was stored with.
-    #[from(String, &str)]
+    #[from(skip)]
     Stored(String),
 }
 
@@ -88,3 +88,15 @@ macro_rules! stored_as_words {
 }
 
 stored_as_words!(Assumption, Doubt, Gap);
+
+macro_rules! from_words {
+    ($($name:ident from $words:ty),*) => {$(
+        impl From<$words> for $name {
+            fn from(words: $words) -> Self {
+                Self::Stored(words.into())
+            }
+        }
+    )*};
+}
+
+from_words!(Assumption from String, Assumption from &str, Doubt from String, Doubt from &str);
