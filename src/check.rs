@@ -1,5 +1,7 @@
 //! Takes one pair through encoding, proving and replay, to its verdict.
 
+mod module;
+pub mod premises;
 mod rule;
 mod whole;
 
@@ -94,6 +96,7 @@ fn check_content(
     match content {
         Content::Unsupported(what) => Finding::because(Verdict::Unsupported, what),
         Content::Identical(assumptions) => identical(assumptions.iter().map(ToString::to_string)),
+        Content::Module(change) => module::check(change),
         Content::Rule(rule) => rule::check(rule, settings, solver, deadline, telling),
         Content::Function(variants)
             if settings.takes(Shortcut::Identical) && variants.iter().all(prove::are_identical) =>

@@ -49,6 +49,7 @@ impl Pair {
     }
 
     /// The pairs of two texts that hold one side each, with functions paired by name. There is at least one.
+    /// For LLVM IR, each change outside the functions' bodies follows as a pair of its own.
     pub fn parse_sides(before: &str, after: &str) -> Result<Vec<Self>, Error> {
         let sources = [source("before", before)?, source("after", after)?];
         pairs(|options| read::between(sources.each_ref(), options))
@@ -59,22 +60,27 @@ impl Pair {
         Ok(Self::parse(&build::rule(name, [before, after]))?.remove(0))
     }
 
-    /// That of the rule or of the function.
+    /// That of the rule or of the function; for a change to a module, `@` and the symbol's, or `[module]`.
     pub fn name(&self) -> &str {
         &self.0.function
     }
 
     /// Decides whether `after` refines `before`, on the calling thread. Several threads may check at once.
+    /// The other pairs of the same step that its proof relies on are checked with it, within the same time.
     pub fn check(&self, options: &Options) -> Outcome {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
         let settings =
             Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
         let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
         let telling = Telling { detail: Detail::Explained, on_draft: &|_| () };
-        Outcome::new(
-            &self.0,
-            stacker::grow(STACK, || check::check(&self.0.content, &settings, None, deadline, telling)),
-        )
+        let check = |content| stacker::grow(STACK, || check::check(content, &settings, None, deadline, telling));
+        let finding = match (check(&self.0.content), &self.0.premises) {
+            (finding, Some(all)) => {
+                check::premises::discharge(finding, all, |it| check(&all.members[it].content).verdict)
+            }
+            (finding, None) => finding,
+        };
+        Outcome::new(&self.0, finding)
     }
 }
 

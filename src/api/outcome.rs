@@ -12,7 +12,7 @@ pub enum Verdict {
     Proved,
     /// It does for as many trips of each loop as were followed.
     Bounded,
-    /// It does not, and there is a counterexample.
+    /// It does not: there is a counterexample, or the reason names a symbol that was broken.
     Refuted,
     /// The time ran out, the rule never applies, or a mismatch could not be confirmed.
     Unknown,
@@ -58,7 +58,7 @@ impl Outcome {
         }
     }
 
-    /// Why the pair is not proved. It is for people, and its wording may change.
+    /// Why the pair is not proved, or what changed in a module. It is for people, and its wording may change.
     pub fn reason(&self) -> Option<&str> {
         self.0.finding.reason.as_deref()
     }
@@ -73,7 +73,7 @@ impl Outcome {
         self.0.finding.sizes.as_ref().map_or(self.verdict() == Verdict::Proved, |coverage| coverage.proves(sizes))
     }
 
-    /// There is one if the verdict is [`Verdict::Refuted`].
+    /// There is one if the verdict on a function or a rule is [`Verdict::Refuted`].
     pub fn counterexample(&self) -> Option<Counterexample<'_>> {
         self.0.finding.counterexample.as_ref().map(Counterexample)
     }

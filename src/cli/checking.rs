@@ -3,16 +3,19 @@
 use super::arguments::Options;
 use super::failures;
 use super::reproducers;
-use crate::check::{self, Settings, Telling};
-use crate::read::Pair;
+use crate::check::{self, Settings, Telling, premises};
+use crate::read::{Pair, Premises};
 use crate::report::{Entry, Finding, Verdict};
 use crate::run::cache::{Cache, Keys};
 use crate::run::workers::{self, Drafts, Finished, Limits, Loss, Stop};
 use crate::stats::{self, Stats, Step};
 use crate::witness::Detail;
+use indexmap::IndexMap;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +25,13 @@ struct Answer<F = Finding> {
     stats: Option<Stats>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Reported,
+    /// Only its verdict is needed, by another pair.
+    Premise,
+}
+
 /// Takes the pairs of a run, one batch after another.
 pub struct Checker<'a> {
     options: &'a Options,
@@ -29,6 +39,8 @@ pub struct Checker<'a> {
     settings: Settings,
     cache: Option<Cache>,
     progress: ProgressBar,
+    /// How many pairs the workers have been given.
+    checked: usize,
     pub stop: Stop,
     pub results: Vec<Entry>,
 }
@@ -45,7 +57,7 @@ impl<'a> Checker<'a> {
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pairs").expect("the template is valid");
         let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
         let stop = Stop::on_signals().map_err(|error| error.to_string())?;
-        Ok(Self { options, limits, settings, cache, progress, stop, results: Vec::new() })
+        Ok(Self { options, limits, settings, cache, progress, checked: 0, stop, results: Vec::new() })
     }
 
     pub fn hide_progress(&self) {
@@ -54,13 +66,9 @@ impl<'a> Checker<'a> {
 
     /// Adds one result for each pair.
     pub fn check(&mut self, pairs: &[Pair]) -> Result<(), String> {
-        self.progress.inc_length(pairs.len() as u64);
-        let work = |job: usize, drafts: &Drafts| self.answer(&pairs[job], self.results.len() + job, drafts);
-        let finished = workers::run(pairs.len(), self.limits, &self.stop, work, || self.progress.inc(1));
-        for (pair, finished) in
-            pairs.iter().zip(finished.map_err(|error| format!("a worker could not be run: {error}"))?)
-        {
-            let entry = self.entry(pair, finished);
+        let mut entries = self.check_each(pairs, Role::Reported)?;
+        self.discharge(pairs, &mut entries)?;
+        for (pair, entry) in pairs.iter().zip(entries) {
             if let Some(folder) = &self.options.save_failures
                 && entry.finding.verdict != Verdict::Proved
                 && self.stop.signal().is_none()
@@ -72,10 +80,46 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn answer(&self, pair: &Pair, number: usize, drafts: &Drafts) -> Answer {
+    fn check_each(&mut self, pairs: &[Pair], role: Role) -> Result<Vec<Entry>, String> {
+        self.progress.inc_length(pairs.len() as u64);
+        let work = |job: usize, drafts: &Drafts| self.answer(&pairs[job], self.checked + job, role, drafts);
+        let finished = workers::run(pairs.len(), self.limits, &self.stop, work, || self.progress.inc(1));
+        let finished = finished.map_err(|error| format!("a worker could not be run: {error}"))?;
+        self.checked += pairs.len();
+        Ok(pairs.iter().zip(finished).map(|(pair, finished)| self.entry(pair, finished)).collect())
+    }
+
+    /// Holds each proof to its premises. Those that `--function` or `--shard` has left out are checked too.
+    fn discharge(&mut self, pairs: &[Pair], entries: &mut [Entry]) -> Result<(), String> {
+        let key = |premises: &Premises, member: usize| (Arc::as_ptr(&premises.members).cast::<()>(), member);
+        let relying =
+            || pairs.iter().zip(&*entries).filter_map(|(pair, it)| Some((pair, pair.premises.as_ref()?, &it.finding)));
+        let mut verdicts: FxHashMap<_, _> =
+            relying().map(|(_, it, finding)| (key(it, it.own), finding.verdict)).collect();
+        let mut missing = IndexMap::new();
+        for (pair, premises, _) in relying().filter(|(.., finding)| premises::are_needed(finding)) {
+            for member in premises.needed().into_iter().filter(|&it| !verdicts.contains_key(&key(premises, it))) {
+                let content = premises.members[member].content.clone();
+                missing.entry(key(premises, member)).or_insert_with(|| Pair { content, ..pair.clone() });
+            }
+        }
+        if !missing.is_empty() {
+            let (keys, others): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
+            let others = self.check_each(&others, Role::Premise)?;
+            verdicts.extend(keys.into_iter().zip(others.iter().map(|entry| entry.finding.verdict)));
+        }
+        for (premises, entry) in pairs.iter().zip(entries).filter_map(|(pair, it)| Some((pair.premises.as_ref()?, it)))
+        {
+            let finding = std::mem::replace(&mut entry.finding, Finding::new(Verdict::Unknown));
+            entry.finding = premises::discharge(finding, premises, |member| verdicts[&key(premises, member)]);
+        }
+        Ok(())
+    }
+
+    fn answer(&self, pair: &Pair, number: usize, role: Role, drafts: &Drafts) -> Answer {
         let (entry, emit_smt) =
             (self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content))), &self.options.emit_smt);
-        let reproducer = self.options.reproducer.as_deref();
+        let reproducer = self.options.reproducer.as_deref().filter(|_| role == Role::Reported);
         let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
         if let Some(finding) =
             entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)

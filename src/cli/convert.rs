@@ -78,7 +78,8 @@ pub fn convert(Convert { to, reading: Reading(check) }: &Convert) -> Result<Stat
     if !errors.is_empty() {
         return Ok(Status::BadInput);
     }
-    if let Some(missing) = check.options.unmatched_function(&pairs.iter().map(|pair| pair.function.clone()).collect()) {
+    if let Some(missing) = check.options.unmatched_function(&pairs.iter().map(|pair| pair.selector().into()).collect())
+    {
         return Err(format!("there is no pair for `--function {missing}`"));
     }
     if pairs.is_empty() {

@@ -1,7 +1,7 @@
 //! Where a report goes, in which forms, and what exit status it amounts to.
 
 use super::Status;
-use crate::report::{Baseline, Format, Report, Standing, Verdict};
+use crate::report::{Baseline, Entry, Format, Report, Standing, Verdict};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ pub struct Arguments {
     /// Write the report to this file; the first takes the first --format, and so on
     #[arg(long, value_name = "FILE")]
     output: Vec<PathBuf>,
-    /// Verdicts that still give exit status 0
+    /// Results that still give exit status 0
     #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
     allow: Vec<Allowance>,
     /// Findings in this file do not change the exit status
@@ -31,13 +31,26 @@ enum Allowance {
     Bounded,
     Unknown,
     Unsupported,
+    /// Refutations that a known defect of the compiler alone explains
+    Upstream,
+}
+
+impl Allowance {
+    fn covers(self, entry: &Entry) -> bool {
+        match self {
+            Self::Bounded => entry.finding.verdict == Verdict::Bounded,
+            Self::Unknown => entry.finding.verdict == Verdict::Unknown,
+            Self::Unsupported => entry.finding.verdict == Verdict::Unsupported,
+            Self::Upstream => entry.upstream().is_some(),
+        }
+    }
 }
 
 /// What can be wrong with the arguments is found before the work, and not after it.
 pub struct Delivery<'a> {
     files: Vec<(Format, &'a Path)>,
     on_standard_output: Format,
-    allowed: Vec<Verdict>,
+    allowed: &'a [Allowance],
     baseline: Option<Baseline>,
     new_baseline: Option<&'a Path>,
 }
@@ -74,15 +87,10 @@ impl Arguments {
                 .and_then(|text| Baseline::parse(&text));
             baseline.map_err(|why| format!("{} could not be read: {why}", path.display()))
         };
-        let verdict = |allowance: &Allowance| match allowance {
-            Allowance::Bounded => Verdict::Bounded,
-            Allowance::Unknown => Verdict::Unknown,
-            Allowance::Unsupported => Verdict::Unsupported,
-        };
         Ok(Delivery {
             files: formats.into_iter().zip(self.output.iter().map(PathBuf::as_path)).collect(),
             on_standard_output,
-            allowed: self.allow.iter().map(verdict).collect(),
+            allowed: &self.allow,
             baseline: self.baseline.as_deref().map(read).transpose()?,
             new_baseline: self.write_baseline.as_deref(),
         })
@@ -106,7 +114,7 @@ impl Delivery<'_> {
             }
         }
         for entry in &mut report.results {
-            (entry.known, entry.is_allowed) = (false, self.allowed.contains(&entry.finding.verdict));
+            (entry.known, entry.is_allowed) = (false, self.allowed.iter().any(|it| it.covers(entry)));
         }
         baseline.into_iter().for_each(|baseline| baseline.mark(&mut report.results));
         // One file that cannot be written does not cost the others.

@@ -44,7 +44,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
                 Err(BadInput(message)) => errors.push(message),
             }
         }
-        functions.extend(batch.iter().map(|pair| pair.function.clone()));
+        functions.extend(batch.iter().map(|pair| pair.selector().to_string()));
         batch.retain(|pair| is_ours(&pair.file, &pair.function));
         checker.check(&std::mem::take(&mut batch))?;
         if room > 0 {

@@ -9,6 +9,7 @@ mod effects;
 mod flat;
 mod flow;
 mod live;
+pub mod module;
 mod promote;
 mod straighten;
 mod types;

@@ -7,6 +7,7 @@ mod floats;
 mod gimple;
 mod graph;
 mod llvm;
+mod premises;
 mod tokens;
 
 pub use dag::{Triple, within as dags};
@@ -15,8 +16,10 @@ pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
+pub use premises::Premises;
 
 use crate::graph::Graph;
+use crate::graph::module::{Change, Symbol, SymbolKind};
 use crate::source::{Diagnostic, Location, Source, Span};
 use crate::verdict::Assumption;
 use std::sync::Arc;
@@ -24,6 +27,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Pair {
     pub file: String,
+    /// For a change outside the functions: `@` and the symbol, or `[module]`.
     pub function: String,
     pub block: Option<String>,
     pub step: Option<String>,
@@ -31,6 +35,7 @@ pub struct Pair {
     pub location: Option<Location>,
     /// For a step of a log: the two sides as small modules.
     pub excerpts: Option<[Arc<Source>; 2]>,
+    pub premises: Option<Premises>,
 }
 
 /// The graphs are `[before, after]`. The cache tells contents apart by their `Debug` form.
@@ -42,6 +47,8 @@ pub enum Content {
     Rule(Arc<Rule>),
     /// The two sides are written alike, given these assumptions.
     Identical(Vec<Assumption>),
+    /// A difference outside the bodies of functions.
+    Module(Arc<Change>),
     Unsupported(String),
 }
 
@@ -122,14 +129,40 @@ const REVERSED: &str = "reversed";
 
 impl Pair {
     fn new(file: &str, function: &str, content: Content) -> Self {
-        let (block, step, location, excerpts) = Default::default();
-        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts }
+        let (block, step, location, excerpts, premises) = Default::default();
+        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts, premises }
+    }
+
+    fn of_change(file: &str, change: Change) -> Self {
+        let subject =
+            if let Change::Symbol(change) = &change { format!("@{}", change.name) } else { "[module]".into() };
+        Self::new(file, &subject, Content::Module(change.into()))
+    }
+
+    /// The name by which `--function` selects it.
+    pub fn selector(&self) -> &str {
+        match &self.content {
+            Content::Module(change) if let Change::Symbol(change) = &**change => &change.name,
+            _ => &self.function,
+        }
     }
 }
 
 impl Options {
     fn wants(&self, function: &str) -> bool {
         self.functions.is_empty() || self.functions.iter().any(|wanted| wanted == function)
+    }
+
+    /// A function is compared with its linkage and all else about its symbol.
+    fn wants_change(&self, change: &Change) -> bool {
+        match change {
+            _ if self.functions.is_empty() => true,
+            Change::Symbol(change) => {
+                let defines_function = |it: &Arc<Symbol>| it.is_defined && it.kind == SymbolKind::Function;
+                self.wants(&change.name) && change.sides.iter().flatten().any(defines_function)
+            }
+            Change::Property { .. } => false,
+        }
     }
 }
 
@@ -144,7 +177,7 @@ impl Content {
         match self {
             Self::Function(variants) => variants.as_flattened(),
             Self::Rule(rule) => rule.graphs.as_flattened(),
-            Self::Identical(_) | Self::Unsupported(_) => &[],
+            Self::Identical(_) | Self::Module(_) | Self::Unsupported(_) => &[],
         }
     }
 

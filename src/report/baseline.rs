@@ -56,8 +56,10 @@ impl Baseline {
         self.findings.iter().for_each(|known| *left.entry(known.identity.clone()).or_default() += known.count);
         for (is_refuted, was_refuted) in [(true, true), (false, false), (false, true)] {
             let is_open = |entry: &&mut Entry| !entry.known && entry.finding.verdict != Verdict::Proved;
-            let open = results.iter_mut().filter(is_open);
-            for entry in open.filter(|entry| (entry.finding.verdict == Verdict::Refuted) == is_refuted) {
+            let mut open: Vec<_> = results.iter_mut().filter(is_open).collect();
+            // One that `--allow` passes anyway must not use up the finding that another needs.
+            open.sort_by_key(|entry| entry.is_allowed);
+            for entry in open.into_iter().filter(|entry| (entry.finding.verdict == Verdict::Refuted) == is_refuted) {
                 if let Some(count @ 1..) = left.get_mut(&identity(entry, was_refuted)) {
                     (*count, entry.known) = (*count - 1, true);
                 }

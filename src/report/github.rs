@@ -4,7 +4,7 @@ use super::{Report, Standing, Verdict, text};
 use std::io::{self, Write};
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    for entry in report.results.iter().filter(|entry| entry.standing() == Standing::Fails) {
+    for entry in report.ungrouped().filter(|entry| entry.standing() == Standing::Fails) {
         let level = if entry.finding.verdict == Verdict::Refuted { "error" } else { "warning" };
         let text = format!("{}\n{}", text::printable(&entry.headline()), text::details(entry));
         let (file, line) = entry.place();
@@ -16,6 +16,9 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             property(&entry.title()),
             message(&text)
         )?;
+    }
+    for defect in report.defects().iter().filter(|defect| defect.worst().standing() == Standing::Fails) {
+        writeln!(out, "::error title=known defect::{}", message(&text::printable(&defect.headline())))?;
     }
     report.errors.iter().try_for_each(|error| writeln!(out, "::error::{}", message(error)))?;
     writeln!(out, "{}", report.summary)

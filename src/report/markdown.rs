@@ -6,7 +6,8 @@ use std::io::{self, Write};
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "## refines\n\n{}", report.summary)?;
     report.errors.iter().try_for_each(|error| writeln!(out, "\n{}", verbatim(error)))?;
-    for entry in report.results.iter().filter(|entry| entry.finding.verdict == Verdict::Refuted) {
+    report.defects().iter().try_for_each(|defect| writeln!(out, "\n{}", plain(&defect.headline())))?;
+    for entry in report.ungrouped().filter(|entry| entry.finding.verdict == Verdict::Refuted) {
         writeln!(out, "\n### {} in {}\n\n{}", plain(&entry.title()), plain(&entry.file), plain(&entry.headline()))?;
         writeln!(out, "\n{}", verbatim(&text::details(entry)))?;
     }

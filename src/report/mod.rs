@@ -12,6 +12,7 @@ mod sarif;
 mod shard;
 mod tally;
 mod text;
+mod upstream;
 
 pub use baseline::Baseline;
 pub use counterexample::write_evaluation;

@@ -14,7 +14,19 @@ const RULES: [(Verdict, &str); 4] = [
 
 pub fn of(report: &Report) -> Value {
     let rules = RULES.map(|(verdict, text)| json!({"id": verdict.name(), "shortDescription": {"text": text}}));
-    let findings = report.results.iter().filter(|entry| entry.finding.verdict != Verdict::Proved);
+    let findings = report.ungrouped().filter(|entry| entry.finding.verdict != Verdict::Proved);
+    let findings = findings
+        .map(|entry| result(entry, &format!("{}: {}\n{}", entry.title(), entry.headline(), text::details(entry))));
+    let defects = report.defects().into_iter().map(|defect| {
+        let mut result = result(defect.worst(), &defect.headline());
+        let related = defect.entries.iter().enumerate().map(|(id, entry)| {
+            let mut place = location(entry);
+            place["id"] = id.into();
+            place
+        });
+        result["relatedLocations"] = related.collect();
+        result
+    });
     let notifications: Vec<_> =
         report.errors.iter().map(|text| json!({"level": "error", "message": {"text": text}})).collect();
     json!({
@@ -22,20 +34,24 @@ pub fn of(report: &Report) -> Value {
         "runs": [{
             "tool": {"driver": {"name": "refines", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{"executionSuccessful": notifications.is_empty(), "toolExecutionNotifications": notifications}],
-            "results": findings.map(result).collect::<Vec<_>>(),
+            "results": findings.chain(defects).collect::<Vec<_>>(),
         }],
     })
 }
 
-fn result(entry: &Entry) -> Value {
+fn result(entry: &Entry, message: &str) -> Value {
     let level = match (entry.standing(), entry.finding.verdict) {
         (Standing::Fails, Verdict::Refuted) => "error",
         (Standing::Fails, _) => "warning",
         _ => "note",
     };
     // Square brackets make links in a message.
-    let message = format!("{}: {}\n{}", entry.title(), entry.headline(), text::details(entry));
     let message = message.trim_end().replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let suppressions: Vec<_> = entry.known.then(|| json!({"kind": "external"})).into_iter().collect();
+    json!({"ruleId": entry.finding.verdict.name(), "level": level, "message": {"text": message}, "locations": [location(entry)], "suppressions": suppressions})
+}
+
+fn location(entry: &Entry) -> Value {
     let (file, line) = entry.place();
     let mut place = json!({
         "physicalLocation": {"artifactLocation": {"uri": utf8_percent_encode(file, NOT_IN_A_PATH).to_string()}},
@@ -44,6 +60,5 @@ fn result(entry: &Entry) -> Value {
     if let Some(line @ 1..) = line {
         place["physicalLocation"]["region"] = json!({"startLine": line});
     }
-    let suppressions: Vec<_> = entry.known.then(|| json!({"kind": "external"})).into_iter().collect();
-    json!({"ruleId": entry.finding.verdict.name(), "level": level, "message": {"text": message}, "locations": [place], "suppressions": suppressions})
+    place
 }

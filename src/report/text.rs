@@ -9,18 +9,24 @@ const MANY_RESULTS: usize = 20;
 const MAX_REASONS: usize = 10;
 
 pub fn write(report: &Report, is_coloured: bool, out: &mut impl Write) -> io::Result<()> {
-    for entry in &report.results {
-        let colour = match entry.finding.verdict {
+    let verdict = |verdict: Verdict| {
+        let colour = match verdict {
             Verdict::Proved => AnsiColor::Green,
             Verdict::Refuted => AnsiColor::Red,
             Verdict::Bounded | Verdict::Unknown | Verdict::Unsupported => AnsiColor::Yellow,
         };
         let style = if is_coloured { colour.on_default() } else { Style::new() };
+        format!("{style}{:<11}{style:#}", verdict.name())
+    };
+    for entry in report.ungrouped() {
         let (file, line) = entry.place();
         let line = line.map_or_else(String::new, |line| format!(":{line}"));
         let rest = printable(&format!("{file}{line} {}{}", entry.title(), entry.explanation()));
-        writeln!(out, "{style}{:<11}{style:#} {rest}", entry.finding.verdict.name())?;
+        writeln!(out, "{} {rest}", verdict(entry.finding.verdict))?;
         write_details(entry, out)?;
+    }
+    for defect in report.defects() {
+        writeln!(out, "{} {}", verdict(Verdict::Refuted), printable(&defect.line()))?;
     }
     for unpaired in &report.unpaired {
         let function = unpaired.function.as_ref().map_or_else(String::new, |name| format!(" {}", printable(name)));
@@ -83,6 +89,7 @@ fn write_details(entry: &Entry, out: &mut impl Write) -> io::Result<()> {
     if finding.vacuous {
         writeln!(out, "  warning: before has undefined behaviour on every input, so anything refines it")?;
     }
+    entry.upstream().iter().try_for_each(|link| writeln!(out, "  this is the known defect {}", printable(link)))?;
     finding.assumptions.iter().try_for_each(|assumption| writeln!(out, "  assuming {}", printable(assumption)))?;
     finding.counterexample.iter().try_for_each(|it| counterexample::write(it, out))
 }

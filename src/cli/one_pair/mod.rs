@@ -176,7 +176,8 @@ impl<'a> Reader<'a> {
                 .zip([&pair.step, &pair.block])
                 .all(|(wanted, own)| wanted.is_none() || wanted == own.as_ref())
         };
-        Ok(found.pairs.into_iter().filter(is_selected).collect())
+        let is_function = |pair: &Pair| !matches!(pair.content, Content::Module(_));
+        Ok(found.pairs.into_iter().filter(is_function).filter(is_selected).collect())
     }
 
     /// The only pair, and whether it is really one function with itself.

@@ -3,11 +3,13 @@
 
 use super::fail;
 use super::syntax::Word;
+use crate::graph::module::Change;
 use crate::graph::{Effect, Global, Graph, Pointee, Promises, Target, is_default};
 use crate::read::tokens::Parsed;
 use crate::verdict::{Assumption, Doubt, Gap};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 pub const FORMAT: u32 = 1;
 
@@ -26,6 +28,9 @@ pub struct Conversion {
     /// The sides were written alike, under these assumptions, and so were never made into graphs.
     #[serde(skip_serializing_if = "is_default")]
     pub alike: Option<Vec<Assumption>>,
+    /// It stands for this change outside the functions, and has no graphs either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module: Option<Arc<Change>>,
 }
 
 #[derive(Serialize, Deserialize)]

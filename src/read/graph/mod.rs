@@ -98,7 +98,7 @@ fn reversed(content: &Content) -> Option<Content> {
             let (instances, written) = (rule.instances.clone(), rule.written.clone());
             Some(Content::Rule(Rule { instances, graphs: exchanged(&rule.graphs), written }.into()))
         }
-        Content::Identical(_) | Content::Unsupported(_) => None,
+        Content::Identical(_) | Content::Module(_) | Content::Unsupported(_) => None,
     }
 }
 
@@ -131,6 +131,11 @@ fn content(source: &Arc<Source>, written: Written, conversion: Option<&Conversio
     let rule = &written.rule;
     if let Some(reason) = &rule.unsupported {
         return Ok(Content::Unsupported(reason.clone()));
+    }
+    if let Some(change) =
+        conversion.and_then(|it| it.module.as_ref()).filter(|_| rule.sides.iter().all(raise::is_empty))
+    {
+        return Ok(Content::Module(change.clone()));
     }
     let context = lower::Context {
         source,

@@ -19,17 +19,19 @@ pub fn document(pairs: &[Pair]) -> Result<Document, String> {
     for pair in pairs {
         let conversion = |continues, alike| {
             let (block, step) = (pair.block.clone(), pair.step.clone());
-            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike }))
+            let module = if let Content::Module(change) = &pair.content { Some(change.clone()) } else { None };
+            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike, module }))
+        };
+        let without_graphs = |alike| {
+            let empty = Body { statements: vec![exit(Exit::Return(Vec::new()))], ..Body::default() };
+            vec![Rule { converted: conversion(false, alike), sides: [empty.clone(), empty], ..Rule::default() }]
         };
         let rules = match &pair.content {
             Content::Unsupported(why) => {
                 vec![Rule { converted: conversion(false, None), unsupported: Some(why.clone()), ..Rule::default() }]
             }
-            Content::Identical(assumptions) => {
-                let empty = Body { statements: vec![exit(Exit::Return(Vec::new()))], ..Body::default() };
-                let converted = conversion(false, Some(assumptions.clone()));
-                vec![Rule { converted, sides: [empty.clone(), empty], ..Rule::default() }]
-            }
+            Content::Identical(assumptions) => without_graphs(Some(assumptions.clone())),
+            Content::Module(_) => without_graphs(None),
             Content::Function(variants) => {
                 let variant = |(at, graphs)| Rule { converted: conversion(at > 0, None), ..rule(graphs) };
                 variants.iter().enumerate().map(variant).collect()

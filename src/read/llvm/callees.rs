@@ -19,8 +19,17 @@ impl<'a> Unit<'a> {
         self.expanded(&function.attributes).any(|attribute| attribute.name == mark)
     }
 
+    /// Whether a pass may take the module's body for the one that runs. `alwaysinline` asks it to, come what may.
     pub(super) fn has_body(&self, function: &Function<'a>) -> bool {
-        !function.blocks.is_empty() || self.is_marked(function, marks::DEFINED)
+        (!function.blocks.is_empty() || self.is_marked(function, marks::DEFINED))
+            && (!self.may_be_interposed(function) || self.is_marked(function, "alwaysinline"))
+    }
+
+    pub(super) fn may_be_interposed(&self, function: &Function<'a>) -> bool {
+        match self.is_marked(function, marks::DEFINED) {
+            true => self.is_marked(function, marks::INTERPOSABLE),
+            false => self.is_interposable(&function.leading),
+        }
     }
 
     /// Whether the module has every call of `name`, so that no one else sees how it is called.
@@ -48,7 +57,10 @@ impl<'a> Unit<'a> {
             let asks_more = new_demands(old, new).iter().any(|list| !list.is_empty());
             let has = |names: &[&str]| self.expanded(&old.attributes).any(|it| names.contains(&it.name));
             let is_replaceable = has(&[marks::REPLACEABLE]) || old.leading.iter().any(|it| INEXACT.contains(&it.name));
-            if is_replaceable || asks_more && has(&["willreturn", "memory", "readnone", "readonly"]) {
+            if is_replaceable
+                || self.may_be_interposed(old)
+                || asks_more && has(&["willreturn", "memory", "readnone", "readonly"])
+            {
                 continue;
             }
             let mut gains = false;
@@ -115,7 +127,7 @@ impl<'a> Unit<'a> {
 }
 
 /// By parameter.
-fn new_demands<'a>(old: &Function<'a>, new: &Function<'a>) -> Vec<Vec<Attribute<'a>>> {
+pub(super) fn new_demands<'a>(old: &Function<'a>, new: &Function<'a>) -> Vec<Vec<Attribute<'a>>> {
     let added = |(old, new): (&Parameter<'a>, &Parameter<'a>)| {
         let is_new = |it: &&Attribute| old.attributes.iter().all(|own| (own.name, &own.args) != (it.name, &it.args));
         new.attributes.iter().filter(|it| DEMANDS.contains(&it.name)).filter(is_new).cloned().collect()

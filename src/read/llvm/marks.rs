@@ -10,3 +10,7 @@ pub const REPLACEABLE: &str = "\"refines-replaceable\"";
 pub const UNSEEN: &str = "\"refines-unseen\"";
 /// It was printed alone, so what it refers to is from an earlier time.
 pub const WITHOUT_MODULE: &str = "\"refines-without-module\"";
+/// Another library's definition, which does something else, may be the one that runs.
+pub const INTERPOSABLE: &str = "\"refines-interposable\"";
+/// Nothing in the module refers to it.
+pub const UNUSED: &str = "\"refines-unused\"";

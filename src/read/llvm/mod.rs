@@ -1,6 +1,7 @@
 //! Reads LLVM IR in its text form, and pairs the functions of the two sides.
 
 mod callees;
+mod context;
 mod layout;
 mod lexer;
 pub mod log;
@@ -16,13 +17,18 @@ mod vscale;
 pub use lower::x86_name;
 pub use release::Release;
 
+use super::premises::{self, Claim};
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
+use crate::graph::module::{Change, Module, Usage};
 use crate::source::Source;
+use crate::verdict::ModuleAssumption;
+use enumset::EnumSet;
 use layout::Layout;
 use lexer::Name;
 use lower::{Expansions, Failure, Settings};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A parsed module.
@@ -31,8 +37,11 @@ struct Unit<'a> {
     module: syntax::Module<'a>,
     layout: Layout,
     has_borrowed_layout: bool,
+    /// The loader may replace the definitions that are not `dso_local`.
+    is_interposing: bool,
     /// The symbols whose address is used for more than a call.
     addressed: OnceCell<FxHashSet<Name<'a>>>,
+    uses: OnceCell<BTreeMap<String, EnumSet<Usage>>>,
     /// Declarations of functions with what the other side promises of them.
     adopted: FxHashMap<Name<'a>, syntax::Function<'a>>,
     /// For a function, by parameter: what the other side newly asks of its callers.
@@ -46,33 +55,68 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
 
 pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
     let (mut before, after) = (Unit::parse(sources[0])?, Unit::parse(sources[1])?);
-    if before.layout != after.layout && Layout::is_completed_by(&before.module, &after.module) {
-        (before.layout, before.has_borrowed_layout) = (after.layout.clone(), true);
-    }
-    if !options.both_ways {
-        before.adopt_promises(&after);
-    }
+    before.borrow_layout(&after);
     let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
     let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
     let by_prefix =
         options.prefixes.is_some() || !share_a_name && has_prefixes(&before, "src") && has_prefixes(&after, "tgt");
-    pair_up([&before, &after], if by_prefix { prefixes(options) } else { ["", ""] }, options)
+    // Files with `src` and `tgt` functions are no two versions of a module, and excerpts show only parts of them.
+    let outlines = (!by_prefix && !before.is_excerpt()).then(|| [before.outline(), after.outline()]);
+    if !options.both_ways {
+        before.adopt_promises(&after);
+        outlines.iter().for_each(|outlines| before.simplify_variables(outlines.each_ref()));
+    }
+    let units = [&before, &after];
+    let mut found = pair_up(units, if by_prefix { prefixes(options) } else { ["", ""] }, options)?;
+    let changes = outlines.as_ref().map(|[before, after]| before.changes_to(after)).unwrap_or_default();
+    link(&mut found.pairs, units, &changes, options);
+    let pair = |change| Pair::of_change(sources[0].name(), change);
+    found.pairs.extend(changes.into_iter().filter(|it| options.wants_change(it)).map(pair));
+    if let Some([before, after]) = outlines.filter(|_| options.both_ways) {
+        let reversed = after.changes_to(&before).into_iter().filter(|it| options.wants_change(it));
+        found.pairs.extend(reversed.map(|change| Pair { step: Some(REVERSED.into()), ..pair(change) }));
+    }
+    Ok(found)
+}
+
+/// A function's proof takes a name to mean the same on both sides, so it relies on the changes to the symbols that it
+/// refers to, besides the promises that it assumes.
+fn link(pairs: &mut [Pair], units: [&Unit; 2], changes: &[Change], options: &Options) {
+    if options.both_ways {
+        return;
+    }
+    let of_symbols =
+        changes.iter().filter_map(|it| if let Change::Symbol(it) = it { it.apart_from_promises() } else { None });
+    let changed: FxHashMap<_, _> = of_symbols.map(|change| (change.name.clone(), change)).collect();
+    let needs = |content: &Content| {
+        let names = content.graphs().iter().flat_map(|graph| &graph.globals).map(|global| &global.name[1..]);
+        let symbols = names.filter(|name| changed.contains_key(*name)).map(|name| Claim::Symbol(name.into()));
+        context::assumed(content, |callee| units[1].callers(callee)).into_iter().chain(symbols).collect()
+    };
+    premises::link(pairs, needs, |claim| match claim {
+        Claim::Symbol(name) => Some(Content::Module(Change::Symbol(changed[name].clone()).into())),
+        Claim::Function(name) if units.iter().all(|unit| unit.defines(name)) => content(units, [name; 2], options).ok(),
+        Claim::Function(_) => None,
+    });
 }
 
 /// One function in the excerpts from before and after a step. What is wrong with those costs only this step.
-fn step(sources: &[Arc<Source>; 2], function: &str, options: &Options) -> Content {
+fn step(sources: &[Arc<Source>; 2], function: &str, outlines: Option<[&Module; 2]>, options: &Options) -> Content {
     let read = || {
         let (mut before, after) = (Unit::parse(&sources[0])?, Unit::parse(&sources[1])?);
         if !before.defines(function) || !after.defines(function) {
             return Err(BadInput("the function is missing".into()));
         }
         before.adopt_promises(&after);
+        outlines.into_iter().for_each(|outlines| before.simplify_variables(outlines));
         content([&before, &after], [function; 2], options)
     };
-    read().unwrap_or_else(|BadInput(message)| {
-        let first = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        Content::Unsupported(format!("the dump could not be read: {first}"))
-    })
+    read().unwrap_or_else(|error| unreadable_dump(&error))
+}
+
+fn unreadable_dump(BadInput(message): &BadInput) -> Content {
+    let first = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    Content::Unsupported(format!("the dump could not be read: {first}"))
 }
 
 fn prefixes(options: &Options) -> [&str; 2] {
@@ -120,14 +164,9 @@ fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Con
         Ok(lowered) => lowered,
         Err(unsupported) => return Ok(unsupported),
     };
-    let mut assumptions: Vec<_> =
-        options.llvm_release.map(|release| format!("the semantics of LLVM {release}").into()).into_iter().collect();
-    assumptions.extend(
-        units
-            .iter()
-            .any(|unit| unit.has_borrowed_layout)
-            .then(|| "both sides have the data layout that one of them states".into()),
-    );
+    let stated = options.llvm_release.map(|release| ModuleAssumption::Release(release.to_string()));
+    let borrowed = units.iter().any(|unit| unit.has_borrowed_layout).then_some(ModuleAssumption::DefaultLayout);
+    let mut assumptions: Vec<_> = stated.into_iter().chain(borrowed).map(Into::into).collect();
     let mut variants = Vec::new();
     if first.iter().any(|side| side.uses_vscale) {
         let (vscales, assumption) = vscale::to_check(options.vscale, first[0].interface.vscale_range);
@@ -145,6 +184,7 @@ fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Con
     let graphs = variants.into_iter().map(|sides| {
         let mut graphs = sides.map(|side| side.graph);
         graphs[0].assumptions.extend_from_slice(&assumptions);
+        context::qualify(&mut graphs, units, names);
         graphs
     });
     Ok(Content::Function(graphs.collect()))
@@ -184,11 +224,35 @@ fn lower_both(
 
 impl<'a> Unit<'a> {
     fn parse(source: &'a Arc<Source>) -> Result<Self, BadInput> {
-        let (has_borrowed_layout, addressed, adopted, demands) = Default::default();
+        let (has_borrowed_layout, is_interposing, addressed, uses, adopted, demands) = Default::default();
         let parsed = parse::module(source.text()).and_then(|module| {
-            Ok(Self { source, layout: Layout::of(&module)?, has_borrowed_layout, addressed, adopted, demands, module })
+            let layout = Layout::of(&module)?;
+            Ok(Self { source, layout, has_borrowed_layout, is_interposing, addressed, uses, adopted, demands, module })
         });
-        parsed.map_err(|error| BadInput::at(source, &error))
+        let unit = parsed.map_err(|error| BadInput::at(source, &error))?;
+        Ok(Self { is_interposing: unit.has_semantic_interposition(), ..unit })
+    }
+
+    /// Takes the target from `after`, if that only states what a tool fills in.
+    fn borrow_layout(&mut self, after: &Self) {
+        if Layout::is_completed_by(&self.module, &after.module) {
+            self.has_borrowed_layout = self.layout != after.layout;
+            (self.layout, self.module.triple) = (after.layout.clone(), after.module.triple);
+            self.module.layout = after.module.layout.map(|(text, _)| (text, self.module.layout.unwrap_or_default().1));
+        }
+    }
+
+    fn is_excerpt(&self) -> bool {
+        let mut functions = self.module.defined.iter().filter_map(|name| self.module.function(name));
+        functions.any(|function| self.is_marked(function, marks::DEFINED))
+    }
+
+    fn callers(&self, callee: &str) -> Vec<String> {
+        let calls = |name: &&Name| {
+            let blocks = self.module.function(name).into_iter().flat_map(|function| &function.blocks);
+            blocks.flat_map(|block| &block.instructions).any(|it| it.callee_name() == Some(callee))
+        };
+        self.module.defined.iter().filter(calls).map(ToString::to_string).collect()
     }
 
     fn defines(&self, name: &str) -> bool {

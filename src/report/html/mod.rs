@@ -22,6 +22,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         picture::STYLE
     )?;
     report.errors.iter().try_for_each(|error| writeln!(out, "<pre class=\"error\">{}</pre>", lines(error)))?;
+    report.defects().iter().try_for_each(|defect| writeln!(out, "<p>{}</p>", escaped(&defect.headline())))?;
     writeln!(
         out,
         r#"<form id="filter"><input type="search" name="text" placeholder="Filter by file, function, step or reason" aria-label="Filter">"#

@@ -1,7 +1,10 @@
 // A pass plugin for LLVM 14 to 22 that logs each function as passes change it, with only what that function refers to.
+// It logs the whole module only between passes on all of it, and only if something outside the functions has changed.
 // `-print-changed -print-module-scope` tells the same, but prints the whole module twice for every pass that runs.
 
 #include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
@@ -60,6 +63,8 @@ class Excerpt final : ValueMaterializer {
       Copy->addFnAttr("refines-replaceable");
     if (!F.isDeclaration() && isOnlyCalled(F))
       Copy->addFnAttr("refines-only-called");
+    if (!F.isDeclaration() && F.isInterposable())
+      Copy->addFnAttr("refines-interposable");
     return Copy;
   }
 
@@ -75,6 +80,8 @@ class Excerpt final : ValueMaterializer {
       Copy->setUnnamedAddr(G->getUnnamedAddr());
       if (auto *Range = G->getMetadata(LLVMContext::MD_absolute_symbol))
         Copy->setMetadata(LLVMContext::MD_absolute_symbol, Range);
+      if (IsFilled && G->isInterposable())
+        Copy->addAttribute("refines-interposable");
       if (IsFilled)
         Unfilled.push_back({G, Copy});
       return Copy;
@@ -95,6 +102,10 @@ public:
     Function *Copy = declare(F);
     Copies[&F] = Copy;
     Copy->setLinkage(F.getLinkage());
+    if (F.hasGC())
+      Copy->setGC(F.getGC());
+    if (F.size() == 1 && isa<UnreachableInst>(F.front().front()) && F.hasZeroLiveUses())
+      Copy->addFnAttr("refines-unused");
     for (const Argument &A : F.args())
       (Copies[&A] = Copy->getArg(A.getArgNo()))->setName(A.getName());
     for (const BasicBlock &B : F) {
@@ -144,6 +155,8 @@ struct Hashes {
         Body = hash_combine(Body, Local->getAlign().value());
       if (auto *Comparison = dyn_cast<CmpInst>(&I))
         Body = hash_combine(Body, Comparison->getPredicate());
+      if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+        Body = hash_combine(Body, Shuffle->getShuffleMaskForBitcode());
       SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
       I.getAllMetadataOtherThanDebugLoc(Attached);
       for (auto [Kind, Node] : Attached)
@@ -160,13 +173,125 @@ struct Hashes {
     if (auto *F = dyn_cast<Function>(V))
       Surroundings = hash_combine(Surroundings, F->getAttributes().getRawPointer(), F->getCallingConv());
     if (auto *G = dyn_cast<GlobalVariable>(V))
-      Surroundings = hash_combine(Surroundings, G->getAlign().valueOrOne().value(), G->isConstant());
+      Surroundings = hash_combine(Surroundings, G->getAlign().valueOrOne().value(), G->isConstant(),
+                                  G->hasInitializer() ? G->getInitializer() : nullptr);
   }
 };
 
 struct Seen {
   Hashes Quick;
   size_t Text;
+};
+
+// Changes whenever the reader's `Symbol` does. Constants, types and attributes are unique, so their addresses will do.
+size_t hashSymbol(const GlobalValue &G) {
+  size_t Hash = hash_combine(G.getName(), G.getValueID(), G.isDeclaration(), G.getLinkage(), G.getVisibility(),
+                             G.getUnnamedAddr(), G.getDLLStorageClass(), G.getThreadLocalMode(), G.isDSOLocal(),
+                             G.getPartition(), G.getValueType(), G.getType());
+  if (auto *Object = dyn_cast<GlobalObject>(&G)) {
+    Hash = hash_combine(Hash, Object->getSection());
+    if (auto *Group = Object->getComdat())
+      Hash = hash_combine(Hash, Group->getName(), Group->getSelectionKind());
+    SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
+    Object->getAllMetadata(Attached);
+    for (auto [Kind, Node] : Attached)
+      Hash = hash_combine(Hash, Kind, Node);
+  }
+  if (auto *F = dyn_cast<Function>(&G)) {
+    Hash = hash_combine(Hash, F->getAlign().valueOrOne().value());
+    return F->hasExactDefinition() ? Hash : size_t(hash_combine(Hash, F->getAttributes().getRawPointer(), F->getCallingConv()));
+  }
+  if (auto *V = dyn_cast<GlobalVariable>(&G))
+    Hash = hash_combine(Hash, V->getAlign().valueOrOne().value(), V->isConstant(), V->isExternallyInitialized(),
+                        V->getAttributes().getAsString());
+  // A constant that holds an address is changed in place when all uses of that are replaced.
+  SmallVector<const User *, 8> Pending{&G};
+  while (!Pending.empty())
+    for (const Value *Part : Pending.pop_back_val()->operand_values()) {
+      Hash = hash_combine(Hash, Part);
+      if (isa_and_nonnull<Constant>(Part) && !isa<GlobalValue>(Part))
+        Pending.push_back(cast<Constant>(Part));
+    }
+  return Hash;
+}
+
+bool isSymbol(const GlobalValue &G) { return !isa<Function>(G) || !cast<Function>(G).isIntrinsic(); }
+
+// Follows what a module has outside its functions' bodies.
+class Symbols {
+  const Module *Shown = nullptr;
+  size_t Whole = 0;
+  StringMap<size_t> ByName;
+  // The comments that say which pass on functions changed which symbol.
+  std::string Blame;
+
+  static size_t hashModule(const Module &M) {
+    std::string Triple;
+#if LLVM_VERSION_MAJOR < 21
+    Triple = M.getTargetTriple();
+#else
+    Triple = M.getTargetTriple().str();
+#endif
+    size_t Hash = hash_combine(Triple, M.getDataLayoutStr(), M.getModuleInlineAsm());
+    for (const GlobalValue &G : M.global_values())
+      if (isSymbol(G))
+        Hash = hash_combine(Hash, hashSymbol(G));
+    for (const NamedMDNode &List : M.named_metadata())
+      for (const MDNode *Node : List.operands())
+        Hash = hash_combine(Hash, List.getName(), Node);
+    return Hash;
+  }
+
+  // What passes make of an internal variable or a constructor depends on the bodies that they find.
+  static bool dependsOnBodies(const Module &M) {
+    return any_of(M.globals(), [](const GlobalVariable &G) {
+      return G.hasAppendingLinkage() || (G.hasLocalLinkage() && !G.isConstant());
+    });
+  }
+
+public:
+  bool HaveBodiesChanged = false;
+
+  // After a pass that changed `F`.
+  void blame(const Function &F, StringRef Pass) {
+    SmallPtrSet<const GlobalValue *, 8> Met{&F};
+    for (const Instruction &I : instructions(F))
+      for (const Value *Operand : I.operand_values())
+        if (auto *G = isa<Constant>(Operand) ? dyn_cast<GlobalValue>(Operand->stripInBoundsOffsets()) : nullptr)
+          Met.insert(G);
+    for (const GlobalValue *G : Met) {
+      if (!G->hasName() || !isSymbol(*G))
+        continue;
+      size_t Now = hashSymbol(*G);
+      if (std::exchange(ByName[G->getName()], Now) == Now)
+        continue;
+      raw_string_ostream Out(Blame);
+      Out << "; " << Pass << " changed @\"";
+      printEscapedString(G->getName(), Out);
+      Out << "\"\n";
+    }
+  }
+
+  // `IsStarting` if a pass that does its own work on the module is about to run.
+  void show(const Module &M, StringRef Pass, StringRef Kind, bool IsStarting) {
+    size_t Now = hashModule(M);
+    bool HasChanged = Shown == &M && Now != Whole;
+    if (Shown == &M && !HasChanged && !(IsStarting && HaveBodiesChanged && dependsOnBodies(M)))
+      return;
+    std::string Text;
+    raw_string_ostream Out(Text);
+    Out << "*** IR Dump " << (HasChanged ? "After " : "Before ") << Pass << " on " << Kind << " ***\n";
+    Out << "; refines-symbols\n" << Blame << M;
+    errs() << Out.str();
+    Shown = &M;
+    Whole = Now;
+    HaveBodiesChanged = false;
+    Blame.clear();
+    ByName.clear();
+    for (const GlobalValue &G : M.global_values())
+      if (isSymbol(G))
+        ByName[G.getName()] = hashSymbol(G);
+  }
 };
 
 // What a pass was started on.
@@ -186,11 +311,17 @@ template <class T> const T *unitAs(const Any &IR) {
 }
 
 class Log {
-  struct NotFollowed : ValueMapConfig<const Function *> {
+  // A function may be replaced by an alias, so the keys must be of a type that can be one.
+  struct NotFollowed : ValueMapConfig<const Value *> {
     enum { FollowRAUW = false };
   };
-  ValueMap<const Function *, Seen, NotFollowed> Known;
+  ValueMap<const Value *, Seen, NotFollowed> Known;
   std::vector<Unit> Running;
+  Symbols Outside;
+  // The dumps of one run of a pass share a number, so that the reader can tell which results rely on each other.
+  size_t Runs = 0;
+
+  std::string numbered(StringRef Kind) const { return Kind.str() + " #" + std::to_string(Runs); }
 
   void print(const Function &F, const Hashes &Now, StringRef When, StringRef Pass, StringRef Kind) {
     std::string Text = Excerpt(F).text();
@@ -199,10 +330,11 @@ class Log {
     if (IsNew || Entry->second.Text != Hash) {
       std::string Head;
       raw_string_ostream Out(Head);
-      Out << "*** IR Dump " << When << " " << Pass << " on " << Kind << " ***\n";
+      Out << "*** IR Dump " << When << " " << Pass << " on " << numbered(Kind) << " ***\n";
       if (auto *Place = F.getSubprogram())
         Out << "; defined at " << Place->getFilename() << ":" << Place->getLine() << "\n";
       errs() << Out.str() << Text;
+      Outside.HaveBodiesChanged = true;
     }
     Entry->second = Seen{Now, Hash};
   }
@@ -223,7 +355,16 @@ public:
            Pass.contains("InlinerWrapperPass") || Pass.contains("AnalysisPass");
   }
 
+  // At either end of a pass that only runs others, which is where dead functions are deleted.
+  void between(const Any &IR) {
+    if (auto *M = unitAs<Module>(IR)) {
+      ++Runs;
+      Outside.show(*M, "an earlier pass", numbered("[module]"), false);
+    }
+  }
+
   void before(StringRef Pass, const Any &IR) {
+    ++Runs;
     Unit U{"[module]", const_cast<Module *>(unitAs<Module>(IR)), {}};
     auto add = [&](const Function &F, std::string Kind) {
       U.Functions.push_back(const_cast<Function *>(&F));
@@ -247,12 +388,15 @@ public:
       else if (Entry == Known.end() || Entry->second.Quick.Surroundings != Now.Surroundings)
         print(F, Now, "Before", Pass, U.Kind);
     });
+    if (U.Whole && U.Functions.empty())
+      Outside.show(*U.Whole, "an earlier pass", numbered(U.Kind), true);
     Running.push_back(std::move(U));
   }
 
   void after(StringRef Pass, const PreservedAnalyses &Kept) {
     Unit U = std::move(Running.back());
     Running.pop_back();
+    ++Runs;
     // A pass that replaces a function also rewrites its callers.
     bool Replaced = any_of(U.Functions, [](Value *F) { return !F || cast<Function>(F)->isDeclaration(); });
     forEach(U, U.Whole && (U.Functions.empty() || Replaced), [&](Function &F) {
@@ -260,9 +404,14 @@ public:
         return;
       Hashes Now(F);
       auto Entry = Known.find(&F);
-      if (Entry == Known.end() || Entry->second.Quick.Body != Now.Body || (!Kept.areAllPreserved() && !Replaced))
+      if (Entry == Known.end() || Entry->second.Quick.Body != Now.Body || (!Kept.areAllPreserved() && !Replaced)) {
         print(F, Now, "After", Pass, U.Kind);
+        if (!U.Functions.empty())
+          Outside.blame(F, Pass);
+      }
     });
+    if (U.Whole && U.Functions.empty())
+      Outside.show(*U.Whole, Pass, numbered(U.Kind), false);
     // What a function newly asks of its arguments is checked in its callers.
     if (U.Kind == "(functions)" && !Kept.areAllPreserved())
       forEach(U, false, [&](Function &F) {
@@ -287,10 +436,16 @@ void watch(PassBuilder &Builder) {
       Steps->after(Pass, Kept);
   };
   Calls.registerBeforeNonSkippedPassCallback([=](StringRef Pass, Any IR) {
-    if (!Log::onlyRunsOthers(Pass))
+    if (Log::onlyRunsOthers(Pass))
+      Steps->between(IR);
+    else
       Steps->before(Pass, IR);
   });
-  Calls.registerAfterPassCallback([=](StringRef Pass, Any, const PreservedAnalyses &Kept) { after(Pass, Kept); });
+  Calls.registerAfterPassCallback([=](StringRef Pass, Any IR, const PreservedAnalyses &Kept) {
+    if (Log::onlyRunsOthers(Pass))
+      Steps->between(IR);
+    after(Pass, Kept);
+  });
   Calls.registerAfterPassInvalidatedCallback(after);
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// What the line above a dump says.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Header {
     pub is_after: bool,
     pub pass: String,
@@ -21,6 +21,8 @@ pub enum Extent {
     Module,
     /// One function with all that it refers to, from the plugin of `refines run`.
     Excerpt,
+    /// A whole module from the plugin, which is shown only for what it has outside its functions' bodies.
+    Symbols,
     /// Functions and nothing else.
     Functions,
     /// Some blocks.
@@ -34,6 +36,8 @@ pub struct Dump {
     pub target: String,
     /// Those with a body, as they are spelled.
     pub functions: Vec<String>,
+    /// Whether the loader may replace the definitions that are not `dso_local`.
+    pub is_interposing: bool,
     /// It ends inside a function.
     pub is_cut: bool,
     /// For functions alone: the last module before them.
@@ -42,6 +46,8 @@ pub struct Dump {
     entities: FxHashMap<String, Range<usize>>,
     /// There may be millions of these.
     metadata: Vec<Range<usize>>,
+    /// The comdats and the module's assembly.
+    linking: Vec<Range<usize>>,
     addressed: OnceCell<FxHashSet<String>>,
 }
 
@@ -82,7 +88,7 @@ impl Header {
 impl Dump {
     pub fn new(header: Header, text: String, last_module: Option<&Rc<Self>>) -> Self {
         let (mut extent, mut target, mut functions) = (Extent::Functions, String::new(), Vec::new());
-        let (mut entities, mut metadata) = (FxHashMap::default(), Vec::new());
+        let (mut entities, mut metadata, mut linking) = (FxHashMap::default(), Vec::new(), Vec::new());
         let (mut at, mut comment, mut is_cut) = (0, None, false);
         while let Some(line) = text[at..].split_inclusive('\n').next() {
             let mut range = comment.take().unwrap_or(at)..at + line.len();
@@ -99,10 +105,15 @@ impl Dump {
                     target += line;
                     None
                 }
+                first if first == "module" || first.starts_with('$') => {
+                    linking.push(range.clone());
+                    None
+                }
                 ";" => {
                     extent = match line.trim_end() {
                         "; ModuleID = 'refines-excerpt'" => Extent::Excerpt,
-                        line if line.starts_with("; ModuleID = ") => Extent::Module,
+                        "; refines-symbols" => Extent::Symbols,
+                        line if line.starts_with("; ModuleID = ") && extent != Extent::Symbols => Extent::Module,
                         "; Preheader:" | "; Loop:" => Extent::Loop,
                         _ => extent,
                     };
@@ -129,13 +140,54 @@ impl Dump {
             target.clone_from(&module.target);
         }
         let addressed = OnceCell::new();
-        Self { header, extent, target, functions, is_cut, surroundings, text, entities, metadata, addressed }
+        let is_interposing = metadata.iter().any(|line| text[line.clone()].ends_with(INTERPOSING))
+            || surroundings.as_ref().is_some_and(|module| module.is_interposing);
+        Self {
+            header,
+            extent,
+            target,
+            functions,
+            is_interposing,
+            is_cut,
+            surroundings,
+            text,
+            entities,
+            metadata,
+            linking,
+            addressed,
+        }
     }
 
     /// The lines that define what is spelled `name`, with the comment that lists a function's attributes.
     pub fn entity(&self, name: &str) -> Option<&str> {
         let range = metadata_number(name).map_or_else(|| self.entities.get(name), |number| self.metadata.get(number));
         range.filter(|range| !range.is_empty()).map(|range| &self.text[range.clone()])
+    }
+
+    /// The names and the lines of its symbols, types, groups and named metadata, in their order.
+    pub fn entities(&self) -> Vec<(&str, &str)> {
+        let mut all: Vec<_> = self.entities.iter().collect();
+        all.sort_unstable_by_key(|(_, range)| range.start);
+        all.into_iter().map(|(name, range)| (&**name, &self.text[range.clone()])).collect()
+    }
+
+    pub fn linking(&self) -> impl Iterator<Item = &str> {
+        self.linking.iter().map(|range| &self.text[range.clone()])
+    }
+
+    pub fn numbered_metadata(&self) -> impl Iterator<Item = &str> {
+        self.metadata.iter().map(|range| &self.text[range.clone()])
+    }
+
+    /// The comments that it starts with.
+    pub fn preamble(&self) -> impl Iterator<Item = &str> {
+        self.text.lines().map_while(|line| line.strip_prefix("; "))
+    }
+
+    /// Whether a module refers to `function` nowhere but in its definition.
+    pub fn never_uses(&self, function: &str) -> bool {
+        self.extent == Extent::Module
+            && mentions::symbols(&self.text).filter(|&(name, _)| name == function).count() == 1
     }
 
     pub fn has_text_of(&self, other: &Self) -> bool {
@@ -177,6 +229,8 @@ impl Dump {
 
 /// Starts the comment in which LLVM lists a function's attributes, other than those that are strings.
 pub const ATTRIBUTES: &str = "; Function Attrs: ";
+
+const INTERPOSING: &str = "!\"SemanticInterposition\", i32 1}\n";
 
 fn metadata_number(name: &str) -> Option<usize> {
     name.strip_prefix('!')?.parse().ok()

@@ -4,8 +4,8 @@
 
 use super::dump::{ATTRIBUTES, Dump, Extent};
 use crate::read::llvm::callees::{DEMANDS, INEXACT};
-use crate::read::llvm::marks;
 use crate::read::llvm::mentions::{self, mentions};
+use crate::read::llvm::{Unit, marks};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -13,6 +13,8 @@ use std::rc::Rc;
 
 /// How deep callees' bodies are followed.
 const MAX_DEPTH: usize = 4;
+/// With any of these, a definition is the one that its own library uses.
+const STAYING_WITHIN: &[&str] = &["dso_local", "hidden", "internal", "private", "protected"];
 
 /// For each function with a body, the latest dump that has it.
 pub type Bodies = FxHashMap<String, Rc<Dump>>;
@@ -69,6 +71,24 @@ impl<'d> Printed<'d> {
     fn is_local(&self) -> bool {
         self.head.starts_with("define internal ") || self.head.starts_with("define private ")
     }
+
+    fn is_inexact(&self) -> bool {
+        self.head.split(' ').nth(1).is_some_and(|word| INEXACT.contains(&word))
+    }
+
+    fn is_interposable(&self, dump: &Dump) -> bool {
+        let stays_within = self.head.split(' ').any(|word| STAYING_WITHIN.contains(&word));
+        self.head.starts_with("define ")
+            && (matches!(self.head.split(' ').nth(1), Some("weak" | "linkonce"))
+                || dump.is_interposing && !stays_within)
+    }
+
+    /// For a function from the plugin, which has its marks in its group.
+    fn has_mark(&self, dump: &Dump, mark: &str) -> bool {
+        mentions(self.head)
+            .filter_map(|at| dump.entity(&self.head[at]).filter(|it| it.starts_with("attributes")))
+            .any(|group| group.contains(mark))
+    }
 }
 
 /// The names that `function` calls, in order of name.
@@ -91,9 +111,58 @@ pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
         if has_details {
             excerpt.add_details();
         }
-        excerpt.text.replace(&format!(" {}", marks::ONLY_CALLED), "")
+        [marks::ONLY_CALLED, marks::UNUSED]
+            .iter()
+            .fold(excerpt.text, |text, mark| text.replace(&format!(" {mark}"), ""))
     });
     before == after
+}
+
+/// The `text` of a symbol, with the groups and metadata that it mentions. Of a function's definition, it
+/// has only what `Module` holds.
+pub fn as_symbol(dump: &Dump, text: &str) -> String {
+    let mut excerpt = Excerpt::default();
+    let printed = Printed::of(text);
+    match printed.head.starts_with("define ") {
+        true if !printed.is_inexact() && !printed.is_interposable(dump) => {
+            let words = printed.head.split(' ').filter(|word| Unit::is_about_symbol(word));
+            excerpt.text.extend(words);
+            excerpt.copy(dump, printed.tail);
+        }
+        true => [printed.head, printed.tail].into_iter().for_each(|part| excerpt.copy(dump, part)),
+        false => excerpt.copy(dump, text),
+    }
+    excerpt.add_details();
+    excerpt.text
+}
+
+/// Whether `function` is left as an inliner leaves one that it is about to delete.
+pub fn is_emptied(dump: &Dump, function: &str) -> bool {
+    let printed = Printed::of(dump.entity(function).unwrap_or_default());
+    let is_discardable = printed.is_local()
+        || printed.head.starts_with("define linkonce")
+        || printed.head.starts_with("define available_externally");
+    let mut lines = printed.body.lines().filter(|line| line.starts_with(' '));
+    is_discardable
+        && lines.all(|line| line == "  unreachable")
+        && (printed.has_mark(dump, marks::UNUSED) || dump.never_uses(function))
+}
+
+/// Whether a constant that only the module can name, and that `function` refers to, has got other contents.
+pub fn reads_other_constant(dumps: [&Dump; 2], function: &str) -> bool {
+    mentions::symbols(dumps[1].entity(function).unwrap_or_default()).filter(|&(_, is_called)| !is_called).any(
+        |(name, _)| {
+            let [old, new] = dumps.map(|dump| {
+                let (start, value) =
+                    dump.entity(name).filter(|text| text.starts_with('@'))?.split_once(" constant ")?;
+                let is_local = start.contains(" = private") || start.contains(" = internal");
+                // Addresses are left to the module's own results.
+                Some(value.rsplit_once(", align ").map_or(value, |(value, _)| value))
+                    .filter(|it| is_local && !it.contains(['@', '!', '%']))
+            });
+            old.zip(new).is_some_and(|(old, new)| old.trim_end() != new.trim_end())
+        },
+    )
 }
 
 /// Whether a callee of `function` has come to ask something else of its arguments, which changes what the calls mean.
@@ -151,7 +220,12 @@ impl<'d> Excerpt<'d> {
         if text.starts_with('@') {
             // What a table points to is not called from here.
             self.depth = MAX_DEPTH;
-            return self.copy(dump, text);
+            self.copy(dump, text.trim_end());
+            let stays_within = text.split(' ').any(|word| STAYING_WITHIN.contains(&word));
+            self.text.extend(
+                (dump.is_interposing && !stays_within).then_some([" ", marks::INTERPOSABLE]).into_iter().flatten(),
+            );
+            return self.text.push('\n');
         }
         let printed = Printed::of(text);
         let head = printed.head.split_once(' ').map_or("", |(_, rest)| rest);
@@ -192,7 +266,8 @@ impl<'d> Excerpt<'d> {
         let marks = [
             (marks::DEFINED, is_defined),
             (marks::ONLY_CALLED, printed.is_local() && dump.only_calls(name)),
-            (marks::REPLACEABLE, printed.head.split(' ').nth(1).is_some_and(|word| INEXACT.contains(&word))),
+            (marks::REPLACEABLE, printed.is_inexact()),
+            (marks::INTERPOSABLE, printed.is_interposable(dump)),
             (marks::UNSEEN, is_unseen),
             (marks::WITHOUT_MODULE, dump.extent == Extent::Functions),
         ];

@@ -6,7 +6,7 @@
 use super::attributes::has;
 use super::calls::fits;
 use crate::read::llvm::Unit;
-use crate::read::llvm::syntax::{Function, Instruction, Metadata, ValueKind};
+use crate::read::llvm::syntax::{Function, Instruction, Metadata, Value, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -54,8 +54,9 @@ impl Expansions {
         let mut row = vec![Way::default()];
         goal.iter().for_each(|token| row.push(Way { cost: row[row.len() - 1].cost + token.added(), last: None }));
         let budget = (MAX_WORK / row.len()).min(MAX_EXPANDED_SIZE);
+        let (callers, personality) = (vec![(old, Bindings::default())], new.personality());
         let mut search =
-            Search { unit: before, counts, goal, budget, callers: vec![old], path: Vec::new(), links: Vec::new() };
+            Search { unit: before, counts, goal, budget, personality, callers, path: Vec::new(), links: Vec::new() };
         search.follow(old, &mut row);
         let mut chosen = Self::default();
         for link in std::iter::successors(row[row.len() - 1].last, |&link| search.links[link].earlier) {
@@ -90,13 +91,18 @@ struct Link {
     earlier: Option<usize>,
 }
 
+/// The parameters for which a call passes functions.
+type Bindings<'u> = FxHashMap<&'u str, &'u str>;
+
 struct Search<'u, 'a> {
     unit: &'u Unit<'a>,
     /// How often each side calls each function.
     counts: [FxHashMap<&'u str, usize>; 2],
     goal: Vec<Token>,
     budget: usize,
-    callers: Vec<&'u Function<'a>>,
+    /// That of `after`, under which the landing pads of an expanded body are compared.
+    personality: Option<&'u [&'a str]>,
+    callers: Vec<(&'u Function<'a>, Bindings<'u>)>,
     path: Vec<usize>,
     links: Vec<Link>,
 }
@@ -145,7 +151,9 @@ impl<'u, 'a> Search<'u, 'a> {
                 continue;
             };
             let mut expanded = row.to_vec();
-            self.callers.push(callee);
+            let bound = callee.parameters.iter().zip(&it.operands);
+            let bound = bound.filter_map(|(parameter, value)| Some((&*parameter.name, self.function_in(value)?)));
+            self.callers.push((callee, bound.collect()));
             self.path.push(it.span.range().start);
             self.follow(callee, &mut expanded);
             let is_outermost = self.path.len() == 1;
@@ -180,14 +188,23 @@ impl<'u, 'a> Search<'u, 'a> {
         }
     }
 
+    /// The function that `value` is known to be, in the body that is being followed.
+    fn function_in(&self, value: &'u Value<'a>) -> Option<&'u str> {
+        match &value.kind {
+            ValueKind::Global(name) => self.unit.module.function(name).map(|_| &**name),
+            ValueKind::Local(name) => self.callers.last()?.1.get(&**name).copied(),
+            _ => None,
+        }
+    }
+
     /// The callee, if it may have been inlined here, and whether `after` never calls it.
-    fn candidate(&mut self, it: &Instruction<'a>) -> Option<(&'u Function<'a>, bool)> {
-        let name = it.callee_name()?;
+    fn candidate(&mut self, it: &'u Instruction<'a>) -> Option<(&'u Function<'a>, bool)> {
+        let name = self.function_in(&it.call.as_ref()?.callee)?;
         let callee = self.unit.module.function(name).filter(|callee| !callee.blocks.is_empty())?;
         let size = instructions(callee).count();
         let [old, new] = [0, 1].map(|side| self.counts[side].get(name).copied().unwrap_or(0));
         let is_likely = new == 0 || size <= SMALL || self.path.is_empty() && new < old;
-        let is_recursive = self.callers.iter().any(|&caller| std::ptr::eq(caller, callee));
+        let is_recursive = self.callers.iter().any(|&(caller, _)| std::ptr::eq(caller, callee));
         if !is_likely || is_recursive || self.path.len() == MAX_DEPTH || !self.can_expand(it, callee) {
             return None;
         }
@@ -204,7 +221,8 @@ impl<'u, 'a> Search<'u, 'a> {
 
     /// Whether the body, in place of the call, does just what the call does.
     fn can_expand(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
-        let is_replaceable = has(&callee.leading, "weak") || has(&callee.leading, "linkonce");
+        let is_replaceable = self.unit.may_be_interposed(callee);
+        let catches_otherwise = callee.catches() && callee.personality() != self.personality;
         let copies = callee.parameters.iter().any(|parameter| has(&parameter.attributes, "byval"));
         let mut later = callee.blocks[1..].iter().flat_map(|block| &block.instructions);
         let grows_stack = later.any(|it| it.opcode == "alloca")
@@ -228,6 +246,7 @@ impl<'u, 'a> Search<'u, 'a> {
         let site = call.call.as_deref().expect("it names a callee");
         fits(call, callee)
             && !(is_replaceable
+                || catches_otherwise
                 || copies
                 || grows_stack
                 || has_loose_scopes

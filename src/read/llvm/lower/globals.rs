@@ -6,6 +6,7 @@ use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
 use crate::read::llvm::lexer::{self, Name};
 use crate::read::llvm::syntax::{Function, Symbol, Type as Written, Value, ValueKind, Variable};
 use crate::source::Span;
+use crate::verdict::ModuleDoubt;
 
 /// The contents of a global with more scalars that are not zero, or of a larger constant, are left open.
 const MAX_PARTS: usize = 1 << 16;
@@ -32,9 +33,10 @@ impl<'a> Lowering<'_, 'a> {
         };
         let attributes = match self.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
-            Some(Symbol::Alias(place)) => return unsupported(*place, "an alias or an ifunc"),
+            Some(Symbol::Alias(alias)) => return unsupported(alias.span, "an alias or an ifunc"),
             Some(Symbol::Function(function)) => {
-                global.alignment = attributes::alignment(&function.attributes)?.unwrap_or(1);
+                let own = attributes::alignment(&function.attributes)?.unwrap_or(1);
+                global.alignment = self.unit.layout.function_alignment(own);
                 global.bare_signature = self.bare_signature(name, function);
                 &function.leading
             }
@@ -62,6 +64,11 @@ impl<'a> Lowering<'_, 'a> {
         types.map(|ty| self.value_type(ty, function.span).ok()).collect::<Option<_>>().filter(|_| is_bare)
     }
 
+    fn is_replaceable(&self, variable: &Variable<'a>) -> bool {
+        REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name))
+            || self.unit.is_interposable(&variable.attributes)
+    }
+
     fn describe(&self, variable: &Variable<'a>, global: &mut Global) -> Outcome<()> {
         super::metadata::require_no_meaning(&variable.metadata)?;
         let extent = match self.resolved(&variable.ty, variable.span)? {
@@ -69,7 +76,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => Some(self.extent(&variable.ty, variable.span)?),
         };
         let is_defined = variable.initializer.is_some();
-        let is_final = is_defined && !REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name));
+        let is_final = is_defined && !self.is_replaceable(variable);
         let default = extent.map_or(1, |extent| match is_final {
             true if extent.size > 16 => extent.preferred.max(16),
             true => extent.preferred,
@@ -95,7 +102,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => false,
         };
         if self.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
-            self.graph.doubt("the rest of the module may show that nothing else reaches an internal global");
+            self.graph.doubt(ModuleDoubt::UnreachableGlobal);
         }
         self.block = None;
         let mut next = 0;
@@ -103,8 +110,9 @@ impl<'a> Lowering<'_, 'a> {
             let id = GlobalId::new(next);
             next += 1;
             let Some(Symbol::Variable(variable)) = self.unit.module.symbols.get(&name) else { continue };
-            let is_replaceable = REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name));
-            let Some(initializer) = variable.initializer.as_ref().filter(|_| !is_replaceable) else { continue };
+            let Some(initializer) = variable.initializer.as_ref().filter(|_| !self.is_replaceable(variable)) else {
+                continue;
+            };
             let (mut parts, limit) = (Vec::new(), if variable.constant { MAX_PARTS } else { MAX_PARTS_OF_VARIABLE });
             let lowered = match self.graph.globals[id].size {
                 Some(size) if variable.constant && size > MAX_CONSTANT_SIZE => unsupported(variable.span, ""),
@@ -112,10 +120,10 @@ impl<'a> Lowering<'_, 'a> {
             };
             match lowered {
                 Ok(()) => self.graph.globals[id].contents = Some(parts),
-                Err(Failure::Unsupported(..)) => self
-                    .graph
-                    .doubts
-                    .extend(variable.constant.then(|| format!("the contents of `@{name}` are not modelled").into())),
+                Err(Failure::Unsupported(..)) if variable.constant => {
+                    self.graph.doubt(ModuleDoubt::Contents(name.into()))
+                }
+                Err(Failure::Unsupported(..)) => {}
                 Err(error) => return Err(error),
             }
         }

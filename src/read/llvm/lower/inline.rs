@@ -1,13 +1,14 @@
 //! Lowers a callee's body in place of a call. Only `before` is treated so, because some of the callee's promises are lost.
 
-use super::attributes::{FunctionAttributes, ValueAttributes};
+use super::attributes::{FunctionAttributes, ValueAttributes, convention};
 use super::calls::Site;
 use super::expansions::Expansions;
 use super::{Lowering, Outcome, metadata};
 use crate::graph::{BlockId, Deed, Effect, Exit, Graph, Node, NodeId, Op, Scalar, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::Function;
+use crate::read::llvm::syntax::{Block, Function, Instruction, ValueKind};
 use crate::source::Span;
+use crate::verdict::ModuleDoubt;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -21,6 +22,8 @@ pub struct Frame {
     pub never: EnumSet<Deed>,
     /// An `invoke` around it catches what is thrown.
     pub is_caught: bool,
+    /// Those that were expanded on the way to it, the innermost first.
+    invokes: Vec<Span>,
     /// Where control goes on, and the blocks that lead there with the result or else the exception.
     next: BlockId,
     returns: Vec<(BlockId, NodeId)>,
@@ -69,6 +72,9 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Outcome<NodeId> {
         metadata::require_no_meaning(&callee.metadata)?;
         let (span, start) = (site.it.span, self.block.expect("a call is in a block"));
+        if convention(&callee.leading) != convention(&site.call.leading) {
+            self.never_reached(span)?;
+        }
         let promises_more = !(site.promised() - Deed::Unwinds).is_empty()
             || site.claims.aliasing != Default::default()
             || site.flags.names().next().is_some()
@@ -78,17 +84,23 @@ impl<'a> Lowering<'_, 'a> {
                 .argument_attributes
                 .iter()
                 .any(|it| it.noalias || !it.never.is_empty() || !it.initializes.is_empty());
-        self.graph.doubts.extend(promises_more.then(|| format!("what `@{name}` promises may excuse this").into()));
+        if promises_more {
+            self.graph.doubt(ModuleDoubt::PromisesOfExpanded(name.into()));
+        }
         let mut attributes = self.unit.function_attributes(&callee.attributes)?;
         attributes.must_progress |= site.promised().contains(Deed::NeverReturns);
         let outer = self.frame.take();
         let never = site.promised() & Deed::Unwinds;
         let is_invoke = site.it.opcode == "invoke";
+        let pads = outer.as_ref().map_or(&[][..], |outer| &outer.invokes);
+        let invokes: Vec<_> = is_invoke.then_some(span).into_iter().chain(pads.iter().copied()).collect();
+        let blocks = self.in_place(callee, site, &invokes);
         self.instances += 1;
         self.frame = Some(Frame {
             instance: self.instances,
             never: never | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.never),
             is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
+            invokes,
             next: self.graph.add_block(self.graph.blocks[start].name.clone(), span),
             returns: Vec::new(),
             throws: Vec::new(),
@@ -98,7 +110,7 @@ impl<'a> Lowering<'_, 'a> {
         // Unless this call has the mark too, one in the body is not about the caller's stack.
         let mut locals = Locals { values, attributes, expansions, tail_matters: site.is_tail, ..Locals::default() };
         self.exchange(&mut locals);
-        let objects = self.body(callee, start, span)?;
+        let objects = self.body(callee, &blocks, start, span)?;
         self.exchange(&mut locals);
         let Frame { next, mut returns, throws, .. } = replace(&mut self.frame, outer).expect("it was set above");
 
@@ -145,9 +157,66 @@ impl<'a> Lowering<'_, 'a> {
         Ok(result)
     }
 
+    /// The callee's blocks as an inliner leaves them. A call through a parameter is to the function that was passed.
+    /// A landing pad is now the last that the unwinder looks at in this frame, so it also takes what the pads of
+    /// `invokes` take, and its `resume` passes that on.
+    fn in_place(&self, callee: &Function<'a>, site: &Site<'_, 'a>, invokes: &[Span]) -> Vec<Block<'a>> {
+        let is_function =
+            |kind: &ValueKind| matches!(kind, ValueKind::Global(name) if self.unit.module.function(name).is_some());
+        let passed = callee.parameters.iter().zip(&site.it.operands).filter(|(_, value)| is_function(&value.kind));
+        let passed: FxHashMap<_, _> = passed.map(|(parameter, value)| (&parameter.name, &value.kind)).collect();
+        let outer: Vec<_> = invokes.iter().filter(|_| callee.catches()).filter_map(|&it| self.pad_of(it)).collect();
+        let placed = |it: &Instruction<'a>| {
+            let mut it = it.clone();
+            if let Some(call) = &mut it.call {
+                for value in it.operands.iter_mut().chain([&mut call.callee]) {
+                    if let ValueKind::Local(name) = &value.kind
+                        && let Some(&function) = passed.get(name)
+                    {
+                        value.kind = function.clone();
+                    }
+                }
+            } else if it.opcode == "landingpad" {
+                it.operands.extend(outer.iter().flat_map(|pad| pad.operands.iter().cloned()));
+                let (cleanups, clauses): (Vec<_>, Vec<_>) = it
+                    .flags
+                    .iter()
+                    .chain(outer.iter().flat_map(|pad| &pad.flags))
+                    .partition(|&&flag| flag == "cleanup");
+                it.flags = cleanups.into_iter().take(1).chain(clauses).collect();
+            }
+            it
+        };
+        let block = |it: &Block<'a>| Block {
+            name: it.name.clone(),
+            span: it.span,
+            instructions: it.instructions.iter().map(placed).collect(),
+        };
+        callee.blocks.iter().map(block).collect()
+    }
+
+    /// The `landingpad` of the `invoke` that is written here.
+    fn pad_of(&self, invoke: Span) -> Option<&Instruction<'a>> {
+        let mut functions = self.unit.module.defined.iter().filter_map(|name| self.unit.module.function(name));
+        functions.find_map(|function| {
+            let mut ends = function.blocks.iter().filter_map(|block| block.instructions.last());
+            let (label, _) = ends.find(|it| it.span == invoke)?.labels.get(1)?;
+            let block = function.blocks.iter().find(|block| block.name == *label)?;
+            block.instructions.iter().find(|it| it.opcode == "landingpad")
+        })
+    }
+
     /// Lowers the blocks, and gives the stack objects whose lives are those of the call.
-    fn body(&mut self, callee: &Function<'a>, start: BlockId, span: Span) -> Outcome<Vec<NodeId>> {
-        let (blocks, first) = (self.declare_blocks(callee)?, self.graph.nodes.next_idx());
+    fn body(
+        &mut self,
+        callee: &Function<'a>,
+        in_place: &[Block<'a>],
+        start: BlockId,
+        span: Span,
+    ) -> Outcome<Vec<NodeId>> {
+        let (mut blocks, first) = (self.declare_blocks(callee)?, self.graph.nodes.next_idx());
+        let by_name: FxHashMap<_, _> = in_place.iter().map(|block| (&block.name, block)).collect();
+        blocks.iter_mut().for_each(|(_, block)| *block = by_name[&block.name]);
         (self.graph.blocks[start].exit, self.graph.blocks[start].exit_span) = (Exit::Jump(blocks[0].0), span);
         // They go to the start of the function, where LLVM's inliner puts them.
         let (count, mut objects) = (self.graph.blocks[Graph::ENTRY].nodes.len(), Vec::new());

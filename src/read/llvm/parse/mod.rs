@@ -7,7 +7,7 @@ mod types;
 mod values;
 
 use super::lexer::{self, Name, Token};
-use super::syntax::{Module, Symbol, Type, Variable};
+use super::syntax::{Metadata, Module, Symbol, Type, Variable};
 use crate::read::tokens::{Parsed, Tokens};
 use crate::source::Diagnostic;
 
@@ -55,8 +55,13 @@ impl<'a> Parser<'a> {
             (Some(Token::MetadataId | Token::MetadataName), id) => {
                 self.left_side()?;
                 self.eat("distinct");
-                let earlier = module.metadata.insert(id, self.metadata()?);
-                return if earlier.is_some() && id[1..].parse::<u32>().is_ok() { twice(id) } else { Ok(()) };
+                match (module.metadata.get_mut(id), self.metadata()?) {
+                    (Some(_), _) if lexer::is_number(&id[1..]) => return twice(id),
+                    // A named list may be given in several parts.
+                    (Some(Metadata::Tuple(earlier)), Metadata::Tuple(more)) => earlier.extend(more),
+                    (_, node) => drop(module.metadata.insert(id, node)),
+                }
+                return Ok(());
             }
             (_, "attributes") => {
                 self.advance();
@@ -77,7 +82,7 @@ impl<'a> Parser<'a> {
                 }
                 return Ok(());
             }
-            _ => return self.entity_without_meaning(),
+            _ => return self.entity_for_linker(module),
         };
         if matches!(&symbol, Symbol::Function(function) if !function.blocks.is_empty()) {
             module.defined.push(name.clone());
@@ -85,20 +90,21 @@ impl<'a> Parser<'a> {
         module.symbols.insert(name.clone(), symbol).map_or(Ok(()), |_| twice(&format!("@{name}")))
     }
 
-    /// What only the linker or the bitcode writer reads.
-    fn entity_without_meaning(&mut self) -> Parsed<()> {
+    /// What only the linker or the bitcode writer reads. The source's name, the order of uses and a summary only
+    /// describe the module, and are not kept.
+    fn entity_for_linker(&mut self, module: &mut Module<'a>) -> Parsed<()> {
         match (self.kind(), self.peek()) {
             (_, "source_filename") => self.left_side().and_then(|_| self.string()).map(drop),
             (_, "module") => {
                 self.advance();
                 self.expect("asm")?;
-                self.string().map(drop)
+                self.string().map(|text| module.assembly.push(text))
             }
             (_, "uselistorder" | "uselistorder_bb") => self.use_list_order(),
             (Some(Token::Comdat), _) => {
-                self.left_side()?;
+                let name = lexer::name(&self.left_side()?[1..]);
                 self.expect("comdat")?;
-                self.expect_kind(Token::Word, "a selection kind").map(drop)
+                self.expect_kind(Token::Word, "a selection kind").map(|kind| _ = module.comdats.insert(name, kind))
             }
             (Some(Token::SummaryId), _) => {
                 self.left_side()?;
@@ -177,8 +183,12 @@ impl<'a> Parser<'a> {
         let mut metadata = Vec::new();
         self.trailing(&mut attributes, &mut metadata)?;
         attributes.extend(self.attributes()?);
-        let variable = Variable { span, attributes, constant: keyword == "constant", ty, initializer, metadata };
-        Ok((name, if is_alias { Symbol::Alias(span) } else { Symbol::Variable(variable.into()) }))
+        let (constant, is_ifunc) = (keyword == "constant", keyword == "ifunc");
+        let symbol = match initializer {
+            Some(target) if is_alias => Symbol::alias(span, attributes, is_ifunc, target),
+            initializer => Symbol::Variable(Variable { span, attributes, constant, ty, initializer, metadata }.into()),
+        };
+        Ok((name, symbol))
     }
 }
 

@@ -1,0 +1,123 @@
+//! What the two modules around a pair of functions mean for its verdict.
+
+use super::callees::new_demands;
+use super::syntax::{Function, Instruction, Symbol};
+use super::{Unit, marks};
+use crate::graph::{Callee, Effect, Graph, Op};
+use crate::read::Content;
+use crate::read::premises::Claim;
+use crate::verdict::{Assumption, ModuleAssumption, ModuleDoubt, ModuleGap};
+
+/// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one.
+pub fn assumed(content: &Content, callers: impl Fn(&str) -> Vec<String>) -> Vec<Claim> {
+    let functions = |assumption: &Assumption| match assumption {
+        Assumption::Module(ModuleAssumption::CalleeKeepsPromises(callee)) => vec![callee.clone()],
+        Assumption::Module(ModuleAssumption::CallersMeetDemands(callee)) => callers(callee),
+        _ => Vec::new(),
+    };
+    content.graphs().iter().flat_map(|graph| &graph.assumptions).flat_map(functions).map(Claim::Function).collect()
+}
+
+pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
+    let [Some(old), Some(new)] = [0, 1].map(|side| units[side].module.function(names[side])) else { return };
+    // The sides of one file share their module, so no step can have made use of the rest of it.
+    let sees_module = !std::ptr::eq(units[0], units[1]) && !units[0].is_marked(old, marks::UNSEEN);
+    let [before, after] = graphs;
+    for name in symbols(before) {
+        if units[0].adopted.contains_key(&*name) {
+            before.assume(ModuleAssumption::CalleeKeepsPromises(name.clone()));
+        }
+        if has_other_unread_contents(&name, [before, after], units) {
+            before.note_gap(ModuleGap::Contents(name));
+        }
+    }
+    if sees_module {
+        internal_globals([before, after], units).into_iter().for_each(|doubt| before.doubt(doubt));
+    }
+    called_through_pointer(before, units[0]).into_iter().for_each(|doubt| before.doubt(doubt));
+    if old.personality().is_some_and(|own| new.personality() != Some(own)) && new.catches() {
+        after.note_gap(ModuleGap::Personality);
+    }
+    instructions(new).filter_map(|it| evades_demand(it, units)).for_each(|gap| after.note_gap(gap));
+}
+
+fn symbols(graph: &Graph) -> Vec<String> {
+    graph.globals.iter().map(|global| global.name[1..].into()).collect()
+}
+
+fn instructions<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f Instruction<'a>> {
+    function.blocks.iter().flat_map(|block| &block.instructions)
+}
+
+/// The contents of a constant that is not modelled are the same unknown on both sides.
+fn has_other_unread_contents(name: &str, graphs: [&Graph; 2], units: [&Unit; 2]) -> bool {
+    let is_unread = |graph: &&Graph| {
+        graph.globals.iter().any(|it| it.name[1..] == *name && it.is_constant && it.is_final && it.contents.is_none())
+    };
+    let [old, new] = units.map(|unit| {
+        Some(unit.source.text()[unit.module.variable(name)?.initializer.as_ref()?.span.range()].split_whitespace())
+    });
+    graphs.iter().all(is_unread) && old.zip(new).is_some_and(|(old, new)| old.ne(new))
+}
+
+/// A pass that sees all uses of an internal symbol may split it, merge it with another, or work out what it can hold.
+fn internal_globals(graphs: [&Graph; 2], units: [&Unit; 2]) -> Option<ModuleDoubt> {
+    let reads = |op: &Op| matches!(op, Op::Effect(Effect::Load(_) | Effect::Copy { .. }));
+    let may_read = graphs[0].nodes.iter().any(|node| reads(&node.op));
+    let mut globals = (0..2).flat_map(|side| graphs[side].globals.iter().map(move |global| (side, global)));
+    globals.find_map(|(side, global)| {
+        let name = &global.name[1..];
+        let is_lone = !units[1 - side].module.symbols.contains_key(name);
+        match units[side].module.symbols.get(name)? {
+            Symbol::Variable(_) if !global.is_private => None,
+            Symbol::Variable(_) if !global.is_constant => {
+                (is_lone || may_read && !units[0].lets_escape(name)).then(|| ModuleDoubt::InternalVariable(name.into()))
+            }
+            Symbol::Variable(_) | Symbol::Function(_) => {
+                let is_replaced = side == 0
+                    && is_lone
+                    && graphs[1].globals.iter().any(|new| {
+                        new.is_constant
+                            && new.size == global.size
+                            && graphs[0].globals.iter().all(|it| it.name != new.name)
+                    });
+                (is_replaced && (global.is_private || units[0].defines(name))).then(|| ModuleDoubt::Merged(name.into()))
+            }
+            Symbol::Alias(_) => None,
+        }
+    })
+}
+
+/// A step may find out where a pointer leads, and go on to use the body of that function, or what it knows of it.
+fn called_through_pointer(graph: &Graph, unit: &Unit) -> Option<ModuleDoubt> {
+    let is_call = |op: &Op| matches!(op, Op::Effect(Effect::Call(call)) if call.callee == Callee::Pointer);
+    let mut calls = graph.nodes.iter_enumerated().filter(|(_, node)| is_call(&node.op));
+    calls.find(|&(call, _)| graph.callee_name(call).is_none())?;
+    let passed = graph.nodes.iter().flat_map(|node| node.operands.iter().skip(is_call(&node.op).into()));
+    let held = graph.globals.iter().flat_map(|global| global.contents.iter().flatten()).map(|(_, part)| part);
+    passed.chain(held).find_map(|&node| {
+        let Op::Global(global) = graph.nodes[node].op else { return None };
+        let name = &graph.globals[global].name[1..];
+        let function = unit.module.function(name)?;
+        (unit.has_body(function) && !unit.is_marked(function, marks::UNSEEN))
+            .then(|| ModuleDoubt::CalledThroughPointer(name.into()))
+    })
+}
+
+/// A callee's attributes are applied only to a call that has its types, but the callee relies on all its callers.
+fn evades_demand(call: &Instruction, units: [&Unit; 2]) -> Option<ModuleGap> {
+    let name = call.callee_name()?;
+    let (old, new) = (units[0].module.function(name)?, units[1].module.function(name)?);
+    let asks_more = units[1].only_calls(name) && new_demands(old, new).iter().any(|list| !list.is_empty());
+    (asks_more && !Unit::fits(call, new)).then(|| ModuleGap::DemandOfOtherType(name.into()))
+}
+
+impl<'a> Function<'a> {
+    pub(super) fn personality(&self) -> Option<&[&'a str]> {
+        self.attributes.iter().find(|attribute| attribute.name == "personality").map(|attribute| &attribute.args[..])
+    }
+
+    pub(super) fn catches(&self) -> bool {
+        self.blocks.iter().any(|block| block.instructions.last().is_some_and(|it| it.opcode == "invoke"))
+    }
+}

@@ -1,0 +1,85 @@
+//! Initialisers, in a form that does not depend on how they were written.
+
+use super::super::{constants, floats};
+use crate::float_format::FloatFormat;
+use crate::graph::module::{Address, Constant};
+use crate::read::llvm::layout::Shapes;
+use crate::read::llvm::lexer;
+use crate::read::llvm::syntax::{Instruction, Type, Value, ValueKind};
+
+/// A `splat` with more lanes is compared as it is written.
+const MAX_SPLAT: u32 = 1 << 12;
+
+pub struct Constants<'u, 'a> {
+    pub text: &'u str,
+    pub shapes: &'u Shapes<'u, 'a>,
+}
+
+fn number(bits: u64) -> Constant {
+    if bits == 0 { Constant::Zero } else { Constant::Number(bits) }
+}
+
+fn joined(parts: Vec<Constant>) -> Constant {
+    let uniform = [Constant::Zero, Constant::Undef, Constant::Poison];
+    uniform.into_iter().find(|all| parts.iter().all(|part| part == all)).unwrap_or(Constant::Parts(parts))
+}
+
+impl<'a> Constants<'_, 'a> {
+    pub fn lower(&self, value: &Value<'a>) -> Constant {
+        let written = || self.text[value.span.range()].split_whitespace().collect::<Vec<_>>().join(" ");
+        self.known(value).unwrap_or_else(|| Constant::Opaque(written()))
+    }
+
+    fn known(&self, value: &Value<'a>) -> Option<Constant> {
+        Some(match (&value.kind, &value.ty) {
+            (ValueKind::Zero, _) => Constant::Zero,
+            (ValueKind::Undef, _) => Constant::Undef,
+            (ValueKind::Poison, _) => Constant::Poison,
+            (ValueKind::Integer(text), &Type::Int(width @ ..=128)) => {
+                number(constants::integer(text, width)?.to_u64()?)
+            }
+            (ValueKind::Float(text), Type::Float(name)) => {
+                let format = FloatFormat::named(name)?;
+                number(floats::literal(text, Some(format), format.width())?.to_u64()?)
+            }
+            (ValueKind::Bytes(text), _) => {
+                joined(lexer::unescape(text).into_iter().map(|it| number(it.into())).collect())
+            }
+            (ValueKind::Elements(parts), _) => joined(parts.iter().map(|part| self.lower(part)).collect()),
+            (ValueKind::Splat(lane), &Type::Vector { count: count @ ..=MAX_SPLAT, .. }) => {
+                joined(vec![self.lower(lane); count as usize])
+            }
+            _ => Constant::Address(self.address(value)?.into()),
+        })
+    }
+
+    fn address(&self, value: &Value<'a>) -> Option<Address> {
+        match &value.kind {
+            ValueKind::Global(name) => Some(Address { symbol: name.to_string(), ..Address::default() }),
+            ValueKind::Expression(it) if it.opcode == "bitcast" => self.address(it.operands.first()?),
+            ValueKind::Expression(it) if it.opcode == "getelementptr" => self.element(it),
+            _ => None,
+        }
+    }
+
+    /// With no index negative, each flag holds if the result is in bounds.
+    fn element(&self, it: &Instruction<'a>) -> Option<Address> {
+        let (base, indices) = it.operands.split_first()?;
+        let index = |value: &Value| match (&value.kind, &value.ty) {
+            (ValueKind::Integer(text), &Type::Int(width @ ..=64)) => {
+                constants::integer(text, width).filter(|bits| !bits.is_negative())?.to_u64()
+            }
+            _ => None,
+        };
+        let offset = self.shapes.offset(it.ty.as_ref()?, &indices.iter().map(index).collect::<Option<Vec<_>>>()?)?;
+        let start = self.address(base).filter(|start| start.limit.is_none())?;
+        let limit = self.text[it.span.range()].split_once("inrange").filter(|_| it.flags.contains(&"inrange"));
+        let offset = start.offset.checked_add(offset).filter(|&offset| i32::try_from(offset).is_ok())?;
+        Some(Address {
+            offset,
+            is_in_bounds: offset > 0 && (start.is_in_bounds || it.flags.iter().any(|&flag| flag != "inrange")),
+            limit: limit.map(|(_, rest)| rest.split(')').next().unwrap_or(rest).into()),
+            ..start
+        })
+    }
+}
