@@ -55,7 +55,9 @@ fn flat_fits(flat: &Flat, operands: &[&Type], result: &Type) -> bool {
         (Flat::Load(access), [address, when]) => (access, address, when, result),
         (Flat::Store(access), [address, when, bytes]) if result.lane_count() == 0 => (access, address, when, *bytes),
         (Flat::Event { .. }, _) => return true,
-        (Flat::Output(_), [_]) => return result.lane_count() == 0,
+        (Flat::Output(_), [_]) | (Flat::Claim(_), _) | (Flat::Past(_), []) => return result.lane_count() == 0,
+        (Flat::Limit(_), [holds]) => return **holds == Type::BOOL && result.lane_count() == 0,
+        (Flat::Lifetime(_), [address]) => return is_integer(address) && result.lane_count() == 0,
         _ => return false,
     };
     is_integer(address)

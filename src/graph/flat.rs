@@ -2,6 +2,7 @@
 //!
 //! The block lists them in one order that they may run in.
 
+use super::is_default;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -21,6 +22,48 @@ pub enum Flat {
     Event { label: String, is_barrier: bool, order: Order },
     /// Operands: a value that the outside sees under this name.
     Output(String),
+    /// The nodes from here on run only if control has come back from this many of the block's exits, which are the
+    /// events that may never return. Their UB excuses nothing otherwise.
+    Past(u16),
+    /// Operands: the values that it is about. `before` must make the same claim of the same values.
+    Claim(Claim),
+    /// Operands: a condition, which these words state. Nothing is proved unless it holds, on whichever side: it bounds
+    /// what the reader models, and is not UB.
+    Limit(String),
+    /// Operands: the address of the object.
+    Lifetime(Lifetime),
+}
+
+/// Something that later passes may rely on, and whose meaning is not modelled. `after` may drop it, but not add it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    /// A noun phrase. Claims with the same label say the same.
+    pub label: String,
+    pub basis: Basis,
+}
+
+/// What may justify a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// The reader has seen that it is true.
+    Evident,
+    /// Only what `before` claims, so one that is new refutes.
+    Shown,
+    /// Also facts that the input lacks, so one that is new only stops a proof.
+    Hidden,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lifetime {
+    /// As in [`Area::Object`].
+    pub object: u32,
+    pub is_start: bool,
+    /// If this is known, the same step also stores that much poison.
+    pub size: Option<u32>,
+    pub order: Order,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +77,12 @@ pub struct FlatAccess {
     pub order: Order,
     /// The compiler knows the value that the address came from, and may know more of it than the input shows.
     pub has_alias_facts: bool,
+    /// No store of the block writes these bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_invariant: bool,
+    /// About each of its bytes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub claims: Vec<Claim>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

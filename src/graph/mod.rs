@@ -19,7 +19,7 @@ pub use effects::{
     TypeTag, Use,
 };
 pub use effects::{AccessType, Enclosure};
-pub use flat::{Area, Flat, FlatAccess, Order, StepId};
+pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
     MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS, PointerType, Scalar,

@@ -3,31 +3,34 @@
 use super::{Access, Happening, Range};
 use crate::graph::Area;
 use crate::term::{TermId, Terms};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
 pub struct Claims {
     /// Two accesses that are claimed to be apart overlap, or one reaches the end of the address space.
     breaches: Vec<TermId>,
-    /// The ranges that are apart whatever happens, by their bases.
-    apart: FxHashMap<[TermId; 2], Vec<[Range; 2]>>,
+    /// The ranges that are apart whatever happens, by their bases, each with the number of exits past which that is known.
+    apart: FxHashMap<[TermId; 2], Vec<([Range; 2], u32)>>,
     /// For each barrier, the accesses that it leaves alone.
     untouched: FxHashMap<u32, Vec<(TermId, Range)>>,
-    /// For a base: the greatest alignment claimed, and the remainder that the base leaves.
-    alignments: FxHashMap<TermId, (u64, i128)>,
+    /// For a base: each alignment claimed, with the remainder that the base leaves and the number of exits.
+    alignments: FxHashMap<TermId, IndexSet<(u64, i128, u32)>>,
 }
 
 impl Claims {
     pub(super) fn add(&mut self, terms: &Terms, earlier: &[Happening], access: &Access) {
         if terms.is_true(access.when) {
-            let claim = (access.details.alignment, i128::from(access.details.skew) - access.range.offset);
-            self.alignments.entry(access.range.base).and_modify(|known| *known = claim.max(*known)).or_insert(claim);
+            let alignment = access.details.alignment;
+            let remainder = (i128::from(access.details.skew) - access.range.offset).rem_euclid(alignment.into());
+            self.alignments.entry(access.range.base).or_default().insert((alignment, remainder, access.moment.exits));
         }
         if access.is_scratch() {
             return;
         }
         let room = terms.not(access.range.start);
-        self.breaches.push(terms.and(access.when, terms.ult(room, terms.number(terms.width(room), access.range.size))));
+        let wraps = terms.ult(room, terms.number(terms.width(room), access.range.size));
+        self.breaches.push(terms.all([access.moment.is_reached, access.when, wraps]));
         let order = &access.details.order;
         for step in earlier {
             match step {
@@ -41,7 +44,8 @@ impl Claims {
                         (access.details.area, other.details.area),
                         (Area::Object { number: a, .. }, Area::Object { number: b, .. }) if a != b
                     );
-                    if are_in_two_objects || !order.follows(&other.details.order) {
+                    let is_invariant = [access, other].iter().any(|it| it.details.is_invariant && it.bytes.is_none());
+                    if are_in_two_objects || is_invariant || !order.follows(&other.details.order) {
                         self.keep_apart(terms, access, other);
                     }
                 }
@@ -55,11 +59,11 @@ impl Claims {
         if a.range.base == b.range.base {
             return;
         }
-        let race = b.races_with(terms, a);
-        self.breaches.push(race);
+        let (race, exits) = (b.races_with(terms, a), a.moment.exits.max(b.moment.exits));
+        self.breaches.push(terms.all([a.moment.is_reached, b.moment.is_reached, race]));
         if terms.is_true(terms.and(a.when, b.when)) && race == a.overlaps(terms, b) {
             for ranges in [[a.range, b.range], [b.range, a.range]] {
-                self.apart.entry(ranges.map(|range| range.base)).or_default().push(ranges);
+                self.apart.entry(ranges.map(|range| range.base)).or_default().push((ranges, exits));
             }
         }
     }
@@ -69,11 +73,12 @@ impl Claims {
         terms.not(terms.any(self.breaches.iter().copied()))
     }
 
-    pub(super) fn show_apart(&self, a: Range, b: Range) -> bool {
+    pub(super) fn show_apart(&self, a: Range, b: Range, exits: u32) -> bool {
         let Some(claims) = self.apart.get(&[a.base, b.base]) else { return false };
         let byte = |range: Range, at: u32| Range { offset: range.offset + i128::from(at), size: 1, ..range };
         (0..a.size).all(|i| {
-            let relevant: Vec<_> = claims.iter().filter(|claim| claim[0].surely_covers(byte(a, i))).collect();
+            let known = claims.iter().filter(|&&(_, past)| past <= exits).map(|(claim, _)| claim);
+            let relevant: Vec<_> = known.filter(|claim| claim[0].surely_covers(byte(a, i))).collect();
             (0..b.size).all(|j| relevant.iter().any(|claim| claim[1].surely_covers(byte(b, j))))
         })
     }
@@ -81,9 +86,9 @@ impl Claims {
     pub(super) fn show_alignment(&self, terms: &Terms, access: &Access) -> bool {
         let wanted = access.details.alignment;
         terms.is_false(access.when)
-            || self.alignments.get(&access.range.base).is_some_and(|&(alignment, remainder)| {
+            || self.alignments.get(&access.range.base).into_iter().flatten().any(|&(alignment, remainder, past)| {
                 let excess = remainder + access.range.offset - i128::from(access.details.skew);
-                alignment >= wanted && excess % i128::from(wanted) == 0
+                past <= access.moment.exits && alignment >= wanted && excess % i128::from(wanted) == 0
             })
     }
 

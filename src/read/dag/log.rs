@@ -22,6 +22,8 @@ pub struct Function<'a> {
     pub aliases: Vec<&'a str>,
     /// Whether attributes such as `no-nans-fp-math` apply, if the text says.
     pub relaxes_floats: Option<bool>,
+    /// The least `vscale` and the greatest, if the text says. The least is not 0.
+    pub vscales: Option<(u32, Option<u32>)>,
 }
 
 pub struct Block<'a> {
@@ -39,7 +41,7 @@ pub struct Stage<'a> {
     pub is_cut: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Object {
     pub size: Option<u64>,
     pub alignment: u64,
@@ -141,6 +143,11 @@ impl<'a> Log<'a> {
         }
         if let Some((floats, function)) = line.strip_prefix("; floats: ").zip(self.functions.last_mut()) {
             function.relaxes_floats = Some(floats != "exact");
+        }
+        if let Some((range, function)) = line.strip_prefix("; vscale: ").zip(self.functions.last_mut()) {
+            let (least, greatest) = range.split_once("..").unwrap_or((range, range));
+            function.vscales =
+                least.parse().ok().filter(|&least| least > 0).map(|least| (least, greatest.parse().ok()));
         }
         if let Some((name, function)) = line.strip_prefix("; alias ").zip(self.functions.last_mut()) {
             function.aliases.push(name);

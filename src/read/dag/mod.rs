@@ -1,6 +1,7 @@
 //! Reads what `llc -debug-only=isel-dump` prints. `docs/selectiondag.md` says how it is understood.
 
 mod constants;
+mod inert;
 mod log;
 mod lower;
 mod memory_operand;

@@ -1,15 +1,22 @@
 //! From the lines of one DAG to its nodes.
 
+use super::inert::{Printed, is_inert};
 use super::syntax::{Dag, Id, Node, Use};
 use crate::source::{Diagnostic, Span};
 use index_vec::IndexVec;
-use regex_lite::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::LazyLock;
 
 /// Nodes with no operands whose details go on after their brackets, or have none.
-const LEAVES: &[&str] =
-    &["Register", "ValueType", "ExternalSymbol", "GlobalAddress", "GlobalTLSAddress", "ConstantPool", "BlockAddress"];
+const LEAVES: &[&str] = &[
+    "Register",
+    "ValueType",
+    "ExternalSymbol",
+    "GlobalAddress",
+    "GlobalTLSAddress",
+    "ConstantPool",
+    "BlockAddress",
+    "JumpTable",
+];
 
 pub struct Line<'a> {
     pub text: &'a str,
@@ -17,7 +24,7 @@ pub struct Line<'a> {
 }
 
 /// A node whose operands are still text.
-struct Printed<'a> {
+struct Parsed<'a> {
     node: Node<'a>,
     operands: Vec<&'a str>,
 }
@@ -84,16 +91,27 @@ fn take_opcode(text: &str) -> (&str, &str) {
     text.split_at(if text[end(0)..].starts_with("::") { end(end(0) + 2) } else { end(0) })
 }
 
-/// Drops what `-dag-dump-verbose` adds, and the mark of divergence.
-fn without_remarks(text: &str) -> &str {
-    static REMARKS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(?: \[(?:ORD|ID|NoOfDbgValues)[=>]\d+\]| # D:[01]| \[pcsections [^\]]*\])*").expect("it is valid")
-    });
-    if text.starts_with(" [") || text.starts_with(" #") {
-        &text[REMARKS.find(text).map_or(0, |found| found.end())..]
-    } else {
-        text
+/// Splits off what `-dag-dump-verbose` adds, and the mark of divergence. Keeps those that are not inert.
+fn take_remarks(mut text: &str) -> (Vec<&str>, &str) {
+    let mut kept = Vec::new();
+    while let Some(rest) = text.strip_prefix(' ') {
+        let (remark, rest) = match rest.strip_prefix("# D:") {
+            Some(digits) => rest.split_at(rest.len() - digits.trim_start_matches(|it: char| it.is_ascii_digit()).len()),
+            None if rest.starts_with('[') => take_group(rest),
+            None => break,
+        };
+        kept.extend(Some(remark).filter(|remark| !is_inert(Printed::Remark, remark)));
+        text = rest;
     }
+    (kept, text)
+}
+
+/// The details of a leaf, and the remarks after them that are not inert.
+fn leaf_details(text: &str) -> (&str, Vec<&str>) {
+    let start = [" [ORD=", " [ID=", " # D:"].into_iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len());
+    let (mut remarks, rest) = take_remarks(&text[start..]);
+    remarks.extend(Some(rest.trim()).filter(|rest| !rest.is_empty()));
+    (text[..start].trim(), remarks)
 }
 
 /// `f.c:3:7` or `f.c:3:7 @[ g.c:9:1 ]`, which follows the last operand.
@@ -102,14 +120,14 @@ fn is_source_location(piece: &str) -> bool {
     reference(place).is_none() && place.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok())
 }
 
-fn printed<'a>(line: &Line<'a>) -> Option<Printed<'a>> {
+fn printed<'a>(line: &Line<'a>) -> Option<Parsed<'a>> {
     let (name, types, rest) = heading(line.text)?;
     let (opcode, mut rest) = take_opcode(rest.trim_end());
     let types = types.split(',').collect();
     let mut node = Node { name, opcode, types, flags: Vec::new(), details: "", operands: Vec::new(), span: line.span };
     if LEAVES.contains(&node.plain_opcode()) {
-        node.details = split_list(rest).first().copied().unwrap_or_default();
-        return Some(Printed { node, operands: Vec::new() });
+        (node.details, node.flags) = leaf_details(split_list(rest).first().copied().unwrap_or_default());
+        return Some(Parsed { node, operands: Vec::new() });
     }
     while let Some(words) = rest.strip_prefix(' ') {
         let (word, after) = words.split_at(words.find([' ', '<', ',']).unwrap_or(words.len()));
@@ -120,9 +138,11 @@ fn printed<'a>(line: &Line<'a>) -> Option<Printed<'a>> {
         rest = after;
     }
     (node.details, rest) = take_group(rest);
-    let mut operands = split_list(without_remarks(rest));
+    let (remarks, rest) = take_remarks(rest);
+    node.flags.extend(remarks);
+    let mut operands = split_list(rest);
     operands.pop_if(|last| is_source_location(last));
-    Some(Printed { node, operands }).filter(|_| !opcode.is_empty())
+    Some(Parsed { node, operands }).filter(|_| !opcode.is_empty())
 }
 
 /// `Constant:i32<5>`.
@@ -131,8 +151,8 @@ fn inline_leaf(text: &str, span: Span) -> Option<Node<'_>> {
     let rest = rest.strip_prefix(':')?;
     let (ty, details) =
         rest.split_at(rest.find(|character: char| !character.is_ascii_alphanumeric()).unwrap_or(rest.len()));
-    let details = details.split(" [ID=").next()?.split(" [ORD=").next()?.split(" # D:").next()?.trim();
-    let node = Node { name: "", opcode, types: vec![ty], flags: Vec::new(), details, operands: Vec::new(), span };
+    let (details, flags) = leaf_details(details);
+    let node = Node { name: "", opcode, types: vec![ty], flags, details, operands: Vec::new(), span };
     Some(node).filter(|_| !opcode.is_empty() && !ty.is_empty())
 }
 
@@ -146,12 +166,14 @@ pub fn count_nodes(lines: &[Line]) -> usize {
 
 /// There is at least one line, and the last is the root.
 pub fn dag<'a>(lines: &[Line<'a>]) -> Result<Dag<'a>, Diagnostic> {
-    let mut waiting: FxHashMap<&str, Printed> = FxHashMap::default();
+    let mut waiting: FxHashMap<&str, Parsed> = FxHashMap::default();
     let mut root = "";
     for line in lines {
         let it = printed(line).ok_or_else(|| Diagnostic::new(line.span, "expected an opcode after `=`"))?;
         root = it.node.name;
-        let outline = |it: &Printed<'a>| (it.node.opcode, it.node.details, it.node.flags.clone(), it.operands.clone());
+        let outline = |it: &Parsed<'a>| {
+            (it.node.opcode, it.node.details, [&it.node.types, &it.node.flags, &it.operands].map(Vec::clone))
+        };
         if waiting.get(root).is_some_and(|earlier| outline(earlier) != outline(&it)) {
             return Err(Diagnostic::new(line.span, format!("`{root}` is defined twice, in different ways")));
         }

@@ -17,6 +17,7 @@ pub struct Node<'a> {
     pub name: &'a str,
     pub opcode: &'a str,
     pub types: Vec<&'a str>,
+    /// With the remarks in square brackets that are not inert.
     pub flags: Vec<&'a str>,
     /// What stands between the flags and the operands, with its brackets.
     pub details: &'a str,
@@ -93,6 +94,11 @@ impl<'a> Node<'a> {
     pub fn offset(&self) -> Option<i128> {
         let after = self.details.rsplit_once('>')?.1.split('[').next()?.replace(['+', ' '], "");
         if after.is_empty() { Some(0) } else { after.parse().ok() }
+    }
+
+    /// Of a symbol; 0 if it has none, and None if that cannot be read.
+    pub fn target_flag(&self) -> Option<u32> {
+        self.details.rsplit_once(" [TF=").map_or(Some(0), |(_, flag)| flag.strip_suffix(']')?.parse().ok())
     }
 
     pub fn has_chain(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use super::log::Log;
 use crate::read::{Options, Release};
+use crate::verdict::DagAssumption;
 use regex_lite::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,7 @@ pub struct Target {
     pub vector_booleans: Booleans,
     pub release: Release,
     /// What was inferred and not given.
-    pub assumption: Option<String>,
+    pub assumption: Option<DagAssumption>,
     /// Nothing at all was known.
     pub is_guess: bool,
 }
@@ -107,10 +108,10 @@ impl Target {
         let has_narrow_masks = architecture == Some(Architecture::RiscV) && !release.riscv_masks_are_all_ones();
         let is_stated = given.is_some() || fact("bool.int").is_some();
         let assumption = match architecture {
-            Some(Architecture::X86) => "the target is x86",
-            Some(Architecture::AArch64) => "the target is little-endian AArch64",
-            Some(Architecture::RiscV) => "the target is RISC-V",
-            _ => "the target is little-endian, and true is 1 in a scalar and all ones in a vector",
+            Some(Architecture::X86) => "x86",
+            Some(Architecture::AArch64) => "little-endian AArch64",
+            Some(Architecture::RiscV) => "RISC-V",
+            _ => "little-endian, and true is 1 in a scalar and all ones in a vector",
         };
         Self {
             architecture: architecture.unwrap_or(Architecture::Other),
@@ -119,7 +120,7 @@ impl Target {
             float_booleans: booleans("bool.float", Booleans::One),
             vector_booleans: booleans("bool.vector", if has_narrow_masks { Booleans::One } else { Booleans::AllOnes }),
             release,
-            assumption: (!is_stated).then(|| assumption.into()),
+            assumption: (!is_stated).then_some(DagAssumption::Target(assumption)),
             is_guess: !is_stated && architecture.is_none(),
         }
     }

@@ -9,6 +9,8 @@
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/SelectionDAG.h"
 #include "llvm/CodeGen/TargetLowering.h"
+#include "llvm/CodeGen/TargetRegisterInfo.h"
+#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -37,8 +39,24 @@ class Printer {
   void printDetails(const SDNode *Node) {
     if (const auto *Float = dyn_cast<ConstantFPSDNode>(Node))
       outs() << "<APFloat(" << toString(Float->getValueAPF().bitcastToAPInt(), 10, false) << ")>";
+    else if (const auto *Mask = dyn_cast<RegisterMaskSDNode>(Node))
+      printMask(Mask->getRegMask());
     else
       Node->print_details(outs(), &Graph);
+  }
+
+  // By the target's name for it, which also tells the calling convention; or else by its words.
+  void printMask(const uint32_t *Mask) {
+    const TargetRegisterInfo &Registers = *Graph.getSubtarget().getRegisterInfo();
+    ArrayRef<const uint32_t *> Named = Registers.getRegMasks();
+    size_t At = find(Named, Mask) - Named.begin();
+    outs() << '<';
+    if (At < Named.size())
+      outs() << Registers.getRegMaskNames()[At];
+    else
+      for (unsigned Word = 0; Word < (Registers.getNumRegs() + 31) / 32; ++Word)
+        outs() << utohexstr(Mask[Word]) << '.';
+    outs() << '>';
   }
 
   void printOperand(SDValue Operand) {
@@ -118,6 +136,16 @@ bool relaxesFloats(const SelectionDAG &Graph) {
   return Graph.getTarget().Options.AllowFPOpFusion == FPOpFusion::Fast;
 }
 
+void printVscales(const SelectionDAG &Graph) {
+  Attribute Range = Graph.getMachineFunction().getFunction().getFnAttribute(Attribute::VScaleRange);
+  if (!Range.isValid())
+    return;
+  outs() << "; vscale: " << Range.getVScaleRangeMin() << "..";
+  if (auto Greatest = Range.getVScaleRangeMax())
+    outs() << *Greatest;
+  outs() << '\n';
+}
+
 // Only the objects of this DAG: a function's whole frame for each block would grow as a square.
 void printObjects(const SelectionDAG &Graph) {
   const MachineFrameInfo &Frame = Graph.getMachineFunction().getFrameInfo();
@@ -155,6 +183,7 @@ void print(const char *Stage, const SelectionDAG &Graph) {
   outs() << ":'\n";
   Printer(Graph).printFrom(Graph.getRoot().getNode());
   outs() << "; floats: " << (relaxesFloats(Graph) ? "relaxed" : "exact") << '\n';
+  printVscales(Graph);
   printObjects(Graph);
 }
 

@@ -2,9 +2,10 @@
 
 use super::control::{ACCUMULATORS, Left};
 use super::events::Nature;
+use super::remainder::Topic;
 use super::{Lowering, Outcome};
 use crate::graph::{NodeId, Scalar, Type};
-use crate::read::dag::constants::width;
+use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::target::Architecture;
 
@@ -28,7 +29,10 @@ fn combiner(opcode: &str) -> Option<String> {
 impl Lowering<'_, '_> {
     pub(super) fn atomic(&mut self) -> Outcome<Option<Vec<NodeId>>> {
         if let Some(label) = self.fence()? {
-            self.event(label, Nature::Open, true)?;
+            self.event(label, Nature::Fence, true)?;
+            if self.node().opcode == "AtomicFence" {
+                self.keep(Topic::Fences, format!("{} {}", self.number(0)?, self.number(1)?));
+            }
             return Ok(Some(self.result_types()?.into_iter().map(|ty| self.receive("the result", ty)).collect()));
         }
         let Some(operand) = MemoryOperand::of(self.node()) else { return Ok(None) };
@@ -39,7 +43,9 @@ impl Lowering<'_, '_> {
         let is_known = matches!(opcode, "AtomicLoad" | "AtomicStore" | "AtomicSwap" | "X86ISD::LCMPXCHG_DAG")
             || opcode.starts_with("AtomicCmpSwap")
             || combiner(opcode).is_some();
-        if !is_known {
+        let has_direction = (operand.loads, operand.stores) == (opcode != "AtomicStore", opcode != "AtomicLoad");
+        let has_size = |(_, name)| value_type(name, 1).is_some_and(|ty| u64::from(width(&ty)) == 8 * size);
+        if !is_known || !has_direction || !operand.conversion().is_none_or(has_size) {
             return Ok(None);
         }
         let pointer_at = usize::from(opcode == "AtomicStore" && self.target.release.atomic_store_has_value_first());
@@ -47,6 +53,7 @@ impl Lowering<'_, '_> {
         let found = self.visible_access(&place, size as u32, &operand)?;
         let narrow = Scalar::Int(8 * size as u32);
         let old = self.as_integer(found)?;
+        self.claim_range(&operand, old);
         let argument = |this: &mut Self, value: Option<&NodeId>| {
             let bits = this.as_integer(*value.ok_or_else(|| this.malformed())?)?;
             this.resize(bits, narrow, "")
@@ -65,11 +72,14 @@ impl Lowering<'_, '_> {
             }
             "AtomicCmpSwap" | "AtomicCmpSwapWithSuccess" => {
                 let [expected, new] = [argument(self, values.get(1))?, argument(self, values.get(2))?];
-                if self.target.architecture == Architecture::RiscV && self.width_of(values[1]) > narrow.width() {
-                    self.doubt("without Zacas, the expected value must be sign-extended");
+                // Without Zacas, the whole register is compared.
+                if self.is_after
+                    && self.target.architecture == Architecture::RiscV
+                    && self.width_of(values[1]) > narrow.width()
+                {
                     let extended = self.resize(expected, self.element_of(values[1]), "isd.sign_extend")?;
                     let is_extended = self.compare("eq", extended, values[1])?;
-                    self.require(is_extended)?;
+                    self.limit(is_extended, "the expected value is sign-extended");
                 }
                 let (new, succeeds) = self.exchange(old, expected, new)?;
                 let flag = self.result_types()?.get(1).cloned();

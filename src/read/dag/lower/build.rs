@@ -2,7 +2,7 @@
 
 use super::{Lowering, Outcome};
 use crate::bits::Bits;
-use crate::graph::{Graph, Input, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Effect, Flat, Graph, Input, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::dag::constants::width;
 use crate::source::Span;
@@ -91,6 +91,11 @@ impl Lowering<'_, '_> {
     /// It is UB unless `condition` holds.
     pub(super) fn require(&mut self, condition: NodeId) -> Outcome<()> {
         self.apply("llvm.assume", &[], &[condition], Type::void()).map(drop)
+    }
+
+    /// Nothing is proved unless `condition`, which `words` state, holds. It excuses nothing, as UB would.
+    pub(super) fn limit(&mut self, condition: NodeId, words: &str) {
+        self.emit(Op::Effect(Effect::Flat(Flat::Limit(words.into()))), vec![condition], Type::void());
     }
 
     pub(super) fn cast(&mut self, value: NodeId, ty: Type) -> Outcome<NodeId> {

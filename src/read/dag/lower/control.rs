@@ -1,14 +1,17 @@
 //! Registers, calls, returns and branches.
 
+use super::convention::Convention;
 use super::events::Nature;
+use super::order::Reach;
+use super::remainder::Topic;
 use super::{Lowering, Outcome};
-use crate::graph::{NodeId, Scalar, Type};
+use crate::graph::{Basis, NodeId, Scalar, Type};
+use crate::read::dag::inert::{Printed, is_inert};
 use crate::read::dag::syntax::{Dag, Id, Node, Use};
 use crate::read::dag::target::Architecture;
+use crate::verdict::{DagAssumption, DagDoubt, DagGap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// They order other nodes or carry remarks for tools, and do nothing themselves.
-const IDLE: &[&str] = &["TokenFactor", "callseq_start", "callseq_end", "JUMP_TABLE_DEBUG_INFO", "pseudoprobe"];
 const STACK_POINTERS: &[&str] = &["$rsp", "$esp", "$sp", "$x2"];
 pub const ACCUMULATORS: &[&str] = &["$al", "$ax", "$eax", "$rax"];
 const SUCCESSOR: Type = Type::int(64);
@@ -20,18 +23,18 @@ pub struct Control<'a> {
     /// The copies to physical registers that some node has taken as its arguments.
     taken: FxHashSet<Id>,
     /// What the nodes that set registers left in them.
-    pub left: FxHashMap<Id, Left>,
-    /// In order: whether each branch is taken, and where it goes.
-    branches: Vec<(NodeId, NodeId)>,
+    pub left: FxHashMap<Id, Left<'a>>,
+    /// In order: each branch, whether it is taken, and where it goes.
+    branches: Vec<(Id, NodeId, NodeId)>,
     has_ended: bool,
 }
 
 #[derive(Clone)]
-pub enum Left {
+pub enum Left<'a> {
     /// Anything, by the event of this name.
     By(String),
     /// One value in as many registers as it needs, the low part first.
-    Result(NodeId),
+    Result(NodeId, Convention<'a>),
     /// A value, and x86's flags.
     WithFlags(NodeId, NodeId),
 }
@@ -48,7 +51,7 @@ pub fn is_tail_call(node: &Node) -> bool {
     matches!(short_name(node), Some("TC_RETURN" | "TAIL"))
 }
 
-fn is_return(node: &Node) -> bool {
+pub fn is_return(node: &Node) -> bool {
     matches!(short_name(node), Some("RET_GLUE" | "RET_FLAG"))
 }
 
@@ -64,14 +67,19 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn control(&mut self) -> Outcome<Option<Vec<NodeId>>> {
         let node = self.node();
         match node.opcode {
-            opcode if IDLE.contains(&opcode) => {}
+            opcode if is_inert(Printed::Node, opcode) => {}
+            // They are read with their calls.
+            "callseq_start" | "callseq_end" => {}
             "merge_values" => return Ok(Some(self.operands())),
             "CopyFromReg" => return Ok(Some(vec![self.read_register()?])),
             "CopyToReg" => {
                 let (name, [_, value]) = (register(self.dag, node).ok_or_else(|| self.malformed())?, self.exactly()?);
                 self.control.copies.push((self.id, name, value));
             }
-            "trap" | "debugtrap" => self.event(format!("the {}", node.opcode), Nature::Open, true)?,
+            "trap" | "debugtrap" => {
+                self.event(format!("the {}", node.opcode), Nature::Open, true)?;
+                self.exits.push(self.id);
+            }
             "br_jt" => self.jump_by_table()?,
             "brind" => {
                 let [address] = self.exactly()?;
@@ -80,6 +88,7 @@ impl<'a> Lowering<'a, '_> {
             _ if is_call(node) => self.call()?,
             _ if is_return(node) => {
                 let arguments = self.arguments()?;
+                self.keep_further_operands(&arguments);
                 self.direct_operands(0)
                     .into_iter()
                     .for_each(|(name, value)| self.output(format!("the returned {name}"), value));
@@ -122,14 +131,23 @@ impl<'a> Lowering<'a, '_> {
         let (name, ty) = (register(self.dag, self.node()).ok_or_else(|| self.malformed())?, self.ty()?);
         let is_stack_pointer =
             STACK_POINTERS.contains(&name) && (name != "$x2" || self.target.architecture == Architecture::RiscV);
-        if let Some(left) = self.producer(name).filter(|_| !is_stack_pointer) {
+        if is_stack_pointer {
+            self.claim(self.stack_depth_claim("a reading of the stack pointer"), Basis::Hidden, Vec::new());
+        } else if let Some((producer, is_glued)) = self.producer(name) {
+            if !is_glued && self.is_newly_unglued(name) && self.may_be_clobbered(producer) {
+                return Ok(self.input(format!("{name} after whichever call runs last"), ty));
+            }
+            let left = self.control.left[&producer].clone();
             return match left {
                 Left::By(event) => Ok(self.input(format!("{name} after {event}"), ty)),
-                Left::Result(value) => self.part_of_result(value, name, ty),
+                Left::Result(value, convention) => self.part_of_result(convention, value, name, ty),
                 Left::WithFlags(_, flags) if name == "$eflags" => Ok(flags),
                 Left::WithFlags(value, _) if ACCUMULATORS.contains(&name) => Ok(value),
                 Left::WithFlags(..) => Err(self.refuse("reading a register that the exchange before it does not set")),
             };
+        }
+        if name.starts_with('$') && !is_stack_pointer && !self.is_zero_register(name) {
+            self.claim(format!("a reading of {name} {}", self.order.position(self.id)), Basis::Hidden, Vec::new());
         }
         let written =
             self.control.copies.iter().rfind(|&&(copy, own, _)| own == name && self.order.follows(self.id, copy));
@@ -144,28 +162,52 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    /// What the node that sets this register left.
-    fn producer(&self, name: &str) -> Option<Left> {
-        let mut at = self.id;
+    /// The node that sets this register, and whether glue leads all the way to it.
+    fn producer(&self, name: &str) -> Option<(Id, bool)> {
+        let (mut at, mut is_glued) = (self.id, true);
         loop {
-            let chain = || self.dag.edge(at, "ch").filter(|_| name.starts_with('$'));
-            at = self.dag.edge(at, "glue").or_else(chain)?.node;
+            let glue = self.dag.edge(at, "glue");
+            is_glued &= glue.is_some();
+            at = glue.or_else(|| self.dag.edge(at, "ch").filter(|_| name.starts_with('$')))?.node;
             match self.dag.nodes[at].opcode {
                 "callseq_end" | "CopyFromReg" => {}
-                _ => return self.control.left.get(&at).cloned(),
+                _ => return self.control.left.contains_key(&at).then_some((at, is_glued)),
             }
         }
     }
 
+    /// Only glue keeps the scheduler from putting a node that clobbers a physical register between its writer and its
+    /// reader. Notes that there is none for this one, and says whether that is the doing of `after`.
+    fn is_newly_unglued(&mut self, name: &str) -> bool {
+        if !self.is_after {
+            self.shared.unglued.insert(name.into());
+        } else if !self.shared.unglued.contains(name) {
+            self.graph.note_gap(DagGap::Unglued(name.into()));
+            return true;
+        }
+        false
+    }
+
+    /// Whether a call may run between `producer` and the current node.
+    fn may_be_clobbered(&self, producer: Id) -> bool {
+        let mut calls = self.dag.nodes.iter_enumerated().filter(|(_, node)| is_call(node));
+        calls.any(|(call, _)| !self.order.follows(producer, call) && !self.order.follows(call, self.id))
+    }
+
     /// The copies to registers that lead straight to the current node, in their order.
     pub(super) fn arguments(&mut self) -> Outcome<Vec<(&'a str, NodeId)>> {
-        let (mut at, mut found) = (self.id, Vec::new());
+        let (mut at, mut is_glued, mut found) = (self.id, true, Vec::new());
         while let Some(edge) = self.dag.edge(at, "glue").or_else(|| self.dag.edge(at, "ch")) {
-            at = edge.node;
+            (at, is_glued) = (edge.node, is_glued && self.dag.type_of(edge) == "glue");
             match self.control.copies.iter().rfind(|(copy, ..)| *copy == at) {
-                Some(&(_, name, value)) if name.starts_with('$') => {
-                    self.control.taken.insert(at);
-                    found.extend(Some((name, value)).filter(|_| found.iter().all(|&(later, _)| later != name)));
+                Some(&(_, name, value)) if name.starts_with('$') && found.iter().all(|&(later, _)| later != name) => {
+                    if self.takes(name) {
+                        self.control.taken.insert(at);
+                        found.push((name, value));
+                        if !is_glued {
+                            self.is_newly_unglued(name);
+                        }
+                    }
                 }
                 Some(_) => {}
                 None if self.dag.nodes[at].opcode == "callseq_end" && is_tail_call(self.node()) => {}
@@ -173,11 +215,27 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         found.reverse();
-        // A register that the node does not list is not kept alive for it.
-        let listed =
-            |name: &str| self.node().operands.iter().any(|operand| self.dag.nodes[operand.node].details == name);
-        found.retain(|(name, _)| listed(name) || !is_call(self.node()) && !is_return(self.node()));
         Ok(found)
+    }
+
+    /// A register that a call or a return does not list is not kept alive for it.
+    fn takes(&self, name: &str) -> bool {
+        let node = self.node();
+        !is_call(node) && !is_return(node) || self.listed_registers().any(|listed| listed == name)
+    }
+
+    fn listed_registers(&self) -> impl Iterator<Item = &'a str> {
+        let operands = self.node().operands.iter().map(|operand| &self.dag.nodes[operand.node]);
+        operands.filter(|it| it.opcode == "Register").map(|it| it.details)
+    }
+
+    /// The register mask of a call or a return, and the registers that it lists and that no copy has `set`.
+    fn keep_further_operands(&mut self, set: &[(&str, NodeId)]) {
+        let unset = self.listed_registers().filter(|listed| set.iter().all(|(name, _)| name != listed));
+        let words: Vec<_> = self.labels().into_iter().flat_map(|it| [it.opcode, it.details]).chain(unset).collect();
+        if !words.is_empty() {
+            self.keep(Topic::Calls, format!("{} {}", self.exits.len(), words.join(" ")));
+        }
     }
 
     /// Shows the registers that the latest event takes, and lets it set others.
@@ -189,15 +247,17 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The operands that say how a call or a return treats the stack.
-    fn immediates(&self) -> String {
+    pub(super) fn immediates(&self) -> String {
         let is_immediate = |operand: &&Use| self.dag.opcode_of(**operand) == "TargetConstant";
         let numbers =
             self.node().operands.iter().filter(is_immediate).filter_map(|&operand| self.dag.constant(operand));
-        numbers.filter(|&number| number != "0").map(|number| format!(" with {number}")).collect()
+        let mut numbers: Vec<_> = numbers.collect();
+        while numbers.pop_if(|last| *last == "0").is_some() {}
+        numbers.into_iter().map(|number| format!(" with {number}")).collect()
     }
 
     /// The values that a call or a return takes other than in registers, as x87's results are.
-    fn direct_operands(&self, first: usize) -> Vec<(String, NodeId)> {
+    pub(super) fn direct_operands(&self, first: usize) -> Vec<(String, NodeId)> {
         let is_direct = |&operand: &Use| !matches!(self.dag.opcode_of(operand), "Register" | "TargetConstant");
         let values =
             self.value_uses().into_iter().skip(first).filter(is_direct).filter_map(|operand| self.value(operand));
@@ -216,16 +276,10 @@ impl<'a> Lowering<'a, '_> {
             format!("the {kind}{}{}", name.map_or(String::new(), |name| format!(" of {name}")), self.immediates());
         self.event(label, if is_made_up { Nature::Open } else { Nature::Firm }, true)?;
         self.show("the callee", self.operands()[0]);
-        let mut starts = self
-            .dag
-            .nodes
-            .iter_enumerated()
-            .filter(|&(id, it)| it.opcode == "callseq_start" && self.order.follows(self.id, id));
-        let room = starts.next_back().and_then(|(_, start)| self.value(*start.operands.get(1)?));
-        room.filter(|_| !is_tail_call(node)).into_iter().for_each(|room| self.show("the room for arguments", room));
-        if !is_tail_call(node) {
-            self.assume("calls return".into());
-        }
+        self.show_sequence()?;
+        let arguments = self.arguments()?;
+        self.keep_further_operands(&arguments);
+        self.exits.push(self.id);
         self.direct_operands(1).into_iter().for_each(|(name, value)| self.show(&name, value));
         self.control.has_ended |= is_tail_call(node);
         self.pass_registers()
@@ -240,13 +294,16 @@ impl<'a> Lowering<'a, '_> {
     fn jump_to(&mut self, address: NodeId) -> Outcome<()> {
         let (always, address) =
             (self.constant(Type::BOOL, 1), self.resize(address, Scalar::Int(64), "isd.zero_extend")?);
-        self.control.branches.push((always, address));
+        self.control.branches.push((self.id, always, address));
         Ok(())
     }
 
     /// A table is taken to hold addresses, as it does unless the code is position independent.
     fn jump_by_table(&mut self) -> Outcome<()> {
         let [table, index] = self.exactly()?;
+        if self.other.nodes.iter().all(|node| node.opcode != "br_jt") {
+            self.graph.assume(DagAssumption::JumpTableOfAddresses);
+        }
         let index = self.resize(index, self.element_of(table), "isd.zero_extend")?;
         let size = self.constant(self.type_of(table), (self.width_of(table) / 8).into());
         let distance = self.binary("isd.mul", index, size)?;
@@ -279,7 +336,7 @@ impl<'a> Lowering<'a, '_> {
         // A branch on undef or poison goes either way.
         let is_taken = self.apply("isd.freeze", &[], &[is_taken], Type::BOOL)?;
         let successor = self.block_named(block.bracketed());
-        self.control.branches.push((is_taken, successor));
+        self.control.branches.push((self.id, is_taken, successor));
         Ok(Some(Vec::new()))
     }
 
@@ -294,7 +351,7 @@ impl<'a> Lowering<'a, '_> {
         let is_unique = |blocks: &[&'a str]| blocks.iter().filter(|other| name(other) == name(text)).count() == 1;
         let goes_by_name = !is_one_run && !name(text).is_empty() && is_unique(&ours) && is_unique(&theirs);
         if !is_one_run && !goes_by_name {
-            self.doubt("the blocks of the two sides could not be matched");
+            self.doubt(DagDoubt::UnmatchedBlocks);
         }
         self.input(format!("block {}", if goes_by_name { name(text) } else { text }), SUCCESSOR)
     }
@@ -303,15 +360,33 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn successor(&mut self) -> Outcome<NodeId> {
         let next = self.input("the next block".into(), SUCCESSOR);
         let mut branches = self.control.branches.clone().into_iter().rev();
-        branches.try_fold(next, |rest, (is_taken, block)| self.select(is_taken, block, rest))
+        branches.try_fold(next, |rest, (_, is_taken, block)| self.select(is_taken, block, rest))
+    }
+
+    /// Whether each branch follows all stores, events and copies, and the branches before it.
+    fn branches_come_last(&self) -> bool {
+        let branches = self.control.branches.iter().map(|&(branch, ..)| branch);
+        let Some(first) = branches.clone().next() else { return true };
+        branches.is_sorted_by(|&earlier, &later| self.order.follows(later, earlier))
+            && self.control.copies.iter().all(|&(copy, ..)| self.order.follows(first, copy))
+            && !self.order.unordered_with(first).any(|reach| reach == Reach::Changes)
     }
 
     /// What the rest of the function gets from this block.
     pub(super) fn finish(&mut self) -> Outcome<()> {
-        self.id = self.dag.root();
+        self.turn_to(self.dag.root());
+        self.keep_other_sequences()?;
+        self.show_exceptions();
+        if self.is_after && !self.branches_come_last() {
+            self.graph.note_gap(DagGap::EarlyBranch);
+        }
         let mut seen = FxHashMap::<&str, u32>::default();
         for (copy, name, value) in std::mem::take(&mut self.control.copies) {
             if !self.control.taken.contains(&copy) {
+                // A callee sees a physical register, and may change it.
+                if name.starts_with('$') {
+                    self.claim(format!("a copy to {name} {}", self.order.position(copy)), Basis::Hidden, vec![value]);
+                }
                 let count = seen.entry(name).and_modify(|count| *count += 1).or_insert(1);
                 self.output(if *count == 1 { name.into() } else { format!("copy {count} to {name}") }, value);
             }

@@ -2,10 +2,12 @@
 
 use super::build::bytes;
 use super::memory::Place;
+use super::order::Reach;
 use super::{Lowering, Outcome};
 use crate::graph::{Call, Callee, Deed, Effect, Flat, Insight, NodeId, Op, Promises, Type};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::Use;
+use crate::verdict::DagDoubt;
 use enumset::EnumSet;
 
 const MAX_UNKNOWN_ACCESS: u64 = 1024;
@@ -22,13 +24,16 @@ pub enum Nature {
     Firm,
     /// A volatile access that every target can make in one piece.
     Volatile,
+    /// A volatile access that may be lowered to other accesses or to a call, but not to fences alone.
+    WideOrAtomicVolatile,
+    Fence,
     /// It may be what another event was lowered to.
     Open,
     Unknown,
 }
 
 /// Why different events may still be right, if they may.
-pub fn doubt_about_change(before: &[Summary], after: &[Summary]) -> Option<String> {
+pub fn doubt_about_change(before: &[Summary], after: &[Summary]) -> Option<DagDoubt> {
     let (mut lost, mut added) = (before.to_vec(), Vec::new());
     for event in after {
         match lost.iter().position(|old| old == event) {
@@ -38,9 +43,15 @@ pub fn doubt_about_change(before: &[Summary], after: &[Summary]) -> Option<Strin
     }
     let is_resized =
         lost.len() == added.len() && lost.iter().chain(&added).all(|event| event.nature == Nature::Volatile);
+    let loses_access = lost.iter().any(|event| matches!(event.nature, Nature::Volatile | Nature::WideOrAtomicVolatile))
+        && added.iter().all(|event| event.nature == Nature::Fence);
     match (lost.first(), added.first()) {
-        (Some(old), Some(new)) if !is_resized => Some(format!("{} may have been lowered to {}", old.label, new.label)),
-        (None, Some(new)) if new.nature == Nature::Open => Some(format!("what {} does is not known", new.label)),
+        (Some(old), Some(new)) if !is_resized && !loses_access => {
+            Some(DagDoubt::LoweredEvent { old: old.label.clone(), new: new.label.clone() })
+        }
+        (None, Some(new)) if !matches!(new.nature, Nature::Firm | Nature::Volatile | Nature::Unknown) => {
+            Some(DagDoubt::NewEvent(new.label.clone()))
+        }
         _ => None,
     }
 }
@@ -65,13 +76,13 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn event(&mut self, label: String, nature: Nature, is_barrier: bool) -> Outcome<()> {
-        if !self.order.follows_all_visible(self.id) && is_barrier {
+        if is_barrier && self.order.unordered_with(self.id).any(|reach| reach != Reach::Private) {
             return Err(self.refuse("a call or fence that has no order with an earlier effect"));
         }
         if self.latest_event_node.replace(self.id).is_some_and(|earlier| !self.order.follows(self.id, earlier)) {
-            self.unordered_events.get_or_insert(self.place());
+            self.unordered_events.get_or_insert(self.placed(DagDoubt::UnorderedEvents));
         }
-        let order = self.order.step(self.id, true);
+        let order = self.order.step(self.id, Reach::Changes);
         self.events.push(Summary { label: label.clone(), nature });
         self.emit(Op::Effect(Effect::Flat(Flat::Event { label, is_barrier, order })), Vec::new(), Type::void());
         Ok(())
@@ -89,7 +100,11 @@ impl Lowering<'_, '_> {
             "store"
         };
         let words: Vec<_> = words.chain(operand.atomicity.iter().copied()).chain([action]).collect();
-        let nature = if !is_atomic && matches!(size, 1 | 2 | 4 | 8) { Nature::Volatile } else { Nature::Open };
+        let nature = match (operand.is_volatile, is_atomic, size) {
+            (true, false, 1 | 2 | 4 | 8) => Nature::Volatile,
+            (true, ..) => Nature::WideOrAtomicVolatile,
+            _ => Nature::Open,
+        };
         // What was stored before must have arrived.
         let stored = if operand.loads { Some(self.load_bytes(place, size)?) } else { None };
         self.event(format!("the {} of {size} bytes", words.join(" ")), nature, operand.synchronises())?;
@@ -108,7 +123,7 @@ impl Lowering<'_, '_> {
     pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
         let call = Call {
-            insight: Insight::Full(format!("`{}` is not encoded", name.split(' ').next().unwrap_or(name)).into()),
+            insight: Insight::Full(DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into()).into()),
             callee: Callee::Opaque { name: name.into(), is_deterministic: true },
             shape: format!("{ty}({})", types.join(", ")),
             declared: Promises { deeds: if may_trap { !Deed::HasUb } else { EnumSet::all() }, uses: Vec::new() },
@@ -134,7 +149,6 @@ impl Lowering<'_, '_> {
         let (node, name, types) = (self.node(), self.signature(), self.result_types()?);
         let (uses, mut operands) = (self.value_uses(), self.operands());
         let access = MemoryOperand::of(node);
-        let is_quiet = |it: &MemoryOperand| !it.is_volatile && it.atomicity.is_empty();
         let reach = access.as_ref().filter(|it| !it.synchronises()).and_then(|it| self.reach_of_unknown(it, &uses));
         if reach.is_none() && uses.iter().any(|&operand| self.is_scratch(operand)) && node.has_chain() {
             return Err(self.refuse(&format!("`{}` on a temporary or a pool entry", node.opcode)));
@@ -144,17 +158,20 @@ impl Lowering<'_, '_> {
             operands.push(self.load_bytes(place, *size)?);
         }
         let only_reads = access.as_ref().is_some_and(|it| {
-            !it.stores && is_quiet(it) && (reach.is_some() || self.order.precedes_all_writes(self.dag, self.id))
+            !it.stores && !it.is_event() && (reach.is_some() || self.order.precedes_all_writes(self.dag, self.id))
         });
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
             let results = self.uninterpreted(&name, operands, Self::together(&types), true);
             return self.apart(results);
         }
-        self.doubt(&format!("`{}` is not encoded", node.opcode));
+        self.doubt(DagDoubt::NotEncoded(node.opcode.into()));
         self.event(format!("`{name}`"), Nature::Unknown, reach.is_none())?;
         operands.into_iter().enumerate().for_each(|(at, operand)| self.show(&format!("operand {}", at + 1), operand));
         self.pass_registers()?;
+        if reach.is_none() {
+            self.exits.push(self.id);
+        }
         if node.operands.iter().any(|&operand| self.dag.opcode_of(operand) == "BasicBlock") {
             let successor = self.successor()?;
             self.show("the earlier branch", successor);

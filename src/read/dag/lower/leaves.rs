@@ -1,16 +1,18 @@
 //! Nodes without operands.
 
+use super::objects::Origin;
 use super::{Lowering, Outcome};
 use crate::bits::Bits;
 use crate::graph::{NodeId, Op, Type};
 use crate::read::dag::constants::{Certainty, float_constant, value_type, width};
 use crate::read::dag::syntax::Node;
+use crate::verdict::{DagAssumption, DagDoubt};
 
 /// For a DAG that is compared by its text alone.
-pub fn rounding_assumption(node: &Node) -> Option<String> {
+pub fn rounding_assumption(node: &Node) -> Option<DagAssumption> {
     let width = width(&value_type(node.types[0], 1).filter(|_| node.plain_opcode() == "ConstantFP")?);
     let is_exact = float_constant(node.bracketed(), width, &[]).is_some_and(|it| it.certainty == Certainty::Exact);
-    (!is_exact).then(|| "float constants that print alike are equal".into())
+    (!is_exact).then_some(DagAssumption::FloatsPrintAlike)
 }
 
 impl Lowering<'_, '_> {
@@ -19,6 +21,7 @@ impl Lowering<'_, '_> {
         let Some(ty) = self.result_types()?.into_iter().next() else { return Ok(Vec::new()) };
         let bits = |ty: &Type| Some(width(ty)).filter(|_| matches!(ty, Type::Scalar(_)));
         let value = match node.plain_opcode() {
+            _ if !node.flags.is_empty() || self.origins[self.id] == Origin::Opaque => self.opaque_leaf(ty),
             "undef" | "IMPLICIT_DEF" => self.literal(Op::Undef, ty),
             "poison" => self.literal(Op::Poison, ty),
             "carry_false" => self.constant(ty, 0),
@@ -34,12 +37,16 @@ impl Lowering<'_, '_> {
             "BlockAddress" => {
                 self.input(format!("block address {}", node.details.split(" [").next().unwrap_or_default()), ty)
             }
-            _ => {
-                self.doubt(&format!("`{}` is not encoded", node.opcode));
-                self.input(format!("{} {}", node.opcode, node.details), ty)
-            }
+            _ => self.opaque_leaf(ty),
         };
         Ok(vec![value])
+    }
+
+    fn opaque_leaf(&mut self, ty: Type) -> NodeId {
+        let node = self.node();
+        let text = [&[node.opcode, node.details], &node.flags[..]].concat().join(" ");
+        self.doubt(DagDoubt::NotEncoded(text.trim_end().into()));
+        self.input(text, ty)
     }
 
     fn float(&mut self, width: u32, ty: Type) -> Outcome<NodeId> {
@@ -47,10 +54,10 @@ impl Lowering<'_, '_> {
         let constant = float_constant(text, width, self.setting.relatives).ok_or_else(|| self.malformed())?;
         if constant.certainty != Certainty::Exact {
             let bits = constant.bits.to_u64().unwrap_or_default();
-            self.assume(format!("each {ty} constant that prints as {text} is {bits:#x}"));
+            self.graph.assume(DagAssumption::FloatConstant { ty: ty.to_string(), text: text.into(), bits });
         }
         if constant.certainty == Certainty::Rounded {
-            self.doubt(&format!("the dump does not show all bits of the constant {text}"));
+            self.doubt(DagDoubt::RoundedConstant(text.into()));
         }
         Ok(self.literal(Op::Constant(constant.bits), ty))
     }

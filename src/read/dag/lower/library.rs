@@ -1,11 +1,13 @@
 //! The routines that legalisation calls in place of nodes, as those nodes again.
 
 use super::control::{Left, is_call, is_tail_call};
+use super::symbols::{Reference, reference};
 use super::{Lowering, Outcome};
-use crate::graph::{NodeId, Operation, Scalar, Type};
+use crate::graph::{Operation, Scalar, Type};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Dag, Node};
 use crate::read::dag::target::Architecture;
+use crate::verdict::DagGap;
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -38,14 +40,6 @@ const MATHS: &[(&str, usize)] = &[
     ("pow", 2),
     ("atan2", 2),
 ];
-
-const ODD_REGISTERS: &str = "a library call with this use of registers";
-
-#[derive(Clone, Copy)]
-enum Class {
-    Integer,
-    Float,
-}
 
 pub struct Routine {
     opcode: String,
@@ -133,8 +127,7 @@ fn maths_routine(name: &str) -> Option<Routine> {
 
 /// What `node` calls, if that is a routine that the back end chose itself and all its arguments are in registers.
 pub fn routine_called(dag: &Dag, node: &Node) -> Option<Routine> {
-    let callee = &dag.nodes[node.operands.get(1).filter(|_| is_call(node))?.node];
-    let name = match callee.details.split('\'').nth(1).filter(|_| callee.plain_opcode() == "ExternalSymbol")? {
+    let name = match callee(dag, node)? {
         "__gnu_h2f_ieee" => "__extendhfsf2",
         "__gnu_f2h_ieee" => "__truncsfhf2",
         name => name,
@@ -153,121 +146,55 @@ pub fn routine_called(dag: &Dag, node: &Node) -> Option<Routine> {
     (routine.parameters.iter().all(&mut is_passed) && widths.next().is_none()).then_some(routine)
 }
 
+/// The name of the routine that a call of a symbol calls.
+fn callee<'a>(dag: &Dag<'a>, node: &Node) -> Option<&'a str> {
+    let symbol = &dag.nodes[node.operands.get(1).filter(|_| is_call(node))?.node];
+    let is_routine = symbol.plain_opcode() == "ExternalSymbol" && reference(node, 1, symbol) == Reference::Address;
+    symbol.details.split('\'').nth(1).filter(|_| is_routine)
+}
+
 impl Lowering<'_, '_> {
     /// Says whether the current call was of a known routine.
     pub(super) fn library_call(&mut self) -> Outcome<bool> {
-        let Some(routine) = routine_called(self.dag, self.node()) else { return Ok(false) };
-        let callee = self.dag.nodes[self.node().operands[1].node].details;
+        let Some((routine, name)) = routine_called(self.dag, self.node()).zip(callee(self.dag, self.node())) else {
+            return Ok(false);
+        };
         // On x86, `long double` is not the 128-bit format.
         let is_long_double =
-            callee.contains("l'") && routine.parameters.iter().any(|ty| width(ty) == 128) && !callee.contains("'__");
+            name.ends_with('l') && routine.parameters.iter().any(|ty| width(ty) == 128) && !name.starts_with("__");
         if is_long_double && self.target.architecture == Architecture::X86 {
             return Ok(false);
         }
         if self.target.big_endian {
             return Err(self.refuse("a library call on a big-endian target"));
         }
-        let set = self.arguments()?;
-        let listed = self.node().operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "Register");
-        let registers =
-            listed.map(|operand| set.iter().find(|(name, _)| *name == self.dag.nodes[operand.node].details));
-        let registers: Vec<_> = registers.collect::<Option<_>>().ok_or_else(|| self.malformed())?;
-        let (mut registers, mut used, mut arguments) = (registers.into_iter(), [0, 0], Vec::new());
-        for ty in routine.parameters {
-            let mut parts: Option<NodeId> = None;
-            while parts.is_none_or(|bits| self.width_of(bits) < width(&ty)) {
-                let &(name, value) = registers.next().ok_or_else(|| self.malformed())?;
-                let (class, at) = self.register_for(&ty, name, ["di", "si", "dx", "cx"])?;
-                if at != std::mem::replace(&mut used[class as usize], at + 1) {
-                    return Err(self.refuse(ODD_REGISTERS));
-                }
-                let high = self.as_integer(value)?;
-                let pair = |low| self.apply("isd.build_pair", &[], &[low, high], Type::int(2 * self.width_of(high)));
-                parts = Some(parts.map(pair).transpose()?.unwrap_or(high));
-            }
-            let bits = parts.expect("there is a register");
-            arguments.push(match ty {
-                // RISC-V passes a word sign-extended, and the routine may count on that.
-                Type::Scalar(Scalar::Int(32))
-                    if self.target.architecture == Architecture::RiscV && self.width_of(bits) > 32 =>
-                {
-                    self.apply("isd.truncate", &["nsw"], &[bits], ty)?
-                }
-                _ => self.resize(bits, ty.element().ok_or_else(|| self.malformed())?, "")?,
-            });
-        }
+        let convention = self.convention(name)?;
+        let arguments = self.passed(convention, &routine.parameters)?;
         let operation = Operation::named(&format!("isd.{}", routine.opcode));
         let result = match self.try_apply(operation, &arguments, routine.result.clone()) {
             Some(result) => result,
-            None => self.uninterpreted(&routine.opcode, arguments, routine.result, false),
+            None => self.uninterpreted(&routine.opcode, arguments.clone(), routine.result.clone(), false),
         };
-        self.control.left.insert(self.id, Left::Result(result));
+        if routine.parameters.iter().chain([&routine.result]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
+            self.keep_between_calls(name);
+        }
+        let result = self.constrain_routine(&routine.opcode, &arguments, result)?;
+        self.control.left.insert(self.id, Left::Result(result, convention));
         if is_tail_call(self.node()) {
             self.return_result(result)?;
         }
         Ok(true)
     }
 
-    /// The class of a register that holds some of a `ty`, and its position among those of the convention. x86's integer
-    /// registers are known by how their names end.
-    fn register_for<const N: usize>(&self, ty: &Type, name: &str, endings: [&str; N]) -> Outcome<(Class, u32)> {
-        let number = || name.trim_start_matches(|it: char| !it.is_ascii_digit()).split('_').next()?.parse::<u32>().ok();
-        let (is_float, at) = match self.target.architecture {
-            Architecture::X86 if name.starts_with("$xmm") => (true, number()),
-            Architecture::X86 => (false, endings.iter().position(|end| name.ends_with(end)).map(|at| at as u32)),
-            Architecture::AArch64 => (!name.starts_with("$w") && !name.starts_with("$x"), number()),
-            Architecture::RiscV => (name.starts_with("$f"), number().and_then(|number| number.checked_sub(10))),
-            Architecture::Other => (false, None),
-        };
-        // Where halves go has changed over time, and RISC-V has conventions without float registers.
-        let fits = match ty.element() {
-            Some(Scalar::Float(_)) => is_float || width(ty) == 16 || self.target.architecture == Architecture::RiscV,
-            _ => !is_float,
-        };
-        let class = if is_float { Class::Float } else { Class::Integer };
-        Ok((class, at.filter(|_| fits).ok_or_else(|| self.refuse(ODD_REGISTERS))?))
-    }
-
-    /// What the register `name` holds of a routine's result.
-    pub(super) fn part_of_result(&mut self, result: NodeId, name: &str, ty: Type) -> Outcome<NodeId> {
-        let earlier = self.register_for(&self.type_of(result), name, ["ax", "dx"])?.1.saturating_mul(width(&ty));
-        if earlier >= self.width_of(result) {
-            return Err(self.refuse(ODD_REGISTERS));
+    /// A routine that is chained to calls may stand for a constrained operation that an earlier stage had.
+    fn keep_between_calls(&mut self, name: &str) {
+        let (position, routines) = (self.order.position(self.id), &mut self.shared.routines);
+        if !self.is_after {
+            return routines.push((name.into(), position));
         }
-        if self.type_of(result) == ty {
-            return Ok(result);
+        let mut olds = routines.iter().filter(|(own, _)| own == name).peekable();
+        if olds.peek().is_some() && !olds.any(|(_, old)| old.includes(position)) {
+            self.graph.note_gap(DagGap::MovedRoutine(name.into()));
         }
-        // RISC-V keeps integers sign-extended, and a comparison's result fills its register everywhere.
-        let is_integer = matches!(self.element_of(result), Scalar::Int(_));
-        let extension = if is_integer { "isd.sign_extend" } else { "isd.any_extend" };
-        let bits = self.as_integer(result)?;
-        let whole = self.resize(bits, Scalar::Int(self.width_of(bits).max(earlier + width(&ty))), extension)?;
-        let distance = self.constant(Type::int(32), earlier.into());
-        let part = self.binary("isd.srl", whole, distance)?;
-        let part = self.resize(part, Scalar::Int(width(&ty)), "")?;
-        self.cast(part, ty)
-    }
-
-    /// A tail call returns its result in the first register of its class, as the other side's return names it.
-    fn return_result(&mut self, result: NodeId) -> Outcome<()> {
-        let is_float = matches!(self.element_of(result), Scalar::Float(_));
-        let size = self.width_of(result);
-        let name = match (self.target.architecture, is_float, size) {
-            (Architecture::X86, true, _) => "$xmm0",
-            (Architecture::X86, false, 32) => "$eax",
-            (Architecture::X86, false, 64) => "$rax",
-            (Architecture::AArch64, true, _) => ["$h0", "$s0", "$d0", "$q0"][size.ilog2() as usize - 4],
-            (Architecture::AArch64, false, 32) => "$w0",
-            (Architecture::AArch64, false, 64) => "$x0",
-            (Architecture::RiscV, true, 32) => "$f10_f",
-            (Architecture::RiscV, true, 64) => "$f10_d",
-            _ => return Err(self.refuse("a tail call of a library routine with this result")),
-        };
-        let other_root = &self.other.nodes[self.other.root()];
-        let returned = other_root.operands.iter().map(|operand| &self.other.nodes[operand.node]);
-        if !is_tail_call(other_root) && returned.filter(|it| it.opcode == "Register").map(|it| it.details).ne([name]) {
-            self.doubt("the registers in which this routine returns its result are not known");
-        }
-        self.return_with(vec![(name, result)])
     }
 }

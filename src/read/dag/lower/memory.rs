@@ -1,40 +1,43 @@
 //! Loads and stores: plain, extending, truncating, indexed, masked, and by a vector of addresses.
 
 use super::build::bytes;
+use super::order::Reach;
 use super::{Lowering, Outcome};
-use crate::graph::{self, Area, Effect, Flat, FlatAccess, NodeId, Op, Scalar, Type};
+use crate::graph::{self, Area, Basis, Claim, Effect, Flat, FlatAccess, NodeId, Op, Scalar, Type};
 use crate::read::dag::constants::{value_type, width};
-use crate::read::dag::memory_operand::MemoryOperand;
+use crate::read::dag::inert::{Printed, is_inert};
+use crate::read::dag::memory_operand::{INDEXED_MODES, MemoryOperand};
 use crate::read::dag::syntax::Use;
 use crate::read::dag::target::Architecture;
+use crate::verdict::DagAssumption;
 
 /// Where an access goes, and whether it happens.
 #[derive(Clone)]
 pub struct Place {
     /// The operand that the address is derived from.
-    pointer: Use,
+    pub pointer: Use,
     pub address: NodeId,
     pub when: NodeId,
     alignment: u64,
     skew: u64,
     has_alias_facts: bool,
+    is_invariant: bool,
+    claims: Vec<Claim>,
 }
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn memory(&mut self) -> Outcome<Option<Vec<NodeId>>> {
         let (opcode, uses) = (self.node().opcode, self.value_uses());
-        match opcode {
-            "lifetime.start" | "lifetime.end" => return self.forget_contents().map(|()| Some(Vec::new())),
-            "Prefetch" | "AArch64ISD::PREFETCH" => return Ok(Some(Vec::new())),
-            _ => {}
+        if matches!(opcode, "lifetime.start" | "lifetime.end") {
+            return self.mark_lifetime().map(|()| Some(Vec::new()));
         }
         let Some(operand) = MemoryOperand::of(self.node()) else { return Ok(None) };
-        self.weigh_promises(&operand)?;
         Ok(Some(match (opcode, &uses[..]) {
-            ("load", &[_, _]) if operand.place == Some("got") && self.reads_slot() => {
+            ("load", &[_, _]) if self.reads_slot() => {
                 vec![self.object_address(self.ty()?)?]
             }
-            ("load", &[_, _]) if operand.place == Some("jump-table") => {
+            ("load", &[_, _]) if operand.place == Some("jump-table") && !operand.is_event() => {
+                self.claim_jump_table(&operand);
                 let entry = self.jump_table_entry(self.operands()[0], self.type_in_memory(&operand, self.ty()?)?);
                 vec![self.widened(entry, &operand, self.ty()?)?]
             }
@@ -50,17 +53,17 @@ impl<'a> Lowering<'a, '_> {
                 self.store_as_stated(&place, value, &operand)?;
                 updated.into_iter().collect()
             }
-            _ if operand.is_volatile => return Ok(None),
+            _ if operand.is_event() => return Ok(None),
             ("masked_load", &[pointer, step, _, _]) => {
                 let ([_, _, mask, rest], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let (stored, mask) = (self.type_in_memory(&operand, self.ty()?)?, self.mask(mask)?);
-                let places = self.consecutive(&start, &stored, mask, operand.has("expanding"))?;
+                let places = self.consecutive(&start, &stored, mask, &operand)?;
                 [self.load_lanes(&places, stored, &operand, mask, rest)?].into_iter().chain(updated).collect()
             }
             ("masked_store", &[_, pointer, step, _]) => {
                 let ([value, _, _, mask], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let (value, mask) = (self.narrowed(value, &operand)?, self.mask(mask)?);
-                let places = self.consecutive(&start, &self.type_of(value), mask, operand.has("compressing"))?;
+                let places = self.consecutive(&start, &self.type_of(value), mask, &operand)?;
                 self.store_lanes(&places, value)?;
                 updated.into_iter().collect()
             }
@@ -71,7 +74,7 @@ impl<'a> Lowering<'a, '_> {
                     self.type_in_memory(&operand, self.type_of(value))?.element().map_or(8, Scalar::width).div_ceil(8);
                 start.alignment = start.alignment.min(1 << lane_size.trailing_zeros());
                 let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
-                let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask)?;
+                let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask, &operand)?;
                 if opcode == "masked_gather" {
                     let stored = self.type_in_memory(&operand, self.ty()?)?;
                     vec![self.load_lanes(&places, stored, &operand, mask, value)?]
@@ -85,28 +88,13 @@ impl<'a> Lowering<'a, '_> {
         }))
     }
 
-    /// `!range` and `invariant` are not used, so `after` may not make new promises with them.
-    fn weigh_promises(&mut self, operand: &MemoryOperand) -> Outcome<()> {
-        let mut olds = self.other.nodes.iter().filter_map(MemoryOperand::of);
-        let is_there = |old: &MemoryOperand| old.place == operand.place || operand.place.is_none();
-        if operand.range.is_some() {
-            self.doubt("the dump does not show the range of this load");
-            if self.is_after
-                && !olds.clone().filter(is_there).any(|old| (old.range, old.size) == (operand.range, operand.size))
-            {
-                return Err(self.refuse("a `!range` that before does not have"));
-            }
-        }
-        let is_new = self.is_after
-            && operand.is_invariant
-            && !matches!(operand.place, Some("got" | "constant-pool" | "jump-table"));
-        if is_new && !olds.any(|old| old.is_invariant && is_there(&old)) {
-            return Err(self.refuse("an `invariant` that before does not have"));
-        }
-        Ok(())
+    pub(super) fn place_of(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
+        let place = self.locate(pointer, operand)?;
+        self.claim_place(&place, operand)?;
+        Ok(place)
     }
 
-    pub(super) fn place_of(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
+    fn locate(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
         let mut address = self.value(pointer).ok_or_else(|| self.malformed())?;
         let Type::Scalar(Scalar::Int(bits @ (32 | 64))) = self.type_of(address) else {
             return Err(self.refuse("an address that has neither 32 nor 64 bits"));
@@ -115,7 +103,8 @@ impl<'a> Lowering<'a, '_> {
             return Err(self.refuse("addresses of two widths"));
         }
         match (self.target.architecture, operand.space) {
-            (_, 0) | (Architecture::X86 | Architecture::AArch64 | Architecture::RiscV, ..256) => {}
+            (_, 0) => {}
+            (known, ..256) if known != Architecture::Other && is_inert(Printed::AddressSpace, "below 256") => {}
             (Architecture::X86, 256..=258) => {
                 let base = self.input(format!("the base of address space {}", operand.space), Type::int(bits));
                 address = self.binary("isd.add", address, base)?;
@@ -123,25 +112,36 @@ impl<'a> Lowering<'a, '_> {
             _ => return Err(self.refuse("this address space")),
         }
         let when = self.constant(Type::BOOL, 1);
-        let (alignment, skew, has_alias_facts) = (operand.alignment, operand.skew, operand.names_ir());
-        Ok(Place { pointer, address, when, alignment, skew, has_alias_facts })
+        Ok(Place {
+            pointer,
+            address,
+            when,
+            alignment: operand.alignment,
+            skew: operand.skew,
+            has_alias_facts: operand.has_alias_facts(),
+            is_invariant: operand.is_invariant && !operand.stores && !operand.is_event(),
+            claims: self.claims_of(pointer, operand),
+        })
     }
 
     /// The place of an access that may also step its pointer, and the stepped pointer.
     fn indexed(&mut self, pointer: Use, step: Use, operand: &MemoryOperand) -> Outcome<(Place, Option<NodeId>)> {
-        let mut place = self.place_of(pointer, operand)?;
-        let modes =
-            [("<pre-inc>", "isd.add"), ("<pre-dec>", "isd.sub"), ("<post-inc>", "isd.add"), ("<post-dec>", "isd.sub")];
-        let Some((mode, name)) = modes.into_iter().find(|(mode, _)| operand.has(mode)) else {
-            return Ok((place, None));
+        let Some(mode) = INDEXED_MODES.into_iter().find(|mode| operand.has(mode)) else {
+            return match self.dag.opcode_of(step) {
+                "undef" | "poison" => Ok((self.place_of(pointer, operand)?, None)),
+                _ => Err(self.malformed()),
+            };
         };
         if self.is_scratch(pointer) {
             return Err(self.refuse("an indexed access to a temporary"));
         }
+        let (mut place, name) =
+            (self.locate(pointer, operand)?, if mode.ends_with("inc>") { "isd.add" } else { "isd.sub" });
         let updated = self.binary(name, place.address, self.value(step).ok_or_else(|| self.malformed())?)?;
         if mode.starts_with("<pre") {
             place.address = updated;
         }
+        self.claim_place(&place, operand)?;
         Ok((place, Some(updated)))
     }
 
@@ -190,20 +190,33 @@ impl<'a> Lowering<'a, '_> {
         self.cast(value, ty)
     }
 
-    fn access(&mut self, place: &Place, size: u32) -> Outcome<FlatAccess> {
+    fn access(&mut self, place: &Place, size: u32, reach: Reach) -> Outcome<FlatAccess> {
         let area = self.area(place.pointer, place.address, size, place.when)?;
-        let Place { alignment, skew, has_alias_facts, .. } = *place;
-        let order = self.order.step(self.id, area != Area::Scratch);
-        Ok(FlatAccess { size, alignment, skew, area, order, has_alias_facts: has_alias_facts && area != Area::Scratch })
+        let reach = if area == Area::Scratch { Reach::Private } else { reach };
+        let may_conflict =
+            |other| ![reach, other].contains(&Reach::Private) && [reach, other].contains(&Reach::Changes);
+        if !self.is_after && self.order.unordered_with(self.id).any(may_conflict) {
+            self.graph.assume(DagAssumption::UnorderedAccessesAreApart);
+        }
+        Ok(FlatAccess {
+            size,
+            alignment: place.alignment,
+            skew: place.skew,
+            area,
+            order: self.order.step(self.id, reach),
+            has_alias_facts: place.has_alias_facts && area != Area::Scratch,
+            is_invariant: place.is_invariant,
+            claims: place.claims.clone(),
+        })
     }
 
     pub(super) fn load_bytes(&mut self, place: &Place, size: u32) -> Outcome<NodeId> {
-        let access = self.access(place, size)?;
+        let access = self.access(place, size, Reach::Reads)?;
         Ok(self.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size)))
     }
 
     pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
-        let access = self.access(place, self.lanes_in(value) as u32)?;
+        let access = self.access(place, self.lanes_in(value) as u32, Reach::Changes)?;
         if self.is_pool(place.pointer) {
             return Err(self.refuse("a store to the constant pool"));
         }
@@ -213,9 +226,18 @@ impl<'a> Lowering<'a, '_> {
 
     /// Gives a pool entry its contents.
     pub(super) fn initialise(&mut self, address: NodeId, value: NodeId) -> Outcome<()> {
-        let order = graph::Order { unordered: [].into(), ..self.order.step(self.id, false) };
+        let order = graph::Order { unordered: [].into(), ..self.order.step(self.id, Reach::Private) };
         let size = self.lanes_in(value) as u32;
-        let access = FlatAccess { size, alignment: 1, skew: 0, area: Area::Scratch, order, has_alias_facts: false };
+        let access = FlatAccess {
+            size,
+            alignment: 1,
+            skew: 0,
+            area: Area::Scratch,
+            order,
+            has_alias_facts: false,
+            is_invariant: false,
+            claims: Vec::new(),
+        };
         let always = self.constant(Type::BOOL, 1);
         self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![address, always, value], Type::void());
         Ok(())
@@ -228,16 +250,25 @@ impl<'a> Lowering<'a, '_> {
 
     /// A load that is an event if its memory operand makes it one.
     pub(super) fn load_as_stated(&mut self, place: &Place, ty: Type, operand: &MemoryOperand) -> Outcome<NodeId> {
-        if !operand.is_volatile && operand.atomicity.is_empty() {
-            return self.load_value(place, ty);
+        let size = width(&ty).div_ceil(8);
+        if !operand.loads {
+            return Err(self.malformed());
         }
-        let loaded = self.visible_access(place, width(&ty).div_ceil(8), operand)?;
-        self.decode_bytes(loaded, ty)
+        self.claim_extent(place, size, operand);
+        let loaded =
+            if operand.is_event() { self.visible_access(place, size, operand) } else { self.load_bytes(place, size) }?;
+        let value = self.decode_bytes(loaded, ty)?;
+        self.claim_range(operand, value);
+        Ok(value)
     }
 
     pub(super) fn store_as_stated(&mut self, place: &Place, value: NodeId, operand: &MemoryOperand) -> Outcome<()> {
         let value = self.encode_bytes(value)?;
-        if !operand.is_volatile && operand.atomicity.is_empty() {
+        if !operand.stores {
+            return Err(self.malformed());
+        }
+        self.claim_extent(place, self.lanes_in(value) as u32, operand);
+        if !operand.is_event() {
             return self.store_bytes(place, value);
         }
         self.visible_access(place, self.lanes_in(value) as u32, operand)?;
@@ -262,19 +293,21 @@ impl<'a> Lowering<'a, '_> {
         self.compare("slt", bits, zero)
     }
 
-    /// A place for each lane of `ty`. If `is_packed`, the lanes that are masked off take no room.
+    /// A place for each lane of `ty`. If the access expands or compresses, the lanes that are masked off take no room.
     pub(super) fn consecutive(
         &mut self,
         start: &Place,
         ty: &Type,
         mask: NodeId,
-        is_packed: bool,
+        operand: &MemoryOperand,
     ) -> Outcome<Vec<Place>> {
         let bits = ty.element().map_or(1, Scalar::width);
         if !bits.is_multiple_of(8) || self.lanes_in(mask) != ty.lane_count() {
             return Err(self.malformed());
         }
         let (size, mut next, mut places) = (u64::from(bits / 8), start.clone(), Vec::new());
+        self.claim_extent(start, width(ty) / 8, operand);
+        let is_packed = operand.has("expanding") || operand.has("compressing");
         if is_packed {
             (next.alignment, next.skew) = (1, 0);
         }
@@ -295,7 +328,11 @@ impl<'a> Lowering<'a, '_> {
         is_signed: bool,
         scale: i128,
         mask: NodeId,
+        operand: &MemoryOperand,
     ) -> Outcome<Vec<Place>> {
+        if let Some(size) = operand.extent(self.vscale) {
+            self.claim(format!("a size of {size} for scattered lanes"), Basis::Hidden, vec![start.address]);
+        }
         let extension = if is_signed { "isd.sign_extend" } else { "isd.zero_extend" };
         let indices = self.resize(indices, self.element_of(start.address), extension)?;
         let scale = self.constant(self.type_of(indices), scale);
@@ -321,6 +358,7 @@ impl<'a> Lowering<'a, '_> {
         let lane = Type::Scalar(stored.element().ok_or_else(|| self.malformed())?);
         let lanes = places.iter().map(|place| self.load_value(place, lane.clone())).collect::<Outcome<_>>()?;
         let loaded = self.join(lanes, stored)?;
+        self.claim_range(operand, loaded);
         let loaded = self.widened(loaded, operand, self.type_of(rest))?;
         self.select(mask, loaded, rest)
     }

@@ -5,27 +5,37 @@
 mod atomics;
 mod build;
 mod control;
+mod convention;
 mod events;
+mod frames;
 mod leaves;
 mod library;
 mod memory;
 mod objects;
 mod operations;
 mod order;
+mod promises;
+mod remainder;
+mod strict;
 mod structured;
+mod symbols;
 mod vectors;
+mod vscale;
 
 use super::constants::value_type;
 use super::log::Function;
+use super::memory_operand::MemoryOperand;
 use super::syntax::{Dag, Id, Node, Use};
-use super::target::{Architecture, Target};
-use crate::graph::{self, Exit, Graph, NodeId, Op, Scalar, Type};
+use super::target::Target;
+use crate::graph::{self, Effect, Exit, Flat, Graph, NodeId, Op, Scalar, Type};
 use crate::read::{Content, Options};
 use crate::source::Source;
+use crate::verdict::{DagAssumption, DagDoubt, Doubt};
 use index_vec::{IndexVec, index_vec};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use strict::Environment;
 
 /// The order of the nodes is kept as a matrix.
 const MAX_NODES: usize = 30_000;
@@ -53,11 +63,16 @@ struct Refusal(String);
 
 type Outcome<T> = Result<T, Refusal>;
 
-/// What the two sides must number alike.
+/// What the two sides must number alike, and what `before` leaves for `after` to compare itself with.
 #[derive(Default)]
 struct Shared {
     inputs: IndexSet<(String, Type)>,
     address_width: Option<u32>,
+    /// Where `before` has its constrained operations, and its calls of float routines.
+    constrained: Vec<order::Position>,
+    routines: Vec<(String, order::Position)>,
+    /// The physical registers that `before` passes or reads without glue.
+    unglued: IndexSet<String>,
 }
 
 struct Lowering<'a, 's> {
@@ -68,8 +83,10 @@ struct Lowering<'a, 's> {
     shared: &'s mut Shared,
     objects: &'s objects::Objects<'a>,
     origins: &'s IndexVec<Id, objects::Origin>,
+    vocabulary: &'s promises::Vocabulary<'a>,
     is_after: bool,
     vscale: u32,
+    environment: Environment,
     graph: Graph,
     /// The results of each node, but for chains and glue.
     values: IndexVec<Id, Vec<Option<NodeId>>>,
@@ -79,11 +96,18 @@ struct Lowering<'a, 's> {
     events: Vec<events::Summary>,
     latest_event_node: Option<Id>,
     /// Where there is an event that need not follow the one before it.
-    unordered_events: Option<String>,
+    unordered_events: Option<Doubt>,
+    /// The events that may never return, and how many of them the latest nodes of the graph follow.
+    exits: Vec<Id>,
+    exits_passed: usize,
+    exceptions: IndexMap<order::Position, NodeId>,
+    remainder: remainder::Remainder,
     /// For each scratch object in use, how far the accesses at constant offsets have reached.
     extents: FxHashMap<objects::ObjectId, u64>,
     /// The node being lowered.
     id: Id,
+    /// Those of its flags that its lowering has given a meaning.
+    read_flags: Vec<&'a str>,
 }
 
 pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
@@ -95,31 +119,30 @@ pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
     if sides.iter().any(|side| side.dag.nodes.len() > MAX_NODES) {
         return Content::Unsupported(format!("a DAG of more than {MAX_NODES} nodes"));
     }
-    let types = sides.iter().flat_map(|side| &side.dag.nodes).flat_map(|node| &node.types);
-    let is_scalable = types.into_iter().any(|ty| ty.starts_with("nxv"))
-        || sides.iter().flat_map(|side| &side.dag.nodes).any(|node| node.opcode == "vscale");
-    let vscales = match (is_scalable, setting.options.vscale, setting.target.architecture) {
-        (false, ..) => vec![1],
-        (_, Some(vscale), _) => vec![vscale],
-        (_, _, Architecture::RiscV) => vec![2, 4],
-        _ => vec![1, 2, 4],
-    };
-    let lengths = is_scalable
-        .then(|| format!("vscale is {}", vscales.iter().map(u32::to_string).collect::<Vec<_>>().join(" or ")));
-    let variant = |&vscale: &u32| {
-        let mut graphs = both(setting, sides, vscale)?;
-        graphs[0].assumptions.extend(lengths.clone().map(Into::into));
+    let vscales = vscale::Vscales::of(setting, sides);
+    let is_constrained = sides.iter().flat_map(|side| &side.dag.nodes).any(|node| strict::constrained(node).is_some());
+    let environments = [Environment::Default].into_iter().chain(is_constrained.then_some(Environment::Any));
+    let variant = |(vscale, environment)| {
+        let mut graphs = both(setting, sides, vscale, environment)?;
+        graphs[0].assumptions.extend(vscales.assumption.clone().map(Into::into));
+        graphs[0].gaps.extend(vscales.gap.clone().map(Into::into));
         Ok(graphs)
     };
-    match vscales.iter().map(variant).collect() {
+    let cases = environments.flat_map(|environment| vscales.values.iter().map(move |&vscale| (vscale, environment)));
+    match cases.map(variant).collect() {
         Ok(variants) => Content::Function(variants),
         Err(Refusal(what)) => Content::Unsupported(what),
     }
 }
 
-fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outcome<[Graph; 2]> {
+fn both<'a>(
+    setting: &'a Setting<'a>,
+    sides: [Side<'a>; 2],
+    vscale: u32,
+    environment: Environment,
+) -> Outcome<[Graph; 2]> {
     let (objects, origins) = objects::Objects::survey(setting, sides);
-    let mut shared = Shared::default();
+    let (mut shared, vocabulary) = (Shared::default(), promises::Vocabulary::of(sides.map(|side| side.dag)));
     let mut lower = |at: usize| {
         let (dag, target) = (sides[at].dag, setting.target);
         let layout = graph::Target { big_endian: target.big_endian, ..graph::Target::default() };
@@ -133,8 +156,10 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             shared: &mut shared,
             objects: &objects,
             origins: &origins[at],
+            vocabulary: &vocabulary,
             is_after: at == 1,
             vscale,
+            environment,
             graph,
             values: index_vec![Vec::new(); dag.nodes.len()],
             inputs: FxHashMap::default(),
@@ -144,37 +169,49 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], vscale: u32) -> Outc
             latest_event_node: None,
             unordered_events: None,
             extents: FxHashMap::default(),
+            exits: Vec::new(),
+            exits_passed: 0,
+            exceptions: IndexMap::new(),
+            remainder: remainder::Remainder::default(),
             id: dag.root(),
+            read_flags: Vec::new(),
         };
         lowering.run()
     };
     let [before, after] = [lower(0)?, lower(1)?];
-    let unordered =
-        before.unordered_events.as_ref().map(|place| format!("events with no order may be exchanged ({place})"));
-    let doubt = events::doubt_about_change(&before.events, &after.events).or(unordered);
+    let doubt = events::doubt_about_change(&before.events, &after.events).map(Doubt::from);
+    let doubt = doubt.or(before.unordered_events.clone());
+    let gaps = remainder::Remainder::gap(&before.remainder, &after.remainder).into_iter().chain(objects.gaps());
     let [mut before, after] = [before, after].map(|side| side.with_inputs(&shared));
-    before.doubts.extend(doubt.map(Into::into));
-    before.doubts.extend(setting.target.is_guess.then(|| "the target is not known; give --target".into()));
-    before.assumptions.extend(setting.target.assumption.clone().map(Into::into));
+    before.doubts.extend(doubt);
+    gaps.for_each(|gap| before.note_gap(gap));
+    qualify(&mut before, setting.target, sides[0].function);
+    Ok([before, after])
+}
+
+/// Adds what the verdict owes to the block's surroundings.
+fn qualify(before: &mut Graph, target: &Target, function: &Function) {
+    before.doubts.extend(target.is_guess.then_some(DagDoubt::UnknownTarget.into()));
+    before.assumptions.extend(target.assumption.clone().map(Into::into));
     let has_floats = before
         .nodes
         .iter()
         .any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
-    match sides[0].function.relaxes_floats {
+    match function.relaxes_floats {
         _ if !has_floats => {}
         Some(false) => {}
-        Some(true) => before.doubt("the function's attributes relax the rules for floats"),
-        None => before.assumptions.push("no attribute of the function relaxes the rules for floats".into()),
+        Some(true) => before.doubt(DagDoubt::RelaxedFloats),
+        None => before.assume(DagAssumption::ExactFloats),
     }
-    before.assumptions.push("registers and memory that come from outside the block hold no undef or poison".into());
-    Ok([before, after])
+    before.assume(DagAssumption::DefinedInputs);
 }
 
 struct Lowered {
     graph: Graph,
     inputs: FxHashMap<usize, NodeId>,
     events: Vec<events::Summary>,
-    unordered_events: Option<String>,
+    unordered_events: Option<Doubt>,
+    remainder: remainder::Remainder,
 }
 
 impl Lowered {
@@ -190,10 +227,19 @@ impl Lowered {
     }
 }
 
+/// Whether what the node has in angle brackets is of a kind that some lowering reads.
+fn has_known_details(node: &Node) -> bool {
+    match (node.opcode, MemoryOperand::of(node)) {
+        (opcode, Some(operand)) => operand.suits(opcode),
+        ("vector_shuffle" | "lifetime.start" | "lifetime.end", None) => true,
+        _ => node.details.is_empty() || !node.has_chain() && node.bracketed().parse::<i128>().is_ok(),
+    }
+}
+
 impl<'a> Lowering<'a, '_> {
     fn run(mut self) -> Outcome<Lowered> {
         for id in order::schedule(self.dag) {
-            self.id = id;
+            self.turn_to(id);
             let first_new = self.graph.nodes.next_idx();
             let mut values = self.lower()?.into_iter();
             let node = self.node();
@@ -215,7 +261,19 @@ impl<'a> Lowering<'a, '_> {
             inputs: self.inputs,
             events: self.events,
             unordered_events: self.unordered_events,
+            remainder: self.remainder,
         })
+    }
+
+    /// Makes `id` the current node. It runs only if the exits that it follows return, wherever the schedule has put it.
+    fn turn_to(&mut self, id: Id) {
+        self.id = id;
+        self.read_flags.clear();
+        let passed = self.exits.partition_point(|&exit| self.order.follows(id, exit));
+        if std::mem::replace(&mut self.exits_passed, passed) != passed {
+            let exits = u16::try_from(passed).expect("there are no more exits than nodes");
+            self.emit(Op::Effect(Effect::Flat(Flat::Past(exits))), Vec::new(), Type::void());
+        }
     }
 
     /// The values of the current node.
@@ -224,10 +282,14 @@ impl<'a> Lowering<'a, '_> {
         if self.node().operands.is_empty() {
             return self.leaf();
         }
+        let node = self.node();
+        if !promises::has_known_flags(node) || !has_known_details(node) {
+            return self.unknown();
+        }
         let attempts = [Self::control, Self::memory, Self::atomic, Self::structured, Self::vector, Self::operation];
         for attempt in attempts {
             if let Some(values) = attempt(self)? {
-                return Ok(values);
+                return self.with_other_flags(values);
             }
         }
         self.unknown()
@@ -299,11 +361,19 @@ impl<'a> Lowering<'a, '_> {
         self.refuse(&format!("`{}` with these operands and types", self.node().opcode))
     }
 
-    fn doubt(&mut self, reason: &str) {
-        self.graph.doubt(format!("{reason} ({})", self.place()));
+    /// `doubt`, at the current node.
+    fn placed(&self, doubt: DagDoubt) -> Doubt {
+        let source = &self.graph.source;
+        Doubt::At { doubt: Box::new(doubt.into()), file: source.name().into(), line: source.line(self.node().span) }
     }
 
-    fn assume(&mut self, text: String) {
-        self.graph.assume(text);
+    fn doubt(&mut self, doubt: DagDoubt) {
+        self.graph.doubt(self.placed(doubt));
+    }
+
+    /// The operands that are neither values nor edges: blocks, condition codes, types and register masks.
+    fn labels(&self) -> Vec<&'a Node<'a>> {
+        let labels = self.node().operands.iter().filter(|&&operand| self.dag.is_label(operand));
+        labels.map(|label| &self.dag.nodes[label.node]).collect()
     }
 }

@@ -3,17 +3,23 @@
 //! Pool entries and the temporaries that legalisation makes are scratch: only their own side sees them.
 
 use super::build::bytes;
+use super::order::Reach;
+use super::symbols::{self, Reference};
 use super::{Lowering, Outcome, Setting, Side};
-use crate::graph::{Area, NodeId, Op, Type};
+use crate::graph::{Area, Basis, Effect, Flat, Lifetime, NodeId, Op, Type};
 use crate::read::dag::constants::{Element, pool_entry};
 use crate::read::dag::log;
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::{Dag, Id, Node, Use};
+use crate::verdict::{DagAssumption, DagDoubt, DagGap};
 use index_vec::IndexVec;
 use indexmap::IndexMap;
 
 /// Scratch objects lie this far apart.
 const SCRATCH_STRIDE: i128 = 1 << 20;
+/// The numbers of the areas for objects that may overlap each other.
+const STACK_ARGUMENTS: u32 = u32::MAX;
+const POSSIBLE_ALIASES: u32 = u32::MAX - 1;
 /// They give the address of their first operand, or a part of it that is only used to complete it.
 const WRAPPERS: &[&str] = &[
     "X86ISD::Wrapper",
@@ -48,6 +54,8 @@ pub enum Origin {
     },
     /// To where the global offset table holds the address of this global.
     Slot(ObjectId),
+    /// It is a symbol with a target flag that is not understood.
+    Opaque,
     /// Into one of several pool entries.
     Pools,
     /// Computed from addresses of objects in some other way.
@@ -61,6 +69,10 @@ struct Object {
     claimed: [u64; 2],
     is_temporary: bool,
     may_be_alias: bool,
+    /// The two sides state different facts about it.
+    is_disputed: bool,
+    /// Only `after` has it, and does not load from it.
+    is_new_and_unread: bool,
 }
 
 pub struct Objects<'a>(IndexMap<Key<'a>, Object>);
@@ -74,19 +86,32 @@ fn key<'a>(node: &Node<'a>) -> Option<Key<'a>> {
     }
 }
 
+impl std::fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Frame(index) => write!(f, "fi#{index}"),
+            Self::Global(text) | Self::Pool(text) => f.write_str(text),
+        }
+    }
+}
+
+/// Whether a memory operand's place is a value of the IR, or a frame object that has the name of one: `%stack.0.x`.
+fn names_variable(place: &str) -> bool {
+    place.starts_with("%ir.") || place.strip_prefix("%stack.").is_some_and(|rest| rest.contains('.'))
+}
+
 fn mentions(dag: &Dag, wanted: Key) -> bool {
     dag.nodes.iter().any(|node| key(node) == Some(wanted))
 }
 
-fn reads_offset_table(node: &Node) -> bool {
-    node.opcode == "load" && MemoryOperand::of(node).is_some_and(|it| it.place == Some("got"))
-}
-
-/// The details of the globals that stand for their slots. Only a flag, whose number varies, sets them apart.
-fn offset_table_slots<'a>(dag: &Dag<'a>) -> impl Iterator<Item = &'a str> {
-    let wrappers = dag.nodes.iter().filter(|node| reads_offset_table(node)).filter_map(|load| load.operands.get(1));
-    let globals = wrappers.filter_map(|wrapper| dag.nodes[wrapper.node].operands.first());
-    globals.map(|global| dag.nodes[global.node].details).filter(|details| details.contains(" [TF="))
+/// Whether this is a plain load of a whole address, which says nothing that is not true of a slot.
+fn can_read_slot(dag: &Dag, node: &Node) -> bool {
+    let is_plain = |it: MemoryOperand| {
+        let has_marks = it.is_event() || it.range.is_some() || !it.alias_tags.is_empty() || !it.opaque.is_empty();
+        !has_marks && it.conversion().is_none() && it.space == 0 && it.place.is_none_or(|place| place == "got")
+    };
+    let is_whole = |address: &Use| node.types.len() == 2 && node.types[0] == dag.type_of(*address);
+    node.opcode == "load" && node.operands.get(1).is_some_and(is_whole) && MemoryOperand::of(node).is_some_and(is_plain)
 }
 
 /// Its low bits tell it from the others and from the start of a page, and it is no better aligned than is stated.
@@ -99,8 +124,7 @@ fn scratch_address(id: ObjectId, object: &Object) -> i128 {
 impl<'a> Objects<'a> {
     pub fn survey(setting: &Setting, sides: [Side<'a>; 2]) -> (Self, [IndexVec<Id, Origin>; 2]) {
         let mut objects = Self(IndexMap::new());
-        let slots: Vec<_> = setting.relatives.iter().flat_map(|dag| offset_table_slots(dag)).collect();
-        let origins = sides.map(|side| objects.trace(side.dag, &slots));
+        let origins = sides.map(|side| objects.trace(side.dag));
         for (key, object) in &mut objects.0 {
             let stated = |side: &Side| match key {
                 Key::Frame(index) => side.function.frame.get(index).copied(),
@@ -108,6 +132,10 @@ impl<'a> Objects<'a> {
                 Key::Pool(_) => None,
             };
             object.stated = sides.iter().find_map(stated);
+            // The back end may raise an object's alignment.
+            let layouts = sides.each_ref().map(|side| stated(side).map(|it| (it.size, it.fixed_offset)));
+            object.is_disputed = matches!(layouts, [Some(old), Some(new)] if old != new);
+            object.is_new_and_unread = !mentions(sides[0].dag, *key);
             object.may_be_alias = matches!(key, Key::Global(name) if sides[0].function.aliases.contains(name));
             let is_new = !mentions(sides[0].dag, *key) || setting.knows_first_stage;
             let is_in_source = setting.initials.iter().any(|dag| mentions(dag, *key));
@@ -115,6 +143,11 @@ impl<'a> Objects<'a> {
         }
         for (at, side) in sides.iter().enumerate() {
             for node in &side.dag.nodes {
+                for operand in node.operands.iter().filter(|_| node.has_chain() && node.opcode != "store") {
+                    if let Origin::Within { object, .. } = origins[at][operand.node] {
+                        objects.0[object.0].is_new_and_unread = false;
+                    }
+                }
                 let position = match node.opcode {
                     "load" => 1,
                     "store" => 2,
@@ -125,7 +158,7 @@ impl<'a> Objects<'a> {
                 };
                 let Origin::Within { object, offset } = origins[at][address.node] else { continue };
                 let object = &mut objects.0[object.0];
-                object.is_temporary &= !operand.place.is_some_and(|place| place.starts_with("%ir."));
+                object.is_temporary &= !operand.place.is_some_and(names_variable);
                 let Some(offset) = offset else { continue };
                 let distance = offset.wrapping_sub(operand.skew.into()) | i128::from(operand.alignment);
                 object.claimed[at] = object.claimed[at].max(1 << distance.trailing_zeros());
@@ -134,9 +167,24 @@ impl<'a> Objects<'a> {
         (objects, origins)
     }
 
-    fn trace(&mut self, dag: &Dag<'a>, slots: &[&str]) -> IndexVec<Id, Origin> {
+    /// What `after` takes for granted of the objects.
+    pub fn gaps(&self) -> impl Iterator<Item = DagGap> {
+        self.0.iter().filter_map(|(&key, object)| match (key, object.claimed) {
+            (Key::Pool(_), _) => None,
+            _ if object.is_disputed => Some(DagGap::ObjectFacts(key.to_string())),
+            (Key::Frame(index), _) if object.is_temporary => {
+                object.is_new_and_unread.then_some(DagGap::UnreadTemporary(index))
+            }
+            (_, [before, after]) if object.stated.is_none() && after > before.max(1) => {
+                Some(DagGap::Alignment { object: key.to_string(), alignment: after })
+            }
+            _ => None,
+        })
+    }
+
+    fn trace(&mut self, dag: &Dag<'a>) -> IndexVec<Id, Origin> {
         let mut origins: IndexVec<Id, Origin> = IndexVec::new();
-        for node in &dag.nodes {
+        for (node, reference) in dag.nodes.iter().zip(symbols::references(dag)) {
             let of = |at: usize| node.operands.get(at).map_or(Origin::Plain, |operand| origins[operand.node]);
             let moved = |origin, by: Use| match origin {
                 Origin::Within { object, offset } => {
@@ -146,18 +194,19 @@ impl<'a> Objects<'a> {
             };
             let pointers: Vec<_> = (0..node.operands.len()).map(of).filter(|&origin| origin != Origin::Plain).collect();
             let origin = match (node.opcode, &node.operands[..]) {
+                _ if reference == Some(Reference::Opaque) => Origin::Opaque,
                 _ if let Some(key) = key(node) => {
                     let entry = self.0.entry(key);
                     let object = ObjectId(entry.index());
                     entry.or_default();
-                    if slots.contains(&node.details) {
+                    if reference == Some(Reference::Slot) {
                         Origin::Slot(object)
                     } else {
                         Origin::Within { object, offset: node.offset() }
                     }
                 }
-                _ if reads_offset_table(node)
-                    && let Origin::Slot(object) = of(1) =>
+                _ if let Origin::Slot(object) = of(1)
+                    && can_read_slot(dag, node) =>
                 {
                     Origin::Within { object, offset: Some(0) }
                 }
@@ -231,7 +280,7 @@ impl Lowering<'_, '_> {
             _ => false,
         };
         if matches!(node.opcode, "and" | "or" | "setcc" | "truncate" | "srl") && node.operands.iter().any(unsure) {
-            self.doubt("the dump does not show how this object is aligned");
+            self.doubt(DagDoubt::HiddenAlignment);
         }
         if stays { Ok(()) } else { Err(self.refuse("this use of the address of a temporary or of a pool entry")) }
     }
@@ -246,6 +295,20 @@ impl Lowering<'_, '_> {
 
     pub(super) fn is_pool(&self, pointer: Use) -> bool {
         self.objects.is_pool(self.origins[pointer.node])
+    }
+
+    /// Whether `pointer` is into an object that can be read anywhere in the function. A global may be a weak symbol.
+    pub(super) fn is_always_there(&self, pointer: Use) -> bool {
+        let is_in_frame = |object| matches!(self.objects.key(object), Key::Frame(_));
+        self.is_pool(pointer)
+            || matches!(self.origins[pointer.node], Origin::Within { object, offset: Some(_) } if is_in_frame(object))
+    }
+
+    /// Whether `pointer` is evidently `offset` bytes into the object that a memory operand calls `place`.
+    pub(super) fn is_at(&self, pointer: Use, place: &str, offset: i64) -> bool {
+        let Origin::Within { object, offset: Some(own) } = self.origins[pointer.node] else { return false };
+        let index = place.strip_prefix("%stack.").and_then(|rest| rest.split('.').next()?.parse().ok());
+        own == offset.into() && self.objects.key(object) == index.map_or(Key::Global(place), Key::Frame)
     }
 
     /// An `or` into the low bits of an aligned object's address, as the sum that it is.
@@ -271,34 +334,31 @@ impl Lowering<'_, '_> {
             return Err(self.malformed());
         };
         let (key, object) = (self.objects.key(id), &self.objects.0[id.0]);
-        let name = match key {
+        match key {
             Key::Pool(text) => {
                 let start = self.constant(ty, scratch_address(id, object));
                 self.fill_pool_entry(id, start, text)?;
                 return self.plus(start, offset);
             }
             Key::Frame(index) if object.is_temporary => {
-                self.assume(format!("no other block uses the frame object fi#{index}"));
+                self.graph.assume(DagAssumption::Temporary(index));
                 return Ok(self.constant(ty, scratch_address(id, object)));
             }
-            Key::Frame(index) => format!("fi#{index}"),
-            Key::Global(name) => name.into(),
-        };
+            Key::Frame(_) | Key::Global(_) => {}
+        }
         let start = match (key, object.stated.and_then(|stated| stated.fixed_offset)) {
             (_, Some(distance)) => {
                 let stack = self.input("the stack pointer on entry".into(), ty.clone());
                 self.plus(stack, distance.into())?
             }
             (Key::Frame(..0), None) => {
-                self.doubt("the dump does not show where the arguments on the stack lie");
-                self.input(name.clone(), ty.clone())
+                self.doubt(DagDoubt::HiddenStackArguments);
+                self.input(key.to_string(), ty.clone())
             }
-            _ => self.input(name.clone(), ty.clone()),
+            _ => self.input(key.to_string(), ty.clone()),
         };
+        // What only `after` claims is a gap. It is granted here so that it refutes nothing.
         let [before, after] = object.claimed;
-        if object.stated.is_none() && after > before.max(1) {
-            self.assume(format!("{name} is aligned to {after} bytes"));
-        }
         let alignment = object.stated.map_or(if after > before { after } else { 1 }, |stated| stated.alignment);
         if alignment > 1 {
             let (mask, zero) = (self.constant(ty.clone(), i128::from(alignment) - 1), self.constant(ty, 0));
@@ -327,19 +387,19 @@ impl Lowering<'_, '_> {
             return Ok(if origin == Origin::Pools { Area::Scratch } else { Area::Anywhere });
         };
         let object = &self.objects.0[id.0];
+        let is_shared = |(key, it): &(&Key, &Object)| !matches!(key, Key::Pool(_)) && !it.is_temporary;
+        if self.objects.0.iter().filter(is_shared).nth(1).is_some() {
+            self.graph.assume(DagAssumption::ObjectsAreApart);
+        }
         match self.objects.key(id) {
-            Key::Frame(..0) => return Ok(Area::Object { number: u32::MAX, outlives_block: true }),
+            Key::Frame(..0) => return Ok(Area::Object { number: STACK_ARGUMENTS, outlives_block: true }),
             Key::Frame(_) if !object.is_temporary => {
                 return Ok(Area::Object { number: id.0 as u32, outlives_block: !self.returns() });
             }
             Key::Global(_) if object.may_be_alias => return Ok(Area::Anywhere),
             Key::Global(_) => {
-                if object.stated.is_none()
-                    && self.objects.0.keys().filter(|key| matches!(key, Key::Global(_))).count() > 1
-                {
-                    self.assume("no global is an alias of another".into());
-                }
-                return Ok(Area::Object { number: id.0 as u32, outlives_block: true });
+                let number = if object.stated.is_some() { id.0 as u32 } else { POSSIBLE_ALIASES };
+                return Ok(Area::Object { number, outlives_block: true });
             }
             Key::Frame(_) | Key::Pool(_) => {}
         }
@@ -353,24 +413,36 @@ impl Lowering<'_, '_> {
         let (limit, yes) = (self.constant(ty, (room + 1).max(0)), self.constant(Type::BOOL, 1));
         let is_inside = self.compare("ult", distance, limit)?;
         let is_fine = self.select(when, is_inside, yes)?;
-        self.require(is_fine)?;
+        let is_size_known = !object.is_temporary || object.stated.is_some_and(|stated| stated.size.is_some());
+        if is_size_known || self.is_after {
+            self.require(is_fine)?;
+        } else {
+            self.limit(is_fine, "the access stays within a temporary whose size the dump does not show");
+        }
         Ok(Area::Scratch)
     }
 
     /// `lifetime.start` and `lifetime.end` leave nothing of an object's contents.
-    pub(super) fn forget_contents(&mut self) -> Outcome<()> {
+    pub(super) fn mark_lifetime(&mut self) -> Outcome<()> {
         const MAX_SIZE: u64 = 4096;
-        let &[pointer] = &self.value_uses()[..] else { return Err(self.malformed()) };
+        let (node, [address]) = (self.node(), self.exactly()?);
+        let pointer = self.value_uses()[0];
         let Origin::Within { object, .. } = self.origins[pointer.node] else { return Err(self.malformed()) };
-        let printed = self.node().bracketed().strip_prefix("0 to ").and_then(|size| size.parse().ok());
+        let printed = node.bracketed().strip_prefix("0 to ").and_then(|size| size.parse().ok());
         let stated = self.objects.0[object.0].stated.and_then(|stated| stated.size);
-        let size = if self.node().details.is_empty() { stated } else { printed };
-        let Some(size) = size.filter(|size| (1..=MAX_SIZE).contains(size)) else {
-            self.doubt("what the lifetime of this object does to its contents is not modelled");
-            return Ok(());
-        };
-        let nothing = self.literal(Op::Poison, bytes(size as u32));
-        let place = self.place_of(pointer, &MemoryOperand { alignment: 1, ..MemoryOperand::default() })?;
-        self.store_bytes(&place, nothing)
+        let size = if node.details.is_empty() { stated } else { printed };
+        let size = size.filter(|size| (1..=MAX_SIZE).contains(size)).map(|size| size as u32);
+        if let Some(size) = size {
+            let (nothing, place) =
+                (self.literal(Op::Poison, bytes(size)), self.place_of(pointer, &MemoryOperand::unnamed())?);
+            self.store_bytes(&place, nothing)?;
+        } else {
+            self.doubt(DagDoubt::Lifetime);
+            self.claim(format!("`{}{}`", node.opcode, node.details), Basis::Hidden, vec![address]);
+        }
+        let order = self.order.step(self.id, Reach::Changes);
+        let marker = Lifetime { object: object.0 as u32, is_start: node.opcode == "lifetime.start", size, order };
+        self.emit(Op::Effect(Effect::Flat(Flat::Lifetime(marker))), vec![address], Type::void());
+        Ok(())
     }
 }

@@ -1,17 +1,16 @@
 //! Nodes whose meaning is in `encodings/`. `docs/encodings.md` says how a node's operands meet a definition.
 
+use super::remainder::Topic;
+use super::strict::constrained;
 use super::{Lowering, Outcome};
 use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Library, Parameter, Pattern};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Id, Use};
 use crate::read::dag::target::{Architecture, Booleans};
-use crate::read::floats::{FastMath, is_fast_math_flag};
+use crate::read::floats::FastMath;
 use crate::read::llvm::x86_name;
 
-/// On a node whose definition lacks them, they mean nothing.
-const OTHER_FLAGS: &[&str] =
-    &["nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nofpexcept", "unpredictable", "noconvergent"];
 /// They are not encoded, but are known to work on each lane alone.
 const MATHS: &[&str] = &[
     "fcbrt", "fsin", "fcos", "ftan", "fasin", "facos", "fatan", "fatan2", "fsinh", "fcosh", "ftanh", "fexp", "fexp2",
@@ -32,7 +31,7 @@ fn is_boolean(pattern: &Pattern) -> bool {
 }
 
 impl<'a> Lowering<'a, '_> {
-    /// A constrained float operation is taken as the plain one.
+    /// That of the plain form of a constrained float operation.
     fn opcode(&self) -> &'a str {
         match self.node().opcode {
             "strict_fsetcc" | "strict_fsetccs" => "setcc",
@@ -41,15 +40,15 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn operation(&mut self) -> Outcome<Option<Vec<NodeId>>> {
-        let (node, opcode) = (self.node(), self.opcode());
-        let is_strict = node.opcode.starts_with("strict_") || node.opcode.contains("ISD::STRICT_");
-        let is_known_flag = |flag: &&str| OTHER_FLAGS.contains(flag) || is_fast_math_flag(flag);
-        if node.has_chain() && !is_strict || !node.flags.iter().all(is_known_flag) {
-            return Ok(None);
+        match constrained(self.node()) {
+            Some(name) => self.plain_operation()?.map(|results| self.constrain(name, results)).transpose(),
+            None if self.node().has_chain() => Ok(None),
+            None => self.plain_operation(),
         }
-        if is_strict {
-            self.assume("floats round to nearest, and their exceptions are not observed".into());
-        }
+    }
+
+    fn plain_operation(&mut self) -> Outcome<Option<Vec<NodeId>>> {
+        let opcode = self.opcode();
         let results = match opcode {
             "setcc" => {
                 let [a, b] = self.exactly()?;
@@ -66,7 +65,10 @@ impl<'a> Lowering<'a, '_> {
             "EXTRACT_SUBREG" | "INSERT_SUBREG" if self.target.architecture == Architecture::AArch64 => {
                 return self.low_part();
             }
-            "or" if let Some(sum) = self.or_as_sum()? => vec![sum],
+            "or" if let Some(sum) = self.or_as_sum()? => {
+                self.read_flags.push("disjoint");
+                vec![sum]
+            }
             _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
             _ => return self.encoded(self.result_types()?),
         };
@@ -87,6 +89,8 @@ impl<'a> Lowering<'a, '_> {
         if self.target.big_endian || self.dag.type_of(uses[0]).starts_with("nx") || !is_in_bytes {
             return Ok(None);
         }
+        let index = self.number(uses.len() - 1)?;
+        self.keep(Topic::Subregisters, format!("{} {} {ty} {index}", self.node().opcode, self.type_of(value)));
         // As one integer, a poison lane would spoil the others.
         let bytes = |bits: u32| Type::Vector(bits / 8, Scalar::Int(8));
         let value = self.cast(value, bytes(own))?;
@@ -104,11 +108,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// An operand or a result as `nnan`, `ninf` and, if zeros are computed with, `nsz` leave it.
-    fn assuming(&mut self, value: NodeId, with_zeros: bool) -> Outcome<NodeId> {
+    pub(super) fn assuming(&mut self, value: NodeId, with_zeros: bool) -> Outcome<NodeId> {
         let flags = self.fast_math().without(!with_zeros, true);
         if flags.is_empty() || !matches!(self.element_of(value), Scalar::Float(_)) {
             return Ok(value);
         }
+        self.read_flags.extend(["nnan", "ninf"]);
         self.apply("llvm.fast-math", &flags.names().collect::<Vec<_>>(), &[value], self.type_of(value))
     }
 
@@ -141,8 +146,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// The condition codes among the operands.
     fn modes(&self) -> Vec<&'a str> {
-        let labels = self.node().operands.iter().filter(|&&operand| self.dag.is_label(operand));
-        labels.map(|&label| self.dag.opcode_of(label)).filter(|name| name.starts_with("set")).collect()
+        self.labels().into_iter().map(|label| label.opcode).filter(|name| name.starts_with("set")).collect()
     }
 
     /// Whether the node's condition code holds of `a` and `b`.
@@ -151,10 +155,11 @@ impl<'a> Lowering<'a, '_> {
             ([self.assuming(a, false)?, self.assuming(b, false)?], self.type_of(a).with_element(Scalar::Int(1)));
         let is_float = matches!(self.element_of(a), Scalar::Float(_));
         if !is_float && self.dag.type_of(self.value_uses()[0]).contains('f') {
-            return Ok(self.uninterpreted(&format!("setcc {:?}", self.modes()), vec![a, b], ty, false));
+            return Ok(self.uninterpreted(&format!("setcc {}", self.modes().join(" ")), vec![a, b], ty, false));
         }
         let mut flags = self.modes();
         flags.extend(self.node().flags.iter().filter(|&&flag| flag == "samesign" && !is_float));
+        self.read_flags.extend(&flags);
         self.apply(if is_float { "isd.setcc.float" } else { "isd.setcc" }, &flags, &[a, b], ty)
     }
 
@@ -250,6 +255,7 @@ impl<'a> Lowering<'a, '_> {
         let applied =
             self.try_apply(operation, &operands, Self::together(&own_types)).filter(|_| own_types.len() == types.len());
         let Some(applied) = applied else { return Ok(None) };
+        self.read_flags.extend(flags);
         let mut results = Vec::new();
         for (value, ty) in self.apart(applied)?.into_iter().zip(types) {
             let mut value = self.widen_boolean(value, ty.clone(), false)?;

@@ -36,15 +36,15 @@ fn structure(opcode: &str) -> Option<(usize, Layout)> {
 impl Lowering<'_, '_> {
     pub(super) fn structured(&mut self) -> Outcome<Option<Vec<NodeId>>> {
         let (opcode, uses) = (self.node().opcode, self.value_uses());
-        let unstated = MemoryOperand { alignment: 1, place: Some("%"), ..MemoryOperand::default() };
-        let Some(operand) = MemoryOperand::of(self.node()).or(self.node().has_chain().then_some(unstated)) else {
+        let Some(operand) = MemoryOperand::of(self.node()).or(self.node().has_chain().then(MemoryOperand::unstated))
+        else {
             return Ok(None);
         };
         let is_x86 = |name: &str| {
             opcode
                 .strip_prefix("llvm.x86.")
                 .and_then(|rest| rest.split_once('.'))
-                .is_some_and(|(set, rest)| set != "avx512" && rest.starts_with(name))
+                .is_some_and(|(set, rest)| set != "avx512" && !operand.is_event() && rest.starts_with(name))
         };
         Ok(Some(match (opcode, &uses[..]) {
             ("X86ISD::VBROADCAST_LOAD" | "X86ISD::SUBV_BROADCAST_LOAD" | "X86ISD::VZEXT_LOAD", &[pointer]) => {
@@ -67,31 +67,31 @@ impl Lowering<'_, '_> {
             }
             (_, &[pointer]) if is_x86("ldu.dq") => {
                 let place = self.place_of(pointer, &operand)?;
-                vec![self.load_value(&place, self.ty()?)?]
+                self.claim_extent(&place, width(&self.ty()?) / 8, &operand);
+                let value = self.load_value(&place, self.ty()?)?;
+                self.claim_range(&operand, value);
+                vec![value]
             }
             (_, &[pointer, _] | &[pointer, _, _]) if is_x86("maskload") || is_x86("maskstore") => {
                 let (values, start) = (self.operands(), self.place_of(pointer, &operand)?);
                 let mask = self.mask(values[1])?;
                 if let Some(&value) = values.get(2) {
-                    let places = self.consecutive(&start, &self.type_of(value), mask, false)?;
+                    let places = self.consecutive(&start, &self.type_of(value), mask, &operand)?;
                     self.store_lanes(&places, value)?;
                     return Ok(Some(Vec::new()));
                 }
                 let (places, zeros) =
-                    (self.consecutive(&start, &self.ty()?, mask, false)?, self.constant(self.ty()?, 0));
+                    (self.consecutive(&start, &self.ty()?, mask, &operand)?, self.constant(self.ty()?, 0));
                 vec![self.load_lanes(&places, self.ty()?, &operand, mask, zeros)?]
             }
-            (_, [_, _, _, _, _]) if is_x86("gather.") || opcode == "X86ISD::MGATHER" => {
+            (_, [_, _, _, _, _]) if is_x86("gather.") || opcode == "X86ISD::MGATHER" && !operand.is_event() => {
                 let [mask_at, base_at, indices_at] = if opcode == "X86ISD::MGATHER" { [1, 2, 3] } else { [3, 1, 2] };
-                let (values, start) = (
-                    self.operands(),
-                    self.place_of(uses[base_at], &MemoryOperand { alignment: 1, ..operand.clone() })?,
-                );
+                let (values, start) = (self.operands(), self.place_of(uses[base_at], &operand.unaligned())?);
                 if self.lanes_in(values[indices_at]) < self.lanes_in(values[mask_at]) {
                     return Ok(None);
                 }
                 let mask = self.mask(values[mask_at])?;
-                let places = self.scattered(&start, values[indices_at], true, self.number(4)?, mask)?;
+                let places = self.scattered(&start, values[indices_at], true, self.number(4)?, mask, &operand)?;
                 vec![self.load_lanes(&places, self.ty()?, &operand, mask, values[0])?]
             }
             ("AArch64ISD::LDP" | "AArch64ISD::LDNP", &[pointer]) if !self.target.big_endian => {
@@ -150,7 +150,7 @@ impl Lowering<'_, '_> {
             Layout::Lane | Layout::Replicated => (0..count).map(|at| (at, chosen)).collect(),
         };
         // The alignment printed is that of the vectors' type, which the instructions do not need.
-        let place = self.place_of(uses[pointer_at], &MemoryOperand { alignment: 1, skew: 0, ..operand.clone() })?;
+        let place = self.place_of(uses[pointer_at], &operand.unaligned())?;
         let stored = Type::Vector(elements.len() as u32, element);
         let mut results = Vec::new();
         if operand.stores {
