@@ -14,6 +14,8 @@ pub struct Body {
     pub source: Arc<Source>,
     /// The linker's name for it, if the dump says.
     pub name: String,
+    /// As its calls spell it.
+    pub printed_name: String,
     attributes: Span,
     head: Span,
     inside: Span,
@@ -42,7 +44,7 @@ fn name_in_head(head: &str) -> Option<&str> {
         depth += i32::from(c == ')') - i32::from(c == '(');
         depth == 0
     })?;
-    head[..opening].split_whitespace().last().map(without_uid)
+    head[..opening].split_whitespace().last()
 }
 
 /// A pass may print a function several times as it works, and others beside it; the last one of the right name counts.
@@ -58,7 +60,8 @@ pub fn bodies(source: &Arc<Source>) -> Result<Vec<Body>, Diagnostic> {
             let rest = if rest.contains("funcdef_no") { rest } else { line.split_once(" (").map_or("", |it| it.1) };
             let printed = printed.split(" (").next().unwrap_or_default();
             section = Some((span, printed, rest.split(',').next().unwrap_or_default().trim_start_matches('*'), false));
-        } else if let Some(own) = name_in_head(recent[1].1).filter(|_| line == "{") {
+        } else if let Some(printed_name) = name_in_head(recent[1].1).filter(|_| line == "{") {
+            let own = without_uid(printed_name);
             let end = lines.find(|&(_, line)| line == "}" || line.starts_with(HEADER)).filter(|&(_, line)| line == "}");
             let (end, _) = end.ok_or_else(|| Diagnostic::new(recent[1].0, "the dump is cut short in this function"))?;
             let name = match &mut section {
@@ -73,7 +76,8 @@ pub fn bodies(source: &Arc<Source>) -> Result<Vec<Body>, Diagnostic> {
             let attributes = if recent[0].1.starts_with("__attribute__") { recent[0].0 } else { Span::default() };
             let inside = (span.range().end..end.range().start).into();
             found.retain(|body| body.name != name);
-            found.push(Body { source: source.clone(), name: name.into(), attributes, head: recent[1].0, inside });
+            let (name, printed_name) = (name.into(), printed_name.into());
+            found.push(Body { source: source.clone(), name, printed_name, attributes, head: recent[1].0, inside });
         }
         recent = [recent[1], (span, line)];
     }
@@ -133,7 +137,7 @@ impl Body {
         lines.map(|(span, line)| (span, without_positions(line.trim_start())))
     }
 
-    /// Whether `other` differs only in profile counts, in notes that are not read, and by dropping declarations.
+    /// Whether `other` differs only in profile counts, in the versions of memory, and by dropping declarations.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
         (self.attributes(), self.head().1) == (other.attributes(), other.head().1)
             && (self.text() == other.text() || self.substance().eq(other.substance()) && self.declares_all_of(other))
@@ -153,11 +157,14 @@ impl Body {
             let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
             let is_label = starts_block(&line);
             is_in_code |= is_label;
-            let is_idle = starts(&["# DEBUG ", "# PT =", "# USE =", "# CLB =", "# ALIGN =", "# .MEM", "# VUSE", "//"]);
+            let is_idle = starts(&["# DEBUG ", "# .MEM", "// predicted"]);
             match line.split(['[', ',']).next() {
                 Some(start) if is_label || starts(&["goto "]) => Some(start.trim_end().into()),
                 _ if starts(&[";;"]) => line.ends_with("succ:").then(|| line.into()),
-                _ => (is_in_code && !is_idle || starts(&["# RANGE"])).then(|| line.into()),
+                _ if starts(&["# VUSE <"]) => Some("VUSE".into()),
+                _ if starts(&["# .MEM"]) && line.contains("= VDEF <") => Some("VDEF".into()),
+                // A note among the declarations is about the value on entry that follows it.
+                _ => (!is_idle && (is_in_code || starts(&["#"]) || line.contains("(D) = "))).then(|| line.into()),
             }
         })
     }

@@ -1,5 +1,6 @@
 //! Reads a `Program` from the debugging information of an object file.
 
+use super::flags::Switch;
 use super::object::Image;
 use super::program::{Program, Variable};
 use super::types::{Integer, IntegerKind, Member, Record, Ty};
@@ -41,6 +42,8 @@ impl Program {
             program: Self {
                 tables: image.invented_tables(),
                 irregular_names: image.irregular_names(),
+                addressed_by_data: image.addressed_by_data(),
+                exported: image.exported(),
                 ..Self::default()
             },
             entries: &entries,
@@ -88,12 +91,13 @@ impl<'a> Reader<'a> {
         let producer = self.entries.first().and_then(|root| self.text(root, dw::DW_AT_producer)).unwrap_or_default();
         let release = producer.strip_prefix("GNU ").and_then(|rest| rest.split([' ', '.']).nth(1)?.parse().ok());
         self.program.release = Some(release.ok_or("GCC did not make it")?);
+        (self.program.has_options, self.program.flags.is_cpp) = (producer.contains(" -"), producer.contains("C++"));
         self.program.apply_flags(&format!("-O0 {producer}"));
         self.program.flags.pointer_bits = self.image.pointer_bits();
         let is_char = |entry: &&Entry<'a>| self.text(entry, dw::DW_AT_name).is_some_and(|name| name == "char");
         if let Some(char) = self.entries.iter().filter(|entry| entry.tag() == dw::DW_TAG_base_type).find(is_char) {
             let signed = AttributeValue::Encoding(dw::DW_ATE_signed_char);
-            self.program.flags.has_signed_char = char.attr_value(dw::DW_AT_encoding) == Some(signed);
+            self.program.flags.set(Switch::SignedChar, char.attr_value(dw::DW_AT_encoding) == Some(signed));
         }
         Ok(())
     }
@@ -116,8 +120,6 @@ impl<'a> Reader<'a> {
             if let (true, Ty::Record(id)) = (is_tag, &ty) {
                 self.program.records[*id] = self.record(at).unwrap_or_default();
             }
-            self.program.has_unaligned_types |= number(entry, dw::DW_AT_alignment)
-                .is_some_and(|alignment| !ty.is_aggregate() && alignment < self.program.alignment(&ty));
             let Some(name) = self.text(entry, dw::DW_AT_name) else {
                 self.program.nameless_enumerations.extend((!ty.is_aggregate()).then_some(ty));
                 continue;
@@ -129,7 +131,18 @@ impl<'a> Reader<'a> {
             }
         }
         let is_finite = self.records.values().all(|ty| self.program.is_finite(ty, 0));
-        if is_finite { Ok(()) } else { Err("its structures are nested too deeply".into()) }
+        if !is_finite {
+            return Err("its structures are nested too deeply".into());
+        }
+        let unaligned =
+            self.entries.iter().filter(|entry| entry.tag() == dw::DW_TAG_typedef && self.is_unaligned(entry));
+        self.program.unaligned_types = unaligned.filter_map(|entry| self.text(entry, dw::DW_AT_name)).collect();
+        Ok(())
+    }
+
+    fn is_unaligned(&self, typedef: &'a Entry<'a>) -> bool {
+        let stated = [typedef].into_iter().chain(self.layers(typedef)).find_map(|it| number(it, dw::DW_AT_alignment));
+        stated.is_some_and(|alignment| alignment < self.program.alignment(&self.type_of(typedef, 0)))
     }
 
     fn record(&self, at: usize) -> Option<Record> {
@@ -211,32 +224,44 @@ impl<'a> Reader<'a> {
         Some(lengths.into_iter().rev().fold(element, |element, length| Ty::Array(element.into(), length)))
     }
 
-    /// Whether the type of `entry`, or that of its elements, has this qualifier.
-    fn is_qualified(&self, entry: &Entry, qualifier: DwTag) -> bool {
+    /// The typedefs, qualifiers and arrays that the type of `entry` is made of, from the outside in.
+    fn layers(&self, entry: &Entry) -> impl Iterator<Item = &'a Entry<'a>> {
         let inner = |entry: &Entry| self.follow(entry, dw::DW_AT_type).map(|at| &self.entries[at]);
-        let layers = std::iter::successors(inner(entry), |layer| inner(layer)).map(Entry::tag);
-        layers.take(MAX_DEPTH as usize).take_while(|&tag| tag != dw::DW_TAG_pointer_type).any(|tag| tag == qualifier)
+        let layers = std::iter::successors(inner(entry), move |layer| inner(layer)).take(MAX_DEPTH as usize);
+        layers.take_while(|layer| !matches!(layer.tag(), dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type))
+    }
+
+    fn is_qualified(&self, entry: &Entry, qualifier: DwTag) -> bool {
+        self.layers(entry).any(|layer| layer.tag() == qualifier)
     }
 
     fn read_variables(&mut self) {
-        let (mut function, mut declared) = (None, FxHashMap::default());
+        // The depth and the name of the function that the entry is in.
+        let (mut function, mut declared) = (None::<(isize, Option<String>)>, FxHashMap::default());
         for (at, entry) in self.entries.iter().enumerate() {
-            if entry.depth() <= 1 {
-                function = self.text(entry, dw::DW_AT_name).filter(|_| entry.tag() == dw::DW_TAG_subprogram);
+            function.take_if(|(depth, _)| entry.depth() <= *depth);
+            if function.is_none() && matches!(entry.tag(), dw::DW_TAG_subprogram | dw::DW_TAG_subroutine_type) {
+                function = Some((entry.depth(), self.text(entry, dw::DW_AT_name)));
             }
             let is_variable = matches!(entry.tag(), dw::DW_TAG_variable | dw::DW_TAG_formal_parameter);
             let Some(name) = self.text(entry, dw::DW_AT_name).filter(|_| is_variable) else { continue };
             let is_external = entry.has_attr(dw::DW_AT_external);
-            let scope = function.clone().filter(|_| !is_external);
-            if entry.depth() > 1 && scope.is_none() && !is_external {
-                continue;
-            }
-            let variables = &self.program.variables;
-            let earlier = variables.iter().position(|it| scope.is_none() && it.scope.is_none() && it.name == name);
+            let scope = match &function {
+                Some((_, None)) if !is_external => continue,
+                Some((_, name)) if !is_external => name.clone(),
+                _ => None,
+            };
+            let (variables, linkage_name) = (&self.program.variables, self.text(entry, dw::DW_AT_linkage_name));
+            // In C++, static variables of several namespaces may have one name.
+            let may_recur = scope.is_none() && (is_external || !self.program.flags.is_cpp);
+            let is_same = |it: &Variable| it.scope.is_none() && it.name == name && it.linkage_name == linkage_name;
+            let earlier = variables.iter().position(|it| may_recur && is_same(it));
             let is_const =
                 self.is_qualified(entry, dw::DW_TAG_const_type) && !self.is_qualified(entry, dw::DW_TAG_volatile_type);
             let ty = self.type_of(entry, 0);
-            let variable = Variable { name, scope, ty, is_const, is_external, is_defined: false, data: None };
+            let (is_defined, data, placement) = (false, None, None);
+            let variable =
+                Variable { name, linkage_name, scope, ty, is_const, is_external, is_defined, data, placement };
             declared.insert(at, earlier.unwrap_or(variables.len()));
             self.program.variables.extend(earlier.is_none().then_some(variable));
         }
@@ -248,8 +273,9 @@ impl<'a> Reader<'a> {
             if entry.has_attr(dw::DW_AT_type) && !entry.has_attr(dw::DW_AT_declaration) {
                 self.program.variables[index].ty = self.type_of(entry, 0);
             }
-            if let Some(data) = self.address(entry).and_then(|address| self.image.variable_at(address)) {
-                self.program.variables[index].data = Some(data);
+            if let Some(address) = self.address(entry) {
+                let variable = &mut self.program.variables[index];
+                (variable.data, variable.placement) = (self.image.variable_at(address), self.image.placement(address));
             }
         }
     }

@@ -1,96 +1,177 @@
-//! The compiler's options that change what GIMPLE means. No dump prints them.
+//! The compiler's options. No dump prints them.
+//!
+//! Each is modelled here, or is inert, or is kept in `Flags::opaque`, where it stands in the way of every proof.
+
+use super::attributes::Attributes;
+use super::inert::is_inert_option;
+use enumset::{EnumSet, EnumSetType};
+
+/// An option that is on or off, named as after `-f`.
+#[derive(Debug, EnumSetType)]
+pub enum Switch {
+    Wrapv,
+    WrapvPointer,
+    Trapv,
+    Builtin,
+    SignedChar,
+    StrictAliasing,
+    DeleteNullPointerChecks,
+    /// Any part of `-ffast-math` that changes values.
+    FastMath,
+    FpContract,
+    RoundingMath,
+    SignalingNans,
+    TrappingMath,
+    Exceptions,
+    NonCallExceptions,
+    DeleteDeadExceptions,
+    FiniteLoops,
+    AllowStoreDataRaces,
+    IpaPta,
+    Pic,
+    SemanticInterposition,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Flags {
-    pub wraps: bool,
-    pub pointers_wrap: bool,
-    pub traps: bool,
-    knows_library: bool,
+    /// Those that an option has set either way, and of those the ones that are on.
+    given: EnumSet<Switch>,
+    on: EnumSet<Switch>,
     /// Those of `-fno-builtin-NAME`.
     unknown_functions: Vec<String>,
-    pub has_fast_math: bool,
-    pub has_signed_char: bool,
+    pub opaque: Vec<String>,
     pub pointer_bits: u32,
-    strict_aliasing: Option<bool>,
+    pub is_cpp: bool,
     optimises_fully: bool,
 }
 
 impl Default for Flags {
     /// Those of `gcc -O2` for x86-64.
     fn default() -> Self {
-        Self {
-            wraps: false,
-            pointers_wrap: false,
-            traps: false,
-            knows_library: true,
-            unknown_functions: Vec::new(),
-            has_fast_math: false,
-            has_signed_char: true,
-            pointer_bits: 64,
-            strict_aliasing: None,
-            optimises_fully: true,
-        }
+        let (given, on, unknown_functions, opaque) = Default::default();
+        Self { given, on, unknown_functions, opaque, pointer_bits: 64, is_cpp: false, optimises_fully: true }
     }
 }
 
 impl Flags {
-    /// Takes in one option. Most have no bearing on meaning.
-    pub fn apply(&mut self, option: &str) {
-        if let Some(level) = option.strip_prefix("-O") {
-            self.optimises_fully = !matches!(level, "" | "0" | "1" | "g");
-            self.has_fast_math |= level == "fast";
-        }
-        let (name, is_on) = match option.strip_prefix("-fno-") {
-            Some(name) => (name, false),
-            None => (option.strip_prefix("-f").unwrap_or(option), true),
-        };
-        match name {
-            "wrapv" => (self.wraps, self.traps) = (is_on, self.traps && !is_on),
-            "trapv" => (self.traps, self.wraps) = (is_on, self.wraps && !is_on),
-            "wrapv-pointer" => self.pointers_wrap = is_on,
-            "strict-overflow" => (self.wraps, self.pointers_wrap) = (!is_on, !is_on),
-            "strict-aliasing" => self.strict_aliasing = Some(is_on),
-            "builtin" | "hosted" => self.knows_library = is_on,
-            "freestanding" => self.knows_library = !is_on,
-            "signed-char" => self.has_signed_char = is_on,
-            "unsigned-char" => self.has_signed_char = !is_on,
-            "fast-math" | "unsafe-math-optimizations" | "associative-math" | "reciprocal-math" | "finite-math-only" => {
-                self.has_fast_math |= is_on;
-            }
-            "signed-zeros" => self.has_fast_math |= !is_on,
-            "-m32" | "-mx32" => self.pointer_bits = 32,
-            "-m64" => self.pointer_bits = 64,
-            _ if !is_on => self.unknown_functions.extend(name.strip_prefix("builtin-").map(Into::into)),
-            _ => {}
+    pub fn has(&self, switch: Switch) -> bool {
+        use Switch as S;
+        match switch {
+            _ if self.given.contains(switch) => self.on.contains(switch),
+            S::Builtin | S::SignedChar | S::DeleteNullPointerChecks | S::FpContract | S::TrappingMath => true,
+            S::SemanticInterposition => true,
+            S::StrictAliasing => self.optimises_fully,
+            S::Exceptions | S::DeleteDeadExceptions => self.is_cpp,
+            S::FiniteLoops => self.is_cpp && self.optimises_fully,
+            _ => false,
         }
     }
 
-    /// Takes in the `optimize` attributes in a function's `__attribute__` line.
-    pub fn apply_attributes(&mut self, attributes: &str) {
-        let lists = attributes.split("optimize (").skip(1).filter_map(|rest| rest.split(')').next());
-        for option in lists.flat_map(|list| list.split(',')).map(|option| option.trim_matches([' ', '"'])) {
-            let prefix = match option.bytes().next() {
-                Some(b'-') => "",
-                Some(b'O') => "-",
-                Some(b'0'..=b'9') => "-O",
-                _ => "-f",
-            };
-            self.apply(&format!("{prefix}{option}"));
+    /// Whether it is on because the user said so, and not just by default.
+    pub fn asks_for(&self, switch: Switch) -> bool {
+        self.on.contains(switch)
+    }
+
+    pub fn set(&mut self, switches: impl Into<EnumSet<Switch>>, is_on: bool) {
+        let switches = switches.into();
+        self.given |= switches;
+        self.on = if is_on { self.on | switches } else { self.on - switches };
+    }
+
+    /// Takes in one word of a command line.
+    pub fn apply(&mut self, option: &str) {
+        let (spelled, value) = option.split_once('=').unwrap_or((option, ""));
+        let (name, is_on) =
+            spelled.strip_prefix("-fno-").map_or((spelled.into(), true), |it| (format!("-f{it}"), false));
+        if option.starts_with('-') && !self.apply_modelled(&name, is_on, value) && !is_inert_option(&name) {
+            self.opaque.push(option.into());
         }
+    }
+
+    /// False if the option is not modelled.
+    fn apply_modelled(&mut self, name: &str, is_on: bool, value: &str) -> bool {
+        use Switch as S;
+        match name {
+            "-fwrapv" | "-ftrapv" => {
+                self.set(if is_on { S::Wrapv | S::Trapv } else { EnumSet::empty() }, false);
+                self.set(if name == "-fwrapv" { S::Wrapv } else { S::Trapv }, is_on);
+            }
+            "-fstrict-overflow" => self.set(S::Wrapv | S::WrapvPointer, !is_on),
+            "-ffreestanding" => self.set(S::Builtin, !is_on),
+            "-funsigned-char" => self.set(S::SignedChar, !is_on),
+            "-ffp-contract" => self.set(S::FpContract, value != "off"),
+            // Turning one part off may leave others on.
+            "-ffast-math"
+            | "-funsafe-math-optimizations"
+            | "-fassociative-math"
+            | "-freciprocal-math"
+            | "-ffinite-math-only" => self.set(S::FastMath, is_on || self.has(S::FastMath)),
+            "-fsigned-zeros" => self.set(S::FastMath, !is_on || self.has(S::FastMath)),
+            "-m32" | "-mx32" => self.pointer_bits = 32,
+            "-m64" => self.pointer_bits = 64,
+            // These are GCC's defaults, and their opposites are not modelled.
+            "-fallocation-dce" | "-ffp-int-builtin-inexact" if is_on => {}
+            "-fstrict-enums" | "-fmerge-all-constants" | "-flto" | "-fsanitize" | "-fopenmp" if !is_on => {}
+            _ if let Some(switch) = switch_named(name) => self.set(switch, is_on),
+            _ if let Some(function) = name.strip_prefix("-fbuiltin-").filter(|_| !is_on) => {
+                self.unknown_functions.push(function.into());
+            }
+            _ if let Some(level) = name.strip_prefix("-O") => {
+                self.optimises_fully = !matches!(level, "" | "0" | "1" | "g");
+                self.set(if level == "fast" { S::FastMath | S::AllowStoreDataRaces } else { EnumSet::empty() }, true);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// As they are within a function that has these attributes.
+    pub fn with(&self, attributes: &Attributes) -> Self {
+        let mut flags = self.clone();
+        attributes.options().for_each(|option| flags.apply(&option));
+        flags
     }
 
     /// For a result that rests on these without having seen them.
     pub fn description(&self) -> String {
-        let sign = if self.has_signed_char { "signed" } else { "unsigned" };
-        let [wraps, aliasing] = [self.wraps, self.has_strict_aliasing()].map(|is_on| if is_on { "" } else { "no-" });
-        format!("the options -m{} -f{sign}-char -f{wraps}wrapv -f{aliasing}strict-aliasing", self.pointer_bits)
+        let sign = if self.has(Switch::SignedChar) { "signed" } else { "unsigned" };
+        let [wraps, aliasing] = [Switch::Wrapv, Switch::StrictAliasing].map(|it| if self.has(it) { "" } else { "no-" });
+        format!("-m{} -f{sign}-char -f{wraps}wrapv -f{aliasing}strict-aliasing", self.pointer_bits)
     }
 
     pub fn knows_function(&self, name: &str) -> bool {
-        self.knows_library && self.unknown_functions.iter().all(|unknown| unknown != name)
+        self.has(Switch::Builtin) && self.unknown_functions.iter().all(|unknown| unknown != name)
     }
 
-    pub fn has_strict_aliasing(&self) -> bool {
-        self.strict_aliasing.unwrap_or(self.optimises_fully)
+    /// Whether address 0 may be memory.
+    pub fn null_is_valid(&self) -> bool {
+        !self.has(Switch::DeleteNullPointerChecks)
     }
+
+    /// Whether pointer arithmetic neither wraps around nor leads to or from null.
+    pub fn has_strict_pointers(&self) -> bool {
+        !self.has(Switch::WrapvPointer) && !self.null_is_valid()
+    }
+}
+
+fn switch_named(name: &str) -> Option<Switch> {
+    Some(match name {
+        "-fwrapv-pointer" => Switch::WrapvPointer,
+        "-fbuiltin" | "-fhosted" => Switch::Builtin,
+        "-fsigned-char" => Switch::SignedChar,
+        "-fstrict-aliasing" => Switch::StrictAliasing,
+        "-fdelete-null-pointer-checks" => Switch::DeleteNullPointerChecks,
+        "-frounding-math" => Switch::RoundingMath,
+        "-fsignaling-nans" => Switch::SignalingNans,
+        "-ftrapping-math" => Switch::TrappingMath,
+        "-fexceptions" => Switch::Exceptions,
+        "-fnon-call-exceptions" => Switch::NonCallExceptions,
+        "-fdelete-dead-exceptions" => Switch::DeleteDeadExceptions,
+        "-ffinite-loops" => Switch::FiniteLoops,
+        "-fallow-store-data-races" => Switch::AllowStoreDataRaces,
+        "-fipa-pta" => Switch::IpaPta,
+        "-fpic" | "-fPIC" => Switch::Pic,
+        "-fsemantic-interposition" => Switch::SemanticInterposition,
+        _ => return None,
+    })
 }

@@ -1,8 +1,10 @@
 //! GCC's GIMPLE, from the dumps of its passes. `docs/gimple.md` says how it is read.
 
+mod attributes;
 mod dump;
 mod dwarf;
 mod flags;
+mod inert;
 mod lower;
 mod object;
 mod parse;
@@ -18,6 +20,7 @@ pub use series::{DumpName, Series};
 
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
+use crate::verdict::GimpleDoubt;
 use dump::Body;
 use std::sync::Arc;
 use syntax::Function;
@@ -43,7 +46,8 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
 
 /// Pairs the functions whose names are the same but for the prefixes.
 fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pairs {
-    let unit = Unit::new(&options.gcc, sides.into_iter().flatten());
+    let mut unit = Unit::new(&options.gcc, sides.into_iter().flatten());
+    unit.note_owners(sides.into_iter().flatten());
     let mut found = Pairs::default();
     for (side, body) in [0, 1].into_iter().flat_map(|side| sides[side].iter().map(move |body| (side, body))) {
         let Some(rest) = body.name.strip_prefix(&prefixes[side]).filter(|_| options.wants(&body.name)) else {
@@ -70,7 +74,7 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
 enum Relation {
     Plain,
     /// A mismatch may be excused, for this reason.
-    Doubted(&'static str),
+    Doubted(GimpleDoubt),
     /// Not at all, for this reason.
     Unrelated(&'static str),
 }

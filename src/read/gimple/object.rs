@@ -1,11 +1,11 @@
 //! An ELF object file, with its sections laid out at addresses of our own and its relocations applied.
 
-use super::program::{Data, Referent};
+use super::program::{Data, Placement, Referent};
 use object::{
     Object, ObjectKind, ObjectSection, ObjectSymbol, Relocation, RelocationKind, RelocationTarget, SectionIndex,
-    SectionKind, SymbolKind,
+    SectionKind, SymbolKind, SymbolScope,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The contents of a larger variable are left open.
 const MAX_DATA_SIZE: u64 = 1 << 16;
@@ -85,6 +85,35 @@ impl<'a> Image<'a> {
         self.data(address, symbol.size())
     }
 
+    pub fn placement(&self, address: u64) -> Option<Placement> {
+        let (symbol, (section, offset)) = (self.symbol_at(address)?, self.section_at(address)?);
+        let is_read_only = section.name().is_ok_and(|name| name.starts_with(".rodata") || name.contains(".rel.ro"));
+        let alignment = 1 << (section.align().max(1) | offset).trailing_zeros().min(12);
+        Some(Placement { symbol: symbol.name().ok()?.into(), alignment, is_writable: !is_read_only })
+    }
+
+    /// The symbols that some data points into, or just past.
+    pub fn addressed_by_data(&self) -> FxHashSet<String> {
+        let mut names = FxHashSet::default();
+        let sections = self.file.sections().filter(|it| self.starts.contains_key(&it.index()));
+        for section in sections.filter(|it| it.kind() != SectionKind::Text) {
+            let bytes = section.data().unwrap_or_default();
+            for (offset, relocation) in section.relocations() {
+                let place = bytes.get(offset as usize..).and_then(|rest| rest.get(..width(&relocation)));
+                let Some((symbol, addend)) = self.target(&relocation, place.unwrap_or_default()) else { continue };
+                let address = self.address(&symbol).wrapping_add(addend);
+                let pointee = self.symbol_at(address).or_else(|| self.symbol_at(address.wrapping_sub(1)));
+                names.extend(pointee.and_then(|symbol| Some(symbol.name().ok()?.into())));
+            }
+        }
+        names
+    }
+
+    pub fn exported(&self) -> FxHashSet<String> {
+        let symbols = self.file.symbols().filter(|symbol| symbol.scope() == SymbolScope::Dynamic && !symbol.is_weak());
+        symbols.filter_map(|symbol| Some(symbol.name().ok()?.into())).collect()
+    }
+
     fn data(&self, address: u64, size: u64) -> Option<Data> {
         let (section, start) = self.section_at(address).filter(|_| size <= MAX_DATA_SIZE)?;
         let mut bytes = match section.kind() {
@@ -119,13 +148,14 @@ impl<'a> Image<'a> {
         Some(Referent::Symbol { name: symbol.name().ok()?.into(), offset: address - self.address(&symbol) })
     }
 
-    /// The names that are not one object of their own: weak ones that may be absent, and variables that share a place.
+    /// The names that are not one object of their own: weak ones that may be absent, and those that share a place.
+    /// GCC itself merges only private constants and functions, where no address tells.
     pub fn irregular_names(&self) -> Vec<String> {
         let is_variable = |symbol: &object::Symbol| {
             let section = symbol.section_index().and_then(|index| self.file.section_by_index(index).ok());
-            symbol.kind() == SymbolKind::Data
-                && symbol.size() > 0
-                && section.is_some_and(|it| it.kind() != SectionKind::ReadOnlyData)
+            let is_written =
+                symbol.kind() == SymbolKind::Data && section.is_some_and(|it| it.kind() != SectionKind::ReadOnlyData);
+            symbol.size() > 0 && symbol.section_index().is_some() && (is_written || symbol.is_global())
         };
         let mut tenants = FxHashMap::<_, u32>::default();
         self.file

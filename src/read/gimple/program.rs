@@ -1,10 +1,10 @@
 //! What a dump leaves out: options, type definitions, layouts, and the variables with their contents.
 
-use super::flags::Flags;
+use super::flags::{Flags, Switch};
 use super::types::{Integer, IntegerKind, Member, Record, RecordId, Ty};
 use crate::float_format::FloatFormat;
 use index_vec::IndexVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// By default, what is assumed of a dump that comes alone.
 #[derive(Clone, Default)]
@@ -12,6 +12,8 @@ pub struct Program {
     pub(super) flags: Flags,
     /// GCC's major version. It is known if, and only if, an object file was read.
     pub(super) release: Option<u32>,
+    /// The object file records the options.
+    pub(super) has_options: bool,
     pub(super) records: IndexVec<RecordId, Record>,
     /// A name that several scopes define differently is `Ty::Unknown`.
     pub(super) typedefs: FxHashMap<String, Ty>,
@@ -21,15 +23,21 @@ pub struct Program {
     pub(super) variables: Vec<Variable>,
     /// The constants that GCC invents, by their symbols.
     pub(super) tables: FxHashMap<String, Data>,
-    /// The symbols that may be absent, or are another name for a variable.
+    /// The symbols that may be absent, or share their place with another.
     pub(super) irregular_names: Vec<String>,
-    /// Some typedef lowers the alignment of its type.
-    pub(super) has_unaligned_types: bool,
+    /// The typedefs that lower the alignment of their types.
+    pub(super) unaligned_types: FxHashSet<String>,
+    /// The symbols whose addresses are in the object's data.
+    pub(super) addressed_by_data: FxHashSet<String>,
+    /// The symbols that a shared library would export.
+    pub(super) exported: FxHashSet<String>,
 }
 
 #[derive(Clone)]
 pub struct Variable {
     pub name: String,
+    /// The linker's name for it, where the debugging information gives another.
+    pub linkage_name: Option<String>,
     /// The function that declares it.
     pub scope: Option<String>,
     pub ty: Ty,
@@ -38,6 +46,15 @@ pub struct Variable {
     /// This file does more than declare it.
     pub is_defined: bool,
     pub data: Option<Data>,
+    pub placement: Option<Placement>,
+}
+
+/// Where the object file has a variable.
+#[derive(Clone)]
+pub struct Placement {
+    pub symbol: String,
+    pub alignment: u64,
+    pub is_writable: bool,
 }
 
 #[derive(Clone)]
@@ -61,6 +78,16 @@ pub fn without_uid(name: &str) -> &str {
     }
 }
 
+pub fn uid(name: &str) -> Option<u32> {
+    name.rsplit_once("D.")?.1.parse().ok()
+}
+
+impl Variable {
+    pub fn symbol(&self) -> &str {
+        self.linkage_name.as_deref().or(self.placement.as_ref().map(|it| &*it.symbol)).unwrap_or(&self.name)
+    }
+}
+
 impl Program {
     /// Takes in options of the compiler, as its command line spells them.
     pub fn apply_flags(&mut self, options: &str) {
@@ -78,7 +105,7 @@ impl Program {
             1 => (self.flags.pointer_bits, IntegerKind::Long),
             _ => (64, IntegerKind::LongLong),
         };
-        let is_signed = if words == ["char"] { self.flags.has_signed_char } else { !has("unsigned") };
+        let is_signed = if words == ["char"] { self.flags.has(Switch::SignedChar) } else { !has("unsigned") };
         Ty::Int(Integer { bits, is_signed, kind })
     }
 
@@ -131,9 +158,10 @@ impl Program {
         }
     }
 
-    /// What every object of the type is aligned to. That of a vector is its lanes', as in the vectoriser's accesses.
+    /// What every object of the type is aligned to.
     pub(super) fn alignment(&self, ty: &Ty) -> u64 {
         match ty {
+            Ty::Vector(..) if let Some(size) = self.size(ty).filter(|size| size.is_power_of_two()) => size.min(16),
             Ty::Vector(_, element) | Ty::Complex(element) | Ty::Array(element, _) => self.alignment(element),
             Ty::Record(id) if self.is_packed(*id) => 1,
             Ty::Record(id) => self.member_alignment(*id),
@@ -155,8 +183,13 @@ impl Program {
 
     /// The variable of this name that `scope` declares, if there is just one.
     pub(super) fn variable(&self, name: &str, scope: Option<&str>) -> Option<&Variable> {
-        let mut found = self.variables.iter().filter(|it| it.name == name && it.scope.as_deref() == scope);
+        let mut found = self.variables_called(name, scope);
         found.next().filter(|_| found.next().is_none())
+    }
+
+    /// A dump of C++ prints a variable's name without its namespace or class.
+    pub(super) fn variables_called(&self, name: &str, scope: Option<&str>) -> impl Iterator<Item = &Variable> {
+        self.variables.iter().filter(move |it| it.name == name && it.scope.as_deref() == scope)
     }
 
     /// Whether the object lacks the contents of a variable that is not external, as when GCC has folded it away.

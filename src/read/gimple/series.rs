@@ -7,6 +7,7 @@ use super::unit::Unit;
 use super::{Relation, bodies, content};
 use crate::read::{BadInput, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
+use crate::verdict::GimpleDoubt;
 use indexmap::IndexMap;
 use std::sync::Arc;
 
@@ -56,7 +57,8 @@ impl Series {
         for ((name, _), bodies) in dumps.iter().zip(&all) {
             bodies.iter().for_each(|body| histories.entry(&body.name).or_default().push((name, body)));
         }
-        let mut unit = Unit::new(&options.gcc, histories.values().map(|history| history[0].1));
+        let mut unit = Unit::new(&options.gcc, histories.values().map(|history| history[history.len() - 1].1));
+        unit.note_owners(histories.values().map(|history| history[0].1));
         if first.is_some() {
             unit.note_all_uses(&all[0]);
         }
@@ -133,8 +135,8 @@ fn relation(unit: &Unit, pass: &str, crosses_ipa: bool, functions: [&Function; 2
         _ if crosses_ipa && before != after => {
             Relation::Unrelated("the interprocedural passes inline, merge or clone here, so the sides are not a pair")
         }
-        "einline" => Relation::Doubted("this step may inline a function that was not dumped"),
-        _ if crosses_ipa => Relation::Doubted("the interprocedural passes may have learnt more from other functions"),
+        "einline" => Relation::Doubted(GimpleDoubt::UnseenInlining),
+        _ if crosses_ipa => Relation::Doubted(GimpleDoubt::Interprocedural),
         _ => Relation::Plain,
     }
 }

@@ -1,14 +1,18 @@
 //! One function as a dump prints it.
 
+use super::attributes::Attributes;
 use super::types::Ty;
 use crate::source::Span;
+use enumset::{EnumSet, EnumSetType};
 use num_bigint::BigInt;
+use std::collections::BTreeSet;
 
 pub struct Function {
     pub name: String,
+    /// As its calls spell it.
+    pub printed_name: String,
     pub span: Span,
-    /// The `__attribute__` line, or nothing.
-    pub attributes: String,
+    pub attributes: Attributes,
     pub result: Ty,
     pub parameters: Vec<Declaration>,
     pub locals: Vec<Declaration>,
@@ -17,9 +21,6 @@ pub struct Function {
     pub blocks: Vec<Block>,
     /// It was dumped with `-vops`, so each call says whether it touches memory.
     pub shows_memory_use: bool,
-    /// It has notes on pointers' alignment, or on the ranges of floats, which are neither used nor checked.
-    pub has_alignment_notes: bool,
-    pub has_float_ranges: bool,
 }
 
 pub struct Declaration {
@@ -27,12 +28,14 @@ pub struct Declaration {
     pub ty: Ty,
     pub is_static: bool,
     pub is_restrict: bool,
+    /// As it is printed. The contents are read from the object file.
+    pub initialiser: Option<String>,
 }
 
 pub struct EntryValue {
     pub name: String,
     pub variable: String,
-    pub range: Option<Range>,
+    pub notes: Notes,
     pub span: Span,
 }
 
@@ -50,17 +53,64 @@ pub struct Phi {
     pub name: String,
     /// Each with the number of the block that it comes from.
     pub arguments: Vec<(Expr, u32)>,
-    pub range: Option<Range>,
+    pub notes: Notes,
     pub span: Span,
 }
 
 pub struct Statement {
     pub target: Option<Expr>,
     pub source: Rhs,
-    pub is_volatile: bool,
+    pub marks: EnumSet<Mark>,
     pub memory_use: MemoryUse,
-    pub range: Option<Range>,
+    pub notes: Notes,
     pub span: Span,
+}
+
+#[derive(EnumSetType)]
+pub enum Mark {
+    Volatile,
+    /// The callee builds its result in the statement's target.
+    ReturnSlot,
+    /// The call may end the function, and give up its frame first.
+    TailCall,
+    MustTailCall,
+}
+
+/// What the comments above a statement claim of the value that it defines, or of its call.
+#[derive(Default)]
+pub struct Notes {
+    pub ranges: Vec<Range>,
+    pub is_nonnull: bool,
+    pub alignments: Vec<Alignment>,
+    pub points_to: Option<PointsTo>,
+    /// What the callee may read, and what it may write. An empty set is not printed.
+    pub uses: Option<PointsTo>,
+    pub clobbers: Option<PointsTo>,
+    /// Those that are not modelled, as they are printed.
+    pub opaque: Vec<String>,
+}
+
+/// An address is `offset` more than a multiple of `bytes`.
+#[derive(Clone, Copy)]
+pub struct Alignment {
+    pub bytes: u64,
+    pub offset: u64,
+}
+
+/// A set of objects, as GCC's points-to analysis has it.
+#[derive(Clone, Default)]
+pub struct PointsTo {
+    pub anything: bool,
+    /// All that exists outside the function.
+    pub nonlocal: bool,
+    /// All of the function's own objects that the outside knows of.
+    pub escaped: bool,
+    pub null: bool,
+    /// By uid. GCC invents a variable for each allocation, and for what each `restrict` pointer points to.
+    pub variables: BTreeSet<u32>,
+    /// Whether some of the variables are among the nonlocal objects, and among the escaped ones.
+    pub has_nonlocal: bool,
+    pub has_escaped: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -129,7 +179,9 @@ pub enum Expr {
     Text(Vec<u8>),
     /// A vector, a complex constant, or if empty an aggregate of zeros.
     Elements(Vec<Expr>),
-    Clobber,
+    Clobber {
+        ends_storage: bool,
+    },
     Address(Box<Expr>),
     Deref(Box<Expr>),
     Mem(Box<Mem>),
@@ -155,6 +207,29 @@ pub struct Mem {
     pub offsets: Vec<(Expr, BigInt)>,
     /// Accesses of one clique and different bases do not overlap.
     pub clique_and_base: Option<(u32, u32)>,
+}
+
+impl PointsTo {
+    /// Whether every object of `other` is in this set.
+    pub fn covers(&self, other: &Self) -> bool {
+        let are_listed = other.variables.is_subset(&self.variables)
+            && (self.has_nonlocal >= other.has_nonlocal || self.nonlocal)
+            && (self.has_escaped >= other.has_escaped || self.escaped);
+        let is_some_included = other.has_nonlocal && self.nonlocal || other.has_escaped && self.escaped;
+        let are_included = is_some_included && (other.variables.len() == 1 || self.nonlocal && self.escaped);
+        let has_classes = !other.anything && self.nonlocal >= other.nonlocal && self.escaped >= other.escaped;
+        self.anything || has_classes && (are_listed || are_included)
+    }
+}
+
+impl Statement {
+    pub fn is_volatile(&self) -> bool {
+        self.marks.contains(Mark::Volatile)
+    }
+
+    pub fn is_clobber(&self) -> bool {
+        matches!(self.source, Rhs::Single(Expr::Clobber { .. }))
+    }
 }
 
 impl Expr {

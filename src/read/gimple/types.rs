@@ -16,6 +16,8 @@ pub enum Ty {
     Pointer {
         to: Rc<Ty>,
         aliases_all: bool,
+        /// It points to a typedef that lowers the alignment of its type.
+        is_unaligned: bool,
     },
     Vector(u32, Rc<Ty>),
     Complex(Rc<Ty>),
@@ -73,7 +75,7 @@ impl Ty {
     }
 
     pub fn pointer(to: Self) -> Self {
-        Self::Pointer { to: to.into(), aliases_all: false }
+        Self::Pointer { to: to.into(), aliases_all: false, is_unaligned: false }
     }
 
     /// The type of each lane; a scalar is its own.

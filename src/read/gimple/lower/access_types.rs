@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use crate::graph::{Access, AccessType, Aliasing, Effect, Enclosure, Op, Scope};
+use crate::read::gimple::flags::Switch;
 use crate::read::gimple::types::{IntegerKind, Ty};
 use std::collections::BTreeSet;
 
@@ -106,9 +107,9 @@ impl Path {
         }
     }
 
-    /// Whether the memory is claimed to be an integer, and not some bytes of another type.
-    pub fn is_to_integer(&self) -> bool {
-        !self.within.is_empty() && self.accessed.as_ref().is_some_and(|ty| ty.as_integer().is_some())
+    /// Whether the memory is claimed to be a number, and not some bytes of another type.
+    pub fn is_to_number(&self) -> bool {
+        !self.within.is_empty() && self.accessed.as_ref().is_some_and(|ty| ty.as_integer().is_some() || ty.is_float())
     }
 
     /// What follows says no more about the type.
@@ -133,7 +134,7 @@ impl Lowering<'_> {
 
     pub(super) fn aliasing(&mut self, path: &Path) -> Aliasing {
         let scopes = path.clique_and_base.map(|(domain, id)| Scope { domain, id }).into_iter().collect();
-        if !self.flags.has_strict_aliasing() {
+        if !self.flags.has(Switch::StrictAliasing) {
             return Aliasing { scopes, ..Aliasing::default() };
         }
         let mut ty = AccessType { is_direct: path.is_direct, ..AccessType::default() };

@@ -2,11 +2,13 @@
 
 use super::access_types::Path;
 use super::places::{Place, Purpose};
-use super::{Lowering, Outcome};
+use super::{Lowering, Outcome, flag};
 use crate::graph::{Access, Aliasing, Effect, Op, Type};
+use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::Program;
-use crate::read::gimple::syntax::Expr;
+use crate::read::gimple::syntax::{Alignment, Expr};
 use crate::read::gimple::types::{Member, Ty};
+use crate::verdict::GimpleDoubt;
 
 /// An aggregate with more scalars is not passed by value, and its padding is copied with it.
 const MAX_LEAVES: usize = 512;
@@ -69,7 +71,7 @@ impl Lowering<'_> {
         let (to, size) = (self.byte_address(place)?, self.size(bytes));
         let untyped = self.aliasing(&Path::default());
         let aliasing = Aliasing { scopes: Vec::new(), ..self.aliasing(&place.path) };
-        self.note_access(&place.path, false);
+        self.note_whole_access(place)?;
         let is_filled = matches!(source, Expr::Elements(_) | Expr::Text(_));
         if place.path.clique_and_base.is_some() && is_filled {
             // A fill has no clique. A store of no fields makes that claim.
@@ -77,7 +79,7 @@ impl Lowering<'_> {
             let nothing = self.uninitialised(&Ty::Void)?;
             self.perform(Effect::Store(access), vec![to.node, always, nothing.node]);
         } else if place.path.clique_and_base.is_some() {
-            self.doubt("the clique of a copied structure is not modelled");
+            self.graph.doubt(GimpleDoubt::CopiedClique);
         }
         if is_filled {
             let zero = self.number(&Ty::BYTE, 0)?;
@@ -89,8 +91,9 @@ impl Lowering<'_> {
         } else if self.is_in_memory(source) {
             self.type_table(source, &place.ty)?;
             let origin = self.place(source, Purpose::Access)?;
-            self.note_access(&origin.path, false);
+            self.note_whole_access(&origin)?;
             if origin.ty == place.ty && self.is_plain_structure(&place.ty) {
+                self.claim_no_overlap(place, &origin, bytes)?;
                 self.copy_members(place, &origin)?;
                 return self.forget_padding(place, bytes);
             }
@@ -106,6 +109,30 @@ impl Lowering<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For an access to all of an aggregate, whose parts then claim no alignment of their own.
+    pub(super) fn note_whole_access(&mut self, place: &Place) -> Outcome<()> {
+        self.note_access(&place.path, false);
+        if place.path.is_direct {
+            return Ok(());
+        }
+        let address = self.byte_address(place)?;
+        self.may_throw("access", &[&address])?;
+        let bytes = if place.is_aligned && !place.is_lane_aligned { self.program.alignment(&place.ty) } else { 1 };
+        self.claim_alignment(&address, Alignment { bytes, offset: 0 })
+    }
+
+    /// A copy member by member reads all before it writes, which the code for an assignment need not do.
+    fn claim_no_overlap(&mut self, to: &Place, from: &Place, size: u64) -> Outcome<()> {
+        let is_variable =
+            |it: &Place| matches!(self.graph.nodes[it.base.node].op, Op::Global(_) | Op::Effect(Effect::Allocate(_)));
+        if is_variable(to) && is_variable(from) && to.base.node != from.base.node {
+            return Ok(());
+        }
+        let (to, from, size) = (self.byte_address(to)?, self.byte_address(from)?, self.size(size));
+        let words = ["assignable", flag("typed", self.flags.has(Switch::StrictAliasing))];
+        self.apply(&words, &[&to, &from, &size], &Ty::Void).map(drop)
     }
 
     /// Whether it is small, and each of its bytes has one type, so that only its pointers can hold a pointer.
@@ -168,16 +195,13 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Nothing marks where a variable in a loop comes to life again, so its end is only a loss of its contents.
-    pub(super) fn clobber(&mut self, target: &Expr) -> Outcome<()> {
-        // GCC 12's `nrv` leaves this one just before the return, too late for any pass to act on it.
-        if matches!(target, Expr::Name(name) if name == "<retval>") {
-            return Ok(());
-        }
+    /// This is only a loss of contents. `lifetimes` finds the clobbers that are more.
+    pub(super) fn clobber(&mut self, target: &Expr, ends_storage: bool) -> Outcome<()> {
         let place = self.place(target, Purpose::Address)?;
         let is_local = matches!(self.graph.nodes[place.base.node].op, Op::Effect(Effect::Allocate(_)));
         if is_local && matches!(target, Expr::Name(_)) {
-            self.perform(Effect::Lifetime { starts: true }, vec![place.base.node]);
+            let node = self.emit(Op::Effect(Effect::Lifetime { starts: true }), vec![place.base.node], Type::void());
+            self.records.ends.extend(ends_storage.then_some(node));
             return Ok(());
         }
         self.forget(&place, self.size_of(&place.ty)?)

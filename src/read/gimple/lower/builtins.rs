@@ -24,8 +24,6 @@ const LIBRARY: &str = "abs aligned_alloc alloca bcmp bcopy bzero calloc ffs ffsl
     toupper vfprintf vprintf vsnprintf vsprintf";
 /// Of the functions that the compiler itself calls or provides.
 const PREFIXES: &[&str] = &["__atomic_", "__sync_", "__mul", "__div"];
-/// What `malloc` and `alloca` give is aligned at least this well on every target.
-const LEAST_ALIGNMENT: u64 = 8;
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
@@ -38,10 +36,17 @@ pub fn is_known(name: &str) -> bool {
         || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub fn never_returns(printed: &str) -> bool {
+pub fn is_library(printed: &str) -> bool {
+    printed.starts_with("__builtin_") || is_known(without_uid(printed))
+}
+
+pub fn ends_program(printed: &str) -> bool {
     let name = without_uid(printed);
-    matches!(name, "__builtin_trap" | "__builtin_unreachable")
-        || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
+    name == "__builtin_trap" || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
+}
+
+pub fn never_returns(printed: &str) -> bool {
+    ends_program(printed) || without_uid(printed) == "__builtin_unreachable"
 }
 
 impl Lowering<'_> {
@@ -119,7 +124,9 @@ impl Lowering<'_> {
     }
 
     fn memory_builtin(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
-        let on_heap = Allocation { on_heap: true, may_fail: true, ..on_stack(LEAST_ALIGNMENT) };
+        // What `malloc` and `alloca` give is aligned to two words.
+        let least_alignment = u64::from(self.flags.pointer_bits / 4);
+        let on_heap = Allocation { on_heap: true, may_fail: true, ..on_stack(least_alignment) };
         let value = match (name, arguments) {
             ("memcpy" | "memmove" | "mempcpy" | "memset", [to, from, length]) => {
                 let (to, length) = (self.pointer_argument(to)?, self.size_argument(length)?);
@@ -158,7 +165,7 @@ impl Lowering<'_> {
             }
             ("alloca" | "alloca_with_align", [size, rest @ ..]) => {
                 let bits = if let [Expr::Integer(bits)] = rest { u64::try_from(bits).ok() } else { None };
-                let alignment = bits.map_or(LEAST_ALIGNMENT, |bits| bits / 8).clamp(1, 1 << 20).next_power_of_two();
+                let alignment = bits.map_or(least_alignment, |bits| bits / 8).clamp(1, 1 << 20).next_power_of_two();
                 self.size_argument(size).map(|size| self.allocate(&size, on_stack(alignment)))?
             }
             ("stack_save", []) => {

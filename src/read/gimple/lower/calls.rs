@@ -2,11 +2,21 @@
 
 use super::{Feature, Lowering, Outcome, Value, builtins};
 use crate::float_format::FloatFormat;
-use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Scan, Use};
+use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Scan, Type, Use};
+use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, MemoryUse};
 use crate::read::gimple::types::Ty;
+use crate::verdict::{GimpleAssumption, GimpleDoubt};
 use enumset::EnumSet;
+
+/// The parts of a `CallSite` that are found while its statement is lowered.
+#[derive(Default)]
+pub struct PendingCall {
+    pub node: Option<NodeId>,
+    pub argument_types: Vec<Option<Type>>,
+    pub slot: Option<NodeId>,
+}
 
 pub struct Opaque {
     name: String,
@@ -19,7 +29,7 @@ pub struct Opaque {
 impl Opaque {
     /// A function of its operands and nothing else.
     pub fn inexact(name: &str) -> Self {
-        let insight = Insight::Full(format!("{name} is not modelled exactly").into());
+        let insight = Insight::Full(GimpleDoubt::Inexact(name.into()).into());
         Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), insight }
     }
 
@@ -33,6 +43,23 @@ impl Opaque {
         let mut may = Deed::ReadsHidden | Deed::WritesHidden | Deed::Synchronises;
         may.extend((what == "load").then_some(Deed::ReadsArguments));
         Self { name: format!("volatile {what}"), may, may_use: Use::Read.into(), insight: Insight::None }
+    }
+
+    /// A function of its operands that GIMPLE leaves open, so that no pass may count on any one.
+    pub fn by_target(name: &str) -> Self {
+        Self { insight: Insight::None, ..Self::inexact(name) }
+    }
+
+    /// Calls may change it.
+    pub fn rounding_mode() -> Self {
+        Self { may: Deed::ReadsHidden.into(), ..Self::by_target("rounding mode") }
+    }
+
+    /// Where a statement may trap. The handler sees memory, and need not come back. So the statement can only be proved
+    /// to stay where it is, with the same operands.
+    pub fn trap_point(what: &str) -> Self {
+        let may = Deed::READS | Deed::WritesHidden | Deed::NeverReturns;
+        Self { may, may_use: Use::Read.into(), ..Self::inexact(&format!("the trap of `{what}`")) }
     }
 
     /// Ends the program. What is in memory then is not seen.
@@ -72,9 +99,12 @@ impl Lowering<'_> {
                 Expr::Real(_) => self.operand(expr, &float)?,
                 _ => self.typed_operand(expr)?,
             };
+            self.pending
+                .argument_types
+                .push((!Self::is_untyped(expr)).then(|| self.graph.nodes[value.node].ty.clone()));
             match value.ty {
                 Ty::Int(_) => self.convert(value, &integer),
-                Ty::Float(format) if format.width() <= 64 => {
+                Ty::Float(format) if format.width() < 64 => {
                     self.apply(&["float.convert", "as-argument"], &[&value], &float)
                 }
                 _ => Ok(value),
@@ -96,29 +126,51 @@ impl Lowering<'_> {
         let address = match &printed {
             // Clones differ only in their numbers.
             Some(printed) if without_uid(printed).contains('.') => self.function_address(printed),
-            Some(printed) => self.function_address(without_uid(printed)),
+            Some(printed) => {
+                let symbol = self.symbol(printed);
+                self.function_address(symbol)
+            }
             None => self.typed_operand(callee)?,
         };
         if self.graph.nodes[address.node].ty != self.pointer_type() {
             return Err("a call of something that is no function".into());
         }
-        let memory_use = printed.as_ref().and_then(|printed| self.memory_uses.get(printed)).filter(|_| !never_returns);
-        let mut declared = Promises { deeds: Deed::Unwinds.into(), uses: Vec::new() };
-        if let Some(&memory_use @ (MemoryUse::None | MemoryUse::Reads)) = memory_use {
-            self.assume("a `const` or `pure` function returns");
-            declared.deeds |= Deed::WRITES | Deed::Frees | Deed::NeverReturns | Deed::Synchronises;
-            declared.deeds |= if memory_use == MemoryUse::None { Deed::READS } else { EnumSet::empty() };
-        }
-        let full = |reason: &str| Insight::Full(format!("{reason} `{}`", name.unwrap_or("the callee")).into());
-        let insight = match name {
-            _ if library.is_some() => full("GCC may know what is done by"),
-            Some(name) if self.unit.defines(name) => full("GCC may have learnt more from the body of"),
-            _ if !self.function.shows_memory_use => full("without `-vops`, a dump does not show the attributes of"),
-            _ if ty.is_pointer() || ty.is_aggregate() => full("no dump shows the attributes of the result of"),
-            _ => Insight::None,
+        let declared = self.declared_promises(printed.as_deref().filter(|_| !never_returns), library.is_some());
+        let shown = String::from(name.unwrap_or("the callee"));
+        let is_defined = name.is_some_and(|name| self.unit.defines(name));
+        let doubt = match () {
+            () if library.is_some() => Some(GimpleDoubt::LibraryCallee(shown)),
+            () if is_defined => Some(GimpleDoubt::CalleeBody(shown)),
+            () if !self.function.shows_memory_use => Some(GimpleDoubt::CalleeAttributes(shown)),
+            () if ty.is_pointer() || ty.is_aggregate() => Some(GimpleDoubt::ResultAttributes(shown)),
+            () => None,
         };
+        let insight = doubt.map_or(Insight::None, |doubt| Insight::Full(doubt.into()));
+        let is_foreign = library.is_none() && !is_defined && !declared.deeds.contains(Deed::WritesOther);
         let operands = [vec![address.node], self.arguments(arguments)?].concat();
-        self.emit_call(plain_call(Callee::Pointer, declared, insight), operands, ty)
+        let result = self.emit_call(plain_call(Callee::Pointer, declared, insight), operands, ty)?;
+        self.pending.node = Some(result.node);
+        self.records.foreign_calls.extend((is_foreign && self.function.shows_memory_use).then_some(result.node));
+        Ok(result)
+    }
+
+    /// An exception that leaves the function is like a call that does not return, since no handler is supported.
+    fn declared_promises(&mut self, callee: Option<&str>, is_library: bool) -> Promises {
+        let mut promises = Promises { deeds: Deed::Unwinds.into(), uses: Vec::new() };
+        let purity =
+            callee.and_then(|callee| self.context.callees.get(callee)).filter(|it| it.memory_use < MemoryUse::Writes);
+        let Some((callee, purity)) = callee.zip(purity) else { return promises };
+        if self.flags.has(Switch::NonCallExceptions) {
+            return promises;
+        }
+        self.graph.assume(match purity.is_declared {
+            true => GimpleAssumption::DeclaredPure,
+            false => GimpleAssumption::PureBody(without_uid(callee).into()),
+        });
+        promises.deeds |= Deed::WRITES | Deed::Frees | Deed::Synchronises;
+        promises.deeds.extend((purity.returns || is_library).then_some(Deed::NeverReturns));
+        promises.deeds |= if purity.memory_use == MemoryUse::None { Deed::READS } else { EnumSet::empty() };
+        promises
     }
 
     /// The name by which GCC would know it as part of the library, if it does.

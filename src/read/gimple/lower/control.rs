@@ -1,12 +1,14 @@
 //! Parameters, blocks, phis and branches.
 
+use super::call_marks::CallSite;
+use super::calls::PendingCall;
 use super::names::{self, stem};
 use super::{Lowering, Outcome, Value};
-use crate::graph::{self, BlockId, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee};
+use crate::graph::{self, BlockId, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee};
+use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::without_uid;
-use crate::read::gimple::syntax::{Block, Bound, Case, Exit, Expr, MemoryUse, Phi, Range, Rhs, Statement};
+use crate::read::gimple::syntax::{Case, Exit, Expr, Mark, MemoryUse, Phi, PointsTo, Rhs, Statement};
 use crate::read::gimple::types::Ty;
-use num_bigint::BigInt;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
@@ -21,7 +23,7 @@ fn block_id(position: usize) -> BlockId {
 impl<'a> Lowering<'a> {
     pub(super) fn function(&mut self) -> Outcome<()> {
         let function = self.function;
-        if self.flags.traps {
+        if self.flags.has(Switch::Trapv) {
             return Err("`-ftrapv`".into());
         }
         self.graph.result = self.graph_type(&function.result)?;
@@ -47,7 +49,7 @@ impl<'a> Lowering<'a> {
         let mut phis = Vec::new();
         for &at in order.iter().rev() {
             self.block = block_id(at);
-            phis.extend(self.block(&function.blocks[at], &successors[at])?);
+            phis.extend(self.block(at, &successors[at])?);
         }
         phis.into_iter().try_for_each(|(phi, value)| self.complete_phi(phi, &value))
     }
@@ -64,8 +66,8 @@ impl<'a> Lowering<'a> {
             self.graph.inputs.push(node);
             self.graph.pointees.push(Pointee { is_unaliased: parameter.is_restrict, ..Pointee::default() });
             let value = Value { node, ty: parameter.ty.clone() };
-            if parameter.ty.is_pointer() && is_nonnull(&function.attributes, index) {
-                self.require_nonnull(&value)?;
+            if parameter.ty.is_pointer() && function.attributes.is_nonnull(index) && !self.flags.null_is_valid() {
+                self.require_against_null("ne", &value)?;
             }
             let is_its_value = |name: &&str| match function.entry_values.iter().find(|it| it.name == *name) {
                 Some(stated) => stated.variable == parameter.name,
@@ -83,17 +85,21 @@ impl<'a> Lowering<'a> {
         }
         for entry in &function.entry_values {
             self.span = entry.span;
-            if let Some((value, range)) = self.values.get(&entry.name).cloned().zip(entry.range.as_ref()) {
-                self.claim_range(&value, range)?;
+            let Some(value) = self.values.get(&entry.name).cloned() else { continue };
+            self.annotate(&entry.name, &value, &entry.notes)?;
+            // Only a look at every caller can show that an argument points to nothing.
+            let is_empty = entry.notes.points_to.as_ref().is_some_and(|set| PointsTo::default().covers(set));
+            if is_empty && !self.flags.has(Switch::IpaPta) {
+                self.require_against_null("eq", &value)?;
             }
         }
         Ok(())
     }
 
-    pub(super) fn require_nonnull(&mut self, pointer: &Value) -> Outcome<()> {
+    fn require_against_null(&mut self, relation: &str, pointer: &Value) -> Outcome<()> {
         let null = self.pointer_constant(&0.into())?;
-        let is_some = self.apply(&["pointer_compare", "ne"], &[pointer, &null], &Ty::BOOL)?;
-        self.claim("require", &[&is_some])
+        let holds = self.apply(&["pointer_compare", relation], &[pointer, &null], &Ty::BOOL)?;
+        self.claim("require", &[&holds])
     }
 
     fn position(&self, number: u32) -> Outcome<usize> {
@@ -102,7 +108,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Their positions: one for each way of an `if`, or each case of a `switch`.
-    fn successors(&self, at: usize) -> Outcome<Vec<usize>> {
+    pub(super) fn successors(&self, at: usize) -> Outcome<Vec<usize>> {
         let blocks = &self.function.blocks;
         let labelled = |case: &Case| {
             let found = blocks.iter().position(|block| block.labels.contains(&case.label));
@@ -131,8 +137,8 @@ impl<'a> Lowering<'a> {
     }
 
     /// Gives its phis, which have no operands yet.
-    fn block(&mut self, block: &'a Block, successors: &[usize]) -> Outcome<Vec<(&'a Phi, Value)>> {
-        let mut phis = Vec::new();
+    fn block(&mut self, position: usize, successors: &[usize]) -> Outcome<Vec<(&'a Phi, Value)>> {
+        let (block, mut phis) = (&self.function.blocks[position], Vec::new());
         for phi in &block.phis {
             self.span = phi.span;
             let ty =
@@ -143,16 +149,40 @@ impl<'a> Lowering<'a> {
         }
         for (phi, value) in &phis {
             self.span = phi.span;
-            phi.range.iter().try_for_each(|range| self.claim_range(value, range))?;
+            self.annotate(&phi.name, value, &phi.notes)?;
         }
         for (at, statement) in block.statements.iter().enumerate() {
             self.span = statement.span;
             let is_dead_end = at + 1 == block.statements.len() && matches!(block.exit, Exit::Nowhere | Exit::Unstated);
+            let is_last =
+                matches!(block.exit, Exit::Return(_)) && block.statements[at..].iter().all(Statement::is_clobber);
+            // GCC 12's `nrv` leaves this clobber just before the return, too late for any pass to act on it.
+            if is_last && matches!(&statement.target, Some(Expr::Name(name)) if name == "<retval>") {
+                continue;
+            }
+            let first_node = self.graph.nodes.next_idx();
             self.statement(statement, is_dead_end && successors.is_empty())?;
+            self.record_call(statement, first_node);
+            if !statement.marks.is_disjoint(Mark::TailCall | Mark::MustTailCall)
+                && !self.is_in_tail_position(position, at)
+            {
+                self.records.misplaced_tail_calls.push(statement.span);
+            }
         }
         self.span = block.exit_span;
         self.graph.blocks[self.block].exit = self.exit(&block.exit, successors)?;
         Ok(phis)
+    }
+
+    /// The nodes from `first_node` on are those of `statement`.
+    fn record_call(&mut self, statement: &'a Statement, first_node: NodeId) {
+        let PendingCall { node, argument_types, slot } = std::mem::take(&mut self.pending);
+        let Rhs::Call(callee, _) = &statement.source else { return };
+        let callee = callee.dotted_name().filter(|name| !self.types.contains_key(&**name)).unwrap_or_default();
+        let nodes = self.graph.nodes.iter_enumerated().skip(first_node.index());
+        let is_effect = |op: &Op| matches!(op, Op::Effect(it) if !matches!(it, Effect::Allocate(_)));
+        let effects = nodes.filter(|(_, node)| is_effect(&node.op)).map(|(id, _)| id).collect();
+        self.records.calls.push(CallSite { statement, callee, node, effects, argument_types, slot });
     }
 
     /// An argument that needs computing, such as an address, is computed at the end of the block that it comes from.
@@ -180,7 +210,7 @@ impl<'a> Lowering<'a> {
         self.values.insert(name.into(), value.clone());
     }
 
-    fn statement(&mut self, statement: &Statement, never_returns: bool) -> Outcome<()> {
+    fn statement(&mut self, statement: &'a Statement, never_returns: bool) -> Outcome<()> {
         let ssa_name = match &statement.target {
             Some(Expr::Name(name)) if self.types.contains_key(&**name) => Some(name),
             _ => None,
@@ -188,7 +218,7 @@ impl<'a> Lowering<'a> {
         let Some(name) = ssa_name else { return self.statement_on_memory(statement, never_returns) };
         let value = match (&statement.source, self.types[&**name].clone()) {
             (Rhs::Single(source), ty) if self.is_in_memory(source) => {
-                self.load_as(source, ty.as_ref(), statement.is_volatile)?
+                self.load_as(source, ty.as_ref(), statement.is_volatile())?
             }
             (Rhs::Single(_), _) if statement.memory_use != MemoryUse::None => {
                 return self.lacking("the type of what is loaded");
@@ -200,24 +230,7 @@ impl<'a> Lowering<'a> {
             }
         };
         self.define(name, &value);
-        statement.range.iter().try_for_each(|range| self.claim_range(&value, range))
-    }
-
-    fn claim_range(&mut self, value: &Value, range: &Range) -> Outcome<()> {
-        let Ty::Int(integer) = value.ty else { return Ok(()) };
-        let half = BigInt::from(1) << (integer.bits - 1);
-        let ends = if integer.is_signed { [-&half, half - 1] } else { [0.into(), 2 * half - 1] };
-        let mut numbers = vec![range.mask.clone(), range.known.clone()];
-        for bounds in range.bounds.iter().chain(range.bounds.is_empty().then_some(&[Bound::Least, Bound::Greatest])) {
-            let [low, high] = bounds.each_ref().map(|bound| match bound {
-                Bound::Least => ends[0].clone(),
-                Bound::Greatest => ends[1].clone(),
-                Bound::Exactly(value) => value.clone(),
-            });
-            numbers.extend(if range.is_inverted { [high + 1, low - 1] } else { [low, high] });
-        }
-        let constants = numbers.iter().map(|number| self.integer(&value.ty, number)).collect::<Outcome<Vec<_>>>()?;
-        self.claim("range", &[value].into_iter().chain(&constants).collect::<Vec<_>>())
+        self.annotate(name, &value, &statement.notes)
     }
 
     fn exit(&mut self, exit: &Exit, successors: &[usize]) -> Outcome<graph::Exit> {
@@ -260,13 +273,4 @@ impl<'a> Lowering<'a> {
         }
         Ok(graph::Exit::Switch { selector, cases: keys, default })
     }
-}
-
-/// `nonnull` counts parameters from 1, and without a list is about them all.
-fn is_nonnull(attributes: &str, index: usize) -> bool {
-    let mut mentions = attributes.match_indices("nonnull").filter(|(at, _)| attributes[..*at].ends_with([' ', '(']));
-    mentions.any(|(at, word)| match attributes[at + word.len()..].strip_prefix(" (") {
-        Some(list) => list.split(')').next().unwrap_or_default().split(", ").any(|it| it.parse() == Ok(index + 1)),
-        None => attributes[at + word.len()..].starts_with([',', ')']),
-    })
 }

@@ -5,11 +5,12 @@ use super::{Feature, Lowering, Outcome, Value};
 use crate::bits::Bits;
 use crate::graph::{Allocation, Effect, Global, GlobalId, Graph, NodeId, Op, Type};
 use crate::read::gimple::parse::NAMELESS;
-use crate::read::gimple::program::{Data, Referent, without_uid};
+use crate::read::gimple::program::{Data, Referent, Variable, uid, without_uid};
 use crate::read::gimple::syntax::{Declaration, Expr};
 use crate::read::gimple::types::Ty;
+use crate::verdict::GimpleDoubt;
 
-fn is_invented(name: &str) -> bool {
+pub fn is_invented(name: &str) -> bool {
     name.starts_with("CSWTCH.") || name.starts_with(".LC")
 }
 
@@ -28,6 +29,7 @@ impl Lowering<'_> {
             (None, _) if name == "<retval>" => self.stack_object(Some(name), &function.result)?,
             (declared, _) => self.static_variable(name, declared.map(|it| &it.ty))?,
         };
+        self.records.uids.extend(uid(name).map(|uid| (variable.node, uid)));
         self.variables.insert(name.into(), variable.clone());
         Ok(variable)
     }
@@ -40,7 +42,7 @@ impl Lowering<'_> {
         is_plain_word
             && (self.program.release.is_some() || self.unit.defines(name))
             && self.unit.owner(printed).is_none()
-            && self.program.variable(name, None).is_none()
+            && self.program.variables_called(name, None).next().is_none()
             && declarations.all(|declaration| declaration.name != printed)
     }
 
@@ -80,10 +82,10 @@ impl Lowering<'_> {
         Ok(Value { node, ty: ty.clone() })
     }
 
-    /// That of a variable, which for a vector is more than that of an access.
+    /// That of a variable. The 64-bit ABIs give a large array more than its type needs.
     fn natural_alignment(&self, ty: &Ty) -> u64 {
-        let whole = if let Ty::Vector(..) = ty { self.program.size(ty) } else { None };
-        whole.filter(|size| size.is_power_of_two()).map_or(self.program.alignment(ty), |size| size.min(16))
+        let is_large_array = matches!(ty, Ty::Array(..)) && self.program.size(ty) >= Some(16);
+        if is_large_array && self.flags.pointer_bits == 64 { 16 } else { self.program.alignment(ty) }
     }
 
     pub(super) fn allocate(&mut self, size: &Value, allocation: Allocation) -> Value {
@@ -100,8 +102,25 @@ impl Lowering<'_> {
         (self.graph.add(Op::Global(id), Vec::new(), self.pointer_type(), self.span), Some(id))
     }
 
+    /// The name of a global, with its uid if that is needed to tell it from others.
+    pub(super) fn symbol<'n>(&mut self, printed: &'n str) -> &'n str {
+        let name = without_uid(printed);
+        if !self.context.homonyms.contains(name) {
+            return name;
+        }
+        if !self.context.is_one_compilation {
+            self.graph.doubt(GimpleDoubt::Renumbered(name.into()));
+        }
+        printed
+    }
+
+    /// Nothing is claimed of its size, since it may also be a variable that GCC has made, such as a virtual table. GCC
+    /// keeps the lowest bit of a function's address free for pointers to members.
     pub(super) fn function_address(&mut self, name: &str) -> Value {
-        let (node, _) = self.global(constant(name.into(), Some(1)));
+        let (is_constant, is_final, is_private) = (false, false, false);
+        let (node, _) =
+            self.global(Global { alignment: 2, is_constant, is_final, is_private, ..constant(name.into(), None) });
+        self.records.functions.insert(node);
         Value { node, ty: Ty::Function }
     }
 
@@ -146,40 +165,81 @@ impl Lowering<'_> {
             };
             return Ok(Value { node: self.define_global(global, Some(data))?, ty });
         }
-        if program.irregular_names.iter().any(|irregular| irregular == name) {
+        let owner = self.unit.owner(printed);
+        let candidates: Vec<_> = program.variables_called(name, owner).collect();
+        let is_irregular = |symbol: &str| program.irregular_names.iter().any(|irregular| irregular == symbol);
+        if is_irregular(name) || candidates.iter().any(|it| is_irregular(it.symbol())) {
             return Err(format!("`{name}`, which is weak or has an alias"));
         }
-        let owner = self.unit.owner(printed);
-        let variable = program.variable(name, owner);
-        let Some(ty) = variable.map(|it| &it.ty).or(declared) else {
-            if self.is_function(printed) {
-                return Ok(self.function_address(name));
+        let is_homonym = owner.is_none() && self.context.homonyms.contains(name);
+        match (&candidates[..], declared) {
+            ([only], _) if !is_homonym => self.known_variable(only),
+            // Which of them it is does not matter, as long as its uid keeps it apart from the others.
+            ([first, _, ..], None)
+                if candidates.iter().all(|it| it.ty == first.ty && it.is_external && !it.is_const) =>
+            {
+                self.symbol(printed);
+                self.unknown_variable(printed, &first.ty)
             }
-            return self.lacking(&format!("the type of `{name}`"));
-        };
-        let is_private = variable.is_none_or(|it| !it.is_external);
-        let is_never_written = is_private && variable.is_some_and(|it| it.data.is_some()) && self.unit.only_reads(name);
-        let is_constant = is_never_written || variable.is_some_and(|it| it.is_const);
-        let data = variable.and_then(|it| it.data.as_ref());
-        match variable {
-            None => self.doubt(&format!("`{name}` may be a constant, whose contents only the object file has")),
-            Some(it) if it.is_const && it.is_defined && data.is_none() => {
-                self.doubt(&format!("the contents of `{name}` are not known"));
+            (_, Some(ty)) => {
+                self.graph.doubt(GimpleDoubt::PossibleConstant(name.into()));
+                self.unknown_variable(if owner.is_some() { printed } else { name }, ty)
             }
-            _ if is_private && !is_constant => self.features |= Feature::UsesPrivateVariable,
-            _ => {}
+            _ if self.is_function(printed) => {
+                let symbol = self.symbol(printed);
+                Ok(self.function_address(symbol))
+            }
+            _ => self.lacking(&format!("the type of `{name}`")),
         }
-        let size = data.map(|data| data.bytes.len() as u64).or(program.size(ty));
-        // Two static variables of one function may have one name; then neither is found above.
-        let name = match (owner, variable) {
-            (Some(owner), Some(_)) => format!("{owner}::{name}"),
-            (Some(_), None) => printed.into(),
-            (None, _) => name.into(),
+    }
+
+    fn unknown_variable(&mut self, name: &str, ty: &Ty) -> Outcome<Value> {
+        let global = self.plain_variable(name.into(), ty);
+        Ok(Value { node: self.define_global(global, None)?, ty: ty.clone() })
+    }
+
+    /// An initialiser can make the last member of a structure longer.
+    fn plain_variable(&self, name: String, ty: &Ty) -> Global {
+        let size = self.program.size(ty);
+        let is_final = size.is_some() && !matches!(ty, Ty::Record(_));
+        Global { alignment: self.natural_alignment(ty), is_constant: false, is_final, ..constant(name, size) }
+    }
+
+    fn known_variable(&mut self, variable: &Variable) -> Outcome<Value> {
+        let Variable { name, ty, data, .. } = variable;
+        let is_constant = variable.is_const || data.is_some() && self.unit.only_reads(variable);
+        if variable.is_const && variable.is_defined && data.is_none() {
+            self.graph.doubt(GimpleDoubt::UnknownContents(name.clone()));
+        } else if !variable.is_external && !is_constant && !self.program.addressed_by_data.contains(variable.symbol()) {
+            self.features |= Feature::UsesPrivateVariable;
+        }
+        let name = variable.scope.as_ref().map_or(variable.symbol().into(), |owner| format!("{owner}::{name}"));
+        let plain = self.plain_variable(name, ty);
+        let global = Global {
+            size: data.as_ref().map(|data| data.bytes.len() as u64).or(plain.size),
+            alignment: variable.placement.as_ref().map_or(plain.alignment, |placement| placement.alignment),
+            is_constant,
+            is_final: data.is_some() || plain.is_final,
+            is_private: !variable.is_external,
+            ..plain
         };
-        let is_final = data.is_some() || size.is_some() && !matches!(ty, Ty::Record(_));
-        let global =
-            Global { alignment: self.natural_alignment(ty), is_constant, is_final, is_private, ..constant(name, size) };
-        Ok(Value { node: self.define_global(global, data.filter(|_| is_constant))?, ty: ty.clone() })
+        Ok(Value { node: self.define_global(global, data.as_ref().filter(|_| is_constant))?, ty: ty.clone() })
+    }
+
+    /// What a pointer in an initialiser points to, by its symbol. In C++ that of a function is not its printed name.
+    fn referent(&mut self, symbol: &str) -> Option<Value> {
+        let program = self.program;
+        match program
+            .variables
+            .iter()
+            .find(|it| it.symbol() == symbol && (it.scope.is_none() || it.placement.is_some()))
+        {
+            Some(variable) if !program.irregular_names.iter().any(|it| it == symbol) => {
+                self.known_variable(variable).ok()
+            }
+            None if !program.flags.is_cpp => self.static_variable(symbol, None).ok(),
+            _ => None,
+        }
     }
 
     fn define_global(&mut self, global: Global, data: Option<&Data>) -> Outcome<NodeId> {
@@ -189,13 +249,11 @@ impl Lowering<'_> {
         for (at, referent) in &data.pointers {
             let (start, offset) = match referent {
                 Referent::Text(text) => (self.string(text), 0),
-                Referent::Symbol { name, offset } => match self.static_variable(name, None) {
-                    Ok(variable) => (variable, *offset),
-                    Err(_) => {
-                        self.doubt(&format!("the contents of `{}` are not known", self.graph.globals[id].name));
-                        return Ok(node);
-                    }
-                },
+                Referent::Symbol { name, offset } if let Some(start) = self.referent(name) => (start, *offset),
+                Referent::Symbol { .. } => {
+                    self.graph.doubt(GimpleDoubt::UnknownContents(self.graph.globals[id].name.clone()));
+                    return Ok(node);
+                }
             };
             let (operands, ty) = (vec![start.node, self.size(offset).node], self.pointer_type());
             contents

@@ -2,13 +2,16 @@
 
 use super::access_types::Path;
 use super::calls::Opaque;
+use super::floats::Computation;
 use super::operators::relation_at;
 use super::places::Place;
 use super::{Feature, Lowering, Outcome, Value, flag, operation, sign};
+use crate::bits::Bits;
 use crate::graph::{Effect, Op, Operation, Type};
 use crate::ops::Library;
-use crate::read::gimple::syntax::Expr;
+use crate::read::gimple::syntax::{Alignment, Expr};
 use crate::read::gimple::types::Ty;
+use crate::verdict::GimpleAssumption;
 use num_bigint::BigInt;
 
 /// The tree code of `<` in each release that has `.VCOND`. The other comparisons follow it.
@@ -27,18 +30,27 @@ const CONDITIONAL: &[(&str, &str)] = &[
     ("MAX", "MAX_EXPR"),
 ];
 
+/// What `-ftrivial-auto-var-init` fills a variable with. The second argument of `.DEFERRED_INIT` says which.
+fn default_byte(arguments: &[Expr]) -> Outcome<u8> {
+    match arguments {
+        [_, Expr::Integer(kind), _] if *kind == 1.into() => Ok(0xfe),
+        [_, Expr::Integer(kind), _] if *kind == 2.into() => Ok(0),
+        _ => Err("`.DEFERRED_INIT` of this kind".into()),
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn internal(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Value> {
         match (name, arguments) {
             ("LOOP_VECTORIZED", _) => {
                 Err("the two copies of a loop that `ifcvt` makes, of which only one need be right".into())
             }
-            ("MASK_STORE", [pointer, _, mask, value]) => {
+            ("MASK_STORE", [pointer, alignment, mask, value]) => {
                 let value = self.typed_operand(value)?;
-                self.masked(pointer, mask, &value.ty, Some(&value))
+                self.masked([pointer, alignment, mask], &value.ty, Some(&value))
             }
-            ("MASK_LOAD", [pointer, _, mask, otherwise @ ..]) if *ty != Ty::Void => {
-                let loaded = self.masked(pointer, mask, ty, None)?;
+            ("MASK_LOAD", [pointer, alignment, mask, otherwise @ ..]) if *ty != Ty::Void => {
+                let loaded = self.masked([pointer, alignment, mask], ty, None)?;
                 let otherwise = if let [given] = otherwise {
                     self.operand_as(given, ty)
                 } else {
@@ -47,7 +59,7 @@ impl Lowering<'_> {
                 let mask = self.operand(mask, &ty.with_element(Ty::INT))?;
                 self.apply(&["cond"], &[&mask, &loaded, &otherwise?], ty)
             }
-            ("DEFERRED_INIT", _) => self.uninitialised(ty),
+            ("DEFERRED_INIT", _) => self.default_value(arguments, ty),
             ("BUILTIN_EXPECT", [value, ..]) if *ty != Ty::Void => self.operand_as(value, ty),
             // The vectoriser later keeps the test, or drops the loop that it guards.
             ("LOOP_DIST_ALIAS", [_, test]) => {
@@ -86,6 +98,27 @@ impl Lowering<'_> {
         }
     }
 
+    /// `.DEFERRED_INIT` for a variable in a register.
+    fn default_value(&mut self, arguments: &[Expr], ty: &Ty) -> Outcome<Value> {
+        let (byte, bytes) = (default_byte(arguments)?, self.size_of(ty)?);
+        let pattern = BigInt::from_bytes_le(num_bigint::Sign::Plus, &vec![byte; bytes as usize]);
+        match self.graph_type(ty)?.element() {
+            _ if ty.is_pointer() => self.pointer_constant(&pattern),
+            Some(lane) => self.constant(Bits::from_big(lane.width(), pattern.magnitude().clone()), ty),
+            None => self.unusable(ty),
+        }
+    }
+
+    /// `.DEFERRED_INIT` for a variable in memory.
+    pub(super) fn fill_by_default(&mut self, place: &Place, arguments: &[Expr]) -> Outcome<()> {
+        let byte = self.number(&Ty::BYTE, default_byte(arguments)?.into())?;
+        let size = self.operand(&arguments[0], &self.size_type())?;
+        let (address, size) = (self.byte_address(place)?, self.convert(size, &self.size_type())?);
+        let aliasing = self.aliasing(&Path::default());
+        self.perform(Effect::Fill(aliasing), vec![address.node, byte.node, size.node]);
+        Ok(())
+    }
+
     fn unknown_internal(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Value> {
         let operation = Operation::named(&format!("gimple.{name}"));
         if Library::get().operation(&operation.name).is_some_and(|definition| definition.is_custom) {
@@ -100,7 +133,7 @@ impl Lowering<'_> {
 
     fn relation_of_code(&mut self, code: &BigInt) -> Outcome<&'static str> {
         if self.program.release.is_none() {
-            self.assume("`.VCOND` numbers its comparisons as GCC 12 does");
+            self.graph.assume(GimpleAssumption::ComparisonCodes);
         }
         let less = CODES_OF_LESS.iter().find(|(release, _)| *release == self.program.release.unwrap_or(12));
         let relation = || relation_at(usize::try_from(code).ok()?.checked_sub(less?.1)?);
@@ -108,9 +141,16 @@ impl Lowering<'_> {
     }
 
     /// Loads or stores each lane for which `mask` is true.
-    fn masked(&mut self, pointer: &Expr, mask: &Expr, ty: &Ty, stored: Option<&Value>) -> Outcome<Value> {
+    fn masked(&mut self, [pointer, alignment, mask]: [&Expr; 3], ty: &Ty, stored: Option<&Value>) -> Outcome<Value> {
         let (pointer, mask) =
             (self.operand_as(pointer, &Ty::pointer(Ty::Void))?, self.operand(mask, &ty.with_element(Ty::INT))?);
+        let bits =
+            if let Expr::Pointer(bits) | Expr::Integer(bits) = alignment { u64::try_from(bits).ok() } else { None };
+        let bytes = bits.filter(|bits| bits.is_power_of_two()).ok_or("a masked access with this alignment")? / 8;
+        if bytes > self.program.alignment(ty.element()) {
+            self.claim_alignment(&pointer, Alignment { bytes, offset: 0 })?;
+        }
+        self.may_throw("masked access", &[&pointer, &mask])?;
         let zero = self.number(&mask.ty, 0)?;
         let (is_on, lane, mut lanes) = (self.compare("!=", &mask, &zero)?, ty.element(), Vec::new());
         for at in 0..ty.lane_count() {
@@ -227,22 +267,29 @@ impl Lowering<'_> {
     }
 
     fn on_floats(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
-        let words: &[&str] = match (name, arguments.len()) {
-            ("FABS", 1) => &["float.unary", "abs"],
-            ("SQRT" | "TRUNC" | "FLOOR" | "CEIL" | "ROUND", 1) => &["float.unary", &name.to_lowercase()],
-            ("COPYSIGN", 2) => &["float.copysign"],
-            ("FMA" | "FMS" | "FNMA" | "FNMS", 3) => &["float.fma"],
+        let lower = name.to_lowercase();
+        // None for those that change the sign alone.
+        let computation = match (name, arguments.len()) {
+            ("FABS", 1) | ("COPYSIGN", 2) => None,
+            ("SQRT", 1) => Some(Computation::Sqrt),
+            ("TRUNC" | "FLOOR" | "CEIL" | "ROUND", 1) => Some(Computation::Integral(&lower)),
+            ("FMA" | "FMS" | "FNMA" | "FNMS", 3) => Some(Computation::Fma),
             _ => return Ok(None),
         };
         let mut operands = arguments.iter().map(|it| self.operand_as(it, ty)).collect::<Outcome<Vec<_>>>()?;
         if operands.len() == 3 {
-            self.features |= Feature::FusesMultiplication;
+            self.records.fused += 1;
             for (at, is_negated) in [(0, name.starts_with("FN")), (2, name.ends_with('S'))] {
                 if is_negated {
                     operands[at] = self.unary("NEGATE_EXPR", operands[at].clone())?;
                 }
             }
         }
-        self.apply(words, &operands.iter().collect::<Vec<_>>(), ty).map(Some)
+        let operands: Vec<_> = operands.iter().collect();
+        Ok(Some(match (computation, &operands[..]) {
+            (Some(computation), _) => self.compute(computation, &operands, ty)?,
+            (None, [_]) => self.change_sign(&["float.unary", "abs"], &operands, ty)?,
+            (None, _) => self.change_sign(&["float.copysign"], &operands, ty)?,
+        }))
     }
 }

@@ -6,7 +6,8 @@ use super::places::{Place, Purpose};
 use super::{Feature, Lowering, Outcome, Value, sign};
 use crate::float_format::FloatFormat;
 use crate::graph::{Access, Aliasing, Effect, Op};
-use crate::read::gimple::syntax::{Expr, Rhs, Statement};
+use crate::read::gimple::flags::Switch;
+use crate::read::gimple::syntax::{Expr, Mark, Rhs, Statement};
 use crate::read::gimple::types::Ty;
 use std::ops::Range;
 
@@ -23,11 +24,17 @@ impl Lowering<'_> {
             self.size_of(ty)?;
             return Err("an access that is not as large as its value".into());
         }
-        if place.is_vaguely_typed && self.program.alignment(&place.ty) != self.program.alignment(ty) {
-            place.is_aligned = false;
-        }
-        place.ty = ty.clone();
+        self.retype(&mut place, ty.clone());
         Ok(place)
+    }
+
+    /// Where the dump leaves out the type of an access, the alias type shows how far it is aligned.
+    fn retype(&self, place: &mut Place, ty: Ty) {
+        let [shown, whole, lane] = [&place.ty, &ty, ty.element()].map(|ty| self.program.alignment(ty));
+        if place.is_vaguely_typed && shown != whole {
+            (place.is_aligned, place.is_lane_aligned) = (place.is_aligned && shown == lane, true);
+        }
+        place.ty = ty;
     }
 
     pub(super) fn load_as(&mut self, expr: &Expr, ty: Option<&Ty>, is_volatile: bool) -> Outcome<Value> {
@@ -62,7 +69,8 @@ impl Lowering<'_> {
             if let Ty::Int(integer) = container { u64::from(integer.bits / 8) } else { self.size_of(container)? };
         let is_aligned = place.is_aligned && place.bit_size.is_none();
         self.note_access(&place.path, is_aligned);
-        let alignment = if is_aligned { self.program.alignment(container) } else { 1 };
+        let unit = if place.is_lane_aligned { container.element() } else { container };
+        let alignment = if is_aligned { self.program.alignment(unit) } else { 1 };
         let lane_size = self.program.size(container.element()).filter(|_| matches!(container, Ty::Vector(..)));
         let aliasing = Aliasing { lane_size, ..self.aliasing(&place.path) };
         Ok(Access { size, alignment, fields: vec![(0, ty)], invariant: false, aliasing, is_volatile: false })
@@ -75,8 +83,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn load_bytes(&mut self, place: &Place, container: &Ty, is_volatile: bool) -> Outcome<Value> {
+    fn accessed_address(&mut self, place: &Place) -> Outcome<Value> {
         let address = self.byte_address(place)?;
+        if !place.path.is_direct {
+            self.may_throw("access", &[&address])?;
+        }
+        Ok(address)
+    }
+
+    fn load_bytes(&mut self, place: &Place, container: &Ty, is_volatile: bool) -> Outcome<Value> {
+        let address = self.accessed_address(place)?;
         if is_volatile {
             return self.opaque(Opaque::volatile("load"), vec![address.node], container);
         }
@@ -87,6 +103,7 @@ impl Lowering<'_> {
 
     pub(super) fn load(&mut self, place: &Place, is_volatile: bool) -> Outcome<Value> {
         if place.ty.is_aggregate() {
+            self.note_whole_access(place)?;
             let parts = self.leaf_places(place)?;
             let parts = parts.iter().map(|part| self.load(part, is_volatile)).collect::<Outcome<Vec<_>>>()?;
             return self.joined(&parts.iter().collect::<Vec<_>>(), &place.ty);
@@ -96,8 +113,9 @@ impl Lowering<'_> {
         match (bits, &place.ty) {
             (Some(bits), ty) => self.extract(&bytes, bits.end - bits.start, bits.start.into(), ty),
             (None, ty @ Ty::Int(_)) if !ty.computes_like(&container) => {
-                self.assume("memory that is read as a `_Bool` or another narrow type holds a value of that type");
-                self.apply(&["stored_value", sign(ty)], &[&bytes], ty)
+                let value = self.apply(&["stored_value", sign(ty)], &[&bytes], ty)?;
+                self.records.narrow_loads.extend((!place.path.is_direct).then_some(value.node));
+                Ok(value)
             }
             (None, ty) if ty.element().is_pointer() => self.apply(&["loaded_pointer"], &[&bytes], ty),
             (None, ty) => self.view(bytes, ty),
@@ -106,6 +124,7 @@ impl Lowering<'_> {
 
     pub(super) fn store(&mut self, place: &Place, value: &Value, is_volatile: bool) -> Outcome<()> {
         if place.ty.is_aggregate() {
+            self.note_whole_access(place)?;
             let mut first = 0;
             for part in self.leaf_places(place)? {
                 let slice = self.emit(Op::Slice { first }, vec![value.node], self.graph_type(&part.ty)?);
@@ -127,12 +146,13 @@ impl Lowering<'_> {
             }
             None => self.view(value.clone(), &container)?,
         };
-        let is_as_wide = self.program.size(&container) >= self.program.size(&self.size_type());
-        if container.as_integer().is_some() && is_as_wide {
-            let is_typed = place.path.is_to_integer() && self.flags.has_strict_aliasing();
-            self.features |= if is_typed { Feature::StoresWords } else { Feature::StoresRawWords };
+        let is_narrow_constant = matches!(self.graph.nodes[value.node].op, Op::Constant(_))
+            && self.program.size(&container) < self.program.size(&self.size_type());
+        if !container.element().is_pointer() && !is_narrow_constant {
+            let is_typed = place.path.is_to_number() && self.flags.has(Switch::StrictAliasing);
+            self.features |= if is_typed { Feature::StoresNumbers } else { Feature::StoresRawData };
         }
-        let address = self.byte_address(place)?;
+        let address = self.accessed_address(place)?;
         if is_volatile {
             self.opaque(Opaque::volatile("store"), vec![address.node, bytes.node], &Ty::Void)?;
         }
@@ -143,19 +163,26 @@ impl Lowering<'_> {
 
     /// A statement that assigns to memory, or to nothing.
     pub(super) fn statement_on_memory(&mut self, statement: &Statement, never_returns: bool) -> Outcome<()> {
-        let is_volatile = statement.is_volatile;
+        let is_volatile = statement.is_volatile();
         let (target, source) = match (&statement.target, &statement.source) {
             (None, call) => return self.rhs(call, &Ty::Void, never_returns).map(drop),
             (Some(target), Rhs::Single(source)) => (target, source),
+            (Some(target), Rhs::Internal(name, arguments)) if name == "DEFERRED_INIT" => {
+                let place = self.place_of(target, None)?;
+                return self.fill_by_default(&place, arguments);
+            }
             (Some(target), call) => {
                 let place = self.place_of(target, None)?;
+                if statement.marks.contains(Mark::ReturnSlot) {
+                    self.pending.slot = Some(self.byte_address(&place)?.node);
+                }
                 let value = self.rhs(call, &place.ty, never_returns)?;
                 let value = self.retyped(value, &place.ty)?;
                 return self.store(&place, &value, is_volatile);
             }
         };
-        if let Expr::Clobber = source {
-            return self.clobber(target);
+        if let Expr::Clobber { ends_storage } = *source {
+            return self.clobber(target, ends_storage);
         }
         if !Self::is_untyped(source) && !self.is_in_memory(source) && !matches!(source, Expr::Text(_)) {
             let value = self.typed_operand(source)?;
@@ -173,8 +200,7 @@ impl Lowering<'_> {
         }
         if place.is_vaguely_typed {
             let ty = self.type_of_constant(source, &place)?;
-            place.is_aligned &= self.program.alignment(&ty) == self.program.alignment(&place.ty);
-            place.ty = ty;
+            self.retype(&mut place, ty);
         }
         let value = match source {
             _ if self.is_in_memory(source) && is_volatile => return Err("a copy of a volatile aggregate".into()),

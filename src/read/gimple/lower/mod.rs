@@ -3,24 +3,33 @@
 mod access_types;
 mod aggregates;
 mod builtins;
+mod call_marks;
+mod callees;
 mod calls;
 mod control;
+mod floats;
 mod globals;
 mod internal;
+mod lifetimes;
 mod memory;
 mod names;
+mod notes;
+mod objects;
 mod operators;
 mod origins;
 mod pairing;
 mod places;
+mod pointer_claims;
+mod points_to;
 mod values;
 mod vectors;
 
+pub use callees::Summaries;
 pub use pairing::{Refusal, pair};
 
 use super::flags::Flags;
 use super::program::Program;
-use super::syntax::{Function, MemoryUse};
+use super::syntax::Function;
 use super::types::Ty;
 use super::unit::Unit;
 use crate::bits::Bits;
@@ -28,7 +37,7 @@ use crate::graph::{BlockId, Effect, Graph, NodeId, Op, Operation, PointerType, S
 use crate::ops::Library;
 use crate::source::{Diagnostic, Source, Span};
 use enumset::{EnumSet, EnumSetType};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// The error names what is not supported.
@@ -51,11 +60,52 @@ enum Feature {
     PackedAccess,
     /// Of a variable that other files cannot name.
     UsesPrivateVariable,
-    /// An integer that may be a pointer, as when `memcpy` is folded.
-    StoresRawWords,
-    /// An integer as wide as a pointer, which a block copy could make one of.
-    StoresWords,
-    FusesMultiplication,
+    /// A number that may be a pointer or a piece of one, as when `memcpy` is folded.
+    StoresRawData,
+    /// A number of a type of its own, which only a block copy could make a pointer of.
+    StoresNumbers,
+}
+
+/// What is settled for both sides before either is lowered.
+struct Context {
+    callees: callees::Callees,
+    /// The names that several global variables or functions have.
+    homonyms: FxHashSet<String>,
+    /// The two sides number their declarations alike.
+    is_one_compilation: bool,
+}
+
+/// What lowering finds out for the checks that need a whole graph, or both.
+#[derive(Default)]
+struct Records<'a> {
+    calls: Vec<call_marks::CallSite<'a>>,
+    /// The calls that may write, and of whose callees GCC knows only the declarations.
+    foreign_calls: FxHashSet<NodeId>,
+    misplaced_tail_calls: Vec<Span>,
+    noted: Vec<notes::Noted<'a>>,
+    /// Of the variables, by their addresses.
+    uids: FxHashMap<NodeId, u32>,
+    /// The addresses of functions.
+    functions: FxHashSet<NodeId>,
+    /// The clobbers that end the storage of a local variable.
+    ends: Vec<NodeId>,
+    /// The values that do not fill their bytes, and are loaded through a pointer.
+    narrow_loads: Vec<NodeId>,
+    /// Each claim that a structure is there, with its size.
+    structures: Vec<(NodeId, u64)>,
+    /// How many float multiplications there are, fused and not, and how many `PAREN_EXPR`s.
+    fused: usize,
+    products: usize,
+    barriers: usize,
+}
+
+/// One side of a pair, lowered.
+struct Side<'a> {
+    function: &'a Function,
+    flags: Flags,
+    graph: Graph,
+    features: EnumSet<Feature>,
+    records: Records<'a>,
 }
 
 struct Lowering<'a> {
@@ -63,8 +113,7 @@ struct Lowering<'a> {
     program: &'a Program,
     function: &'a Function,
     flags: Flags,
-    /// What each callee does with memory, if the dumps show it.
-    memory_uses: &'a FxHashMap<String, MemoryUse>,
+    context: &'a Context,
     graph: Graph,
     block: BlockId,
     span: Span,
@@ -74,16 +123,18 @@ struct Lowering<'a> {
     /// The address of each variable in memory, with the variable's type.
     variables: FxHashMap<String, Value>,
     features: EnumSet<Feature>,
+    records: Records<'a>,
+    /// What the statement being lowered has shown of its call so far.
+    pending: calls::PendingCall,
 }
 
 fn lower<'a>(
     unit: &'a Unit,
     function: &'a Function,
     source: &Arc<Source>,
-    memory_uses: &'a FxHashMap<String, MemoryUse>,
-) -> Result<(Graph, EnumSet<Feature>), Diagnostic> {
-    let mut flags = unit.program.flags.clone();
-    flags.apply_attributes(&function.attributes);
+    context: &'a Context,
+) -> Result<Side<'a>, Diagnostic> {
+    let flags = unit.program.flags.with(&function.attributes);
     let mut graph = Graph::new(source.clone(), Target::default(), Type::void());
     graph.lacks_poison = true;
     let mut lowering = Lowering {
@@ -91,7 +142,7 @@ fn lower<'a>(
         program: unit.program,
         function,
         flags,
-        memory_uses,
+        context,
         block: graph.add_block("entry", function.span),
         graph,
         span: function.span,
@@ -99,23 +150,20 @@ fn lower<'a>(
         values: FxHashMap::default(),
         variables: FxHashMap::default(),
         features: EnumSet::empty(),
+        records: Records::default(),
+        pending: calls::PendingCall::default(),
     };
     lowering.function().map_err(|what| Diagnostic::new(lowering.span, what))?;
     lowering.trace_pointers();
+    lowering.mark_telling_uses();
+    lowering.keep_structures_out_of_small_variables();
     lowering.exclude_other_bases();
     lowering.graph.check()?;
-    Ok((lowering.graph, lowering.features))
+    let Lowering { flags, graph, features, records, .. } = lowering;
+    Ok(Side { function, flags, graph, features, records })
 }
 
 impl Lowering<'_> {
-    fn assume(&mut self, text: &str) {
-        self.graph.assume(text);
-    }
-
-    fn doubt(&mut self, text: &str) {
-        self.graph.doubt(text);
-    }
-
     /// The refusal for something that only the object file tells.
     fn lacking<T>(&self, what: &str) -> Outcome<T> {
         Err(match self.program.release {
@@ -134,7 +182,8 @@ impl Lowering<'_> {
     }
 
     fn pointer_type(&self) -> Type {
-        Type::Scalar(Scalar::Pointer(PointerType { space: 0, bits: self.flags.pointer_bits, null_is_valid: false }))
+        let (bits, null_is_valid) = (self.flags.pointer_bits, self.flags.null_is_valid());
+        Type::Scalar(Scalar::Pointer(PointerType { space: 0, bits, null_is_valid }))
     }
 
     /// The unsigned integer that is as wide as a pointer.

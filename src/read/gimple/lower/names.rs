@@ -55,7 +55,7 @@ fn each_name<'a>(expr: &'a Expr, is_addressed: bool, visit: &mut impl FnMut(&'a 
             let parts = mem.offsets.iter().map(|(offset, _)| offset).chain([&mem.base]);
             parts.for_each(|part| each_name(part, false, visit));
         }
-        Expr::Integer(_) | Expr::Pointer(_) | Expr::Real(_) | Expr::Text(_) | Expr::Clobber => {}
+        Expr::Integer(_) | Expr::Pointer(_) | Expr::Real(_) | Expr::Text(_) | Expr::Clobber { .. } => {}
     }
 }
 
@@ -76,8 +76,15 @@ fn expressions(function: &Function) -> Vec<&Expr> {
     all
 }
 
+/// Every name that the statements mention.
+pub fn all(function: &Function) -> Vec<&str> {
+    let mut names = Vec::new();
+    expressions(function).into_iter().for_each(|expr| each_name(expr, false, &mut |name, _| names.push(name)));
+    names
+}
+
 /// Without `-uid`, a variable can be called `x_1` too. An SSA name is assigned once, and has no address.
-fn ssa_names(function: &Function) -> FxHashSet<&str> {
+pub fn ssa_names(function: &Function) -> FxHashSet<&str> {
     let (mut names, mut in_memory) = (FxHashSet::default(), FxHashSet::default());
     let phis = function.blocks.iter().flat_map(|block| &block.phis).map(|phi| &*phi.name);
     for name in function.statements().filter_map(|statement| name_of(statement.target.as_ref()?)).chain(phis) {

@@ -1,9 +1,14 @@
 //! The operators that work lane by lane, or on complex values.
 
 use super::calls::Opaque;
+use super::floats::Computation;
 use super::{Lowering, Outcome, Value, flag, sign};
+use crate::bits::Bits;
+use crate::graph::Op;
+use crate::read::gimple::flags::Switch;
 use crate::read::gimple::syntax::{Expr, Rhs};
 use crate::read::gimple::types::{IntegerKind, Ty};
+use crate::verdict::GimpleAssumption;
 
 /// Each comparison as it is printed, its name on integers, and the outcomes on floats for which it holds.
 const RELATIONS: &[(&str, &str, &[&str])] = &[
@@ -22,6 +27,8 @@ const RELATIONS: &[(&str, &str, &[&str])] = &[
     ("u>=", "", &["greater", "equal", "unordered"]),
     ("u==", "", &["equal", "unordered"]),
 ];
+
+const FLOAT_ARITHMETIC: &[(&str, &str)] = &[("+", "plus"), ("-", "minus"), ("*", "mult"), ("/", "rdiv")];
 
 pub fn relation(printed: &str) -> Option<(&'static str, &'static [&'static str])> {
     RELATIONS.iter().find(|relation| relation.0 == printed).map(|&(_, name, outcomes)| (name, outcomes))
@@ -102,14 +109,14 @@ impl Lowering<'_> {
 
     fn overflow_is_undefined(&self, ty: &Ty) -> bool {
         ty.as_integer().is_some_and(|integer| integer.is_signed && integer.kind != IntegerKind::Mask)
-            && !self.flags.wraps
+            && !self.flags.has(Switch::Wrapv)
     }
 
     pub(super) fn unary(&mut self, name: &str, x: Value) -> Outcome<Value> {
         let ty = &x.ty;
         match name {
-            "NEGATE_EXPR" if ty.is_float() => self.apply(&["float.unary", "negate"], &[&x], ty),
-            "ABS_EXPR" if ty.is_float() => self.apply(&["float.unary", "abs"], &[&x], ty),
+            "NEGATE_EXPR" if ty.is_float() => self.change_sign(&["float.unary", "negate"], &[&x], ty),
+            "ABS_EXPR" if ty.is_float() => self.change_sign(&["float.unary", "abs"], &[&x], ty),
             "NEGATE_EXPR" => self.number(ty, 0).and_then(|zero| self.binary("-", &zero, &x, ty)),
             "BIT_NOT_EXPR" => self.number(ty, -1).and_then(|ones| self.binary("^", &x, &ones, ty)),
             "ABS_EXPR" if !ty.is_signed() => Ok(x),
@@ -120,7 +127,10 @@ impl Lowering<'_> {
                 let negated = self.unary("NEGATE_EXPR", imaginary)?;
                 self.joined(&[&real, &negated], ty)
             }
-            _ => Ok(x),
+            _ => {
+                self.records.barriers += 1;
+                Ok(x)
+            }
         }
     }
 
@@ -129,14 +139,16 @@ impl Lowering<'_> {
         let words: &[&str] = match name {
             "*" | "/" if matches!(ty, Ty::Complex(_)) => return self.complex_product(name, a, b),
             "-" if a.ty.is_pointer() => {
-                self.assume("the difference of two pointers fits in its type");
+                self.graph.assume(GimpleAssumption::PointerDifference);
                 &["pointer_diff"]
             }
             _ if a.ty.is_pointer() => return self.on_pointers(name, a, b),
-            "+" if ty.is_float() => &["float.arithmetic", "plus"],
-            "-" if ty.is_float() => &["float.arithmetic", "minus"],
-            "*" if ty.is_float() => &["float.arithmetic", "mult"],
-            "/" if ty.is_float() => &["float.arithmetic", "rdiv"],
+            _ if ty.is_float()
+                && let Some(&(_, name)) = FLOAT_ARITHMETIC.iter().find(|it| it.0 == name) =>
+            {
+                self.records.products += usize::from(name == "mult");
+                return self.compute(Computation::Arithmetic(name), &[a, b], ty);
+            }
             "MIN_EXPR" if ty.is_float() => &["float.extreme", "min"],
             "MAX_EXPR" if ty.is_float() => &["float.extreme", "max"],
             "+" => &[if is_strict { "plus.strict" } else { "plus" }],
@@ -153,6 +165,13 @@ impl Lowering<'_> {
             "MAX_EXPR" => &["extreme", "max", sign(ty)],
             _ => return Err(format!("the operator `{name}`")),
         };
+        let is_harmless = |divisor: &Bits| !divisor.is_zero() && divisor.to_i128() != Some(-1);
+        let may_fault = !matches!(&self.graph.nodes[b.node].op, Op::Constant(divisor) if is_harmless(divisor));
+        if matches!(name, "/" | "/[ex]" | "%") && may_fault {
+            self.may_throw("division", &[a, b])?;
+        } else if ty.is_float() {
+            self.may_raise_exception(words, &[a, b])?;
+        }
         self.apply(words, &[a, b], ty)
     }
 
@@ -174,11 +193,15 @@ impl Lowering<'_> {
     /// C leaves the method of division open, and lets a product of floats recover from infinities.
     fn complex_product(&mut self, name: &str, x: &Value, y: &Value) -> Outcome<Value> {
         if name == "/" || x.ty.is_float() {
-            return self.opaque(
-                Opaque::inexact(&format!("{} complex `{name}`", sign(&x.ty))),
-                vec![x.node, y.node],
-                &x.ty,
-            );
+            let what = format!("{} complex `{name}`", sign(&x.ty));
+            let mut operands = vec![x.node, y.node];
+            if x.ty.is_float() {
+                self.may_raise_exception(&[&what], &[x, y])?;
+                operands.extend(self.rounding_mode()?.map(|mode| mode.node));
+            } else {
+                self.may_throw(&what, &[x, y])?;
+            }
+            return self.opaque(Opaque::inexact(&what), operands, &x.ty);
         }
         let ([a, b], [c, d], ty) = (self.parts(x)?, self.parts(y)?, x.ty.element());
         let mut sum = |name, products: [[&Value; 2]; 2]| {
@@ -197,6 +220,9 @@ impl Lowering<'_> {
             Ty::Pointer { .. } => vec!["pointer_compare", name],
             _ => vec!["compare", name, flag(sign(&a.ty), !matches!(name, "eq" | "ne"))],
         };
+        if a.ty.is_float() {
+            self.may_raise_exception(&words, &[a, b])?;
+        }
         self.apply(&words, &[a, b], &a.ty.with_element(Ty::BOOL))
     }
 

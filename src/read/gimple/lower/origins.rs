@@ -5,6 +5,7 @@
 
 use super::{Lowering, operation};
 use crate::graph::{Effect, Graph, Input, Node, NodeId, Op, Scope, Type};
+use crate::verdict::{GimpleAssumption, GimpleDoubt};
 use index_vec::{IndexVec, index_vec};
 use std::collections::BTreeMap;
 
@@ -97,12 +98,33 @@ impl Lowering<'_> {
             if is_operation(&node.op, "inttoptr") {
                 node.op = Op::Encoded(operation(&["pointer_from"]));
                 node.operands.push(origin);
-                self.assume("a pointer made from an integer is into the object whose address that was computed from");
+                self.graph.assume(GimpleAssumption::IntegerProvenance);
             } else if is_operation(&node.op, "range") {
-                // It rests on how GCC will align the object, which no dump shows.
-                (node.op, node.operands) = (Op::Join, Vec::new());
+                node.op = Op::Encoded(operation(&["range", "of-address"]));
             } else if ["bitwise", "mod", "convert"].iter().any(|name| is_operation(&node.op, name)) {
-                self.doubt("GCC may know more of how an object is aligned");
+                self.graph.doubt(GimpleDoubt::ObjectAlignment);
+            }
+        }
+    }
+
+    /// Marks the narrow values and the differences of pointers that are put to a use which counts on their being valid.
+    pub(super) fn mark_telling_uses(&mut self) {
+        let (graph, homes, mut marked) = (&self.graph, self.graph.homes(), Vec::new());
+        for (value, block, user) in graph.uses() {
+            let Some(op @ Op::Encoded(user)) = user.map(|user| &graph.nodes[user].op) else { continue };
+            if is_operation(op, "convert") && homes[value] == Some(block) && self.records.narrow_loads.contains(&value)
+            {
+                marked.push((value, "widened"));
+            } else if is_operation(&graph.nodes[value].op, "pointer_diff") && user.flags.iter().any(|it| it == "signed")
+            {
+                marked.push((value, "signed"));
+            }
+        }
+        for (value, flag) in marked {
+            if let Op::Encoded(operation) = &mut self.graph.nodes[value].op
+                && !operation.flags.iter().any(|it| it == flag)
+            {
+                operation.flags.push(flag.into());
             }
         }
     }

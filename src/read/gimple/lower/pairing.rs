@@ -1,123 +1,142 @@
 //! Lowers the two sides of a pair, and settles what depends on both.
 
-use super::origins::is_operation;
-use super::{Feature, lower};
-use crate::graph::{Effect, Graph, Op, Scalar};
-use crate::read::gimple::syntax::{Function, MemoryUse};
+use super::callees::callees;
+use super::{Context, Feature, Side, call_marks, lifetimes, lower, names, pointer_claims, points_to};
+use crate::graph::{Effect, Flow, Graph, Op, Scalar};
+use crate::read::gimple::flags::Switch;
+use crate::read::gimple::program::{uid, without_uid};
+use crate::read::gimple::syntax::{Declaration, Function};
 use crate::read::gimple::unit::Unit;
 use crate::source::{Diagnostic, Source};
-use enumset::EnumSet;
-use rustc_hash::FxHashMap;
+use crate::verdict::{GimpleAssumption, GimpleDoubt, GimpleGap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// A side, and what is not supported in it.
 pub type Refusal = (usize, Diagnostic);
 
 pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) -> Result<[Graph; 2], Refusal> {
-    let (memory_uses, mut assumptions) = memory_uses(unit, functions);
+    let is_one_compilation = uid(&functions[0].printed_name) == uid(&functions[1].printed_name);
+    let is_cpp = unit.program.flags.is_cpp
+        || functions[0].name != without_uid(&functions[0].printed_name) && functions[0].name.starts_with("_Z");
+    let may_overload = is_cpp || unit.program.release.is_none() && is_one_compilation;
+    let context = Context {
+        callees: callees(unit, functions, &unit.program.flags.with(&functions[0].attributes)),
+        homonyms: if may_overload { homonyms(functions) } else { FxHashSet::default() },
+        is_one_compilation,
+    };
     let [before, after] =
-        [0, 1].map(|side| lower(unit, functions[side], sources[side], &memory_uses).map_err(|it| (side, it)));
-    let ((before, old), (after, new)) = (before?, after?);
-    let mut graphs = [before, after];
-    let [old_interface, new_interface] = graphs
-        .each_ref()
-        .map(|graph| (graph.inputs.iter().map(|&input| &graph.nodes[input].ty).collect::<Vec<_>>(), &graph.result));
+        [0, 1].map(|side| lower(unit, functions[side], sources[side], &context).map_err(|it| (side, it)));
+    let mut sides = [before?, after?];
+    let [old_interface, new_interface] = sides.each_ref().map(|Side { graph, .. }| {
+        (graph.inputs.iter().map(|&input| &graph.nodes[input].ty).collect::<Vec<_>>(), &graph.result)
+    });
     if old_interface != new_interface {
         return Err((1, Diagnostic::new(functions[1].span, "the two sides have different signatures")));
     }
-    if unit.program.release.is_none() {
-        assumptions.push(unit.program.flags.description());
+    doubts(&sides).into_iter().for_each(|doubt| sides[0].graph.doubt(doubt));
+    gaps(&sides).into_iter().for_each(|gap| sides[1].graph.note_gap(gap));
+    if is_cpp && uid(&functions[0].printed_name).is_none() && !sides[1].graph.globals.is_empty() {
+        sides[1].graph.note_gap(GimpleGap::Overloads);
     }
-    let shows_alignment = !old.contains(Feature::IrregularAccess) && !(old | new).contains(Feature::PackedAccess);
-    if !shows_alignment || unit.program.has_unaligned_types {
-        graphs.iter_mut().for_each(forget_alignment);
-    } else if old.contains(Feature::IndirectAccess) {
-        assumptions.push("an access is aligned as its type requires".into());
+    if !unit.program.has_options {
+        sides[0].graph.assume(GimpleAssumption::Options(unit.program.flags.description()));
     }
-    let comparisons = graphs.each_ref().map(|graph| count(graph, "pointer_compare"));
-    if comparisons[0] > 0 && !unit.program.flags.pointers_wrap && graphs.iter().any(|it| count(it, "pointer_plus") > 0)
-    {
-        replace(&mut graphs, "pointer_plus", &["pointer_plus.strict"]);
-        assumptions.push("pointer arithmetic does not wrap around, or lead to or from null".into());
+    if sides.iter().any(Side::may_confuse_symbols) {
+        sides[0].graph.assume(GimpleAssumption::DistinctSymbols);
     }
-    let copies = graphs[0].nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Copy { .. })));
-    if old.contains(Feature::StoresRawWords) || copies && old.contains(Feature::StoresWords) {
-        replace(&mut graphs, "loaded_pointer", &["loaded_pointer", "may-be-integer"]);
-    }
-    for doubt in doubts(unit, functions[0], &graphs, [old, new]) {
-        graphs[0].doubt(doubt);
-    }
-    graphs[0].assumptions.extend(assumptions.into_iter().map(Into::into));
-    Ok(graphs)
+    call_marks::settle(&mut sides, &context.callees);
+    lifetimes::end_lives(&mut sides);
+    pointer_claims::settle(&mut sides);
+    Ok(sides.map(|side| side.graph))
 }
 
-/// What each callee does with memory, and what that takes for granted. GCC may find out more of one whose body it has.
-fn memory_uses(unit: &Unit, functions: [&Function; 2]) -> (FxHashMap<String, MemoryUse>, Vec<String>) {
-    let [mut uses, later] = functions.map(|function| {
-        let mut uses = FxHashMap::<_, MemoryUse>::default();
-        for (callee, statement) in function.calls() {
-            let known = uses.entry(callee).or_default();
-            *known = if function.shows_memory_use { statement.memory_use.max(*known) } else { MemoryUse::Writes };
-        }
-        uses
-    });
-    let mut assumptions = Vec::new();
-    for (callee, now) in later {
-        let known = uses.entry(callee.clone()).or_insert(now);
-        if now < *known && unit.defines(&callee) {
-            *known = now;
-            assumptions.push(format!("`{callee}` is `const` or `pure`, as GCC has found"));
+/// The names that several global variables or functions have, which only their uids tell apart.
+fn homonyms(functions: [&Function; 2]) -> FxHashSet<String> {
+    let mut spellings = FxHashMap::<_, FxHashSet<_>>::default();
+    for function in functions {
+        let locals: FxHashSet<_> = function.parameters.iter().chain(&function.locals).map(|it| &*it.name).collect();
+        for name in names::all(function).into_iter().filter(|name| !locals.contains(name) && uid(name).is_some()) {
+            spellings.entry(without_uid(name)).or_default().insert(name);
         }
     }
-    assumptions.sort_unstable();
-    (uses, assumptions)
+    spellings.into_iter().filter(|(_, all)| all.len() > 1).map(|(name, _)| name.into()).collect()
 }
 
-fn count(graph: &Graph, name: &str) -> usize {
-    graph.nodes.iter().filter(|node| is_operation(&node.op, name)).count()
-}
+impl Side<'_> {
+    /// Whether it could matter that another file makes one symbol an alias of another.
+    fn may_confuse_symbols(&self) -> bool {
+        let shared = self.graph.globals.iter().filter(|global| !global.is_private);
+        let compares = self.count("pointer_compare") > 0;
+        shared.filter(|global| compares || !global.is_constant && global.size.is_some()).count() > 1
+    }
 
-/// An access of `after` may be rightly aligned for a reason that the dump of `before` does not show.
-fn forget_alignment(graph: &mut Graph) {
-    for node in &mut graph.nodes {
-        if let Op::Effect(Effect::Load(access) | Effect::Store(access)) = &mut node.op {
-            access.alignment = 1;
-        }
+    fn stores(&self) -> bool {
+        self.graph.nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Store(_))))
+    }
+
+    fn opaque_notes(&self) -> impl Iterator<Item = (&str, &String)> {
+        self.records.noted.iter().flat_map(|noted| noted.notes.opaque.iter().map(|note| (noted.name, note)))
     }
 }
 
-/// Gives the statements that apply the operation `name` another one.
-fn replace(graphs: &mut [Graph; 2], name: &str, words: &[&str]) {
-    for graph in graphs {
-        for &node in graph.blocks.iter().flat_map(|block| &block.nodes) {
-            if is_operation(&graph.nodes[node].op, name) {
-                graph.nodes[node].op = Op::Encoded(super::operation(words));
-            }
-        }
-    }
-}
-
-/// What GCC may know that the dumps do not show.
-fn doubts(unit: &Unit, before: &Function, graphs: &[Graph; 2], [old, new]: [EnumSet<Feature>; 2]) -> Vec<&'static str> {
-    let mut flags = unit.program.flags.clone();
-    flags.apply_attributes(&before.attributes);
-    let has_floats = graphs[0].nodes.iter().any(|node| matches!(node.ty.element(), Some(Scalar::Float(_))));
-    let drops_comparison = count(&graphs[1], "pointer_compare") < count(&graphs[0], "pointer_compare");
-    let drops_global = graphs[0].globals.iter().any(|old| graphs[1].globals.iter().all(|new| new.name != old.name));
+/// What GCC may know that the dumps do not show, and what its options allow beyond the encoding.
+fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
+    let (flags, old) = (&before.flags, before.features);
+    let has_floats = before.graph.nodes.iter().any(|node| matches!(node.ty.element(), Some(Scalar::Float(_))));
+    let drops = |name| after.count(name) < before.count(name);
+    let drops_global =
+        before.graph.globals.iter().any(|old| after.graph.globals.iter().all(|new| new.name != old.name));
     let reaches_out = !old.is_disjoint(Feature::Calls | Feature::IndirectAccess);
+    let fuses = after.records.fused > before.records.fused
+        || after.records.fused > 0 && after.records.products < before.records.products;
+    let loops_end =
+        flags.has(Switch::FiniteLoops) || ["const", "pure"].iter().any(|it| before.function.attributes.has(it));
+    let loops = |side: &Side| Flow::of(&side.graph).loops.len();
+    let may_not_wrap = flags.null_is_valid() && !flags.has(Switch::WrapvPointer) && before.count("pointer_plus") > 0;
     let doubts = [
-        (flags.has_fast_math && has_floats, "the options of `-ffast-math` allow this to be computed in other ways"),
-        (new.contains(Feature::FusesMultiplication), "GNU C allows a multiplication and an addition to be fused"),
-        (before.has_float_ranges, "the ranges of floats are not modelled"),
-        (drops_comparison && old.contains(Feature::Calls), "a callee's attributes may say that a pointer is not null"),
-        (
-            before.has_alignment_notes && count(&graphs[0], "ptrtoint") > count(&graphs[1], "ptrtoint"),
-            "the alignment of pointers is not modelled",
-        ),
-        (
-            old.contains(Feature::UsesPrivateVariable) && (reaches_out || drops_global),
-            "the rest of the file may show that nothing else reaches a static variable",
-        ),
+        (flags.has(Switch::FastMath) && has_floats, GimpleDoubt::FastMath),
+        (flags.has(Switch::FpContract) && fuses, GimpleDoubt::Contraction),
+        (loops_end && loops(after) < loops(before), GimpleDoubt::FiniteLoops),
+        (flags.has(Switch::AllowStoreDataRaces) && after.stores(), GimpleDoubt::StoreDataRaces),
+        (may_not_wrap && before.count("pointer_compare") > 0, GimpleDoubt::PointerWrap),
+        (drops("pointer_compare") && old.contains(Feature::Calls), GimpleDoubt::NonnullCallee),
+        (old.contains(Feature::UsesPrivateVariable) && (reaches_out || drops_global), GimpleDoubt::PrivateVariable),
     ];
-    doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, reason)| reason).collect()
+    let options = flags.opaque.iter().cloned().map(GimpleDoubt::Option);
+    let notes = before.opaque_notes().take(1).map(|(_, note)| GimpleDoubt::Note(note.clone()));
+    doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, doubt)| doubt).chain(options).chain(notes).collect()
+}
+
+/// What is not modelled, and is not the same on both sides. An option that is not modelled may change what any statement
+/// means, so it is a gap though both sides have it.
+fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
+    let [before, after] = sides;
+    let [old, new] = [before.function, after.function];
+    let [old_types, new_types] = [old, new].map(|it| it.parameters.iter().map(|it| &it.ty).chain([&it.result]));
+    let changes_sign = old_types.zip(new_types).any(|(old, new)| old.is_signed() != new.is_signed());
+    let drops_barrier = before.flags.has(Switch::FastMath) && after.records.barriers < before.records.barriers;
+    let folds_address = before.flags.null_is_valid()
+        && before.graph.globals.iter().any(|global| global.size.is_some())
+        && after.count("pointer_compare") < before.count("pointer_compare");
+    let new_note = after.opaque_notes().find(|note| before.opaque_notes().all(|old| old != *note));
+    let redeclared = new.locals.iter().find(|new| old.locals.iter().any(|old| is_redeclared(old, new)));
+    let gaps = [
+        old.attributes.difference(&new.attributes).map(|attribute| GimpleGap::Attribute(attribute.name.clone())),
+        after.flags.opaque.first().cloned().map(GimpleGap::Option),
+        changes_sign.then_some(GimpleGap::Signature),
+        redeclared.map(|variable| GimpleGap::StaticVariable(without_uid(&variable.name).into())),
+        new_note.map(|(_, note)| GimpleGap::Note(note.clone())),
+        drops_barrier.then_some(GimpleGap::AssociationBarrier),
+        folds_address.then_some(GimpleGap::VariableAtNull),
+        points_to::unjustified(sides),
+    ];
+    gaps.into_iter().flatten().collect()
+}
+
+/// GCC prints `<<< error >>>` for an initialiser that it has written out and forgotten.
+fn is_redeclared(old: &Declaration, new: &Declaration) -> bool {
+    let is_forgotten = |it: &Declaration| it.initialiser.as_ref().is_some_and(|text| text.starts_with("<<<"));
+    let changes_start = old.initialiser != new.initialiser && !is_forgotten(old) && !is_forgotten(new);
+    old.is_static && new.is_static && old.name == new.name && (old.ty != new.ty || changes_start)
 }

@@ -3,11 +3,12 @@
 use super::access_types::Path;
 use super::names::AMBIGUOUS;
 use super::origins::is_operation;
-use super::{Feature, Lowering, Outcome, Value, flag};
-use crate::graph::Op;
+use super::{Feature, Lowering, Outcome, Value, flag, operation};
+use crate::graph::{Op, Type};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, Mem};
 use crate::read::gimple::types::{Member, RecordId, Ty};
+use crate::verdict::{GimpleAssumption, GimpleDoubt};
 
 #[derive(Clone)]
 pub struct Place {
@@ -21,6 +22,8 @@ pub struct Place {
     pub is_vaguely_typed: bool,
     /// It is aligned as its type requires.
     pub is_aligned: bool,
+    /// Or rather as the lanes of that type do, as in the vectoriser's accesses.
+    pub is_lane_aligned: bool,
     /// An array here may be longer than it is declared.
     is_open_ended: bool,
     pub path: Path,
@@ -44,6 +47,7 @@ impl Place {
             bit_size: None,
             is_vaguely_typed: false,
             is_aligned: false,
+            is_lane_aligned: false,
             is_open_ended: true,
             path,
         }
@@ -81,12 +85,14 @@ impl Lowering<'_> {
             Expr::Text(bytes) => Ok(whole_variable(self.string(bytes))),
             Expr::Deref(pointer) => {
                 let base = self.typed_operand(pointer)?;
-                let Ty::Pointer { to, aliases_all } = base.ty.clone() else { return self.unusable(&base.ty) };
+                let Ty::Pointer { to, aliases_all, is_unaligned } = base.ty.clone() else {
+                    return self.unusable(&base.ty);
+                };
                 let path = if aliases_all { Path::default() } else { Path::at(&to) };
                 if matches!(&*to, Ty::Unknown(name) if **name == *AMBIGUOUS) {
-                    self.doubt("several variables have the name of a pointer, so what it points to is not known");
+                    self.graph.doubt(GimpleDoubt::AmbiguousPointer);
                 }
-                Ok(Place { is_aligned: true, path, ..Place::at(base, (*to).clone()) })
+                Ok(Place { is_aligned: !is_unaligned, path, ..Place::at(base, (*to).clone()) })
             }
             Expr::Mem(mem) => self.mem(mem, purpose),
             Expr::Member(of, name) => self.member(of, name, purpose),
@@ -124,7 +130,7 @@ impl Lowering<'_> {
     }
 
     fn mem(&mut self, mem: &Mem, purpose: Purpose) -> Outcome<Place> {
-        let Ty::Pointer { to: alias, aliases_all } = &mem.alias else { return self.unusable(&mem.alias) };
+        let Ty::Pointer { to: alias, aliases_all, is_unaligned } = &mem.alias else { return self.unusable(&mem.alias) };
         let (size_type, mut bytes, mut varying) = (self.size_type(), 0, None);
         for (offset, factor) in &mem.offsets {
             if let Expr::Pointer(offset) | Expr::Integer(offset) = offset {
@@ -154,9 +160,12 @@ impl Lowering<'_> {
         };
         (path.is_direct, path.clique_and_base) = (matches!(mem.base, Expr::Address(_)), mem.clique_and_base);
         let ty = mem.access.clone().unwrap_or_else(|| (**alias).clone());
-        let is_aligned = !aliases_all && self.program.size(ty.element()) == self.program.size(alias.element());
-        let is_vaguely_typed = mem.access.is_none();
-        Ok(Place { bit_offset: 8 * bytes, is_vaguely_typed, is_aligned, path, ..Place::at(base, ty) })
+        let (is_vaguely_typed, is_lane_aligned) = (mem.access.is_none(), mem.access.is_some());
+        let alignment = self.program.alignment(if is_lane_aligned { ty.element() } else { &ty });
+        let is_aligned = !is_unaligned
+            && self.program.size(ty.element()) == self.program.size(alias.element())
+            && bytes % i128::from(alignment) == 0;
+        Ok(Place { bit_offset: 8 * bytes, is_vaguely_typed, is_aligned, is_lane_aligned, path, ..Place::at(base, ty) })
     }
 
     /// GCC takes `p` in `MEM[p + 4]` not to point before a variable. Its own arithmetic may break that, but not the source.
@@ -164,7 +173,7 @@ impl Lowering<'_> {
         let op = &self.graph.nodes[base.node].op;
         let is_from_source = matches!(op, Op::Input(_)) || is_operation(op, "loaded_pointer");
         if is_from_source {
-            self.assume("a pointer from an argument or from memory does not point before its object");
+            self.graph.assume(GimpleAssumption::PointerInBounds);
         }
         self.apply(&["base_of_offset", flag("from-source", is_from_source)], &[base], &Ty::Void).map(drop)
     }
@@ -208,9 +217,12 @@ impl Lowering<'_> {
         let way: Vec<_> =
             self.find_member(record, name).into_iter().flatten().map(|(id, it)| (id, it.clone())).collect();
         if purpose == Purpose::Access && matches!(of, Expr::Deref(_) | Expr::Mem(_)) && !place.path.is_direct {
-            self.grant_whole_object(&place)?;
+            self.note_structure(&place)?;
         }
         for (id, member) in way {
+            if member.is_bit_field && purpose == Purpose::Access && !place.path.is_direct {
+                self.claim_bit_fields(&place, id, &member)?;
+            }
             let record = &self.program.records[id];
             place.is_open_ended &= record.is_union || record.members.last() == Some(&member);
             place.bit_size = member.ty.as_integer().filter(|_| member.is_bit_field).map(|integer| integer.bits);
@@ -226,17 +238,18 @@ impl Lowering<'_> {
                 || record.members.len() == 1 && matches!(of, Expr::Mem(_) | Expr::Deref(_))
             {
                 self.features |= Feature::PackedAccess;
+                place.is_aligned &= place.path.is_direct && !is_odd && !self.program.is_packed(id);
             }
             let size = self.program.size(&member.ty).filter(|_| !place.is_open_ended || !member.ty.is_aggregate());
             place.path.member(member.bit_offset / 8, size, &member.ty);
             place.bit_offset += i128::from(member.bit_offset);
-            (place.ty, place.is_vaguely_typed) = (member.ty, false);
+            (place.ty, place.is_vaguely_typed, place.is_lane_aligned) = (member.ty, false, false);
         }
         Ok(place)
     }
 
-    /// GCC hoists the loads of neighbouring members, and reads around a bit-field.
-    fn grant_whole_object(&mut self, place: &Place) -> Outcome<()> {
+    /// GCC hoists the loads of neighbouring members, and knows that a structure is in no smaller variable.
+    fn note_structure(&mut self, place: &Place) -> Outcome<()> {
         let Ty::Record(id) = place.ty else { return Ok(()) };
         let record = &self.program.records[id];
         let size = match record.members.last() {
@@ -245,9 +258,47 @@ impl Lowering<'_> {
             _ => record.size,
         };
         let Some(size) = size.filter(|_| record.members.len() > 1) else { return Ok(()) };
-        self.assume("a structure whose member is accessed is there as a whole");
-        let (start, size) = (self.byte_address(place)?, self.size(size));
-        self.claim("whole_object", &[&start, &size])
+        let (start, length) = (self.byte_address(place)?, self.size(size));
+        let claim = self.apply(&["whole_object"], &[&start, &length], &Ty::Void)?;
+        self.records.structures.push((claim.node, size));
+        Ok(())
+    }
+
+    /// A run of bit-fields is one location, with the padding that follows it. `place` is their structure.
+    fn claim_bit_fields(&mut self, place: &Place, id: RecordId, field: &Member) -> Outcome<()> {
+        let record = &self.program.records[id];
+        let mut runs = record.members.split(|member| !member.is_bit_field);
+        let first = runs.find(|run| run.contains(field)).map_or(field, |run| &run[0]).bit_offset / 8;
+        let next = record.members.iter().find(|it| !it.is_bit_field && it.bit_offset > field.bit_offset);
+        let Some(end) = next.map(|it| it.bit_offset / 8).or(record.size).filter(|&end| !record.is_union && end > first)
+        else {
+            return Ok(());
+        };
+        let run = Place { bit_offset: place.bit_offset + 8 * i128::from(first), ..place.clone() };
+        let (start, length) = (self.byte_address(&run)?, self.size(end - first));
+        self.apply(&["whole_object", "bit-fields"], &[&start, &length], &Ty::Void).map(drop)
+    }
+
+    /// The variables are known only when all statements are lowered.
+    pub(super) fn keep_structures_out_of_small_variables(&mut self) {
+        let variable = |(id, node): (_, &crate::graph::Node)| {
+            let Op::Global(global) = node.op else { return None };
+            let global = Some(&self.graph.globals[global]).filter(|it| it.is_final && !it.is_constant)?;
+            Some((global.name.clone(), global.size?, id))
+        };
+        let mut variables: Vec<_> = self.graph.nodes.iter_enumerated().filter_map(variable).collect();
+        variables.sort_unstable();
+        let homes = self.graph.homes();
+        for (claim, size) in std::mem::take(&mut self.records.structures) {
+            let smaller = variables.iter().filter(|(_, own, _)| *own < size).map(|&(.., address)| address);
+            let operands: Vec<_> = [self.graph.nodes[claim].operands[0]].into_iter().chain(smaller).collect();
+            let Some(block) = homes[claim].filter(|_| operands.len() > 1) else { continue };
+            let span = self.graph.nodes[claim].span;
+            let added = self.graph.add(Op::Encoded(operation(&["elsewhere"])), operands, Type::void(), span);
+            let nodes = &mut self.graph.blocks[block].nodes;
+            nodes.insert(nodes.iter().position(|&node| node == claim).expect("that is its block"), added);
+            self.graph.assume(GimpleAssumption::StructureFits);
+        }
     }
 
     fn element(&mut self, mut place: Place, index: &Expr, purpose: Purpose) -> Outcome<Place> {

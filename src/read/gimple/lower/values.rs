@@ -1,9 +1,10 @@
 //! Operands, constants and conversions. A dump prints no type with a constant, so its place supplies one.
 
+use super::floats::Computation;
 use super::{Lowering, Outcome, Value, sign};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
-use crate::graph::{Op, PROVENANCE_BITS};
+use crate::graph::{OBJECT_AT_ZERO, Op, PROVENANCE_BITS};
 use crate::read::gimple::syntax::Expr;
 use crate::read::gimple::types::Ty;
 use num_bigint::{BigInt, Sign};
@@ -73,7 +74,7 @@ impl Lowering<'_> {
                 let value = self.typed_operand(of)?;
                 self.view(value, ty)
             }
-            Expr::Clobber | Expr::Deref(_) | Expr::Mem(_) | Expr::Member(..) | Expr::Index(_) => {
+            Expr::Clobber { .. } | Expr::Deref(_) | Expr::Mem(_) | Expr::Member(..) | Expr::Index(_) => {
                 Err("a clobber of something that is not in memory".into())
             }
         }
@@ -111,7 +112,7 @@ impl Lowering<'_> {
         if *own == wanted { Ok(Value { ty: ty.clone(), ..value }) } else { Err(format!("{own} in place of {wanted}")) }
     }
 
-    fn constant(&mut self, bits: Bits, ty: &Ty) -> Outcome<Value> {
+    pub(super) fn constant(&mut self, bits: Bits, ty: &Ty) -> Outcome<Value> {
         Ok(Value {
             node: self.graph.add(Op::Constant(bits), Vec::new(), self.graph_type(ty)?, self.span),
             ty: ty.clone(),
@@ -129,7 +130,8 @@ impl Lowering<'_> {
     pub(super) fn pointer_constant(&mut self, address: &BigInt) -> Outcome<Value> {
         let ty = Ty::pointer(Ty::Void);
         if address.sign() == Sign::NoSign {
-            return self.constant(Bits::zero(PROVENANCE_BITS + self.flags.pointer_bits), &ty);
+            let (object, bits) = (if self.flags.null_is_valid() { OBJECT_AT_ZERO } else { 0 }, self.flags.pointer_bits);
+            return self.constant(Bits::new(PROVENANCE_BITS + bits, object.into()).shl(bits), &ty);
         }
         let address = self.integer(&self.size_type(), address)?;
         self.apply(&["inttoptr"], &[&address], &ty)
@@ -174,9 +176,12 @@ impl Lowering<'_> {
                 let address = self.convert(value, &self.size_type())?;
                 self.apply(&["inttoptr"], &[&address], ty)
             }
-            (Ty::Int(_), Ty::Float(_)) => self.apply(&["float", sign(&value.ty)], &[&value], ty),
-            (Ty::Float(_), Ty::Int(_)) => self.apply(&["fix_trunc", sign(ty)], &[&value], ty),
-            (Ty::Float(_), Ty::Float(_)) => self.apply(&["float.convert"], &[&value], ty),
+            (Ty::Int(_), Ty::Float(_)) => self.compute(Computation::FromInteger, &[&value], ty),
+            (Ty::Float(_), Ty::Int(_)) => {
+                let words = ["fix_trunc", sign(ty)];
+                self.may_raise_exception(&words, &[&value]).and_then(|()| self.apply(&words, &[&value], ty))
+            }
+            (Ty::Float(_), Ty::Float(_)) => self.compute(Computation::Convert, &[&value], ty),
             _ => self.apply(&["convert", sign(&value.ty)], &[&value], ty),
         }
     }

@@ -1,5 +1,6 @@
 //! The operators that move values between lanes, or bits within a value.
 
+use super::calls::Opaque;
 use super::origins::is_operation;
 use super::{Lowering, Outcome, Value, operation};
 use crate::bits::Bits;
@@ -144,6 +145,19 @@ impl Lowering<'_> {
         self.every(step, first, &whole, ty)
     }
 
+    /// Only the total of the lanes is specified. So each passes some amount on to the next, as the target sees fit.
+    fn redistribute(&mut self, terms: &Value, sums: Value) -> Outcome<Value> {
+        let (ty, count) = (&sums.ty, sums.ty.lane_count());
+        if count == 1 {
+            return Ok(sums);
+        }
+        let amounts = self.opaque(Opaque::by_target("spread over lanes"), vec![terms.node, sums.node], ty)?;
+        let first = self.lanes(&amounts, 0, ty.element())?;
+        let rest = self.lanes(&amounts, 1, &Ty::Vector(count - 1, ty.element().clone().into()))?;
+        let (rotated, raised) = (self.joined(&[&rest, &first], ty)?, self.apply(&["plus"], &[&sums, &amounts], ty)?);
+        self.apply(&["minus"], &[&raised, &rotated], ty)
+    }
+
     pub(super) fn vector_operator(&mut self, name: &str, operands: &[Expr], ty: &Ty) -> Outcome<Value> {
         let family = name.trim_start_matches("VEC_").trim_end_matches("_EXPR");
         match (family, operands) {
@@ -187,7 +201,8 @@ impl Lowering<'_> {
                     _ => return Err(format!("`{name}` with these operands")),
                 };
                 let sums = self.operand_as(sums, ty)?;
-                self.apply(&["accumulate"], &[&terms, &sums], ty)
+                let result = self.apply(&["accumulate"], &[&terms, &sums], ty)?;
+                self.redistribute(&terms, result)
             }
             (_, [a, b]) if let Some(["WIDEN", kind @ ("MULT" | "PLUS" | "MINUS"), _]) = words(family) => {
                 let (a, b) = (self.widened_half(name, a, ty)?, self.widened_half(name, b, ty)?);

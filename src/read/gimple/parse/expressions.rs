@@ -53,7 +53,11 @@ impl Cursor<'_> {
         } else if self.eat("\"") {
             self.text()
         } else if self.eat("{CLOBBER") {
-            self.take_through("}").map(|_| Expr::Clobber)
+            match self.take_through("}")? {
+                "(eol)" | "(eos)" => Ok(Expr::Clobber { ends_storage: true }),
+                "" | "(bos)" | "(bob)" | "(eob)" => Ok(Expr::Clobber { ends_storage: false }),
+                _ => Err(NotUnderstood),
+            }
         } else if self.eat("{") {
             self.list("}", Self::operand).map(Expr::Elements)
         } else if self.eat("__complex__ (") {

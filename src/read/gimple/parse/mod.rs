@@ -2,26 +2,31 @@
 
 mod cursor;
 mod expressions;
+mod notes;
 mod types;
 
 pub use types::NAMELESS;
 
+use super::attributes::Attributes;
 use super::dump::Body;
 use super::program::Program;
-use super::syntax::{Block, Bound, Case, EntryValue, Exit, Expr, Function, MemoryUse, Phi, Range, Rhs, Statement};
+use super::syntax::{Block, Case, EntryValue, Exit, Expr, Function, Mark, MemoryUse, Notes, Phi, Rhs, Statement};
 use crate::source::{Diagnostic, Span};
 use cursor::{Cursor, NotUnderstood, Parsed};
+use enumset::EnumSet;
+use std::mem::take;
 
-/// Comments on the next statement. They hold what GCC has worked out and could work out again, so leaving them out
-/// on both sides hides no fault: the pass that relies on a wrong one is refuted.
-const IDLE_NOTES: &[&str] = &["DEBUG ", "PT =", "USE =", "CLB ="];
 /// Marks after a call, on how it is to be made.
-const CALL_MARKS: &[&str] = &["[return slot optimization]", "[tail call]", "[must tail call]"];
+const CALL_MARKS: &[(&str, Mark)] = &[
+    ("[return slot optimization]", Mark::ReturnSlot),
+    ("[tail call]", Mark::TailCall),
+    ("[must tail call]", Mark::MustTailCall),
+];
 
 struct Parser {
     function: Function,
     /// What the comments so far say of the next statement.
-    range: Option<Range>,
+    notes: Notes,
     memory_use: MemoryUse,
     span: Span,
 }
@@ -38,7 +43,7 @@ pub fn function(body: &Body, program: &Program) -> Result<Function, Diagnostic> 
     };
     let (span, head) = body.head();
     let function = signature(body, span, Cursor::new(&head, program)).map_err(|_| not_understood(span, &head))?;
-    let mut parser = Parser { function, range: None, memory_use: MemoryUse::None, span };
+    let mut parser = Parser { function, notes: Notes::default(), memory_use: MemoryUse::None, span };
     let mut lines = body.lines();
     while let Some((span, mut line)) = lines.next() {
         // A structure without a name is spelled out over several lines.
@@ -66,16 +71,15 @@ fn signature(body: &Body, span: Span, mut head: Cursor) -> Parsed<Function> {
     head.expect_end()?;
     Ok(Function {
         name: body.name.clone(),
+        printed_name: body.printed_name.clone(),
         span,
-        attributes: body.attributes().into(),
+        attributes: Attributes::parse(body.attributes()),
         result,
         parameters,
         locals: Vec::new(),
         entry_values: Vec::new(),
         blocks: Vec::new(),
         shows_memory_use: false,
-        has_alignment_notes: false,
-        has_float_ranges: false,
     })
 }
 
@@ -90,7 +94,9 @@ impl Parser {
             }
             Ok(())
         } else if line.eat(";;") {
-            if let (true, Some(block)) = (line.rest.trim() == "succ:", self.function.blocks.last_mut()) {
+            if let Some(block @ Block { exit: Exit::Unstated, .. }) = self.function.blocks.last_mut()
+                && line.rest.trim() == "succ:"
+            {
                 block.exit = Exit::Nowhere;
             }
             Ok(())
@@ -106,14 +112,16 @@ impl Parser {
     }
 
     fn declaration(&mut self, mut line: Cursor) -> Parsed<()> {
-        let declaration = line.declaration()?;
+        let (mut declaration, notes) = (line.declaration()?, take(&mut self.notes));
         if declaration.name.ends_with("(D)") && line.eat("=") {
-            let (name, range) = (declaration.name.clone(), self.range.take());
-            self.function.entry_values.push(EntryValue { name, variable: line.value_name()?, range, span: self.span });
+            let name = declaration.name.clone();
+            self.function.entry_values.push(EntryValue { name, variable: line.value_name()?, notes, span: self.span });
         }
-        // What else can follow is an initialiser, which is read from the object file, or a hint for debuggers.
-        if !line.sees("=") && !line.sees("[value-expr:") {
+        if line.eat("=") {
+            declaration.initialiser = Some(line.rest.trim().into());
+        } else if !line.sees("[value-expr:") {
             line.expect(";")?;
+            line.expect_end()?;
         }
         self.function.locals.push(declaration);
         Ok(())
@@ -125,15 +133,7 @@ impl Parser {
             if !line.rest.contains("= PHI <") {
                 self.memory_use = if line.sees("VUSE") { MemoryUse::Reads } else { MemoryUse::Writes };
             }
-        } else if line.sees("ALIGN =") {
-            self.function.has_alignment_notes = true;
-        } else if line.sees("RANGE [frange]") {
-            self.function.has_float_ranges = true;
-        } else if line.sees("RANGE [prange]") {
-            self.function.has_alignment_notes |= line.rest.contains("MASK");
-        } else if line.eat("RANGE ") {
-            self.range = Some(range(line)?);
-        } else if !IDLE_NOTES.iter().any(|note| line.eat(note) && !line.rest.starts_with('_')) {
+        } else if !line.sees("DEBUG ") && !self.notes.read(line)? {
             let name = line.value_name()?;
             line.expect("= PHI <")?;
             let arguments = line.list(">", |line| {
@@ -142,14 +142,15 @@ impl Parser {
                 let from = line.number()?;
                 line.expect(")").map(|()| (value, from))
             })?;
-            let phi = Phi { name, arguments, range: self.range.take(), span: self.span };
+            line.expect_end()?;
+            let phi = Phi { name, arguments, notes: take(&mut self.notes), span: self.span };
             self.function.blocks.last_mut().ok_or(NotUnderstood)?.phis.push(phi);
         }
         Ok(())
     }
 
     fn statement(&mut self, mut line: Cursor) -> Parsed<()> {
-        let (range, memory_use, span) = (self.range.take(), std::mem::take(&mut self.memory_use), self.span);
+        let (notes, memory_use, span) = (take(&mut self.notes), take(&mut self.memory_use), self.span);
         let block = self.function.blocks.last_mut().ok_or(NotUnderstood)?;
         let goes_to = line.eat("goto <bb ").then(|| line.number()).transpose()?;
         block.exit = match (&mut block.exit, goes_to) {
@@ -164,17 +165,18 @@ impl Parser {
                 line.expect_end().map(|()| Exit::If(condition, Vec::new()))?
             }
             (Exit::Unstated, None) if line.eat("switch (") => switch(line)?,
-            (Exit::Unstated, None) if line.eat("return;") => Exit::Return(None),
+            (Exit::Unstated, None) if line.eat("return;") => line.expect_end().map(|()| Exit::Return(None))?,
             (Exit::Unstated, None) if line.eat("return ") => {
                 let value = line.operand()?;
-                line.expect(";").map(|()| Exit::Return(Some(value)))?
+                line.expect(";")?;
+                line.expect_end().map(|()| Exit::Return(Some(value)))?
             }
             (Exit::Unstated, None) => {
                 match line.rest.strip_suffix(':') {
                     Some(label) => block.labels.push(label.into()),
                     None => {
-                        let (target, is_volatile, source) = assignment(line)?;
-                        block.statements.push(Statement { target, source, is_volatile, memory_use, range, span });
+                        let (target, marks, source) = assignment(line)?;
+                        block.statements.push(Statement { target, source, marks, memory_use, notes, span });
                     }
                 }
                 Exit::Unstated
@@ -186,19 +188,21 @@ impl Parser {
     }
 }
 
-fn assignment(mut line: Cursor) -> Parsed<(Option<Expr>, bool, Rhs)> {
+fn assignment(mut line: Cursor) -> Parsed<(Option<Expr>, EnumSet<Mark>, Rhs)> {
     let mut ahead = line;
     let target = ahead.operand().ok().filter(|_| ahead.eat("="));
     if target.is_some() {
         line = ahead;
     }
-    let is_volatile = line.eat_attached("{v}");
+    let mut marks: EnumSet<_> = line.eat_attached("{v}").then_some(Mark::Volatile).into_iter().collect();
     let source = line.rhs()?;
     line.expect(";")?;
-    while CALL_MARKS.iter().any(|mark| line.eat(mark)) {}
-    line.expect_end()?;
     let is_call = matches!(source, Rhs::Call(..) | Rhs::Internal(..));
-    if target.is_some() || is_call { Ok((target, is_volatile, source)) } else { Err(NotUnderstood) }
+    while let Some(&(_, mark)) = CALL_MARKS.iter().find(|(printed, _)| is_call && line.eat(printed)) {
+        marks |= mark;
+    }
+    line.expect_end()?;
+    if target.is_some() || is_call { Ok((target, marks, source)) } else { Err(NotUnderstood) }
 }
 
 fn switch(mut line: Cursor) -> Parsed<Exit> {
@@ -219,31 +223,4 @@ fn switch(mut line: Cursor) -> Parsed<Exit> {
         Ok(Case { keys, label })
     })?;
     line.expect_end().map(|()| Exit::Switch(selector, cases))
-}
-
-/// GCC 12 prints `~[1, 5] NONZERO 7`, and later ones `[irange] int [0, 0][6, +INF] MASK 0x7 VALUE 0x0`.
-fn range(mut line: Cursor) -> Parsed<Range> {
-    if line.eat("[irange]") && !line.sees("UNDEFINED") {
-        line.ty()?;
-    }
-    let mut range = Range { bounds: Vec::new(), is_inverted: line.eat("~"), mask: (-1).into(), known: 0.into() };
-    let bound = |line: &mut Cursor, close| {
-        let bound = match () {
-            () if line.eat("-INF") => Bound::Least,
-            () if line.eat("+INF") => Bound::Greatest,
-            () => Bound::Exactly(line.integer()?),
-        };
-        line.expect(close).map(|()| bound)
-    };
-    while line.eat("[") {
-        range.bounds.push([bound(&mut line, ",")?, bound(&mut line, "]")?]);
-    }
-    let _ = ["VR_VARYING", "VARYING", "UNDEFINED"].iter().any(|word| line.eat(word));
-    if line.eat("NONZERO") || line.eat("MASK") {
-        range.mask = line.integer()?;
-    }
-    if line.eat("VALUE") {
-        range.known = line.integer()?;
-    }
-    line.expect_end().map(|()| range)
 }

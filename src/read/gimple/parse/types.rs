@@ -28,11 +28,13 @@ impl<'a> Cursor<'a> {
     /// Also whether it is a `restrict` pointer.
     fn qualified_type(&mut self) -> Parsed<(Ty, bool)> {
         self.nested(|this| {
+            let mut is_unaligned = this.sees_unaligned_type();
             let (mut ty, mut is_restrict) = (this.base_type()?, false);
             loop {
                 this.deepen()?;
                 if this.eat("*") || this.eat("& ") {
-                    (ty, is_restrict) = (Ty::pointer(ty), false);
+                    ty = Ty::Pointer { to: ty.into(), aliases_all: false, is_unaligned };
+                    (is_restrict, is_unaligned) = (false, false);
                 } else if let Some(qualifier) = this.eat_word(QUALIFIERS) {
                     is_restrict |= qualifier == "restrict";
                 } else if this.eat("{ref-all}") {
@@ -50,6 +52,11 @@ impl<'a> Cursor<'a> {
                 }
             }
         })
+    }
+
+    fn sees_unaligned_type(mut self) -> bool {
+        while self.eat_word(QUALIFIERS).or_else(|| self.eat_word(&["struct", "union"])).is_some() {}
+        self.name().is_ok_and(|name| self.program.unaligned_types.contains(without_uid(name)))
     }
 
     fn dimensions(&mut self, element: Ty) -> Parsed<Ty> {
@@ -103,7 +110,7 @@ impl<'a> Cursor<'a> {
         let is_static = self.eat("static ") || self.eat("extern ");
         let (ty, is_restrict) = self.qualified_type()?;
         let name = self.value_name()?;
-        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict })
+        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict, initialiser: None })
     }
 }
 
