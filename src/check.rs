@@ -1,5 +1,6 @@
 //! Takes one pair through encoding, proving and replay, to its verdict.
 
+mod beyond;
 mod module;
 pub mod premises;
 mod rule;
@@ -101,7 +102,8 @@ fn check_content(
         Content::Function(variants)
             if settings.takes(Shortcut::Identical) && variants.iter().all(prove::are_identical) =>
         {
-            identical(stated_assumptions(&variants[0]))
+            let vacuous = variants.iter().all(|[before, _]| before.is_plainly_undefined());
+            Finding { vacuous, ..identical(stated_assumptions(&variants[0])) }
         }
         Content::Function(variants) => {
             let mut findings = Vec::new();
@@ -224,7 +226,9 @@ fn check_graphs(
         Some(Ok(finding)) => finding,
         Some(Err(cause)) => match check_whole(graphs, settings, solver, deadline, telling) {
             finding if finding.verdict == Verdict::Bounded => {
-                Finding { reason: unknown(cause).reason.map(|why| format!("induction failed: {why}")), ..finding }
+                let failure = unknown(cause).reason.map(|why| format!("induction failed: {why}"));
+                let reasons: Vec<_> = failure.into_iter().chain(finding.reason).collect();
+                Finding { reason: Some(reasons.join("; ")), ..finding }
             }
             finding => finding,
         },

@@ -1,5 +1,6 @@
 //! Checks a pair as one problem, with its loops unrolled ever further.
 
+use super::beyond::Goal;
 use super::{
     OUTSIDE_IS_DEFINED, SILENT, Settings, Telling, first_scenario, obstacle, part_of, stated_assumptions, unknown,
 };
@@ -43,6 +44,7 @@ pub fn check_whole(
         deadline,
         has_sampled: !settings.takes(Shortcut::Simulation),
         has_doubted: false,
+        coverage: None,
     };
     let mut finding = checker.deepen_in_time(unroll.is_none());
     if finding.verdict == Verdict::Unknown && graphs[0].has_limited_calls() {
@@ -50,7 +52,13 @@ pub fn check_whole(
         (checker.prover.queries_left, checker.prover.deadline) = (None, deadline);
         finding = Some(checker.deepen(unroll.is_none())).filter(|it| it.verdict != Verdict::Unknown).unwrap_or(finding);
     }
-    finding
+    if finding.verdict != Verdict::Bounded {
+        return finding;
+    }
+    match checker.coverage.take().expect("a bounded finding has one") {
+        Ok(longer_runs) => Finding { reason: checker.describe(&longer_runs), ..finding },
+        Err(finding) => *finding,
+    }
 }
 
 /// A proof from following all loops to their ends, if they have fixed lengths and that is quick.
@@ -66,22 +74,32 @@ pub fn check_unrolled(
     let problem = Problem::new(Scenario { undef_inputs: false, ..scenario }, graphs).ok()?;
     problem.runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
     let prover = Prover::new(&unknowns, solver, deadline).without(settings.without);
-    let mut checker =
-        Checker { graphs, prover, scenario, telling: SILENT, deadline, has_sampled: true, has_doubted: false };
-    let problem = checker.within_bound(Effort::Brief).ok()?;
-    Some(checker.classify(&problem, FIRST_BOUND).0).filter(|finding| finding.verdict == Verdict::Proved)
+    let mut checker = Checker {
+        graphs,
+        prover,
+        scenario,
+        telling: SILENT,
+        deadline,
+        has_sampled: true,
+        has_doubted: false,
+        coverage: None,
+    };
+    let problems = checker.search(Effort::Brief).ok()?;
+    Some(checker.classify(&problems, FIRST_BOUND).0).filter(|finding| finding.verdict == Verdict::Proved)
 }
 
-struct Checker<'a> {
-    graphs: &'a [Graph; 2],
-    prover: Prover<'a>,
-    scenario: Scenario<'a>,
+pub(super) struct Checker<'a> {
+    pub graphs: &'a [Graph; 2],
+    pub prover: Prover<'a>,
+    pub scenario: Scenario<'a>,
     telling: Telling<'a>,
     /// Of the whole check; the prover's may be earlier.
     deadline: Instant,
     has_sampled: bool,
     /// The last bound had a mismatch that could not be confirmed.
-    has_doubted: bool,
+    pub has_doubted: bool,
+    /// As of the last `bounded` finding: the places in loops that only longer runs reach, or why one is not reached.
+    coverage: Option<Result<Vec<Goal>, Box<Finding>>>,
 }
 
 impl<'a> Checker<'a> {
@@ -107,11 +125,8 @@ impl<'a> Checker<'a> {
             let (terms, bound) = (self.scenario.terms(), self.scenario.unroll[0].min(self.scenario.unroll[1]));
             let size = terms.len();
             self.has_doubted = false;
-            let (finding, is_open) =
-                match self.within_bound(if bounded.is_some() { Effort::Brief } else { Effort::Full }) {
-                    Ok(problem) => self.classify(&problem, bound),
-                    Err(finding) => (*finding, false),
-                };
+            let effort = if bounded.is_some() { Effort::Brief } else { Effort::Full };
+            let (finding, is_open) = self.at_bound(bound, effort).unwrap_or_else(|finding| (*finding, false));
             let limit = if finding.verdict == Verdict::Bounded { DEFAULT_BOUND } else { LAST_BOUND };
             if !is_open || !may_deepen || bound >= limit || terms.len() - size > MAX_TERMS_TO_DEEPEN {
                 // A mismatch that cannot be confirmed is not hidden behind a smaller bound.
@@ -129,9 +144,45 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The problem, if it has no counterexample. Inputs that are not undef come first: they need no quantifier.
-    fn within_bound(&mut self, most: Effort) -> Result<Problem<'a>, Box<Finding>> {
-        let defined = Scenario { undef_inputs: false, ..self.scenario };
+    /// The finding at this bound, and whether a greater one could say more.
+    fn at_bound(&mut self, bound: u32, most: Effort) -> Result<(Finding, bool), Box<Finding>> {
+        let problems = self.search(most)?;
+        let (finding, is_open) = self.classify(&problems, bound);
+        if is_open {
+            self.compare_beginnings(&problems[0], most)?;
+            self.follow_after(&problems[0])?;
+        }
+        if finding.verdict == Verdict::Bounded {
+            self.cover(&problems[0])?;
+        }
+        Ok((finding, is_open))
+    }
+
+    /// An error is a refutation. A loop that is not reached may still be within a greater bound.
+    fn cover(&mut self, problem: &Problem) -> Result<(), Box<Finding>> {
+        if let Some(Ok(mut goals)) = self.coverage.take() {
+            self.drop_reached(problem, &mut goals);
+            self.coverage = Some(Ok(goals));
+            return Ok(());
+        }
+        // There is no verdict without this, so the budgets for deepening do not apply.
+        let budgets = (self.prover.queries_left.take(), std::mem::replace(&mut self.prover.deadline, self.deadline));
+        let coverage = self.reach_loops(problem);
+        (self.prover.queries_left, self.prover.deadline) = budgets;
+        match coverage {
+            Err(finding) if finding.verdict == Verdict::Refuted => return Err(finding),
+            coverage => self.coverage = Some(coverage),
+        }
+        Ok(())
+    }
+
+    pub fn with_defined_inputs(&self) -> Scenario<'a> {
+        Scenario { undef_inputs: false, ..self.scenario }
+    }
+
+    /// The problems, if they have no counterexample. Inputs that are not undef come first: they need no quantifier.
+    fn search(&mut self, most: Effort) -> Result<Vec<Problem<'a>>, Box<Finding>> {
+        let defined = self.with_defined_inputs();
         let first = Problem::new(defined, self.graphs).map_err(obstacle)?;
         self.sample_loops(defined, &first)?;
         let mut open = vec![(defined, Some(first))];
@@ -165,7 +216,7 @@ impl<'a> Checker<'a> {
             }
         }
         match cause {
-            None => Ok(open.swap_remove(0).1.expect("it was made first")),
+            None => Ok(open.into_iter().filter_map(|(_, problem)| problem).collect()),
             Some(cause) => Err(self.give_up(cause).into()),
         }
     }
@@ -187,8 +238,8 @@ impl<'a> Checker<'a> {
     }
 
     /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
-    fn classify(&mut self, problem: &Problem, bound: u32) -> (Finding, bool) {
-        let terms = self.scenario.terms();
+    fn classify(&mut self, problems: &[Problem], bound: u32) -> (Finding, bool) {
+        let (terms, problem) = (self.scenario.terms(), &problems[0]);
         let assumptions = problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
         let holds = |verdict| Finding {
             method: Some(method_name(self.prover.method).into()),
@@ -196,12 +247,10 @@ impl<'a> Checker<'a> {
             ..Finding::new(verdict)
         };
         let (proved, bounded) = (holds(Verdict::Proved), holds(Verdict::Bounded));
-        let [before, after] = &problem.runs;
-        let goes_on = terms.and_not(terms.or(before.overruns(terms), after.overruns(terms)), before.ub(terms));
-        if matches!(self.prover.satisfy(goes_on, Effort::Brief), Answer::Never) {
-            let vacuous = matches!(self.prover.unavoidable(problem.can_run(), Effort::Brief), Answer::Never);
-            return (Finding { vacuous, ..proved }, false);
+        if problems.iter().all(|problem| self.always_ends(problem)) {
+            return (Finding { vacuous: self.is_vacuous(problem), ..proved }, false);
         }
+        let after = &problem.runs[1];
         match self.prover.unavoidable(terms.and_not(problem.premise, after.overruns(terms)), Effort::Full) {
             Answer::Found(..) => (Finding { bound: Some(bound), ..bounded }, true),
             Answer::Never => (
@@ -212,12 +261,27 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn give_up(&mut self, cause: Cause) -> Finding {
+    /// Whether the bound leaves out no execution that counts.
+    fn always_ends(&mut self, problem: &Problem) -> bool {
+        let (terms, [before, after]) = (self.scenario.terms(), &problem.runs);
+        let is_defined = terms.not(before.ub(terms));
+        let goes_on = terms.and(is_defined, terms.or(before.overruns(terms), after.overruns(terms)));
+        matches!(self.prover.satisfy(goes_on, Effort::Brief), Answer::Never)
+    }
+
+    /// Whether `before` has UB, or breaks one of its claims, on every input.
+    fn is_vacuous(&mut self, problem: &Problem) -> bool {
+        let terms = self.scenario.terms();
+        let can_run = terms.and(problem.can_run(), problem.fine_print().all(terms));
+        matches!(self.prover.unavoidable(can_run, Effort::Brief), Answer::Never)
+    }
+
+    pub fn give_up(&mut self, cause: Cause) -> Finding {
         self.has_doubted = matches!(cause, Cause::Doubt(_));
         unknown(cause)
     }
 
-    fn refutation(&mut self, scenario: Scenario, query: &Problem, model: &Model, method: Method) -> Finding {
+    pub fn refutation(&mut self, scenario: Scenario, query: &Problem, model: &Model, method: Method) -> Finding {
         let (subject, Telling { detail, on_draft }) = (Subject { scenario, graphs: self.graphs }, self.telling);
         let refuted = |witness: Witness| Finding {
             method: Some(method_name(method).into()),
@@ -226,7 +290,10 @@ impl<'a> Checker<'a> {
             ..Finding::because(Verdict::Refuted, &witness.reason)
         };
         let (kind, mut bare) = match Step::Replay.time(|| witness::replay(&mut self.prover, subject, model)) {
-            Err(cause) => return self.give_up(cause),
+            Err(cause) => {
+                self.has_doubted = !matches!(cause, Cause::Time | Cause::Effort);
+                return unknown(cause);
+            }
             Ok(witness) if detail == Detail::Bare || !self.prover.takes(Shortcut::Explanation) => {
                 return refuted(witness);
             }

@@ -1,5 +1,6 @@
 //! Runs one graph on symbolic inputs, along all paths at once. With inputs fixed, it is an interpreter.
 
+use super::endless::{Outline, Watch};
 use super::layout::Layout;
 use super::machine::{Machine, Run, State};
 use super::memory::{ObjectId, Pointer};
@@ -8,8 +9,10 @@ use super::world::World;
 use super::{Lane, Obstacle, Scenario, Side, Traced, Value, operation};
 use crate::graph::{self, BlockId, Exit, GlobalId, Graph, LoopId, NodeId, Op, PROVENANCE_BITS};
 use crate::term::{self, TermId, Terms};
+use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// Encoding stops once it has added this many terms.
 const MAX_NEW_TERMS: usize = 3_000_000;
@@ -41,6 +44,8 @@ pub struct Executor<'a, 'm> {
     graph: &'a Graph,
     layout: &'m Layout,
     stops: &'m Stops<'m>,
+    /// Empty for a region between cuts, whose loops must simply end.
+    outlines: IndexVec<LoopId, Rc<Outline>>,
     /// What each node gave when its block was last visited.
     latest: FxHashMap<NodeId, Value>,
     /// For a node that is used after its loop: what it gave on the last trip that really ran it.
@@ -68,6 +73,7 @@ pub fn execute<'a>(
     let (layout, stops) = (Layout::of(machine.graph), Stops::default());
     let entry = Edge { taken: machine.reached, state: machine.state.clone(), values: Vec::new() };
     let mut executor = Executor::new(&mut machine, &layout, &stops, Trip::default());
+    executor.outlines = Outline::of_all(executor.graph, &layout);
     let initialisers = executor.initialise_globals(other)?;
     executor.machine.take_arguments();
     executor.run(Graph::ENTRY, entry, &[])?;
@@ -110,6 +116,7 @@ impl<'a, 'm> Executor<'a, 'm> {
             machine,
             layout,
             stops,
+            outlines: IndexVec::new(),
             latest: FxHashMap::default(),
             surviving: FxHashMap::default(),
             waiting: FxHashMap::default(),
@@ -195,6 +202,7 @@ impl<'a, 'm> Executor<'a, 'm> {
         let (outer, cycle) = (self.trip, &self.layout.flow.loops[id]);
         let mut trips_left = self.scenario.unroll[self.side as usize];
         let (trips, size) = (trips_left, self.terms.len());
+        let mut watch = self.outlines.get(id).cloned().map(Watch::new);
         for iteration in 0.. {
             let growth = (self.terms.len() - size) / (iteration as usize).max(1);
             if trips - trips_left == TRIPS_TO_FORESEE && size + growth * trips as usize > self.term_limit {
@@ -204,16 +212,25 @@ impl<'a, 'm> Executor<'a, 'm> {
             if trips_left == 0 || entered.is_none() && iteration > 0 {
                 break;
             }
+            let edge = self.waiting.get(&cycle.head).and_then(|edges| edges.first());
+            if watch.as_mut().is_some_and(|watch| !watch.starts_trip(self.machine, edge)) {
+                break;
+            }
             self.trip = self.scenario.unknowns.trip(outer, id, iteration);
+            let visits = self.machine.run.visits.len();
             self.steps(&cycle.body)?;
+            watch.iter_mut().for_each(|watch| watch.ends_trip(&self.machine.run.visits[visits..]));
             match self.gather(cycle.head) {
                 again if again.is_some() && again == entered && self.may_force_trip() => self.forced_trips -= 1,
                 _ => trips_left -= 1,
             }
         }
         self.trip = outer;
-        let again = self.waiting.remove(&cycle.head).into_iter().flatten();
-        self.machine.run.overruns.extend(again.map(|edge| self.terms.and(edge.taken, edge.state.is_running)));
+        let again = self.waiting.remove(&cycle.head).and_then(|edges| merge(self.machine.world, edges));
+        match watch {
+            Some(watch) => watch.finish(self.machine, again),
+            None => self.machine.run.overruns.extend(again.map(|it| self.terms.and(it.taken, it.state.is_running))),
+        }
         Ok(())
     }
 

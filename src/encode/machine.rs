@@ -21,6 +21,8 @@ pub struct Run {
     pub hazards: Vec<Hazard>,
     /// Each way of going on for longer than was followed.
     pub overruns: Vec<TermId>,
+    /// Empty for a region between cuts.
+    pub passages: Vec<super::Passage>,
     /// Where one of these holds, the encoding is too rough to support a counterexample.
     pub doubts: Vec<(TermId, Doubt)>,
     pub observations: Vec<Observation>,
@@ -115,6 +117,11 @@ impl Run {
 
     pub fn overruns(&self, terms: &Terms) -> TermId {
         terms.any(self.overruns.iter().copied())
+    }
+
+    /// When it overruns in a loop that can have events for ever.
+    pub fn recurs(&self, terms: &Terms) -> TermId {
+        terms.any(self.passages.iter().map(|passage| passage.recurs))
     }
 }
 

@@ -7,6 +7,7 @@ mod arguments;
 mod calls;
 mod cut;
 mod effect;
+mod endless;
 mod execute;
 mod expression;
 mod flat;
@@ -28,6 +29,7 @@ mod world;
 
 pub use arguments::argument_label;
 pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
+pub use endless::Passage;
 pub use execute::Mediator;
 pub use flat::flat_byte_label;
 pub use memory::BYTE_LABEL;

@@ -172,7 +172,7 @@ impl<'a> List<'a> {
             Label::Call { name: None, .. } => format!("the indirect call at line {line}"),
             Label::Return => "the return".into(),
             Label::Unwind(_) => format!("the unwinding at line {line}"),
-            Label::NeverReturns => format!("the endless call at line {line}"),
+            Label::NeverReturns => format!("the endless run at line {line}"),
         }
     }
 

@@ -1,14 +1,15 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::machine::{QuietCall, Run};
+use super::machine::{Hazard, OCCASION_BITS, QuietCall, Run};
 use super::memory::{conflicts, has_new_tag};
 use super::obligations::{Kind, List, Obligation};
+use super::observe::Label;
 use super::world::World;
-use super::{Obstacle, Scenario, Side};
-use crate::graph::Graph;
+use super::{Fault, Obstacle, Scenario, Side};
+use crate::graph::{Deed, Graph};
 use crate::stats::Step;
-use crate::term::TermId;
+use crate::term::{TermId, Terms};
 use crate::verdict::Doubt;
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -16,7 +17,7 @@ use std::cell::OnceCell;
 /// Refinement fails if some inputs and choices of `after`, for all choices of `before`, satisfy the premises and break
 /// an obligation.
 pub struct Problem<'a> {
-    /// `before` has no UB and ends within the bound.
+    /// `before` has no UB, and within the bound it ends or is seen to go on for ever.
     pub premise: TermId,
     pub obligations: Vec<Obligation>,
     /// Where one of these holds, a broken obligation may be an artefact, for the reason given.
@@ -35,12 +36,64 @@ pub struct FinePrint {
     pub keeps_claims: TermId,
 }
 
+impl FinePrint {
+    pub fn all(self, terms: &Terms) -> TermId {
+        terms.and(self.facts, self.keeps_claims)
+    }
+}
+
+/// Where `is_cut_off` holds, nothing is known of `before` past the events that it has had. So what `after` does later
+/// than that does not count. Says when `after` has no later event.
+fn keep_to_beginning(terms: &Terms, is_cut_off: TermId, before: &Run, after: &mut Run) -> TermId {
+    let events = before.observations.iter().filter(|seen| matches!(seen.label, Label::Call { .. }));
+    let count = events
+        .fold(terms.zero(OCCASION_BITS), |count, seen| terms.ite(seen.when, terms.plus(seen.state.events, 1), count));
+    let mut later_events = Vec::new();
+    for seen in &mut after.observations {
+        let is_later = terms.and(is_cut_off, terms.ule(count, seen.state.events));
+        later_events.extend(matches!(seen.label, Label::Call { .. }).then(|| terms.and(seen.when, is_later)));
+        seen.when = terms.and_not(seen.when, is_later);
+    }
+    after.observations.retain(|seen| !terms.is_false(seen.when));
+    terms.not(terms.any(later_events))
+}
+
 impl<'a> Problem<'a> {
     pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        Self::build(scenario, graphs, false)
+    }
+
+    /// The question for the executions in which `before` overruns: whether the events differ until then. A model is no
+    /// counterexample by itself, since `before` may still reach UB.
+    pub fn of_beginnings(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        let (terms, problem) = (scenario.terms(), Self::build(scenario, graphs, true)?);
+        let [before, after] = &problem.runs;
+        let premise = terms.and_not(before.overruns(terms), terms.or(before.ub(terms), after.ub(terms)));
+        Ok(Self { premise, ..problem })
+    }
+
+    fn build(scenario: Scenario<'a>, graphs: &'a [Graph; 2], is_of_beginnings: bool) -> Result<Self, Obstacle> {
         let _timer = Step::Encoding.begin();
         let (terms, world) = (scenario.terms(), World::new(scenario, graphs)?);
         let (before, initial) = execute(&world, Side::Before, None)?;
-        let (after, _) = execute(&world, Side::After, Some(&initial))?;
+        let (mut after, _) = execute(&world, Side::After, Some(&initial))?;
+        let recurs = before.recurs(terms);
+        let is_cut_off = terms.or(recurs, terms.bool(is_of_beginnings));
+        if !terms.is_false(is_cut_off) {
+            let stays_within = keep_to_beginning(terms, is_cut_off, &before, &mut after);
+            if !is_of_beginnings {
+                after.hazards.iter_mut().for_each(|it| it.condition = terms.and(it.condition, stays_within));
+            }
+            // It either has other events than `before`, or never returns.
+            let (fault, traced) = (Fault::Deed(Deed::NeverReturns), after.trace.len());
+            let will_return = graphs[1].promises.deeds.contains(Deed::NeverReturns);
+            after.hazards.extend(will_return.then(|| Hazard {
+                condition: recurs,
+                span: Default::default(),
+                fault,
+                traced,
+            }));
+        }
         let mut list = List::new(&world, [&before, &after]);
         after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
         // Two accesses that `before` makes alike cannot conflict in `after` alone.
@@ -71,7 +124,7 @@ impl<'a> Problem<'a> {
         ));
         doubts.extend(before.doubts.iter().chain(&after.doubts).cloned());
         doubts.extend(graphs.iter().flat_map(|graph| &graph.doubts).map(|reason| (terms.bool(true), reason.clone())));
-        let premise = terms.not(terms.or(before.ub(terms), before.overruns(terms)));
+        let premise = terms.not(terms.or(before.ub(terms), terms.and_not(before.overruns(terms), recurs)));
         Ok(Self { premise, obligations, doubts, runs: [before, after], world, fine_print: OnceCell::new() })
     }
 

@@ -32,6 +32,8 @@ pub enum Fault {
     NotInvariant,
     Overlap,
     NotDereferenceable,
+    /// A loop that is promised to end runs for ever, with no event.
+    NoProgress,
     /// The function does what it promises not to.
     Deed(Deed),
     Use(Use),

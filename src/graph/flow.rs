@@ -1,6 +1,7 @@
-//! An order of the blocks in which loops, of any shape, are nested and all other edges lead forward.
+//! An order of the blocks in which loops, of any shape, are nested and all other edges lead forward; and
+//! which blocks control can get to.
 
-use super::{BlockId, Graph};
+use super::{Block, BlockId, Effect, Exit, Graph, Op};
 use index_vec::{IndexVec, index_vec};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
@@ -84,6 +85,42 @@ impl Flow {
     /// The loops around `block`, the innermost first.
     pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
         std::iter::successors(self.innermost[block], |&id| self.loops[id].parent)
+    }
+}
+
+impl Graph {
+    /// A branch on a constant goes only one way, and one on poison or undef goes none.
+    pub fn reached_from(&self, starts: impl IntoIterator<Item = BlockId>) -> IndexVec<BlockId, bool> {
+        let (mut is_reached, mut pending) = (index_vec![false; self.blocks.len()], Vec::from_iter(starts));
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                pending.extend(self.possible_successors(block));
+            }
+        }
+        is_reached
+    }
+
+    /// Whether every path runs into `unreachable` or a branch on poison, with no call or loop to keep it from there.
+    pub fn is_plainly_undefined(&self) -> bool {
+        let is_reached = self.reached_from([Self::ENTRY]);
+        let is_call = |op: &Op| matches!(op, Op::Effect(Effect::Call(_) | Effect::Flat(_)));
+        let may_end = |(id, block): (BlockId, &Block)| {
+            let calls = || block.nodes.iter().any(|&node| is_call(&self.nodes[node].op));
+            is_reached[id] && (matches!(block.exit, Exit::Return(_) | Exit::Unwind(_)) || calls())
+        };
+        !self.blocks.iter_enumerated().any(may_end) && Flow::of(self).loops.iter().all(|it| !is_reached[it.head])
+    }
+
+    fn possible_successors(&self, block: BlockId) -> Vec<BlockId> {
+        let exit = &self.blocks[block].exit;
+        let Exit::Switch { selector, cases, default } = exit else { return exit.successors() };
+        match &self.nodes[*selector].op {
+            Op::Constant(bits) => {
+                cases.iter().find(|(key, _)| key == bits).map(|&(_, to)| to).or(*default).into_iter().collect()
+            }
+            Op::Poison | Op::Undef => Vec::new(),
+            _ => exit.successors(),
+        }
     }
 }
 

@@ -104,6 +104,10 @@ impl Effort {
 }
 
 impl Answer {
+    pub fn into_model(self) -> Option<Model> {
+        if let Self::Found(model, _) = self { Some(model) } else { None }
+    }
+
     /// Asks about each case in turn until one is found.
     fn of_any<T>(cases: impl IntoIterator<Item = T>, mut ask: impl FnMut(T) -> Self) -> Self {
         let mut sofar = Self::Never;

@@ -8,7 +8,7 @@ done:
 }
 
 ; A mustprogress function may call one that lacks it and never returns. With the loop inside, that is UB.
-; expect: bounded (before too promises that the loop ends)
+; expect: refuted (ub)
 define void @src_keeps_mustprogress(i1 noundef %c) mustprogress {
   call void @spin(i1 %c)
   ret void

@@ -36,7 +36,7 @@ done:
 }
 
 ; The latches of before disagree, so LLVM finds no promise, and `%spin` keeps it going for ever. After makes that UB.
-; expect: bounded (promises that the loop ends)
+; expect: unknown (repeats the loop at `%loop`)
 define void @src_promise_spread_to_other_latch(i1 noundef %spin, i8 noundef %k) {
 entry:
   br label %loop
@@ -98,7 +98,7 @@ done:
 }
 
 ; The loop may spin without any effect, and after adds `mustprogress`.
-; expect: bounded (induction failed)
+; expect: refuted (ub)
 define void @src_invoke_as_latch_adds_progress(i8 noundef %k) personality ptr @personality {
 entry:
   br label %loop
@@ -198,8 +198,8 @@ done:
   ret i32 %v
 }
 
-; If the outer loop ends, so does the inner one.
-; expect: proved (induction)
+; The inner loop may have come from a callee, which the promise of the outer one does not cover.
+; expect: unknown (repeats the loop at `%inner`)
 define void @src_promise_moved_inwards(i1 noundef %spin, i8 noundef %k) {
 entry:
   br label %outer
@@ -229,7 +229,7 @@ done:
 }
 
 ; The outer loop of before may spin.
-; expect: bounded (promises that the loop ends)
+; expect: refuted (ub)
 define void @src_promise_moved_outwards(i1 noundef %spin, i8 noundef %k) {
 entry:
   br label %outer
@@ -259,7 +259,7 @@ done:
 }
 
 ; After gets stuck on a late trip, though both sides promise to end.
-; expect: bounded (induction failed)
+; expect: unknown (repeats the loop at `%spin`)
 define void @src_late_spin(i32 noundef %n) mustprogress {
 entry:
   br label %loop

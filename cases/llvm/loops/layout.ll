@@ -66,7 +66,7 @@ end:
 }
 
 ; An odd %n is never reached, and the empty latch is where after promises to end.
-; expect: bounded
+; expect: refuted (ub)
 define i8 @src_empty_latch_gains_a_promise(i1 noundef %c, i8 noundef %n) {
 entry:
   br label %loop

@@ -1,8 +1,8 @@
 ; Promises to end, added to a loop that may not.
 ; arguments: --unroll 2
 
-; Running forever becomes UB, which no bound shows.
-; expect: bounded
+; Running forever becomes UB.
+; expect: refuted (ub)
 define void @src_adds_willreturn(i1 noundef %c) {
   br label %l
 l:
@@ -19,8 +19,8 @@ e:
   ret void
 }
 
-; Running forever becomes UB, which no bound shows.
-; expect: bounded
+; Running forever becomes UB.
+; expect: refuted (ub)
 define void @src_adds_mustprogress(i1 noundef %c) {
   br label %l
 l:
@@ -37,8 +37,8 @@ e:
   ret void
 }
 
-; Running forever becomes UB, which no bound shows.
-; expect: bounded
+; Running forever becomes UB.
+; expect: refuted (ub)
 define void @src_adds_loop_metadata(i1 noundef %c) {
   br label %l
 l:

@@ -92,9 +92,10 @@ impl Stage<'_> {
             counterparts,
             ..Obligation::broken_by(broken)
         });
-        let (when, ends) = (arrival.condition(terms), [region.start.cut.blocks[1], arrival.cut.blocks[1]]);
+        let (when, from, to) = (arrival.condition(terms), region.start.cut, arrival.cut.blocks[1]);
         let visits = region.runs[0].visits[..region.legs[arrival.leg].visits].iter();
-        let spins = terms.any(visits.filter(|&&(block, _)| self.progress.forbids(ends, block)).map(|&(_, when)| when));
+        let spins =
+            terms.any(visits.filter(|&&(block, _)| self.progress.forbids(from, to, block)).map(|&(_, when)| when));
         list.require(Kind::Ub, terms.and(when, spins), "that before too promises that the loop ends");
 
         let difference = world.difference([old, new]);

@@ -15,7 +15,7 @@ mod sketch;
 mod sweep;
 
 use super::identical::are_identical_but_for_placement;
-use super::{Answer, Cause, Effort, Prover, Shortcut};
+use super::{Cause, Effort, Prover, Shortcut};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
 use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
 use crate::solver::Solver;
@@ -100,7 +100,7 @@ impl Aligned {
         let _timer = Step::Relating.begin();
         let has_cycles = !self.alignment.partners.is_empty();
         if prover.takes(Shortcut::Identical) && self.differ_only_in_layout() {
-            return Ok(Proof { has_cycles, is_vacuous: false, reads_outside: false });
+            return Ok(Proof { has_cycles, is_vacuous: self.graphs[0].is_plainly_undefined(), reads_outside: false });
         }
         let stage = Stage::new(scenario, &self.graphs).map_err(product::cause)?;
         let mut search = Search { aligned: self, plan: self.first_plan(), partners: BTreeMap::new(), round: 0 };
@@ -220,11 +220,8 @@ impl Search<'_> {
             failures = self::failures(prover, &product, failures.iter().map(|failure| failure.visit), Effort::Full)?;
         }
         let Some(first) = failures.first() else {
-            let premise = prover.terms.all(stage.premises(&product.visits[0].region));
-            return Ok(Ok(matches!(
-                prover.unavoidable(premise, if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver }),
-                Answer::Never
-            )));
+            let effort = if self.aligned.is_small() { Effort::Brief } else { Effort::NoSolver };
+            return Ok(Ok(product.is_vacuous(prover, effort)));
         };
         let starts = product.lineage(Some(first.visit)).map(|visit| product.cut(visit));
         Ok(Err(Setback {

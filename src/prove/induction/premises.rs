@@ -61,6 +61,10 @@ impl<'p> Premises<'p> {
         Self { conditions: settle(conditions), facts: settle(facts), claims: LazyCell::new(claims), cleared, twinned }
     }
 
+    pub fn all(&self, terms: &Terms) -> TermId {
+        terms.all(self.conditions.iter().chain(&self.facts).copied().chain([*self.claims]))
+    }
+
     fn given(&self, terms: &Terms, term: TermId) -> TermId {
         self.cleared.as_ref().map_or(term, |cleared| cleared.borrow_mut().apply(terms, term))
     }

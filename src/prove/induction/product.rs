@@ -250,6 +250,26 @@ impl<'p> Product<'p> {
         })
     }
 
+    /// Whether `before` is shown to have UB on every path. A path that comes back to a cut counts as one without.
+    pub fn is_vacuous(&self, prover: &mut Prover, effort: Effort) -> bool {
+        let (terms, mut pending, mut seen) = (self.terms, vec![0], BTreeSet::from([0]));
+        while let Some(visit) = pending.pop() {
+            let (is_defined, arrivals) = (self.premises(visit).all(terms), &self.visits[visit].arrivals);
+            let mut is_possible =
+                |way| !matches!(prover.unavoidable(terms.and(is_defined, way), effort), Answer::Never);
+            // These are `after`'s ways, which `before` has been shown to follow, and which hold none of its choices.
+            let way = |arrival: &Arrival| arrival.when[1];
+            let ahead =
+                |arrival: &Arrival| self.positions.get(&arrival.cut.blocks[1]).copied().filter(|&it| it > visit);
+            if is_possible(terms.not(terms.any(arrivals.iter().filter(|it| ahead(it).is_some()).map(way)))) {
+                return false;
+            }
+            let next = arrivals.iter().filter(|arrival| is_possible(way(arrival))).filter_map(ahead);
+            pending.extend(next.filter(|&next| seen.insert(next)));
+        }
+        true
+    }
+
     /// The first obligation of a visit that cannot be shown.
     pub fn failure(&self, prover: &mut Prover, visit: usize, effort: Effort) -> Result<Option<Failure>, Cause> {
         let (stage, Visit { region, arrivals, .. }) = (self.stage, &self.visits[visit]);

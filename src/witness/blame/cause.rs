@@ -328,6 +328,9 @@ pub fn event(history: &History, step: usize) -> String {
             (_, name) => format!("calls {}", name.map_or_else(|| history.show_operand(step, 0), Into::into)),
         },
         _ if matches!(history.graph.blocks[history[step].traced.block].exit, Exit::Unwind(_)) => "unwinds".into(),
+        (_, None) if !history.graph.blocks[history[step].traced.block].exit.successors().is_empty() => {
+            "loops for ever".into()
+        }
         _ => "returns".into(),
     }
 }

@@ -63,6 +63,7 @@ pub fn words(history: &History, step: usize, fault: &Fault) -> String {
             let [pointer, length] = [0, 1].map(|operand| history.show_operand(step, operand));
             format!("`dereferenceable` broken: {length} bytes at {pointer} cannot be accessed")
         }
+        Fault::NoProgress => "the loop is promised to end, but runs for ever and does nothing".into(),
         Fault::Deed(deed) => format!("{}: the function {}", broken(deed), doing(deed)),
         Fault::Use(usage) => format!("a promise is broken: the function {} an argument", using(usage)),
         Fault::CalleeDeed(Deed::HasUb) => {
