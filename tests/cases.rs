@@ -18,7 +18,7 @@ fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
     let mismatch = |result: &serde_json::Value| {
         let expected = expected.iter().find(|expected| result["function"] == expected.function).unwrap();
         let is_explained = |detail: &str| match expected.verdict {
-            "refuted" => result["kind"] == detail,
+            "refuted" if !result["counterexample"].is_null() => result["kind"] == detail,
             "proved" if detail == "vacuous" => result["vacuous"] == true,
             "proved" => result["method"] == detail,
             _ => result["reason"].as_str().is_some_and(|reason| reason.contains(detail)),
@@ -28,7 +28,8 @@ fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
         let blame = &result["counterexample"]["blame"];
         let is_blamed =
             ["text", "cause"].iter().all(|field| blame[field].as_str().is_some_and(|text| !text.is_empty()));
-        (!agrees || is_wrongly_vacuous || result["verdict"] == "refuted" && !is_blamed)
+        let names_breach = result["counterexample"].is_null() && expected.detail.is_some();
+        (!agrees || is_wrongly_vacuous || result["verdict"] == "refuted" && !is_blamed && !names_breach)
             .then(|| format!("{path}: expected {expected:?}, got {result}"))
     };
     results.iter().filter_map(mismatch).collect()

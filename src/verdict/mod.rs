@@ -12,7 +12,7 @@ mod module;
 pub use dag::{DagAssumption, DagDoubt, DagGap};
 pub use float::{FloatAssumption, FloatDoubt, FloatGap};
 pub use gimple::{GimpleAssumption, GimpleDoubt, GimpleGap};
-pub use llvm::{LlvmAssumption, LlvmDoubt, LlvmGap};
+pub use llvm::{LlvmAssumption, LlvmBreach, LlvmDoubt, LlvmGap};
 pub use model::{ModelAssumption, ModelDoubt, ModelGap};
 pub use module::{ModuleAssumption, ModuleDoubt, ModuleGap};
 
@@ -65,9 +65,51 @@ pub enum Gap {
     Float(FloatGap),
     Dag(DagGap),
     Gimple(GimpleGap),
+    /// The difference is a fault by itself, so the pair is `refuted` without a counterexample.
+    Breach(Breach),
     /// In the words that a converted pair was stored with.
     #[from(skip)]
     Stored(String),
+}
+
+/// A stated requirement that `after` certainly breaks, such as a `musttail` that it drops.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Display, From)]
+pub enum Breach {
+    Llvm(LlvmBreach),
+    /// In the words that a converted pair was stored with.
+    #[from(skip)]
+    Stored(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredGap {
+    Words(String),
+    Breach { breach: Breach },
+}
+
+impl From<LlvmBreach> for Gap {
+    fn from(breach: LlvmBreach) -> Self {
+        Self::Breach(breach.into())
+    }
+}
+
+impl Serialize for Gap {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Breach(breach) => StoredGap::Breach { breach: breach.clone() }.serialize(serializer),
+            _ => StoredGap::Words(self.to_string()).serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Gap {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(match StoredGap::deserialize(deserializer)? {
+            StoredGap::Words(words) => Self::Stored(words),
+            StoredGap::Breach { breach } => Self::Breach(breach),
+        })
+    }
 }
 
 /// Converted pairs hold these as their words, so a variant can change without a new format.
@@ -87,7 +129,7 @@ macro_rules! stored_as_words {
     )*};
 }
 
-stored_as_words!(Assumption, Doubt, Gap);
+stored_as_words!(Assumption, Breach, Doubt);
 
 macro_rules! from_words {
     ($($name:ident from $words:ty),*) => {$(

@@ -5,7 +5,7 @@ declare ptr @_Znwm(i64)
 declare ptr @memset(ptr, i32, i64)
 
 ; More of the address shows than whether it is null.
-; expect: unsupported (captures(address_is_null))
+; expect: unknown (captures(address_is_null))
 define i1 @src_only_nullness(ptr %p, ptr %q) {
   %c = icmp eq ptr %p, %q
   ret i1 %c
@@ -17,7 +17,7 @@ define i1 @tgt_only_nullness(ptr captures(address_is_null) %p, ptr %q) {
 }
 
 ; Returning the pointer captures its address.
-; expect: unsupported (captures(provenance))
+; expect: unknown (captures(provenance))
 define ptr @src_returns_address(ptr %p) {
   ret ptr %p
 }

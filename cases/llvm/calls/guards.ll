@@ -10,7 +10,8 @@ define i1 @tgt_holds_afterwards(i1 noundef %c) {
   ret i1 true
 }
 
-; expect: refuted (value)
+; Before may also fail for no reason, and what follows then is not modelled.
+; expect: unknown (deoptimisation)
 define i1 @src_does_not_fail_afterwards(i1 noundef %c) {
   call void (i1, ...) @llvm.experimental.guard(i1 %c) [ "deopt"() ]
   ret i1 %c
@@ -26,6 +27,16 @@ define void @src_dropped(i1 noundef %c) {
   ret void
 }
 define void @tgt_dropped(i1 noundef %c) {
+  ret void
+}
+
+; A guard may fail although its condition holds.
+; expect: unknown (deoptimisation)
+define void @src_added() {
+  ret void
+}
+define void @tgt_added() {
+  call void (i1, ...) @llvm.experimental.guard(i1 true) [ "deopt"() ]
   ret void
 }
 

@@ -2,7 +2,7 @@ declare void @fill(ptr initializes((0, 1)))
 declare i32 @personality(...)
 
 ; A volatile store to a byte that is not yet initialised is UB.
-; expect: unsupported (initializes)
+; expect: unknown (initializes)
 define void @src_volatile_store(ptr %p) {
   store volatile i8 1, ptr %p
   ret void
@@ -13,7 +13,7 @@ define void @tgt_volatile_store(ptr initializes((0, 1)) %p) {
 }
 
 ; So is an atomic one.
-; expect: unsupported (initializes)
+; expect: unknown (initializes)
 define void @src_unordered_store(ptr %p) {
   store atomic i8 1, ptr %p unordered, align 1
   ret void

@@ -161,7 +161,7 @@ define void @tgt_noreturn_added() noreturn {
 }
 
 ; Callers would read the result differently.
-; expect: unsupported (signatures)
+; expect: refuted (is passed as)
 define zeroext i8 @src_extension_changed(i8 %x) {
   ret i8 %x
 }

@@ -169,7 +169,7 @@ define void @tgt_other_deallocator(ptr %p) {
 }
 
 ; The global is not `errno`.
-; expect: unsupported (errnomem)
+; expect: unknown (errnomem)
 define void @src_not_errno() {
   store i8 1, ptr @byte
   ret void
@@ -191,7 +191,7 @@ define dereferenceable_or_null(1) ptr @tgt_dead_result() {
 }
 
 ; Each trip reads what the last one wrote.
-; expect: unsupported (parallel_accesses)
+; expect: unknown (llvm.access.group)
 define void @src_parallel_loop(ptr %p) {
   br label %loop
 loop:

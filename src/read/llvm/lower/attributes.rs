@@ -1,5 +1,6 @@
-//! Attributes: which have a meaning, and what it is.
+//! The meaning of the attributes that are modelled. `leftovers` has the others.
 
+use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
 use crate::graph::{Deed, Effect, NodeId, Scalar, Type, Use};
@@ -7,72 +8,6 @@ use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Type as Written};
 use crate::source::Span;
 use enumset::EnumSet;
-
-/// They steer the optimizer, code generation or linking, and allow or forbid no behaviour.
-const FUNCTION_HINTS: &[&str] = &[
-    "addrspace",
-    "align",
-    "alignstack",
-    "alwaysinline",
-    "cold",
-    "comdat",
-    "disable_sanitizer_instrumentation",
-    "fn_ret_thunk_extern",
-    "gc",
-    "hot",
-    "hybrid_patchable",
-    "inlinehint",
-    "jumptable",
-    "local_unnamed_addr",
-    "minsize",
-    "nocf_check",
-    "nodivergencesource",
-    "noduplicate",
-    "noimplicitfloat",
-    "noinline",
-    "nomerge",
-    "nonlazybind",
-    "nooutline",
-    "noprofile",
-    "noredzone",
-    "nosanitize_bounds",
-    "nosanitize_coverage",
-    "optdebug",
-    "optforfuzzing",
-    "optnone",
-    "optsize",
-    "partition",
-    "personality",
-    "safestack",
-    "section",
-    "shadowcallstack",
-    "skipprofile",
-    "speculative_load_hardening",
-    "ssp",
-    "sspreq",
-    "sspstrong",
-    "unnamed_addr",
-    "uwtable",
-];
-
-const LINKAGE: &[&str] = &[
-    "available_externally",
-    "default",
-    "dllexport",
-    "dllimport",
-    "dso_local",
-    "dso_preemptable",
-    "extern_weak",
-    "external",
-    "hidden",
-    "internal",
-    "linkonce",
-    "linkonce_odr",
-    "private",
-    "protected",
-    "weak",
-    "weak_odr",
-];
 
 /// How a value is passed, on which the two sides must agree.
 const PASSING: &[&str] =
@@ -147,12 +82,23 @@ pub struct FunctionAttributes {
     pub allocation_kind: String,
     /// The arguments whose product is the size of the result.
     pub allocation_size: Vec<usize>,
-    pub unchecked: Vec<String>,
 }
 
 fn is_calling_convention(name: &str) -> bool {
     name.ends_with("cc")
         || ["amdgpu_", "ptx_", "spir_", "aarch64_", "riscv_", "cc", "hhvm"].iter().any(|start| name.starts_with(start))
+}
+
+/// Whether a word before a result's type is a fast-math flag or a calling convention, and so no attribute.
+pub(super) fn is_flag_or_convention(name: &str) -> bool {
+    super::floats::is_fast_math_flag(name) || is_calling_convention(name)
+}
+
+fn require_support(place: Place, attribute: &Attribute) -> Outcome<()> {
+    match Treatment::of(place, attribute.name).class {
+        Class::Unsupported => unsupported(attribute.span, format!("the attribute `{}`", attribute.name)),
+        _ => Ok(()),
+    }
 }
 
 /// The calling convention among what is written before a result's type, unless it is C's.
@@ -246,9 +192,6 @@ impl<'a> Unit<'a> {
                 "noreturn" => found.noreturn = true,
                 "convergent" => found.is_convergent = true,
                 "strictfp" => found.is_strict = true,
-                name if name.ends_with("-fp-math\"") && attribute.args == ["\"true\""] => {
-                    found.unchecked.push(name.into())
-                }
                 "mustprogress" => found.must_progress = true,
                 "null_pointer_is_valid" => found.null_is_valid = true,
                 "builtin" | "nobuiltin" => found.builtin = Some(attribute.name == "builtin"),
@@ -271,7 +214,6 @@ impl<'a> Unit<'a> {
                 }
                 "allockind" => found.allocation_kind = attribute.args.concat(),
                 "allocsize" => found.allocation_size = numbers(attribute)?,
-                "nocreateundeforpoison" => found.unchecked.push(attribute.name.into()),
                 "\"no-builtins\"" => found.builtin = Some(false),
                 name if let Some(function) = name.strip_prefix("\"no-builtin-") => {
                     found.not_builtin.push(function.trim_end_matches('"').into())
@@ -279,11 +221,7 @@ impl<'a> Unit<'a> {
                 name if name.starts_with("\"denormal-fp-math") => {
                     found.subnormals.set(name.contains("-f32"), &attribute.args.concat());
                 }
-                // LLVM reads a group that the file does not define as empty.
-                name if FUNCTION_HINTS.contains(&name)
-                    || name.starts_with(['"', '#'])
-                    || name.starts_with("sanitize_") => {}
-                name => return unsupported(attribute.span, format!("the attribute `{name}`")),
+                _ => require_support(Place::Function, attribute)?,
             }
         }
         Ok(found)
@@ -320,16 +258,31 @@ impl<'a> Lowering<'_, 'a> {
                     };
                     found.excluded_classes |= masks.into_iter().fold(0, |all, mask| all | mask);
                 }
-                ("ccc" | "immarg" | "elementtype", ..) => {}
-                (name, ..)
-                    if LINKAGE.contains(&name) || name.starts_with('"') || super::floats::is_fast_math_flag(name) => {}
+                ("ccc", ..) => {}
+                ("elementtype", ..) => found.passing.push(self.unit.spell_attribute(attribute)),
+                ("dead_on_unwind" | "dead_on_return", ..) => found.unchecked.push(self.unit.spell_attribute(attribute)),
+                ("allocptr", ..) => found.is_freed = true,
                 (name, args, _) if PASSING.contains(&name) || is_calling_convention(name) => {
                     found.passing.push(format!("{name}{}", args.concat()))
+                }
+                (name, ..) if Treatment::of(Place::Value, name).class != Class::Modelled => {
+                    require_support(Place::Value, attribute)?
                 }
                 (.., Some(Scalar::Pointer(_))) => self.pointer_attribute(attribute, &mut found)?,
                 (name, ..) => return unsupported(attribute.span, format!("the attribute `{name}` on {ty}")),
             }
         }
+        // The type gives the alignment where no attribute does: that of the copy, or that of the result's place.
+        for attribute in lists.iter().copied().flatten() {
+            match (attribute.name, &attribute.ty, found.alignment) {
+                ("byval", _, Some(bytes)) => found.passing.push(format!("align({bytes})")),
+                ("byval", Some(ty), None) => found.passing.push(format!("align({})", self.unit.spell_type(ty))),
+                ("sret", Some(ty), None) => found.alignment = Some(self.extent(ty, attribute.span)?.alignment),
+                _ => {}
+            }
+        }
+        // It will apply to whatever `dereferenceable` a later pass finds.
+        found.unchecked.extend((found.writable && found.dereferenceable == 0).then(|| "writable".into()));
         found.passing.sort_unstable();
         found.passing.dedup();
         Ok(found)
@@ -340,7 +293,6 @@ impl<'a> Lowering<'_, 'a> {
             ("nonnull", _) => found.nonnull = true,
             ("noalias", _) => found.noalias = true,
             ("writable", _) => found.writable = true,
-            ("allocptr", _) => found.is_freed = true,
             ("align", _) => found.alignment = found.alignment.max(alignment(std::slice::from_ref(attribute))?),
             ("dereferenceable", _) => found.dereferenceable = found.dereferenceable.max(numbers(attribute)?[0]),
             ("dereferenceable_or_null", _) => {
@@ -361,7 +313,6 @@ impl<'a> Lowering<'_, 'a> {
                 let bounds = numbers::<i64>(attribute)?;
                 found.initializes.extend(bounds.chunks_exact(2).map(|pair| (pair[0], pair[1].abs_diff(pair[0]))));
             }
-            ("dead_on_unwind" | "dead_on_return", _) => found.unchecked.push(attribute.name.into()),
             ("byval" | "sret" | "byref", Some(ty)) => {
                 let size = self.extent(ty, attribute.span)?.size;
                 found.passing.push(format!("{}({size})", attribute.name));
@@ -434,17 +385,22 @@ impl FunctionAttributes {
         }
         never
     }
-
-    /// The promises that are used in a weaker form, and so cannot be checked.
-    pub fn weakened(&self) -> [(&'static str, bool); 2] {
-        [("memory(errnomem)", self.writes_only_errno), ("nocallback", self.no_callback)]
-    }
 }
 
 impl ValueAttributes<'_> {
     /// For the result of a function that only its own module calls: these conventions are the module's own affair.
     pub fn drop_local_convention(&mut self) {
         self.passing.retain(|word| !LOCAL_CONVENTIONS.contains(&&**word));
+    }
+
+    pub fn spell_initializes(&self) -> Option<String> {
+        let ranges: Vec<_> = self.initializes.iter().map(|(start, length)| format!("{length} from {start}")).collect();
+        (!ranges.is_empty()).then(|| format!("initializes({})", ranges.join(", ")))
+    }
+
+    /// Whether the memory that it points to holds poison once the callee has returned, or else has unwound.
+    pub fn is_dead_after(&self, may_unwind: bool) -> bool {
+        self.unchecked.iter().any(|it| it.starts_with("dead_on_return") || may_unwind && it == "dead_on_unwind")
     }
 
     pub fn is_defined(&self) -> bool {

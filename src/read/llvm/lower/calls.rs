@@ -1,18 +1,23 @@
 //! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
 use super::attributes::{FunctionAttributes, ValueAttributes, convention};
+use super::call_labels::{spell_assembly, unchecked};
 use super::contradictions::may_break_promise;
 use super::floats::FastMath;
-use super::library::{Familiarity, familiarity};
+use super::intrinsic_effects::Effects;
+use super::leftovers::Leftovers;
 use super::metadata::Claims;
+use super::opaque::Opaque;
 use super::{Lowering, Outcome, intrinsics, unsupported};
-use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Scalar, Type};
-use crate::read::llvm::marks;
-use crate::read::llvm::syntax::{self, Attribute, Function, Instruction, Metadata, Type as Written, ValueKind};
+use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Scalar, Type, Use};
+use crate::read::llvm::syntax::{self, Function, Instruction, Metadata, Type as Written, ValueKind};
 use crate::source::Span;
+use crate::verdict::{LlvmDoubt, LlvmGap};
 use enumset::EnumSet;
 
 const WITH_BUNDLES: [&str; 2] = ["llvm.assume", "llvm.experimental.guard"];
+/// The operand bundles that LLVM knows to write nothing.
+const READING_BUNDLES: [&str; 5] = ["convergencectrl", "deopt", "funclet", "kcfi", "ptrauth"];
 
 /// A call with its operands lowered, and its attributes read together with those of the callee's declaration.
 pub struct Site<'s, 'a> {
@@ -31,6 +36,17 @@ pub struct Site<'s, 'a> {
     pub is_tail: bool,
 }
 
+/// What is known of the function that a call calls, if the call is not expanded.
+struct Target<'t, 'a> {
+    declaration: Option<&'t Function<'a>>,
+    is_as_declared: bool,
+    /// The compiler may use what it knows of a function of this name.
+    is_builtin: bool,
+    /// What the call leaves over, and what the declaration does.
+    own: Leftovers,
+    declared: Leftovers,
+}
+
 impl<'s, 'a> Site<'s, 'a> {
     pub fn promised(&self) -> EnumSet<Deed> {
         self.attributes.never | self.declared.never
@@ -43,6 +59,15 @@ impl<'s, 'a> Site<'s, 'a> {
             .map(|attributes| &attributes.allocation_size)
             .find(|named| !named.is_empty())?;
         named.iter().map(|&at| self.arguments.get(at).copied()).collect()
+    }
+
+    /// Whether it is a `memcpy`, `memmove` or `memset` that is marked volatile.
+    pub fn is_volatile_block(&self) -> bool {
+        let is_set = |last: &syntax::Value| {
+            last.ty == Written::Int(1) && !matches!(last.kind, ValueKind::Integer("false" | "0") | ValueKind::Zero)
+        };
+        self.it.callee_name().is_some_and(|name| name.starts_with("llvm.mem"))
+            && self.it.operands.last().is_some_and(is_set)
     }
 
     pub fn metadata_operands(&self) -> impl Iterator<Item = &'s Metadata<'a>> + use<'s, 'a> {
@@ -59,10 +84,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let call = it.call.as_deref().expect("the parser gives every call one");
         let name = if let ValueKind::Global(name) = &call.callee.kind { Some(&**name) } else { None };
         let intrinsic = name.filter(|name| name.starts_with("llvm.")).map(intrinsics::plain_name);
-        if intrinsic.as_deref().is_some_and(Self::is_annotation) {
-            if call.argument_attributes.iter().any(|attributes| !attributes.is_empty()) {
-                self.site(it, call, None, intrinsic.as_deref())?;
-            }
+        let is_bare = it.attributes.is_empty()
+            && call.bundles.is_empty()
+            && call.argument_attributes.iter().chain([&call.leading]).all(Vec::is_empty);
+        if is_bare && intrinsic.as_deref().is_some_and(Self::is_annotation) {
             return Ok((
                 self.graph.add(Op::Join, Vec::new(), Type::void(), it.span),
                 ValueAttributes::default(),
@@ -72,13 +97,12 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let own = name.and_then(|name| self.unit.module.function(name));
         if let Some(((name, callee), within)) = name.zip(own).zip(self.expansions.take(it)) {
             let site = self.site(it, call, own, None)?;
+            let leftovers = self.header_leftovers(callee)?;
+            self.inlined.push((name.into(), leftovers));
             let result = self.inline(name, callee, &site, within)?;
             return Ok((result, site.result_attributes, site.attributes.noreturn || site.declared.noreturn));
         }
         let adopted = name.and_then(|name| self.unit.adopted.get(name));
-        if adopted.is_some() {
-            self.assume_once("each callee keeps what after promises of it, which its own result is about");
-        }
         let declaration = adopted.or(own);
         let is_as_declared = declaration.is_some_and(|declaration| fits(it, declaration));
         // LLVM gives an intrinsic its own attributes, whatever the file declares.
@@ -88,7 +112,15 @@ impl<'u, 'a> Lowering<'u, 'a> {
         } else if name.is_some_and(|name| self.unit.only_calls(name)) {
             site.result_attributes.drop_local_convention();
         }
-        let is_plain = site.result_attributes.passing.iter().all(|word| word.ends_with("ext"))
+        let declared = self.note_call(&site, own)?;
+        let own = self.site_leftovers(&site, &declared);
+        if site.attributes.is_convergent || site.declared.is_convergent {
+            let has_body = declaration.is_some_and(|declaration| self.unit.has_body(declaration));
+            self.mark_convergent_call(&site, &self.spell_callee(&site), has_body);
+        }
+        // An encoded call has no place for what is left over. Its encoding minds `strictfp`.
+        let is_plain = own.iter().all(|(text, _)| text == "strictfp")
+            && site.result_attributes.passing.iter().all(|word| word.ends_with("ext"))
             && site.claims.callees.is_empty()
             && !intrinsic.as_deref().or(name).is_some_and(|name| may_break_promise(name, &site));
         let is_external = declaration.is_some_and(|declaration| !self.unit.has_body(declaration)) && is_as_declared;
@@ -111,7 +143,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let result = match known {
             Some(result) if it.opcode == "call" => result,
             Some(_) => return unsupported(it.span, "an `invoke` of this intrinsic"),
-            None => self.foreign_call(&site, declaration, is_as_declared, is_builtin)?,
+            None => self.foreign_call(&site, Target { declaration, is_as_declared, is_builtin, own, declared })?,
         };
         self.require_type(result, &site.result, it.span)?;
         let returned =
@@ -175,10 +207,15 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let result = self.written_type(it)?;
         let mut result_attributes =
             self.value_attributes(&[&call.leading, trusted.map_or(&[], |declaration| &declaration.leading)], &result)?;
+        let mut declared = self.unit.function_attributes(declaration.map_or(&[], |it| &it.attributes))?;
+        if let Some(effects) = it.callee_name().and_then(Effects::of) {
+            declared.never -= effects.deeds();
+            declared.is_convergent |= effects.is_convergent();
+        }
         Ok(Site {
             claims: self.claims(&it.metadata, &result, &mut result_attributes)?,
             attributes: self.unit.function_attributes(&it.attributes)?,
-            declared: self.unit.function_attributes(declaration.map_or(&[], |declaration| &declaration.attributes))?,
+            declared,
             flags: FastMath::among(call.leading.iter().map(|attribute| attribute.name)),
             is_tail: self.tail_matters && it.flags.iter().any(|flag| matches!(*flag, "tail" | "musttail")),
             it,
@@ -190,13 +227,8 @@ impl<'u, 'a> Lowering<'u, 'a> {
         })
     }
 
-    fn foreign_call(
-        &mut self,
-        site: &Site<'_, 'a>,
-        declaration: Option<&Function<'a>>,
-        is_as_declared: bool,
-        is_builtin: bool,
-    ) -> Outcome<NodeId> {
+    fn foreign_call(&mut self, site: &Site<'_, 'a>, target: Target<'_, 'a>) -> Outcome<NodeId> {
+        let Target { declaration, is_as_declared, is_builtin, own, declared } = target;
         let (span, mut operands) = (site.it.span, site.arguments.clone());
         if !site.claims.callees.is_empty() {
             let mut candidates = vec![self.operand(&site.call.callee)?];
@@ -204,24 +236,28 @@ impl<'u, 'a> Lowering<'u, 'a> {
             self.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void(), span)?;
         }
         self.pass_over_claims(&site.claims.aliasing);
+        let mut opaque: Vec<_> = own.iter().filter(|(_, it)| !it.may_drop).map(|(text, _)| text.into()).collect();
+        let is_intrinsic = site.it.callee_name().is_some_and(|name| name.starts_with("llvm."));
+        opaque.extend((!is_builtin && !is_intrinsic).then(|| "nobuiltin".into()));
         let mut call = Call {
             callee: Callee::Pointer,
-            shape: self.shape(site),
+            shape: self.shape(site, &opaque),
             declared: Promises { deeds: site.declared.for_callers(), uses: Vec::new() },
             at_site: Promises {
                 deeds: site.attributes.for_callers(),
                 uses: site.argument_attributes.iter().map(|attributes| attributes.never).collect(),
             },
-            unchecked: unchecked(site),
+            unchecked: unchecked(site, &own, &declared),
             insight: Insight::None,
             is_caught: site.it.opcode == "invoke",
             scan: None,
         };
+        self.note_opaque(site, opaque);
         call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
         let frame = self.frame.as_ref().filter(|_| !call.is_caught);
         call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);
         // A callee that writes nothing makes no progress but by returning.
-        let must_progress = [&self.attributes, &site.attributes, &site.declared].iter().any(|it| it.must_progress);
+        let must_progress = site.attributes.must_progress || site.declared.must_progress;
         if must_progress && site.promised().is_superset(Deed::WRITES) {
             call.at_site.deeds |= Deed::NeverReturns;
         }
@@ -239,9 +275,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 .get(at)
                 .map(|&argument| self.type_of(argument))
                 .filter(|_| site.arguments.len() == site.it.operands.len());
-            call.declared.uses.push(ty.map_or(Ok(EnumSet::empty()), |ty| {
-                self.value_attributes(&[&parameter.attributes], &ty).map(|found| found.never)
-            })?);
+            let declared = ty.map(|ty| self.value_attributes(&[&parameter.attributes], &ty)).transpose()?;
+            let believed = site.it.callee_name().and_then(Effects::of).map_or(EnumSet::all(), |it| it.never(at));
+            call.declared.uses.push(declared.map_or(EnumSet::empty(), |found| found.never & believed));
         }
         for (operand, attributes) in operands.iter_mut().zip(&site.argument_attributes) {
             // A callee that unwinds need not have written.
@@ -249,9 +285,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 site.promised().contains(Deed::Unwinds) || attributes.unchecked.iter().any(|it| it == "dead_on_unwind");
             if is_certain && !self.forget_initialized(*operand, attributes, span).is_empty() {
                 self.assume_once(super::initializes::NOT_READ);
-            } else if !attributes.initializes.is_empty() {
-                call.unchecked.push(format!("initializes{:?}", attributes.initializes));
-                self.graph.doubt("`initializes` on a call that may unwind is not modelled");
+            } else if let Some(promise) = attributes.spell_initializes() {
+                call.unchecked.push(promise);
+                self.graph.doubt(LlvmDoubt::InitializesOrUnwinds);
             }
             if let Some(ty) = &attributes.byval {
                 *operand = self.copy_of(*operand, ty, span)?;
@@ -259,17 +295,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
         }
         for (tag, values) in &site.call.bundles {
             let values = self.operands(values)?;
-            call.shape += &format!(
-                " [{tag}({})]",
-                values.iter().map(|&value| self.type_of(value).to_string()).collect::<Vec<_>>().join(", ")
-            );
+            if !READING_BUNDLES.contains(tag) {
+                self.opaque(Opaque::bundle_holder(), values.clone(), Type::void(), span);
+            }
             operands.extend(values);
         }
-        let not_modelled = |what: &str| Insight::Full(format!("{what} is not modelled exactly").into());
+        let not_modelled = |what: &str| Insight::Full(LlvmDoubt::Inexact(what.into()).into());
         match &site.call.callee.kind {
             ValueKind::Assembly(parts) => {
                 (call.callee, call.insight) = (
-                    Callee::Opaque { name: format!("assembly {parts:?}"), is_deterministic: true },
+                    Callee::Opaque { name: spell_assembly(parts), is_deterministic: true },
                     not_modelled("inline assembly"),
                 );
                 call.at_site.deeds.extend((!parts.contains(&"unwind")).then_some(Deed::Unwinds));
@@ -277,9 +312,15 @@ impl<'u, 'a> Lowering<'u, 'a> {
                     if parts.contains(&"sideeffect") { Deed::WritesHidden.into() } else { EnumSet::empty() };
             }
             ValueKind::Global(name) if name.starts_with("llvm.") => {
-                let immediates: Vec<_> = site.metadata_operands().map(|node| self.describe_metadata(node)).collect();
-                call.callee =
-                    Callee::Opaque { name: format!("`{name}{}`", immediates.concat()), is_deterministic: false };
+                // Its declaration does not say that it must happen.
+                if site.is_volatile_block() {
+                    self.opaque(Opaque::volatile_block(name), Vec::new(), Type::void(), span);
+                }
+                let mut spelled = name.to_string();
+                for node in site.metadata_operands() {
+                    spelled.extend([" ", &self.spell_metadata(node, span)?]);
+                }
+                call.callee = Callee::Opaque { name: format!("`{spelled}`"), is_deterministic: false };
                 call.insight = not_modelled(&format!("`{name}`"));
             }
             callee => {
@@ -306,70 +347,25 @@ impl<'u, 'a> Lowering<'u, 'a> {
             (call.insight, call.declared.deeds) =
                 (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
         }
+        let is_caught = call.is_caught;
         let result = self.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span);
+        self.clobber_dead_arguments(site, is_caught);
         if is_caught_outside {
             self.catch_outside(span)?;
         }
         Ok(result)
     }
 
-    fn describe_metadata(&self, node: &Metadata<'a>) -> String {
-        match (node, self.tuple(node)) {
-            (Metadata::String(text), _) | (_, Some([Metadata::String(text)])) => format!(" {text}"),
-            _ => format!(" {node:?}"),
-        }
-    }
-
-    fn insight(&self, name: &str, site: &Site<'_, 'a>, declaration: &Function<'a>, is_as_declared: bool) -> Insight {
-        match familiarity(name) {
-            _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
-                Insight::Full(format!("the body of `@{name}` may excuse this").into())
-            }
-            _ if !is_as_declared => Insight::Full(format!("`@{name}` is called with other types than it has").into()),
-            _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => {
-                Insight::Full("which memory is `errno` is not modelled".into())
-            }
-            Familiarity::Folded => Insight::Full(format!("the compiler may know what `@{name}` gives").into()),
-            Familiarity::Stranger => Insight::None,
-            Familiarity::Known => {
-                let own = site.call.argument_attributes.iter().chain([&site.call.leading, &site.it.attributes]);
-                let declared = declaration
-                    .parameters
-                    .iter()
-                    .map(|parameter| &parameter.attributes)
-                    .chain([&declaration.leading, &declaration.attributes]);
-                let spelled = |list: &Vec<Attribute<'a>>| {
-                    self.unit
-                        .expanded(list)
-                        .filter(|attribute| !attribute.name.ends_with("unnamed_addr"))
-                        .map(|attribute| [attribute.name, &attribute.args.concat()].concat())
-                        .collect::<Vec<_>>()
-                };
-                Insight::Library(format!("{name} {:?}", own.chain(declared).map(spelled).collect::<Vec<_>>()))
+    /// A callee that may write through an argument may also leave poison there, so only the others need this.
+    fn clobber_dead_arguments(&mut self, site: &Site<'_, 'a>, is_caught: bool) {
+        for (&argument, attributes) in site.arguments.iter().zip(&site.argument_attributes) {
+            let is_unwritten = attributes.never.contains(Use::Write) || site.promised().contains(Deed::WritesArguments);
+            match is_unwritten && attributes.is_dead_after(is_caught) {
+                true if is_caught => self.graph.note_gap(LlvmGap::DeadAfterInvoke),
+                true => drop(self.opaque(Opaque::clobber(), vec![argument], Type::void(), site.it.span)),
+                false => {}
             }
         }
-    }
-
-    fn shape(&self, site: &Site<'_, 'a>) -> String {
-        let passed = |ty: &Type, attributes: &ValueAttributes| {
-            let copy_alignment = attributes.byval.as_ref().map(|_| attributes.alignment);
-            format!("{ty} {} {copy_alignment:?}", attributes.passing.join(" "))
-        };
-        let arguments = site
-            .arguments
-            .iter()
-            .zip(&site.argument_attributes)
-            .map(|(&argument, attributes)| passed(&self.type_of(argument), attributes));
-        let fixed = if let Some(Written::Function(signature)) = &site.it.ty {
-            signature.variadic.then_some(signature.parameters.len())
-        } else {
-            None
-        };
-        format!(
-            "{}({}) {fixed:?}",
-            passed(&site.result, &site.result_attributes),
-            arguments.collect::<Vec<_>>().join(", ")
-        )
     }
 
     /// What a `byval` argument passes: its bytes, padding included, and then its fields, for the pointers among them.
@@ -394,35 +390,4 @@ pub(super) fn fits<'a>(it: &Instruction<'a>, declaration: &Function<'a>) -> bool
                 && it.operands.iter().map(|operand| &operand.ty).eq(&declaration.signature.parameters)
         }
     }
-}
-
-/// The promises at a call that are neither used nor checked.
-fn unchecked(site: &Site) -> Vec<String> {
-    let mut all = [&site.attributes.unchecked[..], &site.declared.unchecked].concat();
-    for (at, attributes) in site.argument_attributes.iter().enumerate() {
-        let marks = attributes
-            .noalias
-            .then_some("noalias")
-            .into_iter()
-            .chain((attributes.returned && site.it.opcode != "call").then_some("returned"));
-        all.extend(
-            attributes
-                .unchecked
-                .iter()
-                .map(String::as_str)
-                .chain(marks)
-                .map(|promise| format!("{promise} (argument {})", at + 1)),
-        );
-    }
-    let marks = [
-        ("noalias", site.result_attributes.noalias),
-        ("allockind", !site.declared.allocation_kind.is_empty()),
-        ("!invariant.load", site.claims.invariant),
-        ("!tbaa", site.claims.aliasing.tag.is_some()),
-        ("!alias.scope", !site.claims.aliasing.scopes.is_empty()),
-        ("!noalias", !site.claims.aliasing.excluded.is_empty()),
-    ];
-    let marks = marks.into_iter().chain(site.attributes.weakened()).filter(|mark| mark.1).map(|mark| mark.0);
-    all.extend(marks.chain(site.flags.names()).map(String::from));
-    all
 }

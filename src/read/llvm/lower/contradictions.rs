@@ -45,6 +45,8 @@ pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
     };
     let mut deeds: EnumSet<_> = uses.iter().copied().flatten().filter_map(deed).collect();
     deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(Deed::NeverReturns));
+    deeds.extend(site.is_volatile_block().then_some(Deed::Synchronises));
+    deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap" | "llvm.debugtrap").then_some(Deed::WritesHidden));
     // LLVM gives an intrinsic its own attributes, whatever the file declares.
     let promised = if name.starts_with("llvm.") { site.attributes.never } else { site.promised() };
     let claims_more = site.argument_attributes.iter().any(|it| it.byval.is_some() || !it.initializes.is_empty())

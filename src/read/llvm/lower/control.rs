@@ -94,7 +94,6 @@ impl<'a> Lowering<'_, 'a> {
     fn end_block(&mut self, exit: Exit, terminator: &Instruction<'a>) -> BlockId {
         let id = self.block.expect("a terminator is in a block");
         (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, terminator.span);
-        self.has_parallel_loop |= self.has_loop_property(&terminator.metadata, "llvm.loop.parallel_accesses");
         if self.attributes.must_progress || self.has_loop_property(&terminator.metadata, "llvm.loop.mustprogress") {
             self.graph.finite_loops.push(id);
         }
@@ -135,12 +134,12 @@ impl<'a> Lowering<'_, 'a> {
         else {
             return Ok(None);
         };
-        self.assume_once("a guard fails only if its condition is false");
+        // LangRef lets it fail although its condition holds.
+        let whim = self.graph.add(Op::Poison, Vec::new(), Type::BOOL, span);
+        let whim = self.adjust("llvm.freeze", vec![whim], span)?;
+        let selector = self.adjust("llvm.and", vec![*selector, whim], span)?;
         let [fails, holds] = [(); 2].map(|()| self.graph.add_block(self.graph.blocks[block].name.clone(), span));
-        self.end_block(
-            Exit::Switch { selector: *selector, cases: vec![(true.into(), holds)], default: Some(fails) },
-            site.it,
-        );
+        self.end_block(Exit::Switch { selector, cases: vec![(true.into(), holds)], default: Some(fails) }, site.it);
         self.block = Some(fails);
         let operands = [passed, &self.operands(state)?].concat();
         let result = self.opaque(Opaque::deoptimisation(passed.len()), operands, self.graph.result.clone(), span);

@@ -3,7 +3,7 @@
 use super::floats::{FastMath, is_fast_math_flag};
 use super::opaque::Opaque;
 use super::subnormals::Role;
-use super::{Lowering, Outcome, invalid, metadata, unsupported};
+use super::{Lowering, Outcome, invalid, unsupported};
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::lexer::Name;
@@ -16,15 +16,20 @@ const ON_FLOATS: &[&str] = &[
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn instruction(&mut self, it: &Instruction<'a>) -> Outcome<()> {
-        if !matches!(it.opcode, "call" | "invoke" | "load" | "store") {
-            metadata::require_no_meaning(&it.metadata)?;
+        let is_known = |name| it.call.is_some() || matches!(name, "align" | "addrspace" | "syncscope");
+        if let Some(attribute) = it.attributes.iter().find(|attribute| !is_known(attribute.name)) {
+            return unsupported(attribute.span, format!("`{}` on `{}`", attribute.name, it.opcode));
         }
+        let mut marks = self.marks(it)?;
         if it.opcode != "phi" {
             for (name, phi, flags) in std::mem::take(&mut self.pending_phis) {
                 let span = self.graph.nodes[phi].span;
                 let value = self.assuming(phi, &flags, span)?;
                 self.name(&name, value, span)?;
             }
+        }
+        if it.name.is_none() || it.opcode == "invoke" {
+            self.mark(std::mem::take(&mut marks), it, None)?;
         }
         let node = match it.opcode {
             "ret" | "br" | "switch" | "unreachable" | "resume" => return self.terminator(it),
@@ -43,6 +48,7 @@ impl<'a> Lowering<'_, 'a> {
             "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => self.opaque_instruction(it)?,
             _ => self.expression(it)?,
         };
+        let node = self.mark(marks, it, Some(node))?.unwrap_or(node);
         it.name.as_ref().map_or(Ok(()), |name| self.name(name, node, it.span))
     }
 
@@ -57,7 +63,9 @@ impl<'a> Lowering<'_, 'a> {
         let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
         self.pass_over_claims(&claims.aliasing);
         let (kind, ty) = match it.opcode {
-            "va_arg" => (Opaque::variadic("`va_arg`"), self.written_type(it)?),
+            "va_arg" if let Some(written) = &it.ty => {
+                (Opaque::next_argument(&self.unit.spell_type(written)), self.written_type(it)?)
+            }
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
             _ => (Opaque::atomic(it), last),
         };
@@ -73,8 +81,11 @@ impl<'a> Lowering<'_, 'a> {
         let mut operation = Operation::with_flags(&format!("llvm.{}", it.opcode), &flags);
         match it.opcode {
             "getelementptr" => return self.get_element_pointer(it),
-            "extractvalue" | "insertvalue" => {
+            "extractvalue" | "insertvalue" if it.flags.is_empty() => {
                 return self.operands(&it.operands).and_then(|operands| self.move_field(it, operands));
+            }
+            "addrspacecast" | "bitcast" if let Some(flag) = flags.first() => {
+                return unsupported(it.span, format!("`{flag}` on `{}`", it.opcode));
             }
             "addrspacecast" => {}
             _ if Library::get().operation(&operation.name).is_none() => {

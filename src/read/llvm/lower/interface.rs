@@ -1,86 +1,200 @@
-//! What callers see of a function without running it.
+//! What a function's graph does not show of it, and how the two sides may differ in that.
 
 use super::attributes::ValueAttributes;
+use super::call_sites::Callees;
+use super::convergence::Convergence;
+use super::copies::Copies;
+use super::leftovers::{Leftovers, of_argument};
+use super::markers::Marker;
+use super::registers::VectorPassing;
 use super::subnormals::Subnormals;
-use super::{Lowered, Lowering};
-use crate::graph::{Deed, Type};
+use super::treatments::{Class, Treatment};
+use super::{Lowered, Lowering, Outcome, convergence, markers};
+use crate::graph::{Deed, Graph, Type};
+use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
+use crate::verdict::{LlvmBreach, LlvmDoubt, LlvmGap};
 use indexmap::IndexSet;
+use std::mem::take;
 
 pub struct Interface {
     span: Span,
-    /// The result, then the parameters, each with how it is passed.
-    signature: Vec<(Type, Vec<String>)>,
+    /// The result, then the parameters.
+    signature: Vec<Slot>,
     variadic: bool,
+    /// Other modules may call it, and they are not compiled anew.
+    is_exported: bool,
+    /// If a landing pad has clauses for it to interpret.
+    personality: Option<String>,
     subnormals: Subnormals,
-    /// Promises that are neither used nor checked.
-    pub unchecked: Vec<String>,
+    leftovers: Leftovers,
+    /// Those of the callees whose bodies stand in place of their calls.
+    inlined: Vec<(String, Leftovers)>,
     allocators: IndexSet<&'static str>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
+    pub(super) is_convergent: bool,
+    pub(super) convergence: Convergence,
+    pub(super) markers: Vec<Marker>,
+    callees: Callees,
+    copies: Copies,
+    vectors: VectorPassing,
+    reads_constant_tag: bool,
 }
 
-/// Why the two functions cannot be compared, if they cannot.
+struct Slot {
+    ty: Type,
+    /// The type as it is written, which tells `x86_fp80` from `i80`, and the attributes that say how it is passed.
+    passing: Vec<String>,
+    is_copied: bool,
+}
+
+/// Notes in the graph of `before` how the sides differ in what is not modelled. Gives the reason if they cannot be
+/// compared at all.
 pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> {
-    let mut unchecked = before.interface.unchecked.iter();
-    if let Some(promise) = unchecked.find(|promise| !matches!(promise.as_str(), "speculatable" | "nocallback")) {
-        before.graph.doubt(format!("`{promise}` is not modelled"));
+    if let Some(conflict) = after.interface.conflict_with(&before.interface) {
+        return Some((after.interface.span, conflict.into()));
     }
-    after.interface.conflict_with(&before.interface)
+    markers::compare(before, after);
+    convergence::compare(before, after);
+    let (graph, old, new) = (&mut before.graph, &before.interface, &after.interface);
+    if old.personality.as_ref().zip(new.personality.as_ref()).is_some_and(|(old, new)| old != new) {
+        graph.note_gap(LlvmBreach::Personality);
+    }
+    old.compare_passing(new, graph);
+    old.compare_leftovers(new, graph);
+    old.callees.compare(&new.callees, graph);
+    old.copies.compare(&new.copies, graph);
+    old.vectors.compare(&new.vectors, graph);
+    if new.reads_constant_tag && !(after.graph.promises.deeds - graph.promises.deeds).is_disjoint(Deed::READS) {
+        graph.doubt(LlvmDoubt::ConstantRead);
+    }
+    None
 }
 
-impl Interface {
-    pub(super) fn of(function: &Function, lowering: &Lowering, parameters: &[ValueAttributes]) -> Self {
-        let result = (lowering.graph.result.clone(), lowering.result_attributes.passing.clone());
-        let inputs = lowering.graph.inputs.iter().zip(parameters);
-        let inputs = inputs.map(|(&input, attributes)| (lowering.type_of(input), attributes.passing.clone()));
-        let own = &lowering.attributes;
-        let mut unchecked = own.unchecked.clone();
-        let marks = [
-            ("speculatable", own.never.contains(Deed::HasUb)),
-            ("noalias", lowering.result_attributes.noalias),
-            ("allocsize", !own.allocation_size.is_empty()),
-            ("allockind", !own.allocation_kind.is_empty()),
-            ("llvm.loop.parallel_accesses", lowering.has_parallel_loop),
+/// The name that `text` starts with. Older releases cast a personality, so more may follow it.
+fn symbol(text: &str) -> String {
+    lexer::name(text.split_whitespace().next().unwrap_or(text)).into()
+}
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn interface(&mut self, function: &Function<'a>, parameters: &[ValueAttributes]) -> Outcome<Interface> {
+        let inputs = self.graph.inputs.iter().map(|&input| self.type_of(input));
+        let types = [self.graph.result.clone()].into_iter().chain(inputs);
+        let written = [&function.signature.result].into_iter().chain(&function.signature.parameters);
+        let attributes = [&self.result_attributes].into_iter().chain(parameters);
+        let signature = types.zip(written).zip(attributes).map(|((ty, written), attributes)| Slot {
+            ty,
+            passing: [&[self.unit.spell_type(written)], &attributes.passing[..]].concat(),
+            is_copied: attributes.byval.is_some(),
+        });
+        let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
+        let has_clauses = all.any(|it| it.opcode == "landingpad" && !it.operands.is_empty());
+        let personality = function.attributes.iter().find(|it| it.name == "personality" && has_clauses);
+        Ok(Interface {
+            personality: personality.and_then(|it| it.args.first()?.split_once('@')).map(|(_, rest)| symbol(rest)),
+            span: function.span,
+            signature: signature.collect(),
+            variadic: function.signature.variadic,
+            is_exported: !function.is_local(),
+            subnormals: self.attributes.subnormals,
+            leftovers: self.own_leftovers(function, parameters)?,
+            inlined: take(&mut self.inlined),
+            allocators: self.allocators.clone(),
+            vscale_range: self.attributes.vscale_range,
+            is_convergent: self.attributes.is_convergent,
+            convergence: take(&mut self.convergence),
+            markers: take(&mut self.markers),
+            callees: take(&mut self.callees),
+            copies: take(&mut self.copies),
+            vectors: self.vector_passing(function),
+            reads_constant_tag: self.reads_constant_tag,
+        })
+    }
+
+    /// With the promises that are modelled for callers, but to which the function's own body is not held.
+    fn own_leftovers(&mut self, function: &Function<'a>, parameters: &[ValueAttributes]) -> Outcome<Leftovers> {
+        let mut leftovers = self.header_leftovers(function)?;
+        let own = &self.attributes;
+        let promises = [
+            ("speculatable", own.never.contains(Deed::HasUb), Treatment::TRUSTED),
+            ("nocallback", own.no_callback, Treatment::TRUSTED),
+            ("memory(errnomem)", own.writes_only_errno, Treatment::PROMISE),
+            ("noalias (result)", self.result_attributes.noalias, Treatment::PROMISE),
         ];
-        unchecked.extend(marks.into_iter().chain(own.weakened()).filter(|mark| mark.1).map(|mark| mark.0.into()));
+        promises.into_iter().filter(|it| it.1).for_each(|(text, _, treatment)| leftovers.insert(text, treatment));
         let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
         let has_special_store =
             all.any(|it| it.opcode == "store" && it.flags.iter().any(|flag| matches!(*flag, "volatile" | "atomic")));
         for (at, attributes) in parameters.iter().enumerate() {
             // Such a store is UB as the first write.
-            let ranges = attributes.initializes.iter().filter(|_| has_special_store);
-            unchecked.extend(ranges.map(|range| format!("initializes{range:?} (argument {})", at + 1)));
-            unchecked.extend(attributes.unchecked.iter().map(|promise| format!("{promise} (argument {})", at + 1)));
+            let initializes = attributes.spell_initializes().filter(|_| has_special_store);
+            for promise in attributes.unchecked.iter().chain(&initializes) {
+                leftovers.insert(of_argument(promise, at), Treatment::PROMISE);
+            }
         }
-        Self {
-            span: function.span,
-            signature: [result].into_iter().chain(inputs).collect(),
-            variadic: function.signature.variadic,
-            subnormals: own.subnormals,
-            unchecked,
-            allocators: lowering.allocators.clone(),
-            vscale_range: own.vscale_range,
+        Ok(leftovers)
+    }
+}
+
+impl Interface {
+    /// Why this function cannot be compared with the one that it replaces, if it cannot.
+    fn conflict_with(&self, before: &Self) -> Option<&'static str> {
+        let outline = |it: &Self| it.signature.iter().map(|slot| (slot.ty.clone(), slot.is_copied)).collect::<Vec<_>>();
+        let copy_differs = |(new, old): (&Slot, &Slot)| new.is_copied && new.passing != old.passing;
+        if (outline(self), self.variadic) != (outline(before), before.variadic)
+            || self.signature.iter().zip(&before.signature).any(copy_differs)
+        {
+            Some("the two sides have different signatures or calling conventions")
+        } else if self.vscale_range.is_some() && self.vscale_range != before.vscale_range {
+            Some("changing `vscale_range`")
+        } else if self.subnormals != before.subnormals {
+            Some("changing `denormal-fp-math`")
+        } else if !before.allocators.is_empty() && !self.allocators.is_subset(&before.allocators) {
+            Some("changing to another family of allocators")
+        } else {
+            None
         }
     }
 
-    /// Why this function cannot be compared with the one that it replaces, if it cannot.
-    fn conflict_with(&self, before: &Self) -> Option<(Span, String)> {
-        let added = self.unchecked.iter().find(|promise| !before.unchecked.contains(promise));
-        let what = match added {
-            _ if (&self.signature, self.variadic) != (&before.signature, before.variadic) => {
-                "the two sides have different signatures or calling conventions".into()
+    fn compare_passing(&self, after: &Self, graph: &mut Graph) {
+        let slots = self.signature.iter().zip(&after.signature).enumerate();
+        for (at, (old, new)) in slots.filter(|(_, (old, new))| old.passing != new.passing) {
+            // A function may extend its result unasked, and need not use that an argument was extended.
+            let (more, less) = if at == 0 { (new, old) } else { (old, new) };
+            let others = more.passing.iter().filter(|word| !matches!(&***word, "zeroext" | "signext"));
+            if !self.is_exported || others.eq(&less.passing) {
+                graph.note_gap(LlvmGap::Passing);
+                continue;
             }
-            _ if self.vscale_range.is_some() && self.vscale_range != before.vscale_range => {
-                "changing `vscale_range`".into()
+            let value = if at == 0 { "the result".into() } else { format!("argument {at}") };
+            graph.note_gap(LlvmBreach::Passing { value, before: old.passing.join(" "), after: new.passing.join(" ") });
+        }
+    }
+
+    fn compare_leftovers(&self, after: &Self, graph: &mut Graph) {
+        for (text, _) in self.leftovers.iter().filter(|(_, treatment)| treatment.may_excuse()) {
+            graph.doubt(LlvmDoubt::NotModelled(text.into()));
+        }
+        for (text, treatment) in self.leftovers.beyond(&after.leftovers).filter(|(_, it)| !it.may_drop) {
+            match treatment.class {
+                Class::Required => graph.note_gap(LlvmBreach::Requirement(text.into())),
+                _ => graph.note_gap(LlvmGap::Dropped(text.into())),
             }
-            _ if self.subnormals != before.subnormals => "changing `denormal-fp-math`".into(),
-            _ if !before.allocators.is_empty() && !self.allocators.is_subset(&before.allocators) => {
-                "changing to another family of allocators".into()
+        }
+        // A function without a collector takes on that of a callee.
+        let is_inherited = |text: &str| text.starts_with("gc(") && self.inlined.iter().any(|(_, it)| it.contains(text));
+        for (text, _) in after.leftovers.beyond(&self.leftovers).filter(|(text, it)| !it.may_add && !is_inherited(text))
+        {
+            graph.note_gap(LlvmGap::Added(text.into()));
+        }
+        for (callee, leftovers) in &self.inlined {
+            let lost = leftovers.beyond(&after.leftovers).filter(|(_, it)| !it.may_drop);
+            let imposed = after.leftovers.beyond(leftovers).filter(|(_, it)| it.may_excuse());
+            for (what, _) in lost.chain(imposed).filter(|(_, treatment)| treatment.follows_body) {
+                graph.note_gap(LlvmGap::Inlined { callee: callee.clone(), what: what.into() });
             }
-            added => format!("adding the attribute `{}`", added?),
-        };
-        Some((self.span, what))
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! Calls of intrinsics.
 
 use super::calls::Site;
+use super::markers::Mark;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{Deed, Effect, NodeId, Op, Operation, Scalar, Type};
-use crate::read::llvm::syntax::ValueKind;
+use crate::graph::{Deed, Effect, Exit, NodeId, Op, Operation, Scalar, Type};
+use crate::source::Span;
 
 /// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
 fn is_type_suffix(piece: &str) -> bool {
@@ -53,7 +54,11 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn intrinsic(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, ty, arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
         let short = &name["llvm.".len()..];
+        if site.is_tail {
+            self.keep_off_stack(short, site)?;
+        }
         Ok(Some(match (short, &arguments[..]) {
+            _ if Self::is_annotation(name) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
             (
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, length, .., is_volatile],
@@ -61,11 +66,18 @@ impl<'a> Lowering<'_, 'a> {
                 if self.uniform_constant(is_volatile) != Some(0) {
                     self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void(), span);
                 }
-                self.block_operation(short, [to, from, length], site)?
+                let whole = self.block_operation(short, [to, from, length], site)?;
+                if let Some(fields) = self.copied_fields(site.it) {
+                    self.claim_fields(fields, whole, span)?;
+                }
+                whole
             }
-            // One thread cannot tell these from the plain ones.
-            (_, &[to, from, length, _]) if let Some(plain) = short.strip_suffix(".element.unordered.atomic") => {
-                self.block_operation(plain, [to, from, length], site)?
+            // Other threads can tell these from the plain ones, so they stay opaque.
+            (_, &[_, _, length, element])
+                if short.ends_with(".element.unordered.atomic") && site.it.opcode == "call" =>
+            {
+                self.require_multiple(length, element, span)?;
+                return Ok(None);
             }
             ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
                 self.require_pointer(pointer, span)?;
@@ -105,9 +117,10 @@ impl<'a> Lowering<'_, 'a> {
             ("va_start" | "va_end" | "va_copy", _) => {
                 self.opaque(Opaque::variadic(&format!("`{name}`")), arguments, ty, span)
             }
-            ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => {
-                self.integer(width, self.vscale().into(), span)
-            }
+            ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => match self.vscale() {
+                vscale if width >= 32 || vscale >> width == 0 => self.integer(width, vscale.into(), span),
+                _ => self.graph.add(Op::Poison, Vec::new(), ty, span),
+            },
             ("threadlocal.address" | "expect.with.probability" | "annotation" | "ptr.annotation", &[value, ..]) => {
                 value
             }
@@ -119,6 +132,53 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => return self.computation(name, site),
         }))
+    }
+
+    /// What `tail` promises of an intrinsic other than a block operation.
+    fn keep_off_stack(&mut self, short: &str, site: &Site<'_, 'a>) -> Outcome<()> {
+        let span = site.it.span;
+        let accesses = match (short, &site.arguments[..]) {
+            ("va_start" | "va_end" | "va_copy", lists) => {
+                lists.iter().map(|&list| (list, self.integer(1, 1, span))).collect()
+            }
+            ("masked.load" | "masked.gather", &[pointers, .., mask, _])
+            | ("masked.store" | "masked.scatter", &[_, pointers, .., mask]) => {
+                let count = self.type_of(mask).lane_count();
+                let mut lane = |vector: NodeId, first: usize| match self.type_of(vector) {
+                    Type::Vector(count, lane) if first < count as usize => {
+                        self.emit(Op::Slice { first }, vec![vector], Type::Scalar(lane), span)
+                    }
+                    _ => vector,
+                };
+                (0..count).map(|at| (lane(pointers, at), lane(mask, at))).collect()
+            }
+            // These end or start the lives of stack objects, and LangRef does not say whether that is an access.
+            ("stackrestore" | "lifetime.start" | "lifetime.end", _) => {
+                return self.mark(vec![Mark::promise("tail")], site.it, None).map(drop);
+            }
+            _ => Vec::new(),
+        };
+        for (pointer, happens) in accesses {
+            self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, happens], Type::void(), span)?;
+        }
+        Ok(())
+    }
+
+    /// It is a branch to UB, so that no doubt about the call stands in the way of refuting a wrong length.
+    fn require_multiple(&mut self, length: NodeId, element: NodeId, span: Span) -> Outcome<()> {
+        let Type::Scalar(Scalar::Int(width)) = self.type_of(length) else {
+            return invalid(span, "the length must be an integer");
+        };
+        let element = self.resized(element, width, false, &[], span)?;
+        let (rest, zero) = (self.adjust("llvm.urem", vec![length, element], span)?, self.integer(width, 0, span));
+        let is_multiple =
+            self.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL, span)?;
+        let from = self.block.expect("a call is in a block");
+        let [wrong, right] = [(); 2].map(|()| self.graph.add_block(self.graph.blocks[from].name.clone(), span));
+        let exit = Exit::Switch { selector: is_multiple, cases: vec![(true.into(), right)], default: Some(wrong) };
+        (self.graph.blocks[from].exit, self.graph.blocks[from].exit_span) = (exit, span);
+        self.block = Some(right);
+        Ok(())
     }
 
     /// `memcpy`, `memmove` or `memset`, as an intrinsic or from the C library.
@@ -139,6 +199,7 @@ impl<'a> Lowering<'_, 'a> {
         if !matches!(self.type_of(length), Type::Scalar(Scalar::Int(_))) {
             return invalid(span, "the length must be an integer");
         }
+        self.copies.are_inline.push(name.ends_with(".inline"));
         Ok(match pointers {
             [_] => {
                 let byte = self.resized(from, 8, false, &[], span)?;
@@ -152,9 +213,7 @@ impl<'a> Lowering<'_, 'a> {
     fn assume(&mut self, site: &Site<'_, 'a>) -> Outcome<NodeId> {
         let span = site.it.span;
         for (tag, values) in &site.call.bundles {
-            if matches!(*tag, "ignore" | "cold")
-                || values.iter().any(|value| matches!(value.kind, ValueKind::Metadata(_)))
-            {
+            if matches!(*tag, "ignore" | "cold") {
                 continue;
             }
             let check = |this: &mut Self, name: &str, operands| {

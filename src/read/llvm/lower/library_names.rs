@@ -63,6 +63,31 @@ pub(super) fn math_name<'n>(name: &'n str, among: &[&str]) -> Option<&'n str> {
     [Some(name), name.strip_suffix(['f', 'l'])].into_iter().flatten().find(|name| among.contains(name))
 }
 
+/// What LLVM infers of the allocators whose meaning is encoded, spelled as leftovers are.
+pub(super) fn allocator_facts(name: &str) -> Vec<&'static str> {
+    const MALLOC: &str = r#""alloc-family"="malloc""#;
+    const NEW: &str = r#""alloc-family"="_Znwm""#;
+    const NEW_ARRAY: &str = r#""alloc-family"="_Znam""#;
+    const ALLOC: &str = r#"allockind("alloc")"#;
+    const UNSET: &str = r#"allockind("uninitialized")"#;
+    const FREE: &str = r#"allockind("free")"#;
+    const FIRST_IS_FREED: &str = "allocptr (argument 1)";
+    match name {
+        "malloc" => vec![MALLOC, ALLOC, UNSET, "allocsize(0)", r#""alloc-variant-zeroed"="calloc""#],
+        "calloc" => vec![MALLOC, ALLOC, r#"allockind("zeroed")"#, "allocsize(0, 1)"],
+        "aligned_alloc" => {
+            vec![MALLOC, ALLOC, UNSET, r#"allockind("aligned")"#, "allocsize(1)", "allocalign (argument 1)"]
+        }
+        "realloc" => vec![MALLOC, r#"allockind("realloc")"#, "allocsize(1)", FIRST_IS_FREED],
+        "free" => vec![MALLOC, FREE, FIRST_IS_FREED],
+        "_Znwm" | "_Znwj" => vec![NEW, ALLOC, UNSET, "allocsize(0)"],
+        "_Znam" | "_Znaj" => vec![NEW_ARRAY, ALLOC, UNSET, "allocsize(0)"],
+        "_ZdlPv" | "_ZdlPvm" => vec![NEW, FREE, FIRST_IS_FREED],
+        "_ZdaPv" | "_ZdaPvm" => vec![NEW_ARRAY, FREE, FIRST_IS_FREED],
+        _ => Vec::new(),
+    }
+}
+
 pub fn familiarity(name: &str) -> Familiarity {
     if NEW_AND_DELETE.iter().any(|start| name.starts_with(start)) {
         return Familiarity::Known;

@@ -1,39 +1,11 @@
-//! Metadata: which has a meaning, and what it is.
+//! The meaning of the metadata that is modelled. `markers` has the rest.
 
 use super::attributes::ValueAttributes;
+use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::graph::{Aliasing, Scope, Type, TypeTag};
 use crate::read::llvm::syntax::{Attachment, Metadata, Value, ValueKind};
 use std::hash::{DefaultHasher, Hash, Hasher};
-
-/// `tbaa.struct` has none until a pass turns it into `tbaa`, which is then checked.
-const WITHOUT_MEANING: &[&str] = &[
-    "DIAssignID",
-    "annotation",
-    "associated",
-    "callsite",
-    "dbg",
-    "exclude",
-    "func_sanitize",
-    "heapallocsite",
-    "irr_loop",
-    "kcfi_type",
-    "llvm.access.group",
-    "llvm.loop",
-    "llvm.mem.parallel_loop_access",
-    "make.implicit",
-    "memprof",
-    "nontemporal",
-    "nosanitize",
-    "pcsections",
-    "prof",
-    "section_prefix",
-    "srcloc",
-    "tbaa.struct",
-    "type",
-    "unpredictable",
-    "vcall_visibility",
-];
 
 const MAX_TYPE_DEPTH: usize = 100;
 
@@ -46,14 +18,20 @@ pub struct Claims<'a> {
     pub callees: Vec<Value<'a>>,
 }
 
+/// For a variable, a stack object or a callee's header: refuses what could change the meaning of code that uses it.
 pub(super) fn require_no_meaning(metadata: &[Attachment]) -> Outcome<()> {
-    match metadata.iter().find(|attachment| !WITHOUT_MEANING.contains(&attachment.kind)) {
+    let is_harmless = |attachment: &&Attachment| {
+        let mut classes =
+            [Place::Attachment, Place::Instruction].map(|it| Treatment::of(it, attachment.kind).class).into_iter();
+        classes.any(|class| matches!(class, Class::Inert | Class::Opaque))
+    };
+    match metadata.iter().find(|attachment| !is_harmless(attachment)) {
         Some(attachment) => unsupported(attachment.span, format!("`!{}`", attachment.kind)),
         None => Ok(()),
     }
 }
 
-fn number<'a>(item: &Metadata<'a>) -> Option<&'a str> {
+pub(super) fn number<'a>(item: &Metadata<'a>) -> Option<&'a str> {
     if let Metadata::Value(value) = item
         && let ValueKind::Integer(text) = value.kind
     {
@@ -72,14 +50,18 @@ impl<'u, 'a> Lowering<'u, 'a> {
         result: &mut ValueAttributes,
     ) -> Outcome<Claims<'a>> {
         let mut claims = Claims::default();
-        for attachment in metadata {
+        let is_claim = |attachment: &&Attachment| {
+            Treatment::of(Place::Instruction, attachment.kind).class == Class::Modelled
+                && !matches!(attachment.kind, "llvm.loop" | "llvm.access.group" | "tbaa.struct")
+        };
+        for attachment @ Attachment { kind, span, .. } in metadata.iter().filter(is_claim) {
             if self.claim(attachment, ty, result, &mut claims).is_none() {
-                require_no_meaning(std::slice::from_ref(attachment)).or_else(|unsupported| match attachment.kind {
+                return match *kind {
                     "range" | "align" | "dereferenceable" | "dereferenceable_or_null" => {
-                        invalid(attachment.span, format!("this is not a `!{}` for {ty}", attachment.kind))
+                        invalid(*span, format!("this is not a `!{kind}` for {ty}"))
                     }
-                    _ => Err(unsupported),
-                })?;
+                    _ => unsupported(*span, format!("`!{kind}`")),
+                };
             }
             result.noundef |= matches!(attachment.kind, "range" | "nonnull" | "align")
                 && !self.settings.release.broken_metadata_is_poison();
@@ -113,7 +95,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
             "invariant.load" => claims.invariant = true,
             "tbaa" => {
                 claims.aliasing.tag = Some(self.type_tag(items)?.into());
-                claims.invariant |= items.get(3).and_then(number) == Some("1");
+                let is_constant = items.get(3).and_then(number) == Some("1");
+                claims.invariant |= is_constant;
+                self.reads_constant_tag |= is_constant;
             }
             "alias.scope" => claims.aliasing.scopes = self.scopes(items)?,
             "noalias" => claims.aliasing.excluded = self.scopes(items)?,
@@ -170,7 +154,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             .any(|property| matches!(self.tuple(property), Some([Metadata::String(it), ..]) if *it == name))
     }
 
-    fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {
+    pub(super) fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {
         let [base, accessed, offset, ..] = items else { return None };
         let (accessed, mut offset) = (self.type_fingerprint(accessed, 0)?, number(offset)?.parse::<u64>().ok()?);
         let (mut path, mut node) = (Vec::new(), Some(base));

@@ -1,14 +1,18 @@
 //! Turns one function into a graph.
 //!
-//! Whatever has a meaning is either given one here or reported as unsupported; only what is listed as having none is
-//! passed over.
+//! Whatever has a meaning is given one here, or is left over to be compared between the sides, or is reported as
+//! unsupported. Only what `treatments.tsv` lists as inert is passed over.
 
 mod attributes;
+mod call_labels;
+mod call_sites;
 mod calls;
 mod computations;
 mod constants;
 mod contradictions;
 mod control;
+mod convergence;
+mod copies;
 mod expansions;
 mod floats;
 mod globals;
@@ -16,17 +20,23 @@ mod initializes;
 mod inline;
 mod instructions;
 mod interface;
+mod intrinsic_effects;
 mod intrinsics;
+mod leftovers;
 mod library;
 mod library_names;
 mod linkage;
+mod markers;
 mod memory;
 mod metadata;
 mod neon;
 mod opaque;
+mod registers;
+mod spelling;
 mod strings;
 mod subnormals;
 mod sve;
+mod treatments;
 mod types;
 
 pub use expansions::Expansions;
@@ -43,6 +53,7 @@ use crate::graph::{
 };
 use crate::ops::Library;
 use crate::source::{Diagnostic, Span};
+use crate::verdict::LlvmDoubt;
 use attributes::{FunctionAttributes, ValueAttributes};
 use indexmap::IndexSet;
 use interface::Interface;
@@ -110,8 +121,16 @@ struct Lowering<'u, 'a> {
     initialized: Vec<NodeId>,
     /// The kinds of allocator that it calls.
     allocators: IndexSet<&'static str>,
-    /// A loop is said to carry no dependence through memory.
-    has_parallel_loop: bool,
+    /// What the graph does not show, gathered for the [`Interface`].
+    callees: call_sites::Callees,
+    convergence: convergence::Convergence,
+    copies: copies::Copies,
+    inlined: Vec<(String, leftovers::Leftovers)>,
+    markers: Vec<markers::Marker>,
+    reads_constant_tag: bool,
+    context: markers::Context,
+    /// The metadata nodes that stand only for themselves, with the copy of a body that they are in.
+    node_identities: IndexSet<(usize, &'a str)>,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
     /// With the copy of a body that they are in.
     scope_names: IndexSet<(usize, &'a str)>,
@@ -156,7 +175,14 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
             || function.blocks.iter().flat_map(|block| &block.instructions).any(|it| it.opcode == "alloca"),
         initialized: Vec::new(),
         allocators: IndexSet::new(),
-        has_parallel_loop: false,
+        callees: Default::default(),
+        convergence: Default::default(),
+        copies: Default::default(),
+        inlined: Vec::new(),
+        markers: Vec::new(),
+        reads_constant_tag: false,
+        context: Default::default(),
+        node_identities: IndexSet::new(),
         scope_names: IndexSet::new(),
         type_fingerprints: FxHashMap::default(),
         expansions,
@@ -166,7 +192,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
         thrown: FxHashMap::default(),
         last_parts: FxHashMap::default(),
     };
-    metadata::require_no_meaning(&function.metadata)?;
+    lowering.context = lowering.context_of(function);
     let blocks = lowering.declare_blocks(function)?;
     let parameters = lowering.header(name, function)?;
     lowering.lower_blocks(blocks)?;
@@ -174,11 +200,12 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
     lowering.take_detours();
     lowering.deliver_exceptions();
     lowering.graph.check().map_err(Failure::Invalid)?;
+    lowering.mark_convergent_loops();
     lowering.mark_lifetimes();
     lowering.settle_initializes();
     lowering.initialise_globals()?;
     Ok(Lowered {
-        interface: Interface::of(function, &lowering, &parameters),
+        interface: lowering.interface(function, &parameters)?,
         uses_vscale: lowering.uses_vscale.get(),
         graph: lowering.graph,
     })
@@ -195,7 +222,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.note_callers(name, function);
         if library::familiarity(name) != library::Familiarity::Stranger {
-            self.graph.doubt(format!("the compiler may know what `@{name}` is required to do"));
+            self.graph.doubt(LlvmDoubt::DefinesLibraryFunction(name.into()));
         }
         let demands = self.unit.demands.get(name);
         let parameters = function.parameters.iter().zip(&function.signature.parameters).enumerate();
@@ -214,8 +241,7 @@ impl<'a> Lowering<'_, 'a> {
         if index >= MAX_POINTER_ARGUMENTS && ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) {
             return unsupported(span, format!("a pointer after the first {MAX_POINTER_ARGUMENTS} arguments"));
         }
-        let mut attributes = self.value_attributes(&[&parameter.attributes, demands], &ty)?;
-        attributes.passing.extend(attributes.byval.as_ref().map(|_| format!("align {:?}", attributes.alignment)));
+        let attributes = self.value_attributes(&[&parameter.attributes, demands], &ty)?;
         let copy = attributes.byval.as_ref().map(|ty| self.extent(ty, span)).transpose()?;
         self.graph.promises.uses.push(attributes.never);
         self.graph.pointees.push(Pointee {

@@ -4,6 +4,7 @@ use super::Lowering;
 use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::source::Span;
+use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
 
 pub struct Opaque {
@@ -15,13 +16,40 @@ pub struct Opaque {
 }
 
 fn inexact(name: &str) -> Insight {
-    Insight::Full(format!("{name} is not modelled exactly").into())
+    Insight::Full(LlvmDoubt::Inexact(name.into()).into())
 }
 
 impl Opaque {
     /// A step through variable arguments. LLVM drops those that are idle, but knows nothing of what they give.
     pub fn variadic(name: &str) -> Self {
         Self { insight: Insight::Library(name.into()), ..Self::event(name) }
+    }
+
+    /// `va_arg`, which LLVM takes to access only the list.
+    pub fn next_argument(ty: &str) -> Self {
+        let may = Deed::ReadsArguments | Deed::WritesArguments;
+        Self { may, may_use: Use::Read | Use::Write, ..Self::variadic(&format!("`va_arg` of {ty}")) }
+    }
+
+    /// Stands for something that is not modelled of one instruction. It sees the operands and what they point to.
+    pub fn marker(name: String, doubt: LlvmDoubt) -> Self {
+        let may = Deed::ReadsArguments | Deed::ReadsHidden | Deed::WritesHidden;
+        Self { name, may, may_use: Use::Read | Use::Return, insight: Insight::Full(doubt.into()) }
+    }
+
+    /// Other threads can tell that this one has come here.
+    pub fn meeting(name: String) -> Self {
+        Self::side_effect(&name)
+    }
+
+    /// What the holder of an operand bundle that LLVM does not know may do, whatever the callee promises.
+    pub fn bundle_holder() -> Self {
+        Self { may: Deed::READS | Deed::WRITES, ..Self::event("an operand bundle") }
+    }
+
+    /// The callee leaves poison in the memory that the operand points to.
+    pub fn clobber() -> Self {
+        Self { may: Deed::WritesArguments.into(), may_use: Use::Write.into(), ..Self::event("`dead_on_return`") }
     }
 
     /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes.
@@ -74,7 +102,7 @@ impl Opaque {
     pub fn trap(name: &str) -> Self {
         Self {
             name: name.into(),
-            may: Deed::WritesHidden | Deed::ReadsHidden | Deed::NeverReturns,
+            may: Deed::WritesHidden | Deed::NeverReturns,
             may_use: EnumSet::empty(),
             insight: Insight::None,
         }

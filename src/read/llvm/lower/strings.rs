@@ -179,7 +179,7 @@ impl<'a> Lowering<'_, 'a> {
         self.adjust("llvm.umin", vec![size, limit], span)
     }
 
-    fn advanced(&mut self, pointer: NodeId, bytes: NodeId, span: Span) -> Outcome<NodeId> {
+    pub(super) fn advanced(&mut self, pointer: NodeId, bytes: NodeId, span: Span) -> Outcome<NodeId> {
         let ty = self.require_pointer(pointer, span)?;
         let bytes = self.resized(bytes, ty.bits, false, &[], span)?;
         let operation = Operation { numbers: vec![1], ..Operation::named("llvm.getelementptr") };

@@ -162,6 +162,12 @@ impl Instruction<'_> {
     }
 }
 
+impl Value<'_> {
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, ValueKind::Local(_))
+    }
+}
+
 impl<'a> Type<'a> {
     /// What a call whose written type is this returns.
     pub fn call_result(&self) -> &Self {

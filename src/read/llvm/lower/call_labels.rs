@@ -1,0 +1,131 @@
+//! The texts by which calls that are not encoded are matched between the sides.
+
+use super::attributes::ValueAttributes;
+use super::calls::Site;
+use super::leftovers::{Leftovers, of_argument};
+use super::library::{Familiarity, familiarity};
+use super::treatments::{Class, Place, Treatment};
+use super::{Lowering, spelling};
+use crate::graph::{Deed, Insight};
+use crate::read::llvm::marks;
+use crate::read::llvm::syntax::{Attribute, Function, Type as Written, ValueKind};
+use crate::verdict::LlvmDoubt;
+use std::collections::BTreeSet;
+
+/// These are modelled for a body, and not for a call.
+const ONLY_ON_FUNCTIONS: [&str; 4] =
+    ["null_pointer_is_valid", "vscale_range", "\"denormal-fp-math\"", "\"denormal-fp-math-f32\""];
+
+pub(super) fn spell_assembly(parts: &[&str]) -> String {
+    let (keywords, strings) = parts.split_at(parts.len() - 2);
+    let words = keywords.iter().map(|&word| word.into()).chain(strings.iter().map(|text| spelling::string(text)));
+    format!("assembly {}", words.collect::<Vec<String>>().join(" "))
+}
+
+/// The promises at a call that are neither used nor checked. A call of `after` matches only one of `before` that has
+/// them all, and none of them supports a refutation.
+pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> Vec<String> {
+    let at_site = own.iter().filter(|(_, it)| it.may_drop || it.may_excuse());
+    let mut all: BTreeSet<String> =
+        at_site.chain(declared.iter().filter(|(_, it)| it.may_excuse())).map(|(text, _)| text.into()).collect();
+    for (at, attributes) in site.argument_attributes.iter().enumerate() {
+        let flags = [("noalias", attributes.noalias), ("returned", attributes.returned && site.it.opcode != "call")];
+        let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
+        all.extend(attributes.unchecked.iter().map(String::as_str).chain(flags).map(|text| of_argument(text, at)));
+    }
+    let flags = [
+        ("noalias", site.result_attributes.noalias),
+        ("!invariant.load", site.claims.invariant),
+        ("!tbaa", site.claims.aliasing.tag.is_some()),
+        ("!alias.scope", !site.claims.aliasing.scopes.is_empty()),
+        ("!noalias", !site.claims.aliasing.excluded.is_empty()),
+        ("memory(errnomem)", site.attributes.writes_only_errno),
+        ("nocallback", site.attributes.no_callback),
+        ("mustprogress", site.attributes.must_progress && !site.promised().is_superset(Deed::WRITES)),
+    ];
+    let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
+    all.extend(flags.chain(site.flags.names()).map(String::from));
+    all.into_iter().collect()
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// What the call itself leaves over, beyond what its callee's declaration does.
+    pub(super) fn site_leftovers(&self, site: &Site<'_, 'a>, declared: &Leftovers) -> Leftovers {
+        let mut own =
+            self.unit.leftovers(&site.it.attributes, &site.call.leading, site.call.argument_attributes.iter());
+        own.forget_facts_of(site.it.callee_name().unwrap_or_default());
+        // Whether the callee counts as a builtin is worked out from all of these together.
+        own.retain(|text| !declared.contains(text) && text != "nobuiltin" && !text.starts_with("\"no-builtin"));
+        for attribute in self.unit.expanded(&site.it.attributes).filter(|it| ONLY_ON_FUNCTIONS.contains(&it.name)) {
+            own.insert(self.unit.spell_attribute(attribute), Treatment::OPAQUE);
+        }
+        if self.must_tail(site) {
+            own.insert(if site.it.flags.contains(&"...") { "musttail ..." } else { "musttail" }, Treatment::OPAQUE);
+        }
+        if site.it.flags.contains(&"notail") {
+            own.insert("notail", Treatment::OPAQUE);
+        }
+        own
+    }
+
+    /// The types as they are written, how each value is passed, and `opaque`.
+    pub(super) fn shape(&self, site: &Site<'_, 'a>, opaque: &[String]) -> String {
+        let passed = |ty: &Written<'a>, attributes: &ValueAttributes| {
+            [&[self.unit.spell_type(ty)], &attributes.passing[..]].concat().join(" ")
+        };
+        let values = site.it.operands.iter().filter(|operand| !matches!(operand.kind, ValueKind::Metadata(_)));
+        let mut arguments: Vec<_> =
+            values.zip(&site.argument_attributes).map(|(value, attributes)| passed(&value.ty, attributes)).collect();
+        let ty = site.it.ty.as_ref().expect("the parser gives every call one");
+        if let Written::Function(signature) = ty
+            && signature.variadic
+        {
+            arguments.insert(signature.parameters.len().min(arguments.len()), "...".into());
+        }
+        let mut shape = format!("{} ({})", passed(ty.call_result(), &site.result_attributes), arguments.join(", "));
+        opaque.iter().for_each(|text| shape.extend([" ", text]));
+        for (tag, values) in &site.call.bundles {
+            let types: Vec<_> = values.iter().map(|value| self.unit.spell_type(&value.ty)).collect();
+            shape += &format!(" [{}({})]", spelling::string(tag), types.join(", "));
+        }
+        shape
+    }
+
+    pub(super) fn insight(
+        &self,
+        name: &str,
+        site: &Site<'_, 'a>,
+        declaration: &Function<'a>,
+        is_as_declared: bool,
+    ) -> Insight {
+        let doubt = match familiarity(name) {
+            _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
+                LlvmDoubt::CalleeBody(name.into())
+            }
+            _ if !is_as_declared => LlvmDoubt::CalleeTypes(name.into()),
+            _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => LlvmDoubt::Errno,
+            Familiarity::Folded => LlvmDoubt::FoldedCall(name.into()),
+            Familiarity::Stranger => return Insight::None,
+            Familiarity::Known => return Insight::Library(self.spell_library_call(name, site, declaration)),
+        };
+        Insight::Full(doubt.into())
+    }
+
+    /// The callee, and each list of attributes at the call and in the declaration, less those that say nothing of it.
+    fn spell_library_call(&self, name: &str, site: &Site<'_, 'a>, declaration: &Function<'a>) -> String {
+        let spell = |place: Place, list: &Vec<Attribute<'a>>| {
+            let counts = |it: &&Attribute| {
+                let treatment = Treatment::of(place, it.name);
+                treatment.class == Class::Modelled || treatment.is_left_over()
+            };
+            let spelled: BTreeSet<_> =
+                self.unit.expanded(list).filter(counts).map(|it| self.unit.spell_attribute(it)).collect();
+            Vec::from_iter(spelled).join(" ")
+        };
+        let parameters = declaration.parameters.iter().map(|parameter| &parameter.attributes);
+        let values = site.call.argument_attributes.iter().chain([&site.call.leading, &declaration.leading]);
+        let functions = [&site.it.attributes, &declaration.attributes].map(|list| spell(Place::Function, list));
+        let lists: Vec<_> = values.chain(parameters).map(|list| spell(Place::Value, list)).chain(functions).collect();
+        format!("{name}: {}", lists.join("; "))
+    }
+}

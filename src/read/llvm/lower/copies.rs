@@ -1,0 +1,90 @@
+//! What a block operation says beyond its effect: the fields in `!tbaa.struct`, and that it must be inline.
+
+use super::intrinsics::plain_name;
+use super::metadata::number;
+use super::{Lowering, Outcome};
+use crate::graph::{Aliasing, Effect, Graph, NodeId, Op, TypeTag};
+use crate::read::llvm::syntax::{Instruction, ValueKind};
+use crate::source::Span;
+use crate::verdict::LlvmGap;
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Copies {
+    /// For each copy or fill, whether it is one that may call no function.
+    pub are_inline: Vec<bool>,
+    /// For each copy that has any.
+    padding: Vec<Vec<Range<u64>>>,
+}
+
+impl Copies {
+    pub fn compare(&self, after: &Self, graph: &mut Graph) {
+        if self.are_inline.contains(&true) && after.are_inline.contains(&false) && self.are_inline != after.are_inline {
+            graph.note_gap(LlvmGap::NoLongerInline);
+        }
+        if after.padding.iter().any(|padding| !self.padding.contains(padding)) {
+            graph.note_gap(LlvmGap::Padding);
+        }
+    }
+}
+
+pub struct Fields {
+    length: u64,
+    /// In order. Neighbours with one tag are joined.
+    tagged: Vec<(Range<u64>, Arc<TypeTag>)>,
+}
+
+impl Fields {
+    /// The bytes that are in no field, which LangRef lets a later pass leave out.
+    fn padding(&self) -> Vec<Range<u64>> {
+        let ends = [0].into_iter().chain(self.tagged.iter().map(|(bytes, _)| bytes.end));
+        let starts = self.tagged.iter().map(|(bytes, _)| bytes.start).chain([self.length]);
+        ends.zip(starts).map(|(end, start)| end..start).filter(|between| !between.is_empty()).collect()
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// None unless `it` is a `memcpy` of a constant length with well-formed `!tbaa.struct`.
+    pub(super) fn copied_fields(&mut self, it: &Instruction<'a>) -> Option<Fields> {
+        let items = self.tuple(&it.metadata.iter().find(|attachment| attachment.kind == "tbaa.struct")?.node)?;
+        let ValueKind::Integer(length) = it.operands.get(2)?.kind else { return None };
+        let is_copy = matches!(&*plain_name(it.callee_name()?), "llvm.memcpy" | "llvm.memcpy.inline");
+        let mut fields = Fields { length: length.parse().ok().filter(|_| is_copy)?, tagged: Vec::new() };
+        for field in items.chunks(3) {
+            let [offset, size, tag] = field else { return None };
+            let start = number(offset)?.parse::<u64>().ok()?;
+            // A pass that shortens a copy may leave fields that are beyond its end.
+            let bytes = start..start.checked_add(number(size)?.parse().ok()?)?.min(fields.length);
+            let tag = Arc::new(self.type_tag(self.tuple(tag)?)?);
+            match fields.tagged.last_mut() {
+                _ if bytes.is_empty() => {}
+                Some((last, _)) if last.end > start => return None,
+                Some((last, known)) if last.end == start && *known == tag => last.end = bytes.end,
+                _ => fields.tagged.push((bytes, tag)),
+            }
+        }
+        Some(fields)
+    }
+
+    /// Follows `whole`, the copy itself. Copying a field again changes nothing, but makes the field's claim.
+    pub(super) fn claim_fields(&mut self, fields: Fields, whole: NodeId, span: Span) -> Outcome<()> {
+        let padding = fields.padding();
+        let copy = &mut self.graph.nodes[whole];
+        let (to, from) = (copy.operands[0], copy.operands[1]);
+        let Op::Effect(Effect::Copy { aliasing, .. }) = &mut copy.op else { unreachable!("it is a `memcpy`") };
+        if let ([(_, tag)], [], None) = (&fields.tagged[..], &padding[..], &aliasing.tag) {
+            aliasing.tag = Some(tag.clone());
+            return Ok(());
+        }
+        let others = aliasing.clone();
+        for (bytes, tag) in fields.tagged {
+            let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| self.integer(64, count, span));
+            let operands = vec![self.advanced(to, start, span)?, self.advanced(from, start, span)?, length];
+            let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
+            self.perform(Effect::Copy { may_overlap: true, aliasing }, operands, span);
+        }
+        self.copies.padding.extend((!padding.is_empty()).then_some(padding));
+        Ok(())
+    }
+}
