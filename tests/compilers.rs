@@ -139,3 +139,16 @@ fn a_file_without_optimisation_is_refined_by_the_same_with_it() {
     }
     assert_eq!(scratch.report(&["O0.ll", "O2.ll"]).each("verdict"), ["proved", "proved"]);
 }
+
+#[test]
+fn changes_to_the_module_are_shown_with_and_without_the_plugin() {
+    let module = "@dead = internal global i8 0\ndefine void @api() {\n  ret void\n}\n";
+    let scratch = Scratch::with(&[("f.ll", module)]);
+    let compiler = ["opt", "-passes=globaldce,internalize", "-disable-output", "f.ll"];
+    let logged =
+        Run::of(run_command(&scratch, &compiler).env("CXX", "false").env("XDG_CACHE_HOME", scratch.path("cache")));
+    for result in [run(&scratch, &compiler), logged] {
+        assert_eq!((result.status, result.each("function")), (0, vec!["@dead".into(), "@api".into()]), "{result:#?}");
+        assert_eq!(result.each("step"), ["GlobalDCEPass", "InternalizePass"]);
+    }
+}

@@ -37,9 +37,10 @@ fn two_files_may_hold_src_and_tgt() {
 }
 
 #[test]
-fn an_unpaired_function_is_listed_and_leaves_the_status_alone() {
-    let before = function("f", TIMES_TWO) + &function("gone", TIMES_TWO);
-    let after = function("f", SHIFT_ONE) + &function("new", TIMES_TWO);
+fn an_unpaired_internal_function_is_listed_and_leaves_the_status_alone() {
+    let internal = |name| function(name, TIMES_TWO).replace("define", "define internal");
+    let before = function("f", TIMES_TWO) + &internal("gone");
+    let after = function("f", SHIFT_ONE) + &internal("new");
     let scratch = Scratch::with(&[("a.ll", &before), ("b.ll", &after)]);
     let run = scratch.report(&["a.ll", "b.ll"]);
     assert_eq!(run.status, 0);
@@ -114,11 +115,11 @@ fn a_dash_is_standard_input_in_any_dialect() {
 
 #[test]
 fn nothing_to_check_is_an_error() {
-    let [f, g] = ["f", "g"].map(|name| function(name, TIMES_TWO));
-    let scratch = Scratch::with(&[("empty.ll", ""), ("f.ll", &f), ("g.ll", &g), ("d/notes.txt", "")]);
-    for arguments in [&["empty.ll"][..], &["f.ll"], &["f.ll", "g.ll"], &["d"]] {
+    let scratch = Scratch::with(&[("empty.ll", ""), ("f.ll", &function("f", TIMES_TWO)), ("d/notes.txt", "")]);
+    for arguments in [&["empty.ll"][..], &["f.ll"], &["empty.ll", "empty.ll"], &["d"]] {
         scratch.check(arguments).assert_rejected(&["nothing to check"]);
     }
+    assert_eq!(scratch.check(&["f.ll", "empty.ll"]).status, 1);
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn what_a_callee_newly_asks_for_is_checked_in_callers_that_did_not_change() {
         step("[module]", [&callee(""), &callee("range(i8 0, 8) ")], [&caller; 2])
     };
     assert_eq!(outcome(7), results(&[("f", "proved"), ("g", "proved")]));
-    assert_eq!(outcome(8), results(&[("f", "proved"), ("g", "unknown")]));
+    assert_eq!(outcome(8), results(&[("f", "unknown"), ("g", "unknown")]));
 }
 
 #[test]
@@ -165,8 +165,8 @@ fn a_caller_is_checked_when_its_callee_changes_how_it_is_called() {
         format!("define internal {convention}void @f(ptr {p}%p, ptr {q}%q) {{\n  ret void\n}}")
     };
     let (first, second) = (["noundef nonnull ", ""], ["", "noundef nonnull "]);
-    for [old, new] in [[callee("", first), callee("", second)], [callee("", first), callee("fastcc ", first)]] {
-        assert_eq!(step("[module]", [&old, &new], [caller; 2]), results(&[("f", "proved"), ("g", "unknown")]));
+    for (new, own) in [(callee("", second), "unknown"), (callee("fastcc ", first), "proved")] {
+        assert_eq!(step("[module]", [&callee("", first), &new], [caller; 2]), results(&[("f", own), ("g", "unknown")]));
     }
     assert_eq!(step("f", [&callee("", ["", ""]), &callee("", second)], [caller; 2]), results(&[("f", "refuted")]));
 }
@@ -178,15 +178,10 @@ fn a_call_may_not_be_dropped_on_a_promise_that_does_not_cover_it() {
     let pure = "nounwind willreturn memory(none) {\n  ret void\n}";
     let writes_from_ten = "@x = global i8 0\ndefine internal void @f(i8 noundef %x, ...) {\n  %big = icmp uge i8 %x, 10\n  \
         br i1 %big, label %set, label %done\nset:\n  store i8 1, ptr @x\n  br label %done\ndone:\n  ret void\n}";
-    for [old, new] in [
-        [
-            writes_from_ten,
-            &format!("@x = global i8 0\ndefine internal void @f(i8 noundef range(i8 0, 10) %x, ...) {pure}"),
-        ],
-        ["define weak void @f(i8 %x, ...) {\n  ret void\n}", &format!("define weak void @f(i8 %x, ...) {pure}")],
-    ] {
-        assert_eq!(step("[module]", [old, new], callers), results(&[("f", "proved"), ("g", "unknown")]));
-    }
+    let asks = format!("@x = global i8 0\ndefine internal void @f(i8 noundef range(i8 0, 10) %x, ...) {pure}");
+    assert_eq!(step("[module]", [writes_from_ten, &asks], callers), results(&[("f", "proved"), ("g", "unknown")]));
+    let weak = ["define weak void @f(i8 %x, ...) {\n  ret void\n}", &format!("define weak void @f(i8 %x, ...) {pure}")];
+    assert_eq!(step("[module]", weak, callers), results(&[("f", "proved"), ("g", "refuted"), ("@f", "refuted")]));
 }
 
 #[test]

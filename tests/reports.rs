@@ -93,3 +93,27 @@ fn a_proof_lists_what_it_assumes() {
     assert_eq!(assumptions(&double, &[]), "null");
     assert!(assumptions(&double.replace("noundef ", ""), &[]).contains("undef in all bits of a lane"));
 }
+
+#[test]
+fn the_refutations_of_a_known_defect_share_a_line_and_can_be_allowed() {
+    const LINK: &str = "https://example.org/bugs/7";
+    let text = ["_a", "_b", "_c"].map(|suffix| pair(suffix, "ret i8 0", "ret i8 1")).concat();
+    let scratch = Scratch::with(&[("f.ll", &text)]);
+    let mut report = scratch.report(&["f.ll"]).json();
+    (0..2).for_each(|at| report["results"][at]["upstream"] = LINK.into());
+    scratch.write("some.json", report.to_string());
+    report["results"][2]["upstream"] = LINK.into();
+    scratch.write("all.json", report.to_string());
+
+    let line = format!("refuted     2 by the known defect {LINK} in f.ll src_a, f.ll src_b\n");
+    assert!(scratch.refines(&["report", "some.json"]).stdout.contains(&line));
+    for format in ["text", "github", "markdown", "sarif", "junit", "html"] {
+        let shown = scratch.refines(&["report", "all.json", "--format", format]).stdout;
+        assert_eq!(shown.matches("3 by the known defect").count(), 1, "{shown}");
+    }
+    let status = |file, allowed| scratch.refines(&["report", file, "--allow", allowed]).status;
+    assert_eq!(
+        [status("all.json", "unknown"), status("all.json", "upstream"), status("some.json", "upstream")],
+        [1, 0, 1]
+    );
+}

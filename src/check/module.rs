@@ -12,7 +12,7 @@ use crate::verdict::ModuleAssumption;
 use contents::Relation;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// What one rule says of one property, from the best to the worst. The words go on from the symbol's name.
+/// What one rule says of one property, from the best to the worst.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Ruling {
     Allowed,
@@ -22,6 +22,7 @@ enum Ruling {
 
 struct Judge<'c> {
     change: &'c SymbolChange,
+    /// Each with words that go on from the symbol's name.
     rulings: Vec<(Ruling, String)>,
     assumptions: Vec<ModuleAssumption>,
 }
@@ -114,13 +115,22 @@ impl Judge<'_> {
     }
 
     fn changed(&mut self, old: &Symbol, new: &Symbol) {
-        if self.change.request == Some(Request::Internalize) && new.linkage.is_local() && !old.linkage.is_local() {
+        if self.change.request == Some(Request::Internalize)
+            && new.linkage.is_local()
+            && old.is_defined
+            && !old.linkage.is_local()
+        {
             self.assumptions.push(ModuleAssumption::Internalized);
             self.rule(Ruling::Allowed, "is internalized");
-            return self.contents(old, new);
+            let Symbol { linkage, visibility, is_interposable, is_within_library, comdat, .. } = new.clone();
+            let promises = BTreeMap::new();
+            return self.changed(
+                &Symbol { linkage, visibility, is_interposable, is_within_library, comdat, promises, ..old.clone() },
+                new,
+            );
         }
         match (old.is_defined, new.is_defined) {
-            (true, false) if old.linkage == Linkage::AvailableExternally => {
+            (true, false) if (old.linkage, new.linkage) == (Linkage::AvailableExternally, Linkage::External) => {
                 self.rule(Ruling::Allowed, "loses its copy of another module's definition");
             }
             (true, false) if old.is_exported() || self.change.uses.is_empty() => return self.removed(old),
@@ -129,13 +139,14 @@ impl Judge<'_> {
                 let is_copy = new.linkage == Linkage::AvailableExternally;
                 return self.rule(Ruling::broken_if(!is_copy), "was another module's, and gets a definition here");
             }
-            _ => {
-                self.linkage(old, new);
-                self.placement(old, new);
-            }
+            _ => self.linkage(old, new),
         }
+        self.visibility(old, new);
         if old.kind != new.kind {
             return self.rule(Ruling::Open, format!("was {} and becomes {}", old.kind, new.kind));
+        }
+        if old.is_defined == new.is_defined {
+            self.placement(old, new);
         }
         self.address(old, new);
         self.alignment(old, new);
@@ -148,6 +159,7 @@ impl Judge<'_> {
             let words = if new.is_thread_local { "becomes thread-local" } else { "is no longer thread-local" };
             self.rule(Ruling::broken_if(!old.linkage.is_local() || self.change.uses.contains(Usage::Written)), words);
         }
+        self.opaque([&old.metadata, &new.metadata]);
         self.opaque([&old.rest, &new.rest]);
     }
 
@@ -163,7 +175,7 @@ impl Judge<'_> {
     fn linkage(&mut self, old: &Symbol, new: &Symbol) {
         use Linkage::{Common, ExternWeak, External, Linkonce, LinkonceOdr, Weak, WeakOdr};
         let (ruling, consequence) = match (old.linkage, new.linkage) {
-            (from, to) if from == to => return self.visibility(old, new),
+            (from, to) if from == to => return,
             (from, to) if from.is_local() && to.is_local() => (Ruling::Allowed, ""),
             (Linkonce, Weak) | (LinkonceOdr, WeakOdr) => (Ruling::Allowed, ""),
             _ if old.is_exported() && !new.is_exported() => (Ruling::Broken, ", so other modules may not find it"),
@@ -175,7 +187,6 @@ impl Judge<'_> {
             _ => (Ruling::Open, ""),
         };
         self.rule(ruling, format!("changes its linkage from `{}` to `{}`{consequence}", old.linkage, new.linkage));
-        self.visibility(old, new);
     }
 
     fn visibility(&mut self, old: &Symbol, new: &Symbol) {
@@ -183,6 +194,8 @@ impl Judge<'_> {
             let is_lost = old.is_exported() && new.visibility == Visibility::Hidden;
             let words = format!("changes its visibility from `{}` to `{}`", old.visibility, new.visibility);
             self.rule(Ruling::broken_if(is_lost), words);
+        } else if old.is_within_library != new.is_within_library {
+            self.rule(Ruling::Open, "changes whether it may be bound to another library's symbol");
         }
     }
 
@@ -218,9 +231,10 @@ impl Judge<'_> {
             std::cmp::Ordering::Equal => return,
             std::cmp::Ordering::Less if !new.is_defined => (Ruling::Allowed, ""),
             std::cmp::Ordering::Less => (Ruling::broken_if(new.is_exported()), ", which its users may count on"),
-            // Code only gets more room, unless a pass reads the alignment into a pointer to it.
-            _ if new.kind == SymbolKind::Function && !(new.is_defined && new.linkage.is_strong()) => (Ruling::Open, ""),
-            _ if !new.is_defined || !new.linkage.is_strong() || new.is_interposable => {
+            // That is harmless unless a pass takes it for a fact about a pointer to the function.
+            _ if new.kind == SymbolKind::Function && !new.linkage.is_strong() => (Ruling::Open, ""),
+            _ if !new.is_defined => (Ruling::Open, ", which only its definition can justify"),
+            _ if !new.linkage.is_strong() || new.is_interposable => {
                 (Ruling::Broken, ", but the definition that is linked may be another module's")
             }
             _ if new.section.is_some() && new.kind == SymbolKind::Variable => {
@@ -254,7 +268,7 @@ impl Judge<'_> {
         let words = if new.kind == SymbolKind::Variable { "has another initialiser" } else { "has another target" };
         let is_seen = !is_local || uses.contains(Usage::Published);
         // What is not modelled of it, such as who can call through a table, may say that a part is never read.
-        let is_plain = !new.rest.keys().any(|name| name.starts_with("`!"));
+        let is_plain = new.metadata.is_empty();
         match relation {
             Relation::Refines => self.rule(Ruling::Allowed, format!("{words}, which refines the old one")),
             _ if is_local
@@ -279,20 +293,22 @@ impl Judge<'_> {
             self.assumptions.push(ModuleAssumption::Library(self.change.name.clone()));
             self.rule(Ruling::Allowed, "promises what the C library does");
         }
-        let Some(&promise) = unfounded.iter().find(|name| !old.promises.contains_key(**name)).or(unfounded.first())
-        else {
+        if unfounded.is_empty() {
             if old.promises.keys().any(|name| !new.promises.contains_key(name)) {
                 self.rule(Ruling::Allowed, "promises less");
             }
             return;
-        };
+        }
+        // Other arguments may also make a promise weaker.
+        let is_stronger = unfounded.iter().any(|name| !old.promises.contains_key(*name));
+        let promise = unfounded.into_iter().cloned().collect::<Vec<_>>().join(" and ");
         if self.change.request == Some(Request::ForceAttributes) {
             self.assumptions.push(ModuleAssumption::ForcedAttributes);
             self.rule(Ruling::Allowed, format!("is given {promise}"));
         } else if new.standard.is_some() {
             self.rule(Ruling::Open, format!("newly promises {promise}, which is not known of this library function"));
         } else {
-            let ruling = Ruling::broken_if(is_foreign && !old.promises.contains_key(promise));
+            let ruling = Ruling::broken_if(is_foreign && is_stronger);
             self.rule(ruling, format!("newly promises {promise}, but the body that runs may be another module's"));
         }
     }
@@ -324,19 +340,12 @@ impl Judge<'_> {
     }
 
     fn kept(&mut self, sides: [Option<&Symbol>; 2]) {
-        let [old, new] = sides.map(|list| list.map(Symbol::referents).unwrap_or_default());
-        let new = BTreeSet::from_iter(new);
-        match old
-            .into_iter()
-            .filter(|name| !new.contains(name))
-            .min_by_key(|it| self.change.neighbours[1].contains_key(*it))
-        {
-            None => self.rule(Ruling::Allowed, "still keeps all that it kept"),
-            Some(lost) => {
-                let is_alias = self.change.neighbours[0].get(lost).is_some_and(|it| it.kind == SymbolKind::Alias);
-                let is_gone = !self.change.neighbours[1].contains_key(lost) && !is_alias && new.is_empty();
-                self.rule(Ruling::broken_if(is_gone), format!("no longer keeps `@{lost}`"));
-            }
+        let [old, new] = sides.map(|list| BTreeSet::from_iter(list.map(Symbol::referents).unwrap_or_default()));
+        self.rule(Ruling::Allowed, "still keeps all that it kept");
+        for &lost in old.difference(&new) {
+            // Another entry may stand for it, or the other list may have it.
+            let is_gone = new.is_subset(&old) && !self.change.neighbours[1].contains_key(lost);
+            self.rule(Ruling::broken_if(is_gone), format!("no longer keeps `@{lost}`"));
         }
     }
 }

@@ -34,6 +34,8 @@ pub struct Symbol {
     pub visibility: Visibility,
     /// Another definition, which does something else, may be the one that runs.
     pub is_interposable: bool,
+    /// It is bound within the program or library that it is linked into.
+    pub is_within_library: bool,
     pub address: Significance,
     pub is_constant: bool,
     pub is_thread_local: bool,
@@ -53,6 +55,8 @@ pub struct Symbol {
     pub standard: Option<BTreeSet<String>>,
     /// What else a declaration says. It is opaque.
     pub attributes: BTreeMap<String, String>,
+    /// Opaque, and it may limit who can get at the value.
+    pub metadata: BTreeMap<String, String>,
     /// All other properties. They are opaque.
     pub rest: BTreeMap<String, String>,
 }
@@ -169,7 +173,7 @@ pub struct Address {
     pub offset: u64,
     /// It is poison unless the offset is within the symbol or at its end.
     pub is_in_bounds: bool,
-    /// A limit on what may be accessed through it, as it is written.
+    /// What else is said of it, such as a limit on what may be accessed through it. It is opaque.
     pub limit: Option<String>,
 }
 

@@ -46,6 +46,8 @@ pub enum ModuleDoubt {
 pub enum ModuleGap {
     #[display("the contents of `@{_0}` change, and are not modelled")]
     Contents(String),
+    #[display("`@{_0}` gets a greater alignment, which the linked definition need not have")]
+    OverAligned(String),
     #[display("the personality function changes, which decides where exceptions land")]
     Personality,
     #[display("`@{_0}` asks more of its arguments, and is called with other types than it has")]

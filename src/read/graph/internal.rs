@@ -5,6 +5,7 @@ use super::fail;
 use super::syntax::Word;
 use crate::graph::module::Change;
 use crate::graph::{Effect, Global, Graph, Pointee, Promises, Target, is_default};
+use crate::read::premises::Claim;
 use crate::read::tokens::Parsed;
 use crate::verdict::{Assumption, Doubt, Gap};
 use serde::de::DeserializeOwned;
@@ -31,6 +32,9 @@ pub struct Conversion {
     /// It stands for this change outside the functions, and has no graphs either.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub module: Option<Arc<Change>>,
+    /// The other rules of its step that its proof relies on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub premises: Vec<Claim>,
 }
 
 #[derive(Serialize, Deserialize)]

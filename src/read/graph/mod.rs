@@ -103,7 +103,7 @@ fn reversed(content: &Content) -> Option<Content> {
 }
 
 fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<Vec<Pair>> {
-    let (mut pairs, mut names) = (Vec::<Pair>::new(), FxHashSet::default());
+    let (mut pairs, mut names, mut claims) = (Vec::<Pair>::new(), FxHashSet::default(), Vec::new());
     lower::check_macros(&document.macros)?;
     let macros: Arc<[_]> = document.macros.into();
     for rule in &document.rules {
@@ -116,13 +116,19 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
         }
         let conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
         let content = content(source, Written { rule: rule.clone(), macros: macros.clone() }, conversion.as_ref())?;
-        let Conversion { block, step, continues, .. } = conversion.unwrap_or_default();
+        let Conversion { block, step, continues, premises, .. } = conversion.unwrap_or_default();
         match (pairs.last_mut().map(|last| &mut last.content), &content) {
             (Some(Content::Function(earlier)), Content::Function(more)) if continues => {
                 *earlier = earlier.iter().chain(more.iter()).cloned().collect()
             }
-            _ => pairs.push(Pair { block, step, ..Pair::new(source.name(), function, content) }),
+            _ => {
+                claims.push(premises);
+                pairs.push(Pair { block, step, ..Pair::new(source.name(), function, content) });
+            }
         }
+    }
+    for (at, claims) in claims.iter().enumerate() {
+        pairs[at].premises = super::premises::restore(&pairs[at], claims, &pairs);
     }
     Ok(pairs)
 }

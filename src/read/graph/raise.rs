@@ -8,7 +8,7 @@ use super::syntax::{
 };
 use crate::bits::Bits;
 use crate::graph::{self, BlockId, Graph, NodeId, Op, Scalar, Type, is_default};
-use crate::read::{Content, Pair};
+use crate::read::{Content, Pair, Premises};
 use crate::source::Span;
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +20,8 @@ pub fn document(pairs: &[Pair]) -> Result<Document, String> {
         let conversion = |continues, alike| {
             let (block, step) = (pair.block.clone(), pair.step.clone());
             let module = if let Content::Module(change) = &pair.content { Some(change.clone()) } else { None };
-            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike, module }))
+            let premises = pair.premises.as_ref().map(Premises::claims).unwrap_or_default();
+            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike, module, premises }))
         };
         let without_graphs = |alike| {
             let empty = Body { statements: vec![exit(Exit::Return(Vec::new()))], ..Body::default() };

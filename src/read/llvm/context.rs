@@ -1,7 +1,7 @@
 //! What the two modules around a pair of functions mean for its verdict.
 
-use super::callees::new_demands;
-use super::syntax::{Function, Instruction, Symbol};
+use super::callees::{INEXACT, new_demands};
+use super::syntax::{Attribute, Function, Instruction, Symbol};
 use super::{Unit, marks};
 use crate::graph::{Callee, Effect, Graph, Op};
 use crate::read::Content;
@@ -28,7 +28,10 @@ pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
             before.assume(ModuleAssumption::CalleeKeepsPromises(name.clone()));
         }
         if has_other_unread_contents(&name, [before, after], units) {
-            before.note_gap(ModuleGap::Contents(name));
+            before.note_gap(ModuleGap::Contents(name.clone()));
+        }
+        if is_over_aligned(&name, [before, after], units[1]) {
+            before.note_gap(ModuleGap::OverAligned(name));
         }
     }
     if sees_module {
@@ -58,6 +61,13 @@ fn has_other_unread_contents(name: &str, graphs: [&Graph; 2], units: [&Unit; 2])
         Some(unit.source.text()[unit.module.variable(name)?.initializer.as_ref()?.span.range()].split_whitespace())
     });
     graphs.iter().all(is_unread) && old.zip(new).is_some_and(|(old, new)| old.ne(new))
+}
+
+/// A variable's new alignment is a fact only if this definition is linked, and the linker is free to place it.
+fn is_over_aligned(name: &str, graphs: [&Graph; 2], after: &Unit) -> bool {
+    let [old, new] = graphs.map(|graph| graph.globals.iter().find(|it| it.name[1..] == *name).map(|it| it.alignment));
+    let is_fixed = |it: &Attribute| it.name == "section" || INEXACT.contains(&it.name);
+    old < new && after.module.variable(name).is_some_and(|variable| variable.attributes.iter().any(is_fixed))
 }
 
 /// A pass that sees all uses of an internal symbol may split it, merge it with another, or work out what it can hold.

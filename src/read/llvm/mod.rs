@@ -66,25 +66,20 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         before.adopt_promises(&after);
         outlines.iter().for_each(|outlines| before.simplify_variables(outlines.each_ref()));
     }
-    let units = [&before, &after];
-    let mut found = pair_up(units, if by_prefix { prefixes(options) } else { ["", ""] }, options)?;
-    let changes = outlines.as_ref().map(|[before, after]| before.changes_to(after)).unwrap_or_default();
-    link(&mut found.pairs, units, &changes, options);
-    let pair = |change| Pair::of_change(sources[0].name(), change);
-    found.pairs.extend(changes.into_iter().filter(|it| options.wants_change(it)).map(pair));
-    if let Some([before, after]) = outlines.filter(|_| options.both_ways) {
-        let reversed = after.changes_to(&before).into_iter().filter(|it| options.wants_change(it));
-        found.pairs.extend(reversed.map(|change| Pair { step: Some(REVERSED.into()), ..pair(change) }));
+    let mut found = pair_up([&before, &after], if by_prefix { prefixes(options) } else { ["", ""] }, options)?;
+    for (from, step) in [None, Some(REVERSED)].into_iter().enumerate().take(if options.both_ways { 2 } else { 1 }) {
+        let changes = outlines.as_ref().map(|both| both[from].changes_to(&both[1 - from])).unwrap_or_default();
+        let own = found.pairs.iter_mut().filter(|pair| pair.step.as_deref() == step).collect();
+        link(own, [from, 1 - from].map(|side| [&before, &after][side]), &changes, options);
+        let pair = |change| Pair { step: step.map(Into::into), ..Pair::of_change(sources[0].name(), change) };
+        found.pairs.extend(changes.into_iter().filter(|it| options.wants_change(it)).map(pair));
     }
     Ok(found)
 }
 
 /// A function's proof takes a name to mean the same on both sides, so it relies on the changes to the symbols that it
 /// refers to, besides the promises that it assumes.
-fn link(pairs: &mut [Pair], units: [&Unit; 2], changes: &[Change], options: &Options) {
-    if options.both_ways {
-        return;
-    }
+fn link(pairs: Vec<&mut Pair>, units: [&Unit; 2], changes: &[Change], options: &Options) {
     let of_symbols =
         changes.iter().filter_map(|it| if let Change::Symbol(it) = it { it.apart_from_promises() } else { None });
     let changed: FxHashMap<_, _> = of_symbols.map(|change| (change.name.clone(), change)).collect();

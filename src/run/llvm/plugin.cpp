@@ -78,6 +78,7 @@ class Excerpt final : ValueMaterializer {
                                       G->getThreadLocalMode(), G->getAddressSpace(), G->isExternallyInitialized());
       Copy->setAlignment(G->getAlign());
       Copy->setUnnamedAddr(G->getUnnamedAddr());
+      Copy->setSection(G->getSection());
       if (auto *Range = G->getMetadata(LLVMContext::MD_absolute_symbol))
         Copy->setMetadata(LLVMContext::MD_absolute_symbol, Range);
       if (IsFilled && G->isInterposable())
@@ -117,8 +118,14 @@ public:
           Copies[&I] = Builder.Insert(I.clone(), I.getName());
     }
     stripDebugInfo(*Copy);
-    for (Instruction &I : instructions(*Copy))
+    for (Instruction &I : instructions(*Copy)) {
       RemapInstruction(&I, Copies, RF_NoModuleLevelChanges, nullptr, this);
+      // The metadata is shared, and prints the names of the originals. The copy only has to declare them.
+      if (auto *Callees = I.getMetadata(LLVMContext::MD_callees))
+        for (const MDOperand &Callee : Callees->operands())
+          if (auto *Named = mdconst::dyn_extract_or_null<Constant>(Callee))
+            mapped(Named);
+    }
     if (F.hasPersonalityFn())
       Copy->setPersonalityFn(mapped(F.getPersonalityFn()));
     if (F.hasPrologueData())
@@ -143,6 +150,11 @@ struct Hashes {
   size_t Body = 0, Surroundings = 0;
 
   explicit Hashes(const Function &F) : Body(hash_combine(F.getAttributes().getRawPointer(), F.getCallingConv())) {
+    // Its personality, prefix and prologue.
+    for (const Value *Operand : F.operand_values())
+      Body = hash_combine(Body, Operand);
+    if (F.hasGC())
+      Body = hash_combine(Body, F.getGC());
     for (const Instruction &I : instructions(F)) {
       Body = hash_combine(Body, &I, I.getRawSubclassOptionalData());
       if (auto *Call = dyn_cast<CallBase>(&I))

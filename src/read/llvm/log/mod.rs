@@ -220,7 +220,7 @@ impl<R: BufRead> Log<R> {
             }
         }
         let needs = |content: &Content| context::assumed(content, |callee| self.callers(callee, dumps));
-        premises::link(&mut pairs, needs, |claim| {
+        premises::link(pairs.iter_mut().collect(), needs, |claim| {
             let Claim::Function(wanted) = claim else { return None };
             Some(pair(shown.iter().find(|(name, _)| lexer::name(&name[1..]) == *wanted)?)?.content)
         });

@@ -35,7 +35,8 @@ impl<'a> Lowering<'_, 'a> {
 /// What `module` does with `name`, if that is a variable which nothing else can reach.
 fn confined_uses(module: &Module, name: &str) -> Option<EnumSet<Usage>> {
     let symbol = module.symbols.get(name).filter(|it| it.kind == SymbolKind::Variable && it.linkage.is_local())?;
-    let is_plain = symbol.section.is_none() && symbol.rest.is_empty() && !symbol.is_constant;
+    let is_plain =
+        symbol.section.is_none() && symbol.rest.is_empty() && symbol.metadata.is_empty() && !symbol.is_constant;
     Some(module.uses_of(name) - Usage::Named)
         .filter(|uses| is_plain && uses.is_disjoint(Usage::Escapes | Usage::Called))
 }

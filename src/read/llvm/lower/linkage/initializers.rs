@@ -4,8 +4,8 @@ use super::super::{constants, floats};
 use crate::float_format::FloatFormat;
 use crate::graph::module::{Address, Constant};
 use crate::read::llvm::layout::Shapes;
-use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::{Instruction, Type, Value, ValueKind};
+use crate::read::llvm::{lexer, mentions};
 
 /// A `splat` with more lanes is compared as it is written.
 const MAX_SPLAT: u32 = 1 << 12;
@@ -58,6 +58,15 @@ impl<'a> Constants<'_, 'a> {
             ValueKind::Global(name) => Some(Address { symbol: name.to_string(), ..Address::default() }),
             ValueKind::Expression(it) if it.opcode == "bitcast" => self.address(it.operands.first()?),
             ValueKind::Expression(it) if it.opcode == "getelementptr" => self.element(it),
+            // It leads to the same function, though perhaps by way of a stub.
+            ValueKind::Other(keyword @ ("dso_local_equivalent" | "no_cfi")) => {
+                let (name, _) = mentions::symbols(&self.text[value.span.range()]).next()?;
+                Some(Address {
+                    symbol: lexer::name(&name[1..]).into(),
+                    limit: Some(keyword.to_string()),
+                    ..Address::default()
+                })
+            }
             _ => None,
         }
     }

@@ -93,7 +93,8 @@ pub fn describe<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>, shapes
         promises.extend(never.iter().map(Promise::Never).chain(implied).map(|promise| (promise, String::new())));
     }
     into.standard = is_library(name).then(|| {
-        let standard = Standard::of(name);
+        let is_own = ["nobuiltin", "\"no-builtins\""].iter().any(|mark| unit.is_marked(function, mark));
+        let standard = Standard::of(name).filter(|_| !is_own && function.blocks.is_empty());
         let kept = promises.iter().filter(|(promise, args)| standard.is_some_and(|it| it.keeps(*promise, args)));
         kept.map(|(promise, _)| promise.to_string()).collect()
     });

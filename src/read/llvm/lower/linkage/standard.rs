@@ -4,7 +4,9 @@
 
 use super::promises::{Place, Promise};
 use crate::graph::Deed;
-use Conduct::{Allocates, Blocks, Computes, Copies, Ends, Frees, Math, Parses, Queries, Reads, Searches, Streams};
+use Conduct::{
+    Allocates, Blocks, Computes, Copies, Ends, Frees, Math, Parses, Queries, Reads, Searches, Streams, Throws,
+};
 use enumset::EnumSet;
 
 /// What a function may do.
@@ -32,6 +34,7 @@ enum Conduct {
     /// It may also be left by an exception, from a callback or because the thread is cancelled.
     Blocks,
     Ends,
+    Throws,
 }
 
 /// Names, what they do, and a letter for the result and then for each argument:
@@ -101,6 +104,7 @@ const FUNCTIONS: &[(&str, Conduct, &str)] = &[
     ("pwrite write", Blocks, "--r"),
     ("qsort", Blocks, "----u"),
     ("abort exit _Exit _ZSt9terminatev", Ends, ""),
+    ("cxa_throw", Throws, ""),
 ];
 /// Their pointers are `restrict`, as far as they are written through.
 const RESTRICTED: &str = "memccpy memcpy mempcpy snprintf sprintf stpcpy stpncpy strcat strcpy strncat strncpy";
@@ -135,7 +139,7 @@ impl Standard {
             Reads | Queries => Deed::READS,
             Copies => arguments,
             Allocates(..) | Frees(..) => own | Deed::ReadsHidden | Deed::WritesHidden,
-            Parses | Streams | Blocks | Ends => Deed::READS | Deed::WRITES,
+            Parses | Streams | Blocks | Ends | Throws => Deed::READS | Deed::WRITES,
         }
     }
 
@@ -161,13 +165,13 @@ impl Standard {
     }
 
     fn function_keeps(self, name: &str, arguments: &str) -> bool {
-        let returns = !matches!(self.conduct, Queries | Streams | Blocks | Ends);
+        let returns = !matches!(self.conduct, Queries | Streams | Blocks | Ends | Throws);
         match (name, self.conduct) {
-            ("nounwind", conduct) => conduct != Blocks,
+            ("nounwind", conduct) => !matches!(conduct, Blocks | Throws),
             ("nofree", conduct) => !matches!(conduct, Frees(..)),
             ("willreturn" | "mustprogress" | "nocallback", _) => returns,
             ("nosync", conduct) => matches!(conduct, Computes | Math | Searches | Copies),
-            ("noreturn", conduct) => conduct == Ends,
+            ("noreturn", conduct) => matches!(conduct, Ends | Throws),
             ("\"alloc-family\"", Allocates(..) | Frees(..)) => arguments == "\"malloc\"",
             ("allockind", Allocates(kind, _) | Frees(kind, _)) => arguments == kind,
             ("allocsize", Allocates(_, size) | Frees(_, size)) => arguments == size,

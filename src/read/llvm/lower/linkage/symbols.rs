@@ -162,12 +162,10 @@ impl<'a> Unit<'a> {
                 }
             }
         }
-        // LLVM infers it for the others.
-        if has(&words, "dso_local") && !symbol.linkage.is_local() && symbol.visibility == Visibility::Default {
-            symbol.rest.insert("`dso_local`".into(), String::new());
-        }
+        symbol.is_within_library =
+            has(&words, "dso_local") || symbol.linkage.is_local() || symbol.visibility != Visibility::Default;
         for attachment in metadata.iter().filter(|attachment| !INERT_ATTACHMENTS.contains(&attachment.kind)) {
-            *symbol.rest.entry(format!("`!{}`", attachment.kind)).or_default() += &self.spelled(&attachment.node);
+            *symbol.metadata.entry(format!("`!{}`", attachment.kind)).or_default() += &self.spelled(&attachment.node);
         }
         symbol
     }

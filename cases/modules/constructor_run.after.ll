@@ -1,0 +1,1 @@
+@ready = global i8 1

@@ -1,0 +1,32 @@
+; A call through a parameter may be inlined too, and a call in the wrong convention is undefined.
+; expect next: proved
+; expect apply: proved
+; expect cold: proved
+; expect passed: proved
+; expect looked_up: unknown
+; expect mismatched: proved
+define i8 @next(i8 %x) {
+  %r = add i8 %x, 1
+  ret i8 %r
+}
+define i8 @apply(ptr %f, i8 %x) {
+  %r = call i8 %f(i8 %x)
+  ret i8 %r
+}
+define coldcc void @cold() {
+  ret void
+}
+@table = constant ptr @next
+define i8 @passed(i8 %x) {
+  %r = call i8 @apply(ptr @next, i8 %x)
+  ret i8 %r
+}
+define i8 @looked_up(i8 %x) {
+  %f = load ptr, ptr @table
+  %r = call i8 %f(i8 %x)
+  ret i8 %r
+}
+define i8 @mismatched() {
+  call void @cold()
+  ret i8 1
+}

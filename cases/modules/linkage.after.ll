@@ -1,0 +1,16 @@
+!0 = !{i64 2}
+@hidden_away = internal global i8 0
+@droppable = linkonce_odr global i8 0
+@firm = global i8 0
+@optional = external global i8
+@kept = weak_odr global i8 0
+@nameless = private global i8 0
+@shown = global i8 0
+@unexported = hidden global i8 0
+@near = external dso_local global i8
+@per_thread = global i8 0
+@model = thread_local(localexec) global i8 0
+@placed = global i8 0
+@novel = global i8 0, from_a_later_release
+@tagged = global i8 0, !vcall_visibility !0
+@described = global i8 0

@@ -1,0 +1,3 @@
+@0 = private unnamed_addr constant i8 2
+@one = private unnamed_addr constant i8 7
+@pointer = global ptr @one
