@@ -13,6 +13,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueMap.h"
+#include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 #if __has_include("llvm/Plugins/PassPlugin.h")
@@ -237,6 +238,13 @@ class Symbols {
   // The comments that say which pass on functions changed which symbol.
   std::string Blame;
 
+  void note(StringRef Name, StringRef Pass) {
+    raw_string_ostream Out(Blame);
+    Out << "; " << Pass << " changed @\"";
+    printEscapedString(Name, Out);
+    Out << "\"\n";
+  }
+
   static size_t hashModule(const Module &M) {
     std::string Triple;
 #if LLVM_VERSION_MAJOR < 21
@@ -275,13 +283,16 @@ public:
       if (!G->hasName() || !isSymbol(*G))
         continue;
       size_t Now = hashSymbol(*G);
-      if (std::exchange(ByName[G->getName()], Now) == Now)
-        continue;
-      raw_string_ostream Out(Blame);
-      Out << "; " << Pass << " changed @\"";
-      printEscapedString(G->getName(), Out);
-      Out << "\"\n";
+      if (std::exchange(ByName[G->getName()], Now) != Now)
+        note(G->getName(), Pass);
     }
+  }
+
+  // After a pass that left fewer or more symbols than it found.
+  void blameForLosses(const Module &M, StringRef Pass) {
+    for (auto &Entry : ByName)
+      if (!Entry.getKey().empty() && !M.getNamedValue(Entry.getKey()) && std::exchange(Entry.getValue(), 0))
+        note(Entry.getKey(), Pass);
   }
 
   // `IsStarting` if a pass that does its own work on the module is about to run.
@@ -311,6 +322,7 @@ struct Unit {
   std::string Kind;
   Module *Whole = nullptr;
   SmallVector<WeakVH, 1> Functions;
+  size_t SymbolCount = 0;
 };
 
 template <class T> const T *unitAs(const Any &IR) {
@@ -382,6 +394,7 @@ public:
       U.Functions.push_back(const_cast<Function *>(&F));
       U.Whole = const_cast<Module *>(F.getParent());
       U.Kind = Kind;
+      U.SymbolCount = U.Whole->getValueSymbolTable().size();
     };
     if (auto *F = unitAs<Function>(IR))
       add(*F, "a function");
@@ -424,6 +437,8 @@ public:
     });
     if (U.Whole && U.Functions.empty())
       Outside.show(*U.Whole, Pass, numbered(U.Kind), false);
+    else if (U.Kind == "(functions)" && U.SymbolCount != U.Whole->getValueSymbolTable().size())
+      Outside.blameForLosses(*U.Whole, Pass);
     // What a function newly asks of its arguments is checked in its callers.
     if (U.Kind == "(functions)" && !Kept.areAllPreserved())
       forEach(U, false, [&](Function &F) {

@@ -46,6 +46,8 @@ pub struct Log<R> {
     /// The functions that a pass has emptied, by their spelling. That is no step if they are deleted later.
     emptied: IndexMap<String, Pair>,
     ready: VecDeque<Pair>,
+    /// The changes to symbols. They come last, by name, so that it does not matter how often the module is shown.
+    changes: BTreeMap<String, Vec<Pair>>,
     ending: Vec<Result<Pair, BadInput>>,
 }
 
@@ -54,7 +56,7 @@ type Shown = IndexMap<String, [Rc<Dump>; 2]>;
 
 impl<R: BufRead> Log<R> {
     pub fn new(name: String, input: R, options: Options) -> Self {
-        let (header, last_module, bodies, shows_results, on_loops, version, emptied, ready, ending) =
+        let (header, last_module, bodies, shows_results, on_loops, version, emptied, ready, changes, ending) =
             Default::default();
         let input = Some(input);
         Self {
@@ -69,6 +71,7 @@ impl<R: BufRead> Log<R> {
             version,
             emptied,
             ready,
+            changes,
             ending,
         }
     }
@@ -153,10 +156,12 @@ impl<R: BufRead> Log<R> {
             let versions = earlier.filter(|((old, _), new)| old.is_of_same_module(new) && old.differs_from(new));
             let exact = versions.filter(|((_, is_current), _)| *is_current && header.is_across_functions());
             let outlines = exact.and_then(|((old, _), new)| Some([old.module().ok()?, new.module().ok()?]));
-            let (mut pairs, emptied) = self.function_pairs(&shown, &dumps, &header, outlines);
-            pairs.extend(
-                versions.into_iter().flat_map(|((old, _), new)| old.pairs(new, &self.name, &header, &self.options)),
-            );
+            let (pairs, emptied) = self.function_pairs(&shown, &dumps, &header, outlines);
+            for pair in
+                versions.into_iter().flat_map(|((old, _), new)| old.pairs(new, &self.name, &header, &self.options))
+            {
+                self.changes.entry(pair.function.clone()).or_default().push(pair);
+            }
             self.ready.extend(pairs);
             self.emptied.extend(emptied);
         }
@@ -304,7 +309,9 @@ impl<R: BufRead> Iterator for Log<R> {
             let dumps = self.read_step();
             self.advance(dumps);
         }
-        if let Some((_, pair)) = self.emptied.shift_remove_index(0) {
+        self.ready.extend(std::mem::take(&mut self.emptied).into_values());
+        self.ready.extend(std::mem::take(&mut self.changes).into_values().flatten());
+        if let Some(pair) = self.ready.pop_front() {
             return Some(Ok(pair));
         }
         match self.on_loops.0.pop() {

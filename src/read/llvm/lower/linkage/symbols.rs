@@ -43,6 +43,7 @@ const MODELLED: &[&str] = &[
 const OF_SYMBOL: &[&str] = &["dllexport", "dllimport", "partition"];
 /// Debug information and profiles describe the program, and no pass may draw a fact from them.
 const INERT_ATTACHMENTS: &[&str] = &["dbg", "prof", "section_prefix"];
+/// The last only gives the default of an attribute that says how to compile a function.
 const INERT_FLAGS: &[&str] = &[
     "CG Profile",
     "CodeView",
@@ -50,6 +51,7 @@ const INERT_FLAGS: &[&str] = &[
     "Dwarf Version",
     "ProfileSummary",
     "debug-info-assignment-tracking",
+    "frame-pointer",
 ];
 /// Besides those, these only record how the file was made.
 const INERT_LISTS: &[&str] = &["!llvm.commandline", "!llvm.dbg.cu", "!llvm.debugify", "!llvm.ident"];
