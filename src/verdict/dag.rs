@@ -42,6 +42,8 @@ pub enum DagDoubt {
     RelaxedFloats,
     #[display("the dump does not show all bits of the constant {_0}")]
     RoundedConstant(String),
+    #[display("it needs poison in memory, against which before has a `freeze`")]
+    PoisonInMemory,
     #[display("the dump does not show the range of this load")]
     HiddenRange,
     #[display("the dump does not show how this object is aligned")]
@@ -104,6 +106,8 @@ pub enum DagGap {
     SoftFloatConvention(String),
     #[display("the call of {_0} has moved past a call that may change the floating-point environment")]
     MovedRoutine(String),
+    #[display("the function may flush subnormal floats to zero, which is not modelled")]
+    FlushedSubnormals,
     #[display("no vscale above {_0} was checked; give --vscale, or the function a smaller vscale_range")]
     GreaterVscales(u32),
 }

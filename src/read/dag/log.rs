@@ -20,10 +20,19 @@ pub struct Function<'a> {
     pub globals: FxHashMap<&'a str, Object>,
     /// The globals that are other names for a place in some global.
     pub aliases: Vec<&'a str>,
-    /// Whether attributes such as `no-nans-fp-math` apply, if the text says.
-    pub relaxes_floats: Option<bool>,
+    pub floats: Option<Floats>,
     /// The least `vscale` and the greatest, if the text says. The least is not 0.
     pub vscales: Option<(u32, Option<u32>)>,
+}
+
+/// What the attributes of a function make of its floats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Floats {
+    Exact,
+    /// One such as `no-nans-fp-math` allows more rewrites.
+    Relaxed,
+    /// Subnormals may be taken for zeros, which also forbids some rewrites.
+    Flushing,
 }
 
 pub struct Block<'a> {
@@ -142,7 +151,11 @@ impl<'a> Log<'a> {
             self.facts.extend(facts.split_whitespace().filter_map(|fact| fact.split_once('=')));
         }
         if let Some((floats, function)) = line.strip_prefix("; floats: ").zip(self.functions.last_mut()) {
-            function.relaxes_floats = Some(floats != "exact");
+            function.floats = Some(match floats {
+                "exact" => Floats::Exact,
+                "relaxed" => Floats::Relaxed,
+                _ => Floats::Flushing,
+            });
         }
         if let Some((range, function)) = line.strip_prefix("; vscale: ").zip(self.functions.last_mut()) {
             let (least, greatest) = range.split_once("..").unwrap_or((range, range));

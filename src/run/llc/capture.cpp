@@ -123,17 +123,17 @@ void printTarget(const SelectionDAG &Graph) {
          << " bool.vector=" << Contents(true, false) << '\n';
 }
 
-bool relaxesFloats(const SelectionDAG &Graph) {
+const char *floatRules(const SelectionDAG &Graph) {
   const Function &Source = Graph.getMachineFunction().getFunction();
-  for (const char *Name : {"unsafe-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math",
-                           "approx-func-fp-math"})
-    if (Source.getFnAttribute(Name).getValueAsString() == "true")
-      return true;
   for (const char *Name : {"denormal-fp-math", "denormal-fp-math-f32"})
     if (Source.hasFnAttribute(Name) &&
         parseDenormalFPAttribute(Source.getFnAttribute(Name).getValueAsString()) != DenormalMode::getIEEE())
-      return true;
-  return Graph.getTarget().Options.AllowFPOpFusion == FPOpFusion::Fast;
+      return "flushing";
+  for (const char *Name : {"unsafe-fp-math", "no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math",
+                           "approx-func-fp-math"})
+    if (Source.getFnAttribute(Name).getValueAsString() == "true")
+      return "relaxed";
+  return Graph.getTarget().Options.AllowFPOpFusion == FPOpFusion::Fast ? "relaxed" : "exact";
 }
 
 void printVscales(const SelectionDAG &Graph) {
@@ -182,7 +182,7 @@ void print(const char *Stage, const SelectionDAG &Graph) {
   printEscapedString(Graph.getMachineFunction().getName(), outs());
   outs() << ":'\n";
   Printer(Graph).printFrom(Graph.getRoot().getNode());
-  outs() << "; floats: " << (relaxesFloats(Graph) ? "relaxed" : "exact") << '\n';
+  outs() << "; floats: " << floatRules(Graph) << '\n';
   printVscales(Graph);
   printObjects(Graph);
 }

@@ -32,7 +32,11 @@ impl Lowering<'_, '_> {
             "ConstantFP" => self.float(bits(&ty).ok_or_else(|| self.malformed())?, ty)?,
             "Register" => self.register_operand(ty)?,
             "FrameIndex" | "GlobalAddress" | "ConstantPool" => self.object_address(ty)?,
-            "ExternalSymbol" => self.input(format!("&{}", node.details.split('\'').nth(1).unwrap_or_default()), ty),
+            "ExternalSymbol" => {
+                // The text of inline assembly is a symbol too, and may hold quotes.
+                let name = node.details.strip_prefix('\'').and_then(|rest| rest.rsplit_once('\''));
+                self.input(format!("&{}", name.map_or(node.details, |(name, _)| name)), ty)
+            }
             "JumpTable" => self.input(format!("jump table {}", node.bracketed()), ty),
             "BlockAddress" => {
                 self.input(format!("block address {}", node.details.split(" [").next().unwrap_or_default()), ty)

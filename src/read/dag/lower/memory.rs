@@ -147,7 +147,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn type_in_memory(&self, operand: &MemoryOperand, in_register: Type) -> Outcome<Type> {
         let Some((_, name)) = operand.conversion() else { return Ok(in_register) };
-        value_type(name, self.vscale)
+        value_type(name, self.variant.vscale)
             .filter(|ty| ty.lane_count() == in_register.lane_count())
             .ok_or_else(|| self.malformed())
     }
@@ -212,7 +212,23 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn load_bytes(&mut self, place: &Place, size: u32) -> Outcome<NodeId> {
         let access = self.access(place, size, Reach::Reads)?;
-        Ok(self.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size)))
+        let may_be_poison = self.variant.has_poison_byte && access.area != Area::Scratch;
+        let loaded =
+            self.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size));
+        if may_be_poison { self.with_poison_byte(place.address, loaded) } else { Ok(loaded) }
+    }
+
+    fn with_poison_byte(&mut self, start: NodeId, loaded: NodeId) -> Outcome<NodeId> {
+        let count = self.lanes_in(loaded);
+        let poisoned = self.input("the address of a poison byte".into(), self.type_of(start));
+        let (distance, poison) = (self.binary("isd.sub", poisoned, start)?, self.literal(Op::Poison, Type::int(8)));
+        let byte = |at: usize| {
+            let (offset, byte) = (self.constant(self.type_of(start), at as i128), self.lane(loaded, at)?);
+            let is_poisoned = self.compare("eq", distance, offset)?;
+            self.select(is_poisoned, poison, byte)
+        };
+        let all = (0..count).map(byte).collect::<Outcome<_>>()?;
+        self.join(all, self.type_of(loaded))
     }
 
     pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
@@ -330,7 +346,7 @@ impl<'a> Lowering<'a, '_> {
         mask: NodeId,
         operand: &MemoryOperand,
     ) -> Outcome<Vec<Place>> {
-        if let Some(size) = operand.extent(self.vscale) {
+        if let Some(size) = operand.extent(self.variant.vscale) {
             self.claim(format!("a size of {size} for scattered lanes"), Basis::Hidden, vec![start.address]);
         }
         let extension = if is_signed { "isd.sign_extend" } else { "isd.zero_extend" };

@@ -19,23 +19,23 @@ mod remainder;
 mod strict;
 mod structured;
 mod symbols;
+mod variants;
 mod vectors;
-mod vscale;
 
 use super::constants::value_type;
-use super::log::Function;
+use super::log::{Floats, Function};
 use super::memory_operand::MemoryOperand;
 use super::syntax::{Dag, Id, Node, Use};
 use super::target::Target;
 use crate::graph::{self, Effect, Exit, Flat, Graph, NodeId, Op, Scalar, Type};
 use crate::read::{Content, Options};
 use crate::source::Source;
-use crate::verdict::{DagAssumption, DagDoubt, Doubt};
+use crate::verdict::{DagAssumption, DagDoubt, DagGap, Doubt};
 use index_vec::{IndexVec, index_vec};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use strict::Environment;
+use variants::Variant;
 
 /// The order of the nodes is kept as a matrix.
 const MAX_NODES: usize = 30_000;
@@ -85,8 +85,7 @@ struct Lowering<'a, 's> {
     origins: &'s IndexVec<Id, objects::Origin>,
     vocabulary: &'s promises::Vocabulary<'a>,
     is_after: bool,
-    vscale: u32,
-    environment: Environment,
+    variant: Variant,
     graph: Graph,
     /// The results of each node, but for chains and glue.
     values: IndexVec<Id, Vec<Option<NodeId>>>,
@@ -119,28 +118,20 @@ pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
     if sides.iter().any(|side| side.dag.nodes.len() > MAX_NODES) {
         return Content::Unsupported(format!("a DAG of more than {MAX_NODES} nodes"));
     }
-    let vscales = vscale::Vscales::of(setting, sides);
-    let is_constrained = sides.iter().flat_map(|side| &side.dag.nodes).any(|node| strict::constrained(node).is_some());
-    let environments = [Environment::Default].into_iter().chain(is_constrained.then_some(Environment::Any));
-    let variant = |(vscale, environment)| {
-        let mut graphs = both(setting, sides, vscale, environment)?;
+    let vscales = variants::Vscales::of(setting, sides);
+    let lower = |variant| {
+        let mut graphs = both(setting, sides, variant)?;
         graphs[0].assumptions.extend(vscales.assumption.clone().map(Into::into));
         graphs[0].gaps.extend(vscales.gap.clone().map(Into::into));
         Ok(graphs)
     };
-    let cases = environments.flat_map(|environment| vscales.values.iter().map(move |&vscale| (vscale, environment)));
-    match cases.map(variant).collect() {
+    match Variant::all(&vscales, sides).into_iter().map(lower).collect() {
         Ok(variants) => Content::Function(variants),
         Err(Refusal(what)) => Content::Unsupported(what),
     }
 }
 
-fn both<'a>(
-    setting: &'a Setting<'a>,
-    sides: [Side<'a>; 2],
-    vscale: u32,
-    environment: Environment,
-) -> Outcome<[Graph; 2]> {
+fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], variant: Variant) -> Outcome<[Graph; 2]> {
     let (objects, origins) = objects::Objects::survey(setting, sides);
     let (mut shared, vocabulary) = (Shared::default(), promises::Vocabulary::of(sides.map(|side| side.dag)));
     let mut lower = |at: usize| {
@@ -158,8 +149,7 @@ fn both<'a>(
             origins: &origins[at],
             vocabulary: &vocabulary,
             is_after: at == 1,
-            vscale,
-            environment,
+            variant,
             graph,
             values: index_vec![Vec::new(); dag.nodes.len()],
             inputs: FxHashMap::default(),
@@ -185,23 +175,28 @@ fn both<'a>(
     let [mut before, after] = [before, after].map(|side| side.with_inputs(&shared));
     before.doubts.extend(doubt);
     gaps.for_each(|gap| before.note_gap(gap));
-    qualify(&mut before, setting.target, sides[0].function);
+    before.doubts.extend(variant.has_poison_byte.then_some(DagDoubt::PoisonInMemory.into()));
+    qualify(&mut before, &after, setting.target, sides[0].function);
     Ok([before, after])
 }
 
 /// Adds what the verdict owes to the block's surroundings.
-fn qualify(before: &mut Graph, target: &Target, function: &Function) {
+fn qualify(before: &mut Graph, after: &Graph, target: &Target, function: &Function) {
     before.doubts.extend(target.is_guess.then_some(DagDoubt::UnknownTarget.into()));
     before.assumptions.extend(target.assumption.clone().map(Into::into));
-    let has_floats = before
-        .nodes
-        .iter()
-        .any(|node| matches!(&node.op, Op::Encoded(_)) && matches!(node.ty.element(), Some(Scalar::Float(_))));
-    match function.relaxes_floats {
-        _ if !has_floats => {}
-        Some(false) => {}
-        Some(true) => before.doubt(DagDoubt::RelaxedFloats),
-        None => before.assume(DagAssumption::ExactFloats),
+    let has_floats = |graph: &Graph| {
+        let is_float = |node: &graph::Node| matches!(node.ty.element(), Some(Scalar::Float(_)));
+        let mut operations = graph.nodes.iter().filter(|node| matches!(node.op, Op::Encoded(_)));
+        operations.any(|node| is_float(node) || node.operands.iter().any(|&operand| is_float(&graph.nodes[operand])))
+    };
+    match function.floats {
+        Some(Floats::Flushing) if has_floats(before) || has_floats(after) => {
+            before.doubt(DagDoubt::RelaxedFloats);
+            before.note_gap(DagGap::FlushedSubnormals);
+        }
+        Some(Floats::Relaxed) if has_floats(before) => before.doubt(DagDoubt::RelaxedFloats),
+        None if has_floats(before) => before.assume(DagAssumption::ExactFloats),
+        _ => {}
     }
     before.assume(DagAssumption::DefinedInputs);
 }
@@ -311,9 +306,9 @@ impl<'a> Lowering<'a, '_> {
             }
             ("ch" | "glue", _) => Ok(None),
             ("Untyped", _) if node.operands.is_empty() => Ok(None),
-            (name, _) => {
-                value_type(name, self.vscale).map(Some).ok_or_else(|| self.refuse(&format!("the type `{name}`")))
-            }
+            (name, _) => value_type(name, self.variant.vscale)
+                .map(Some)
+                .ok_or_else(|| self.refuse(&format!("the type `{name}`"))),
         }
     }
 

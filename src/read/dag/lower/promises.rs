@@ -114,7 +114,7 @@ impl Lowering<'_, '_> {
 
     /// For an access of `size` bytes from `place` on, whose memory operand may state another size.
     pub(super) fn claim_extent(&mut self, place: &Place, size: u32, operand: &MemoryOperand) {
-        let Some(stated) = operand.extent(self.vscale) else { return };
+        let Some(stated) = operand.extent(self.variant.vscale) else { return };
         let is_plain = matches!(self.node().opcode, "load" | "store");
         if stated < size.into() {
             let basis = if is_plain { Basis::Shown } else { Basis::Hidden };

@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
     /// The results of the current node, which is the constrained form of `name`, given those of the plain form.
     pub(super) fn constrain(&mut self, name: &str, plain: Vec<NodeId>) -> Outcome<Vec<NodeId>> {
         let raises = !self.node().flags.contains(&"nofpexcept");
-        if self.environment == Environment::Default {
+        if self.variant.environment == Environment::Default {
             if raises || !EXACT.contains(&name) {
                 self.require_same_calls_around();
             }
@@ -75,7 +75,7 @@ impl Lowering<'_, '_> {
     /// The same for a library routine that stands for the operation `name`.
     pub(super) fn constrain_routine(&mut self, name: &str, arguments: &[NodeId], plain: NodeId) -> Outcome<NodeId> {
         let has_floats = arguments.iter().chain([&plain]).any(|&it| matches!(self.element_of(it), Scalar::Float(_)));
-        if self.environment == Environment::Default || !has_floats {
+        if self.variant.environment == Environment::Default || !has_floats {
             return Ok(plain);
         }
         self.raise(&format!("{name} {}", self.width_of(plain)), arguments)?;

@@ -62,7 +62,7 @@ impl Lowering<'_, '_> {
                 let shuffle = Operation { numbers, ..Operation::named("isd.vector_shuffle") };
                 self.try_apply(shuffle, &self.operands(), ty).ok_or_else(|| self.malformed())?
             }
-            "vscale" => self.constant(ty, self.number(0)?.wrapping_mul(self.vscale.into())),
+            "vscale" => self.constant(ty, self.number(0)?.wrapping_mul(self.variant.vscale.into())),
             _ => return Ok(None),
         }]))
     }
@@ -70,6 +70,6 @@ impl Lowering<'_, '_> {
     /// The first lane of a part of type `part`. A scalable part's index is scaled too.
     fn start(&self, position: usize, part: &str) -> Outcome<usize> {
         let index = u32::try_from(self.number(position)?).map_err(|_| self.malformed())?;
-        Ok(index as usize * if part.starts_with("nx") { self.vscale as usize } else { 1 })
+        Ok(index as usize * if part.starts_with("nx") { self.variant.vscale as usize } else { 1 })
     }
 }

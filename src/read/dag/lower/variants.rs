@@ -1,12 +1,50 @@
-//! The values of `vscale` at which a block with scalable vectors is checked.
+//! The readings under which a pair is checked. It is proved only if it is under each.
 
+use super::strict::{Environment, constrained};
 use super::{Setting, Side};
+use crate::read::dag::memory_operand::MemoryOperand;
+use crate::read::dag::syntax::Dag;
 use crate::read::dag::target::Architecture;
 use crate::verdict::{DagAssumption, DagGap};
 
 /// SVE's greatest. Vectors that are longer still have too many lanes to check.
 const GREATEST_CHECKED: u32 = 16;
 
+#[derive(Clone, Copy)]
+pub struct Variant {
+    pub vscale: u32,
+    pub environment: Environment,
+    /// One byte of memory is poison. LLVM merges and widens loads as if none were, but it keeps a `freeze` of a load.
+    pub has_poison_byte: bool,
+}
+
+impl Variant {
+    /// Those that can refute come first.
+    pub fn all(vscales: &Vscales, sides: [Side; 2]) -> Vec<Self> {
+        let is_constrained = sides.iter().flat_map(|side| &side.dag.nodes).any(|node| constrained(node).is_some());
+        let readings = [
+            Some((Environment::Default, false)),
+            is_constrained.then_some((Environment::Any, false)),
+            freezes_load(sides[0].dag).then_some((Environment::Default, true)),
+        ];
+        let at_each_vscale = |(environment, has_poison_byte)| {
+            vscales.values.iter().map(move |&vscale| Self { vscale, environment, has_poison_byte })
+        };
+        readings.into_iter().flatten().flat_map(at_each_vscale).collect()
+    }
+}
+
+fn freezes_load(dag: &Dag) -> bool {
+    let mut is_loaded = Vec::new();
+    dag.nodes.iter().any(|node| {
+        let mut values = node.operands.iter().filter(|&&operand| !matches!(dag.type_of(operand), "ch" | "glue"));
+        let takes_load = values.any(|operand| is_loaded[operand.node.index()]);
+        is_loaded.push(takes_load || MemoryOperand::of(node).is_some());
+        takes_load && node.opcode == "freeze"
+    })
+}
+
+/// The values of `vscale` at which a block is checked.
 pub struct Vscales {
     pub values: Vec<u32>,
     pub assumption: Option<DagAssumption>,
