@@ -4,6 +4,8 @@ mod beyond;
 mod module;
 pub mod premises;
 mod rule;
+mod undef;
+mod upstream;
 mod whole;
 
 use crate::encode::{Obstacle, Scenario, Unknowns};
@@ -115,9 +117,11 @@ fn check_content(
                             .counterexample
                             .iter_mut()
                             .for_each(|it| drop(it.suggestion.take_if(|_| variants.len() > 1)));
+                        finding.upstream = upstream::explaining_defect(graphs, settings, solver, deadline)
+                            .map(|it| it.report().into());
                         return finding;
                     }
-                    finding => findings.push(finding),
+                    finding => findings.push(undef::with_undef_bits(finding, graphs, settings, solver, deadline)),
                 }
             }
             let weakness = |finding: &Finding| {
@@ -239,10 +243,6 @@ fn check_graphs(
         finding
             .assumptions
             .extend(ruled_out.into_iter().filter(|(allowed, _)| !allowed).map(|(_, text)| text.to_string()));
-        let mut uses = graphs[0].undef_input_readings().into_iter().zip(graphs[1].undef_input_readings());
-        if undef_inputs && uses.any(|(before, after)| after > before.max(1)) {
-            finding.assumptions.push("an input is undef in all bits of a lane or in none".into());
-        }
     }
     if finding.verdict != Verdict::Unknown {
         finding.assumptions.extend(stated_assumptions(graphs));

@@ -17,7 +17,7 @@ impl Machine<'_> {
         self.run.inputs = (0..self.graph.inputs.len()).map(|index| self.argument(index)).collect();
     }
 
-    /// What an argument may be is for `before` to say. Each lane is a value, poison, or undef as a whole.
+    /// What an argument may be is for `before` to say. Each lane is a value, poison, or undef: as a whole, unless it is among the `undef_sources`.
     fn argument(&mut self, index: usize) -> Value {
         let (terms, scenario, before) = (self.terms, self.world.scenario, &self.world.graphs[0]);
         let node = &before.nodes[before.inputs[index]];
@@ -41,7 +41,10 @@ impl Machine<'_> {
                 node: self.graph.inputs[index],
                 step: Step::Within(lane, 0),
             };
-            let bits = scenario.unknowns.undef_if(site, flag("undef", may_be_undef && scenario.undef_inputs), settled);
+            let is_undef = flag("undef", may_be_undef && scenario.undef_inputs);
+            let is_in_part = before.undef_sources.contains(&before.inputs[index]) && !terms.is_false(is_undef);
+            let mask = is_in_part.then(|| variable("undef bits", scalar.width(), Usual::Anything));
+            let bits = scenario.unknowns.undef_if(site, is_undef, mask, settled);
             Lane { bits, poison: flag("poison", may_be_poison && scenario.poison_inputs) }
         };
         node.ty.lanes().into_iter().enumerate().map(lane).collect()

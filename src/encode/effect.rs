@@ -12,17 +12,18 @@ impl Machine<'_> {
         let (terms, ty) = (self.terms, &self.graph.nodes[site.node].ty);
         let lane = |at: usize| operands[at][0];
         let pointer = |pointer: Pointer| Ok(Value::from_slice(&[Lane::defined(terms, pointer.bits(terms))]));
+        self.address_operand = self.graph.nodes[site.node].operands.first().map(|&address| (address, site.trip));
         match (effect, ty.element()) {
             (Effect::Allocate(allocation), Some(Scalar::Pointer(ty))) => {
                 return pointer(self.allocate(site, allocation, lane(0), ty)?);
             }
-            (Effect::StackSave, Some(Scalar::Pointer(ty))) => return pointer(self.stack_mark(ty)),
+            (Effect::StackSave, Some(Scalar::Pointer(ty))) => return pointer(self.stack_mark(site, ty)),
             (Effect::Allocate(_) | Effect::StackSave, _) => unreachable!("readers give these a pointer type"),
             (Effect::Load(access), _) => return Ok(self.load(site, access, lane(0), lane(1))),
             (Effect::Call(call), _) => return Ok(self.call(site, call, operands)),
             (Effect::Flat(flat), _) => return Ok(self.perform_flat(site, flat, operands)),
             (Effect::Unwound, _) => return Ok(Value::from_slice(&[Lane::defined(terms, self.state.caught.1)])),
-            (Effect::Exception, _) => return Ok(self.value_from_outside("exception", self.state.caught.0, ty, &[])),
+            (Effect::Exception, _) => return Ok(self.caught_exception(ty)),
             (Effect::Rewritable(licences), _) => {
                 self.license(*licences, &operands[0]);
                 return Ok(operands[0].clone());
@@ -34,11 +35,17 @@ impl Machine<'_> {
             (Effect::Copy { may_overlap, aliasing }, _) => self.copy(*may_overlap, aliasing, lane(0), lane(1), lane(2)),
             (Effect::Lifetime { starts }, _) => self.lifetime(lane(0), *starts),
             (Effect::Forget { start, length }, _) => self.forget(lane(0), *start, *length),
+            (Effect::Initialises { start, length, reads_other }, _) => {
+                self.let_callee_initialise(operands, *start, *length, *reads_other)
+            }
+            (Effect::AllocatorArgument { frees, position }, _) => {
+                self.pass_to_allocator(site, *frees, *position, lane(0), lane(1))
+            }
             (Effect::Dereferenceable { or_null, writable }, _) => {
                 self.require_dereferenceable(lane(0), lane(1), *or_null, *writable)
             }
             (Effect::StackRestore, _) => self.restore_stack(lane(0)),
-            (Effect::NewScope(scope), _) => *self.scope_instances.entry(*scope).or_default() += 1,
+            (Effect::NewScope(scope), _) => self.declare_scope(*scope),
         }
         Ok(Value::new())
     }

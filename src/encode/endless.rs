@@ -226,7 +226,18 @@ fn is_same(machine: &Machine, old: Lane, new: Lane) -> TermId {
 
 fn has_same_memory(machine: &Machine, [earlier, now]: [&Edge; 2], reads_memory: bool) -> TermId {
     let (terms, old) = (machine.terms, &earlier.state);
-    let State { contents, lives, escapes, is_running: _, events: _, event_range: _, hidden: _, caught: _ } = &now.state;
+    let State {
+        contents,
+        lives,
+        escapes,
+        is_running: _,
+        events: _,
+        event_range: _,
+        hidden: _,
+        caught: _,
+        barriers: _,
+        scope_instances: _,
+    } = &now.state;
     if old.lives != *lives || old.escapes != *escapes || old.contents != *contents && !reads_memory {
         return terms.bool(false);
     }

@@ -2,14 +2,17 @@
 
 use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Touch, Version};
 use super::observe::{Label, Observation};
+use super::unknowns::Trip;
 use super::world::World;
 use super::{Fault, Lane, Side, Traced, Value};
-use crate::graph::{BlockId, Graph, Scope};
+use crate::graph::{BlockId, Graph, NodeId, Scope};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
 use crate::verdict::Doubt;
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// The width of the number of an event.
 pub const OCCASION_BITS: u32 = 24;
@@ -48,10 +51,6 @@ pub struct QuietCall {
     pub can_drop: bool,
 }
 
-impl QuietCall {
-    pub const DOUBT: &str = "calls with limited effects may be reordered, merged or dropped";
-}
-
 pub struct Hazard {
     pub condition: TermId,
     pub span: Span,
@@ -75,6 +74,10 @@ pub struct State {
     pub hidden: TermId,
     /// The occasion of the last call whose unwinding is caught, and whether it unwound.
     pub caught: (TermId, TermId),
+    /// How many of the events since the entry, or since the last cut, let other threads look at memory.
+    pub barriers: TermId,
+    /// Which declaration of each alias scope was executed last. A scope that is missing is in its instance 0.
+    pub scope_instances: Rc<BTreeMap<Scope, TermId>>,
 }
 
 pub struct Machine<'a> {
@@ -98,7 +101,10 @@ pub struct Machine<'a> {
     pub addresses: Vec<(TermId, TermId)>,
     /// A copy of a pointer argument may have got out, and may come back without its tag.
     pub has_lost_argument: TermId,
-    pub scope_instances: FxHashMap<Scope, u32>,
+    /// The address operand of the effect in hand, and the trip that it is on.
+    pub address_operand: Option<(NodeId, Trip)>,
+    /// How many declarations of alias scopes have been encoded.
+    pub declared_scopes: u32,
 }
 
 impl Run {
@@ -140,7 +146,21 @@ impl State {
             ),
             hidden: choose(|state| state.hidden),
             caught: (choose(|state| state.caught.0), choose(|state| state.caught.1)),
+            barriers: choose(|state| state.barriers),
+            scope_instances: if Rc::ptr_eq(&then.scope_instances, &otherwise.scope_instances) {
+                then.scope_instances.clone()
+            } else {
+                let merged = |&scope: &Scope| {
+                    let [a, b] = [then, otherwise].map(|state| state.instance_of(world.terms, scope));
+                    (scope, world.terms.ite(condition, a, b))
+                };
+                Rc::new(then.scope_instances.keys().chain(otherwise.scope_instances.keys()).map(merged).collect())
+            },
         }
+    }
+
+    pub fn instance_of(&self, terms: &Terms, scope: Scope) -> TermId {
+        self.scope_instances.get(&scope).copied().unwrap_or_else(|| terms.zero(OCCASION_BITS))
     }
 }
 
@@ -157,6 +177,8 @@ impl<'a> Machine<'a> {
             event_range: (0, 0),
             hidden: none,
             caught: (none, terms.bool(false)),
+            barriers: none,
+            scope_instances: Rc::default(),
         };
         Self {
             world,
@@ -173,7 +195,8 @@ impl<'a> Machine<'a> {
             compared: Vec::new(),
             addresses: Vec::new(),
             has_lost_argument: terms.bool(false),
-            scope_instances: FxHashMap::default(),
+            address_operand: None,
+            declared_scopes: 0,
         }
     }
 

@@ -1,13 +1,13 @@
 //! What it takes for `after` to refine `before`, as one question for each thing that can be observed.
 
-use super::machine::{QuietCall, Run};
+use super::machine::Run;
 use super::memory::{Class, Piece, Place, Pointer};
 use super::observe::{Label, Observation, Seen};
 use super::world::World;
 use super::{Lane, Locus, MemoryRange, Side};
 use crate::graph::{OBJECT_BITS, Scalar};
-use crate::term::{TermId, Terms};
-use crate::verdict::Doubt;
+use crate::term::{TermId, Terms, Usual};
+use crate::verdict::{Doubt, ModelDoubt};
 
 #[derive(Clone)]
 pub struct Obligation {
@@ -39,11 +39,11 @@ pub(super) struct List<'a> {
     pub runs: [&'a Run; 2],
     pub obligations: Vec<Obligation>,
     pub doubts: Vec<(TermId, Doubt)>,
+    /// Those that hold even where `after` has UB.
+    pub claim_doubts: Vec<(TermId, Doubt)>,
     /// Tells apart the readings that observers make of undef values.
     pub looks: u32,
 }
-
-const MOVED: &str = "the two sides may use different objects for the same purpose";
 
 impl Obligation {
     pub fn broken_by(broken: TermId) -> Self {
@@ -60,7 +60,15 @@ impl Obligation {
 
 impl<'a> List<'a> {
     pub fn new(world: &'a World<'a>, runs: [&'a Run; 2]) -> Self {
-        Self { world, terms: world.terms, runs, obligations: Vec::new(), doubts: Vec::new(), looks: 0 }
+        Self {
+            world,
+            terms: world.terms,
+            runs,
+            obligations: Vec::new(),
+            doubts: Vec::new(),
+            claim_doubts: Vec::new(),
+            looks: 0,
+        }
     }
 
     /// For a list that is checked together with one that has made up to `looks` readings.
@@ -89,6 +97,16 @@ impl<'a> List<'a> {
     pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {
         if !self.terms.is_false(condition) {
             self.doubts.push((condition, reason.into()));
+        }
+    }
+
+    /// An obligation that can stop a proof and cannot refute. It does not stand in the way of other counterexamples.
+    pub fn require_doubtfully(&mut self, condition: TermId, subject: &str, doubt: impl Into<Doubt>) {
+        if !self.terms.is_false(condition) {
+            let matters = self.world.scenario.function("a suspicion is true", 1, Usual::Value(false.into()), &[]);
+            let broken = self.terms.and(condition, matters);
+            self.require(Kind::Ub, broken, subject);
+            self.doubt(broken, doubt);
         }
     }
 
@@ -124,7 +142,7 @@ impl<'a> List<'a> {
             (terms.any(unmatched), before.quiet_calls.len() > 1 && !after.quiet_calls.is_empty());
         for call in before.quiet_calls.iter().chain(&after.quiet_calls) {
             let is_suspect = terms.or(terms.bool(can_merge), terms.and(terms.bool(call.can_drop), is_unmatched));
-            self.doubt(terms.and(call.when, is_suspect), QuietCall::DOUBT);
+            self.doubt(terms.and(call.when, is_suspect), ModelDoubt::QuietCalls);
         }
     }
 
@@ -270,14 +288,14 @@ impl<'a> List<'a> {
         let is_same = terms.and(terms.eq(old.object, new.object), terms.eq(old.offset, new.offset));
         let differs = terms.and_not(condition, terms.or(is_same, terms.and(is_powerless, same_address)));
         let is_guessed = terms.or(old.is_guessed(terms), new.is_guessed(terms));
-        self.doubt(
-            terms.all([differs, same_address, is_guessed]),
-            "which object a pointer made by `inttoptr` may access is not modelled",
-        );
+        self.doubt(terms.all([differs, same_address, is_guessed]), ModelDoubt::GuessedProvenance);
         self.doubt_if_moved(differs, [old.object, new.object]);
         let is_within_one =
             terms.all([differs, terms.eq(old.object, new.object), Class::is_private(terms, old.object)]);
-        self.doubt(terms.and(is_within_one, terms.bool(self.world.survey.objects_are_renamed)), MOVED);
+        self.doubt(
+            terms.and(is_within_one, terms.bool(self.world.survey.objects_are_renamed)),
+            ModelDoubt::MovedObjects,
+        );
         (differs, bits)
     }
 
@@ -285,7 +303,7 @@ impl<'a> List<'a> {
         let (terms, world) = (self.terms, self.world);
         let is_local = terms.and(terms.bool(world.survey.objects_may_move), Class::is_private(terms, old));
         let is_movable = terms.or(is_local, terms.and(world.is_constant(old), world.is_constant(new)));
-        self.doubt(terms.all([condition, is_movable, terms.ne(old, new)]), MOVED);
+        self.doubt(terms.all([condition, is_movable, terms.ne(old, new)]), ModelDoubt::MovedObjects);
     }
 
     /// A private object that the outside can get at must be as large, as aligned and as well known in `after`.
@@ -305,7 +323,7 @@ impl<'a> List<'a> {
             );
             let is_presumed = terms.and(is_unknown, old.state.escapes.is_presumed(terms, id));
             let has_moved = terms.and(terms.or(is_less, is_unknown), terms.bool(self.world.survey.objects_may_move));
-            self.doubt(terms.and(is_seen, terms.or(is_presumed, has_moved)), MOVED);
+            self.doubt(terms.and(is_seen, terms.or(is_presumed, has_moved)), ModelDoubt::MovedObjects);
         }
     }
 
@@ -349,7 +367,7 @@ impl<'a> List<'a> {
                 if terms.marks(old.bits).meets(Side::Before.picks()) && world.survey.copies {
                     self.doubt(
                         terms.all([is_seen, terms.not(old.poison), new.poison]),
-                        "LLVM takes a copy of uninitialised bytes to leave the old ones, even poison",
+                        ModelDoubt::CopyOfUninitialised,
                     );
                 }
                 differ.push(terms.ne(old.bits, new.bits));
@@ -376,7 +394,7 @@ impl<'a> List<'a> {
             self.obligations[obligations..].iter_mut().for_each(|obligation| obligation.locus = locus);
             if world.survey.objects_are_renamed {
                 let broken = terms.any(self.obligations[obligations..].iter().map(|obligation| obligation.broken));
-                self.doubt(terms.and(broken, Class::is_new(terms, start.object)), MOVED);
+                self.doubt(terms.and(broken, Class::is_new(terms, start.object)), ModelDoubt::MovedObjects);
             }
         }
     }
@@ -392,10 +410,7 @@ impl<'a> List<'a> {
             terms.is_nonzero(old.bits),
             terms.ne(old.bits, new.bits),
         ]);
-        self.doubt(
-            terms.and(differs, terms.eq(new.bits, terms.zero(OBJECT_BITS))),
-            "after copies part of a pointer as an integer",
-        );
+        self.doubt(terms.and(differs, terms.eq(new.bits, terms.zero(OBJECT_BITS))), ModelDoubt::PointerCopiedAsInteger);
         self.doubt_if_moved(differs, [old.bits, new.bits]);
         let subject = format!("the object of a pointer in {subject}");
         self.push(Obligation {

@@ -6,6 +6,7 @@ use super::{Lane, Value};
 use crate::graph::{Deed, Scalar, Type, Use};
 use crate::source::Span;
 use crate::term::TermId;
+use crate::verdict::ModelDoubt;
 
 /// Observations with the same number of events before them exclude each other.
 pub struct Observation {
@@ -96,18 +97,25 @@ impl Machine<'_> {
         self.observe_ending(Label::Unwind(Some(thrown_on)), when, &Type::void(), &[])
     }
 
+    /// What the call that last unwound threw. That may be a heap object which the function has let out.
+    pub fn caught_exception(&mut self, ty: &Type) -> Value {
+        let mut reachable = self.state.escapes.known(self.terms);
+        reachable.retain(|(id, _)| id.class() == Some(Class::Heap));
+        self.value_from_outside("exception", self.state.caught.0, ty, &reachable)
+    }
+
     pub fn resume(&mut self, ty: &Type, exception: &[Lane]) {
         let always = self.terms.bool(true);
         self.commit(Deed::Unwinds, always);
         let (thrown_on, _) = self.state.caught;
         // Passing on what was caught is the same as never having caught it.
-        let caught = self.value_from_outside("exception", thrown_on, ty, &[]);
+        let caught = self.caught_exception(ty);
         let is_same = caught
             .iter()
             .zip(exception)
             .map(|(a, b)| self.terms.and_not(self.terms.eq(a.bits, b.bits), self.terms.xor(a.poison, b.poison)));
         let is_same = self.world.scenario.unknowns.settled(self.side, self.terms.all(is_same));
-        self.doubt(self.terms.not(is_same), "an exception other than the one that was caught is resumed");
+        self.doubt(self.terms.not(is_same), ModelDoubt::OtherExceptionResumed);
         let observations = [
             self.observe_unwinding(is_same, thrown_on),
             self.observe_ending(Label::Unwind(None), self.terms.not(is_same), ty, exception),

@@ -1,8 +1,7 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::machine::{Hazard, OCCASION_BITS, QuietCall, Run};
-use super::memory::{conflicts, has_new_tag};
+use super::machine::{Hazard, OCCASION_BITS, Run};
 use super::obligations::{Kind, List, Obligation};
 use super::observe::Label;
 use super::world::World;
@@ -10,8 +9,7 @@ use super::{Fault, Obstacle, Scenario, Side};
 use crate::graph::{Deed, Graph};
 use crate::stats::Step;
 use crate::term::{TermId, Terms};
-use crate::verdict::Doubt;
-use rustc_hash::FxHashSet;
+use crate::verdict::{Doubt, ModelDoubt};
 use std::cell::OnceCell;
 
 /// Refinement fails if some inputs and choices of `after`, for all choices of `before`, satisfy the premises and break
@@ -96,32 +94,21 @@ impl<'a> Problem<'a> {
         }
         let mut list = List::new(&world, [&before, &after]);
         after.hazards.iter().for_each(|hazard| list.require(Kind::Ub, hazard.condition, "after"));
-        // Two accesses that `before` makes alike cannot conflict in `after` alone.
-        let old: FxHashSet<_> = before.footprints.iter().collect();
-        let mut conflicts = conflicts(terms, &after.footprints, |it| !old.contains(it) || it.rules_out_itself());
-        conflicts.extend(
-            after
-                .footprints
-                .iter()
-                .filter(|new| !old.contains(new))
-                .map(|new| has_new_tag(terms, new, &before.footprints)),
-        );
-        conflicts.iter().for_each(|&conflict| list.require(Kind::Ub, conflict, "after"));
+        list.match_claims();
         list.match_observations();
+        list.match_stores(&before.accesses.iter().collect::<Vec<_>>(), &[]);
+        list.match_atomicity();
         list.match_flat_effects();
-        let List { obligations, mut doubts, .. } = list;
+        let List { obligations, mut doubts, claim_doubts, .. } = list;
         // What is seen does not matter where `after` has UB.
         let has_ub = after.ub(terms);
         doubts.iter_mut().for_each(|(condition, _)| *condition = terms.and_not(*condition, has_ub));
         if before.quiet_calls != after.quiet_calls {
             // Later callees are then out of step, and the UB may come from what one of them does.
             let droppable = before.quiet_calls.iter().chain(&after.quiet_calls).filter(|call| call.can_drop);
-            doubts.push((terms.and(has_ub, terms.any(droppable.map(|call| call.when))), QuietCall::DOUBT.into()));
+            doubts.push((terms.and(has_ub, terms.any(droppable.map(|call| call.when))), ModelDoubt::QuietCalls.into()));
         }
-        doubts.push((
-            terms.any(conflicts),
-            "after claims that two accesses do not overlap, and that could not be justified".into(),
-        ));
+        doubts.extend(claim_doubts);
         doubts.extend(before.doubts.iter().chain(&after.doubts).cloned());
         doubts.extend(graphs.iter().flat_map(|graph| &graph.doubts).map(|reason| (terms.bool(true), reason.clone())));
         let premise = terms.not(terms.or(before.ub(terms), terms.and_not(before.overruns(terms), recurs)));
@@ -132,9 +119,9 @@ impl<'a> Problem<'a> {
         let terms = self.world.terms;
         *self.fine_print.get_or_init(|| FinePrint {
             facts: self.world.facts(),
-            keeps_claims: terms.and_not(
+            keeps_claims: terms.and(
                 self.world.claims.borrow().hold(terms),
-                terms.any(conflicts(terms, &self.runs[0].footprints, |_| true)),
+                self.world.keeps_claims(&self.runs[0], std::iter::empty()),
             ),
         })
     }

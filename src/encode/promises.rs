@@ -5,9 +5,8 @@ use super::memory::{Class, ObjectId, Pointer};
 use super::{Fault, Side};
 use crate::graph::{Deed, Use};
 use crate::term::TermId;
+use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
-
-const WRITE_ONLY: &str = "a function that promises only to write also reads";
 
 impl Machine<'_> {
     /// The function does `deed` if `condition` holds.
@@ -21,22 +20,24 @@ impl Machine<'_> {
         match write {
             _ if !promised.contains(deed) => {}
             // It may read back what it wrote, and gets poison otherwise.
-            Some(write) if !promised.contains(write) => {
-                self.suspect_if_new(self.world.graphs[0].promises.deeds.contains(deed), condition, WRITE_ONLY)
-            }
+            Some(write) if !promised.contains(write) => self.suspect_if_new(
+                self.world.graphs[0].promises.deeds.contains(deed),
+                condition,
+                ModelDoubt::WriteOnlyReads,
+            ),
             _ => self.fault(Fault::Deed(deed), condition),
         }
     }
 
-    /// An allocator changes hidden state, and one that cannot give null throws instead.
-    pub fn use_allocator(&mut self, may_throw: bool) {
+    /// An allocator changes hidden state.
+    pub fn use_allocator(&mut self) {
         let added = self.graph.promises.deeds - self.world.graphs[0].promises.deeds;
-        let is_broken = added.contains(Deed::WritesHidden) || may_throw && added.contains(Deed::Unwinds);
-        self.suspect(self.terms.bool(is_broken), "after makes a promise that an allocator may break");
+        let is_broken = added.contains(Deed::WritesHidden);
+        self.suspect(self.terms.bool(is_broken), ModelDoubt::AllocatorBreaksPromise);
     }
 
     /// For what may break a promise. If `before` makes the same promise, `after` keeps it by behaving alike.
-    fn suspect_if_new(&mut self, is_in_before: bool, condition: TermId, reason: &str) {
+    fn suspect_if_new(&mut self, is_in_before: bool, condition: TermId, reason: ModelDoubt) {
         if self.side == Side::Before || !is_in_before {
             self.suspect(condition, reason);
         }
@@ -60,7 +61,7 @@ impl Machine<'_> {
             let is_near_argument =
                 terms.any(self.pointer_arguments.iter().map(|argument| terms.eq(argument.object, pointer.object)));
             let is_unclear = terms.all([is_other, self.has_lost_argument, is_near_argument]);
-            self.doubt(terms.and(counts, is_unclear), "a pointer from outside may be derived from an argument");
+            self.doubt(terms.and(counts, is_unclear), ModelDoubt::LostArgument);
             let is_promised_before = self.world.graphs[0].promises.deeds.contains(deeds[1]);
             let is_other = terms.and_not(is_other, terms.and(is_unclear, terms.bool(is_promised_before)));
             for (deed, applies) in deeds.into_iter().zip([is_argument, is_other]) {
@@ -101,9 +102,17 @@ impl Machine<'_> {
                 Use::Read => {
                     let is_forbidden = forbids_writing(self);
                     self.fault(Fault::Use(usage), self.terms.and(applies, is_forbidden));
-                    self.suspect_if_new(is_in_before, self.terms.and_not(applies, is_forbidden), WRITE_ONLY);
+                    self.suspect_if_new(
+                        is_in_before,
+                        self.terms.and_not(applies, is_forbidden),
+                        ModelDoubt::WriteOnlyReads,
+                    );
                 }
-                Use::Capture | Use::Return | Use::Reveal if self.side == Side::After && is_in_before => {}
+                Use::Reveal if self.side == Side::After && is_in_before => {}
+                // Passes replace a pointer by an equal one, whatever was promised of either.
+                Use::Capture | Use::Return if self.side == Side::After && is_in_before => {
+                    self.suspect(applies, ModelDoubt::EqualPointerCaptured);
+                }
                 _ => self.fault(Fault::Use(usage), applies),
             }
         }
@@ -117,11 +126,7 @@ impl Machine<'_> {
         let uses = if is_exposed { Use::Reveal | Use::Capture } else { Use::Reveal.into() };
         for (applies, is_in_before) in self.promising(pointer, uses, self.terms.bool(true)) {
             if is_exposed || self.side == Side::After {
-                self.suspect_if_new(
-                    is_in_before,
-                    applies,
-                    "the address of an argument that is not to be captured is used",
-                );
+                self.suspect_if_new(is_in_before, applies, ModelDoubt::UncapturedAddressUsed);
             }
         }
         if is_exposed {
@@ -133,7 +138,7 @@ impl Machine<'_> {
     pub fn publish(&mut self, pointer: Pointer, when: TermId, is_seen: TermId) {
         let terms = self.terms;
         for (applies, is_in_before) in self.promising(pointer, Use::Capture | Use::Reveal, when) {
-            let reason = "an argument that is not to be captured is stored";
+            let reason = ModelDoubt::UncapturedArgumentStored;
             match self.side {
                 Side::Before => self.doubt(terms.and(applies, is_seen), reason),
                 Side::After if is_in_before => self.fault(Fault::Use(Use::Capture), terms.and(applies, is_seen)),
@@ -171,6 +176,6 @@ impl Machine<'_> {
             || is_stricter(Deed::WritesArguments, Deed::WritesOther);
         let by_function = self.terms.all([self.terms.bool(is_new), when, self.terms.is_nonzero(pointer.tag)]);
         let applies = self.terms.any(by_argument.map(|(applies, _)| applies).chain([by_function]));
-        self.suspect(applies, "after makes a new promise about an argument that escapes");
+        self.suspect(applies, ModelDoubt::PromiseOnEscapingArgument);
     }
 }

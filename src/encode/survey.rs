@@ -1,7 +1,9 @@
 //! What must be settled about a pair as a whole before either side is encoded.
 
 use super::{Obstacle, Side};
-use crate::graph::{Call, Deed, Effect, Exit, Global, Graph, Insight, Licence, NodeId, Op, Promises, Scalar, Type};
+use crate::graph::{
+    Call, Callee, Deed, Effect, Exit, Global, Graph, Insight, Licence, NodeId, Op, Promises, Scalar, Type,
+};
 use enumset::EnumSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,6 +29,12 @@ pub struct Survey {
     pub makes_pointers: bool,
     pub moves_pointers: bool,
     pub catches: bool,
+    pub has_unordered: bool,
+    pub has_invariant_loads: bool,
+    pub has_volatile_loads: bool,
+    /// Some call may let other threads look at memory; and whether some atomic operation of the function itself does.
+    pub has_barriers: bool,
+    pub has_atomic_barriers: bool,
     /// `after` has fewer barriers to fast-math rewrites.
     pub drops_fence: bool,
     pub library_calls_differ: bool,
@@ -39,6 +47,8 @@ pub struct Survey {
 pub struct Pairing {
     pub key: u32,
     pub is_paired: bool,
+    /// A pointer to it may be stored, passed or returned.
+    pub leaks: bool,
     /// `before` could put its object wherever `after` does; if so, this is the alignment of both.
     pub shared_alignment: Option<u64>,
 }
@@ -50,20 +60,13 @@ pub struct CalleeSurvey {
     pub common: EnumSet<Deed>,
 }
 
-fn effects(graph: &Graph) -> impl Iterator<Item = (NodeId, &Effect)> {
-    graph
-        .nodes
-        .iter_enumerated()
-        .filter_map(|(id, node)| if let Op::Effect(effect) = &node.op { Some((id, effect)) } else { None })
-}
-
 fn calls(graph: &Graph) -> impl Iterator<Item = (NodeId, &Call)> {
-    effects(graph).filter_map(|(id, effect)| if let Effect::Call(call) = effect { Some((id, &**call)) } else { None })
+    graph.effects().filter_map(|(id, effect)| if let Effect::Call(call) = effect { Some((id, &**call)) } else { None })
 }
 
 impl Survey {
     pub fn of(graphs: &[Graph; 2]) -> Result<Self, Obstacle> {
-        let all_effects = || graphs.iter().flat_map(effects).map(|(_, effect)| effect);
+        let all_effects = || graphs.iter().flat_map(Graph::effects).map(|(_, effect)| effect);
         let fields = || {
             all_effects().flat_map(|effect| {
                 if let Effect::Load(access) | Effect::Store(access) = effect { &access.fields[..] } else { &[] }
@@ -87,15 +90,19 @@ impl Survey {
             texts
         });
         let makes_pointers = graphs.iter().any(|graph| uses(graph, ".inttoptr"));
-        let writes = |graph| {
-            effects(graph).filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
+        let writes = |graph: &Graph| {
+            graph.effects().filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
         };
         let stores_pointer = |(_, effect): (NodeId, &Effect)| {
             let is_pointer = |(_, ty): &(u64, Type)| matches!(ty.element(), Some(Scalar::Pointer(_)));
             matches!(effect, Effect::Store(access) if access.fields.iter().any(is_pointer))
         };
         let may_show_address = [".ptrtoint", ".ptrtoaddr"].iter().any(|ending| uses(&graphs[1], ending))
-            || effects(&graphs[1]).any(stores_pointer);
+            || graphs[1].effects().any(stores_pointer);
+        let barriers = || {
+            let all = graphs.iter().flat_map(calls).map(|(_, call)| call);
+            all.filter(|call| Deed::allow_barrier(call.declared.deeds | call.at_site.deeds))
+        };
         let (globals, global_positions) = merge_globals(graphs)?;
         let (allocations, are_paired_by_name) = pair_allocations(graphs);
         let is_valid_null =
@@ -109,7 +116,7 @@ impl Survey {
             allocations,
             objects_may_move: !are_paired_by_name || writes(&graphs[0]) != writes(&graphs[1]),
             objects_are_renamed: !are_paired_by_name,
-            copies: effects(&graphs[0]).any(|(_, effect)| matches!(effect, Effect::Copy { .. })),
+            copies: graphs[0].effects().any(|(_, effect)| matches!(effect, Effect::Copy { .. })),
             has_ragged_types: fields().any(|(_, ty)| ty.lanes().iter().map(|lane| lane.width()).sum::<u32>() % 8 != 0),
             big_endian: graphs[0].target.big_endian,
             poison_bits_per_byte: if fields()
@@ -129,9 +136,15 @@ impl Survey {
                 calls(graph).any(|(_, call)| call.is_caught)
                     || graph.blocks.iter().any(|block| matches!(block.exit, Exit::Unwind(_)))
             }),
+            has_unordered: all_effects()
+                .any(|it| matches!(it, Effect::Load(it) | Effect::Store(it) if it.is_unordered)),
+            has_invariant_loads: all_effects().any(|it| matches!(it, Effect::Load(it) if it.invariant)),
+            has_volatile_loads: all_effects().any(|it| matches!(it, Effect::Load(it) if it.is_volatile)),
+            has_barriers: barriers().next().is_some(),
+            has_atomic_barriers: barriers().any(|call| matches!(call.callee, Callee::Opaque { .. })),
             library_calls_differ: library_calls[0] != library_calls[1],
             callees: survey_callees(graphs),
-            licences_in_before: effects(&graphs[0]).flat_map(licence).collect(),
+            licences_in_before: graphs[0].effects().flat_map(licence).collect(),
         })
     }
 }
@@ -178,9 +191,9 @@ fn survey_callees(graphs: &[Graph; 2]) -> FxHashMap<String, CalleeSurvey> {
 }
 
 /// The nodes from which a pointer may be derived that goes anywhere but into the address of an access.
-fn leaking(graph: &Graph) -> FxHashSet<NodeId> {
+pub fn leaking(graph: &Graph) -> FxHashSet<NodeId> {
     let mut pending: Vec<_> = graph.blocks.iter().filter_map(|block| block.exit.operand()).collect();
-    for (id, effect) in effects(graph) {
+    for (id, effect) in graph.effects() {
         match effect {
             Effect::Call(_) => pending.extend(&graph.nodes[id].operands),
             Effect::Store(_) => pending.push(graph.nodes[id].operands[2]),
@@ -214,7 +227,7 @@ fn pair_allocations(graphs: &[Graph; 2]) -> (FxHashMap<(Side, NodeId), Pairing>,
                 graph.nodes[graph.nodes[id].operands[0]].op.clone(),
             ))
         };
-        let mut allocations: Vec<_> = effects(graph).filter_map(describe).collect();
+        let mut allocations: Vec<_> = graph.effects().filter_map(describe).collect();
         // Those of an expanded call are made later than they stand.
         let entry = &graph.blocks[Graph::ENTRY].nodes;
         allocations.sort_by_cached_key(|(id, ..)| entry.iter().position(|node| node == id).unwrap_or(usize::MAX));
@@ -240,6 +253,7 @@ fn pair_allocations(graphs: &[Graph; 2]) -> (FxHashMap<(Side, NodeId), Pairing>,
             let pairing = Pairing {
                 key: pairings.len() as u32,
                 is_paired: true,
+                leaks: *leaks,
                 shared_alignment: is_alike.then_some(other.alignment),
             };
             pairings.extend([((Side::Before, *old), pairing), ((Side::After, new), pairing)]);
@@ -249,8 +263,10 @@ fn pair_allocations(graphs: &[Graph; 2]) -> (FxHashMap<(Side, NodeId), Pairing>,
     for (side, rest) in [Side::Before, Side::After].into_iter().zip(open) {
         for (id, ..) in rest {
             are_paired_by_name = false;
-            pairings
-                .insert((side, id), Pairing { key: pairings.len() as u32, is_paired: false, shared_alignment: None });
+            pairings.insert(
+                (side, id),
+                Pairing { key: pairings.len() as u32, is_paired: false, leaks: false, shared_alignment: None },
+            );
         }
     }
     (pairings, are_paired_by_name)

@@ -34,6 +34,8 @@ pub enum Fault {
     NotDereferenceable,
     /// A loop that is promised to end runs for ever, with no event.
     NoProgress,
+    /// An allocator is given another family, size or pool than the object has.
+    AllocatorArgument,
     /// The function does what it promises not to.
     Deed(Deed),
     Use(Use),

@@ -77,6 +77,8 @@ pub struct Unknowns<'t> {
     objects: RefCell<IndexSet<(u32, Trip)>>,
     sites: RefCell<IndexSet<Site>>,
     probes: RefCell<IndexSet<TermId>>,
+    /// By the value of an argument, which of its bits may be undef.
+    masks: RefCell<FxHashMap<TermId, TermId>>,
     twins: RefCell<Twins>,
 }
 
@@ -129,6 +131,7 @@ impl<'t> Unknowns<'t> {
             objects: RefCell::default(),
             sites: RefCell::default(),
             probes: RefCell::default(),
+            masks: RefCell::default(),
             twins: RefCell::default(),
         }
     }
@@ -216,6 +219,9 @@ impl<'t> Unknowns<'t> {
     pub fn is_undef(&self, side: Side, term: TermId) -> TermId {
         match self.terms.as_ite(term) {
             Some([guard, pick, settled]) if self.is_pick_for(side, pick, guard, settled) => guard,
+            Some([guard, reading, settled]) if let Some(mask) = self.mask_of(side, reading, guard, settled) => {
+                self.terms.and(guard, self.terms.is_nonzero(mask))
+            }
             _ if self.is_pick(side, term) && self.terms.is_true(self.freedom(term).guard) => self.terms.bool(true),
             _ => self.terms.ne(term, self.settled(side, term)),
         }
@@ -288,12 +294,25 @@ impl<'t> Unknowns<'t> {
         Substitution::within(marks).with(settled).apply(self.terms, term)
     }
 
-    /// Any value if `guard` holds, and otherwise `settled`.
-    pub fn undef_if(&self, site: Site, guard: TermId, settled: TermId) -> TermId {
+    /// `settled`, but if `guard` holds with any value in the bits of `mask`, or else in all bits.
+    pub fn undef_if(&self, site: Site, guard: TermId, mask: Option<TermId>, settled: TermId) -> TermId {
         if self.terms.is_false(guard) {
             return settled;
         }
-        self.terms.ite(guard, self.free(Key::Made(site), site.side.picks(), Freedom { settled, guard }), settled)
+        let pick = self.free(Key::Made(site), site.side.picks(), Freedom { settled, guard });
+        self.masks.borrow_mut().extend(mask.map(|mask| (settled, mask)));
+        self.terms.ite(guard, mask.map_or(pick, |mask| self.blend(settled, mask, pick)), settled)
+    }
+
+    fn blend(&self, settled: TermId, mask: TermId, pick: TermId) -> TermId {
+        self.terms.xor(settled, self.terms.and(mask, self.terms.xor(settled, pick)))
+    }
+
+    /// The mask, if `term` is one reading of what `undef_if` made of this guard and this value.
+    fn mask_of(&self, side: Side, term: TermId, guard: TermId, settled: TermId) -> Option<TermId> {
+        let mask = *self.masks.borrow().get(&settled)?;
+        let [pick] = self.terms.marked_variables(&[term], side.picks())[..] else { return None };
+        (self.is_pick_for(side, pick, guard, settled) && term == self.blend(settled, mask, pick)).then_some(mask)
     }
 
     /// These numbers are the same each time a graph is encoded.

@@ -22,6 +22,8 @@ pub struct World<'a> {
     pub claims: RefCell<super::flat::Claims>,
     /// The objects that no callee frees.
     pub kept_alive: RefCell<Vec<TermId>>,
+    /// The objects other than arguments' that `before` was told are dereferenceable, each with when.
+    pub dereferenced: RefCell<Vec<(TermId, TermId)>>,
     pub pure_calls: RefCell<Vec<PureCall>>,
     /// For each float result of `before`, the ways in which it may be rewritten.
     pub licences: RefCell<FxHashMap<TermId, EnumSet<Licence>>>,
@@ -31,6 +33,7 @@ pub struct World<'a> {
     pub reads_outside: Cell<bool>,
     facts: RefCell<IndexSet<TermId>>,
     unpaired: RefCell<FxHashSet<ObjectId>>,
+    leaking: RefCell<FxHashSet<ObjectId>>,
 }
 
 impl<'a> World<'a> {
@@ -44,12 +47,14 @@ impl<'a> World<'a> {
             lives: Lives::default(),
             claims: RefCell::default(),
             kept_alive: RefCell::default(),
+            dereferenced: RefCell::default(),
             pure_calls: RefCell::default(),
             licences: RefCell::default(),
             linked_properties: RefCell::default(),
             reads_outside: Cell::default(),
             facts: RefCell::default(),
             unpaired: RefCell::default(),
+            leaking: RefCell::default(),
         })
     }
 
@@ -95,7 +100,13 @@ impl<'a> World<'a> {
         }
         let id = ObjectId::private(class, index);
         self.unpaired.borrow_mut().extend((!pairing.is_paired).then_some(id));
+        self.leaking.borrow_mut().extend((pairing.is_paired && pairing.leaks).then_some(id));
         Ok((id, pairing.shared_alignment))
+    }
+
+    /// Whether both sides have the object, and a pointer to it may get out at some time.
+    pub fn may_leak(&self, id: ObjectId) -> bool {
+        self.leaking.borrow().contains(&id)
     }
 
     pub fn is_unpaired(&self, id: ObjectId) -> bool {

@@ -88,6 +88,8 @@ fn fits(effect: &Effect, operands: &[&Type], result: &Type) -> bool {
             is_pointer(to) && is_pointer(from) && is_integer(length) && is_sound(aliasing)
         }
         (Effect::Lifetime { .. } | Effect::Forget { .. } | Effect::StackRestore, [p]) => is_pointer(p),
+        (Effect::Initialises { .. }, pointers @ [_, ..]) => pointers.iter().all(|p| is_pointer(p)),
+        (Effect::AllocatorArgument { .. }, [p, Type::Scalar(_)]) => is_pointer(p),
         (Effect::Dereferenceable { .. }, [p, length]) => is_pointer(p) && is_integer(length),
         (Effect::NewScope(_), []) => true,
         _ => false,

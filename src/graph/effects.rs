@@ -28,6 +28,12 @@ pub enum Effect {
     Lifetime { starts: bool },
     /// Operands: a pointer. Makes poison of these bytes after it, whose old contents must not matter.
     Forget { start: i64, length: u64 },
+    /// Operands: a pointer, and the other pointers of the call that follows. Like `Forget`, unless the callee could read
+    /// the bytes through one of those or, if it `reads_other` memory, through a pointer that it has from elsewhere.
+    Initialises { start: i64, length: u64, reads_other: bool },
+    /// Operands: a pointer to a heap object or null, and a value that the call which makes or `frees` it is given at this
+    /// position. Each object has one right value there, and any other is UB. Position 0 is the allocator's family.
+    AllocatorArgument { frees: bool, position: u32 },
     /// Operands: a pointer and a length. UB unless that many bytes could be accessed.
     Dereferenceable { or_null: bool, writable: bool },
     /// Gives a mark for the stack objects that exist so far.
@@ -61,6 +67,17 @@ pub struct Allocation {
     /// The object is dead until its lifetime is started.
     #[serde(default, skip_serializing_if = "is_default")]
     pub has_lifetime: bool,
+    /// It throws when memory is short.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub throws: Option<Throwing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Throwing {
+    ToCaller,
+    /// The call promises not to, so that is UB.
+    Forbidden,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +95,9 @@ pub struct Access {
     /// The address may be that of a device, and so need not be in any object.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_volatile: bool,
+    /// It is atomic and orders nothing: if it races with a write, it still sees a value that was written whole.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_unordered: bool,
 }
 
 /// Claims that an access does not overlap others.
@@ -97,7 +117,7 @@ pub struct Aliasing {
     pub excluded: Vec<Scope>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scope {
     pub domain: u32,
@@ -113,6 +133,9 @@ pub struct TypeTag {
     pub path: Vec<(u64, u64)>,
     /// The position of the accessed type in `path`.
     pub accessed: usize,
+    /// It says that the memory is never written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_constant: bool,
 }
 
 /// The type of an access where each write gives memory a new type, and only a read must agree with the last write.
@@ -221,6 +244,9 @@ pub struct Call {
     /// What the callee computes, if that is known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scan: Option<Scan>,
+    /// What is claimed of every access that the callee makes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub aliasing: Aliasing,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -315,6 +341,11 @@ impl Deed {
     pub const READS: EnumSet<Self> = enumset::enum_set!(Self::ReadsArguments | Self::ReadsOther | Self::ReadsHidden);
     pub const WRITES: EnumSet<Self> =
         enumset::enum_set!(Self::WritesArguments | Self::WritesOther | Self::WritesHidden);
+
+    /// Whether a call that never does these things may still hand memory over to another thread.
+    pub fn allow_barrier(never: EnumSet<Self>) -> bool {
+        !never.contains(Self::ReadsOther) && !never.is_superset(Self::WRITES)
+    }
 }
 
 impl Effect {
@@ -327,7 +358,10 @@ impl Effect {
 impl TypeTag {
     /// Whether this says no more than `other` does.
     pub fn generalises(&self, other: &Self) -> bool {
-        self == other || self.accessed == 0 && other.path[other.accessed..].iter().any(|&(ty, _)| ty == self.path[0].0)
+        let is_same_type = (&self.path, self.accessed) == (&other.path, other.accessed);
+        let is_ancestor =
+            self.accessed == 0 && other.path[other.accessed..].iter().any(|&(ty, _)| ty == self.path[0].0);
+        (is_same_type || is_ancestor) && (other.is_constant || !self.is_constant)
     }
 
     /// Two accesses may overlap if one could be to a part of what the other is within.
@@ -372,12 +406,21 @@ impl Aliasing {
     }
 
     pub fn rules_out(&self, other: &Self) -> bool {
-        // Within one domain, an access excludes another if it excludes all of that one's scopes.
-        let excludes = |a: &Self, b: &Self| {
-            let in_domain = |domain| b.scopes.iter().filter(move |scope| scope.domain == domain);
-            b.scopes.iter().any(|scope| in_domain(scope.domain).all(|scope| a.excluded.contains(scope)))
-        };
-        let by_type = self.tag.as_ref().zip(other.tag.as_ref()).is_some_and(|(a, b)| !a.may_alias(b));
-        by_type || excludes(self, other) || excludes(other, self)
+        self.rules_out_by_type(other)
+            || self.excluded_domains(other).chain(other.excluded_domains(self)).next().is_some()
+    }
+
+    pub fn rules_out_by_type(&self, other: &Self) -> bool {
+        self.tag.as_ref().zip(other.tag.as_ref()).is_some_and(|(a, b)| !a.may_alias(b))
+    }
+
+    /// The domains in which this excludes all the scopes that `other` is in.
+    pub fn excluded_domains(&self, other: &Self) -> impl Iterator<Item = u32> {
+        let excludes = |&domain: &u32| other.scopes_in(domain).all(|scope| self.excluded.contains(&scope));
+        other.scopes.iter().map(|scope| scope.domain).filter(excludes)
+    }
+
+    pub fn scopes_in(&self, domain: u32) -> impl Iterator<Item = Scope> {
+        self.scopes.iter().copied().filter(move |scope| scope.domain == domain)
     }
 }

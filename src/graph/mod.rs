@@ -18,7 +18,7 @@ pub use effects::{
     Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
     TypeTag, Use,
 };
-pub use effects::{AccessType, Enclosure};
+pub use effects::{AccessType, Enclosure, Throwing};
 pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
@@ -28,7 +28,7 @@ pub use types::{
 
 use crate::bits::Bits;
 use crate::source::{Source, Span};
-use crate::verdict::{Assumption, Doubt, Gap};
+use crate::verdict::{Assumption, Defect, Doubt, Gap};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -73,6 +73,10 @@ pub struct Graph {
     pub assumptions: Vec<Assumption>,
     /// How it differs from the other side in what is not modelled. A pair with any of these is never proved.
     pub gaps: Vec<Gap>,
+    /// The arguments, loads and calls whose bits are encoded as possibly undef. The prover picks them, not a reader.
+    pub undef_sources: FxHashSet<NodeId>,
+    /// The graph is read in the way that excuses this known defect. The checker sets it, not a reader.
+    pub excuses: Option<Defect>,
 }
 
 /// What operations may depend on besides their operands.
@@ -82,6 +86,12 @@ pub struct Target {
     pub big_endian: bool,
     /// Loading from a stack object outside its lifetime gives poison instead of being UB.
     pub dead_stack_reads_poison: bool,
+    /// Other threads may be using the bytes that `before` leaves alone, so `after` may not store to them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forbids_new_stores: bool,
+    /// Any bit of an argument, of memory or of a call's result may be undef.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_undef_bits: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -191,6 +201,8 @@ impl Graph {
             doubts: Vec::new(),
             assumptions: Vec::new(),
             gaps: Vec::new(),
+            undef_sources: FxHashSet::default(),
+            excuses: None,
         }
     }
 
@@ -219,24 +231,6 @@ impl Graph {
         self.inputs.iter().any(|&id| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef))
     }
 
-    /// For each input that may be undef, how many readings there are of it and of what is computed from it.
-    pub fn undef_input_readings(&self) -> Vec<usize> {
-        let mut users = index_vec::index_vec![Vec::new(); self.nodes.len()];
-        self.uses().for_each(|(node, _, user)| users[node].push(user));
-        let readings = |&input: &NodeId| {
-            let is_derived = |&user: &NodeId| !matches!(&self.nodes[user].op, Op::Effect(effect) if !effect.is_pure());
-            let (mut pending, mut seen, mut count) = (vec![input], FxHashSet::default(), 1);
-            while let Some(node) = pending.pop() {
-                count += users[node].len().saturating_sub(1);
-                pending
-                    .extend(users[node].iter().flatten().copied().filter(is_derived).filter(|&user| seen.insert(user)));
-            }
-            count
-        };
-        let may_be_undef = |&id: &NodeId| matches!(self.nodes[id].op, Op::Input(input) if input.may_be_undef);
-        self.inputs.iter().map(|input| if may_be_undef(input) { readings(input) } else { 0 }).collect()
-    }
-
     /// Whether some call is a scan, or writes through its arguments and nowhere else.
     pub fn has_limited_calls(&self) -> bool {
         let is_limited = |call: &Call| {
@@ -256,6 +250,11 @@ impl Graph {
             }
             Callee::Pointer => None,
         }
+    }
+
+    pub fn effects(&self) -> impl Iterator<Item = (NodeId, &Effect)> {
+        let nodes = self.nodes.iter_enumerated();
+        nodes.filter_map(|(id, node)| if let Op::Effect(effect) = &node.op { Some((id, effect)) } else { None })
     }
 
     /// The block of each node.

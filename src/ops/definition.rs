@@ -31,6 +31,16 @@ pub struct Definition {
     pub(super) can_float: OnceLock<bool>,
 }
 
+/// What becomes of undef in an operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UndefTreatment {
+    Passes,
+    /// The result has none, because one reading is made once and for all.
+    Freezes,
+    /// The result has none, because it would be UB.
+    Rejects,
+}
+
 #[derive(Debug)]
 pub enum Parameter {
     One(Pattern),
@@ -142,6 +152,16 @@ impl Definition {
             }
             self.is_pure() && !PINNING.iter().any(|head| heads.contains(head))
         })
+    }
+
+    pub fn undef_treatment(&self) -> UndefTreatment {
+        let all_are =
+            |wanted: &str| self.values.iter().all(|value| value.form().is_some_and(|(head, _)| head == wanted));
+        match () {
+            () if all_are("settled") => UndefTreatment::Rejects,
+            () if all_are("frozen") => UndefTreatment::Freezes,
+            () => UndefTreatment::Passes,
+        }
     }
 
     pub fn accepts_flag(&self, flag: &str) -> bool {

@@ -14,7 +14,7 @@ mod signature;
 mod tests;
 
 pub use custom::Custom;
-pub use definition::{Definition, Helper, Parameter};
+pub use definition::{Definition, Helper, Parameter, UndefTreatment};
 pub use samples::Sample;
 pub use signature::{Pattern, arithmetic};
 

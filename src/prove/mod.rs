@@ -22,13 +22,15 @@ mod shortcut;
 mod simulate;
 #[cfg(test)]
 mod testing;
+mod undef_sources;
 
 pub use columns::carries_over;
 pub use concrete::run_samples;
-pub use identical::are_identical;
+pub use identical::{are_identical, are_identical_but_for_placement};
 pub use induction::{Aligned, is_worth_cutting};
 pub use reassociate::reassociated;
 pub use shortcut::Shortcut;
+pub use undef_sources::mark as mark_undef_sources;
 
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;

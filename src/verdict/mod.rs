@@ -3,6 +3,7 @@
 //! Each reader has its own file of these. Their wording is for people, and decides nothing.
 
 mod dag;
+mod defect;
 mod float;
 mod gimple;
 mod llvm;
@@ -10,6 +11,7 @@ mod model;
 mod module;
 
 pub use dag::{DagAssumption, DagDoubt, DagGap};
+pub use defect::Defect;
 pub use float::{FloatAssumption, FloatDoubt, FloatGap};
 pub use gimple::{GimpleAssumption, GimpleDoubt, GimpleGap};
 pub use llvm::{LlvmAssumption, LlvmBreach, LlvmDoubt, LlvmGap};

@@ -39,7 +39,7 @@ define ptr @tgt_malloc_memory_none() memory(none) {
 }
 
 ; Operator new may throw.
-; expect: unknown (an allocator may break)
+; expect: refuted (ub)
 define ptr @src_new_nounwind(i64 %n) {
   %p = call ptr @_Znwm(i64 %n)
   ret ptr %p

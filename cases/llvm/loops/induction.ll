@@ -771,7 +771,7 @@ done:
 }
 
 ; A loop with events keeps `mustprogress`, but may break `willreturn`.
-; expect: bounded (promises that the loop ends)
+; expect: refuted (ub)
 define void @src_adds_willreturn(i32 noundef %n) mustprogress {
 entry:
   br label %loop

@@ -147,7 +147,7 @@ define i8 @tgt_address_still_shown() {
 }
 
 ; The caller will pass it to `free`.
-; expect: unsupported (family)
+; expect: refuted (ub)
 define ptr @src_other_allocator() {
   %p = call ptr @malloc(i64 8)
   ret ptr %p
@@ -158,7 +158,7 @@ define ptr @tgt_other_allocator() {
 }
 
 ; It came from `malloc`.
-; expect: unsupported (family)
+; expect: refuted (ub)
 define void @src_other_deallocator(ptr %p) {
   call void @free(ptr %p)
   ret void

@@ -6,6 +6,7 @@ use crate::encode::memory::{Class, Pointer};
 use crate::encode::{Fault, Side, Value};
 use crate::graph::{Call, Deed, Promises, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
+use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 
@@ -84,7 +85,7 @@ impl Machine<'_> {
         let [reads, writes] = [Deed::ReadsOther, Deed::WritesOther].map(|deed| self.reach(&bans, deed));
         // LLVM's alias analysis says that it may not, and its LangRef does not say.
         let frees_unwritten = terms.all([frees, writes_hidden, terms.not(writes.shared)]);
-        self.doubt(frees_unwritten, "it is not settled whether a callee may free what it may not write");
+        self.doubt(frees_unwritten, ModelDoubt::FreeWithoutWrite);
         let mut conduct = Conduct {
             occasion,
             frees: terms.and(frees, terms.or(writes.shared, writes_hidden)),
@@ -116,7 +117,7 @@ impl Machine<'_> {
             let through_arguments = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Read], uses[&Use::Write]]);
             self.suspect(
                 terms.any(through_arguments.chain([conduct.reads.shared, conduct.writes.shared])),
-                "after adds `noalias`, which a callee may break",
+                ModelDoubt::AddedNoalias,
             );
         }
         conduct

@@ -10,12 +10,13 @@ mod scan;
 pub use pure::PureCall;
 
 use super::machine::{Machine, QuietCall};
-use super::memory::{BlockUse, Class, ObjectId, Pointer, Region, object_from_outside};
+use super::memory::{BlockUse, Class, Manner, ObjectId, Pointer, Region, object_from_outside};
 use super::observe::Label;
 use super::unknowns::Site;
 use super::{Fault, Lane, Value};
-use crate::graph::{Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
+use crate::graph::{Aliasing, Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
+use crate::verdict::ModelDoubt;
 use conduct::Conduct;
 
 impl Machine<'_> {
@@ -52,14 +53,16 @@ impl Machine<'_> {
         let conduct = self.conduct(call, known.map(|known| &known.trusted), occasion, &arguments);
         if matches!(call.insight, Insight::Library(_)) {
             let misuses = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Write], uses[&Use::Capture]]);
-            self.doubt(terms.any(misuses), "this library function may not really write or keep its argument");
+            self.doubt(terms.any(misuses), ModelDoubt::LibraryArgument);
         }
+        self.note_callee_accesses(&call.aliasing, &conduct);
         if is_event {
             if own.contains(Deed::ReadsHidden) || own.is_superset(Deed::WritesHidden | Deed::WritesOther) {
                 let (when, can_drop) = (self.is_executing(), own.contains(Deed::NeverReturns));
                 self.run.quiet_calls.push(QuietCall { when, occasion, can_drop });
             }
             self.event(label, &conduct, call.is_caught, &arguments);
+            self.state.barriers = terms.plus(self.state.barriers, u8::from(Deed::allow_barrier(common)));
         } else {
             self.fault(Fault::CalleeDeed(Deed::HasUb), conduct.has_ub);
             let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
@@ -73,6 +76,12 @@ impl Machine<'_> {
             self.state.caught = (conduct.occasion, conduct.unwinds);
         } else {
             self.unwind_through(conduct.occasion, conduct.unwinds, is_event);
+        }
+        if node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Int(_) | Scalar::Float(_))) {
+            // A pointer that comes back as a number can be made a pointer again by anyone.
+            // A call that writes nothing may be dropped, so that is not certain of it.
+            let let_out = if is_event { Self::capture } else { Self::expose };
+            conduct.by_argument(Use::Return).for_each(|(returns, object)| let_out(self, object, returns));
         }
         let mut reachable = self.state.escapes.known(terms);
         for &(pointer, ref uses) in &conduct.pointers {
@@ -88,7 +97,30 @@ impl Machine<'_> {
             }
             lane.bits = pointer.bits(terms);
         }
+        self.with_undef_bits(site, "result", &[occasion], &mut result);
         result
+    }
+
+    /// The claims of a call are about every access of its callee. One arbitrary read and one arbitrary write stand for
+    /// them all, since a claim is broken by two accesses. They are the same on both sides.
+    fn note_callee_accesses(&mut self, aliasing: &Aliasing, conduct: &Conduct) {
+        if *aliasing == Aliasing::default() {
+            return;
+        }
+        let (terms, world) = (self.terms, self.world);
+        for (name, reach, usage) in [("read", &conduct.reads, Use::Read), ("write", &conduct.writes, Use::Write)] {
+            let part = |part, width, usual| {
+                world.scenario.function(&format!("callee's {name} {part}"), width, usual, &[conduct.occasion])
+            };
+            let is_reached = terms.or(reach.stack, reach.heap);
+            let known = self.state.escapes.known(terms).into_iter();
+            let known = known.map(|(id, is_known)| (terms.and(is_reached, is_known), id.term(terms)));
+            let region = Region::new(terms, reach.shared, known.chain(conduct.by_argument(usage)));
+            let object = part("object", OBJECT_BITS, world.usual_object());
+            let pointer = Pointer::untagged(terms, object, part("offset", 64, Usual::Offset));
+            let (length, when) = (terms.number(64, 1), region.contains(terms, object));
+            self.note_access(pointer, length, usage == Use::Write, aliasing, when).manner = Manner::ByCallee;
+        }
     }
 
     fn note_insight(&mut self, call: &Call) {
@@ -96,12 +128,12 @@ impl Machine<'_> {
         match &call.insight {
             Insight::Full(reason) => self.doubt(always, reason.clone()),
             Insight::Library(_) if call.scan.is_some() || self.world.survey.library_calls_differ => {
-                self.doubt(always, "the compiler may know what this library function does");
+                self.doubt(always, ModelDoubt::LibraryKnowledge);
             }
             Insight::Library(_) | Insight::None => {}
         }
         if let Some(promise) = call.unchecked.first() {
-            self.doubt(always, format!("`{promise}` on a call is not modelled"));
+            self.doubt(always, ModelDoubt::UncheckedPromise(promise.clone()));
         }
     }
 
@@ -125,7 +157,7 @@ impl Machine<'_> {
             let is_named =
                 globals.into_iter().map(|id| terms.eq(address, self.base_of(id.term(terms), terms.width(address))));
             let is_named = terms.any(is_named.collect::<Vec<_>>());
-            self.doubt(is_named, "an indirect call may be of a function whose declaration says more");
+            self.doubt(is_named, ModelDoubt::IndirectCallee);
         }
         address
     }
@@ -170,7 +202,7 @@ impl Machine<'_> {
         for (frees, object) in conduct.by_argument(Use::Free) {
             self.set_alive(object, false, terms.and(frees, self.world.is_on_heap(object)));
         }
-        self.doubt(terms.bool(true), QuietCall::DOUBT);
+        self.doubt(terms.bool(true), ModelDoubt::QuietCalls);
     }
 
     /// The private objects that a callee gets at other than through its arguments.
@@ -179,16 +211,13 @@ impl Machine<'_> {
         let known = self.state.escapes.known(terms).into_iter().map(|(id, is_known)| {
             let is_reached =
                 if matches!(id.class(), Some(Class::Stack | Class::Copy)) { reach.stack } else { reach.heap };
-            self.doubt(
-                terms.and(is_reached, self.state.escapes.is_presumed(terms, id)),
-                "a callee may not really have a pointer to a local object",
-            );
+            self.doubt(terms.and(is_reached, self.state.escapes.is_presumed(terms, id)), ModelDoubt::PresumedEscape);
             (terms.and(is_reached, is_known), id.term(terms))
         });
         known.collect()
     }
 
-    fn unwind_through(&mut self, occasion: TermId, unwinds: TermId, is_event: bool) {
+    pub fn unwind_through(&mut self, occasion: TermId, unwinds: TermId, is_event: bool) {
         self.commit(Deed::Unwinds, unwinds);
         if self.world.survey.catches || !is_event {
             let observation = self.observe_unwinding(unwinds, occasion);
@@ -219,7 +248,7 @@ impl Machine<'_> {
                         object_from_outside(terms, part("object", OBJECT_BITS, world.usual_object()), reachable);
                     for &(id, _) in reachable {
                         let is_presumed = terms.and(id.is(terms, object), self.state.escapes.is_presumed(terms, id));
-                        self.doubt(is_presumed, "a callee may not really have a pointer to a local object");
+                        self.doubt(is_presumed, ModelDoubt::PresumedEscape);
                     }
                     Pointer::untagged(terms, world.for_type(object, ty), part("offset", ty.bits, Usual::Offset))
                         .bits(terms)

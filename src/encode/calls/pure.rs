@@ -7,6 +7,7 @@ use crate::encode::unknowns::Site;
 use crate::encode::{Side, Value};
 use crate::graph::{Call, Callee, Deed, Scalar, Type};
 use crate::term::{TermId, Usual};
+use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
 
 /// A call is compared with this many earlier ones of the same callee.
@@ -52,14 +53,11 @@ impl Machine<'_> {
                     terms.bool(self.world.survey.objects_may_move),
                     crate::encode::memory::Class::is_private(terms, pointer.object),
                 );
-                self.doubt(is_movable, "the two sides may use different local objects for the same purpose");
+                self.doubt(is_movable, ModelDoubt::MovedObjects);
             }
             if self.side == Side::Before {
-                self.doubt(lane.poison, "what a callee makes of a poison argument is not modelled");
-                self.doubt(
-                    scenario.unknowns.is_undef(self.side, lane.bits),
-                    "what a callee makes of an undef argument is not modelled",
-                );
+                self.doubt(lane.poison, ModelDoubt::PoisonArgument);
+                self.doubt(scenario.unknowns.is_undef(self.side, lane.bits), ModelDoubt::UndefArgument);
             }
             inputs.extend([terms.ite(lane.poison, terms.zero(terms.width(bits)), bits), lane.poison]);
         }
@@ -106,7 +104,7 @@ impl Machine<'_> {
             .filter(|&(_, is_same)| !terms.is_false(is_same))
             .collect();
         if alike.len() > MAX_COMPARED {
-            self.doubt(terms.bool(true), "one function that reads memory is called too often");
+            self.doubt(terms.bool(true), ModelDoubt::ManyPureCalls);
             alike.sort_by_key(|&(_, is_same)| !terms.is_true(is_same));
             alike.truncate(MAX_COMPARED);
         }
@@ -114,10 +112,7 @@ impl Machine<'_> {
             let seen = region.union(terms, &earlier.region);
             let (is_unchanged, is_unsure) =
                 world.is_unchanged([(earlier.side, &earlier.state), (self.side, &self.state)], &seen);
-            self.doubt(
-                terms.and(is_same, is_unsure),
-                "two calls may read the same memory, but that could not be worked out",
-            );
+            self.doubt(terms.and(is_same, is_unsure), ModelDoubt::PureCallMemory);
             reading = terms.ite(terms.and(is_same, is_unchanged), earlier.reading, reading);
         }
         calls.push(PureCall {

@@ -109,7 +109,8 @@ impl Machine<'_> {
             &Aliasing::default(),
             walk.goes_on,
         );
-        let byte = self.peek(self.state.contents, self.place(pointer, 1), &Type::int(8));
+        let sees_undef = self.world.graphs.iter().any(|graph| !graph.undef_sources.is_empty());
+        let byte = self.read_as(None, sees_undef, self.state.contents, self.place(pointer, 1), &Type::int(8));
         let byte = self
             .world
             .scenario

@@ -53,7 +53,7 @@ impl Stage<'_> {
     }
 
     /// Two accesses of `after` that are in different regions never meet in a query. So each must lie within one of
-    /// `before` that claims as much: then a conflict between them is also one in `before`.
+    /// `before` that claims as much: then a conflict between them is also one in `before`. Likewise for its stores.
     fn require_vouchers(&self, list: &mut List, region: &Region, heritage: &Heritage, looks_further: bool) {
         let (terms, [before, after]) = (self.world.terms, &region.runs);
         // What `before` will choose past the first cut is not settled here.
@@ -61,7 +61,8 @@ impl Stage<'_> {
             at < region.legs[0].accesses || !old.marks(terms).meets(Side::Before.freedoms())
         };
         let olds: Vec<_> = before.accesses.iter().enumerate().filter(is_certain).map(|(_, old)| old).collect();
-        let key = |touch: &Touch| (touch.pointer.object, touch.pointer.offset, touch.length);
+        list.match_stores(&olds, &self.earlier_accesses(heritage).collect::<Vec<_>>());
+        let key = Touch::place;
         let mut by_place: FxHashMap<_, Vec<_>> = FxHashMap::default();
         olds.iter().for_each(|&old| by_place.entry(key(old)).or_default().push(old));
         for new in after.accesses.iter().filter(|new| new.footprint.is_some()) {

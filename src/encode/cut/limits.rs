@@ -17,7 +17,10 @@ pub fn check(graphs: &[Graph; 2]) -> Result<(), &'static str> {
             Effect::StackSave | Effect::StackRestore => Err("saving and restoring the stack"),
             Effect::NewScope(_) => Err("a declaration of an alias scope"),
             Effect::Flat(_) => Err("effects in a partial order"),
+            Effect::Load(access) | Effect::Store(access) if access.is_unordered => Err("an unordered atomic access"),
             Effect::Allocate(_)
+            | Effect::AllocatorArgument { .. }
+            | Effect::Initialises { .. }
             | Effect::Free
             | Effect::Move
             | Effect::Load(_)

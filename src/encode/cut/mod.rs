@@ -16,7 +16,7 @@ use super::calls::PureCall;
 use super::execute::{Edge, Executor, Mediator, Stops, merge};
 use super::layout::Layout;
 use super::machine::{Machine, Run};
-use super::memory::{ObjectId, Private, Touch, conflicts};
+use super::memory::{ObjectId, Private, Touch};
 use super::unknowns::Trip;
 use super::world::World;
 use super::{Obstacle, Scenario, Side};
@@ -224,9 +224,7 @@ impl<'a> Stage<'a> {
     /// That `before` breaks no claim about aliasing in `region`.
     pub fn keeps_claims(&self, region: &Region, heritage: &Heritage) -> TermId {
         let earlier = self.earlier_accesses(heritage).filter_map(Touch::timeless_footprint);
-        let footprints: Vec<_> = earlier.take(MAX_EARLIER_CLAIMS).chain(region.runs[0].footprints.clone()).collect();
-        let terms = self.world.terms;
-        terms.not(terms.any(conflicts(terms, &footprints, |_| true)))
+        self.world.keeps_claims(&region.runs[0], earlier.take(MAX_EARLIER_CLAIMS))
     }
 
     /// Those of `before`, the latest first.

@@ -3,12 +3,16 @@
 use super::bytes::{Bytes, Plane, stored_size};
 use super::contents::{Change, Read, TagId};
 use super::objects::Class;
-use super::{ObjectId, Place, Pointer, Version};
+use super::{Manner, ObjectId, Place, Pointer, Touch, Version};
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
-use crate::encode::{Fault, Lane, Value};
+use crate::encode::{Fault, Lane, Side, Value};
 use crate::graph::{Access, Aliasing, OBJECT_BITS, Scalar, Type};
 use crate::term::{TermId, Usual};
+use crate::verdict::{Defect, ModelDoubt};
+
+/// Tells apart the writes of other threads that one load may see. Number 0 is the function's own.
+const RACING_WRITE_BITS: u32 = 2;
 
 fn only_scalar(access: &Access) -> Option<Scalar> {
     if let [(0, Type::Scalar(scalar))] = access.fields[..] { Some(scalar) } else { None }
@@ -85,13 +89,23 @@ impl Machine<'_> {
 
     /// A scalar or a vector as it is in `version`, without any check.
     pub fn peek(&mut self, version: Version, place: Place, ty: &Type) -> Vec<Lane> {
-        self.read_as(None, version, place, ty)
+        self.read_as(None, false, version, place, ty)
     }
 
-    fn read_as(&mut self, tag: Option<TagId>, version: Version, place: Place, ty: &Type) -> Vec<Lane> {
+    pub fn read_as(
+        &mut self,
+        tag: Option<TagId>,
+        sees_undef: bool,
+        version: Version,
+        place: Place,
+        ty: &Type,
+    ) -> Vec<Lane> {
         let (world, side) = (self.world, self.side);
         self.lanes_of_bytes(ty, |plane, start, count| {
-            world.resolve(version, Read { side, plane, place: place.plus(world.terms, start.into()), count, tag })
+            world.resolve(
+                version,
+                Read { side, plane, place: place.plus(world.terms, start.into()), count, tag, sees_undef },
+            )
         })
     }
 
@@ -104,14 +118,23 @@ impl Machine<'_> {
         let is_dead = terms.and_not(terms.bool(checked_size > 0), self.is_alive(pointer.object));
         let is_tolerated =
             terms.and(terms.bool(self.graph.target.dead_stack_reads_poison), Class::Stack.has(terms, pointer.object));
-        self.fault(Fault::Dead, terms.all([when, is_dead, terms.not(is_tolerated)]));
-        self.note_access(pointer, length, false, &access.aliasing, when).ty = only_scalar(access);
+        let reads_dead = terms.all([when, is_dead, terms.not(is_tolerated)]);
+        self.doubt_if_once_dereferenceable(pointer, reads_dead);
+        self.fault(Fault::Dead, reads_dead);
+        let touch = self.note_access(pointer, length, false, &access.aliasing, when);
+        (touch.ty, touch.manner) = (only_scalar(access), Manner::of(access));
+        self.doubt_forwarding();
+        let (tag, sees_undef) =
+            (world.contents.tag(access.aliasing.tag.as_ref()), self.graph.undef_sources.contains(&site.node));
         let mut value = Value::new();
         for (at, (offset, ty)) in access.fields.iter().enumerate() {
             let place = self.place(pointer, access.alignment).plus(terms, *offset);
-            let lanes = self.read_as(world.contents.tag(access.aliasing.tag.as_ref()), self.state.contents, place, ty);
+            let mut lanes = self.read_as(tag, sees_undef, self.state.contents, place, ty);
             if access.invariant {
-                self.require_invariant(place, ty, &lanes, when);
+                self.require_invariant(place, ty, tag, when);
+            }
+            if world.survey.has_unordered {
+                self.race(Site { step: Step::Within(at, 1), ..site }, access, place, ty, &mut lanes);
             }
             self.note_reinterpretation(place, ty, when);
             let lanes = lanes
@@ -124,12 +147,76 @@ impl Machine<'_> {
         value
     }
 
-    fn require_invariant(&mut self, place: Place, ty: &Type, lanes: &[Lane], when: TermId) {
-        let terms = self.terms;
+    /// Whether another thread is writing a place is an input. If so, an atomic load gives some value that was written
+    /// there, and a plain one gives undef.
+    fn race(&mut self, site: Site, access: &Access, place: Place, ty: &Type, lanes: &mut [Lane]) {
+        let (terms, scenario) = (self.terms, self.world.scenario);
+        let is_racy = scenario.function("is raced for", 1, Usual::Value(false.into()), &[place.object, place.offset]);
+        let is_fixed = terms.or(Class::is_private(terms, place.object), self.world.is_constant(place.object));
+        let is_racy = terms.all([is_racy, terms.not(is_fixed), terms.bool(!access.invariant)]);
+        if access.is_unordered {
+            let write = scenario.choice(site, RACING_WRITE_BITS);
+            let others = self.value_from_outside("racing write", write, ty, &[]);
+            let sees_other = terms.and(is_racy, terms.is_nonzero(write));
+            lanes
+                .iter_mut()
+                .zip(others)
+                .for_each(|(lane, other)| *lane = Lane::choose(terms, sees_other, other, *lane));
+            return;
+        }
+        for (at, lane) in lanes.iter_mut().enumerate() {
+            let Step::Within(field, _) = site.step else { unreachable!("it is within the load") };
+            let site = Site { step: Step::Within(field, 1 + at as u32), ..site };
+            lane.bits = terms.ite(is_racy, scenario.unknowns.undef(site, terms.width(lane.bits)), lane.bits);
+        }
+    }
+
+    /// LLVM gives a plain load, the access just noted, the value of a volatile or invariant load of the same bytes.
+    fn doubt_forwarding(&mut self) {
+        let (terms, survey) = (self.terms, &self.world.survey);
+        let Some((load, earlier)) = self.run.accesses.split_last() else { return };
+        if self.side == Side::After
+            || load.manner == Manner::Volatile
+            || !survey.has_volatile_loads && !survey.has_invariant_loads
+        {
+            return;
+        }
+        let follows = |is_source: &dyn Fn(&Touch) -> bool| {
+            let sources = earlier.iter().filter(|other| !other.is_write && is_source(other));
+            terms.any(sources.map(|other| terms.and(other.when, other.overlaps(terms, load))))
+        };
+        let after_volatile = follows(&|other| other.manner == Manner::Volatile);
+        let after_invariant = follows(&|other| {
+            (other.manner == Manner::Invariant) != (load.manner == Manner::Invariant) && other.contents != load.contents
+        });
+        self.doubt(after_volatile, ModelDoubt::VolatileForwarded);
+        self.doubt(after_invariant, ModelDoubt::InvariantForwarded);
+    }
+
+    fn doubt_if_once_dereferenceable(&mut self, pointer: Pointer, is_dead: TermId) {
+        let (terms, world) = (self.terms, self.world);
+        if self.side == Side::After && !terms.is_false(is_dead) {
+            let known = world.dereferenced.borrow();
+            let was_told =
+                terms.any(known.iter().map(|&(when, object)| terms.and(when, terms.eq(object, pointer.object))));
+            self.doubt(terms.and(is_dead, was_told), ModelDoubt::StaysDereferenceable);
+        }
+    }
+
+    fn require_invariant(&mut self, place: Place, ty: &Type, tag: Option<TagId>, when: TermId) {
+        let (terms, scenario) = (self.terms, self.world.scenario);
+        let lanes = self.read_as(tag, false, self.state.contents, place, ty);
         let is_new = Class::is_new(terms, place.object);
-        self.suspect(terms.and(when, is_new), "`!invariant.load` is on memory that the function itself makes");
-        let stays =
-            self.world.scenario.function("is invariant", 1, Usual::Value(true.into()), &[place.object, place.offset]);
+        self.suspect(terms.and(when, is_new), ModelDoubt::InvariantLocal);
+        let byte_stays = |at| {
+            scenario.function(
+                "is invariant",
+                1,
+                Usual::Value(true.into()),
+                &[place.object, terms.plus(place.offset, at)],
+            )
+        };
+        let stays = terms.all((0..stored_size(ty)).map(byte_stays));
         let at_start = self.peek(Version::default(), place, ty);
         let changed = lanes
             .iter()
@@ -147,7 +234,7 @@ impl Machine<'_> {
         }
         for pointee in world.pointers_stored_over(self.side, version, place, stored_size(ty)) {
             let object = world.scenario.unknowns.settled(self.side, terms.resize(pointee, OBJECT_BITS));
-            self.doubt(terms.and(when, terms.is_nonzero(object)), "part of a pointer is loaded as an integer");
+            self.doubt(terms.and(when, terms.is_nonzero(object)), ModelDoubt::PointerLoadedAsInteger);
             self.expose(object, when);
         }
     }
@@ -164,7 +251,8 @@ impl Machine<'_> {
         if access.is_volatile {
             self.touch(pointer, true, when);
         }
-        self.note_access(pointer, length, true, &access.aliasing, when).ty = only_scalar(access);
+        let touch = self.note_access(pointer, length, true, &access.aliasing, when);
+        (touch.ty, touch.manner) = (only_scalar(access), Manner::of(access));
         let tag = world.contents.tag(access.aliasing.tag.as_ref());
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in
@@ -215,7 +303,22 @@ impl Machine<'_> {
             let is_near = terms.or(terms.ult(terms.sub(a, b), length), terms.ult(terms.sub(b, a), length));
             self.fault(Fault::Overlap, terms.all([terms.eq(from.object, to.object), terms.ne(a, b), is_near]));
         }
+        if self.graph.excuses == Some(Defect::CopyAsInteger) {
+            self.require_plain_numbers(from, length);
+        }
         self.copy_bytes(to, from, length);
+    }
+
+    /// That a short run of bytes has no poison and no part of a pointer.
+    fn require_plain_numbers(&mut self, start: Pointer, length: TermId) {
+        let (terms, world) = (self.terms, self.world);
+        let Some(count @ 1..=Defect::MAX_COPY) = terms.as_const(length).and_then(|length| length.to_u64()) else {
+            return;
+        };
+        for plane in [Plane::Poison, Plane::Provenance] {
+            let bytes = world.read(self.side, self.state.contents, plane, self.place(start, 1), count as u32);
+            self.hazard(terms.is_nonzero(world.scenario.unknowns.settled(self.side, bytes)));
+        }
     }
 
     pub(super) fn copy_bytes(&mut self, to: Pointer, from: Pointer, length: TermId) {
@@ -223,12 +326,33 @@ impl Machine<'_> {
         self.write(Change::Copy { place: self.place(to, 1), length, source: self.place(from, 1) });
     }
 
+    fn settled_pointer(&self, pointer: Lane) -> Pointer {
+        Pointer::of(self.terms, self.world.scenario.unknowns.settled(self.side, pointer.bits))
+    }
+
     pub fn forget(&mut self, pointer: Lane, start: i64, length: u64) {
-        let terms = self.terms;
-        let mut place =
-            self.place(Pointer::of(terms, self.world.scenario.unknowns.settled(self.side, pointer.bits)), 1);
-        place.offset = terms.plus(place.offset, start);
-        self.write(Change::Fill { place, length: terms.number(64, length), byte: Bytes::poison(self.world, 1) });
+        self.forget_if(self.terms.bool(true), self.settled_pointer(pointer), start, length);
+    }
+
+    fn forget_if(&mut self, when: TermId, pointer: Pointer, start: i64, length: u64) {
+        let (terms, place) = (self.terms, self.place(pointer, 1));
+        let place = Place { offset: terms.plus(place.offset, start), ..place };
+        if !terms.is_false(when) {
+            let length = terms.ite(when, terms.number(64, length), terms.zero(64));
+            self.write(Change::Fill { place, length, byte: Bytes::poison(self.world, 1) });
+        }
+    }
+
+    /// The first of `pointers` is the argument that the callee writes before it reads through it.
+    pub fn let_callee_initialise(&mut self, pointers: &[Value], start: i64, length: u64, reads_other: bool) {
+        let (terms, pointer) = (self.terms, self.settled_pointer(pointers[0][0]));
+        let is_passed =
+            pointers[1..].iter().map(|other| terms.eq(self.settled_pointer(other[0]).object, pointer.object));
+        let privates = self.privates_among(pointer.object, terms.bool(true)).into_iter();
+        let is_held = privates.map(|(id, is_it)| terms.and(is_it, self.state.escapes.is_held(terms, id)));
+        let is_known = terms.any(is_held.chain([terms.not(Class::is_private(terms, pointer.object))]));
+        let has_other_way = terms.any(is_passed.chain([terms.and(terms.bool(reads_other), is_known)]));
+        self.forget_if(terms.not(has_other_way), pointer, start, length);
     }
 
     pub fn require_dereferenceable(&mut self, pointer: Lane, length: Lane, or_null: bool, writable: bool) {
@@ -243,5 +367,11 @@ impl Machine<'_> {
         let holds = terms.all([self.is_inside(pointer, length), exists, may_write]);
         let is_excused = if or_null { terms.is_zero(self.location(pointer)) } else { terms.bool(false) };
         self.fault(Fault::NotDereferenceable, terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
+        if writable {
+            self.note_touch(pointer, length, true, terms.not(is_excused)).manner = Manner::Permitted;
+        }
+        if self.side == Side::Before && !terms.is_true(terms.is_nonzero(pointer.tag)) {
+            self.world.dereferenced.borrow_mut().push((self.is_executing(), pointer.object));
+        }
     }
 }

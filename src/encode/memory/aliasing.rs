@@ -1,11 +1,18 @@
-//! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB.
+//! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB,
+//! except where `type_tags` tolerates it.
 
 use super::objects::Use;
 use super::{ObjectId, Pointer};
 use crate::bits::Bits;
-use crate::encode::machine::Machine;
+use crate::encode::Kind;
+use crate::encode::machine::{Machine, OCCASION_BITS, Run};
+use crate::encode::obligations::List;
+use crate::encode::world::World;
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};
+use crate::verdict::ModelDoubt;
+use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Footprint {
@@ -22,9 +29,18 @@ pub struct Footprint {
     events: Option<TermId>,
     /// For each `noalias` argument, whether the access is through it.
     through: Vec<TermId>,
+    /// The instance of each scope that it is in or excludes.
+    instances: Vec<(Scope, TermId)>,
 }
 
 impl Machine<'_> {
+    /// Claims relate only accesses that see the same declaration of their scope.
+    pub fn declare_scope(&mut self, scope: Scope) {
+        self.declared_scopes += 1;
+        let instance = self.terms.number(OCCASION_BITS, self.declared_scopes);
+        Rc::make_mut(&mut self.state.scope_instances).insert(scope, instance);
+    }
+
     pub(super) fn note_footprint(
         &mut self,
         pointer: Pointer,
@@ -51,19 +67,13 @@ impl Machine<'_> {
             let is_unaliased = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));
             self.doubt(
                 terms.all([when, is_unaliased, ObjectId::AT_ZERO.is(terms, pointer.object)]),
-                "`noalias` is not modelled for memory around a null pointer",
+                ModelDoubt::NoaliasAtNull,
             );
         }
         if through.is_empty() && *aliasing == Aliasing::default() {
             return;
         }
-        // Each new instance of a scope is another scope.
-        let instance = |scope: &Scope| Scope {
-            id: scope.id + (self.scope_instances.get(scope).copied().unwrap_or(0) << 16),
-            ..*scope
-        };
-        let [scopes, excluded] =
-            [&aliasing.scopes, &aliasing.excluded].map(|scopes| scopes.iter().map(instance).collect());
+        let scopes = aliasing.scopes.iter().chain(&aliasing.excluded);
         let footprint = Footprint {
             when: terms.and(self.is_executing(), when),
             object: pointer.object,
@@ -71,7 +81,8 @@ impl Machine<'_> {
             length: terms.resize(length, 64),
             address: (!through.is_empty()).then(|| terms.resize(self.address(pointer, Use::Internal), 64)),
             is_write,
-            aliasing: Aliasing { scopes, excluded, ..aliasing.clone() },
+            aliasing: aliasing.clone(),
+            instances: scopes.map(|&scope| (scope, self.state.instance_of(terms, scope))).collect(),
             events: aliasing.access_type.as_ref().map(|_| self.state.events),
             through,
         };
@@ -80,17 +91,60 @@ impl Machine<'_> {
 }
 
 impl Footprint {
-    pub fn rules_out_itself(&self) -> bool {
-        self.aliasing.rules_out_itself()
+    fn instance_of(&self, scope: Scope) -> TermId {
+        self.instances.iter().find(|(own, _)| *own == scope).expect("each of its scopes is listed").1
+    }
+
+    /// When this excludes all the scopes that `other` is in, in some domain.
+    fn excludes(&self, terms: &Terms, other: &Self) -> TermId {
+        let is_same = |scope| terms.eq(self.instance_of(scope), other.instance_of(scope));
+        let domains = self.aliasing.excluded_domains(&other.aliasing);
+        terms.any(domains.map(|domain| terms.all(other.aliasing.scopes_in(domain).map(is_same))))
+    }
+}
+
+/// How the type tags of two accesses that overlap are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tags {
+    /// As a later pass may read them.
+    Strictly,
+    /// As far as they make `before` UB.
+    Tolerantly,
+}
+
+impl World<'_> {
+    /// That `before` breaks no claim in `run`, by itself or together with one of the `earlier` accesses.
+    pub fn keeps_claims(&self, run: &Run, earlier: impl Iterator<Item = Footprint>) -> TermId {
+        let (terms, footprints): (_, Vec<_>) = (self.terms, earlier.chain(run.footprints.clone()).collect());
+        let broken = conflicts(terms, &footprints, Tags::Tolerantly, |_| true);
+        terms.not(terms.or(terms.any(broken), self.reads_wrong_type(&run.accesses)))
+    }
+}
+
+impl List<'_> {
+    /// The claims of `after` must be true wherever those of `before` are. For functions that are encoded whole.
+    pub fn match_claims(&mut self) {
+        let (terms, [before, after]) = (self.terms, self.runs);
+        let tolerated = self.world.tolerated_overlaps(&before.accesses);
+        self.claim_doubts.push((tolerated.reorderable, ModelDoubt::MixedTypes.into()));
+        // Two accesses that `before` makes alike cannot conflict in `after` alone.
+        let old: FxHashSet<_> = before.footprints.iter().collect();
+        let is_open = |it: &Footprint| !old.contains(it) || it.aliasing.rules_out_itself();
+        let mut broken = conflicts(terms, &after.footprints, Tags::Strictly, is_open);
+        broken.iter_mut().for_each(|conflict| *conflict = terms.and_not(*conflict, tolerated.any));
+        let is_new = |touch: &&super::Touch| touch.footprint.as_ref().is_some_and(|it| !old.contains(it));
+        broken.extend(after.accesses.iter().filter(is_new).map(|new| self.world.has_new_tag(new, &before.accesses)));
+        broken.iter().for_each(|&conflict| self.require(Kind::Ub, conflict, "after"));
+        self.claim_doubts.push((terms.any(broken), ModelDoubt::UnjustifiedClaim.into()));
     }
 }
 
 /// For each access that `is_open` accepts, the condition under which it breaks a claim together with another access.
-pub fn conflicts(terms: &Terms, footprints: &[Footprint], is_open: impl Fn(&Footprint) -> bool) -> Vec<TermId> {
+fn conflicts(terms: &Terms, footprints: &[Footprint], tags: Tags, is_open: impl Fn(&Footprint) -> bool) -> Vec<TermId> {
     let open: Vec<_> = footprints.iter().map(is_open).collect();
     let with_others = |at: usize| {
         let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
-        terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other)))
+        terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other, tags)))
     };
     let misreads = (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at], &open));
     let misreads = misreads.filter(|&condition| !terms.is_false(condition));
@@ -117,28 +171,28 @@ fn misreads(terms: &Terms, footprints: &[Footprint], open: &[bool]) -> TermId {
     terms.and(read.when, is_misread)
 }
 
-/// A type tag also makes claims about accesses in other functions. This is the condition under which an access to an
-/// object that they can see has one that no access in `before` has there.
-pub fn has_new_tag(terms: &Terms, new: &Footprint, before: &[Footprint]) -> TermId {
-    let Some(tag) = &new.aliasing.tag else { return terms.bool(false) };
-    let vouchers = before.iter().filter(|old| old.aliasing.tag.as_ref().is_some_and(|known| tag.generalises(known)));
-    let is_vouched_for = terms.any(vouchers.map(|old| {
-        terms.all([old.when, terms.eq(old.object, new.object), meet([old.offset, new.offset], [old, new], terms)])
-    }));
-    terms.all([new.when, terms.not(super::Class::is_new(terms, new.object)), terms.not(is_vouched_for)])
-}
-
 /// Whether two accesses that start at `starts` overlap.
 fn meet(starts: [TermId; 2], [a, b]: [&Footprint; 2], terms: &Terms) -> TermId {
     terms.or(terms.ult(terms.sub(starts[0], starts[1]), b.length), terms.ult(terms.sub(starts[1], starts[0]), a.length))
 }
 
-fn conflict(terms: &Terms, a: &Footprint, b: &Footprint) -> TermId {
-    if !a.is_write && !b.is_write {
+fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
+    let is_apart = || a.through.is_empty() && terms.is_false(terms.eq(a.object, b.object));
+    if !a.is_write && !b.is_write || is_apart() {
         return terms.bool(false);
     }
     let by_argument = terms.any(a.through.iter().zip(&b.through).map(|(&a, &b)| terms.xor(a, b)));
-    let is_claimed = if a.aliasing.rules_out(&b.aliasing) { terms.bool(true) } else { by_argument };
+    let is_tolerated = || {
+        let is_certain = || terms.is_true(meet([a.offset, b.offset], [a, b], terms));
+        tags == Tags::Tolerantly
+            && a.object == b.object
+            && super::type_tags::may_retype(&a.aliasing, &b.aliasing, is_certain)
+    };
+    if a.through.is_empty() && !a.aliasing.rules_out(&b.aliasing) {
+        return terms.bool(false);
+    }
+    let by_type = terms.bool(a.aliasing.rules_out_by_type(&b.aliasing) && !is_tolerated());
+    let is_claimed = terms.any([by_argument, by_type, a.excludes(terms, b), b.excludes(terms, a)]);
     if terms.is_false(is_claimed) {
         return is_claimed;
     }

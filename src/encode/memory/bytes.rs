@@ -7,6 +7,7 @@ use crate::encode::unknowns::Site;
 use crate::encode::world::World;
 use crate::graph::{PROVENANCE_BITS, Scalar, Type};
 use crate::term::{TermId, Terms};
+use crate::verdict::ModelDoubt;
 
 /// What memory holds for each byte. The planes are read apart, since most reads need only the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -154,7 +155,7 @@ impl Machine<'_> {
             if let Scalar::Pointer(ty) = scalar {
                 let mut pointer = Pointer::with_provenance(terms, read(Plane::Provenance, at * bits / 8, 1), value);
                 let is_made_of_integers = terms.and(terms.is_zero(pointer.object), terms.is_nonzero(value));
-                self.doubt(is_made_of_integers, "a pointer is loaded from bytes that hold an integer");
+                self.doubt(is_made_of_integers, ModelDoubt::PointerFromIntegerBytes);
                 pointer.object = world.for_type(pointer.object, ty);
                 pointer.offset = terms.sub(value, self.base_of(pointer.object, bits));
                 value = pointer.bits(terms);

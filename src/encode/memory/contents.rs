@@ -71,6 +71,8 @@ pub(super) struct Read {
     pub place: Place,
     pub count: u32,
     pub tag: Option<TagId>,
+    /// What was written outside the function may have undef bits.
+    pub sees_undef: bool,
 }
 
 /// The source-language type of an access.
@@ -102,7 +104,7 @@ impl Contents {
         tag.map(|tag| TagId(self.tags.borrow_mut().insert_full(tag.clone()).0 as u32))
     }
 
-    fn are_apart(&self, tags: [Option<TagId>; 2]) -> bool {
+    pub(super) fn are_apart(&self, tags: [Option<TagId>; 2]) -> bool {
         let ([Some(a), Some(b)], known) = (tags, self.tags.borrow()) else { return false };
         !known[a.0 as usize].may_alias(&known[b.0 as usize])
     }
@@ -138,7 +140,7 @@ impl Machine<'_> {
 impl World<'_> {
     /// One plane of `count` bytes. Uninitialised ones come as picks that the reader must renew.
     pub(super) fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
-        self.resolve(version, Read { side, plane, place, count, tag: None })
+        self.resolve(version, Read { side, plane, place, count, tag: None, sees_undef: false })
     }
 
     pub(super) fn resolve(&self, version: Version, read: Read) -> TermId {
@@ -304,14 +306,14 @@ impl World<'_> {
                 }
             }
         };
-        self.arbitrary_bytes(read, byte)
+        self.with_undef_bytes(read, occasion, self.arbitrary_bytes(read, byte))
     }
 
     pub(super) fn arbitrary_bytes(&self, read: Read, byte: impl Fn(u32) -> TermId) -> TermId {
         self.reads_outside.set(true);
         let bytes = join(self.terms, (0..read.count).map(byte));
         if self.terms.as_const(read.place.object).is_none() {
-            self.contents.deferred_reads.borrow_mut().push((read, bytes));
+            self.contents.deferred_reads.borrow_mut().push((Read { sees_undef: false, ..read }, bytes));
         }
         bytes
     }

@@ -143,8 +143,8 @@ impl World<'_> {
     /// The data of `count` bytes in two states, cut only where poison may start or end.
     pub fn pieces(&self, states: [(Side, Version); 2], place: Place, count: u32) -> Vec<Piece> {
         let terms = self.terms;
-        let [data, poison] = [Plane::Data, Plane::Poison]
-            .map(|plane| states.map(|(side, version)| self.read(side, version, plane, place, count)));
+        let data = self.data_to_compare(states, place, count);
+        let poison = states.map(|(side, version)| self.read(side, version, Plane::Poison, place, count));
         let flags: Vec<_> = (0..terms.width(poison[0])).map(|at| poison.map(|plane| terms.bit(plane, at))).collect();
         let (unit, mut low) = (8 / self.survey.poison_bits_per_byte, 0);
         let piece = |alike: &[[TermId; 2]]| {

@@ -107,6 +107,11 @@ impl Escapes {
         terms.and_not(self.held_by(terms, id, Holder::Anyone), self.held_by(terms, id, Holder::Callee))
     }
 
+    /// Whether a pointer to `id` is anywhere but in the function's own values.
+    pub fn is_held(&self, terms: &Terms, id: ObjectId) -> TermId {
+        terms.any(self.entries().filter(|&(held, ..)| held == id).map(|(.., condition)| condition))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -133,6 +138,18 @@ impl Machine<'_> {
         }
         let candidates = self.run.privates.keys().map(|&id| (id, terms.and(when, id.is(terms, object))));
         candidates.filter(|&(_, is_it)| !terms.is_false(is_it)).collect()
+    }
+
+    /// Whether code outside the function may have a pointer to `object` now.
+    pub(super) fn is_public(&self, object: TermId) -> TermId {
+        let terms = self.terms;
+        let known = self.privates_among(object, terms.bool(true)).into_iter().map(|(id, is_it)| {
+            terms.and(
+                is_it,
+                terms.or(terms.bool(id.class() == Some(Class::Unaliased)), self.state.escapes.is_known(terms, id)),
+            )
+        });
+        terms.any(known.chain([terms.not(Class::is_private(terms, object))]))
     }
 
     fn give(&mut self, object: TermId, holder: Holder, when: TermId) {

@@ -3,13 +3,16 @@
 use super::contents::Change as Write;
 use super::history::{Entry, History, Version};
 use super::objects::{Class, ObjectId, Private, Use, aligned};
-use super::{Bytes, Place, Pointer};
-use crate::encode::machine::Machine;
+use super::pointer::TAG_BITS;
+use super::{Bytes, Manner, Place, Pointer};
+use crate::encode::machine::{Machine, OCCASION_BITS};
+use crate::encode::survey::leaking;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
-use crate::encode::{Lane, Obstacle, Side};
-use crate::graph::{Aliasing, Allocation, Deed, PointerType, Use as PointerUse};
+use crate::encode::{Fault, Lane, Obstacle, Side};
+use crate::graph::{Aliasing, Allocation, Deed, PointerType, Scalar, Throwing, Use as PointerUse};
 use crate::term::{TermId, Usual};
+use crate::verdict::ModelDoubt;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -106,7 +109,7 @@ impl Machine<'_> {
         let size = self.defined(size);
         let class = if allocation.on_heap { Class::Heap } else { Class::Stack };
         if allocation.on_heap {
-            self.use_allocator(!allocation.may_fail);
+            self.use_allocator();
         }
         let (id, shared_alignment) = self.world.new_object(site, class)?;
         let alignment = shared_alignment.unwrap_or(allocation.alignment);
@@ -118,6 +121,9 @@ impl Machine<'_> {
         }
         let is_too_large =
             terms.is_nonzero(terms.above(terms.resize(size, terms.width(size).max(ty.bits)), ty.bits - 1));
+        if let Some(throwing) = allocation.throws {
+            self.throw_if_short(id, throwing, is_too_large);
+        }
         self.set_alive(id.term(terms), !allocation.has_lifetime, terms.bool(true));
         let private = Private {
             id,
@@ -131,7 +137,7 @@ impl Machine<'_> {
             let is_short = scenario.function("memory is short", 1, Usual::Value(false.into()), &[]);
             terms.or(is_too_large, terms.and(is_short, scenario.choice(site, 1)))
         } else {
-            self.hazard(is_too_large);
+            self.hazard(terms.and(is_too_large, terms.bool(allocation.throws.is_none())));
             terms.bool(false)
         };
         if allocation.zeroed {
@@ -140,6 +146,49 @@ impl Machine<'_> {
         }
         let object = self.world.for_type(terms.ite(fails, ObjectId::NULL.term(terms), id.term(terms)), ty);
         Ok(Pointer::untagged(terms, object, terms.zero(ty.bits)))
+    }
+
+    /// Whether an allocation that both sides make throws is an input. One that only `before` makes has been left out,
+    /// which is to say that it succeeds.
+    fn throw_if_short(&mut self, id: ObjectId, throwing: Throwing, is_too_large: TermId) {
+        let (terms, world) = (self.terms, self.world);
+        if self.side == Side::Before && world.is_unpaired(id) {
+            return;
+        }
+        let is_short = world.scenario.function("allocation throws", 1, Usual::Value(false.into()), &[id.term(terms)]);
+        let throws = terms.or(is_too_large, is_short);
+        let may_differ = world.is_unpaired(id) || world.survey.objects_are_renamed;
+        self.doubt(terms.and(throws, terms.bool(may_differ)), ModelDoubt::NewAllocationThrows);
+        match throwing {
+            Throwing::ToCaller => self.unwind_through(terms.ones(OCCASION_BITS), throws, false),
+            Throwing::Forbidden => self.fault(Fault::CalleeDeed(Deed::Unwinds), throws),
+        }
+    }
+
+    /// An allocator may do anything if it is given another family, size or pool than the object has. What is right is
+    /// an input, so `before` says what it is by not being UB, and `after` must pass the same.
+    pub fn pass_to_allocator(&mut self, site: Site, frees: bool, position: u32, pointer: Lane, value: Lane) {
+        let (terms, world) = (self.terms, self.world);
+        let settled = |term| world.scenario.unknowns.settled(self.side, term);
+        let object = Pointer::of(terms, settled(pointer.bits)).object;
+        let bits = match self.graph.nodes[self.graph.nodes[site.node].operands[1]].ty.element() {
+            Some(Scalar::Pointer(_)) => terms.resize(value.bits, terms.width(value.bits) - TAG_BITS),
+            _ => value.bits,
+        };
+        let name = format!("{} argument {position}", if frees { "deallocator's" } else { "allocator's" });
+        let given = settled(terms.concat([value.poison, terms.ite(value.poison, terms.zero(terms.width(bits)), bits)]));
+        let usual = terms.as_const(given).map_or(Usual::Anything, |bits| Usual::Value(bits.clone()));
+        let right = world.scenario.function(&name, terms.width(given), usual, &[object]);
+        let paired =
+            self.privates_among(object, terms.bool(true)).into_iter().filter(|&(id, _)| !world.is_unpaired(id));
+        let is_shared =
+            terms.and_not(terms.ult(ObjectId::AT_ZERO.term(terms), object), Class::is_private(terms, object));
+        let is_local = terms.any(paired.map(|(_, is_it)| is_it));
+        let is_wrong = terms.and(terms.or(is_shared, is_local), terms.ne(given, right));
+        if self.side == Side::After && world.survey.objects_are_renamed {
+            self.doubt(terms.and(is_wrong, is_local), ModelDoubt::MovedObjects);
+        }
+        self.fault(Fault::AllocatorArgument, is_wrong);
     }
 
     /// `pointer`, which must be null or the start of a live heap object, and whether it is not null.
@@ -164,8 +213,9 @@ impl Machine<'_> {
         self.commit(Deed::Frees, terms.and_not(frees, Class::is_new(terms, pointer.object)));
         self.use_argument(pointer, PointerUse::Free, frees);
         self.touch(pointer, true, frees);
-        self.use_allocator(false);
-        self.note_access(pointer, self.size_of(pointer.object, 64), true, &Aliasing::default(), frees);
+        self.use_allocator();
+        self.note_access(pointer, self.size_of(pointer.object, 64), true, &Aliasing::default(), frees).manner =
+            Manner::ByCallee;
         self.set_alive(pointer.object, false, frees);
     }
 
@@ -196,17 +246,23 @@ impl Machine<'_> {
         }
     }
 
-    pub fn stack_mark(&self, ty: PointerType) -> Pointer {
-        Pointer::untagged(
-            self.terms,
-            ObjectId::NULL.term(self.terms),
-            self.terms.number(ty.bits, self.run.privates.len() as u64),
-        )
+    fn stack_pointer_on_entry(&self, bits: u32) -> TermId {
+        self.world.scenario.function("stack pointer", bits, Usual::Address, &[])
+    }
+
+    /// An address that says how many objects there are so far.
+    pub fn stack_mark(&mut self, site: Site, ty: PointerType) -> Pointer {
+        let terms = self.terms;
+        let may_be_seen = self.world.survey.objects_are_renamed && leaking(self.graph).contains(&site.node);
+        self.doubt(terms.bool(may_be_seen), ModelDoubt::StackPointer);
+        let address = terms.plus(self.stack_pointer_on_entry(ty.bits), self.run.privates.len() as u64);
+        Pointer::untagged(terms, ObjectId::NULL.term(terms), address)
     }
 
     pub fn restore_stack(&mut self, mark: Lane) {
         let terms = self.terms;
         let mark = Pointer::of(terms, self.defined(mark)).offset;
+        let mark = terms.sub(mark, self.stack_pointer_on_entry(terms.width(mark)));
         for (ordinal, id) in self.run.privates.keys().copied().enumerate().collect::<Vec<_>>() {
             if id.class() == Some(Class::Stack) {
                 self.set_alive(id.term(terms), false, terms.ule(mark, terms.number(terms.width(mark), ordinal as u64)));

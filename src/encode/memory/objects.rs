@@ -12,6 +12,7 @@ use crate::encode::machine::Machine;
 use crate::encode::world::World;
 use crate::graph::{Global, OBJECT_BITS, PointerType};
 use crate::term::{TermId, Terms, Usual};
+use crate::verdict::ModelDoubt;
 
 /// Pairs of compared objects are kept apart up to this many objects.
 const MAX_COMPARED: usize = 24;
@@ -319,7 +320,7 @@ impl Machine<'_> {
             )
         }));
         if self.world.scenario.fixed.is_none() {
-            self.doubt(meets, "it depends on where a local object is put");
+            self.doubt(meets, ModelDoubt::LocalPlacement);
         }
         self.addresses.push((object, address));
     }
@@ -332,7 +333,7 @@ impl Machine<'_> {
             return;
         }
         if self.compared.len() == MAX_COMPARED {
-            return self.doubt(terms.bool(true), "the addresses of too many objects are compared");
+            return self.doubt(terms.bool(true), ModelDoubt::ManyComparedObjects);
         }
         let extent = |this: &mut Self, object| {
             let (base, size) = (this.base_of(object, bits), this.size_of(object, bits));
@@ -358,7 +359,7 @@ impl Machine<'_> {
             ]);
             let overlap = terms.and(coexist, meet);
             let is_reused = terms.xor(Class::is_private(terms, object), Class::is_private(terms, other));
-            self.doubt(terms.and(meet, is_reused), "a local object would have to lie where a dead one did");
+            self.doubt(terms.and(meet, is_reused), ModelDoubt::ReusedAddress);
             let [first, second] =
                 [object, other].map(|object| self.world.global(object).filter(|global| global.is_constant));
             let may_merge = first.zip(second).is_some_and(|(a, b)| a.may_merge || b.may_merge);
@@ -368,7 +369,7 @@ impl Machine<'_> {
                 terms.bool(may_merge),
             ]);
             self.world.fact(terms.implies(overlap, may_be_one));
-            self.doubt(terms.and(overlap, may_be_one), "two objects that are kept apart here may really be one");
+            self.doubt(terms.and(overlap, may_be_one), ModelDoubt::MergedObjects);
         }
         self.compared.push((self.reached, object, bits));
         // An object that only `before` has can be put where no argument points, which is how LLVM folds such tests.
@@ -401,9 +402,6 @@ impl Machine<'_> {
 
     /// For anything that depends on which object `pointer` is in.
     pub fn rely_on_object(&mut self, pointer: Pointer) {
-        self.doubt(
-            pointer.is_guessed(self.terms),
-            "which object a pointer made by `inttoptr` may access is not modelled",
-        );
+        self.doubt(pointer.is_guessed(self.terms), ModelDoubt::GuessedProvenance);
     }
 }

@@ -64,6 +64,7 @@ impl World<'_> {
                 }
             }
         });
+        let settled = self.with_undef_bytes(read, Some(summary.occasion), settled);
         let may_be_undef = terms.or(terms.bool(summary.may_be_undef), Class::is_new(terms, object));
         if terms.is_false(may_be_undef) || read.plane == Plane::Stamp {
             return settled;

@@ -1,9 +1,16 @@
 //! The accesses of a run, and when one of `before` justifies the claims that one of `after` makes about aliasing.
 
-use super::{Class, Footprint, Pointer};
+use super::{Class, Footprint, Pointer, Version};
 use crate::encode::machine::Machine;
-use crate::graph::{Aliasing, Scalar};
-use crate::term::{Marks, TermId, Terms};
+use crate::encode::unknowns::Trip;
+use crate::encode::world::World;
+use crate::graph::{Access, Aliasing, NodeId, Scalar};
+use crate::source::Span;
+use crate::term::{Marks, TermId, Terms, Usual};
+
+/// Beyond these, an access is compared with others at one arbitrary byte.
+const MAX_BYTES_ONE_BY_ONE: u64 = 32;
+const MAX_ACCESSES_BY_BYTE: usize = 64;
 
 #[derive(Clone)]
 pub struct Touch {
@@ -16,13 +23,47 @@ pub struct Touch {
     pub ty: Option<Scalar>,
     /// How many loops are around it.
     pub depth: usize,
-    aliasing: Aliasing,
+    pub manner: Manner,
+    pub(super) aliasing: Aliasing,
+    /// The node that gave its address, and the trip.
+    pub(super) address_operand: Option<(NodeId, Trip)>,
+    /// What memory held just before it.
+    pub(super) contents: Version,
+    pub(super) barriers: TermId,
+    /// Of a write: whether another thread may have a pointer to the object.
+    pub(super) is_public: TermId,
+    /// How long the trace was at that point.
+    pub(super) traced: usize,
+    pub(super) span: Span,
     /// If it takes part in some claim.
     pub footprint: Option<Footprint>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    Plain,
+    Invariant,
+    Unordered,
+    Volatile,
+    /// It stands for any access of a callee.
+    ByCallee,
+    /// The write of what is there already, which `writable` stands for.
+    Permitted,
+}
+
+impl Manner {
+    pub fn of(access: &Access) -> Self {
+        match access {
+            Access { is_volatile: true, .. } => Self::Volatile,
+            Access { is_unordered: true, .. } => Self::Unordered,
+            Access { invariant: true, .. } => Self::Invariant,
+            _ => Self::Plain,
+        }
+    }
+}
+
 impl Machine<'_> {
-    pub(super) fn note_access(
+    pub fn note_access(
         &mut self,
         pointer: Pointer,
         length: TermId,
@@ -30,8 +71,18 @@ impl Machine<'_> {
         aliasing: &Aliasing,
         when: TermId,
     ) -> &mut Touch {
-        let (terms, count) = (self.terms, self.run.footprints.len());
+        let count = self.run.footprints.len();
         self.note_footprint(pointer, length, is_write, aliasing, when);
+        let footprint = self.run.footprints.get(count).cloned();
+        let touch = self.note_touch(pointer, length, is_write, when);
+        (touch.aliasing, touch.footprint) = (aliasing.clone(), footprint);
+        touch
+    }
+
+    /// An access that takes part in no claim.
+    pub(super) fn note_touch(&mut self, pointer: Pointer, length: TermId, is_write: bool, when: TermId) -> &mut Touch {
+        let terms = self.terms;
+        let is_public = if is_write { self.is_public(pointer.object) } else { terms.bool(false) };
         let touch = Touch {
             when: terms.and(self.is_executing(), when),
             pointer: Pointer { offset: terms.resize(pointer.offset, 64), ..pointer },
@@ -39,8 +90,15 @@ impl Machine<'_> {
             is_write,
             ty: None,
             depth: self.depth,
-            aliasing: aliasing.clone(),
-            footprint: self.run.footprints.get(count).cloned(),
+            manner: Manner::Plain,
+            aliasing: Aliasing::default(),
+            address_operand: self.address_operand,
+            contents: self.state.contents,
+            barriers: self.state.barriers,
+            is_public,
+            traced: self.run.trace.len(),
+            span: self.span,
+            footprint: None,
         };
         self.run.accesses.push_mut(touch)
     }
@@ -79,6 +137,25 @@ impl Touch {
         has_tag && has_scopes && excludes && has_rest && (self.is_write || !new.is_write) && !theirs.rules_out_itself()
     }
 
+    /// When the two share a byte, if both happen.
+    pub(super) fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
+        let starts_within = |a: &Self, b: &Self| terms.ult(terms.sub(a.pointer.offset, b.pointer.offset), b.length);
+        match terms.eq(self.pointer.object, other.pointer.object) {
+            is_same if terms.is_false(is_same) => is_same,
+            is_same => terms.and(is_same, terms.or(starts_within(self, other), starts_within(other, self))),
+        }
+    }
+
+    /// When this happens, and takes in the byte at `offset` of `object`.
+    pub(super) fn has_byte(&self, terms: &Terms, object: TermId, offset: TermId) -> TermId {
+        let is_within = terms.ult(terms.sub(offset, self.pointer.offset), self.length);
+        terms.all([self.when, terms.eq(self.pointer.object, object), is_within])
+    }
+
+    pub fn place(&self) -> (TermId, TermId, TermId) {
+        (self.pointer.object, self.pointer.offset, self.length)
+    }
+
     /// When this happens, and takes in all the bytes of `new`.
     pub fn covers(&self, terms: &Terms, new: &Self) -> TermId {
         let start = terms.sub(new.pointer.offset, self.pointer.offset);
@@ -88,5 +165,31 @@ impl Touch {
             terms.and(terms.ule(new.length, self.length), terms.ule(start, terms.sub(self.length, new.length)))
         };
         terms.all([self.when, terms.eq(self.pointer.object, new.pointer.object), is_within])
+    }
+}
+
+impl World<'_> {
+    /// When `new` happens, and some byte of it is in none of `olds` that happens.
+    pub(super) fn has_byte_outside(&self, new: &Touch, olds: &[&Touch]) -> TermId {
+        let (terms, (object, start, length)) = (self.terms, new.place());
+        let whole = olds.iter().filter(|old| old.length == length || terms.as_const(old.length).is_some());
+        let is_uncovered = terms.and_not(new.when, terms.any(whole.map(|old| old.covers(terms, new))));
+        if terms.is_false(is_uncovered) {
+            return is_uncovered;
+        }
+        let is_in_some = |index| terms.any(olds.iter().map(|old| old.has_byte(terms, object, terms.add(start, index))));
+        let size = |touch: &Touch| terms.as_const(touch.length).and_then(|length| length.to_u64());
+        let some_byte_is_not = match size(new) {
+            // Few overlap like that, and leaving the pieces out can only make this true more often.
+            _ if self.scenario.fixed.is_none() && olds.iter().any(|old| old.place() == new.place()) => terms.bool(true),
+            Some(count @ ..=MAX_BYTES_ONE_BY_ONE) if olds.len() <= MAX_ACCESSES_BY_BYTE => {
+                terms.not(terms.all((0..count).map(|index| is_in_some(terms.number(64, index)))))
+            }
+            _ => {
+                let index = self.scenario.function("byte of an access", 64, Usual::Offset, &[]);
+                terms.and_not(terms.ult(index, length), is_in_some(index))
+            }
+        };
+        terms.and(is_uncovered, some_byte_is_not)
     }
 }

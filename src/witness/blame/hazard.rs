@@ -58,6 +58,7 @@ pub fn words(history: &History, step: usize, fault: &Fault) -> String {
         Fault::ReadOnly => format!("{access} writes memory that is read-only"),
         Fault::Dead => format!("{access} is to an object that is not alive"),
         Fault::NotInvariant => "`!invariant.load` broken: the memory changes".into(),
+        Fault::AllocatorArgument => "the allocator, or what it is told of the object, is not that of before".into(),
         Fault::Overlap => "the source and the destination overlap".into(),
         Fault::NotDereferenceable => {
             let [pointer, length] = [0, 1].map(|operand| history.show_operand(step, operand));

@@ -131,6 +131,7 @@ impl Lowering<'_, '_> {
             unchecked: Vec::new(),
             is_caught: false,
             scan: None,
+            aliasing: Default::default(),
         };
         self.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }

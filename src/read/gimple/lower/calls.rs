@@ -193,5 +193,15 @@ impl Lowering<'_> {
 
 fn plain_call(callee: Callee, declared: Promises, insight: Insight) -> Call {
     let (shape, at_site, unchecked) = (String::new(), Promises::default(), Vec::new());
-    Call { callee, shape, declared, at_site, unchecked, insight, is_caught: false, scan: None }
+    Call {
+        callee,
+        shape,
+        declared,
+        at_site,
+        unchecked,
+        insight,
+        is_caught: false,
+        scan: None,
+        aliasing: Default::default(),
+    }
 }

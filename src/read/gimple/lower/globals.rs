@@ -287,5 +287,5 @@ fn constant(name: String, size: Option<u64>) -> Global {
 }
 
 pub fn on_stack(alignment: u64) -> Allocation {
-    Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false }
+    Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false, throws: None }
 }

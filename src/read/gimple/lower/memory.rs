@@ -73,7 +73,15 @@ impl Lowering<'_> {
         let alignment = if is_aligned { self.program.alignment(unit) } else { 1 };
         let lane_size = self.program.size(container.element()).filter(|_| matches!(container, Ty::Vector(..)));
         let aliasing = Aliasing { lane_size, ..self.aliasing(&place.path) };
-        Ok(Access { size, alignment, fields: vec![(0, ty)], invariant: false, aliasing, is_volatile: false })
+        Ok(Access {
+            size,
+            alignment,
+            fields: vec![(0, ty)],
+            invariant: false,
+            aliasing,
+            is_volatile: false,
+            is_unordered: false,
+        })
     }
 
     pub(super) fn note_access(&mut self, path: &Path, is_regular: bool) {

@@ -25,7 +25,8 @@ impl<'a> Lowering<'a> {
             return fail(node.span, format!("only scalars and vectors are loaded and stored, and this is {moved}"));
         };
         let (fields, aliasing) = (vec![(0, moved)], Aliasing::default());
-        let access = Access { size, alignment: 1, fields, invariant: false, aliasing, is_volatile: false };
+        let access =
+            Access { size, alignment: 1, fields, invariant: false, aliasing, is_volatile: false, is_unordered: false };
         let always = self.graph.add(Op::Constant(true.into()), Vec::new(), Type::BOOL, node.span);
         let effect = if stored.is_some() { Effect::Store(access) } else { Effect::Load(access) };
         Ok((Op::Effect(effect), [pointer, always].into_iter().chain(stored).collect()))
@@ -59,6 +60,7 @@ impl<'a> Lowering<'a> {
             insight: Insight::None,
             is_caught: false,
             scan: None,
+            aliasing: Default::default(),
         };
         Ok((Op::Effect(Effect::Call(call.into())), operands))
     }

@@ -235,7 +235,6 @@ impl<'u, 'a> Lowering<'u, 'a> {
             candidates.extend(self.operands(&site.claims.callees)?);
             self.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void(), span)?;
         }
-        self.pass_over_claims(&site.claims.aliasing);
         let mut opaque: Vec<_> = own.iter().filter(|(_, it)| !it.may_drop).map(|(text, _)| text.into()).collect();
         let is_intrinsic = site.it.callee_name().is_some_and(|name| name.starts_with("llvm."));
         opaque.extend((!is_builtin && !is_intrinsic).then(|| "nobuiltin".into()));
@@ -251,6 +250,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             insight: Insight::None,
             is_caught: site.it.opcode == "invoke",
             scan: None,
+            aliasing: site.claims.aliasing.clone(),
         };
         self.note_opaque(site, opaque);
         call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
@@ -279,12 +279,12 @@ impl<'u, 'a> Lowering<'u, 'a> {
             let believed = site.it.callee_name().and_then(Effects::of).map_or(EnumSet::all(), |it| it.never(at));
             call.declared.uses.push(declared.map_or(EnumSet::empty(), |found| found.never & believed));
         }
-        for (operand, attributes) in operands.iter_mut().zip(&site.argument_attributes) {
+        for (at, (operand, attributes)) in operands.iter_mut().zip(&site.argument_attributes).enumerate() {
             // A callee that unwinds need not have written.
             let is_certain =
                 site.promised().contains(Deed::Unwinds) || attributes.unchecked.iter().any(|it| it == "dead_on_unwind");
-            if is_certain && !self.forget_initialized(*operand, attributes, span).is_empty() {
-                self.assume_once(super::initializes::NOT_READ);
+            if is_certain {
+                self.let_callee_initialise(site, at);
             } else if let Some(promise) = attributes.spell_initializes() {
                 call.unchecked.push(promise);
                 self.graph.doubt(LlvmDoubt::InitializesOrUnwinds);

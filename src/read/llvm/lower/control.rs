@@ -6,7 +6,7 @@ use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
 use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::{Block, Function, Instruction};
+use crate::read::llvm::syntax::{Block, Function, Instruction, Type as Written, ValueKind};
 use crate::source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -162,13 +162,27 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Every exception is taken to land here. The clauses decide that, so they must stay as they are.
+    /// The personality decides from the clauses whether an exception lands here, so they must stay as they are. One
+    /// that matches none passes a pad without `cleanup` by.
     pub(super) fn landing_pad(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        if !it.operands.is_empty() {
-            let clauses = self.operands(&it.operands)?;
-            self.opaque(Opaque::event(&format!("`landingpad {}`", it.flags.join(" "))), clauses, Type::void(), it.span);
+        let (ty, span) = (self.written_type(it)?, it.span);
+        let catches_all = it.operands.iter().any(|clause| match &clause.ty {
+            Written::Array(count, _) => *count == 0,
+            _ => matches!(clause.kind, ValueKind::Zero),
+        });
+        self.notes.has_partial_pad |= !catches_all;
+        // An expanded `invoke` replaces this node, so it comes first.
+        let exception = self.emit(Op::Effect(Effect::Exception), Vec::new(), ty, span);
+        if it.operands.is_empty() {
+            return Ok(exception);
         }
-        Ok(self.emit(Op::Effect(Effect::Exception), Vec::new(), self.written_type(it)?, it.span))
+        let (clauses, matching) =
+            (self.operands(&it.operands)?, Opaque::event(&format!("`landingpad {}`", it.flags.join(" "))));
+        let is_skipped = self.opaque(matching, clauses, Type::BOOL, span);
+        if !catches_all && !it.flags.contains(&"cleanup") {
+            self.pass_on(is_skipped, |_| exception, span);
+        }
+        Ok(exception)
     }
 
     fn return_value(&mut self, value: Option<NodeId>, span: Span) -> Outcome<Exit> {

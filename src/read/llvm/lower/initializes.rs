@@ -1,18 +1,38 @@
-//! `initializes` on a function's own arguments.
+//! `initializes`, on the arguments of a call and on a function's own.
 //!
-//! It is modelled by making the bytes poison on entry. That says too much, since the attribute is only about reads
+//! On its own it is modelled by making the bytes poison on entry. That says too much, since the attribute is only about reads
 //! through the argument. So it is left out wherever the code plainly keeps the promise, and otherwise from `before`.
 
 use super::Lowering;
-use crate::graph::{BlockId, Effect, Exit, Graph, Node, NodeId, Op, Scalar};
+use super::calls::Site;
+use crate::graph::{BlockId, Deed, Effect, Exit, Graph, Node, NodeId, Op, Scalar, Type, Use};
+use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 type Bytes = Range<i128>;
 
-pub const NOT_READ: &str = "a callee does not read the bytes that it `initializes` through other pointers first";
-
 impl Lowering<'_, '_> {
+    /// What the callee writes first through the argument `at` is dead, unless it can read that in another way.
+    pub(super) fn let_callee_initialise(&mut self, site: &Site, at: usize) {
+        if site.argument_attributes[at].initializes.is_empty() {
+            return;
+        }
+        let (mut pointers, mut reads_other) = (vec![site.arguments[at]], !site.promised().contains(Deed::ReadsOther));
+        for (other, (&argument, attributes)) in site.arguments.iter().zip(&site.argument_attributes).enumerate() {
+            match self.type_of(argument) {
+                _ if other == at || attributes.never.contains(Use::Read) => {}
+                Type::Scalar(Scalar::Pointer(_)) => pointers.push(argument),
+                ty if ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) => return,
+                _ => {}
+            }
+        }
+        reads_other |= !site.call.bundles.is_empty();
+        for &(start, length) in &site.argument_attributes[at].initializes {
+            self.perform(Effect::Initialises { start, length, reads_other }, pointers.clone(), site.it.span);
+        }
+    }
+
     pub(super) fn settle_initializes(&mut self) {
         let gives_pointer = |node: &&Node| match node.op {
             Op::Effect(Effect::Call(_) | Effect::Copy { .. }) => true,
@@ -27,7 +47,7 @@ impl Lowering<'_, '_> {
                 Ok(()) => dropped.push(claim),
                 Err(Breach::Read) if self.graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
                 Err(_) => {
-                    self.graph.doubt("`initializes` is not modelled exactly");
+                    self.graph.doubt(ModelDoubt::Initializes);
                     dropped.extend(self.settings.is_before.then_some(claim));
                 }
             }
@@ -93,7 +113,7 @@ fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), 
                 Op::Effect(Effect::Dereferenceable { .. }) => continue,
                 Op::Effect(Effect::Forget { .. }) if claims.contains(&id) => continue,
                 // The call that follows promises as much.
-                &Op::Effect(Effect::Forget { start, length }) => {
+                &Op::Effect(Effect::Forget { start, length } | Effect::Initialises { start, length, .. }) => {
                     let bytes = from(0, Some(length.into()));
                     (bytes.map(|bytes| bytes.start + i128::from(start)..bytes.end + i128::from(start)), None)
                 }

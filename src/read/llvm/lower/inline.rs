@@ -278,7 +278,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Leaves the body if `has_unwound`, and goes on in a new block if not.
-    fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId, span: Span) {
+    pub(super) fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId, span: Span) {
         let from = self.block.expect("a call is in a block");
         let [thrown, next] = [0, 1].map(|_| self.graph.add_block(self.graph.blocks[from].name.clone(), span));
         self.graph.blocks[from].exit =

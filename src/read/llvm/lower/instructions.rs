@@ -61,7 +61,6 @@ impl<'a> Lowering<'_, 'a> {
         let operands = self.operands(&it.operands)?;
         let last = operands.last().map_or_else(Type::void, |&last| self.type_of(last));
         let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
-        self.pass_over_claims(&claims.aliasing);
         let (kind, ty) = match it.opcode {
             "va_arg" if let Some(written) = &it.ty => {
                 (Opaque::next_argument(&self.unit.spell_type(written)), self.written_type(it)?)
@@ -69,7 +68,9 @@ impl<'a> Lowering<'_, 'a> {
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
             _ => (Opaque::atomic(it), last),
         };
-        Ok(self.opaque(kind, operands, ty, it.span))
+        let operation = self.opaque(kind, operands, ty, it.span);
+        self.add_claims(operation, claims.aliasing);
+        Ok(operation)
     }
 
     /// What an instruction and a constant expression have in common.

@@ -15,7 +15,6 @@ use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
 use crate::verdict::{LlvmBreach, LlvmDoubt, LlvmGap};
-use indexmap::IndexSet;
 use std::mem::take;
 
 pub struct Interface {
@@ -31,7 +30,6 @@ pub struct Interface {
     leftovers: Leftovers,
     /// Those of the callees whose bodies stand in place of their calls.
     inlined: Vec<(String, Leftovers)>,
-    allocators: IndexSet<&'static str>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
     pub(super) is_convergent: bool,
@@ -56,6 +54,7 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     if let Some(conflict) = after.interface.conflict_with(&before.interface) {
         return Some((after.interface.span, conflict.into()));
     }
+    super::pairwise::compare_models(&mut before.graph, &after.graph, [before.notes, after.notes]);
     markers::compare(before, after);
     convergence::compare(before, after);
     let (graph, old, new) = (&mut before.graph, &before.interface, &after.interface);
@@ -101,7 +100,6 @@ impl<'a> Lowering<'_, 'a> {
             subnormals: self.attributes.subnormals,
             leftovers: self.own_leftovers(function, parameters)?,
             inlined: take(&mut self.inlined),
-            allocators: self.allocators.clone(),
             vscale_range: self.attributes.vscale_range,
             is_convergent: self.attributes.is_convergent,
             convergence: take(&mut self.convergence),
@@ -151,8 +149,6 @@ impl Interface {
             Some("changing `vscale_range`")
         } else if self.subnormals != before.subnormals {
             Some("changing `denormal-fp-math`")
-        } else if !before.allocators.is_empty() && !self.allocators.is_subset(&before.allocators) {
-            Some("changing to another family of allocators")
         } else {
             None
         }

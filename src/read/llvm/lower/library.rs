@@ -1,4 +1,4 @@
-//! The C library and the allocators, as far as LLVM knows what they do.
+//! The C library, as far as LLVM knows what it does.
 
 use super::calls::Site;
 use super::computations::INEXACT;
@@ -6,12 +6,9 @@ use super::library_names::{EXACT_MATH, MATH_WITH_ERRNO, math_name};
 pub(super) use super::library_names::{Familiarity, familiarity};
 use super::{Lowering, Outcome};
 use crate::float_format::FloatFormat;
-use crate::graph::{Allocation, Deed, Effect, Node, NodeId, Op, Operation, Scalar, Scan, Type};
+use crate::graph::{Deed, Node, NodeId, Op, Operation, Scalar, Scan, Type};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::Instruction;
-
-/// What `malloc` gives on every target is aligned at least this well.
-const MALLOC_ALIGNMENT: u64 = 8;
 
 /// The functions of the C library that a function calls, each as often as it does.
 pub fn library_calls<'u>(unit: &'u Unit, function: &str) -> Vec<&'u str> {
@@ -20,16 +17,6 @@ pub fn library_calls<'u>(unit: &'u Unit, function: &str) -> Vec<&'u str> {
     names.retain(|name| familiarity(name) != Familiarity::Stranger);
     names.sort_unstable();
     names
-}
-
-/// Memory must be freed by the family that gave it.
-fn allocator_family(name: &str) -> Option<&'static str> {
-    match (name, name.get(..4)) {
-        ("malloc" | "calloc" | "aligned_alloc" | "realloc" | "free", _) => Some("malloc"),
-        (_, Some("_Znw" | "_Zdl")) => Some("new"),
-        (_, Some("_Zna" | "_Zda")) => Some("new[]"),
-        _ => None,
-    }
 }
 
 /// The parameters and the result as one letter each: `p` for a pointer, `i` for an integer, `v` for nothing.
@@ -94,7 +81,6 @@ impl<'a> Lowering<'_, 'a> {
             };
             return self.computation(&intrinsic, site);
         }
-        self.allocators.extend(allocator_family(name));
         Ok(Some(match (name, &*self.letters(site), &site.arguments[..]) {
             ("abs" | "labs" | "llabs", "ii", &[x]) if self.type_of(x) == site.result => {
                 let least_is_poison = self.integer(1, 1, span);
@@ -119,21 +105,7 @@ impl<'a> Lowering<'_, 'a> {
                 let zero = self.integer(8, 0, span);
                 self.block_operation("memset", [to, zero, length], site)?
             }
-            ("malloc", "ip", size) | ("calloc", "iip", size) => {
-                self.allocate(site, size, MALLOC_ALIGNMENT, name == "calloc", true)?
-            }
-            ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", "ip", size) if site.it.opcode == "call" => {
-                self.allocate(site, size, MALLOC_ALIGNMENT, false, false)?
-            }
-            ("aligned_alloc", "iip", &[alignment, size])
-                if let Some(alignment) = self.constant_alignment(alignment) =>
-            {
-                self.allocate(site, &[size], alignment, false, true)?
-            }
-            ("realloc", "pip", &[old, size]) => self.reallocate(site, old, &[size], MALLOC_ALIGNMENT)?,
-            ("free" | "_ZdlPv" | "_ZdaPv", "pv", &[pointer]) | ("_ZdlPvm" | "_ZdaPvm", "piv", &[pointer, _]) => {
-                self.free(pointer, site)
-            }
+            (_, letters, _) if let Some(result) = self.standard_allocator(name, letters, site)? => result,
             (_, letters, _) if self.settings.folds_library => return self.string_call(name, letters, site),
             _ => return Ok(None),
         }))
@@ -148,73 +120,5 @@ impl<'a> Lowering<'_, 'a> {
         };
         let constants: Option<Vec<_>> = site.arguments.iter().map(constant).collect();
         constants.is_some_and(|constants| crate::libm::fold(math, format, &constants).is_some())
-    }
-
-    /// A function that `allockind` marks as an allocator, as Rust's are. None if its attributes say too little.
-    pub(super) fn allocator_call(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let declared = &site.declared;
-        let is = |kind: &str| declared.allocation_kind.split(['"', ',']).any(|word| word == kind);
-        let marked = |mark: fn(&super::ValueAttributes) -> bool| {
-            site.argument_attributes.iter().position(mark).map(|at| site.arguments[at])
-        };
-        let old = marked(|attributes| attributes.is_freed)
-            .filter(|&old| matches!(self.type_of(old), Type::Scalar(Scalar::Pointer(_))));
-        let size = site.allocation_size().filter(|_| matches!(site.result, Type::Scalar(Scalar::Pointer(_))));
-        let alignment = marked(|attributes| attributes.allocates_alignment)
-            .map_or(Some(1), |alignment| self.constant_alignment(alignment));
-        Ok(match (old, size, alignment) {
-            (Some(old), ..) if is("free") && site.result == Type::void() => Some(self.free(old, site)),
-            (None, Some(size), Some(alignment)) if is("alloc") && (is("zeroed") || is("uninitialized")) => {
-                Some(self.allocate(site, &size, alignment, is("zeroed"), true)?)
-            }
-            (Some(old), Some(size), Some(alignment)) if is("realloc") => {
-                Some(self.reallocate(site, old, &size, alignment)?)
-            }
-            _ => None,
-        })
-    }
-
-    pub(super) fn allocation_alignment(&self, site: &Site) -> Option<u64> {
-        self.constant_alignment(
-            site.arguments[site.argument_attributes.iter().position(|attributes| attributes.allocates_alignment)?],
-        )
-    }
-
-    fn constant_alignment(&self, node: NodeId) -> Option<u64> {
-        self.uniform_constant(node).filter(|bytes| bytes.is_power_of_two())
-    }
-
-    fn allocate(
-        &mut self,
-        site: &Site,
-        factors: &[NodeId],
-        alignment: u64,
-        zeroed: bool,
-        may_fail: bool,
-    ) -> Outcome<NodeId> {
-        let span = site.it.span;
-        let factors = factors
-            .iter()
-            .map(|&factor| self.adjust("llvm.attribute.noundef", vec![factor], span))
-            .collect::<Outcome<Vec<_>>>()?;
-        let size = self.product(&factors, span)?;
-        let allocation = Allocation { on_heap: true, alignment, zeroed, may_fail, has_lifetime: false };
-        Ok(self.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], site.result.clone(), span))
-    }
-
-    /// The old object stays only if a new one of some size was wanted and could not be had.
-    fn reallocate(&mut self, site: &Site, old: NodeId, factors: &[NodeId], alignment: u64) -> Outcome<NodeId> {
-        let span = site.it.span;
-        let new = self.allocate(site, factors, alignment, false, true)?;
-        self.perform(Effect::Move, vec![old, new], span);
-        let size = self.graph.nodes[new].operands[0];
-        let frees = self.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL, span)?;
-        self.perform(Effect::Free, vec![old, frees], span);
-        Ok(new)
-    }
-
-    fn free(&mut self, pointer: NodeId, site: &Site) -> NodeId {
-        let always = self.integer(1, 1, site.it.span);
-        self.perform(Effect::Free, vec![pointer, always], site.it.span)
     }
 }

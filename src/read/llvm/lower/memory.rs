@@ -3,7 +3,7 @@
 use super::attributes::{self, ValueAttributes};
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{Access, Aliasing, Allocation, Effect, NodeId, Op, Operation, PointerType, Scalar, Type};
+use crate::graph::{Access, Aliasing, Allocation, Effect, Node, NodeId, Op, Operation, PointerType, Scalar, Type};
 use crate::read::llvm::syntax::{Instruction, Type as Written};
 use crate::source::Span;
 
@@ -63,13 +63,15 @@ impl<'a> Lowering<'_, 'a> {
         let space = it.attributes.iter().find(|attribute| attribute.name == "addrspace");
         let space = space.map_or(0, |attribute| attribute.args.concat().parse().unwrap_or(u32::MAX));
         let alignment = attributes::alignment(&it.attributes)?.unwrap_or(extent.preferred);
-        let allocation = Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false };
+        let allocation =
+            Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false, throws: None };
         let ty = Type::Scalar(Scalar::Pointer(self.pointer_type(space, it.span)?));
         Ok(self.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], ty, it.span))
     }
 
     /// A stack object whose lifetime is started somewhere is dead until then.
     pub(super) fn mark_lifetimes(&mut self) {
+        self.notes.indirect_lifetimes = 0;
         let nodes = &self.graph.nodes;
         let starts = nodes.iter().filter(|node| node.op == Op::Effect(Effect::Lifetime { starts: true }));
         let is_zero = |&index: &NodeId| matches!(&nodes[index].op, Op::Constant(bits) if bits.is_zero());
@@ -92,6 +94,10 @@ impl<'a> Lowering<'_, 'a> {
             if let Op::Effect(Effect::Allocate(allocation)) = &mut self.graph.nodes[object].op {
                 allocation.has_lifetime = !allocation.on_heap;
             }
+            let is_choice = |node: &Node| {
+                matches!(&node.op, Op::Phi(_)) || matches!(&node.op, Op::Encoded(it) if it.name == "llvm.select")
+            };
+            self.notes.indirect_lifetimes += usize::from(is_choice(&self.graph.nodes[object]));
         }
     }
 
@@ -175,6 +181,7 @@ impl<'a> Lowering<'_, 'a> {
             invariant: false,
             aliasing,
             is_volatile: false,
+            is_unordered: false,
         })
     }
 
@@ -192,21 +199,23 @@ impl<'a> Lowering<'_, 'a> {
         let access = Access {
             invariant: claims.invariant && stored.is_none(),
             is_volatile: it.flags.contains(&"volatile"),
+            is_unordered: it.flags.contains(&"unordered"),
             ..self.access(written, attributes::alignment(&it.attributes)?, claims.aliasing, span)?
         };
-        // One thread cannot tell an unordered access from a plain one.
         let is_ordered = it.flags.iter().any(|flag| !matches!(*flag, "volatile" | "atomic" | "unordered"));
         if is_ordered || it.flags.contains(&"volatile") {
             let pointer = self.adjust("llvm.attribute.noundef", vec![pointer], span)?;
             let always = self.integer(1, 1, span);
             self.require_aligned(pointer, always, access.alignment, span);
             let kind = if is_ordered { Opaque::atomic(it) } else { Opaque::volatile(it.opcode, stored.is_none()) };
+            // A volatile store may be meant to crash the program.
+            let kind = if access.is_volatile && stored.is_some() { kind.may_not_return() } else { kind };
             let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone(), span);
             if stored.is_none() {
-                // The value is the event's. This load is only there to make the claims.
+                // The value is the event's. This load is only there to make the claims, and to say which bytes are read.
                 if access.invariant {
                     self.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty, span);
-                } else if access.aliasing != Aliasing::default() {
+                } else if access.is_volatile || access.aliasing != Aliasing::default() {
                     self.perform(Effect::Load(Access { fields: Vec::new(), ..access }), vec![pointer, always], span);
                 }
                 return self.constrain(seen, &result, span);
@@ -272,6 +281,7 @@ impl<'a> Lowering<'_, 'a> {
             invariant: false,
             aliasing: Aliasing::default(),
             is_volatile: false,
+            is_unordered: false,
         };
         self.perform(Effect::Load(nothing), vec![pointer, when], span);
     }

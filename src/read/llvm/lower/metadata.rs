@@ -137,13 +137,6 @@ impl<'u, 'a> Lowering<'u, 'a> {
         items.iter().map(scope).collect()
     }
 
-    /// For the claims of a call or an atomic update, whose accesses are not known one by one.
-    pub(super) fn pass_over_claims(&mut self, aliasing: &Aliasing) {
-        if !self.settings.is_before && *aliasing != Aliasing::default() {
-            self.assume_once("calls and atomic updates keep their claims about aliasing");
-        }
-    }
-
     pub(super) fn has_loop_property(&self, metadata: &[Attachment<'a>], name: &str) -> bool {
         let properties = metadata
             .iter()
@@ -157,6 +150,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
     pub(super) fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {
         let [base, accessed, offset, ..] = items else { return None };
         let (accessed, mut offset) = (self.type_fingerprint(accessed, 0)?, number(offset)?.parse::<u64>().ok()?);
+        let is_constant = items.get(3).and_then(number) == Some("1");
         let (mut path, mut node) = (Vec::new(), Some(base));
         // A scalar type lists its parent as a field at offset 0, so one walk goes down the structures and up to the root.
         while let Some(ty) = node.filter(|_| path.len() < MAX_TYPE_DEPTH) {
@@ -168,7 +162,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             offset -= field.map_or(0, start);
             node = field.map(|field| &field[0]);
         }
-        Some(TypeTag { accessed: path.iter().position(|&(ty, _)| ty == accessed)?, path })
+        Some(TypeTag { accessed: path.iter().position(|&(ty, _)| ty == accessed)?, path, is_constant })
     }
 
     /// The same for types of the same name and layout, in whichever file.

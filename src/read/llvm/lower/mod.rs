@@ -3,6 +3,7 @@
 //! Whatever has a meaning is given one here, or is left over to be compared between the sides, or is reported as
 //! unsupported. Only what `treatments.tsv` lists as inert is passed over.
 
+mod allocators;
 mod attributes;
 mod call_labels;
 mod call_sites;
@@ -31,6 +32,7 @@ mod memory;
 mod metadata;
 mod neon;
 mod opaque;
+mod pairwise;
 mod registers;
 mod spelling;
 mod strings;
@@ -64,6 +66,7 @@ pub struct Lowered {
     pub graph: Graph,
     pub interface: Interface,
     pub uses_vscale: bool,
+    notes: pairwise::Notes,
 }
 
 #[derive(Clone, Copy)]
@@ -119,8 +122,7 @@ struct Lowering<'u, 'a> {
     tail_matters: bool,
     /// What `initializes` says of the function's own arguments.
     initialized: Vec<NodeId>,
-    /// The kinds of allocator that it calls.
-    allocators: IndexSet<&'static str>,
+    notes: pairwise::Notes,
     /// What the graph does not show, gathered for the [`Interface`].
     callees: call_sites::Callees,
     convergence: convergence::Convergence,
@@ -152,6 +154,8 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
     let target = Target {
         big_endian: unit.layout.big_endian,
         dead_stack_reads_poison: settings.release.dead_stack_reads_poison(),
+        forbids_new_stores: true,
+        has_undef_bits: true,
     };
     let mut lowering = Lowering {
         unit,
@@ -174,7 +178,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
             || function.parameters.iter().any(|parameter| attributes::has(&parameter.attributes, "byval"))
             || function.blocks.iter().flat_map(|block| &block.instructions).any(|it| it.opcode == "alloca"),
         initialized: Vec::new(),
-        allocators: IndexSet::new(),
+        notes: pairwise::Notes::default(),
         callees: Default::default(),
         convergence: Default::default(),
         copies: Default::default(),
@@ -207,6 +211,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
     Ok(Lowered {
         interface: lowering.interface(function, &parameters)?,
         uses_vscale: lowering.uses_vscale.get(),
+        notes: lowering.notes,
         graph: lowering.graph,
     })
 }
@@ -247,7 +252,7 @@ impl<'a> Lowering<'_, 'a> {
         self.graph.pointees.push(Pointee {
             is_unaliased: attributes.noalias && matches!(ty, Type::Scalar(_)),
             copy: copy.map(|extent| (extent.size, attributes.alignment.unwrap_or(extent.alignment))),
-            stays_alive: attributes.dereferenceable > 0 || attributes.dereferenceable_or_null > 0 || attributes.nofree,
+            stays_alive: attributes.dereferenceable > 0 || attributes.dereferenceable_or_null > 0,
         });
         let input = Input {
             index: index as u32,

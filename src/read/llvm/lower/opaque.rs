@@ -1,7 +1,7 @@
 //! Operations that are known only by name: they become calls, which can be proved through.
 
 use super::Lowering;
-use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
+use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::source::Span;
 use crate::verdict::LlvmDoubt;
@@ -77,6 +77,10 @@ impl Opaque {
         Self { name: format!("volatile {what}"), may, may_use: Use::Read | Use::Reveal, insight: Insight::None }
     }
 
+    pub fn may_not_return(self) -> Self {
+        Self { may: self.may | Deed::NeverReturns, ..self }
+    }
+
     /// Other threads may read and write any memory that they can reach when an access synchronises with them.
     pub fn atomic(it: &Instruction) -> Self {
         let details = it
@@ -115,6 +119,13 @@ impl Opaque {
 }
 
 impl Lowering<'_, '_> {
+    /// Has an operation from `opaque` claim this of its accesses.
+    pub(super) fn add_claims(&mut self, operation: NodeId, aliasing: Aliasing) {
+        if let Op::Effect(Effect::Call(call)) = &mut self.graph.nodes[operation].op {
+            std::sync::Arc::make_mut(call).aliasing = aliasing;
+        }
+    }
+
     pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
         let call = Call {
@@ -129,6 +140,7 @@ impl Lowering<'_, '_> {
             unchecked: Vec::new(),
             is_caught: false,
             scan: None,
+            aliasing: Aliasing::default(),
         };
         self.emit(Op::Effect(Effect::Call(call.into())), operands, ty, span)
     }

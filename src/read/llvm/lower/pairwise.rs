@@ -1,0 +1,80 @@
+//! What the model of memory and calls cannot see in either side alone: its gaps, and the assumptions that a pair uses.
+
+use crate::graph::{Callee, Deed, Effect, Graph, NodeId, Op, Scalar, Type};
+use crate::verdict::{ModelAssumption, ModelGap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// What lowering notes of a function that its graph does not show.
+#[derive(Clone, Copy, Default)]
+pub struct Notes {
+    /// Some landing pad lets the search for a handler go on to the caller.
+    pub has_partial_pad: bool,
+    /// How many lifetimes are started through a `select` or a phi.
+    pub indirect_lifetimes: usize,
+}
+
+pub fn compare_models(before: &mut Graph, after: &Graph, notes: [Notes; 2]) {
+    if notes[1].has_partial_pad && (after.promises.deeds - before.promises.deeds).contains(Deed::Unwinds) {
+        before.note_gap(ModelGap::SearchPassesPad);
+    }
+    if notes[1].indirect_lifetimes > notes[0].indirect_lifetimes {
+        before.note_gap(ModelGap::IndirectLifetime);
+    }
+    let [old, new] =
+        [&*before, after].map(|graph| ["llvm.ptrtoint", "llvm.ptrtoaddr"].map(|cast| addresses_let_out(graph, cast)));
+    if new[0] < old[0] && new[1] > old[1] {
+        before.note_gap(ModelGap::ExposureLost);
+    }
+    if may_free(after)
+        && before.pointees.iter().zip(&after.pointees).any(|(old, new)| new.stays_alive && !old.stays_alive)
+    {
+        before.note_gap(ModelGap::DereferenceableMayEnd);
+    }
+    if may_free(before) && before.pointees.iter().any(|pointee| pointee.stays_alive) {
+        before.assume(ModelAssumption::ArgumentsStayAlive);
+    }
+    if before.effects().any(|(_, effect)| matches!(effect, Effect::Allocate(allocation) if allocation.on_heap)) {
+        before.assume(ModelAssumption::AllocatorsAreBuiltin);
+    }
+    let old = pure_calls(before);
+    if pure_calls(after).iter().any(|(callee, count)| old.get(callee).is_some_and(|earlier| count > earlier)) {
+        before.assume(ModelAssumption::PureCallsRepeat);
+    }
+}
+
+fn may_free(graph: &Graph) -> bool {
+    let frees = |(_, effect): (NodeId, &Effect)| matches!(effect, Effect::Call(call) if !(call.declared.deeds | call.at_site.deeds).contains(Deed::Frees));
+    !graph.promises.deeds.contains(Deed::Frees) && graph.effects().any(frees)
+}
+
+/// How often each function that writes nothing is called.
+fn pure_calls(graph: &Graph) -> FxHashMap<Option<String>, usize> {
+    let mut counts = FxHashMap::default();
+    for (id, effect) in graph.effects() {
+        if let Effect::Call(call) = effect
+            && call.callee == Callee::Pointer
+            && (call.declared.deeds | call.at_site.deeds).is_superset(Deed::WRITES)
+        {
+            *counts.entry(graph.callee_name(id).map(String::from)).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// How many results of `cast` are stored, passed, returned or made pointers, other than as a comparison or a distance.
+fn addresses_let_out(graph: &Graph, cast: &str) -> usize {
+    let is_named =
+        |id: NodeId, name: &str| matches!(&graph.nodes[id].op, Op::Encoded(operation) if operation.name == name);
+    let is_address = |&id: &NodeId| is_named(id, "llvm.ptrtoint") || is_named(id, "llvm.ptrtoaddr");
+    let mut pending: Vec<_> = graph.blocks.iter().filter_map(|block| block.exit.operand()).collect();
+    pending.extend(graph.effects().flat_map(|(id, _)| &graph.nodes[id].operands));
+    let mut seen = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        let node = &graph.nodes[id];
+        let is_distance = is_named(id, "llvm.sub") && node.operands.iter().all(is_address);
+        if node.ty.element() != Some(Scalar::Int(1)) && node.ty != Type::void() && !is_distance && seen.insert(id) {
+            pending.extend(&node.operands);
+        }
+    }
+    seen.into_iter().filter(|&id| is_named(id, cast)).count()
+}
