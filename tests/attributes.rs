@@ -67,9 +67,6 @@ impl Pairs {
                 "unsupported" => false,
                 // Whether it is proved depends on whether it makes sense in this place.
                 "modelled" if is_allowed || change == "kept" => continue,
-                "inert" | "symbol" => {
-                    is_allowed && (may_be == "both" || !template.contains("%x) HOLE\n")) || change == "kept"
-                }
                 _ => is_allowed || change == "kept",
             };
             for (prefix, filling) in ["src", "tgt"].into_iter().zip(sides) {
@@ -96,6 +93,9 @@ impl Pairs {
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }
 }
+
+/// The last of the places in a [`forwarder`].
+const ON_CALL: usize = 5;
 
 /// A function that passes its argument on and returns the result, with a hole at one of its numbered places. No promise
 /// about it or its callee is true, but for one of progress unless it `spins`.
@@ -147,10 +147,15 @@ fn no_attribute_comes_or_goes_unless_the_table_says_why() {
         for (property, places, holes) in [
             ("RetAttr", &["value"][..], [0, 3]),
             ("ParamAttr", &["value"], [1, 4]),
-            ("FnAttr", &["function", "entry"], [2, 5]),
+            ("FnAttr", &["function", "entry"], [2, ON_CALL]),
         ] {
             for hole in holes.into_iter().filter(|_| properties.contains(property)) {
-                pairs.add_and_drop(&forwarder(ty, hole, name == "mustprogress"), &spelled, treatment(places, &name));
+                let (class, may_be) = match treatment(places, &name) {
+                    // On a call, what may only be added is opaque.
+                    (class, "added") if hole == ON_CALL => (class, "neither"),
+                    listed => listed,
+                };
+                pairs.add_and_drop(&forwarder(ty, hole, name == "mustprogress"), &spelled, (class, may_be));
             }
         }
     }
@@ -244,7 +249,7 @@ fn an_allocator_may_lose_its_claims_but_not_gain_one() {
     let (plain, aligned) = (declare("alloc,uninitialized"), declare("alloc,uninitialized,aligned"));
     assert_eq!(with_declarations([&aligned, &plain], body).0, "proved");
     let (verdict, result) = with_declarations([&plain, &declare("alloc,zeroed")], body);
-    assert!(verdict == "unknown" && result.contains("zeroed"), "{result}");
+    assert!(verdict == "refuted" && result.contains("zeroed"), "{result}");
     assert_eq!(with_declarations([&plain, &plain.replace("size(0)", "size(1)")], body).0, "refuted");
 }
 

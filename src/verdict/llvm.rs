@@ -75,4 +75,6 @@ pub enum LlvmBreach {
     ElementType(String),
     #[display("the function is no longer `convergent`, but still makes a convergent call of {callee}")]
     NoLongerConvergent { callee: String },
+    #[display("the declaration of {callee} gains `{what}`, which nothing justifies")]
+    Declaration { callee: String, what: String },
 }

@@ -1,6 +1,7 @@
 ; What a call says beyond what its callee does.
 
 declare i8 @next(i8)
+declare void @narrow(i8 signext)
 declare void @once() noduplicate
 declare void @take(...)
 declare i8 @peek(i8) nounwind willreturn memory(none)
@@ -32,6 +33,27 @@ define i8 @tgt_must_tail_kept(i8 %x) {
   %y = shl i8 %x, 1
   %r = musttail call i8 @next(i8 %y)
   ret i8 %r
+}
+
+; LangRef wants it at the call as well as in the declaration.
+; expect: unknown (signext)
+define void @src_extension_dropped(i8 %x) {
+  call void @narrow(i8 signext %x)
+  ret void
+}
+define void @tgt_extension_dropped(i8 %x) {
+  call void @narrow(i8 %x)
+  ret void
+}
+
+; expect: proved
+define void @src_extension_added(i8 %x) {
+  call void @narrow(i8 %x)
+  ret void
+}
+define void @tgt_extension_added(i8 %x) {
+  call void @narrow(i8 signext %x)
+  ret void
 }
 
 ; expect: unknown (differ in attributes)

@@ -76,7 +76,8 @@ pub struct FunctionAttributes {
     pub is_convergent: bool,
     /// `builtin` or `nobuiltin`.
     pub builtin: Option<bool>,
-    /// The library functions that are taken to be ordinary ones in this function.
+    /// Whether all library functions are taken to be ordinary ones in this function, or else which are.
+    pub no_builtins: bool,
     pub not_builtin: Vec<String>,
     pub vscale_range: Option<(u32, u32)>,
     pub allocation_kind: String,
@@ -104,6 +105,10 @@ fn require_support(place: Place, attribute: &Attribute) -> Outcome<()> {
 /// The calling convention among what is written before a result's type, unless it is C's.
 pub(super) fn convention<'a>(leading: &[Attribute<'a>]) -> Option<&'a str> {
     leading.iter().map(|attribute| attribute.name).find(|&name| is_calling_convention(name) && name != "ccc")
+}
+
+pub(super) fn says_how_passed(attribute: &Attribute) -> bool {
+    PASSING.contains(&attribute.name) || matches!(attribute.name, "byref" | "byval" | "sret")
 }
 
 pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {
@@ -214,7 +219,7 @@ impl<'a> Unit<'a> {
                 }
                 "allockind" => found.allocation_kind = attribute.args.concat(),
                 "allocsize" => found.allocation_size = numbers(attribute)?,
-                "\"no-builtins\"" => found.builtin = Some(false),
+                "\"no-builtins\"" => found.no_builtins = true,
                 name if let Some(function) = name.strip_prefix("\"no-builtin-") => {
                     found.not_builtin.push(function.trim_end_matches('"').into())
                 }

@@ -1,6 +1,6 @@
 //! The texts by which calls that are not encoded are matched between the sides.
 
-use super::attributes::ValueAttributes;
+use super::attributes::{ValueAttributes, has, says_how_passed};
 use super::calls::Site;
 use super::leftovers::{Leftovers, of_argument};
 use super::library::{Familiarity, familiarity};
@@ -46,6 +46,20 @@ pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> V
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
     all.extend(flags.chain(site.flags.names()).map(String::from));
     all.into_iter().collect()
+}
+
+/// What the declaration says of how values are passed, and the call does not. LangRef wants it in both, although the
+/// code generator makes do with one; so it counts as an unchecked promise that this will do.
+pub(super) fn unsaid(site: &Site, declaration: &Function) -> Vec<String> {
+    let missing = |declared: &[Attribute], own: &[Attribute]| {
+        let names = declared.iter().filter(|it| says_how_passed(it) && !has(own, it.name));
+        names.map(|it| format!("no {}", it.name)).collect::<Vec<_>>()
+    };
+    let mut all = missing(&declaration.leading, &site.call.leading);
+    for (at, (parameter, own)) in declaration.parameters.iter().zip(&site.call.argument_attributes).enumerate() {
+        all.extend(missing(&parameter.attributes, own).iter().map(|text| of_argument(text, at)));
+    }
+    all
 }
 
 impl<'a> Lowering<'_, 'a> {

@@ -3,6 +3,8 @@
 use super::calls::Site;
 use super::intrinsic_effects::Effects;
 use super::leftovers::Leftovers;
+use super::library::{Familiarity, familiarity};
+use super::treatments::Class;
 use super::{Lowering, Outcome};
 use crate::graph::Graph;
 use crate::read::llvm::syntax::{Function, ValueKind};
@@ -27,6 +29,8 @@ struct Calls {
     /// For each different call: the sizes of its `elementtype`s.
     element_sizes: BTreeSet<Vec<u64>>,
     has_body: bool,
+    /// No compiler knows more of it than its declaration says.
+    is_stranger: bool,
     declared: Leftovers,
 }
 
@@ -67,9 +71,14 @@ impl Callees {
 
 impl Calls {
     fn compare_declarations(&self, after: &Self, callee: &str, graph: &mut Graph) {
-        let added = after.declared.beyond(&self.declared).filter(|(_, it)| !it.may_add);
-        let dropped = self.declared.beyond(&after.declared).filter(|(_, it)| !it.may_drop);
-        for (what, _) in added.chain(dropped) {
+        for (what, treatment) in after.declared.beyond(&self.declared).filter(|(_, it)| !it.may_add) {
+            let (callee, what) = (callee.into(), what.into());
+            match self.is_stranger && matches!(treatment.class, Class::Promise | Class::Trusted) {
+                true => graph.note_gap(LlvmBreach::Declaration { callee, what }),
+                false => graph.note_gap(LlvmGap::Declaration { callee, what }),
+            }
+        }
+        for (what, _) in self.declared.beyond(&after.declared).filter(|(_, it)| !it.may_drop) {
             graph.note_gap(LlvmGap::Declaration { callee: callee.into(), what: what.into() });
         }
     }
@@ -93,7 +102,8 @@ impl<'a> Lowering<'_, 'a> {
             let mut declared = own.map(|it| self.header_leftovers(it)).transpose()?.unwrap_or_default();
             declared.forget_facts_of(name);
             let has_body = declaration.is_some_and(|it| self.unit.has_body(it));
-            self.callees.0.insert(callee.clone(), Calls { has_body, declared, ..Calls::default() });
+            let is_stranger = familiarity(name) == Familiarity::Stranger;
+            self.callees.0.insert(callee.clone(), Calls { has_body, is_stranger, declared, ..Calls::default() });
         }
         let elements = site.call.argument_attributes.iter().flatten().filter(|it| it.name == "elementtype");
         let size = |ty| self.extent(ty, site.it.span).map_or(0, |extent| extent.stored);

@@ -1,7 +1,7 @@
 //! Calls and invokes. One whose meaning is not known here becomes a call in the graph, with what its attributes promise.
 
 use super::attributes::{FunctionAttributes, ValueAttributes, convention};
-use super::call_labels::{spell_assembly, unchecked};
+use super::call_labels::{spell_assembly, unchecked, unsaid};
 use super::contradictions::may_break_promise;
 use super::floats::FastMath;
 use super::intrinsic_effects::Effects;
@@ -124,7 +124,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
             && site.claims.callees.is_empty()
             && !intrinsic.as_deref().or(name).is_some_and(|name| may_break_promise(name, &site));
         let is_external = declaration.is_some_and(|declaration| !self.unit.has_body(declaration)) && is_as_declared;
-        let is_builtin = site.attributes.builtin.or(site.declared.builtin).or(self.attributes.builtin) != Some(false)
+        let is_builtin = site.attributes.builtin.or(site.declared.builtin) != Some(false)
+            && !site.attributes.no_builtins
+            && !self.attributes.no_builtins
             && self.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
         let known = match (&intrinsic, name) {
             (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || WITH_BUNDLES.contains(&&**intrinsic)) => {
@@ -253,6 +255,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             aliasing: site.claims.aliasing.clone(),
         };
         self.note_opaque(site, opaque);
+        call.unchecked.extend(declaration.filter(|_| is_as_declared).into_iter().flat_map(|it| unsaid(site, it)));
         call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
         let frame = self.frame.as_ref().filter(|_| !call.is_caught);
         call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);

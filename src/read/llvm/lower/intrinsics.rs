@@ -152,8 +152,9 @@ impl<'a> Lowering<'_, 'a> {
                 };
                 (0..count).map(|at| (lane(pointers, at), lane(mask, at))).collect()
             }
-            // These end or start the lives of stack objects, and LangRef does not say whether that is an access.
-            ("stackrestore" | "lifetime.start" | "lifetime.end", _) => {
+            // These end or start the lives of stack objects, or hand them to the runtime. LangRef does not say whether
+            // that is an access.
+            ("experimental.guard" | "stackrestore" | "lifetime.start" | "lifetime.end", _) => {
                 return self.mark(vec![Mark::promise("tail")], site.it, None).map(drop);
             }
             _ => Vec::new(),
