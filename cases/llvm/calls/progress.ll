@@ -1,8 +1,8 @@
 declare i8 @spin() memory(none) nounwind
 declare void @llvm.sideeffect()
 
-; The callee may never return.
-; expect: refuted (ub)
+; The promise is not about a callee that never returns.
+; expect: proved
 define void @src_around_a_call() {
   call i8 @spin()
   ret void
@@ -12,7 +12,7 @@ define void @tgt_around_a_call() mustprogress {
   ret void
 }
 
-; The same, for a promise on the call.
+; On the call, it is.
 ; expect: refuted (ub)
 define void @src_on_a_call() {
   call i8 @spin()
@@ -23,8 +23,8 @@ define void @tgt_on_a_call() {
   ret void
 }
 
-; What writes nothing makes progress only by returning.
-; expect: proved
+; So `willreturn` does not follow from it while there is such a callee.
+; expect: refuted (ub)
 define i8 @src_follows_from_progress() mustprogress memory(none) {
   %r = call i8 @spin()
   ret i8 %r

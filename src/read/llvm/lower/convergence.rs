@@ -50,13 +50,13 @@ pub(super) fn compare(before: &mut Lowered, after: &Lowered) {
     lifted.extend(old.trips.iter().filter(|_| old.calls.is_empty()));
     markers::erase(&mut before.graph, &lifted);
     // Other events may differ for good reasons: a dead call was removed, or two were numbered the other way round.
+    let added = after.graph.promises.deeds - before.graph.promises.deeds;
+    let denies_events = !added.is_disjoint(Deed::ReadsHidden | Deed::WritesHidden);
     let is_exact = match (&old.calls[..], &new.calls[..]) {
         ([], []) => true,
         ([old], [new]) => {
             let is_alone = call_count(&before.graph) == 2 && call_count(&after.graph) == 2;
-            (is_alone || !old.is_pure && !new.is_pure)
-                && !old.is_speculatable
-                && before.graph.promises.deeds.is_superset(after.graph.promises.deeds)
+            (is_alone || !old.is_pure && !new.is_pure) && !old.is_speculatable && !denies_events
         }
         _ => false,
     };

@@ -46,7 +46,9 @@ fn is_consumed(kind: &str, it: &Instruction) -> bool {
     match kind {
         "callees" => it.call.is_some(),
         "invariant.load" => it.call.is_some() || it.opcode == "load",
-        "tbaa" | "alias.scope" | "noalias" => it.call.is_some() || matches!(it.opcode, "load" | "store"),
+        "tbaa" | "alias.scope" | "noalias" => {
+            it.call.is_some() || matches!(it.opcode, "load" | "store" | "atomicrmw" | "cmpxchg" | "va_arg")
+        }
         _ => it.call.is_some() || it.opcode == "load",
     }
 }
@@ -73,6 +75,10 @@ pub(super) fn compare(before: &mut Lowered, after: &Lowered) {
         dropped.push(marker.node);
     }
     erase(&mut before.graph, &dropped);
+    // Any execution may come to a marker, and saying so at once spares the search for a counterexample.
+    if let Some(marker) = after.interface.markers.first() {
+        before.graph.doubt(LlvmDoubt::NotModelled(marker.mark.kind.clone()));
+    }
     // A marker counts as progress, although its instruction may make none.
     if let Some(marker) = after.interface.markers.first()
         && after.graph.finite_loops.len() > before.graph.finite_loops.len()
