@@ -6,6 +6,7 @@ pub mod premises;
 mod rule;
 mod undef;
 mod upstream;
+mod variants;
 mod whole;
 
 use crate::encode::{Obstacle, Scenario, Unknowns};
@@ -15,6 +16,7 @@ use crate::read::Content;
 use crate::report::{CrossCheck, Finding, Verdict};
 use crate::solver::{Engine, Solver};
 use crate::term::Terms;
+use crate::verdict::{CheckAssumption, FloatAssumption, Gap};
 use crate::witness::Detail;
 use enumset::EnumSet;
 use std::path::PathBuf;
@@ -31,8 +33,6 @@ const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
 const REASSOCIATED_SHARE: f32 = 0.7;
 
 const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
-const REASSOCIATES: &str =
-    "`reassoc` lets before compute by any formula that is equal over the real numbers, with its flags on every step";
 
 /// For an attempt whose refutation would not count.
 const SILENT: Telling = Telling { detail: Detail::Bare, on_draft: &|_| () };
@@ -81,7 +81,11 @@ pub fn check(
 
 /// What is not modelled must be the same on both sides, so a proof of all the rest is not enough.
 fn mind_gaps(content: &Content, finding: Finding) -> Finding {
-    match content.graphs().iter().flat_map(|graph| &graph.gaps).next() {
+    let gaps = content.graphs().iter().flat_map(|graph| &graph.gaps).filter(|gap| !variants::is_about_vscale(gap));
+    match gaps.min_by_key(|gap| !matches!(gap, Gap::Breach(_))) {
+        Some(Gap::Breach(breach)) if finding.verdict != Verdict::Refuted => {
+            Finding::because(Verdict::Refuted, &breach.to_string())
+        }
         Some(gap) if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) => {
             Finding::because(Verdict::Unknown, &gap.to_string())
         }
@@ -101,34 +105,7 @@ fn check_content(
         Content::Identical(assumptions) => identical(assumptions.iter().map(ToString::to_string)),
         Content::Module(change) => module::check(change),
         Content::Rule(rule) => rule::check(rule, settings, solver, deadline, telling),
-        Content::Function(variants)
-            if settings.takes(Shortcut::Identical) && variants.iter().all(prove::are_identical) =>
-        {
-            let vacuous = variants.iter().all(|[before, _]| before.is_plainly_undefined());
-            Finding { vacuous, ..identical(stated_assumptions(&variants[0])) }
-        }
-        Content::Function(variants) => {
-            let mut findings = Vec::new();
-            for graphs in variants.iter() {
-                match check_variant(graphs, settings, solver, deadline, telling) {
-                    mut finding if finding.verdict == Verdict::Refuted => {
-                        // It was proved for one variant only.
-                        finding
-                            .counterexample
-                            .iter_mut()
-                            .for_each(|it| drop(it.suggestion.take_if(|_| variants.len() > 1)));
-                        finding.upstream = upstream::explaining_defect(graphs, settings, solver, deadline)
-                            .map(|it| it.report().into());
-                        return finding;
-                    }
-                    finding => findings.push(undef::with_undef_bits(finding, graphs, settings, solver, deadline)),
-                }
-            }
-            let weakness = |finding: &Finding| {
-                (finding.verdict != Verdict::Proved, finding.verdict != Verdict::Bounded, !finding.vacuous)
-            };
-            findings.into_iter().max_by_key(weakness).expect("there is a variant")
-        }
+        Content::Function(variants) => variants::check(variants, settings, solver, deadline, telling),
     }
 }
 
@@ -203,7 +180,7 @@ fn check_variant(
     if let Some(alike) = prove::reassociated(first_scenario(&Unknowns::new(&terms), graphs, settings), graphs) {
         let mut finding = check_graphs(&alike, settings, solver, part_of(deadline, REASSOCIATED_SHARE), SILENT);
         if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
-            finding.assumptions.push(REASSOCIATES.into());
+            finding.assumptions.push(FloatAssumption::Reassociation.to_string());
             return finding;
         }
     }
@@ -239,7 +216,8 @@ fn check_graphs(
         None => check_whole(graphs, settings, solver, deadline, telling),
     };
     if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
-        let ruled_out = [(poison_inputs, "no input is poison"), (undef_inputs, "no input is undef")];
+        let ruled_out =
+            [(poison_inputs, CheckAssumption::NoPoisonInputs), (undef_inputs, CheckAssumption::NoUndefInputs)];
         finding
             .assumptions
             .extend(ruled_out.into_iter().filter(|(allowed, _)| !allowed).map(|(_, text)| text.to_string()));

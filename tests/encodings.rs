@@ -50,6 +50,23 @@ fn an_added_helper_does_not_change_a_built_in_operation() {
 }
 
 #[test]
+fn what_an_added_operation_does_is_read_from_its_definition() {
+    let definitions = "(op llvm.mine.hide ((p (ptr w))) (bv w) (value (exposed-address p)))
+(define (back x) (pointer-at x))
+(op llvm.mine.find ((x (bv w))) (ptr w) (value (back x)))";
+    let function = |name, result| {
+        format!(
+            "define i8 @{name}() {{\n%cell = alloca i8\nstore i8 5, ptr %cell
+            %n = call i64 @llvm.mine.hide(ptr %cell)\n%q = call ptr @llvm.mine.find(i64 %n)
+            store i8 6, ptr %q\n%v = load i8, ptr %cell\nret i8 {result}\n}}\n"
+        )
+    };
+    let pair = function("src", "%v") + &function("tgt", "5");
+    let scratch = Scratch::with(&[("f.ll", &pair), ("e", definitions)]);
+    assert_eq!(scratch.report(&["f.ll", "--encodings", "e"]).each("verdict"), ["unknown"]);
+}
+
+#[test]
 fn a_mistake_is_shown_on_its_line_before_anything_is_checked() {
     for (clauses, line, message) in [
         ("(value (bvadd x z))", 3, "`z` is not defined"),
@@ -63,6 +80,7 @@ fn a_mistake_is_shown_on_its_line_before_anything_is_checked() {
         ("(value (endless x))", 6, "too often"),
         ("(value (fold (k 99999999999) (y x) y))", 3, "too often"),
         ("(value x) (ub true)\n(ub false)", 4, "already a clause"),
+        ("(is nothing) (value x)", 3, "expected a role"),
         ("(where (> w 8)) (value x)", 3, "must be arithmetic"),
         ("(where (< w 0)) (value x)", 2, "no usual types"),
         ("(value x))\n(op add () (results)", 4, "`add` is already defined"),

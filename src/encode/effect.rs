@@ -4,7 +4,8 @@ use super::machine::Machine;
 use super::memory::Pointer;
 use super::unknowns::Site;
 use super::{Lane, Obstacle, Side, Value};
-use crate::graph::{Effect, Licence, Scalar};
+use crate::graph::{Effect, Licence, NodeId, Scalar};
+use crate::verdict::FloatDoubt;
 use enumset::EnumSet;
 
 impl Machine<'_> {
@@ -25,7 +26,7 @@ impl Machine<'_> {
             (Effect::Unwound, _) => return Ok(Value::from_slice(&[Lane::defined(terms, self.state.caught.1)])),
             (Effect::Exception, _) => return Ok(self.caught_exception(ty)),
             (Effect::Rewritable(licences), _) => {
-                self.license(*licences, &operands[0]);
+                self.license(site.node, *licences, &operands[0]);
                 return Ok(operands[0].clone());
             }
             (Effect::Store(access), _) => self.store(site, access, lane(0), lane(1), &operands[2]),
@@ -51,18 +52,19 @@ impl Machine<'_> {
     }
 
     /// Such flags give a result no other value here, but they excuse a mismatch, and `after` may not help itself to them.
-    fn license(&mut self, licences: EnumSet<Licence>, result: &[Lane]) {
+    fn license(&mut self, node: NodeId, licences: EnumSet<Licence>, result: &[Lane]) {
         let (terms, world) = (self.terms, self.world);
-        self.doubt(terms.bool(!licences.is_empty()), "fast-math flags allow this to be computed in other ways");
+        self.doubt(terms.bool(!licences.is_empty()), FloatDoubt::MayBeRewritten);
         let mut granted = world.licences.borrow_mut();
         for lane in result {
             let key = world.scenario.unknowns.without_freedoms(lane.bits);
             if self.side == Side::Before {
                 *granted.entry(key).or_insert(licences) &= licences;
-            } else if !granted.get(&key).unwrap_or(&world.survey.licences_in_before).is_superset(licences)
-                || world.survey.drops_fence && !licences.is_empty()
+            } else if !licences.is_empty()
+                && (world.survey.drops_fence
+                    || !granted.get(&key).unwrap_or(&world.survey.permitted_licences[&node]).is_superset(licences))
             {
-                self.suspect(terms.bool(true), "after has more freedom from fast-math flags than before");
+                self.suspect(terms.bool(true), FloatDoubt::GainsFlags);
             }
         }
     }

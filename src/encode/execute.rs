@@ -44,6 +44,7 @@ pub struct Executor<'a, 'm> {
     graph: &'a Graph,
     layout: &'m Layout,
     stops: &'m Stops<'m>,
+    is_between_cuts: bool,
     /// Empty for a region between cuts, whose loops must simply end.
     outlines: IndexVec<LoopId, Rc<Outline>>,
     /// What each node gave when its block was last visited.
@@ -73,7 +74,7 @@ pub fn execute<'a>(
     let (layout, stops) = (Layout::of(machine.graph), Stops::default());
     let entry = Edge { taken: machine.reached, state: machine.state.clone(), values: Vec::new() };
     let mut executor = Executor::new(&mut machine, &layout, &stops, Trip::default());
-    executor.outlines = Outline::of_all(executor.graph, &layout);
+    (executor.is_between_cuts, executor.outlines) = (false, Outline::of_all(executor.graph, &layout));
     let initialisers = executor.initialise_globals(other)?;
     executor.machine.take_arguments();
     executor.run(Graph::ENTRY, entry, &[])?;
@@ -116,6 +117,7 @@ impl<'a, 'm> Executor<'a, 'm> {
             machine,
             layout,
             stops,
+            is_between_cuts: true,
             outlines: IndexVec::new(),
             latest: FxHashMap::default(),
             surviving: FxHashMap::default(),
@@ -142,6 +144,9 @@ impl<'a, 'm> Executor<'a, 'm> {
         self.latest.extend(self.graph.inputs.iter().copied().zip(self.machine.run.inputs.clone()));
         self.waiting.insert(start, vec![edge]);
         self.steps(&self.layout.flow.steps[self.layout.first_step[start]..])?;
+        if self.is_between_cuts && !self.machine.run.raises.is_empty() {
+            return Err(Obstacle::Unsupported("floating-point exceptions are not followed across cuts".into()));
+        }
         if let Some(mut edge) = merge(self.machine.world, self.returning) {
             (self.machine.reached, self.machine.state) = (edge.taken, edge.state);
             self.machine.finish(edge.values.remove(0));

@@ -1,6 +1,7 @@
 //! The expressions of the encodings language, evaluated to terms. `docs/encodings.md` lists the forms.
 
-use super::float::{self, Argument};
+use super::exceptions::EXCEPTIONS;
+use super::float::{self, Argument, LibraryCall};
 use super::machine::Machine;
 use super::memory::{BlockUse, Class, Pointer};
 use super::unknowns::{Site, Step};
@@ -12,6 +13,7 @@ use crate::ops::{Helper, Library, arithmetic};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
 use crate::term::{Op, Substitution, TermId, Terms, Usual};
+use crate::verdict::{CheckDoubt, FloatDoubt};
 use std::borrow::Cow;
 
 /// The user's definitions may recurse or repeat without end.
@@ -311,29 +313,47 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                 ))
             }
             ("doubt", [condition]) => {
-                self.machine.doubt(self.at_width(condition, 1)?, "the result here is not fully specified");
+                self.machine.doubt(self.at_width(condition, 1)?, CheckDoubt::Unspecified);
                 Item::Number(0)
             }
             ("known?", [condition]) => Item::Number(terms.is_true(self.at_width(condition, 1)?).into()),
             ("approximate", [Item::Word(name), Item::Format(format), is_used, operands @ ..]) => {
                 let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;
-                self.machine.doubt(self.at_width(is_used, 1)?, format!("`{name}` is not modelled exactly"));
-                Item::Term(float::approximate(self.scenario, name, *format, &operands))
+                self.machine.doubt(self.at_width(is_used, 1)?, FloatDoubt::Approximated((*name).into()));
+                let call = LibraryCall::new(self.scenario, name, *format, &operands);
+                Item::Term(
+                    call.folded().map_or_else(|| call.result(), |folded| call.or_exactly(self.next_site(), folded).0),
+                )
+            }
+            ("exact-or-approximate", [Item::Word(name), Item::Format(format), exact, operands @ ..]) => {
+                let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;
+                let call = LibraryCall::new(self.scenario, name, *format, &operands);
+                let (value, is_called) = call.or_exactly(self.next_site(), self.at_width(exact, format.width())?);
+                // `before` could always be exact, so a value that is not, and is not the library's either, is wrong.
+                let is_unsure = terms.and(is_called, terms.bool(side == Side::After));
+                self.machine.doubt(is_unsure, FloatDoubt::Approximated((*name).into()));
+                Item::Term(value)
+            }
+            ("raise", [Item::Lane(exceptions), Item::Number(is_strict)])
+                if terms.width(exceptions.bits) == EXCEPTIONS =>
+            {
+                self.machine.raise(*exceptions, *is_strict != 0);
+                Item::Number(0)
             }
             ("unspecified", [condition]) => {
                 let is_in_before = terms.and(self.at_width(condition, 1)?, terms.bool(side == Side::Before));
-                self.machine.doubt(is_in_before, "before has a result here that may count as poison");
+                self.machine.doubt(is_in_before, CheckDoubt::MayBePoison);
                 Item::Number(0)
             }
             ("suspect", [condition]) => {
-                self.machine.suspect(self.at_width(condition, 1)?, "whether this is UB is not specified");
+                self.machine.suspect(self.at_width(condition, 1)?, CheckDoubt::MayBeUb);
                 Item::Number(0)
             }
             ("granted", [condition]) => {
                 let fails = terms.not(self.at_width(condition, 1)?);
                 match side {
                     Side::Before => self.machine.hazard(fails),
-                    Side::After => self.machine.doubt(fails, "after breaks an assumption that is not checked"),
+                    Side::After => self.machine.doubt(fails, CheckDoubt::BreaksGranted),
                 }
                 Item::Number(0)
             }

@@ -1,6 +1,7 @@
 //! The float operators of the encodings language.
 
 use super::Scenario;
+use super::unknowns::Site;
 use crate::float_format::FloatFormat;
 use crate::term::{Args, FloatOp, Mode, Op, TermId, Terms, Usual};
 
@@ -52,16 +53,39 @@ pub fn operator(terms: &Terms, head: &str, arguments: &[Argument]) -> Option<Ter
     })
 }
 
-/// Any one function of this name and format, or for constants that of the math library.
-pub fn approximate(scenario: Scenario, name: &str, format: FloatFormat, operands: &[TermId]) -> TermId {
-    let (terms, floats) = (scenario.terms(), scenario.terms().floats(format));
-    let numbers: Vec<_> = operands.iter().map(|&operand| floats.without_payload(operand)).collect();
-    let constants: Option<Vec<_>> = numbers.iter().map(|&number| terms.as_const(number)).collect();
-    match constants.and_then(|constants| crate::libm::fold(name, format, &constants)) {
-        Some(value) => terms.constant(value),
-        None => {
-            scenario.function(&format!("{name} of {}", format.name()), format.width(), Usual::Float(format), &numbers)
-        }
+/// A call of a math function that need not round correctly.
+pub struct LibraryCall<'a> {
+    scenario: Scenario<'a>,
+    name: &'a str,
+    format: FloatFormat,
+    /// All NaNs are alike to it.
+    operands: Vec<TermId>,
+}
+
+impl<'a> LibraryCall<'a> {
+    pub fn new(scenario: Scenario<'a>, name: &'a str, format: FloatFormat, operands: &[TermId]) -> Self {
+        let floats = scenario.terms().floats(format);
+        Self { scenario, name, format, operands: operands.iter().map(|&it| floats.without_payload(it)).collect() }
+    }
+
+    /// What the library gives when the program runs: any one function of this name and format.
+    pub fn result(&self) -> TermId {
+        let (name, format) = (format!("{} of {}", self.name, self.format.name()), self.format);
+        self.scenario.function(&name, format.width(), Usual::Float(format), &self.operands)
+    }
+
+    /// What a compiler on this machine folds it to.
+    pub fn folded(&self) -> Option<TermId> {
+        let terms = self.scenario.terms();
+        let constants: Vec<_> = self.operands.iter().map(|&it| terms.as_const(it)).collect::<Option<_>>()?;
+        crate::libm::fold(self.name, self.format, &constants).map(|value| terms.constant(value))
+    }
+
+    /// A choice between `exact`, which a compiler may put in its place, and the library's result; and whether that is
+    /// the second. So the call may become `exact`, but `exact` may not become the call.
+    pub fn or_exactly(&self, site: Site, exact: TermId) -> (TermId, TermId) {
+        let is_called = self.scenario.loose_choice(site, 1, &self.operands);
+        (self.scenario.terms().ite(is_called, self.result(), exact), is_called)
     }
 }
 

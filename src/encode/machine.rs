@@ -35,6 +35,7 @@ pub struct Run {
     pub visits: Vec<(BlockId, TermId)>,
     pub privates: IndexMap<ObjectId, Private>,
     pub quiet_calls: Vec<QuietCall>,
+    pub raises: Vec<super::exceptions::Raise>,
     pub flat: super::flat::Record,
     pub inputs: Vec<Value>,
     /// Empty unless the scenario asks for it.

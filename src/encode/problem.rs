@@ -99,6 +99,7 @@ impl<'a> Problem<'a> {
         list.match_stores(&before.accesses.iter().collect::<Vec<_>>(), &[]);
         list.match_atomicity();
         list.match_flat_effects();
+        list.match_exceptions();
         let List { obligations, mut doubts, claim_doubts, .. } = list;
         // What is seen does not matter where `after` has UB.
         let has_ub = after.ub(terms);

@@ -2,8 +2,10 @@
 
 use super::{Obstacle, Side};
 use crate::graph::{
-    Call, Callee, Deed, Effect, Exit, Global, Graph, Insight, Licence, NodeId, Op, Promises, Scalar, Type,
+    Call, Callee, Deed, Effect, Exit, Global, Graph, Insight, Licence, Node, NodeId, Op, Operation, Promises, Scalar,
+    Type,
 };
+use crate::ops::{Feature, Library, Role};
 use enumset::EnumSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,7 +41,7 @@ pub struct Survey {
     pub drops_fence: bool,
     pub library_calls_differ: bool,
     pub callees: FxHashMap<String, CalleeSurvey>,
-    pub licences_in_before: EnumSet<Licence>,
+    pub permitted_licences: FxHashMap<NodeId, EnumSet<Licence>>,
 }
 
 /// Which object of the other side an allocation stands for. A wrong guess can only cost a proof.
@@ -60,6 +62,20 @@ pub struct CalleeSurvey {
     pub common: EnumSet<Deed>,
 }
 
+fn operations(graph: &Graph) -> impl Iterator<Item = &Operation> {
+    graph.nodes.iter().filter_map(|node| if let Op::Encoded(operation) = &node.op { Some(operation) } else { None })
+}
+
+fn features(graph: &Graph) -> EnumSet<Feature> {
+    operations(graph).flat_map(|operation| Library::get().features(operation)).collect()
+}
+
+/// Whether it makes more of an address than a condition or another pointer.
+fn shows_address(node: &Node) -> bool {
+    matches!(node.ty.element(), Some(Scalar::Int(2..)))
+        && matches!(&node.op, Op::Encoded(it) if Library::get().features(it).contains(Feature::ReadsAddress))
+}
+
 fn calls(graph: &Graph) -> impl Iterator<Item = (NodeId, &Call)> {
     graph.effects().filter_map(|(id, effect)| if let Effect::Call(call) = effect { Some((id, &**call)) } else { None })
 }
@@ -72,16 +88,8 @@ impl Survey {
                 if let Effect::Load(access) | Effect::Store(access) = effect { &access.fields[..] } else { &[] }
             })
         };
-        let count = |graph: &Graph, name: &str| {
-            graph
-                .nodes
-                .iter()
-                .filter(|node| matches!(&node.op, Op::Encoded(operation) if operation.name == name))
-                .count()
-        };
-        let uses = |graph: &Graph, ending: &str| {
-            graph.nodes.iter().any(|node| matches!(&node.op, Op::Encoded(it) if it.name.ends_with(ending)))
-        };
+        let fences = |graph| operations(graph).filter(|it| Library::get().role(it) == Some(Role::Fence)).count();
+        let [old_features, new_features] = graphs.each_ref().map(features);
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
                 .filter_map(|(_, call)| if let Insight::Library(text) = &call.insight { Some(text) } else { None })
@@ -89,7 +97,7 @@ impl Survey {
             texts.sort_unstable();
             texts
         });
-        let makes_pointers = graphs.iter().any(|graph| uses(graph, ".inttoptr"));
+        let makes_pointers = (old_features | new_features).contains(Feature::MakesPointer);
         let writes = |graph: &Graph| {
             graph.effects().filter(|(_, effect)| matches!(effect, Effect::Copy { .. } | Effect::Store(_))).count()
         };
@@ -97,7 +105,8 @@ impl Survey {
             let is_pointer = |(_, ty): &(u64, Type)| matches!(ty.element(), Some(Scalar::Pointer(_)));
             matches!(effect, Effect::Store(access) if access.fields.iter().any(is_pointer))
         };
-        let may_show_address = [".ptrtoint", ".ptrtoaddr"].iter().any(|ending| uses(&graphs[1], ending))
+        let may_show_address = new_features.contains(Feature::ExposesAddress)
+            || graphs[1].nodes.iter().any(shows_address)
             || graphs[1].effects().any(stores_pointer);
         let barriers = || {
             let all = graphs.iter().flat_map(calls).map(|(_, call)| call);
@@ -107,9 +116,6 @@ impl Survey {
         let (allocations, are_paired_by_name) = pair_allocations(graphs);
         let is_valid_null =
             |ty: &Type| ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(pointer) if pointer.null_is_valid));
-        let licence = |(_, effect): (NodeId, &Effect)| {
-            if let Effect::Rewritable(licences) = effect { *licences } else { EnumSet::empty() }
-        };
         Ok(Self {
             globals,
             global_positions,
@@ -127,11 +133,11 @@ impl Survey {
                 1
             },
             null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
-            both_expose: makes_pointers || uses(&graphs[0], ".ptrtoint") && may_show_address,
+            both_expose: makes_pointers || old_features.contains(Feature::ExposesAddress) && may_show_address,
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),
-            drops_fence: count(&graphs[1], "llvm.arithmetic.fence") < count(&graphs[0], "llvm.arithmetic.fence"),
+            drops_fence: fences(&graphs[1]) < fences(&graphs[0]),
             catches: graphs.iter().any(|graph| {
                 calls(graph).any(|(_, call)| call.is_caught)
                     || graph.blocks.iter().any(|block| matches!(block.exit, Exit::Unwind(_)))
@@ -144,7 +150,7 @@ impl Survey {
             has_atomic_barriers: barriers().any(|call| matches!(call.callee, Callee::Opaque { .. })),
             library_calls_differ: library_calls[0] != library_calls[1],
             callees: survey_callees(graphs),
-            licences_in_before: graphs[0].effects().flat_map(licence).collect(),
+            permitted_licences: super::licences::permitted(graphs),
         })
     }
 }

@@ -1,9 +1,9 @@
 //! The parts of an `(op ...)` or `(define ...)` form. `docs/encodings.md` describes the language.
 
-use super::{Library, Pattern};
+use super::{Feature, Pattern, Role};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Span};
-use rustc_hash::FxHashSet;
+use enumset::EnumSet;
 use std::sync::OnceLock;
 
 type Form = Sexp<'static>;
@@ -28,7 +28,10 @@ pub struct Definition {
     pub moves: bool,
     /// It is from the user's files.
     pub is_custom: bool,
-    pub(super) can_float: OnceLock<bool>,
+    pub(super) declared_role: Option<Role>,
+    /// Without flags, and with any.
+    pub(super) features: OnceLock<EnumSet<Feature>>,
+    pub(super) flagged_features: OnceLock<EnumSet<Feature>>,
 }
 
 /// What becomes of undef in an operand.
@@ -80,7 +83,9 @@ impl Definition {
             ub: None,
             moves: false,
             is_custom: false,
-            can_float: OnceLock::new(),
+            declared_role: None,
+            features: OnceLock::new(),
+            flagged_features: OnceLock::new(),
         };
         let mut seen = Vec::new();
         for clause in clauses {
@@ -92,6 +97,7 @@ impl Definition {
             match clause.form() {
                 Some(("flags", names)) => definition.flags = words(names)?,
                 Some(("modes", names)) => definition.modes = words(names)?,
+                Some(("is", [role])) => definition.declared_role = Some(Role::parse(role)?),
                 Some(("where", [condition])) => definition.requires = Some(condition.clone()),
                 Some(("let", bindings)) => definition.lets.extend_from_slice(bindings),
                 Some(("value", values)) => definition.values = values.to_vec(),
@@ -101,7 +107,7 @@ impl Definition {
                 _ => {
                     return Err(expected(
                         clause,
-                        "a `flags`, `modes`, `where`, `let`, `value`, `moves`, `poison` or `ub` clause",
+                        "a `flags`, `modes`, `is`, `where`, `let`, `value`, `moves`, `poison` or `ub` clause",
                     ));
                 }
             }
@@ -124,34 +130,6 @@ impl Definition {
     /// Whether a use whose result is not needed can be left out.
     pub fn is_pure(&self) -> bool {
         self.ub.is_none()
-    }
-
-    /// Whether it gives the same wherever it is computed, given the same operands.
-    pub fn can_float(&self) -> bool {
-        const PINNING: [&str; 8] = [
-            "choice",
-            "loose-choice",
-            "frozen",
-            "exposed-address",
-            "pointer-at",
-            "rounding-mode",
-            "suspect",
-            "granted",
-        ];
-        *self.can_float.get_or_init(|| {
-            let mut pending: Vec<_> = self.lets.iter().chain(&self.values).chain(&self.poison).collect();
-            let mut heads = FxHashSet::default();
-            while let Some(form) = pending.pop() {
-                pending.extend(form.list().into_iter().flatten());
-                if let Some((head, _)) = form.form().filter(|(head, _)| heads.insert(*head)) {
-                    // A helper of the user's and a built-in one may have the same name.
-                    let helpers =
-                        [false, self.is_custom].map(|is_for_custom| Library::get().helper(head, is_for_custom));
-                    pending.extend(helpers.into_iter().flatten().map(|helper| &helper.body));
-                }
-            }
-            self.is_pure() && !PINNING.iter().any(|head| heads.contains(head))
-        })
     }
 
     pub fn undef_treatment(&self) -> UndefTreatment {

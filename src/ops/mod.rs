@@ -12,15 +12,19 @@ mod samples;
 mod signature;
 #[cfg(test)]
 mod tests;
+mod traits;
 
 pub use custom::Custom;
 pub use definition::{Definition, Helper, Parameter, UndefTreatment};
 pub use samples::Sample;
 pub use signature::{Pattern, arithmetic};
+pub use traits::{Feature, Role};
 
+use crate::graph::Operation;
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Source};
 use custom::CUSTOM;
+use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::sync::{LazyLock, OnceLock};
 
@@ -44,6 +48,7 @@ const FILES: &[(&str, &str)] = files![
     "isd/integer.ops",
     "isd/vector.ops",
     "llvm/attributes.ops",
+    "llvm/exceptions.ops",
     "llvm/float.ops",
     "llvm/integer.ops",
     "llvm/math.ops",
@@ -86,6 +91,14 @@ impl Library {
         let name = custom.and_then(|custom| custom.aliases.get(name).copied()).unwrap_or(name);
         let name = self.aliases.get(name).map_or(name, |alias| alias.get(definition::alias_target));
         self.operations.get(name).map(|entry| entry.get(Definition::parse)).or_else(|| custom?.operations.get(name))
+    }
+
+    pub fn role(&self, operation: &Operation) -> Option<Role> {
+        self.operation(&operation.name)?.role()
+    }
+
+    pub fn features(&self, operation: &Operation) -> EnumSet<Feature> {
+        self.operation(&operation.name).map_or(EnumSet::all(), |it| it.features_with(&operation.flags))
     }
 
     /// The user's helpers serve only the user's definitions, so that none can change what a built-in one means.

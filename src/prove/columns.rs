@@ -9,7 +9,7 @@
 //! choices: where each column has a choice that matches, those choices together match.
 
 use crate::graph::{Exit, Graph, Node, Op, Operation, Scalar};
-use crate::ops::Library;
+use crate::ops::{Feature, Library, Role};
 
 #[derive(Default)]
 struct Tally {
@@ -32,13 +32,13 @@ fn require(condition: bool) -> Option<()> {
 }
 
 fn chooses(operation: &Operation) -> bool {
-    matches!(&operation.name[..], "undef" | "freeze" | "shuffle.symbolic") || operation.numbers.contains(&-1)
+    let is_full_shuffle = Library::get().role(operation) == Some(Role::Shuffle) && !operation.numbers.contains(&-1);
+    Library::get().features(operation).contains(Feature::Choice) && !is_full_shuffle
 }
 
-/// Gyre's operations and those of preconditions, of which `chooses` knows all that choose.
-fn is_familiar(name: &str) -> bool {
-    let is_built_in = Library::get().operation(name).is_some_and(|definition| !definition.is_custom);
-    is_built_in && (!name.contains('.') || ["rule.", "require.", "shuffle."].iter().any(|it| name.starts_with(it)))
+/// Whether it depends only on its operands and on choices that are made once.
+fn is_familiar(operation: &Operation) -> bool {
+    Library::get().features(operation).is_subset(Feature::Choice.into())
 }
 
 impl Tally {
@@ -59,17 +59,18 @@ impl Tally {
                 (Op::Input(input), _) => require(!input.may_be_undef)?,
                 (Op::Constant(_) | Op::Poison | Op::Join | Op::Slice { .. } | Op::Splice { .. }, _) => {}
                 (Op::Encoded(operation), _) => {
-                    require(is_familiar(&operation.name) && (gives_wide || !is_before || !chooses(operation)))?;
+                    require(is_familiar(operation) && (gives_wide || !is_before || !chooses(operation)))?;
                     self.before_chooses |= is_before && chooses(operation);
                     let first = node.operands.first().map(|&first| &small.nodes[first].ty);
-                    let tests = match (&operation.name[..], gives_wide, &takes_wide[..]) {
+                    let tests = match (Library::get().role(operation), gives_wide, &takes_wide[..]) {
                         (_, false, operands) if !operands.contains(&true) => 0,
-                        ("and" | "or", true, [true, true]) => 2,
-                        ("eq" | "ne" | "rule.known_zero" | "rule.known_one", false, [true, true]) => 1,
-                        ("xor" | "rule.not" | "undef" | "freeze" | "shuffle", true, all) if !all.contains(&false) => 0,
-                        ("shuffle.symbolic", true, [true, true, false]) | ("rule.not_poison", false, _) => 0,
-                        ("mux", true, [false, inputs @ ..]) if !inputs.contains(&false) => 0,
-                        ("exts", true, [false]) if first?.element() == Some(Scalar::Int(1)) => 0,
+                        (Some(Role::Masking), true, [true, true]) => 2,
+                        (Some(Role::Equality), false, [true, true]) => 1,
+                        (Some(Role::Bitwise | Role::Shuffle), true, all) if !all.contains(&false) => 0,
+                        (Some(Role::SymbolicShuffle), true, [true, true, false])
+                        | (Some(Role::PoisonTest), false, _) => 0,
+                        (Some(Role::Selection), true, [false, inputs @ ..]) if !inputs.contains(&false) => 0,
+                        (Some(Role::SignExtension), true, [false]) if first?.element() == Some(Scalar::Int(1)) => 0,
                         _ => return None,
                     };
                     require(!gives_wide || node.ty.element().is_some())?;

@@ -2,6 +2,7 @@
 //!
 //! Each reader has its own file of these. Their wording is for people, and decides nothing.
 
+mod check;
 mod dag;
 mod defect;
 mod float;
@@ -10,6 +11,7 @@ mod llvm;
 mod model;
 mod module;
 
+pub use check::{CheckAssumption, CheckDoubt};
 pub use dag::{DagAssumption, DagDoubt, DagGap};
 pub use defect::Defect;
 pub use float::{FloatAssumption, FloatDoubt, FloatGap};
@@ -25,6 +27,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 /// same run discharges it; nothing else may be assumed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display, From)]
 pub enum Assumption {
+    Check(CheckAssumption),
     Model(ModelAssumption),
     Llvm(LlvmAssumption),
     Module(ModuleAssumption),
@@ -39,6 +42,7 @@ pub enum Assumption {
 /// Why a mismatch may be an artefact of the encoding. It stands in the way of `refuted`, never of `proved`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display, From)]
 pub enum Doubt {
+    Check(CheckDoubt),
     Model(ModelDoubt),
     Llvm(LlvmDoubt),
     Module(ModuleDoubt),

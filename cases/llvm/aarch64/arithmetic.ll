@@ -1,5 +1,7 @@
 ; Predicated arithmetic of SVE.
 
+target triple = "aarch64"
+
 ; A count of the width shifts every bit out.
 ; expect: proved
 define <vscale x 2 x i64> @src_lsl(<vscale x 2 x i64> noundef %a) {

@@ -1,3 +1,5 @@
+target triple = "aarch64"
+
 declare <4 x i32> @llvm.aarch64.neon.smull.v4i32(<4 x i16>, <4 x i16>)
 declare <8 x i8> @llvm.arm.neon.vtbl1(<8 x i8>, <8 x i8>)
 declare <vscale x 4 x i32> @llvm.aarch64.sve.ld1.nxv4i32(<vscale x 4 x i1>, ptr)

@@ -1,5 +1,7 @@
 ; SVE's predicates, and its operations that move lanes.
 
+target triple = "aarch64"
+
 ; The pattern vl1 is the first lane.
 ; expect: proved
 define <vscale x 4 x i1> @src_ptrue_one() {

@@ -266,3 +266,24 @@ define double @src_sets_errno() {
 define double @tgt_sets_errno() {
   ret double 0xFFF0000000000000
 }
+
+; A library need not round the power correctly.
+; expect: unknown (`pow` is not modelled exactly)
+define float @src_square_becomes_a_call(float noundef %x) {
+  %r = fmul float %x, %x
+  ret float %r
+}
+define float @tgt_square_becomes_a_call(float noundef %x) {
+  %r = call float @llvm.pow.f32(float %x, float 2.0)
+  ret float %r
+}
+
+; The program may run with another library than this machine's.
+; expect: unknown (`exp` is not modelled exactly)
+define double @src_constant_becomes_a_call() {
+  ret double 0x4005BF0A8B145769
+}
+define double @tgt_constant_becomes_a_call() {
+  %r = call double @llvm.exp.f64(double 1.0)
+  ret double %r
+}

@@ -190,3 +190,16 @@ define float @tgt_least_is_not_greatest(float %x, float %y, float %z) {
   %r = call fast float @llvm.minnum.f32(float %a, float %z)
   ret float %r
 }
+
+; x + y may be infinite where y + z and the whole sum are not, and is then poison.
+; expect: unknown (fast-math flags)
+define half @src_new_step_may_overflow(half noundef %x, half noundef %y, half noundef %z) {
+  %t = fadd reassoc nsz ninf half %y, %z
+  %r = fadd reassoc nsz ninf half %x, %t
+  ret half %r
+}
+define half @tgt_new_step_may_overflow(half noundef %x, half noundef %y, half noundef %z) {
+  %t = fadd reassoc nsz ninf half %x, %y
+  %r = fadd reassoc nsz ninf half %t, %z
+  ret half %r
+}

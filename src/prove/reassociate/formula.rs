@@ -3,6 +3,7 @@
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{Effect, Graph, Licence, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::{Library, Parameter, Role};
 use crate::source::Span;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 
 /// In operations, with a shared one counted for each use.
 const MAX_SIZE: usize = 512;
+/// What is written to apply `nnan`, `ninf` and `nsz`.
 const WITH_FLAGS: &str = "llvm.fast-math";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +50,7 @@ pub struct Step {
     /// For a reduction, its start if it has one and then the lanes.
     pub operands: Vec<Rc<Formula>>,
     operation: Operation,
+    format: FloatFormat,
     size: usize,
 }
 
@@ -79,21 +82,40 @@ impl Flags {
 
 impl Kind {
     fn of(operation: &Operation) -> Option<Self> {
-        Some(match operation.name.strip_prefix("llvm.")? {
-            "fneg" => Self::Negation,
-            "fadd" | "vector.reduce.fadd" => Self::Sum,
-            "fsub" => Self::Difference,
-            "fmul" | "vector.reduce.fmul" => Self::Product,
-            "fdiv" => Self::Quotient,
-            "minnum" | "vector.reduce.fmin" => Self::Least,
-            "maxnum" | "vector.reduce.fmax" => Self::Greatest,
+        Some(match Library::get().role(operation)? {
+            Role::Negation => Self::Negation,
+            Role::Sum => Self::Sum,
+            Role::Difference => Self::Difference,
+            Role::Product => Self::Product,
+            Role::Quotient => Self::Quotient,
+            Role::Least => Self::Least,
+            Role::Greatest => Self::Greatest,
             _ => return None,
         })
     }
 }
 
+impl Step {
+    /// Whether it can be poison though its operands are numbers, by overflowing or by giving a NaN.
+    pub fn may_break_its_flags(&self) -> bool {
+        let one = ((1 << (self.format.exponent_bits() - 1)) - 1) << self.format.fraction_bits();
+        let shrinks = |factor: &Rc<Formula>| match &**factor {
+            Formula::Constant(bits) => bits.shl(1).lshr(1).to_u128().is_some_and(|it| (1..=one).contains(&it)),
+            _ => false,
+        };
+        let is_safe = match self.kind {
+            Kind::Negation | Kind::Least | Kind::Greatest => true,
+            Kind::Product => self.operands.len() == 2 && self.operands.iter().any(shrinks),
+            Kind::Sum | Kind::Difference | Kind::Quotient => false,
+        };
+        !is_safe && (self.flags.has("nnan") || self.flags.has("ninf"))
+    }
+}
+
+/// An operation that applies lane by lane has no vector in its signature.
 fn is_reduction(operation: &Operation) -> bool {
-    operation.name.starts_with("llvm.vector.reduce.")
+    let is_vector = |(_, parameter): &(_, Parameter)| matches!(parameter, Parameter::One(it) if it.is_vector());
+    Library::get().operation(&operation.name).is_some_and(|definition| definition.parameters.iter().any(is_vector))
 }
 
 impl<'g> Reader<'g> {
@@ -125,12 +147,13 @@ impl<'g> Reader<'g> {
         };
         match &nodes[node].op {
             Op::Join => {}
-            Op::Encoded(it) if it.name == "llvm.shufflevector" => lane = it.numbers[lane].try_into().ok()?,
-            Op::Encoded(it) if it.name == "llvm.extractelement" => lane = index(1)?,
-            Op::Encoded(it) if it.name == "llvm.insertelement" && index(2)? == lane => {
-                return Some(LaneOf { node: operands[1], lane: 0 });
-            }
-            Op::Encoded(it) if it.name == "llvm.insertelement" => {}
+            Op::Encoded(it) => match Library::get().role(it)? {
+                Role::Shuffle => lane = it.numbers[lane].try_into().ok()?,
+                Role::ExtractLane => lane = index(1)?,
+                Role::InsertLane if index(2)? == lane => return Some(LaneOf { node: operands[1], lane: 0 }),
+                Role::InsertLane => {}
+                _ => return None,
+            },
             _ => return None,
         }
         operands.iter().find_map(|&node| match lane.checked_sub(nodes[node].ty.lane_count()) {
@@ -145,7 +168,9 @@ impl<'g> Reader<'g> {
     /// What is under the flags that a reader has put on `node`, and those.
     fn under_flags(&self, node: NodeId) -> (NodeId, &'g [String]) {
         match &self.graph.nodes[node].op {
-            Op::Encoded(it) if it.name == WITH_FLAGS => (self.graph.nodes[node].operands[0], &it.flags),
+            Op::Encoded(it) if Library::get().role(it) == Some(Role::FastMathFlags) => {
+                (self.graph.nodes[node].operands[0], &it.flags)
+            }
             _ => (node, &[]),
         }
     }
@@ -155,6 +180,7 @@ impl<'g> Reader<'g> {
         let Op::Effect(Effect::Rewritable(licences)) = nodes[marked].op else { return None };
         let inner = &nodes[nodes[marked].operands[0]];
         let Op::Encoded(operation) = &inner.op else { return None };
+        let Some(Scalar::Float(format)) = inner.ty.element() else { return None };
         let flags = Flags { assumptions: assumptions.to_vec(), licences };
         let kind = Kind::of(operation).filter(|&kind| flags.permit(kind))?;
         let mut operands = Vec::new();
@@ -166,7 +192,7 @@ impl<'g> Reader<'g> {
         }
         let size_of = |formula: &Rc<Formula>| if let Formula::Step(step) = &**formula { step.size } else { 0 };
         let size = operands.len() + operands.iter().map(size_of).sum::<usize>();
-        (size <= MAX_SIZE).then(|| Step { kind, flags, operands, operation: operation.clone(), size })
+        (size <= MAX_SIZE).then(|| Step { kind, flags, operands, operation: operation.clone(), format, size })
     }
 }
 

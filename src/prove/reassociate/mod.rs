@@ -91,10 +91,6 @@ fn steps(formula: &Formula) -> impl Iterator<Item = &formula::Step> {
     formula.parts().into_iter().filter_map(|part| if let Formula::Step(step) = part { Some(step) } else { None })
 }
 
-fn divisors(formula: &Formula) -> impl Iterator<Item = LaneOf> {
-    steps(formula).filter(|step| step.kind == Kind::Quotient).flat_map(|step| leaves(&step.operands[1]))
-}
-
 /// A constant that is put in and taken out again can make a formula overflow, or lose all its digits.
 fn has_no_new_constant(offer: &Formula, formula: &Formula, coefficients: &[&Bits]) -> bool {
     let magnitude = |part: &Formula| if let Formula::Constant(bits) = part { Some(bits.shl(1)) } else { None };
@@ -149,9 +145,11 @@ impl Survey {
     }
 
     /// If `offer`, which has the same normal form, may stand for `formula`: it has no flag that a step there lacks,
-    /// divides by nothing new, and reads nothing more often, which would matter for undef.
+    /// and reads nothing more often, which would matter for undef. LangRef lets a new step
+    /// keep `nnan` and `ninf` only if it cannot meet such a value, and one that is ordered otherwise may overflow.
     fn correspondence(&self, formula: &Formula, other: &Self, offer: &Formula) -> Option<FxHashMap<LaneOf, LaneOf>> {
         let mut own = self.distinct_leaves(formula)?;
+        (!steps(offer).any(formula::Step::may_break_its_flags)).then_some(())?;
         let mut licensing = steps(formula).filter(|step| step.kind != Kind::Negation);
         licensing.all(|old| steps(offer).all(|new| old.flags.includes(&new.flags))).then_some(())?;
         let partner = |leaf| {
@@ -159,9 +157,7 @@ impl Survey {
             *readings = readings.checked_sub(1)?;
             Some((leaf, *partner))
         };
-        let partners: FxHashMap<_, _> = leaves(offer).map(partner).collect::<Option<_>>()?;
-        let divides_alike = divisors(offer).all(|leaf| divisors(formula).any(|old| old == partners[&leaf]));
-        divides_alike.then_some(partners)
+        leaves(offer).map(partner).collect()
     }
 
     /// The leaf or the constant that all of `formula` comes to, if it does. `after` then has no formula to offer.

@@ -161,23 +161,19 @@ fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Con
     };
     let stated = options.llvm_release.map(|release| ModuleAssumption::Release(release.to_string()));
     let borrowed = units.iter().any(|unit| unit.has_borrowed_layout).then_some(ModuleAssumption::DefaultLayout);
-    let mut assumptions: Vec<_> = stated.into_iter().chain(borrowed).map(Into::into).collect();
-    let mut variants = Vec::new();
-    if first.iter().any(|side| side.uses_vscale) {
-        let (vscales, assumption) = vscale::to_check(options.vscale, first[0].interface.vscale_range);
-        assumptions.extend(assumption);
-        for vscale in vscales {
-            match lower_both(units, names, settings(vscale))? {
-                Ok(lowered) => variants.push(lowered),
-                Err(unsupported) => return Ok(unsupported),
-            }
+    let assumptions: Vec<_> = stated.into_iter().chain(borrowed).map(Into::into).collect();
+    let graphs = |sides: [lower::Lowered; 2]| sides.map(|side| side.graph);
+    let variants = if first.iter().any(|side| side.uses_vscale) {
+        let (range, triple) = (first[0].interface.vscale_range, units[0].module.triple);
+        let legal = vscale::Legal { given: options.vscale, range, triple };
+        match legal.variants(|vscale| Ok(lower_both(units, names, settings(vscale))?.map(graphs)))? {
+            Ok(variants) => variants,
+            Err(unsupported) => return Ok(unsupported),
         }
-    }
-    if variants.is_empty() {
-        variants.push(first);
-    }
-    let graphs = variants.into_iter().map(|sides| {
-        let mut graphs = sides.map(|side| side.graph);
+    } else {
+        vec![graphs(first)]
+    };
+    let graphs = variants.into_iter().map(|mut graphs| {
         graphs[0].assumptions.extend_from_slice(&assumptions);
         context::qualify(&mut graphs, units, names);
         graphs

@@ -1,4 +1,4 @@
-//! Intrinsics that compute a value from their operands alone, the constrained ones among them.
+//! Intrinsics that compute a value from their operands alone.
 
 use super::calls::Site;
 use super::floats::FastMath;
@@ -8,7 +8,8 @@ use super::{Lowering, Outcome};
 use crate::graph::{Licence, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::parse::is_opcode;
-use crate::read::llvm::syntax::{Metadata, Type as Written};
+use crate::read::llvm::syntax::Type as Written;
+use crate::verdict::FloatAssumption;
 
 /// The math functions whose results are left open. Each is also a C function, with `f` or `l` after its name or not.
 pub(super) const INEXACT: &[&str] = &[
@@ -61,7 +62,9 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
-        if is_constrained && !self.constrain_rounding(&mut operation, &mut arguments, site)? {
+        let exceptions =
+            if is_constrained { self.read_constraints(&mut operation, &mut arguments, site)? } else { None };
+        if is_constrained && exceptions.is_none() {
             return Ok(None);
         }
         let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
@@ -72,13 +75,14 @@ impl<'a> Lowering<'_, 'a> {
             return Ok(None);
         }
         if fits && is_inexact {
-            self.assume_once(
-                "the math library keeps C's symmetries and exact cases, and agrees with this machine's on constants",
-            );
+            self.graph.assume(FloatAssumption::MathLibrary);
         }
-        let emit = |this: &mut Self, arguments| match fits {
-            true => this.apply(operation, arguments, ty.clone(), span),
-            false => Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone(), span)),
+        let emit = |this: &mut Self, arguments: Vec<NodeId>| {
+            if !fits {
+                return Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone(), span));
+            }
+            let result = this.apply(operation, arguments.clone(), ty.clone(), span)?;
+            exceptions.map_or(Ok(result), |it| this.raise(&name["llvm.".len()..], it, arguments, result, span))
         };
         if !types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
             return if site.flags.is_empty() { emit(self, arguments).map(Some) } else { Ok(None) };
@@ -116,41 +120,5 @@ impl<'a> Lowering<'_, 'a> {
             *start = self.adjust("llvm.mul", vec![*start, scale], site.it.span)?;
         }
         Ok(())
-    }
-
-    /// Turns the metadata operands of a constrained intrinsic into a flag or a rounding mode, if they are understood.
-    fn constrain_rounding(
-        &mut self,
-        operation: &mut Operation,
-        arguments: &mut Vec<NodeId>,
-        site: &Site<'_, 'a>,
-    ) -> Outcome<bool> {
-        const MODES: [&str; 5] = ["towardzero", "tonearest", "upward", "downward", "tonearestaway"];
-        for operand in site.metadata_operands() {
-            let Metadata::String(text) = operand else { return Ok(false) };
-            match text.split_once('.') {
-                Some(("fpexcept", "ignore")) => {}
-                Some(("fpexcept", _)) => self.assume_once(
-                    "floating-point exceptions are not observed, and signalling NaNs need not be made quiet",
-                ),
-                Some(("round", mode)) => {
-                    operation.name = operation.name.replace("llvm.", "llvm.constrained.");
-                    arguments.push(match MODES.iter().position(|known| *known == mode) {
-                        Some(number) => {
-                            let mode = self.integer(3, number as u64, site.it.span);
-                            self.adjust("llvm.constrained.stated-mode", vec![mode], site.it.span)?
-                        }
-                        None => self.apply(
-                            Operation::named("llvm.constrained.dynamic-mode"),
-                            Vec::new(),
-                            Type::int(3),
-                            site.it.span,
-                        )?,
-                    });
-                }
-                _ => operation.flags.push((*text).into()),
-            }
-        }
-        Ok(true)
     }
 }

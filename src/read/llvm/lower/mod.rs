@@ -10,6 +10,7 @@ mod call_sites;
 mod calls;
 mod computations;
 mod constants;
+mod constrained;
 mod contradictions;
 mod control;
 mod convergence;

@@ -133,6 +133,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 (Some(u64::from(self.pointer_type(*space, span)?.bits / 8)), layout.pointer(*space).alignments)
             }
             Written::Int(width) => (Some(width.div_ceil(8).into()), layout.alignments('i', (*width).into())),
+            // It is laid out as `vscale` vectors of its least length.
+            scalable @ Written::Vector { scalable: true, count, element } => {
+                let least = Written::Vector { scalable: false, count: *count, element: element.clone() };
+                let least = self.extent_within(&least, span, depth + 1)?;
+                let bits = self.value_type(scalable, span)?.lanes().into_iter().map(bits).sum::<u64>();
+                return Ok(Extent { stored: bits.div_ceil(8), size: least.size * u64::from(self.vscale()), ..least });
+            }
             simple => {
                 let value = self.value_type(simple, span)?;
                 let bits = value.lanes().into_iter().map(bits).sum::<u64>();

@@ -1,0 +1,79 @@
+//! The floating-point exceptions that constrained operations raise.
+//!
+//! The status flags are sticky, so neither the order of exceptions counts nor their number: only which are raised
+//! between one event, which may read or clear the flags, and the next.
+
+use super::Lane;
+use super::machine::{Machine, OCCASION_BITS, Run};
+use super::obligations::{Kind, List};
+use crate::graph::{Deed, Effect, Graph, Op};
+use crate::term::{TermId, Terms};
+use crate::verdict::FloatDoubt;
+
+/// Invalid operation, division by zero, overflow, underflow and inexact.
+pub const EXCEPTIONS: u32 = 5;
+
+const SUBJECT: &str = "the set of floating-point exceptions that are raised";
+
+pub struct Raise {
+    when: TermId,
+    /// How many events came before it.
+    events: TermId,
+    /// A bit for each exception that it may raise, and for each that it must.
+    may: TermId,
+    must: TermId,
+}
+
+impl Machine<'_> {
+    /// Unless `is_strict`, a compiler may leave the exceptions out. Where they are poison, they can be any.
+    pub fn raise(&mut self, exceptions: Lane, is_strict: bool) {
+        let (terms, none) = (self.terms, self.terms.zero(EXCEPTIONS));
+        self.run.raises.push(Raise {
+            when: self.is_executing(),
+            events: self.state.events,
+            may: terms.ite(exceptions.poison, terms.ones(EXCEPTIONS), exceptions.bits),
+            must: terms.ite(terms.or(exceptions.poison, terms.bool(!is_strict)), none, exceptions.bits),
+        });
+    }
+}
+
+/// What `run` may raise, and what it must, after this many events and before the next.
+fn raised(terms: &Terms, run: &Run, events: TermId) -> [TermId; 2] {
+    let none = terms.zero(EXCEPTIONS);
+    run.raises.iter().fold([none; 2], |[may, must], raise| {
+        let counts = terms.and(raise.when, terms.eq(raise.events, events));
+        [terms.or(may, terms.ite(counts, raise.may, none)), terms.or(must, terms.ite(counts, raise.must, none))]
+    })
+}
+
+/// Whether some call may read the flags, and yet is no event.
+fn peeks(graph: &Graph) -> bool {
+    graph.nodes.iter().any(|node| {
+        let Op::Effect(Effect::Call(call)) = &node.op else { return false };
+        let never = call.declared.deeds | call.at_site.deeds;
+        !never.contains(Deed::ReadsHidden) && never.is_superset(Deed::WritesHidden | Deed::WritesOther)
+    })
+}
+
+impl List<'_> {
+    /// Only where both sides are followed to their ends: a side that is cut off may be about to raise more.
+    pub(super) fn match_exceptions(&mut self) {
+        let (terms, graphs, [before, after]) = (self.terms, self.world.graphs, self.runs);
+        if before.raises.is_empty() && after.raises.is_empty() {
+            return;
+        }
+        let is_whole = terms.not(terms.or(before.overruns(terms), after.overruns(terms)));
+        let events = terms.resize(self.probe(), OCCASION_BITS);
+        let [[old_may, old_must], [new_may, new_must]] = [before, after].map(|run| raised(terms, run, events));
+        let exceeds = |some, others| terms.and(is_whole, terms.is_nonzero(terms.and_not(some, others)));
+        let (adds, drops) = (exceeds(new_may, old_may), exceeds(old_must, new_must));
+        self.require(Kind::Memory, terms.or(adds, drops), SUBJECT);
+        // What an operation that ignores exceptions raises is not recorded, and it may be the one that `after` has.
+        let computes = graphs[0].nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Rewritable(_))));
+        self.doubt(terms.and(adds, terms.bool(computes && before.raises.is_empty())), FloatDoubt::IgnoredExceptions);
+        if graphs.iter().any(peeks) {
+            self.require(Kind::Memory, terms.bool(true), SUBJECT);
+            self.doubt(terms.bool(true), FloatDoubt::ReadsStatusFlags);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Which of `reassoc`, `contract`, `arcp` and `afn` an operation of `after` may have if `before` does not compute its
+//! value in the same way.
+//!
+//! By LangRef, a rewritten operation has the flags that all those which it replaces have in common. Which those are is
+//! not known, so all that are gone count.
+
+use crate::graph::{Effect, Graph, Licence, NodeId, Op};
+use crate::ops::{Feature, Library};
+use enumset::EnumSet;
+use rustc_hash::FxHashMap;
+
+/// What an operation and each of its operands are, which most changes elsewhere in the function leave as it is.
+type Outline<'g> = Vec<Part<'g>>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Part<'g> {
+    Operation(&'g str),
+    Input(u32),
+    Constant,
+    Other,
+}
+
+/// Of the operations with one outline.
+struct Tally {
+    count: usize,
+    common: EnumSet<Licence>,
+    /// Moving a sign about needs no licence, and has none to pass on.
+    rounds: bool,
+}
+
+/// For each `Rewritable` node of `after`.
+pub fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<Licence>> {
+    if !rewritable(after).any(|(_, licences)| !licences.is_empty()) {
+        return FxHashMap::default();
+    }
+    let [olds, news] = [before, after].map(tallies);
+    let rounding = || olds.iter().filter(|(_, tally)| tally.rounds);
+    let common = |(_, tally): (_, &Tally)| tally.common;
+    let is_gone = |(outline, old): &(&Outline, &Tally)| news.get(*outline).is_none_or(|new| new.count < old.count);
+    let of_gone = rounding().filter(is_gone).map(common).reduce(|a, b| a & b);
+    let for_new = of_gone.or_else(|| rounding().map(common).reduce(|a, b| a & b)).unwrap_or_default();
+    let permits = |node| olds.get(&outline(after, node)).map_or(for_new, |old| old.common);
+    rewritable(after).map(|(node, _)| (node, permits(node))).collect()
+}
+
+fn rewritable(graph: &Graph) -> impl Iterator<Item = (NodeId, EnumSet<Licence>)> {
+    graph.nodes.iter_enumerated().filter_map(|(id, node)| match node.op {
+        Op::Effect(Effect::Rewritable(licences)) => Some((id, licences)),
+        _ => None,
+    })
+}
+
+fn tallies(graph: &Graph) -> FxHashMap<Outline<'_>, Tally> {
+    let mut tallies = FxHashMap::default();
+    for (node, licences) in rewritable(graph) {
+        // Whatever rounds can also give a NaN, whose bits it chooses.
+        let rounds = match &graph.nodes[graph.nodes[node].operands[0]].op {
+            Op::Encoded(operation) => Library::get().features(operation).contains(Feature::Choice),
+            _ => true,
+        };
+        let tally = tallies.entry(outline(graph, node)).or_insert(Tally { count: 0, common: licences, rounds });
+        (tally.count, tally.common) = (tally.count + 1, tally.common & licences);
+    }
+    tallies
+}
+
+fn outline(graph: &Graph, rewritable: NodeId) -> Outline<'_> {
+    let operation = under_flags(graph, rewritable);
+    let part = |node| match &graph.nodes[under_flags(graph, node)].op {
+        Op::Encoded(operation) => Part::Operation(&operation.name),
+        Op::Input(input) => Part::Input(input.index),
+        Op::Constant(_) => Part::Constant,
+        _ => Part::Other,
+    };
+    [operation].iter().chain(&graph.nodes[operation].operands).copied().map(part).collect()
+}
+
+fn under_flags(graph: &Graph, mut node: NodeId) -> NodeId {
+    let is_flags = |op: &Op| match op {
+        Op::Encoded(operation) => Library::get().role(operation) == Some(crate::ops::Role::FastMathFlags),
+        op => matches!(op, Op::Effect(Effect::Rewritable(_))),
+    };
+    while is_flags(&graph.nodes[node].op) {
+        node = graph.nodes[node].operands[0];
+    }
+    node
+}

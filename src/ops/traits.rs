@@ -1,0 +1,149 @@
+//! What the prover knows of an operation besides its clauses. None of it is read from the operation's name.
+//!
+//! What an operation uses is derived from its definition, helpers included. What it *is* cannot be, so a definition
+//! declares that, in an `is` clause.
+
+use super::definition::expected;
+use super::{Definition, Library};
+use crate::sexp::Sexp;
+use crate::source::Diagnostic;
+use enumset::{EnumSet, EnumSetType};
+use rustc_hash::FxHashSet;
+
+/// A primitive that makes an operation more than a function of the bits of its operands.
+#[derive(Debug, EnumSetType)]
+pub enum Feature {
+    /// It makes a choice once, for all uses.
+    Choice,
+    Undef,
+    /// It turns a pointer into an integer from which a pointer may be made again.
+    ExposesAddress,
+    ReadsAddress,
+    MakesPointer,
+    /// It reads the rounding mode, or raises an exception.
+    FloatEnvironment,
+    /// It has UB that is not in its `ub` clause.
+    HiddenUb,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// No fast-math rewrite may look through it.
+    Fence,
+    /// Applies `nnan`, `ninf` and `nsz` to its operand.
+    FastMathFlags,
+    /// What it computes over the real numbers. If it takes a vector and gives a scalar, it does so of all lanes.
+    Negation,
+    Sum,
+    Difference,
+    Product,
+    Quotient,
+    Least,
+    Greatest,
+    /// Each lane is one of its two operands', by a mask among its numbers, in which -1 leaves a lane open.
+    Shuffle,
+    ExtractLane,
+    InsertLane,
+    /// Each bit of the result depends only on that bit of the operands.
+    Bitwise,
+    /// The same, but an operand that is all zeros, or all ones, hides that the other is poison.
+    Masking,
+    /// Whether one thing holds at all bits of its two operands.
+    Equality,
+    /// One of its other operands, by its first.
+    Selection,
+    /// A shuffle whose mask is its third operand.
+    SymbolicShuffle,
+    /// Looks only at whether its operand is poison.
+    PoisonTest,
+    SignExtension,
+}
+
+const PRIMITIVES: [(&str, Feature); 14] = [
+    ("choice", Feature::Choice),
+    ("loose-choice", Feature::Choice),
+    ("frozen", Feature::Choice),
+    ("approximate", Feature::Choice),
+    ("exact-or-approximate", Feature::Choice),
+    ("undef", Feature::Undef),
+    ("exposed-address", Feature::ExposesAddress),
+    ("compared-address", Feature::ReadsAddress),
+    ("address", Feature::ReadsAddress),
+    ("pointer-at", Feature::MakesPointer),
+    ("rounding-mode", Feature::FloatEnvironment),
+    ("raise", Feature::FloatEnvironment),
+    ("suspect", Feature::HiddenUb),
+    ("granted", Feature::HiddenUb),
+];
+
+const ROLES: [(&str, Role); 19] = [
+    ("fence", Role::Fence),
+    ("fast-math-flags", Role::FastMathFlags),
+    ("negation", Role::Negation),
+    ("sum", Role::Sum),
+    ("difference", Role::Difference),
+    ("product", Role::Product),
+    ("quotient", Role::Quotient),
+    ("least", Role::Least),
+    ("greatest", Role::Greatest),
+    ("shuffle", Role::Shuffle),
+    ("extract-lane", Role::ExtractLane),
+    ("insert-lane", Role::InsertLane),
+    ("bitwise", Role::Bitwise),
+    ("masking", Role::Masking),
+    ("equality", Role::Equality),
+    ("selection", Role::Selection),
+    ("symbolic-shuffle", Role::SymbolicShuffle),
+    ("poison-test", Role::PoisonTest),
+    ("sign-extension", Role::SignExtension),
+];
+
+impl Role {
+    pub(super) fn parse(form: &Sexp<'static>) -> Result<Self, Diagnostic> {
+        let found = ROLES.iter().find(|(name, _)| form.atom() == Some(name));
+        found.map(|&(_, role)| role).ok_or_else(|| expected(form, "a role, such as `fence`"))
+    }
+}
+
+impl Definition {
+    /// Every role but `fence` lets the prover skip work, unchecked. So those count only in the built-in definitions.
+    pub fn role(&self) -> Option<Role> {
+        self.declared_role.filter(|&role| !self.is_custom || role == Role::Fence)
+    }
+
+    /// All that it may use with these flags.
+    pub fn features_with(&self, flags: &[String]) -> EnumSet<Feature> {
+        if flags.is_empty() { *self.features.get_or_init(|| self.derive_features(true)) } else { self.features() }
+    }
+
+    /// All that it may use with any flags.
+    fn features(&self) -> EnumSet<Feature> {
+        *self.flagged_features.get_or_init(|| self.derive_features(false))
+    }
+
+    fn derive_features(&self, has_no_flags: bool) -> EnumSet<Feature> {
+        // The arm for a flag that is not given is never evaluated. In the user's files a binding may hide the flag.
+        let is_off =
+            |flag: &Sexp| has_no_flags && !self.is_custom && self.flags.iter().any(|&it| flag.atom() == Some(it));
+        let values = self.values.iter().map(|value| match value.form() {
+            Some(("ite", [flag, _, otherwise])) if is_off(flag) => otherwise,
+            _ => value,
+        });
+        let mut pending: Vec<_> = self.lets.iter().chain(values).chain(&self.poison).chain(&self.ub).collect();
+        let mut heads = FxHashSet::default();
+        while let Some(form) = pending.pop() {
+            pending.extend(form.list().into_iter().flatten());
+            if let Some((head, _)) = form.form().filter(|(head, _)| heads.insert(*head)) {
+                // A helper of the user's and a built-in one may have the same name.
+                let helpers = [false, self.is_custom].map(|is_for_custom| Library::get().helper(head, is_for_custom));
+                pending.extend(helpers.into_iter().flatten().map(|helper| &helper.body));
+            }
+        }
+        PRIMITIVES.iter().filter(|(name, _)| heads.contains(name)).map(|&(_, feature)| feature).collect()
+    }
+
+    /// Whether it gives the same wherever it is computed, given the same operands.
+    pub fn can_float(&self) -> bool {
+        self.is_pure() && self.features().is_subset(Feature::Undef | Feature::ReadsAddress)
+    }
+}
