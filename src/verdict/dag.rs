@@ -14,8 +14,6 @@ pub enum DagAssumption {
     ObjectsAreApart,
     #[display("vscale is a power of two")]
     VscaleIsPowerOfTwo,
-    #[display("vscale is {_0}")]
-    GivenVscale(u32),
     #[display("the target is {_0}")]
     Target(&'static str),
     #[display("no attribute of the function relaxes the rules for floats")]
@@ -108,6 +106,4 @@ pub enum DagGap {
     MovedRoutine(String),
     #[display("the function may flush subnormal floats to zero, which is not modelled")]
     FlushedSubnormals,
-    #[display("no vscale above {_0} was checked; give --vscale, or the function a smaller vscale_range")]
-    GreaterVscales(u32),
 }

@@ -121,7 +121,7 @@ pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
     let vscales = variants::Vscales::of(setting, sides);
     let lower = |variant| {
         let mut graphs = both(setting, sides, variant)?;
-        graphs[0].assumptions.extend(vscales.assumption.clone().map(Into::into));
+        graphs[0].assumptions.extend(vscales.assumption.clone());
         graphs[0].gaps.extend(vscales.gap.clone().map(Into::into));
         Ok(graphs)
     };

@@ -5,7 +5,7 @@ use super::{Setting, Side};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::Dag;
 use crate::read::dag::target::Architecture;
-use crate::verdict::{DagAssumption, DagGap};
+use crate::verdict::{Assumption, DagAssumption, FloatAssumption, FloatGap};
 
 /// SVE's greatest. Vectors that are longer still have too many lanes to check.
 const GREATEST_CHECKED: u32 = 16;
@@ -47,8 +47,8 @@ fn freezes_load(dag: &Dag) -> bool {
 /// The values of `vscale` at which a block is checked.
 pub struct Vscales {
     pub values: Vec<u32>,
-    pub assumption: Option<DagAssumption>,
-    pub gap: Option<DagGap>,
+    pub assumption: Option<Assumption>,
+    pub gap: Option<FloatGap>,
 }
 
 impl Vscales {
@@ -58,7 +58,7 @@ impl Vscales {
             return Self { values: vec![1], assumption: None, gap: None };
         }
         if let Some(vscale) = setting.options.vscale {
-            return Self { values: vec![vscale], assumption: Some(DagAssumption::GivenVscale(vscale)), gap: None };
+            return Self { values: vec![vscale], assumption: Some(FloatAssumption::Vscale(vscale).into()), gap: None };
         }
         let (least, greatest) = match setting.target.architecture {
             Architecture::AArch64 => (1, GREATEST_CHECKED),
@@ -71,7 +71,7 @@ impl Vscales {
         let is_complete = greatest <= GREATEST_CHECKED || greatest == least;
         let powers = (least.ilog2()..=greatest.ilog2()).map(|log| 1 << log);
         let values: Vec<u32> = powers.take(if is_complete { usize::MAX } else { 2 }).collect();
-        let gap = values.last().filter(|_| !is_complete).map(|&last| DagGap::GreaterVscales(last));
-        Self { values, assumption: Some(DagAssumption::VscaleIsPowerOfTwo), gap }
+        let gap = (!is_complete).then(|| FloatGap::OtherVscales(values.clone()));
+        Self { values, assumption: Some(DagAssumption::VscaleIsPowerOfTwo.into()), gap }
     }
 }
