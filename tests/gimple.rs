@@ -211,3 +211,61 @@ fn ordinary_files_give_neither_a_refutation_nor_a_vacuous_proof() {
         assert!(found.each("vacuous").iter().all(Value::is_null), "{}", found.stdout);
     }
 }
+
+/// Checks the function `name` of `source`, as its first dump has it, against itself with `edit` applied.
+fn edited(file: &str, source: &str, name: &str, edit: impl Fn(&str) -> String) -> Run {
+    let scratch = Scratch::with(&[(file, source)]);
+    let dump = "-fdump-tree-ssa-uid-alias-vops-blocks=before";
+    assert_eq!(scratch.tool("gcc", &["-O2", "-g", "-c", dump, file, "-o", "f.o"]).status, 0);
+    let (before, first) = (scratch.read("before"), "f.c.021t.ssa");
+    assert_ne!(edit(&before), before);
+    scratch.write(first, &before);
+    scratch.write("f.c.034t.ccp1", edit(&before));
+    scratch.report(&["--object", "f.o", "--function", name, "."])
+}
+
+/// The words of `text` that start with `start`.
+fn words<'a>(text: &'a str, start: &str) -> Vec<&'a str> {
+    text.split([' ', '&', ';', '\n']).filter(|word| word.starts_with(start)).collect()
+}
+
+#[test]
+fn a_static_variable_whose_address_is_in_a_table_is_no_constant() {
+    let source = format!(
+        "static int level; void take(int **);
+         void give(void) {{ int *all[] = {{{}}}; take(all); }}
+         int get(void) {{ return level; }}",
+        "&level, ".repeat(80)
+    );
+    let fold = |dump: &str| {
+        let load = dump.lines().find(|line| line.contains(" = levelD.")).unwrap();
+        let at = dump[..dump.find(load).unwrap()].rfind("  # VUSE").unwrap();
+        let rest = dump[at..].split_once('\n').unwrap().1.replacen(words(load, "levelD.")[0], "0", 1);
+        dump[..at].to_string() + &rest
+    };
+    assert_eq!(edited("f.c", &source, "get", fold).each("verdict"), ["refuted"]);
+}
+
+#[test]
+fn uids_tell_apart_what_has_one_name_in_cpp() {
+    let source = "namespace a { extern int n; } namespace b { extern int n; } void ring(int); void ring(unsigned);
+        extern \"C\" void call() { ring(1); ring(1u); }
+        extern \"C\" void store() { a::n = 1; b::n = 2; }";
+    for (function, start) in [("call", "ringD."), ("store", "nD.")] {
+        let confuse = |dump: &str| dump.replace(words(dump, start)[1], words(dump, start)[0]);
+        assert_eq!(edited("f.cc", source, function, confuse).each("verdict"), ["refuted"]);
+    }
+}
+
+#[test]
+fn what_gcc_notes_of_ordinary_code_is_proved() {
+    let source = "struct cell { struct cell *next; long weight[3]; };
+        struct cell make(int); int visit(long *); void *malloc(unsigned long);
+        __attribute__((noinline)) static int twice(int x) { return x + x; }
+        int pure_twice(int x) { return twice(x) - twice(x); }
+        int tail(struct cell *c) { return visit(c->next->weight); }
+        int local(int k) { long own[2] = {k, 1}; return visit(own); }
+        long slot(int k) { struct cell c = make(k); return c.weight[0]; }
+        long *heap(long *restrict from) { long *to = malloc(8); if (to) *to = *from; return to; }";
+    assert_all_proved(&run(&Scratch::with(&[("f.c", source)]), &["gcc", "-O2", "-fno-ipa-vrp", "-c", "f.c"]));
+}
