@@ -74,8 +74,6 @@ pub enum GimpleDoubt {
     Contraction,
     #[display("under `-ffinite-loops`, and in a `const` or `pure` function, a loop may be taken to end")]
     FiniteLoops,
-    #[display("`-fallow-store-data-races` allows stores to be added")]
-    StoreDataRaces,
     #[display("where null is valid, that pointer arithmetic does not wrap around is not modelled")]
     PointerWrap,
     #[display("the note `{_0}` is not modelled")]
@@ -102,6 +100,8 @@ pub enum GimpleGap {
     CallEffects(usize),
     #[display("after takes `{_0}` to be `const` or `pure`, which nothing shows")]
     Purity(String),
+    #[display("the access at line {_0} has a type that before does not use there")]
+    AccessType(usize),
     #[display("the tail call at line {_0} may not be able to end the function")]
     TailCall(usize),
     #[display("after has lost a `[must tail call]`")]

@@ -144,6 +144,8 @@ impl Lowering<'_> {
             let may_be_storage = ty.is_byte && matches!(without_lanes(accessed), Ty::Record(_)) && !path.is_bit_field;
             if !may_be_storage {
                 (ty.within, ty.holds) = (path.within.clone(), holds.into_iter().collect());
+            } else {
+                self.records.untracked_classes.extend(path.within.iter().flat_map(|it| it.names.clone()).chain(holds));
             }
         }
         Aliasing { access_type: Some(ty.into()), scopes, ..Aliasing::default() }

@@ -209,7 +209,7 @@ impl Lowering<'_> {
 }
 
 /// An access to bytes that are all padding.
-fn no_fields(size: u64) -> Access {
+pub fn no_fields(size: u64) -> Access {
     Access {
         is_unordered: false,
         size,

@@ -83,24 +83,26 @@ struct Claims {
 }
 
 fn claims(function: &Function) -> FxHashMap<String, Claims> {
-    let (scope, mut found) = (Scope::of(function), FxHashMap::<_, Claims>::default());
+    let scope = Scope::of(function);
     let dead_ends = function.blocks.iter().filter(|block| matches!(block.exit, Exit::Nowhere));
     let last_calls: Vec<_> = dead_ends.filter_map(|block| Some(block.statements.last()?.span)).collect();
-    for statement in function.statements().filter(|_| function.shows_memory_use) {
+    // An operand in memory gives a statement a `VUSE` or a `VDEF` of its own, so the other calls tell more.
+    let [mut telling, mut all] = [(); 2].map(|()| FxHashMap::<_, Claims>::default());
+    for statement in function.statements() {
         let Rhs::Call(callee, arguments) = &statement.source else { continue };
-        // An operand in memory gives the statement a `VUSE` or a `VDEF` of its own.
-        let is_stored = statement.target.iter().any(|target| scope.may_be_memory(target));
-        if !is_stored
-            && !(statement.memory_use == MemoryUse::Reads && arguments.iter().any(|it| scope.may_be_memory(it)))
-        {
-            // GCC calls a function that does not return `pure`, since nothing here can see what it writes.
-            let is_moot = statement.memory_use == MemoryUse::Reads && last_calls.contains(&statement.span);
-            let stated = if is_moot { MemoryUse::Writes } else { statement.memory_use };
+        let reads = statement.memory_use == MemoryUse::Reads;
+        // GCC calls a function that does not return `pure`, since nothing here can see what it writes.
+        let is_moot = !function.shows_memory_use || reads && last_calls.contains(&statement.span);
+        let stated = if is_moot { MemoryUse::Writes } else { statement.memory_use };
+        let is_for_operand =
+            statement.target.iter().chain(arguments.iter().filter(|_| reads)).any(|it| scope.may_be_memory(it));
+        for found in [&mut all].into_iter().chain((!is_for_operand).then_some(&mut telling)) {
             let claims = found.entry(scope.callee(callee)).or_insert(Claims { least: stated, most: stated });
             *claims = Claims { least: claims.least.min(stated), most: claims.most.max(stated) };
         }
     }
-    found
+    all.extend(telling);
+    all
 }
 
 /// What `callee` and all that it calls do with memory, and whether it is sure to return.

@@ -5,7 +5,7 @@ use super::calls::Opaque;
 use super::places::{Place, Purpose};
 use super::{Feature, Lowering, Outcome, Value, sign};
 use crate::float_format::FloatFormat;
-use crate::graph::{Access, Aliasing, Effect, Op};
+use crate::graph::{Access, Aliasing, Effect, Op, Type};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::syntax::{Expr, Mark, Rhs, Statement};
 use crate::read::gimple::types::Ty;
@@ -165,7 +165,8 @@ impl Lowering<'_> {
             self.opaque(Opaque::volatile("store"), vec![address.node, bytes.node], &Ty::Void)?;
         }
         let (access, always) = (Access { is_volatile, ..self.access(place, &container)? }, self.always());
-        self.perform(Effect::Store(access), vec![address.node, always, bytes.node]);
+        let store = self.emit(Op::Effect(Effect::Store(access)), vec![address.node, always, bytes.node], Type::void());
+        self.records.bit_field_stores.extend(place.run.map(|run| (store, run)));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod access_types;
 mod aggregates;
+mod bit_fields;
 mod builtins;
 mod call_marks;
 mod callees;
@@ -21,13 +22,14 @@ mod pairing;
 mod places;
 mod pointer_claims;
 mod points_to;
+mod type_claims;
 mod values;
 mod vectors;
 
 pub use callees::Summaries;
 pub use pairing::{Refusal, pair};
 
-use super::flags::Flags;
+use super::flags::{Flags, Switch};
 use super::program::Program;
 use super::syntax::Function;
 use super::types::Ty;
@@ -93,6 +95,10 @@ struct Records<'a> {
     narrow_loads: Vec<NodeId>,
     /// Each claim that a structure is there, with its size.
     structures: Vec<(NodeId, u64)>,
+    /// The types in the structures that are accessed as mere bytes, since they may be storage for others.
+    untracked_classes: FxHashSet<String>,
+    /// Each store to a bit-field, with its run.
+    bit_field_stores: Vec<(NodeId, bit_fields::Run)>,
     /// How many float multiplications there are, fused and not, and how many `PAREN_EXPR`s.
     fused: usize,
     products: usize,
@@ -137,6 +143,7 @@ fn lower<'a>(
     let flags = unit.program.flags.with(&function.attributes);
     let mut graph = Graph::new(source.clone(), Target::default(), Type::void());
     graph.lacks_poison = true;
+    graph.target.forbids_new_stores = !flags.has(Switch::AllowStoreDataRaces);
     let mut lowering = Lowering {
         unit,
         program: unit.program,
@@ -261,6 +268,17 @@ impl Lowering<'_> {
         let op = if graph_type.lane_count() == 0 { Op::Join } else { Op::Undef };
         Ok(Value { node: self.graph.add(op, Vec::new(), graph_type, self.span), ty: ty.clone() })
     }
+}
+
+/// Adds a statement just before `next`.
+fn insert_before(graph: &mut Graph, next: NodeId, op: Op, operands: Vec<NodeId>, ty: Type) -> NodeId {
+    let added = graph.add(op, operands, ty, graph.nodes[next].span);
+    for block in &mut graph.blocks {
+        if let Some(at) = block.nodes.iter().position(|&node| node == next) {
+            block.nodes.insert(at, added);
+        }
+    }
+    added
 }
 
 /// Empty words are left out, so that a flag can be conditional.

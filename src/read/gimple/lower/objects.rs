@@ -39,6 +39,14 @@ impl<'a> Objects<'a> {
         self.all.iter().find(|object| object.node == node)
     }
 
+    /// What tells a source from the others, on either side.
+    pub fn name(&self, source: NodeId) -> Option<&'a str> {
+        match self.graph.nodes[source].op {
+            Op::Global(id) => Some(&self.graph.globals[id].name),
+            _ => self.graph.nodes[source].name.as_deref(),
+        }
+    }
+
     /// The nodes that can run after one of `starts`, with no node that `stops` in between.
     pub fn after(&self, starts: &[NodeId], stops: impl Fn(NodeId) -> bool) -> FxHashSet<NodeId> {
         let next = |&start: &NodeId| {

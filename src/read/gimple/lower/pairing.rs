@@ -1,8 +1,10 @@
 //! Lowers the two sides of a pair, and settles what depends on both.
 
 use super::callees::callees;
-use super::{Context, Feature, Side, call_marks, lifetimes, lower, names, pointer_claims, points_to};
-use crate::graph::{Effect, Flow, Graph, Op, Scalar};
+use super::{
+    Context, Feature, Side, bit_fields, call_marks, lifetimes, lower, names, pointer_claims, points_to, type_claims,
+};
+use crate::graph::{Flow, Graph, Scalar};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::{uid, without_uid};
 use crate::read::gimple::syntax::{Declaration, Function};
@@ -48,6 +50,7 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
     call_marks::settle(&mut sides, &context.callees);
     lifetimes::end_lives(&mut sides);
     pointer_claims::settle(&mut sides);
+    bit_fields::let_stores_merge(&mut sides);
     Ok(sides.map(|side| side.graph))
 }
 
@@ -69,10 +72,6 @@ impl Side<'_> {
         let shared = self.graph.globals.iter().filter(|global| !global.is_private);
         let compares = self.count("pointer_compare") > 0;
         shared.filter(|global| compares || !global.is_constant && global.size.is_some()).count() > 1
-    }
-
-    fn stores(&self) -> bool {
-        self.graph.nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Store(_))))
     }
 
     fn opaque_notes(&self) -> impl Iterator<Item = (&str, &String)> {
@@ -98,7 +97,6 @@ fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
         (flags.has(Switch::FastMath) && has_floats, GimpleDoubt::FastMath),
         (flags.has(Switch::FpContract) && fuses, GimpleDoubt::Contraction),
         (loops_end && loops(after) < loops(before), GimpleDoubt::FiniteLoops),
-        (flags.has(Switch::AllowStoreDataRaces) && after.stores(), GimpleDoubt::StoreDataRaces),
         (may_not_wrap && before.count("pointer_compare") > 0, GimpleDoubt::PointerWrap),
         (drops("pointer_compare") && old.contains(Feature::Calls), GimpleDoubt::NonnullCallee),
         (old.contains(Feature::UsesPrivateVariable) && (reaches_out || drops_global), GimpleDoubt::PrivateVariable),
@@ -130,6 +128,7 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
         drops_barrier.then_some(GimpleGap::AssociationBarrier),
         folds_address.then_some(GimpleGap::VariableAtNull),
         points_to::unjustified(sides),
+        type_claims::unjustified(sides),
     ];
     gaps.into_iter().flatten().collect()
 }

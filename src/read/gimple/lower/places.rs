@@ -1,9 +1,10 @@
 //! References to memory, as an address, a type and what is claimed of the access.
 
 use super::access_types::Path;
+use super::bit_fields::Run;
 use super::names::AMBIGUOUS;
 use super::origins::is_operation;
-use super::{Feature, Lowering, Outcome, Value, flag, operation};
+use super::{Feature, Lowering, Outcome, Value, flag, insert_before, operation};
 use crate::graph::{Op, Type};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, Mem};
@@ -18,6 +19,8 @@ pub struct Place {
     pub ty: Ty,
     /// Of a bit-field, or of a `BIT_FIELD_REF`.
     pub bit_size: Option<u32>,
+    /// The bytes that GCC may access for a bit-field.
+    pub run: Option<Run>,
     /// Only the size of `ty` can be relied on, since a dump leaves out a type that is as large as the alias type.
     pub is_vaguely_typed: bool,
     /// It is aligned as its type requires.
@@ -45,6 +48,7 @@ impl Place {
             bit_offset: 0,
             ty,
             bit_size: None,
+            run: None,
             is_vaguely_typed: false,
             is_aligned: false,
             is_lane_aligned: false,
@@ -220,8 +224,8 @@ impl Lowering<'_> {
             self.note_structure(&place)?;
         }
         for (id, member) in way {
-            if member.is_bit_field && purpose == Purpose::Access && !place.path.is_direct {
-                self.claim_bit_fields(&place, id, &member)?;
+            if member.is_bit_field && purpose == Purpose::Access {
+                place.run = self.claim_run(&place, id, &member)?;
             }
             let record = &self.program.records[id];
             place.is_open_ended &= record.is_union || record.members.last() == Some(&member);
@@ -264,21 +268,6 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// A run of bit-fields is one location, with the padding that follows it. `place` is their structure.
-    fn claim_bit_fields(&mut self, place: &Place, id: RecordId, field: &Member) -> Outcome<()> {
-        let record = &self.program.records[id];
-        let mut runs = record.members.split(|member| !member.is_bit_field);
-        let first = runs.find(|run| run.contains(field)).map_or(field, |run| &run[0]).bit_offset / 8;
-        let next = record.members.iter().find(|it| !it.is_bit_field && it.bit_offset > field.bit_offset);
-        let Some(end) = next.map(|it| it.bit_offset / 8).or(record.size).filter(|&end| !record.is_union && end > first)
-        else {
-            return Ok(());
-        };
-        let run = Place { bit_offset: place.bit_offset + 8 * i128::from(first), ..place.clone() };
-        let (start, length) = (self.byte_address(&run)?, self.size(end - first));
-        self.apply(&["whole_object", "bit-fields"], &[&start, &length], &Ty::Void).map(drop)
-    }
-
     /// The variables are known only when all statements are lowered.
     pub(super) fn keep_structures_out_of_small_variables(&mut self) {
         let variable = |(id, node): (_, &crate::graph::Node)| {
@@ -288,16 +277,13 @@ impl Lowering<'_> {
         };
         let mut variables: Vec<_> = self.graph.nodes.iter_enumerated().filter_map(variable).collect();
         variables.sort_unstable();
-        let homes = self.graph.homes();
         for (claim, size) in std::mem::take(&mut self.records.structures) {
             let smaller = variables.iter().filter(|(_, own, _)| *own < size).map(|&(.., address)| address);
             let operands: Vec<_> = [self.graph.nodes[claim].operands[0]].into_iter().chain(smaller).collect();
-            let Some(block) = homes[claim].filter(|_| operands.len() > 1) else { continue };
-            let span = self.graph.nodes[claim].span;
-            let added = self.graph.add(Op::Encoded(operation(&["elsewhere"])), operands, Type::void(), span);
-            let nodes = &mut self.graph.blocks[block].nodes;
-            nodes.insert(nodes.iter().position(|&node| node == claim).expect("that is its block"), added);
-            self.graph.assume(GimpleAssumption::StructureFits);
+            if operands.len() > 1 {
+                insert_before(&mut self.graph, claim, Op::Encoded(operation(&["elsewhere"])), operands, Type::void());
+                self.graph.assume(GimpleAssumption::StructureFits);
+            }
         }
     }
 

@@ -54,16 +54,8 @@ impl<'a> Analysis<'a> {
         Self { side, objects: Objects::of(&side.graph), own_sets }
     }
 
-    /// What tells a source from the others, on either side.
-    fn name(&self, source: NodeId) -> Option<&str> {
-        match self.side.graph.nodes[source].op {
-            Op::Global(id) => Some(&self.side.graph.globals[id].name),
-            _ => self.side.graph.nodes[source].name.as_deref(),
-        }
-    }
-
     fn has_source(&self, pointer: NodeId, name: Option<&str>) -> bool {
-        name.is_some() && self.objects.sources(pointer).into_iter().any(|source| self.name(source) == name)
+        name.is_some() && self.objects.sources(pointer).into_iter().any(|source| self.objects.name(source) == name)
     }
 
     fn pointer_stands(&self, pointer: &Noted, before: &Self) -> bool {
@@ -73,7 +65,7 @@ impl<'a> Analysis<'a> {
             let vouches = |old: &Noted| {
                 (!is_own || old.name == pointer.name)
                     && old.notes.points_to.as_ref().is_some_and(|old| set.covers(old))
-                    && before.has_source(old.value, self.name(source))
+                    && before.has_source(old.value, self.objects.name(source))
             };
             (if is_own { self.has_origin(set, source, MAX_LOADS) } else { self.has(set, source, MAX_LOADS) })
                 || before.side.records.noted.iter().any(vouches)
@@ -176,7 +168,7 @@ impl<'a> Analysis<'a> {
             let olds: Vec<_> = olds.filter(|old| set.covers(&set_of(&old.statement.notes, writes))).collect();
             let is_vouched_for = |source| {
                 let mut pointers = olds.iter().flat_map(|old| before.accessed(old, writes));
-                pointers.any(|pointer| before.has_source(pointer, self.name(source)))
+                pointers.any(|pointer| before.has_source(pointer, self.objects.name(source)))
             };
             let mut sources = self.accessed(site, writes).into_iter().flat_map(|it| self.objects.sources(it));
             (site.node.is_none() || self.has_all_that_is_outside(&set) || !olds.is_empty())
