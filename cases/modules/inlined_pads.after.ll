@@ -42,7 +42,7 @@ define void @switched() personality ptr @other {
 done:
   ret void
 pad:
-  %e = landingpad { ptr, i32 } catch ptr @type
+  %e = landingpad { ptr, i32 } cleanup
   call void @tidy()
   resume { ptr, i32 } %e
 }

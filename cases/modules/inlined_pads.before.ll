@@ -2,7 +2,7 @@
 ; expect inner: proved
 ; expect right: proved
 ; expect without_cleanup: unknown
-; expect under_another: unknown
+; expect under_another: refuted (personality)
 ; expect switched: unknown (personality)
 @type = external constant i8
 declare i32 @cxx(...)
@@ -44,7 +44,7 @@ define void @switched() personality ptr @cxx {
 done:
   ret void
 pad:
-  %e = landingpad { ptr, i32 } catch ptr @type
+  %e = landingpad { ptr, i32 } cleanup
   call void @tidy()
   resume { ptr, i32 } %e
 }

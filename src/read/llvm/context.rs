@@ -2,11 +2,12 @@
 
 use super::callees::{INEXACT, new_demands};
 use super::syntax::{Attribute, Function, Instruction, Symbol};
-use super::{Unit, marks};
-use crate::graph::{Callee, Effect, Graph, Op};
+use super::{Unit, marks, mentions};
+use crate::graph::{Callee, Effect, Global, Graph, Op};
 use crate::read::Content;
 use crate::read::premises::Claim;
-use crate::verdict::{Assumption, ModuleAssumption, ModuleDoubt, ModuleGap};
+use crate::verdict::{Assumption, LlvmBreach, ModuleAssumption, ModuleDoubt, ModuleGap};
+use rustc_hash::FxHashMap;
 
 /// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one.
 pub fn assumed(content: &Content, callers: impl Fn(&str) -> Vec<String>) -> Vec<Claim> {
@@ -23,17 +24,13 @@ pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
     // The sides of one file share their module, so no step can have made use of the rest of it.
     let sees_module = !std::ptr::eq(units[0], units[1]) && !units[0].is_marked(old, marks::UNSEEN);
     let [before, after] = graphs;
-    for name in symbols(before) {
-        if units[0].adopted.contains_key(&*name) {
-            before.assume(ModuleAssumption::CalleeKeepsPromises(name.clone()));
-        }
-        if has_other_unread_contents(&name, [before, after], units) {
-            before.note_gap(ModuleGap::Contents(name.clone()));
-        }
-        if is_over_aligned(&name, [before, after], units[1]) {
-            before.note_gap(ModuleGap::OverAligned(name));
-        }
+    let adopted = before.globals.iter().map(|it| &it.name[1..]).filter(|name| units[0].adopted.contains_key(*name));
+    for callee in adopted.map(String::from).collect::<Vec<_>>() {
+        before.assume(ModuleAssumption::CalleeKeepsPromises(callee));
     }
+    let by_name: FxHashMap<_, _> = before.globals.iter().map(|global| (&global.name, global)).collect();
+    let gap = after.globals.iter().find_map(|new| changed_variable([by_name.get(&new.name)?, new], units));
+    gap.into_iter().for_each(|gap| after.note_gap(gap));
     if sees_module {
         internal_globals([before, after], units).into_iter().for_each(|doubt| before.doubt(doubt));
     }
@@ -41,33 +38,30 @@ pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
     if old.personality().is_some_and(|own| new.personality() != Some(own)) && new.catches() {
         after.note_gap(ModuleGap::Personality);
     }
+    if is_inlined_under_another_personality([old, new], units[0]) {
+        after.note_gap(LlvmBreach::Personality);
+    }
     instructions(new).filter_map(|it| evades_demand(it, units)).for_each(|gap| after.note_gap(gap));
-}
-
-fn symbols(graph: &Graph) -> Vec<String> {
-    graph.globals.iter().map(|global| global.name[1..].into()).collect()
 }
 
 fn instructions<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f Instruction<'a>> {
     function.blocks.iter().flat_map(|block| &block.instructions)
 }
 
-/// The contents of a constant that is not modelled are the same unknown on both sides.
-fn has_other_unread_contents(name: &str, graphs: [&Graph; 2], units: [&Unit; 2]) -> bool {
-    let is_unread = |graph: &&Graph| {
-        graph.globals.iter().any(|it| it.name[1..] == *name && it.is_constant && it.is_final && it.contents.is_none())
-    };
-    let [old, new] = units.map(|unit| {
-        Some(unit.source.text()[unit.module.variable(name)?.initializer.as_ref()?.span.range()].split_whitespace())
-    });
-    graphs.iter().all(is_unread) && old.zip(new).is_some_and(|(old, new)| old.ne(new))
-}
-
-/// A variable's new alignment is a fact only if this definition is linked, and the linker is free to place it.
-fn is_over_aligned(name: &str, graphs: [&Graph; 2], after: &Unit) -> bool {
-    let [old, new] = graphs.map(|graph| graph.globals.iter().find(|it| it.name[1..] == *name).map(|it| it.alignment));
+/// The contents of a constant that is not modelled are taken to be the same unknown on both sides. And a variable's
+/// new alignment is a fact only if this definition is linked, and the linker is free to place it.
+fn changed_variable([old, new]: [&Global; 2], units: [&Unit; 2]) -> Option<ModuleGap> {
+    let name = &new.name[1..];
+    let variables = [units[0].module.variable(name)?, units[1].module.variable(name)?];
     let is_fixed = |it: &Attribute| it.name == "section" || INEXACT.contains(&it.name);
-    old < new && after.module.variable(name).is_some_and(|variable| variable.attributes.iter().any(is_fixed))
+    if old.alignment < new.alignment && variables[1].attributes.iter().any(is_fixed) {
+        return Some(ModuleGap::OverAligned(name.into()));
+    }
+    let is_unread = [old, new].iter().all(|it| it.is_constant && it.is_final && it.contents.is_none());
+    let words = |side: usize| {
+        Some(units[side].source.text()[variables[side].initializer.as_ref()?.span.range()].split_whitespace())
+    };
+    (is_unread && words(0)?.ne(words(1)?)).then(|| ModuleGap::Contents(name.into()))
 }
 
 /// A pass that sees all uses of an internal symbol may split it, merge it with another, or work out what it can hold.
@@ -114,6 +108,18 @@ fn called_through_pointer(graph: &Graph, unit: &Unit) -> Option<ModuleDoubt> {
     })
 }
 
+/// Whether `after` has gained clauses, and all the callees that they can have come from have another personality.
+fn is_inlined_under_another_personality([old, new]: [&Function; 2], before: &Unit) -> bool {
+    let clauses = |function: &Function| {
+        instructions(function).filter(|it| it.opcode == "landingpad").map(|it| it.operands.len()).sum::<usize>()
+    };
+    let is_lost = |name: &&str| instructions(new).all(|it| it.callee_name() != Some(name));
+    let lost = instructions(old).filter_map(Instruction::callee_name).filter(is_lost);
+    let mut sources = lost.filter_map(|name| before.module.function(name)).filter(|it| clauses(it) > 0).peekable();
+    let is_other = |callee: &Function| callee.personality() != new.personality();
+    clauses(new) > clauses(old) && sources.peek().is_some() && sources.all(is_other)
+}
+
 /// A callee's attributes are applied only to a call that has its types, but the callee relies on all its callers.
 fn evades_demand(call: &Instruction, units: [&Unit; 2]) -> Option<ModuleGap> {
     let name = call.callee_name()?;
@@ -123,8 +129,10 @@ fn evades_demand(call: &Instruction, units: [&Unit; 2]) -> Option<ModuleGap> {
 }
 
 impl<'a> Function<'a> {
-    pub(super) fn personality(&self) -> Option<&[&'a str]> {
-        self.attributes.iter().find(|attribute| attribute.name == "personality").map(|attribute| &attribute.args[..])
+    /// As it is spelled. Older releases put a cast around it.
+    pub(super) fn personality(&self) -> Option<&'a str> {
+        let value = self.attributes.iter().find(|attribute| attribute.name == "personality")?.args.first()?;
+        Some(mentions::symbols(value).next().map_or(value, |(name, _)| name))
     }
 
     pub(super) fn catches(&self) -> bool {

@@ -1,10 +1,7 @@
 // A pass plugin for LLVM 14 to 22 that logs each function as passes change it, with only what that function refers to.
-// It logs the whole module only between passes on all of it, and only if something outside the functions has changed.
 // `-print-changed -print-module-scope` tells the same, but prints the whole module twice for every pass that runs.
 
 #include "llvm/ADT/Hashing.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
@@ -194,127 +191,6 @@ struct Hashes {
 struct Seen {
   Hashes Quick;
   size_t Text;
-};
-
-// Changes whenever the reader's `Symbol` does. Constants, types and attributes are unique, so their addresses will do.
-size_t hashSymbol(const GlobalValue &G) {
-  size_t Hash = hash_combine(G.getName(), G.getValueID(), G.isDeclaration(), G.getLinkage(), G.getVisibility(),
-                             G.getUnnamedAddr(), G.getDLLStorageClass(), G.getThreadLocalMode(), G.isDSOLocal(),
-                             G.getPartition(), G.getValueType(), G.getType());
-  if (auto *Object = dyn_cast<GlobalObject>(&G)) {
-    Hash = hash_combine(Hash, Object->getSection());
-    if (auto *Group = Object->getComdat())
-      Hash = hash_combine(Hash, Group->getName(), Group->getSelectionKind());
-    SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
-    Object->getAllMetadata(Attached);
-    for (auto [Kind, Node] : Attached)
-      Hash = hash_combine(Hash, Kind, Node);
-  }
-  if (auto *F = dyn_cast<Function>(&G)) {
-    Hash = hash_combine(Hash, F->getAlign().valueOrOne().value());
-    return F->hasExactDefinition() ? Hash : size_t(hash_combine(Hash, F->getAttributes().getRawPointer(), F->getCallingConv()));
-  }
-  if (auto *V = dyn_cast<GlobalVariable>(&G))
-    Hash = hash_combine(Hash, V->getAlign().valueOrOne().value(), V->isConstant(), V->isExternallyInitialized(),
-                        V->getAttributes().getAsString());
-  // A constant that holds an address is changed in place when all uses of that are replaced.
-  SmallVector<const User *, 8> Pending{&G};
-  while (!Pending.empty())
-    for (const Value *Part : Pending.pop_back_val()->operand_values()) {
-      Hash = hash_combine(Hash, Part);
-      if (isa_and_nonnull<Constant>(Part) && !isa<GlobalValue>(Part))
-        Pending.push_back(cast<Constant>(Part));
-    }
-  return Hash;
-}
-
-bool isSymbol(const GlobalValue &G) { return !isa<Function>(G) || !cast<Function>(G).isIntrinsic(); }
-
-// Follows what a module has outside its functions' bodies.
-class Symbols {
-  const Module *Shown = nullptr;
-  size_t Whole = 0;
-  StringMap<size_t> ByName;
-  // The comments that say which pass on functions changed which symbol.
-  std::string Blame;
-
-  void note(StringRef Name, StringRef Pass) {
-    raw_string_ostream Out(Blame);
-    Out << "; " << Pass << " changed @\"";
-    printEscapedString(Name, Out);
-    Out << "\"\n";
-  }
-
-  static size_t hashModule(const Module &M) {
-    std::string Triple;
-#if LLVM_VERSION_MAJOR < 21
-    Triple = M.getTargetTriple();
-#else
-    Triple = M.getTargetTriple().str();
-#endif
-    size_t Hash = hash_combine(Triple, M.getDataLayoutStr(), M.getModuleInlineAsm());
-    for (const GlobalValue &G : M.global_values())
-      if (isSymbol(G))
-        Hash = hash_combine(Hash, hashSymbol(G));
-    for (const NamedMDNode &List : M.named_metadata())
-      for (const MDNode *Node : List.operands())
-        Hash = hash_combine(Hash, List.getName(), Node);
-    return Hash;
-  }
-
-  // What passes make of an internal variable or a constructor depends on the bodies that they find.
-  static bool dependsOnBodies(const Module &M) {
-    return any_of(M.globals(), [](const GlobalVariable &G) {
-      return G.hasAppendingLinkage() || (G.hasLocalLinkage() && !G.isConstant());
-    });
-  }
-
-public:
-  bool HaveBodiesChanged = false;
-
-  // After a pass that changed `F`.
-  void blame(const Function &F, StringRef Pass) {
-    SmallPtrSet<const GlobalValue *, 8> Met{&F};
-    for (const Instruction &I : instructions(F))
-      for (const Value *Operand : I.operand_values())
-        if (auto *G = isa<Constant>(Operand) ? dyn_cast<GlobalValue>(Operand->stripInBoundsOffsets()) : nullptr)
-          Met.insert(G);
-    for (const GlobalValue *G : Met) {
-      if (!G->hasName() || !isSymbol(*G))
-        continue;
-      size_t Now = hashSymbol(*G);
-      if (std::exchange(ByName[G->getName()], Now) != Now)
-        note(G->getName(), Pass);
-    }
-  }
-
-  // After a pass that left fewer or more symbols than it found.
-  void blameForLosses(const Module &M, StringRef Pass) {
-    for (auto &Entry : ByName)
-      if (!Entry.getKey().empty() && !M.getNamedValue(Entry.getKey()) && std::exchange(Entry.getValue(), 0))
-        note(Entry.getKey(), Pass);
-  }
-
-  // `IsStarting` if a pass that does its own work on the module is about to run.
-  void show(const Module &M, StringRef Pass, StringRef Kind, bool IsStarting) {
-    size_t Now = hashModule(M);
-    bool HasChanged = Shown == &M && Now != Whole;
-    if (Shown == &M && !HasChanged && !(IsStarting && HaveBodiesChanged && dependsOnBodies(M)))
-      return;
-    std::string Text;
-    raw_string_ostream Out(Text);
-    Out << "*** IR Dump " << (HasChanged ? "After " : "Before ") << Pass << " on " << Kind << " ***\n";
-    Out << "; refines-symbols\n" << Blame << M;
-    errs() << Out.str();
-    Shown = &M;
-    Whole = Now;
-    HaveBodiesChanged = false;
-    Blame.clear();
-    ByName.clear();
-    for (const GlobalValue &G : M.global_values())
-      if (isSymbol(G))
-        ByName[G.getName()] = hashSymbol(G);
-  }
 };
 
 // What a pass was started on.

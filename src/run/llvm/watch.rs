@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::path::Path;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
-const PLUGIN: &str = include_str!("plugin.cpp");
+const PLUGIN: &str = concat!(include_str!("symbols.cpp"), include_str!("plugin.cpp"));
 /// These tell what the plugin does, in a time that grows as passes times the size of the module. With `=quiet`, the
 /// module would not be shown before the first pass that changes it.
 pub const LOGGING: [&str; 2] = ["-print-changed", "-print-module-scope"];

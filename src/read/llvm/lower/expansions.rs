@@ -101,7 +101,7 @@ struct Search<'u, 'a> {
     goal: Vec<Token>,
     budget: usize,
     /// That of `after`, under which the landing pads of an expanded body are compared.
-    personality: Option<&'u [&'a str]>,
+    personality: Option<&'a str>,
     callers: Vec<(&'u Function<'a>, Bindings<'u>)>,
     path: Vec<usize>,
     links: Vec<Link>,
