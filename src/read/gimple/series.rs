@@ -57,7 +57,7 @@ impl Series {
         for ((name, _), bodies) in dumps.iter().zip(&all) {
             bodies.iter().for_each(|body| histories.entry(&body.name).or_default().push((name, body)));
         }
-        let mut unit = Unit::new(&options.gcc, histories.values().map(|history| history[history.len() - 1].1));
+        let mut unit = Unit::new(&options.gcc, histories.values().map(|history| last_whole(history)));
         unit.note_owners(histories.values().map(|history| history[0].1));
         if first.is_some() {
             unit.note_all_uses(&all[0]);
@@ -82,6 +82,11 @@ impl Series {
         }
         Ok(found)
     }
+}
+
+/// A part that `fnsplit` makes is not dumped if it is inlined again, so a body that calls one would say too little.
+fn last_whole<'a>(history: &[(&DumpName, &'a Body)]) -> &'a Body {
+    history.iter().rfind(|(_, body)| !body.text().contains(".part.")).unwrap_or(&history[history.len() - 1]).1
 }
 
 struct Step<'a> {

@@ -22,6 +22,8 @@ const LIBRARY: &str = "abs aligned_alloc alloca bcmp bcopy bzero calloc ffs ffsl
     putc putchar puts realloc rindex snprintf sprintf stpcpy stpncpy strcasecmp strcat strchr strcmp strcpy strcspn \
     strdup strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strspn strstr toascii tolower \
     toupper vfprintf vprintf vsnprintf vsprintf";
+/// The C library's headers give these the attribute `malloc`, which no dump shows.
+const ALLOCATORS: &str = "aligned_alloc fdopen fopen fopen64 opendir popen strdup strndup tmpfile tmpfile64";
 /// Of the functions that the compiler itself calls or provides.
 const PREFIXES: &[&str] = &["__atomic_", "__sync_", "__mul", "__div"];
 
@@ -38,6 +40,10 @@ pub fn is_known(name: &str) -> bool {
 
 pub fn is_library(printed: &str) -> bool {
     printed.starts_with("__builtin_") || is_known(without_uid(printed))
+}
+
+pub fn gives_new_object(name: &str) -> bool {
+    is_among(ALLOCATORS, name.trim_start_matches("__builtin_"))
 }
 
 pub fn ends_program(printed: &str) -> bool {

@@ -4,7 +4,7 @@
 //! call. GCC's analysis is finer than this one, so a set also stands if `before` claims as much of the same source.
 
 use super::Side;
-use super::builtins::is_library;
+use super::builtins::{gives_new_object, is_library};
 use super::call_marks::CallSite;
 use super::notes::Noted;
 use super::objects::{Object, Objects};
@@ -94,6 +94,7 @@ impl<'a> Analysis<'a> {
             _ if let Some(stored) = self.stored_pointers(source).filter(|_| loads > 0) => {
                 stored.into_iter().flat_map(|it| self.objects.sources(it)).all(|it| self.has(set, it, loads - 1))
             }
+            _ if graph.callee_name(source).is_some_and(gives_new_object) && self.has_new_object(set) => true,
             _ => self.has_all_that_is_outside(set),
         }
     }
@@ -102,11 +103,16 @@ impl<'a> Analysis<'a> {
         self.side.records.uids.get(&variable).is_some_and(|uid| set.variables.contains(uid))
     }
 
+    /// GCC invents a variable for each allocation.
+    fn has_new_object(&self, set: &PointsTo) -> bool {
+        set.nonlocal || set.variables.iter().any(|uid| !self.side.records.uids.values().any(|known| known == uid))
+    }
+
     fn has_object(&self, set: &PointsTo, object: &Object) -> bool {
         let records = &self.side.records;
         let is_listed = match records.uids.contains_key(&object.node) {
             true => self.lists(set, object.node),
-            false => set.nonlocal || set.variables.iter().any(|uid| !records.uids.values().any(|known| known == uid)),
+            false => self.has_new_object(set),
         };
         let escapes = object.leaks.iter().any(|leak| records.foreign_calls.contains(leak));
         is_listed && (!escapes || set.has_escaped || set.escaped) || set.escaped && !object.leaks.is_empty()
