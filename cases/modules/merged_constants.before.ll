@@ -7,3 +7,5 @@
 @one = private unnamed_addr constant i8 7
 @twin = private unnamed_addr constant i8 7
 @pointer = global ptr @twin
+@2 = private unnamed_addr constant ptr @1
+@nested = global ptr @2

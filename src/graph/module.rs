@@ -153,7 +153,7 @@ pub enum Outcome {
 }
 
 /// In one form however it was written: what is all zeros is `Zero`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Constant {
     Zero,
@@ -166,9 +166,10 @@ pub enum Constant {
     Opaque(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Address {
+    /// Or a digest of the contents, for a constant without a name whose address does not matter.
     pub symbol: String,
     pub offset: u64,
     /// It is poison unless the offset is within the symbol or at its end.

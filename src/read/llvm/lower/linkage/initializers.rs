@@ -2,10 +2,13 @@
 
 use super::super::{constants, floats};
 use crate::float_format::FloatFormat;
-use crate::graph::module::{Address, Constant};
+use crate::graph::module::{Address, Constant, Significance, Symbols};
 use crate::read::llvm::layout::Shapes;
 use crate::read::llvm::syntax::{Instruction, Type, Value, ValueKind};
 use crate::read::llvm::{lexer, mentions};
+use rustc_hash::FxHashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
 /// A `splat` with more lanes is compared as it is written.
 const MAX_SPLAT: u32 = 1 << 12;
@@ -22,6 +25,36 @@ fn number(bits: u64) -> Constant {
 fn joined(parts: Vec<Constant>) -> Constant {
     let uniform = [Constant::Zero, Constant::Undef, Constant::Poison];
     uniform.into_iter().find(|all| parts.iter().all(|part| part == all)).unwrap_or(Constant::Parts(parts))
+}
+
+/// Symbols without names are numbered afresh when one goes. So that the tables that point to them do not seem to change,
+/// each that any equal constant could stand for is referred to by its contents.
+pub fn refer_by_contents(symbols: &mut Symbols) {
+    fn rename(constant: &mut Constant, digests: &FxHashMap<String, String>) {
+        match constant {
+            Constant::Address(address) if let Some(digest) = digests.get(&address.symbol) => {
+                address.symbol.clone_from(digest)
+            }
+            Constant::Parts(parts) => parts.iter_mut().for_each(|part| rename(part, digests)),
+            _ => {}
+        }
+    }
+    let (mut all, mut digests) = (Vec::from_iter(symbols), FxHashMap::default());
+    all.sort_by_key(|(_, symbol)| symbol.number.unwrap_or(u32::MAX));
+    for (name, symbol) in all {
+        let symbol = Arc::make_mut(symbol);
+        symbol.value.iter_mut().filter(|_| !digests.is_empty()).for_each(|value| rename(value, &digests));
+        let is_plain = symbol.linkage.is_local() && symbol.section.is_none() && symbol.address == Significance::Nobody;
+        if symbol.number.is_some()
+            && symbol.is_constant
+            && is_plain
+            && !symbol.referents().into_iter().any(lexer::is_number)
+        {
+            let digest =
+                BuildHasherDefault::<DefaultHasher>::default().hash_one((symbol.ty, symbol.alignment, &symbol.value));
+            digests.insert(name.clone(), format!("#{digest:016x}"));
+        }
+    }
 }
 
 impl<'a> Constants<'_, 'a> {

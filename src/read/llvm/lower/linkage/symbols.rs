@@ -3,7 +3,7 @@
 //! What is neither given a field there nor listed here as inert becomes an opaque property.
 
 use super::super::attributes::{alignment, has};
-use super::initializers::Constants;
+use super::initializers::{Constants, refer_by_contents};
 use super::promises;
 use crate::graph::module::{Linkage, Module, Outcome, Significance, Symbol, SymbolKind, Visibility};
 use crate::read::llvm::layout::{Layout, Shapes};
@@ -73,10 +73,15 @@ impl<'a> Unit<'a> {
         let shapes = Shapes::new(&self.layout, &self.module.types);
         let constants = Constants { text: self.source.text(), shapes: &shapes };
         // LLVM gives an intrinsic its attributes whatever the file says, and it is no symbol of the object file.
-        let is_intrinsic = |name: &str| name.starts_with("llvm.") && self.module.function(name).is_some();
+        // Neither is the variable that tells a profiling intrinsic the name of its function.
+        let is_intrinsic = |name: &str| match self.module.function(name) {
+            Some(_) => name.starts_with("llvm."),
+            None => name.starts_with("__profn_"),
+        };
         let symbols = self.module.symbols.iter().filter(|(name, _)| !is_intrinsic(name));
         let symbols = symbols.map(|(name, symbol)| (name.to_string(), self.symbol(name, symbol, &constants).into()));
         let mut module = Module { symbols: symbols.collect(), properties: self.properties(), ..Module::default() };
+        refer_by_contents(&mut module.symbols);
         let lists = module.symbols.values().filter(|symbol| symbol.kind == SymbolKind::Constructors);
         let listed = lists.flat_map(|list| list.entries()).map(|(_, function)| function);
         module.outcomes = listed.filter_map(|name| Some((name.into(), self.outcome(name, &constants)?))).collect();

@@ -2,13 +2,15 @@
 
 use super::symbols::linkage;
 use crate::graph::module::Usage;
+use crate::read::llvm::Unit;
 use crate::read::llvm::lexer::{self, Name};
+use crate::read::llvm::mentions::mentions;
 use crate::read::llvm::syntax::{Function, Instruction, Symbol, Value, ValueKind};
-use crate::read::llvm::{Unit, mentions};
 use crate::source::Span;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// For a local value, the symbols into which it may point.
 type Roots<'f> = FxHashMap<&'f str, BTreeSet<&'f str>>;
@@ -118,7 +120,11 @@ impl Survey<'_> {
     }
 
     fn all_in(&mut self, span: Span, usage: EnumSet<Usage>) {
-        mentions::symbols(&self.text[span.range()]).for_each(|(name, _)| self.note(&lexer::name(&name[1..]), usage));
+        let text = &self.text[span.range()];
+        // The address of a block says nothing of its function's.
+        let is_symbol =
+            |at: &Range<usize>| text[at.start..].starts_with('@') && !text[..at.start].ends_with("blockaddress(");
+        mentions(text).filter(is_symbol).for_each(|at| self.note(&lexer::name(&text[at][1..]), usage));
     }
 
     fn operand(&mut self, value: &Value, roots: &Roots, usage: EnumSet<Usage>) {
@@ -129,8 +135,7 @@ impl Survey<'_> {
                 self.operand(source, roots, usage);
                 it.operands[1..].iter().for_each(|index| self.all_in(index.span, Usage::Escapes.into()));
             }
-            // The address of a block says nothing of its function's.
-            ValueKind::Other("blockaddress") | ValueKind::Metadata(_) => {}
+            ValueKind::Metadata(_) => {}
             _ => self.all_in(value.span, Usage::Escapes.into()),
         }
     }
