@@ -3,7 +3,11 @@
 use derive_more::Display;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
-pub enum LlvmAssumption {}
+pub enum LlvmAssumption {
+    /// LLVM's alias analysis and its inference of attributes both rely on it.
+    #[display("`va_arg` accesses only its list, and not where the arguments are kept")]
+    VaArgAccessesOnlyItsList,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 pub enum LlvmDoubt {

@@ -37,21 +37,23 @@ define i8 @tgt_changes(i8 %x) {
 ; The store is now said to be independent of other trips.
 ; expect: unknown (llvm.access.group)
 define void @src_joins_group(ptr noundef %p, ptr noundef %q) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !0
   store i8 %v, ptr %q
-  %c = icmp eq i8 %v, 0
   br i1 %c, label %done, label %loop, !llvm.loop !1
 done:
   ret void
 }
 define void @tgt_joins_group(ptr noundef %p, ptr noundef %q) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !0
   store i8 %v, ptr %q, !llvm.access.group !0
-  %c = icmp eq i8 %v, 0
   br i1 %c, label %done, label %loop, !llvm.loop !1
 done:
   ret void
@@ -60,21 +62,23 @@ done:
 ; Nothing reads the groups any more.
 ; expect: proved
 define void @src_no_longer_parallel(ptr noundef %p, ptr noundef %q) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !0
   store i8 %v, ptr %q, !llvm.access.group !0
-  %c = icmp eq i8 %v, 0
   br i1 %c, label %done, label %loop, !llvm.loop !1
 done:
   ret void
 }
 define void @tgt_no_longer_parallel(ptr noundef %p, ptr noundef %q) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !0
   store i8 %v, ptr %q, !llvm.access.group !0
-  %c = icmp eq i8 %v, 0
   br i1 %c, label %done, label %loop
 done:
   ret void

@@ -193,23 +193,25 @@ define dereferenceable_or_null(1) ptr @tgt_dead_result() {
 ; Each trip reads what the last one wrote.
 ; expect: unknown (llvm.access.group)
 define void @src_parallel_loop(ptr %p) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !8
   %w = add i8 %v, 1
   store i8 %w, ptr %p, !llvm.access.group !8
-  %c = icmp eq i8 %w, 0
   br i1 %c, label %done, label %loop
 done:
   ret void
 }
 define void @tgt_parallel_loop(ptr %p) {
+entry:
   br label %loop
 loop:
+  %c = phi i1 [ false, %entry ], [ true, %loop ]
   %v = load i8, ptr %p, !llvm.access.group !8
   %w = add i8 %v, 1
   store i8 %w, ptr %p, !llvm.access.group !8
-  %c = icmp eq i8 %w, 0
   br i1 %c, label %done, label %loop, !llvm.loop !9
 done:
   ret void

@@ -9,6 +9,7 @@ use crate::ops::Library;
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Instruction, Type as Written};
 use crate::source::Span;
+use crate::verdict::LlvmAssumption;
 
 const ON_FLOATS: &[&str] = &[
     "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
@@ -63,6 +64,7 @@ impl<'a> Lowering<'_, 'a> {
         let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
         let (kind, ty) = match it.opcode {
             "va_arg" if let Some(written) = &it.ty => {
+                self.graph.assume(LlvmAssumption::VaArgAccessesOnlyItsList);
                 (Opaque::next_argument(&self.unit.spell_type(written)), self.written_type(it)?)
             }
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),

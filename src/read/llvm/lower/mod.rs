@@ -270,10 +270,6 @@ impl<'a> Lowering<'_, 'a> {
         self.define(&parameter.name, value, span).map(|()| attributes)
     }
 
-    fn assume_once(&mut self, assumption: &str) {
-        self.graph.assume(assumption);
-    }
-
     fn integer(&mut self, width: u32, value: u64, span: Span) -> NodeId {
         self.literal(Bits::new(width, value.into()), Type::int(width), span)
     }
