@@ -87,8 +87,9 @@ fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
     let drops_global =
         before.graph.globals.iter().any(|old| after.graph.globals.iter().all(|new| new.name != old.name));
     let reaches_out = !old.is_disjoint(Feature::Calls | Feature::IndirectAccess);
-    let fuses = after.records.fused > before.records.fused
-        || after.records.fused > 0 && after.records.products < before.records.products;
+    let may_fuse = after.records.fused > 0 && before.records.products > 0;
+    let fuses =
+        may_fuse && (after.records.fused > before.records.fused || after.records.products < before.records.products);
     let loops_end =
         flags.has(Switch::FiniteLoops) || ["const", "pure"].iter().any(|it| before.function.attributes.has(it));
     let loops = |side: &Side| Flow::of(&side.graph).loops.len();

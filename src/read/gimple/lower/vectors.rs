@@ -145,17 +145,21 @@ impl Lowering<'_> {
         self.every(step, first, &whole, ty)
     }
 
-    /// Only the total of the lanes is specified. So each passes some amount on to the next, as the target sees fit.
-    fn redistribute(&mut self, terms: &Value, sums: Value) -> Outcome<Value> {
+    /// Only the total of the lanes is specified. So what each lane would gain may go to the lane before it instead, as
+    /// the target sees fit; `psadbw` does that with the odd ones.
+    fn accumulate(&mut self, terms: &Value, sums: &Value) -> Outcome<Value> {
         let (ty, count) = (&sums.ty, sums.ty.lane_count());
+        let result = self.apply(&["accumulate"], &[terms, sums], ty)?;
         if count == 1 {
-            return Ok(sums);
+            return Ok(result);
         }
-        let amounts = self.opaque(Opaque::by_target("spread over lanes"), vec![terms.node, sums.node], ty)?;
-        let first = self.lanes(&amounts, 0, ty.element())?;
-        let rest = self.lanes(&amounts, 1, &Ty::Vector(count - 1, ty.element().clone().into()))?;
-        let (rotated, raised) = (self.joined(&[&rest, &first], ty)?, self.apply(&["plus"], &[&sums, &amounts], ty)?);
-        self.apply(&["minus"], &[&raised, &rotated], ty)
+        let moves = self.opaque(Opaque::by_target("choice of lanes"), Vec::new(), &ty.with_element(Ty::BOOL))?;
+        let (gains, zero) = (self.apply(&["minus"], &[&result, sums], ty)?, self.number(ty, 0)?);
+        let moved = self.apply(&["cond"], &[&moves, &gains, &zero], ty)?;
+        let first = self.lanes(&moved, 0, ty.element())?;
+        let rest = self.lanes(&moved, 1, &Ty::Vector(count - 1, ty.element().clone().into()))?;
+        let (received, kept) = (self.joined(&[&rest, &first], ty)?, self.apply(&["minus"], &[&result, &moved], ty)?);
+        self.apply(&["plus"], &[&kept, &received], ty)
     }
 
     pub(super) fn vector_operator(&mut self, name: &str, operands: &[Expr], ty: &Ty) -> Outcome<Value> {
@@ -201,8 +205,7 @@ impl Lowering<'_> {
                     _ => return Err(format!("`{name}` with these operands")),
                 };
                 let sums = self.operand_as(sums, ty)?;
-                let result = self.apply(&["accumulate"], &[&terms, &sums], ty)?;
-                self.redistribute(&terms, result)
+                self.accumulate(&terms, &sums)
             }
             (_, [a, b]) if let Some(["WIDEN", kind @ ("MULT" | "PLUS" | "MINUS"), _]) = words(family) => {
                 let (a, b) = (self.widened_half(name, a, ty)?, self.widened_half(name, b, ty)?);
