@@ -45,6 +45,20 @@ define void @tgt_field_taken_for_padding(ptr noundef %d, ptr noundef %s) {
   ret void
 }
 
+; The second part keeps its share of the padding.
+; expect: proved
+define void @src_split(ptr noalias noundef %d, ptr noalias noundef %s) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %d, ptr %s, i64 8, i1 false), !tbaa.struct !9
+  ret void
+}
+define void @tgt_split(ptr noalias noundef %d, ptr noalias noundef %s) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %d, ptr %s, i64 4, i1 false), !tbaa.struct !9
+  %e = getelementptr i8, ptr %d, i64 4
+  %t = getelementptr i8, ptr %s, i64 4
+  call void @llvm.memcpy.p0.p0.i64(ptr %e, ptr %t, i64 4, i1 false), !tbaa.struct !{}
+  ret void
+}
+
 ; expect: unknown (must be inline)
 define void @src_no_longer_inline(ptr noundef %d, ptr noundef %s) {
   call void @llvm.memcpy.inline.p0.p0.i64(ptr %d, ptr %s, i64 8, i1 false)

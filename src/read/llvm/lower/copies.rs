@@ -15,7 +15,29 @@ pub struct Copies {
     /// For each copy or fill, whether it is one that may call no function.
     pub are_inline: Vec<bool>,
     /// For each copy that has any.
-    padding: Vec<Vec<Range<u64>>>,
+    padding: Vec<Padding>,
+}
+
+/// The bytes of one copy that are in no field, which LangRef lets a later pass leave out.
+struct Padding {
+    length: u64,
+    holes: Vec<Range<u64>>,
+}
+
+impl Padding {
+    /// Whether it could be that of a part of `whole`, as when a pass splits a copy.
+    fn is_part_of(&self, whole: &Self) -> bool {
+        let first = &self.holes[0];
+        let fits_at = |start: u64| {
+            let is_hole = |own: &Range<u64>| {
+                whole.holes.iter().any(|it| it.start <= start + own.start && start + own.end <= it.end)
+            };
+            start.checked_add(self.length).is_some_and(|end| end <= whole.length) && self.holes.iter().all(is_hole)
+        };
+        let starts =
+            whole.holes.iter().flat_map(|it| [it.start.checked_sub(first.start), it.end.checked_sub(first.end)]);
+        starts.flatten().any(fits_at)
+    }
 }
 
 impl Copies {
@@ -23,7 +45,7 @@ impl Copies {
         if self.are_inline.contains(&true) && after.are_inline.contains(&false) && self.are_inline != after.are_inline {
             graph.note_gap(LlvmGap::NoLongerInline);
         }
-        if after.padding.iter().any(|padding| !self.padding.contains(padding)) {
+        if after.padding.iter().any(|padding| !self.padding.iter().any(|whole| padding.is_part_of(whole))) {
             graph.note_gap(LlvmGap::Padding);
         }
     }
@@ -36,8 +58,7 @@ pub struct Fields {
 }
 
 impl Fields {
-    /// The bytes that are in no field, which LangRef lets a later pass leave out.
-    fn padding(&self) -> Vec<Range<u64>> {
+    fn holes(&self) -> Vec<Range<u64>> {
         let ends = [0].into_iter().chain(self.tagged.iter().map(|(bytes, _)| bytes.end));
         let starts = self.tagged.iter().map(|(bytes, _)| bytes.start).chain([self.length]);
         ends.zip(starts).map(|(end, start)| end..start).filter(|between| !between.is_empty()).collect()
@@ -69,11 +90,11 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Follows `whole`, the copy itself. Copying a field again changes nothing, but makes the field's claim.
     pub(super) fn claim_fields(&mut self, fields: Fields, whole: NodeId, span: Span) -> Outcome<()> {
-        let padding = fields.padding();
+        let holes = fields.holes();
         let copy = &mut self.graph.nodes[whole];
         let (to, from) = (copy.operands[0], copy.operands[1]);
         let Op::Effect(Effect::Copy { aliasing, .. }) = &mut copy.op else { unreachable!("it is a `memcpy`") };
-        if let ([(_, tag)], [], None) = (&fields.tagged[..], &padding[..], &aliasing.tag) {
+        if let ([(_, tag)], [], None) = (&fields.tagged[..], &holes[..], &aliasing.tag) {
             aliasing.tag = Some(tag.clone());
             return Ok(());
         }
@@ -84,7 +105,7 @@ impl<'a> Lowering<'_, 'a> {
             let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
             self.perform(Effect::Copy { may_overlap: true, aliasing }, operands, span);
         }
-        self.copies.padding.extend((!padding.is_empty()).then_some(padding));
+        self.copies.padding.extend((!holes.is_empty()).then_some(Padding { length: fields.length, holes }));
         Ok(())
     }
 }
