@@ -8,7 +8,7 @@ use crate::graph::Graph;
 use crate::prove;
 use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
-use crate::verdict::{ModelAssumption, ModelDoubt, ModelGap};
+use crate::verdict::{ModelAssumption, ModelGap};
 use std::time::Instant;
 
 /// What becomes of `finding`, which was reached without undef bits.
@@ -39,13 +39,13 @@ pub fn with_undef_bits(
     if prove::are_identical_but_for_placement(&marked) || !prove::mark_undef_sources(&mut marked) {
         return finding;
     }
-    marked[0].doubt(ModelDoubt::UndefBits);
     let second = check_variant(&marked, settings, solver, deadline, SILENT);
     match second.verdict {
         Verdict::Proved => Finding { vacuous: finding.vacuous || second.vacuous, ..finding },
         Verdict::Bounded if finding.verdict == Verdict::Bounded && finding.bound <= second.bound => finding,
         Verdict::Bounded => Finding { assumptions: finding.assumptions, ..second },
-        Verdict::Refuted | Verdict::Unknown | Verdict::Unsupported => {
+        Verdict::Refuted => Finding::because(Verdict::Unknown, &ModelGap::NeedsUndefBits.to_string()),
+        Verdict::Unknown | Verdict::Unsupported => {
             Finding::because(Verdict::Unknown, &ModelGap::UndefBits(second.reason.unwrap_or_default()).to_string())
         }
     }

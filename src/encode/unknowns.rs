@@ -54,6 +54,8 @@ enum Key {
     Loose(Site),
     Probe(u32),
     Uninitialised(Side, bool, u32),
+    /// Of the byte at this place in memory.
+    UndefBits(Side, SmallVec<[TermId; 3]>),
     Made(Site),
     Copy(TermId, Site),
     Look(TermId, u32),
@@ -302,6 +304,16 @@ impl<'t> Unknowns<'t> {
         let pick = self.free(Key::Made(site), site.side.picks(), Freedom { settled, guard });
         self.masks.borrow_mut().extend(mask.map(|mask| (settled, mask)));
         self.terms.ite(guard, mask.map_or(pick, |mask| self.blend(settled, mask, pick)), settled)
+    }
+
+    /// `byte`, which is at `place`, with any value in the bits of `mask`. Whoever reads it must renew the pick. Each
+    /// byte has its own, so that the sides' picks pair off however wide their loads are.
+    pub fn with_undef_bits(&self, side: Side, place: &[TermId], mask: TermId, byte: TermId) -> TermId {
+        let (terms, settled) = (self.terms, self.without_freedoms(byte));
+        let freedom = Freedom { settled, guard: terms.bool(true) };
+        let picks = Side::BOTH.map(|side| self.free(Key::UndefBits(side, place.into()), side.picks(), freedom));
+        self.set_twin(picks[0], picks[1]);
+        terms.xor(byte, terms.and(mask, terms.xor(settled, picks[side as usize])))
     }
 
     fn blend(&self, settled: TermId, mask: TermId, pick: TermId) -> TermId {

@@ -14,14 +14,19 @@ use std::hash::{BuildHasher, Hash};
 /// From this many nodes on, a function is large.
 const MIN_NODES_TO_COMPARE: usize = 40;
 
+/// A loop makes it so too, for its trips are many.
+fn is_large(graph: &Graph) -> bool {
+    graph.blocks.iter().map(|block| block.nodes.len()).sum::<usize>() >= MIN_NODES_TO_COMPARE
+        || !Flow::of(graph).loops.is_empty()
+}
+
 /// Marks the `undef_sources` of both graphs, and says whether there are any.
 pub fn mark(graphs: &mut [Graph; 2]) -> bool {
     let [old, new] = graphs.each_ref().map(|graph| Analysis::of(graph, &graphs[0]));
     let [old_sinks, new_sinks] = [&old, &new].map(Analysis::sinks);
     let [old_keys, new_keys] =
         [&old_sinks, &new_sinks].map(|sinks| sinks.iter().map(Sink::key).collect::<FxHashSet<_>>());
-    let is_large =
-        graphs.iter().any(|graph| graph.blocks.iter().map(|it| it.nodes.len()).sum::<usize>() >= MIN_NODES_TO_COMPARE);
+    let is_large = graphs.iter().any(is_large);
     let may_lack_freeze =
         old_sinks.iter().any(|sink| sink.role == Role::Frozen && !(is_large && new_keys.contains(&sink.key())));
     let is_at_risk = |sink: &&Sink| {

@@ -106,8 +106,6 @@ pub enum ModelDoubt {
     StackPointer,
     #[display("`initializes` is not modelled exactly")]
     Initializes,
-    #[display("LLVM's own passes overlook that kind of undef")]
-    UndefBits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
@@ -124,4 +122,6 @@ pub enum ModelGap {
     DereferenceableMayEnd,
     #[display("it holds without undef in memory, in calls' results and in parts of arguments; with it, {_0}")]
     UndefBits(String),
+    #[display("it holds only without undef in memory, in calls' results and in parts of arguments")]
+    NeedsUndefBits,
 }

@@ -23,13 +23,13 @@ impl World<'_> {
         if !read.sees_undef || read.plane != Plane::Data {
             return bytes;
         }
-        let mask = |at: u32| {
-            let args: Vec<_> =
+        let byte = |at: u32| {
+            let place: Vec<_> =
                 [read.place.object, terms.plus(read.place.offset, at)].into_iter().chain(occasion).collect();
-            self.scenario.function("undef bits of byte", 8, Usual::Value(Bits::zero(8)), &args)
+            let mask = self.scenario.function("undef bits of byte", 8, Usual::Value(Bits::zero(8)), &place);
+            self.scenario.unknowns.with_undef_bits(read.side, &place, mask, terms.extract(bytes, 8 * at, 8))
         };
-        let flipped = self.scenario.unknowns.uninitialised(read.side, true, 8 * read.count);
-        terms.xor(bytes, terms.and(join(terms, (0..read.count).map(mask)), flipped))
+        join(terms, (0..read.count).map(byte))
     }
 
     /// The data of some bytes in two states. If a side has stored undef there, it may be what was there all along.
