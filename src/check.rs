@@ -16,7 +16,7 @@ use crate::read::Content;
 use crate::report::{CrossCheck, Finding, Verdict};
 use crate::solver::{Engine, Solver};
 use crate::term::Terms;
-use crate::verdict::{CheckAssumption, FloatAssumption, Gap};
+use crate::verdict::{CheckAssumption, FloatAssumption, Gap, ModelAssumption};
 use crate::witness::Detail;
 use enumset::EnumSet;
 use std::path::PathBuf;
@@ -31,8 +31,6 @@ const FORCED_TERMS: usize = 1_000_000;
 /// verdict or a refutation can still follow.
 const CUTTING_SHARES: [f32; 2] = [0.6, 0.85];
 const REASSOCIATED_SHARE: f32 = 0.7;
-
-const OUTSIDE_IS_DEFINED: &str = "memory on entry, and what callees give, is not undef";
 
 /// For an attempt whose refutation would not count.
 const SILENT: Telling = Telling { detail: Detail::Bare, on_draft: &|_| () };
@@ -164,7 +162,7 @@ fn check_regions(
     Ok(Finding {
         method: Some(if proof.has_cycles { "induction" } else { "alignment" }.into()),
         vacuous: proof.is_vacuous,
-        assumptions: proof.reads_outside.then(|| OUTSIDE_IS_DEFINED.into()).into_iter().collect(),
+        assumptions: proof.reads_outside.then(|| ModelAssumption::OutsideIsDefined.to_string()).into_iter().collect(),
         ..Finding::new(Verdict::Proved)
     })
 }

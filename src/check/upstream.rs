@@ -1,35 +1,48 @@
 //! Tells whether one known defect of the compiler alone explains a refutation.
 
-use super::{SILENT, Settings, check_variant};
-use crate::graph::{Effect, Graph, Op};
-use crate::report::Verdict;
+use super::{SILENT, Settings, Telling, check_variant};
+use crate::graph::{Effect, Graph};
+use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
 use crate::verdict::Defect;
+use crate::witness::Detail;
 use std::time::Instant;
 
-/// The defect under whose relaxed reading the pair is proved, if there is one.
-pub fn explaining_defect(
+/// The finding for one pair. A refutation has `upstream` if the pair is proved under the reading that excuses a defect.
+pub fn check(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
     deadline: Instant,
-) -> Option<Defect> {
-    let defect = suspected_defect(graphs)?;
+    telling: Telling,
+) -> Finding {
+    let Some(defect) = suspected_defect(graphs) else {
+        return check_variant(graphs, settings, solver, deadline, telling);
+    };
+    // Explaining a refutation may take all the time, and whether a build fails matters more. So that comes last.
+    let mut bare = check_variant(graphs, settings, solver, deadline, SILENT);
+    if bare.verdict != Verdict::Refuted {
+        return bare;
+    }
+    (telling.on_draft)(&bare);
     let mut relaxed = graphs.clone();
     relaxed[0].excuses = Some(defect);
-    let finding = check_variant(&relaxed, settings, solver, deadline, SILENT);
-    (finding.verdict == Verdict::Proved && !finding.vacuous).then_some(defect)
+    let excused = check_variant(&relaxed, settings, solver, deadline, SILENT);
+    bare.upstream = (excused.verdict == Verdict::Proved && !excused.vacuous).then(|| defect.report().into());
+    if telling.detail == Detail::Bare {
+        return bare;
+    }
+    (telling.on_draft)(&bare);
+    match check_variant(graphs, settings, solver, deadline, Telling { detail: telling.detail, ..SILENT }) {
+        explained if explained.verdict == Verdict::Refuted => Finding { upstream: bare.upstream, ..explained },
+        _ => bare,
+    }
 }
 
-/// The defect that a step like this one may have.
-fn suspected_defect(graphs: &[Graph; 2]) -> Option<Defect> {
-    let [old, new] = graphs.each_ref().map(|graph| {
-        let count = |is_counted: fn(&Effect) -> bool| {
-            graph.nodes.iter().filter(|node| matches!(&node.op, Op::Effect(effect) if is_counted(effect))).count()
-        };
-        (count(|effect| matches!(effect, Effect::Copy { .. })), count(|effect| matches!(effect, Effect::Load(_))))
-    });
-    // Without poison there is nothing to spread, so this keeps to LLVM's dialect.
-    let has_poison = !graphs[0].lacks_poison;
-    (has_poison && old.0 > 0 && new.1 > 0).then_some(Defect::CopyAsInteger)
+/// The defect that a step like this one may have, with nothing else that keeps it from being proved.
+fn suspected_defect([before, after]: &[Graph; 2]) -> Option<Defect> {
+    let copies = before.effects().any(|(_, effect)| matches!(effect, Effect::Copy { .. }));
+    let loads = after.effects().any(|(_, effect)| matches!(effect, Effect::Load(_)));
+    let has_gaps = !before.gaps.is_empty() || !after.gaps.is_empty();
+    (copies && loads && !before.lacks_poison && !has_gaps).then_some(Defect::CopyAsInteger)
 }

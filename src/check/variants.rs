@@ -1,6 +1,6 @@
 //! Checks a function whose reader has given one pair for each of several cases, such as the values of `vscale`.
 
-use super::{Settings, Telling, check_variant, identical, part_of, stated_assumptions, undef, upstream};
+use super::{Settings, Telling, identical, part_of, stated_assumptions, undef, upstream};
 use crate::graph::Graph;
 use crate::prove::{self, Shortcut};
 use crate::report::{Finding, Verdict};
@@ -34,12 +34,10 @@ pub fn check(
     for (at, graphs) in variants.iter().enumerate() {
         let has_fallback = at > 0 && vscale(graphs).is_some() && findings.iter().all(holds);
         let own_deadline = if has_fallback { early } else { deadline };
-        let mut finding = check_variant(graphs, settings, solver, own_deadline, telling);
+        let mut finding = upstream::check(graphs, settings, solver, own_deadline, telling);
         if finding.verdict == Verdict::Refuted {
             // It was proved for one variant only.
             finding.counterexample.iter_mut().for_each(|it| drop(it.suggestion.take_if(|_| variants.len() > 1)));
-            finding.upstream =
-                upstream::explaining_defect(graphs, settings, solver, deadline).map(|it| it.report().into());
             return finding;
         }
         let finding = undef::with_undef_bits(finding, graphs, settings, solver, own_deadline);

@@ -1,9 +1,7 @@
 //! Checks a pair as one problem, with its loops unrolled ever further.
 
 use super::beyond::Goal;
-use super::{
-    OUTSIDE_IS_DEFINED, SILENT, Settings, Telling, first_scenario, obstacle, part_of, stated_assumptions, unknown,
-};
+use super::{SILENT, Settings, Telling, first_scenario, obstacle, part_of, stated_assumptions, unknown};
 use crate::encode::{Kind, Problem, Scenario, Unknowns};
 use crate::graph::{Flow, Graph};
 use crate::prove::{self, Answer, Cause, Effort, Method, Prover, Shortcut};
@@ -11,6 +9,7 @@ use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
 use crate::stats::Step;
 use crate::term::{Model, Terms};
+use crate::verdict::ModelAssumption;
 use crate::witness::{self, Detail, Refutation, Subject, Witness};
 use std::time::Instant;
 
@@ -240,7 +239,7 @@ impl<'a> Checker<'a> {
     /// What the absence of a counterexample amounts to, and whether a greater bound could say more.
     fn classify(&mut self, problems: &[Problem], bound: u32) -> (Finding, bool) {
         let (terms, problem) = (self.scenario.terms(), &problems[0]);
-        let assumptions = problem.reads_outside().then(|| OUTSIDE_IS_DEFINED.into());
+        let assumptions = problem.reads_outside().then(|| ModelAssumption::OutsideIsDefined.to_string());
         let holds = |verdict| Finding {
             method: Some(method_name(self.prover.method).into()),
             assumptions: assumptions.clone().into_iter().collect(),
