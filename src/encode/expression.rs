@@ -401,7 +401,8 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("exposed-address", []) => self.machine.address(pointer, BlockUse::Exposed),
             ("on-stack?", []) => Class::is_on_stack(terms, pointer.object),
             ("same-object?", [other]) => {
-                terms.eq(pointer.object, Pointer::of(terms, self.at_width(other, PROVENANCE_BITS + ty.bits)?).object)
+                let other = Pointer::of(terms, self.at_width(other, PROVENANCE_BITS + ty.bits)?);
+                self.machine.world.are_one_object([pointer.object, other.object])
             }
             ("advance", [distance]) => {
                 Pointer { offset: terms.add(pointer.offset, self.at_width(distance, ty.bits)?), ..pointer }.bits(terms)

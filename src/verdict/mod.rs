@@ -136,15 +136,3 @@ macro_rules! stored_as_words {
 }
 
 stored_as_words!(Assumption, Breach, Doubt);
-
-macro_rules! from_words {
-    ($($name:ident from $words:ty),*) => {$(
-        impl From<$words> for $name {
-            fn from(words: $words) -> Self {
-                Self::Stored(words.into())
-            }
-        }
-    )*};
-}
-
-from_words!(Assumption from String, Assumption from &str, Doubt from String, Doubt from &str);

@@ -94,6 +94,8 @@ pub enum ModelDoubt {
     InvariantForwarded,
     #[display("LLVM takes memory that was once `dereferenceable` to stay so")]
     StaysDereferenceable,
+    #[display("LLVM takes a pointer that is `dereferenceable` not to be null, even for no bytes")]
+    NoBytesDereferenceable,
     #[display("after stores on the other side of an event at which another thread may look")]
     StoreAcrossBarrier,
     #[display("after stores to bytes of an escaped local object that before leaves alone")]

@@ -96,3 +96,15 @@ define ptr @tgt_other_arena() {
   %p = call ptr @carve(i32 2, i64 8)
   ret ptr %p
 }
+
+; What after frees where before leaks is still freed by its own family.
+; expect: proved
+define void @src_leak_is_mended() {
+  %p = call ptr @_Znam(i64 1)
+  ret void
+}
+define void @tgt_leak_is_mended() {
+  %p = call ptr @_Znam(i64 1)
+  call void @_ZdaPv(ptr %p)
+  ret void
+}

@@ -88,3 +88,23 @@ define void @tgt_adds_separate_storage(ptr noundef %p, ptr noundef %q) {
   call void @llvm.assume(i1 true) [ "separate_storage"(ptr %p, ptr %q) ]
   ret void
 }
+
+; `noalias` allows two arguments to be one pointer, as long as neither writes.
+; expect: refuted (ub)
+define void @src_noalias_is_not_separate(ptr noalias noundef %p, ptr noalias noundef %q) {
+  ret void
+}
+define void @tgt_noalias_is_not_separate(ptr noalias noundef %p, ptr noalias noundef %q) {
+  call void @llvm.assume(i1 true) ["separate_storage"(ptr %p, ptr %q)]
+  ret void
+}
+
+; expect: unknown (even for no bytes)
+define i1 @src_no_bytes(ptr %p, i64 %count) {
+  call void @llvm.assume(i1 true) ["dereferenceable"(ptr %p, i64 %count)]
+  %is_null = icmp eq ptr %p, null
+  ret i1 %is_null
+}
+define i1 @tgt_no_bytes(ptr %p, i64 %count) {
+  ret i1 false
+}

@@ -367,6 +367,9 @@ impl Machine<'_> {
         let holds = terms.all([self.is_inside(pointer, length), exists, may_write]);
         let is_excused = if or_null { terms.is_zero(self.location(pointer)) } else { terms.bool(false) };
         self.fault(Fault::NotDereferenceable, terms.not(terms.any([holds, is_excused, terms.is_zero(length)])));
+        if !or_null && self.side == Side::Before {
+            self.doubt(terms.is_zero(length), ModelDoubt::NoBytesDereferenceable);
+        }
         if writable {
             self.note_touch(pointer, length, true, terms.not(is_excused)).manner = Manner::Permitted;
         }

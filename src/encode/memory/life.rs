@@ -169,22 +169,32 @@ impl Machine<'_> {
     /// an input, so `before` says what it is by not being UB, and `after` must pass the same.
     pub fn pass_to_allocator(&mut self, site: Site, frees: bool, position: u32, pointer: Lane, value: Lane) {
         let (terms, world) = (self.terms, self.world);
-        let settled = |term| world.scenario.unknowns.settled(self.side, term);
-        let object = Pointer::of(terms, settled(pointer.bits)).object;
+        let side = self.side;
+        let settled = |term| world.scenario.unknowns.settled(side, term);
+        let pointer = Pointer::of(terms, settled(pointer.bits));
+        let (object, is_some) = (pointer.object, terms.is_nonzero(self.location(pointer)));
         let bits = match self.graph.nodes[self.graph.nodes[site.node].operands[1]].ty.element() {
             Some(Scalar::Pointer(_)) => terms.resize(value.bits, terms.width(value.bits) - TAG_BITS),
             _ => value.bits,
         };
-        let name = format!("{} argument {position}", if frees { "deallocator's" } else { "allocator's" });
         let given = settled(terms.concat([value.poison, terms.ite(value.poison, terms.zero(terms.width(bits)), bits)]));
         let usual = terms.as_const(given).map_or(Usual::Anything, |bits| Usual::Value(bits.clone()));
-        let right = world.scenario.function(&name, terms.width(given), usual, &[object]);
+        let differs_from = |whose: &str| {
+            let name = format!("{whose} argument {position}");
+            terms.ne(given, world.scenario.function(&name, terms.width(given), usual.clone(), &[object]))
+        };
+        let differs = match (frees, position, self.side) {
+            (false, ..) => differs_from("allocator's"),
+            // `before` need not free it on this path; the family that made it is right too.
+            (true, 0, Side::After) => terms.and(differs_from("deallocator's"), differs_from("allocator's")),
+            (true, ..) => differs_from("deallocator's"),
+        };
         let paired =
             self.privates_among(object, terms.bool(true)).into_iter().filter(|&(id, _)| !world.is_unpaired(id));
         let is_shared =
             terms.and_not(terms.ult(ObjectId::AT_ZERO.term(terms), object), Class::is_private(terms, object));
         let is_local = terms.any(paired.map(|(_, is_it)| is_it));
-        let is_wrong = terms.and(terms.or(is_shared, is_local), terms.ne(given, right));
+        let is_wrong = terms.all([terms.or(terms.and(is_shared, is_some), is_local), differs]);
         if self.side == Side::After && world.survey.objects_are_renamed {
             self.doubt(terms.and(is_wrong, is_local), ModelDoubt::MovedObjects);
         }

@@ -199,6 +199,17 @@ impl World<'_> {
         terms.or(Class::Heap.has(terms, object), terms.and_not(shared, Class::is_on_stack(terms, object)))
     }
 
+    /// What a `noalias` argument points to has a number of its own, but may be part of any object that the caller has.
+    pub fn are_one_object(&self, [a, b]: [TermId; 2]) -> TermId {
+        let terms = self.terms;
+        let is_part = |part, whole| {
+            let is_so = self.scenario.function("is part of", 1, Usual::Value(false.into()), &[part, whole]);
+            let is_callers = terms.not(terms.or(Class::is_new(terms, whole), Class::Copy.has(terms, whole)));
+            terms.all([Class::Unaliased.has(terms, part), is_callers, is_so])
+        };
+        terms.any([terms.eq(a, b), is_part(a, b), is_part(b, a)])
+    }
+
     /// Whether `object` is a global that is never written.
     pub fn is_constant(&self, object: TermId) -> TermId {
         let constants = self.global_ids().zip(&self.survey.globals).filter(|(_, global)| global.is_constant);
