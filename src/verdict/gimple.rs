@@ -90,6 +90,8 @@ pub enum GimpleGap {
     Attribute(String),
     #[display("the sides differ in the sign of a parameter or of the result")]
     Signature,
+    #[display("after calls through another type of pointer, whose calling convention no dump shows")]
+    CallingConvention,
     #[display("the sides declare the static variable `{_0}` differently")]
     StaticVariable(String),
     #[display("after adds the note `{_0}`, which is not modelled")]

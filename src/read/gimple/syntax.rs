@@ -30,6 +30,8 @@ pub struct Declaration {
     pub is_restrict: bool,
     /// As it is printed. The contents are read from the object file.
     pub initialiser: Option<String>,
+    /// For a pointer to a function, the name of its type if that has one.
+    pub function_typedef: Option<String>,
 }
 
 pub struct EntryValue {

@@ -50,6 +50,11 @@ fn class(ty: &Ty) -> Option<String> {
 }
 
 impl Path {
+    /// Through a pointer that may alias anything, whatever members follow.
+    pub fn anywhere() -> Self {
+        Self { is_final: true, ..Self::default() }
+    }
+
     /// At a whole object of type `ty`.
     pub fn at(ty: &Ty) -> Self {
         let mut path = Self::default();

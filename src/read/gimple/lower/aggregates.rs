@@ -119,7 +119,11 @@ impl Lowering<'_> {
         }
         let address = self.byte_address(place)?;
         self.may_throw("access", &[&address])?;
-        let bytes = if place.is_aligned && !place.is_lane_aligned { self.program.alignment(&place.ty) } else { 1 };
+        let bytes = if place.is_aligned && !place.is_lane_aligned && !self.context.members_may_be_packed {
+            self.program.alignment(&place.ty)
+        } else {
+            1
+        };
         self.claim_alignment(&address, Alignment { bytes, offset: 0 })
     }
 

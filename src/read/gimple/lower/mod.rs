@@ -60,6 +60,8 @@ enum Feature {
     /// An indirect access whose alignment the dump does not show.
     IrregularAccess,
     PackedAccess,
+    /// It looks at some of the bits of an address.
+    InspectsAddress,
     /// Of a variable that other files cannot name.
     UsesPrivateVariable,
     /// A number that may be a pointer or a piece of one, as when `memcpy` is folded.
@@ -69,12 +71,15 @@ enum Feature {
 }
 
 /// What is settled for both sides before either is lowered.
+#[derive(Clone)]
 struct Context {
     callees: callees::Callees,
     /// The names that several global variables or functions have.
     homonyms: FxHashSet<String>,
     /// The two sides number their declarations alike.
     is_one_compilation: bool,
+    /// An access to a member claims no alignment.
+    members_may_be_packed: bool,
 }
 
 /// What lowering finds out for the checks that need a whole graph, or both.

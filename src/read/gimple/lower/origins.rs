@@ -3,7 +3,7 @@
 //! `ivopts` turns addresses into integers and back. An integer is seen as a sum of multiples of pointers, so that in
 //! `a + (b - a)` only `b` is left.
 
-use super::{Lowering, operation};
+use super::{Feature, Lowering, operation};
 use crate::graph::{Effect, Graph, Input, Node, NodeId, Op, Scope, Type};
 use crate::verdict::{GimpleAssumption, GimpleDoubt};
 use index_vec::{IndexVec, index_vec};
@@ -103,6 +103,7 @@ impl Lowering<'_> {
                 node.op = Op::Encoded(operation(&["range", "of-address"]));
             } else if ["bitwise", "mod", "convert"].iter().any(|name| is_operation(&node.op, name)) {
                 self.graph.doubt(GimpleDoubt::ObjectAlignment);
+                self.features |= Feature::InspectsAddress;
             }
         }
     }

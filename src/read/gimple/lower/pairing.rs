@@ -26,10 +26,20 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
         callees: callees(unit, functions, &unit.program.flags.with(&functions[0].attributes)),
         homonyms: if may_overload { homonyms(functions) } else { FxHashSet::default() },
         is_one_compilation,
+        members_may_be_packed: false,
     };
-    let [before, after] =
-        [0, 1].map(|side| lower(unit, functions[side], sources[side], &context).map_err(|it| (side, it)));
-    let mut sides = [before?, after?];
+    let cautious = Context { members_may_be_packed: true, ..context.clone() };
+    let lower_both = |context| {
+        let [before, after] =
+            [0, 1].map(|side| lower(unit, functions[side], sources[side], context).map_err(|it| (side, it)));
+        Ok::<_, Refusal>([before?, after?])
+    };
+    let mut sides = lower_both(&context)?;
+    // Nothing shows that a structure is packed if its members lie where they would anyway, so the low bits of an address
+    // must not follow from an access to one.
+    if sides.iter().any(|side| side.features.contains(Feature::InspectsAddress)) {
+        sides = lower_both(&cautious)?;
+    }
     let [old_interface, new_interface] = sides.each_ref().map(|Side { graph, .. }| {
         (graph.inputs.iter().map(|&input| &graph.nodes[input].ty).collect::<Vec<_>>(), &graph.result)
     });
@@ -114,6 +124,8 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
     let [old, new] = [before.function, after.function];
     let [old_types, new_types] = [old, new].map(|it| it.parameters.iter().map(|it| &it.ty).chain([&it.result]));
     let changes_sign = old_types.zip(new_types).any(|(old, new)| old.is_signed() != new.is_signed());
+    let [old_callers, new_callers] = [old, new].map(typedefs_called_through);
+    let changes_convention = !old_callers.is_subset(&new_callers) && !new_callers.is_subset(&old_callers);
     let drops_barrier = before.flags.has(Switch::FastMath) && after.records.barriers < before.records.barriers;
     let folds_address = before.flags.null_is_valid()
         && before.graph.globals.iter().any(|global| global.size.is_some())
@@ -123,6 +135,7 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
     let gaps = [
         old.attributes.difference(&new.attributes).map(|attribute| GimpleGap::Attribute(attribute.name.clone())),
         after.flags.opaque.first().cloned().map(GimpleGap::Option),
+        changes_convention.then_some(GimpleGap::CallingConvention),
         changes_sign.then_some(GimpleGap::Signature),
         redeclared.map(|variable| GimpleGap::StaticVariable(without_uid(&variable.name).into())),
         new_note.map(|(_, note)| GimpleGap::Note(note.clone())),
@@ -132,6 +145,16 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
         type_claims::unjustified(sides),
     ];
     gaps.into_iter().flatten().collect()
+}
+
+/// Two typedefs of pointers to functions may differ in an attribute such as `ms_abi`, which nothing shows.
+fn typedefs_called_through(function: &Function) -> FxHashSet<&str> {
+    let callees: Vec<_> = function.calls().map(|(callee, _)| callee).collect();
+    let is_called = |it: &&Declaration| {
+        callees.iter().any(|callee| *callee == it.name || names::stem(callee) == Some(without_uid(&it.name)))
+    };
+    let declarations = function.parameters.iter().chain(&function.locals);
+    declarations.filter(is_called).filter_map(|it| it.function_typedef.as_deref()).collect()
 }
 
 /// GCC prints `<<< error >>>` for an initialiser that it has written out and forgotten.

@@ -92,7 +92,7 @@ impl Lowering<'_> {
                 let Ty::Pointer { to, aliases_all, is_unaligned } = base.ty.clone() else {
                     return self.unusable(&base.ty);
                 };
-                let path = if aliases_all { Path::default() } else { Path::at(&to) };
+                let path = if aliases_all { Path::anywhere() } else { Path::at(&to) };
                 if matches!(&*to, Ty::Unknown(name) if **name == *AMBIGUOUS) {
                     self.graph.doubt(GimpleDoubt::AmbiguousPointer);
                 }
@@ -158,7 +158,7 @@ impl Lowering<'_> {
             self.note_base_of_offset(&base)?;
         }
         let mut path = match (aliases_all, &mem.access) {
-            (true, _) => Path::default(),
+            (true, _) => Path::anywhere(),
             (false, None) => Path::at(alias),
             (false, Some(_)) => Path::within(alias),
         };
@@ -238,6 +238,7 @@ impl Lowering<'_> {
             // With one member, or at an odd offset, a structure may be packed though its layout does not show it.
             let is_odd = place.bit_offset % (8 * i128::from(self.program.alignment(&Ty::Record(id)))) != 0;
             if self.program.is_packed(id)
+                || self.context.members_may_be_packed && !place.path.is_direct
                 || is_odd
                 || record.members.len() == 1 && matches!(of, Expr::Mem(_) | Expr::Deref(_))
             {

@@ -108,9 +108,14 @@ impl<'a> Cursor<'a> {
     pub fn declaration(&mut self) -> Parsed<Declaration> {
         self.eat("register ");
         let is_static = self.eat("static ") || self.eat("extern ");
+        let start = self.rest;
         let (ty, is_restrict) = self.qualified_type()?;
+        let typedef =
+            start[..start.len() - self.rest.len()].split_once("(*").and_then(|(_, rest)| rest.split(')').next());
+        let function_typedef =
+            typedef.filter(|name| name.starts_with(is_name_start)).map(|name| without_uid(name).into());
         let name = self.value_name()?;
-        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict, initialiser: None })
+        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict, initialiser: None, function_typedef })
     }
 }
 
