@@ -6,6 +6,7 @@ mod log;
 mod lower;
 mod memory_operand;
 mod parse;
+mod registers;
 mod syntax;
 mod target;
 

@@ -7,6 +7,7 @@ use super::remainder::Topic;
 use super::{Lowering, Outcome};
 use crate::graph::{Basis, NodeId, Scalar, Type};
 use crate::read::dag::inert::{Printed, is_inert};
+use crate::read::dag::registers;
 use crate::read::dag::syntax::{Dag, Id, Node, Use};
 use crate::read::dag::target::Architecture;
 use crate::verdict::{DagAssumption, DagDoubt, DagGap};
@@ -74,6 +75,7 @@ impl<'a> Lowering<'a, '_> {
             "CopyFromReg" => return Ok(Some(vec![self.read_register()?])),
             "CopyToReg" => {
                 let (name, [_, value]) = (register(self.dag, node).ok_or_else(|| self.malformed())?, self.exactly()?);
+                self.require_no_overlap(name)?;
                 self.control.copies.push((self.id, name, value));
             }
             "trap" | "debugtrap" => {
@@ -146,6 +148,7 @@ impl<'a> Lowering<'a, '_> {
                 Left::WithFlags(..) => Err(self.refuse("reading a register that the exchange before it does not set")),
             };
         }
+        self.require_no_overlap(name)?;
         if name.starts_with('$') && !is_stack_pointer && !self.is_zero_register(name) {
             self.claim(format!("a reading of {name} {}", self.order.position(self.id)), Basis::Hidden, Vec::new());
         }
@@ -160,6 +163,15 @@ impl<'a> Lowering<'a, '_> {
             }
             None => Ok(self.input(format!("{name} after {}", self.latest_event()), ty)),
         }
+    }
+
+    /// Registers are followed by name, so a value that no call has taken may not be met under another.
+    fn require_no_overlap(&self, name: &str) -> Outcome<()> {
+        let mut pending = self.control.copies.iter().filter(|(copy, ..)| !self.control.taken.contains(copy));
+        if pending.any(|&(_, other, _)| registers::overlap(self.target.architecture, name, other)) {
+            return Err(self.refuse("using a register under two names"));
+        }
+        Ok(())
     }
 
     /// The node that sets this register, and whether glue leads all the way to it.
