@@ -222,7 +222,8 @@ impl<'a> Checker<'a> {
 
     /// Once, if there are loops: looks for a counterexample by running them.
     fn sample_loops(&mut self, scenario: Scenario, problem: &Problem) -> Result<(), Box<Finding>> {
-        if problem.runs.iter().all(|run| run.overruns.is_empty()) || std::mem::replace(&mut self.has_sampled, true) {
+        let cannot_refute = scenario.terms().is_true(problem.doubt());
+        if cannot_refute || problem.runs.iter().all(|run| run.overruns.is_empty()) || std::mem::replace(&mut self.has_sampled, true) {
             return Ok(());
         }
         let hints = scenario
