@@ -24,6 +24,7 @@ const DEEPENING_QUERIES: u32 = 16;
 /// Deepening gets this fraction of the time left, so that the time limit does not cost the verdict in hand.
 const DEEPENING_SHARE: f32 = 0.25;
 const FIRST_BOUND_SHARE: f32 = 0.65;
+const EARLY_COVERAGE_SHARE: f32 = 0.6;
 
 pub fn check_whole(
     graphs: &[Graph; 2],
@@ -152,20 +153,24 @@ impl<'a> Checker<'a> {
             self.follow_after(&problems[0])?;
         }
         if finding.verdict == Verdict::Bounded {
-            self.cover(&problems[0])?;
+            self.cover(&problems[0], self.deadline)?;
         }
         Ok((finding, is_open))
     }
 
     /// An error is a refutation. A loop that is not reached may still be within a greater bound.
-    fn cover(&mut self, problem: &Problem) -> Result<(), Box<Finding>> {
+    fn cover(&mut self, problem: &Problem, deadline: Instant) -> Result<(), Box<Finding>> {
+        // An attempt with undef bits only extends one without, which has made the longer runs.
+        if self.graphs.iter().any(|graph| !graph.undef_sources.is_empty()) {
+            self.coverage = Some(Ok(Vec::new()));
+        }
         if let Some(Ok(mut goals)) = self.coverage.take() {
             self.drop_reached(problem, &mut goals);
             self.coverage = Some(Ok(goals));
             return Ok(());
         }
         // There is no verdict without this, so the budgets for deepening do not apply.
-        let budgets = (self.prover.queries_left.take(), std::mem::replace(&mut self.prover.deadline, self.deadline));
+        let budgets = (self.prover.queries_left.take(), std::mem::replace(&mut self.prover.deadline, deadline));
         let coverage = self.reach_loops(problem);
         (self.prover.queries_left, self.prover.deadline) = budgets;
         match coverage {
@@ -191,6 +196,12 @@ impl<'a> Checker<'a> {
         let mut cause = None;
         for effort in Effort::RISING.into_iter().filter(|&effort| effort <= most) {
             cause = None;
+            // The longer runs have no branches left, so they often refute sooner than the solver proves the bound.
+            if let (Effort::Brief, None, Some(first)) = (effort, &self.coverage, &open[0].1)
+                && !first.runs[1].overruns.is_empty()
+            {
+                self.cover(first, part_of(self.prover.deadline, EARLY_COVERAGE_SHARE))?;
+            }
             for (scenario, problem) in &mut open {
                 let problem = match problem {
                     Some(problem) => problem,
@@ -223,7 +234,10 @@ impl<'a> Checker<'a> {
     /// Once, if there are loops: looks for a counterexample by running them.
     fn sample_loops(&mut self, scenario: Scenario, problem: &Problem) -> Result<(), Box<Finding>> {
         let cannot_refute = scenario.terms().is_true(problem.doubt());
-        if cannot_refute || problem.runs.iter().all(|run| run.overruns.is_empty()) || std::mem::replace(&mut self.has_sampled, true) {
+        if cannot_refute
+            || problem.runs.iter().all(|run| run.overruns.is_empty())
+            || std::mem::replace(&mut self.has_sampled, true)
+        {
             return Ok(());
         }
         let hints = scenario

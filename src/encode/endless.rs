@@ -220,8 +220,8 @@ impl Watch {
 
 fn is_same(machine: &Machine, old: Lane, new: Lane) -> TermId {
     let terms = machine.terms;
-    let has_same_bits = terms.or(old.poison, terms.eq(old.bits, new.bits));
-    without_readings(machine, terms.and_not(has_same_bits, terms.xor(old.poison, new.poison)))
+    // Asking for the same bits even of poison lets a counter settle the question without a solver.
+    without_readings(machine, terms.and_not(terms.eq(old.bits, new.bits), terms.xor(old.poison, new.poison)))
 }
 
 fn has_same_memory(machine: &Machine, [earlier, now]: [&Edge; 2], reads_memory: bool) -> TermId {
