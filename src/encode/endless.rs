@@ -16,8 +16,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
-/// With its inputs fixed, a loop that repeats itself and has events is followed for this many trips.
-const RECURRING_TRIPS: u32 = 64;
+/// A loop that repeats itself and has events is followed for this many trips, unless the bound is greater.
+const RECURRING_TRIPS: u32 = 32;
 
 /// What it means for a loop to spin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,9 +125,10 @@ impl Watch {
         if let Some(edge) = edge {
             // Comparing what memory holds is too costly to do on every trip.
             let is_milestone = self.trips.is_power_of_two();
+            let enough = RECURRING_TRIPS.max(machine.world.scenario.unroll[machine.side as usize]);
             let is_certain = |condition| machine.terms.and(edge.taken, condition) == edge.taken;
             if is_certain(self.spins(machine, edge, is_milestone))
-                || is_milestone && self.trips >= RECURRING_TRIPS && is_certain(self.recurs(machine, edge))
+                || is_milestone && self.trips >= enough && is_certain(self.recurs(machine, edge))
             {
                 return false;
             }
@@ -156,7 +157,9 @@ impl Watch {
         if let Some(edge) = again {
             let spins = self.spins(machine, &edge, true);
             overruns = terms.and_not(terms.and(edge.taken, edge.state.is_running), spins);
-            recurs = terms.and(overruns, self.recurs(machine, &edge));
+            if machine.world.scenario.fixed.is_some() {
+                recurs = terms.and(overruns, self.recurs(machine, &edge));
+            }
             (machine.reached, machine.state) = (edge.taken, edge.state);
             machine.span = machine.graph.blocks[head].exit_span;
             if self.outline.spinning == Spinning::Undefined {
@@ -188,8 +191,7 @@ impl Watch {
 
     fn recurs(&self, machine: &Machine, now: &Edge) -> TermId {
         // Not every event is progress, so a loop that is promised to make some may still be UB.
-        let applies = machine.world.scenario.fixed.is_some()
-            && self.outline.spinning == Spinning::Allowed
+        let applies = self.outline.spinning == Spinning::Allowed
             && !machine.terms.marks(now.taken).meets(machine.side.freedoms());
         match &self.earlier[0] {
             Some(last) if applies && last.state.lives == now.state.lives => self.repeats(machine, [last, now], true),

@@ -1,7 +1,7 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::machine::{Hazard, OCCASION_BITS, Run};
+use super::machine::{Hazard, Run};
 use super::obligations::{Kind, List, Obligation};
 use super::observe::Label;
 use super::world::World;
@@ -43,12 +43,13 @@ impl FinePrint {
 /// Where `is_cut_off` holds, nothing is known of `before` past the events that it has had. So what `after` does later
 /// than that does not count. Says when `after` has no later event.
 fn keep_to_beginning(terms: &Terms, is_cut_off: TermId, before: &Run, after: &mut Run) -> TermId {
-    let events = before.observations.iter().filter(|seen| matches!(seen.label, Label::Call { .. }));
-    let count = events
-        .fold(terms.zero(OCCASION_BITS), |count, seen| terms.ite(seen.when, terms.plus(seen.state.events, 1), count));
+    let events: Vec<_> = before.observations.iter().filter(|seen| matches!(seen.label, Label::Call { .. })).collect();
     let mut later_events = Vec::new();
     for seen in &mut after.observations {
-        let is_later = terms.and(is_cut_off, terms.ule(count, seen.state.events));
+        let (least, most) = seen.state.event_range;
+        let near = events.iter().filter(|old| old.state.event_range.0 <= most && least <= old.state.event_range.1);
+        let has_partner = terms.any(near.map(|old| terms.and(old.when, terms.eq(old.state.events, seen.state.events))));
+        let is_later = terms.and_not(is_cut_off, has_partner);
         later_events.extend(matches!(seen.label, Label::Call { .. }).then(|| terms.and(seen.when, is_later)));
         seen.when = terms.and_not(seen.when, is_later);
     }

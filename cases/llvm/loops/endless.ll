@@ -1,6 +1,7 @@
 ; Executions that do not end.
 
 declare void @tick(i32)
+declare void @note(i32) willreturn nounwind memory(inaccessiblemem: readwrite)
 declare void @linger(i32) nounwind memory(none)
 declare void @hasten(i32) nounwind memory(none) mustprogress
 
@@ -135,7 +136,7 @@ entry:
   br i1 %stay, label %loop, label %done
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  call void @tick(i32 1) willreturn nounwind
+  call void @note(i32 1)
   %next = add nuw i32 %i, 1
   %go = icmp ne i32 %next, 0
   br i1 %go, label %loop, label %done
@@ -146,7 +147,7 @@ define void @tgt_late_excuse(i1 noundef %stay) {
 entry:
   br i1 %stay, label %loop, label %done
 loop:
-  call void @tick(i32 2) willreturn nounwind
+  call void @note(i32 2)
   br label %loop
 done:
   ret void
