@@ -3,12 +3,13 @@
 //! A value ends in a *sink*: it is stored, passed, returned or merged, or it is *demanded*, so that undef there is UB.
 //! An expression that reads each source once has, for undef sources, just the values that it has for plain ones. So a
 //! proof for plain sources carries over unless `after` has a sink that reads one twice, or a demand, or lacks a `freeze`.
-//! In a large function, the sinks that `before` has too are passed over: the same readings give it the same values.
+//! In a large function, the sinks that `before` has too are passed over: the same readings give it the same values. So is
+//! the chance that two unlike loads are of one undef byte.
 
 use crate::graph::{Callee, Effect, Exit, Flow, Graph, NodeId, Op, Scalar};
 use crate::ops::{Library, UndefTreatment};
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::{BuildHasher, Hash};
 
 /// From this many nodes on, a function is large.
@@ -23,24 +24,23 @@ fn is_large(graph: &Graph) -> bool {
 /// Marks the `undef_sources` of both graphs, and says whether there are any.
 pub fn mark(graphs: &mut [Graph; 2]) -> bool {
     let [old, new] = graphs.each_ref().map(|graph| Analysis::of(graph, &graphs[0]));
-    let [old_sinks, new_sinks] = [&old, &new].map(Analysis::sinks);
-    let [old_keys, new_keys] =
-        [&old_sinks, &new_sinks].map(|sinks| sinks.iter().map(Sink::key).collect::<FxHashSet<_>>());
     let is_large = graphs.iter().any(is_large);
-    let may_lack_freeze =
-        old_sinks.iter().any(|sink| sink.role == Role::Frozen && !(is_large && new_keys.contains(&sink.key())));
-    let is_at_risk = |sink: &&Sink| {
-        (sink.role == Role::Demanded || sink.reads.repeats || may_lack_freeze)
-            && !(is_large && old_keys.contains(&sink.key()))
+    let [old_sinks, new_sinks] = [&old, &new].map(Analysis::sinks);
+    let only_old = without_like(&old_sinks, &new_sinks);
+    let (olds, news) = match is_large {
+        true => (only_old.clone(), without_like(&new_sinks, &old_sinks)),
+        false => (old_sinks.iter().collect(), new_sinks.iter().collect()),
     };
-    let mut shapes = new.source_shapes(new_sinks.iter().filter(is_at_risk).map(|sink| sink.value));
+    let may_lack_freeze = olds.iter().any(|sink| sink.role == Role::Frozen);
+    let is_at_risk = |sink: &&Sink| {
+        sink.role == Role::Demanded || may_lack_freeze || sink.reads.repeats || !is_large && sink.reads.may_repeat
+    };
+    let mut shapes = new.source_shapes(news.into_iter().filter(is_at_risk).map(|sink| sink.value));
     if shapes.is_empty() {
         return false;
     }
     // `before` needs the same freedom in what it does instead.
-    shapes.extend(
-        old.source_shapes(old_sinks.iter().filter(|sink| !new_keys.contains(&sink.key())).map(|sink| sink.value)),
-    );
+    shapes.extend(old.source_shapes(only_old.iter().map(|sink| sink.value)));
     loop {
         let count = shapes.len();
         for side in [&old, &new] {
@@ -56,25 +56,38 @@ pub fn mark(graphs: &mut [Graph; 2]) -> bool {
     true
 }
 
+/// The `sinks` that have no like among `others`. One with other sources counts, as where a load has become a phi of
+/// its values, unless there are now more of its outline.
+fn without_like<'s>(sinks: &'s [Sink], others: &[Sink]) -> Vec<&'s Sink> {
+    let shapes: FxHashSet<_> = others.iter().map(|other| (other.role, other.shape)).collect();
+    let mut surplus: FxHashMap<_, isize> = FxHashMap::default();
+    for (list, count) in [(sinks, 1), (others, -1)] {
+        list.iter().for_each(|sink| *surplus.entry((sink.role, sink.outline)).or_default() += count);
+    }
+    let is_new = |sink: &&Sink| !shapes.contains(&(sink.role, sink.shape)) && surplus[&(sink.role, sink.outline)] > 0;
+    sinks.iter().filter(is_new).collect()
+}
+
 /// The sources that an expression reads.
 #[derive(Clone, Copy, Default)]
 struct Reads {
-    /// By their indices, modulo its width.
-    arguments: u128,
-    /// A load, a call or a phi, any of which may give what another source does.
-    others: bool,
+    /// A bit for each, which like sources share, and others by chance.
+    sources: u128,
+    /// A load, a call or a phi is among them, any of which may give what another source does.
+    has_others: bool,
     repeats: bool,
+    may_repeat: bool,
 }
 
 impl Reads {
-    fn any(self) -> bool {
-        self.others || self.arguments != 0
-    }
-
     fn and(self, more: Self) -> Self {
-        let may_meet = self.arguments & more.arguments != 0 || self.any() && more.any() && (self.others || more.others);
-        let repeats = self.repeats || more.repeats || may_meet;
-        Self { arguments: self.arguments | more.arguments, others: self.others || more.others, repeats }
+        let has_others = self.has_others || more.has_others;
+        Self {
+            sources: self.sources | more.sources,
+            has_others,
+            repeats: self.repeats || more.repeats || self.sources & more.sources != 0,
+            may_repeat: self.may_repeat || more.may_repeat || has_others && self.sources != 0 && more.sources != 0,
+        }
     }
 }
 
@@ -89,13 +102,8 @@ struct Sink {
     role: Role,
     value: NodeId,
     shape: u64,
+    outline: u64,
     reads: Reads,
-}
-
-impl Sink {
-    fn key(&self) -> (Role, u64) {
-        (self.role, self.shape)
-    }
 }
 
 struct Analysis<'g> {
@@ -106,6 +114,8 @@ struct Analysis<'g> {
     is_derived: IndexVec<NodeId, bool>,
     /// The same for the same operations on like sources, on either side.
     shapes: IndexVec<NodeId, u64>,
+    /// The same for the same operations on any sources of the same types.
+    outlines: IndexVec<NodeId, u64>,
     reads: IndexVec<NodeId, Reads>,
 }
 
@@ -127,7 +137,8 @@ impl<'g> Analysis<'g> {
     fn of(graph: &'g Graph, before: &'g Graph) -> Self {
         let count = graph.nodes.len();
         let (shapes, reads) = (index_vec![0; count], index_vec![Reads::default(); count]);
-        let mut this = Self { graph, before, is_derived: index_vec![false; count], shapes, reads };
+        let mut this =
+            Self { graph, before, is_derived: index_vec![false; count], outlines: index_vec![0; count], shapes, reads };
         let mut users = index_vec![Vec::new(); count];
         graph.uses().for_each(|(node, _, user)| users[node].extend(user));
         let mut pending: Vec<_> = this.sources().collect();
@@ -141,7 +152,9 @@ impl<'g> Analysis<'g> {
         let in_blocks = Flow::of(graph).order().into_iter().flat_map(|block| &graph.blocks[block].nodes);
         let homes = graph.homes();
         for node in graph.nodes.indices().filter(|&node| homes[node].is_none()).chain(in_blocks.copied()) {
-            (this.shapes[node], this.reads[node]) = (this.shape_of(node), this.reads_of(node));
+            this.shapes[node] = this.shape_of(node);
+            this.reads[node] = this.reads_of(node);
+            this.outlines[node] = this.outline_of(node);
         }
         this
     }
@@ -190,12 +203,30 @@ impl<'g> Analysis<'g> {
         indices.iter().zip(&operation.numbers).map(step).fold(earlier, i128::wrapping_add)
     }
 
+    /// A flag that is added can go wrong on undef only where a source is read twice.
+    fn outline_of(&self, id: NodeId) -> u64 {
+        let node = &self.graph.nodes[id];
+        let mut operands: Vec<_> = node.operands.iter().map(|&operand| self.outlines[operand]).collect();
+        operands.sort_unstable();
+        match &node.op {
+            _ if !self.is_derived[id] => self.shapes[id],
+            Op::Input(_) | Op::Effect(Effect::Load(_) | Effect::Call(_)) | Op::Phi(_) => hash(("source", &node.ty)),
+            Op::Encoded(operation) => {
+                let flags = self.reads[id].repeats.then_some(&operation.flags);
+                hash((&operation.name, flags, &operation.numbers, &node.ty, operands))
+            }
+            op => hash((std::mem::discriminant(op), &node.ty, operands)),
+        }
+    }
+
     fn reads_of(&self, id: NodeId) -> Reads {
+        let source = |number: u64, has_others| Reads { sources: 1 << (number % 128), has_others, ..Reads::default() };
         let node = &self.graph.nodes[id];
         match &node.op {
             _ if !self.is_derived[id] => Reads::default(),
-            Op::Input(input) => Reads { arguments: 1 << (input.index % u128::BITS), ..Reads::default() },
-            Op::Effect(Effect::Load(_) | Effect::Call(_)) | Op::Phi(_) => Reads { others: true, ..Reads::default() },
+            Op::Input(input) => source(input.index.into(), false),
+            Op::Effect(Effect::Load(_) | Effect::Call(_)) => source(self.shapes[id] >> 32, true),
+            Op::Phi(_) => source(hash(id) >> 32, true),
             _ => node.operands.iter().map(|&operand| self.reads[operand]).fold(Reads::default(), Reads::and),
         }
     }
@@ -230,7 +261,13 @@ impl<'g> Analysis<'g> {
 
     fn add_sink(&self, sinks: &mut Vec<Sink>, role: Role, value: NodeId) {
         if self.is_derived[value] {
-            sinks.push(Sink { role, value, shape: self.shapes[value], reads: self.reads[value] });
+            sinks.push(Sink {
+                role,
+                value,
+                shape: self.shapes[value],
+                outline: self.outlines[value],
+                reads: self.reads[value],
+            });
         }
     }
 
