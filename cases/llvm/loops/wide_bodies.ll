@@ -1,4 +1,5 @@
 ; Loops of which two trips stand for more trips of before than the bound has.
+; arguments: --unroll 2 --disable-undef-input
 
 declare i16 @llvm.vector.reduce.add.v16i16(<16 x i16>)
 
