@@ -198,7 +198,7 @@ fn settle_return_slots(sides: &mut [Side; 2], callees: &Callees) {
             exposed.insert(without_uid(&site.callee).to_string());
             continue;
         }
-        gaps.push(GimpleGap::ReturnSlot(objects.graph.source.line(site.statement.span) as usize));
+        gaps.push(GimpleGap::ReturnSlot(objects.graph.source.line(site.statement.span)));
         let arguments: Vec<_> =
             objects.graph.nodes[node].operands[1..].iter().flat_map(|&it| objects.sources(it)).collect();
         let is_reached = |source: &NodeId| {
@@ -249,5 +249,5 @@ fn settle_tail_calls(side: &mut Side, is_after: bool) {
         side.graph.doubt(GimpleDoubt::DeadLocal);
     }
     lines.extend(side.records.misplaced_tail_calls.iter().map(|&span| side.graph.source.line(span)));
-    lines.into_iter().filter(|_| is_after).for_each(|line| side.graph.note_gap(GimpleGap::TailCall(line as usize)));
+    lines.into_iter().filter(|_| is_after).for_each(|line| side.graph.note_gap(GimpleGap::TailCall(line)));
 }

@@ -40,7 +40,7 @@ pub fn unjustified(sides: &[Side; 2]) -> Option<GimpleGap> {
         return Some(GimpleGap::PointsTo(pointer.name.into()));
     }
     let call = records.calls.iter().find(|site| shows_effects && !after.call_stands(site, &before))?;
-    Some(GimpleGap::CallEffects(after.side.graph.source.line(call.statement.span) as usize))
+    Some(GimpleGap::CallEffects(after.side.graph.source.line(call.statement.span)))
 }
 
 fn is_pointer(graph: &Graph, node: NodeId) -> bool {

@@ -37,7 +37,7 @@ pub fn unjustified([before, after]: &[Side; 2]) -> Option<GimpleGap> {
         olds.iter().any(vouches) || before.records.untracked_classes.contains(class)
     };
     let new = news.iter().find(|new| !stands(new))?;
-    Some(GimpleGap::AccessType(after.graph.source.line(new.span) as usize))
+    Some(GimpleGap::AccessType(after.graph.source.line(new.span)))
 }
 
 fn accesses<'a>(side: &'a Side) -> Vec<TypedAccess<'a>> {
