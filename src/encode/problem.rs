@@ -98,6 +98,8 @@ impl<'a> Problem<'a> {
         list.match_claims();
         list.match_observations();
         list.match_stores(&before.accesses.iter().collect::<Vec<_>>(), &[]);
+        list.match_stored_types(terms.bool(true), &before.accesses, &[]);
+        list.match_loaded_types();
         list.match_atomicity();
         list.match_flat_effects();
         list.match_exceptions();

@@ -380,6 +380,11 @@ impl TypeTag {
 }
 
 impl AccessType {
+    /// Whether the bytes are part of a structure, but have no type that is tracked.
+    pub fn is_storage(&self) -> bool {
+        self.within.is_empty() && self.is_byte
+    }
+
     pub fn agrees_with(&self, other: &Self) -> bool {
         if self.within.is_empty() || other.within.is_empty() || self.is_direct && other.is_direct {
             return true;

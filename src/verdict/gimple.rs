@@ -52,6 +52,8 @@ pub enum GimpleDoubt {
     NonnullCallee,
     #[display("a dump does not show the type of a constant that is passed to a function")]
     ArgumentTypes,
+    #[display("the sides call through pointers of different types, and no dump shows the type of a call itself")]
+    Prototypes,
     #[display("a callee may only know of a local variable whose life has ended")]
     DeadLocal,
     #[display("several variables have the name of a pointer, so what it points to is not known")]

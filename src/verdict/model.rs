@@ -98,6 +98,8 @@ pub enum ModelDoubt {
     NoBytesDereferenceable,
     #[display("after stores on the other side of an event at which another thread may look")]
     StoreAcrossBarrier,
+    #[display("after may read memory as another type than before does, or leave it with another")]
+    RetypedMemory,
     #[display("after stores to bytes of an escaped local object that before leaves alone")]
     StoreToEscapedLocal,
     #[display("after loads bytes in another way than the atomic load of before")]

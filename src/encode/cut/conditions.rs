@@ -37,10 +37,17 @@ impl Stage<'_> {
         // After an unrolled loop come the trips that are left over.
         let last_leg = if looks_further || last_leg > 0 { region.legs.len() - 1 } else { last_leg };
         list.match_observations_among(&before.observations[..region.legs[last_leg].observations]);
+        let ends_here = terms.not(terms.any(region.exits.iter().map(|(_, edge)| edge.taken)));
+        let earlier: Vec<_> = self.earlier_accesses(heritage).collect();
+        list.match_stored_types(ends_here, &before.accesses[..region.legs[last_leg].accesses], &earlier);
         let mut conditions: Conditions = list.obligations.drain(..).map(|obligation| (None, obligation)).collect();
         for (block, edge) in &region.exits {
             match arrivals.iter().find(|(arrival, _)| arrival.cut.blocks[1] == *block) {
-                Some((arrival, carried)) => self.require_arrival(&mut list, region, arrival, carried),
+                Some((arrival, carried)) => {
+                    self.require_arrival(&mut list, region, arrival, carried);
+                    let olds = &before.accesses[..region.legs[arrival.leg].accesses];
+                    list.match_stored_types(arrival.condition(terms), olds, &earlier);
+                }
                 None => list.require(Kind::Events, terms.and(edge.taken, edge.state.is_running), TOGETHER),
             }
             conditions.extend(list.obligations.drain(..).map(|obligation| (Some(cuts[block]), obligation)));

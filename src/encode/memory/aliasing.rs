@@ -26,7 +26,7 @@ pub struct Footprint {
     is_write: bool,
     aliasing: Aliasing,
     /// For an access with an `AccessType`: how many events came before it. A callee may give memory any type.
-    events: Option<TermId>,
+    pub(super) events: Option<TermId>,
     /// For each `noalias` argument, whether the access is through it.
     through: Vec<TermId>,
     /// The instance of each scope that it is in or excludes.
@@ -116,7 +116,8 @@ impl World<'_> {
     /// That `before` breaks no claim in `run`, by itself or together with one of the `earlier` accesses.
     pub fn keeps_claims(&self, run: &Run, earlier: impl Iterator<Item = Footprint>) -> TermId {
         let (terms, footprints): (_, Vec<_>) = (self.terms, earlier.chain(run.footprints.clone()).collect());
-        let broken = conflicts(terms, &footprints, Tags::Tolerantly, |_| true);
+        let mut broken = conflicts(terms, &footprints, Tags::Tolerantly, |_| true);
+        broken.extend(all_misreads(terms, &footprints));
         terms.not(terms.or(terms.any(broken), self.reads_wrong_type(&run.accesses)))
     }
 }
@@ -131,6 +132,11 @@ impl List<'_> {
         let old: FxHashSet<_> = before.footprints.iter().collect();
         let is_open = |it: &Footprint| !old.contains(it) || it.aliasing.rules_out_itself();
         let mut broken = conflicts(terms, &after.footprints, Tags::Strictly, is_open);
+        // What a load finds depends on the order of the stores, so that it is not enough for `before` to have each.
+        if before.footprints != after.footprints {
+            let known: FxHashSet<_> = all_misreads(terms, &before.footprints).collect();
+            broken.extend(all_misreads(terms, &after.footprints).filter(|it| !known.contains(it)));
+        }
         broken.iter_mut().for_each(|conflict| *conflict = terms.and_not(*conflict, tolerated.any));
         let is_new = |touch: &&super::Touch| touch.footprint.as_ref().is_some_and(|it| !old.contains(it));
         broken.extend(after.accesses.iter().filter(is_new).map(|new| self.world.has_new_tag(new, &before.accesses)));
@@ -146,21 +152,23 @@ fn conflicts(terms: &Terms, footprints: &[Footprint], tags: Tags, is_open: impl 
         let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
         terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other, tags)))
     };
-    let misreads = (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at], &open));
-    let misreads = misreads.filter(|&condition| !terms.is_false(condition));
-    (0..footprints.len()).filter(|&at| open[at]).map(with_others).chain(misreads).collect()
+    (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
+}
+
+fn all_misreads(terms: &Terms, footprints: &[Footprint]) -> impl Iterator<Item = TermId> {
+    (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at])).filter(|&condition| !terms.is_false(condition))
 }
 
 /// The condition under which the last of `footprints` reads what was last written as a type that it does not agree with.
-fn misreads(terms: &Terms, footprints: &[Footprint], open: &[bool]) -> TermId {
+fn misreads(terms: &Terms, footprints: &[Footprint]) -> TermId {
     let (read, earlier) = footprints.split_last().expect("there is an access");
     let Some(ty) = read.aliasing.access_type.as_ref().filter(|_| !read.is_write) else { return terms.bool(false) };
-    let writes = earlier.iter().enumerate().filter(|(_, access)| access.is_write);
+    let writes = earlier.iter().filter(|access| access.is_write);
     let disagrees = |write: &Footprint| write.aliasing.access_type.as_ref().is_some_and(|it| !it.agrees_with(ty));
-    if !writes.clone().any(|(at, write)| (open[at] || open[earlier.len()]) && disagrees(write)) {
+    if !writes.clone().any(disagrees) {
         return terms.bool(false);
     }
-    let is_misread = writes.fold(terms.bool(false), |by_earlier, (_, write)| {
+    let is_misread = writes.fold(terms.bool(false), |by_earlier, write| {
         let overlap = meet([write.offset, read.offset], [write, read], terms);
         let reaches = terms.all([write.when, terms.eq(write.object, read.object), overlap]);
         match write.events.zip(read.events).filter(|_| disagrees(write)) {

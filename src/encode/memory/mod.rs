@@ -11,6 +11,7 @@ mod life;
 mod objects;
 mod pointer;
 mod races;
+mod retyping;
 mod summary;
 mod touch;
 mod type_tags;

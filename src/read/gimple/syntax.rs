@@ -32,6 +32,15 @@ pub struct Declaration {
     pub initialiser: Option<String>,
     /// For a pointer to a function, the name of its type if that has one.
     pub function_typedef: Option<String>,
+    pub prototype: Option<Prototype>,
+}
+
+/// What the type of a pointer to a function says of how values are passed. All pointers in it are `void *`.
+#[derive(Clone, PartialEq)]
+pub struct Prototype {
+    pub result: Ty,
+    /// `...` is a last one of type `void`.
+    pub parameters: Vec<Ty>,
 }
 
 pub struct EntryValue {

@@ -125,16 +125,17 @@ impl Path {
 
 impl Lowering<'_> {
     /// Adds the classes of all that lies in a `ty`, and says whether it is free of bytes, which could hold anything.
-    fn gather_classes(&self, ty: &Ty, classes: &mut BTreeSet<String>) -> bool {
+    fn gather_classes(&mut self, ty: &Ty, classes: &mut BTreeSet<String>) -> bool {
         let Some(class) = class(ty) else { return false };
         if without_lanes(ty).is_pointer() {
             classes
                 .extend([VOID_POINTER.into()].into_iter().chain((class == VOID_POINTER).then(|| ANY_POINTER.into())));
         }
-        let is_new = classes.insert(class);
+        let is_new = classes.insert(class.clone());
         let (Ty::Record(id), true) = (without_lanes(ty), is_new) else { return true };
-        let members = self.program.records[*id].members.iter();
-        members.filter(|member| !self.gather_classes(&member.ty, classes)).count() == 0
+        let record = &self.program.records[*id];
+        self.records.union_classes.extend(record.is_union.then_some(class));
+        record.members.iter().filter(|member| !self.gather_classes(&member.ty, classes)).count() == 0
     }
 
     pub(super) fn aliasing(&mut self, path: &Path) -> Aliasing {
@@ -154,6 +155,11 @@ impl Lowering<'_> {
             }
         }
         Aliasing { access_type: Some(ty.into()), scopes, ..Aliasing::default() }
+    }
+
+    pub(super) fn padding_aliasing(&self) -> Aliasing {
+        let storage = AccessType { is_byte: true, ..AccessType::default() };
+        Aliasing { access_type: self.flags.has(Switch::StrictAliasing).then(|| storage.into()), ..Aliasing::default() }
     }
 
     /// An access excludes the other bases of its clique, which are known only at the end.

@@ -194,7 +194,7 @@ impl Lowering<'_> {
             return Err("a clobber of so large a part of an object".into());
         }
         let (address, always, nothing) = (self.byte_address(place)?, self.always(), self.uninitialised(&Ty::Void)?);
-        let access = Access { aliasing: self.aliasing(&Path::default()), ..no_fields(size) };
+        let access = Access { aliasing: self.padding_aliasing(), ..no_fields(size) };
         self.perform(Effect::Store(access), vec![address.node, always, nothing.node]);
         Ok(())
     }

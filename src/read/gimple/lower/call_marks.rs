@@ -44,7 +44,7 @@ impl CallSite<'_> {
     }
 }
 
-fn call_mut(graph: &mut Graph, node: NodeId) -> &mut Call {
+pub fn call_mut(graph: &mut Graph, node: NodeId) -> &mut Call {
     let Op::Effect(Effect::Call(call)) = &mut graph.nodes[node].op else { unreachable!("a site's node is a call") };
     Arc::make_mut(call)
 }

@@ -22,6 +22,7 @@ mod pairing;
 mod places;
 mod pointer_claims;
 mod points_to;
+mod prototypes;
 mod type_claims;
 mod values;
 mod vectors;
@@ -102,6 +103,7 @@ struct Records<'a> {
     structures: Vec<(NodeId, u64)>,
     /// The types in the structures that are accessed as mere bytes, since they may be storage for others.
     untracked_classes: FxHashSet<String>,
+    union_classes: FxHashSet<String>,
     /// Each store to a bit-field, with its run.
     bit_field_stores: Vec<(NodeId, bit_fields::Run)>,
     /// How many float multiplications there are, fused and not, and how many `PAREN_EXPR`s.

@@ -2,7 +2,8 @@
 
 use super::callees::callees;
 use super::{
-    Context, Feature, Side, bit_fields, call_marks, lifetimes, lower, names, pointer_claims, points_to, type_claims,
+    Context, Feature, Side, bit_fields, call_marks, lifetimes, lower, names, pointer_claims, points_to, prototypes,
+    type_claims,
 };
 use crate::graph::{Flow, Graph, Scalar};
 use crate::read::gimple::flags::Switch;
@@ -58,6 +59,7 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
         sides[0].graph.assume(GimpleAssumption::DistinctSymbols);
     }
     call_marks::settle(&mut sides, &context.callees);
+    prototypes::settle(&mut sides);
     lifetimes::end_lives(&mut sides);
     pointer_claims::settle(&mut sides);
     bit_fields::let_stores_merge(&mut sides);
@@ -124,8 +126,6 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
     let [old, new] = [before.function, after.function];
     let [old_types, new_types] = [old, new].map(|it| it.parameters.iter().map(|it| &it.ty).chain([&it.result]));
     let changes_sign = old_types.zip(new_types).any(|(old, new)| old.is_signed() != new.is_signed());
-    let [old_callers, new_callers] = [old, new].map(typedefs_called_through);
-    let changes_convention = !old_callers.is_subset(&new_callers) && !new_callers.is_subset(&old_callers);
     let drops_barrier = before.flags.has(Switch::FastMath) && after.records.barriers < before.records.barriers;
     let folds_address = before.flags.null_is_valid()
         && before.graph.globals.iter().any(|global| global.size.is_some())
@@ -135,7 +135,6 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
     let gaps = [
         old.attributes.difference(&new.attributes).map(|attribute| GimpleGap::Attribute(attribute.name.clone())),
         after.flags.opaque.first().cloned().map(GimpleGap::Option),
-        changes_convention.then_some(GimpleGap::CallingConvention),
         changes_sign.then_some(GimpleGap::Signature),
         redeclared.map(|variable| GimpleGap::StaticVariable(without_uid(&variable.name).into())),
         new_note.map(|(_, note)| GimpleGap::Note(note.clone())),
@@ -145,16 +144,6 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
         type_claims::unjustified(sides),
     ];
     gaps.into_iter().flatten().collect()
-}
-
-/// Two typedefs of pointers to functions may differ in an attribute such as `ms_abi`, which nothing shows.
-fn typedefs_called_through(function: &Function) -> FxHashSet<&str> {
-    let callees: Vec<_> = function.calls().map(|(callee, _)| callee).collect();
-    let is_called = |it: &&Declaration| {
-        callees.iter().any(|callee| *callee == it.name || names::stem(callee) == Some(without_uid(&it.name)))
-    };
-    let declarations = function.parameters.iter().chain(&function.locals);
-    declarations.filter(is_called).filter_map(|it| it.function_typedef.as_deref()).collect()
 }
 
 /// GCC prints `<<< error >>>` for an initialiser that it has written out and forgotten.

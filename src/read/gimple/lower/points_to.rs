@@ -12,7 +12,7 @@ use super::origins::is_operation;
 use crate::graph::{Effect, Graph, NodeId, Op, Scalar};
 use crate::read::gimple::syntax::{MemoryUse, Notes, PointsTo};
 use crate::verdict::GimpleGap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many times a pointer is followed through a local variable.
 const MAX_LOADS: u32 = 3;
@@ -108,12 +108,15 @@ impl<'a> Analysis<'a> {
         set.nonlocal || set.variables.iter().any(|uid| !self.side.records.uids.values().any(|known| known == uid))
     }
 
-    fn has_object(&self, set: &PointsTo, object: &Object) -> bool {
-        let records = &self.side.records;
-        let is_listed = match records.uids.contains_key(&object.node) {
+    fn lists_object(&self, set: &PointsTo, object: &Object) -> bool {
+        match self.side.records.uids.contains_key(&object.node) {
             true => self.lists(set, object.node),
             false => self.has_new_object(set),
-        };
+        }
+    }
+
+    fn has_object(&self, set: &PointsTo, object: &Object) -> bool {
+        let (records, is_listed) = (&self.side.records, self.lists_object(set, object));
         let escapes = object.leaks.iter().any(|leak| records.foreign_calls.contains(leak));
         is_listed && (!escapes || set.has_escaped || set.escaped) || set.escaped && !object.leaks.is_empty()
     }
@@ -157,6 +160,44 @@ impl<'a> Analysis<'a> {
         site.effects.iter().flat_map(of_effect).copied().filter(|&operand| is_pointer(graph, operand)).collect()
     }
 
+    /// The function's own objects that a call can get at from its arguments, through any number of stored pointers.
+    fn reached(&self, site: &CallSite, writes: bool) -> Vec<&Object> {
+        let (graph, mut found) = (&self.side.graph, Vec::<&Object>::new());
+        let (mut pending, mut seen) = (self.accessed(site, writes), FxHashSet::default());
+        while let Some(pointer) = pending.pop() {
+            for source in self.objects.sources(pointer).into_iter().filter(|&source| seen.insert(source)) {
+                pending.extend(self.stored_pointers(source).into_iter().flatten());
+                let Some(object) = self.objects.get(source) else { continue };
+                found.push(object);
+                for user in object.uses.iter().map(|&user| &graph.nodes[user]) {
+                    let is_store = matches!(user.op, Op::Effect(Effect::Store(_)));
+                    if is_store && self.objects.sources(user.operands[0]).contains(&source) {
+                        pending.push(user.operands[2]);
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// Whether GCC may count `object` as escaped. It does not for being read by a callee, or stored in a variable that
+    /// does not escape itself.
+    fn may_escape(&self, object: &Object, seen: &mut FxHashSet<NodeId>) -> bool {
+        let (graph, calls) = (&self.side.graph, &self.side.records.calls);
+        let only_reads = |call| {
+            self.side.function.shows_memory_use
+                && calls.iter().any(|site| site.node == Some(call) && site.statement.memory_use < MemoryUse::Writes)
+        };
+        seen.insert(object.node)
+            && object.leaks.iter().any(|&leak| match graph.nodes[leak].op {
+                Op::Effect(Effect::Store(_)) => {
+                    let mut holders = self.objects.sources(graph.nodes[leak].operands[0]).into_iter();
+                    holders.any(|it| self.objects.get(it).is_none_or(|it| !it.is_on_stack || self.may_escape(it, seen)))
+                }
+                _ => !only_reads(leak),
+            })
+    }
+
     /// What a call without a `VDEF` does is for `callees` to check.
     fn call_stands(&self, site: &CallSite, before: &Self) -> bool {
         let notes = &site.statement.notes;
@@ -177,7 +218,17 @@ impl<'a> Analysis<'a> {
                 pointers.any(|pointer| before.has_source(pointer, self.objects.name(source)))
             };
             let mut sources = self.accessed(site, writes).into_iter().flat_map(|it| self.objects.sources(it));
-            (site.node.is_none() || self.has_all_that_is_outside(&set) || !olds.is_empty())
+            let is_covered = |object: &Object| {
+                let name = self.objects.name(object.node);
+                let mut old_objects = olds.iter().flat_map(|old| before.reached(old, writes));
+                set.anything
+                    || self.lists_object(&set, object)
+                    || set.escaped && self.may_escape(object, &mut FxHashSet::default())
+                    || name.is_some() && old_objects.any(|old| before.objects.name(old.node) == name)
+            };
+            let follows_pointers = site.node.is_some() && !is_library(&site.callee);
+            (!follows_pointers || self.reached(site, writes).into_iter().all(is_covered))
+                && (site.node.is_none() || self.has_all_that_is_outside(&set) || !olds.is_empty())
                 && sources.all(|source| self.has(&set, source, MAX_LOADS) || is_vouched_for(source))
         })
     }

@@ -1,5 +1,6 @@
 //! The type of an access is also a claim to the function's callers, which inlining lets GCC rely on. So `after` may
 //! access memory through a pointer only as a type that `before` uses there.
+//! Paths and order are for `encode::memory::retyping`.
 
 use super::Side;
 use super::objects::Objects;
@@ -31,7 +32,10 @@ pub fn unjustified([before, after]: &[Side; 2]) -> Option<GimpleGap> {
             old.sources.is_empty() || old.sources.iter().any(|it| new.sources.contains(it) || !new_sources.contains(it))
         };
         let vouches = |old: &TypedAccess| {
-            let mut classes = old.ty.within.iter().flat_map(|it| &it.names).chain(&old.ty.holds);
+            // Only an access through a union may read one member after another was written.
+            let has_union = old.ty.holds.iter().any(|it| before.records.union_classes.contains(it));
+            let held = old.ty.holds.iter().filter(|it| !has_union || before.records.union_classes.contains(*it));
+            let mut classes = old.ty.within.iter().flat_map(|it| &it.names).chain(held);
             old.is_write >= new.is_write && (is_new_pointer || is_there(old)) && classes.any(|it| it == class)
         };
         olds.iter().any(vouches) || before.records.untracked_classes.contains(class)

@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, NotUnderstood, Parsed};
 use crate::read::gimple::program::without_uid;
-use crate::read::gimple::syntax::Declaration;
+use crate::read::gimple::syntax::{Declaration, Prototype};
 use crate::read::gimple::types::{Integer, IntegerKind, Ty};
 
 const INTEGER_WORDS: &[&str] = &["signed", "unsigned", "char", "short", "int", "long", "__int128"];
@@ -25,11 +25,11 @@ impl<'a> Cursor<'a> {
         Ok(self.qualified_type()?.0)
     }
 
-    /// Also whether it is a `restrict` pointer.
-    fn qualified_type(&mut self) -> Parsed<(Ty, bool)> {
+    /// Also whether it is a `restrict` pointer, and the prototype if it points to a function.
+    fn qualified_type(&mut self) -> Parsed<(Ty, bool, Option<Prototype>)> {
         self.nested(|this| {
             let mut is_unaligned = this.sees_unaligned_type();
-            let (mut ty, mut is_restrict) = (this.base_type()?, false);
+            let (mut ty, mut is_restrict, mut prototype) = (this.base_type()?, false, None);
             loop {
                 this.deepen()?;
                 if this.eat("*") || this.eat("& ") {
@@ -45,10 +45,12 @@ impl<'a> Cursor<'a> {
                 } else if this.eat("(*") {
                     this.take_through(")")?;
                     this.expect("(")?;
-                    this.list(")", |this| if this.eat("...") { Ok(Ty::Void) } else { this.ty() })?;
+                    let parameters =
+                        this.list(")", |this| if this.eat("...") { Ok(Ty::Void) } else { this.ty().map(as_passed) })?;
+                    prototype = Some(Prototype { result: as_passed(ty), parameters });
                     ty = Ty::pointer(Ty::Function);
                 } else {
-                    return Ok((ty, is_restrict));
+                    return Ok((ty, is_restrict, prototype));
                 }
             }
         })
@@ -109,14 +111,26 @@ impl<'a> Cursor<'a> {
         self.eat("register ");
         let is_static = self.eat("static ") || self.eat("extern ");
         let start = self.rest;
-        let (ty, is_restrict) = self.qualified_type()?;
+        let (ty, is_restrict, prototype) = self.qualified_type()?;
         let typedef =
             start[..start.len() - self.rest.len()].split_once("(*").and_then(|(_, rest)| rest.split(')').next());
         let function_typedef =
             typedef.filter(|name| name.starts_with(is_name_start)).map(|name| without_uid(name).into());
         let name = self.value_name()?;
-        Ok(Declaration { name, ty: self.dimensions(ty)?, is_static, is_restrict, initialiser: None, function_typedef })
+        Ok(Declaration {
+            name,
+            ty: self.dimensions(ty)?,
+            is_static,
+            is_restrict,
+            initialiser: None,
+            function_typedef,
+            prototype,
+        })
     }
+}
+
+fn as_passed(ty: Ty) -> Ty {
+    if ty.is_pointer() { Ty::pointer(Ty::Void) } else { ty }
 }
 
 fn is_name_start(c: char) -> bool {
