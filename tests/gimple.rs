@@ -95,6 +95,15 @@ fn run_knows_tables_statics_and_attributes() {
 }
 
 #[test]
+fn identical_dumps_with_a_nan_constant_list_the_assumption() {
+    let text = ";; Function f (f, funcdef_no=0, decl_uid=1, cgraph_uid=1, symbol_order=0)\n\n\
+                double f ()\n{\n  <bb 2> :\n  return  Nan;\n\n}\n";
+    let result = Scratch::with(&[("a.gimple", text), ("b.gimple", text)]).report(&["a.gimple", "b.gimple"]);
+    assert_eq!(result.each("verdict"), ["proved"]);
+    assert!(result.each("assumptions")[0].to_string().contains("NaN constant"), "{result:#?}");
+}
+
+#[test]
 fn a_step_that_inlines_is_not_a_pair() {
     let scratch = Scratch::with(&[("f.c", "static int g(int x) { return x + 1; }\nint f(int x) { return g(x); }\n")]);
     let result = run(&scratch, &["gcc", "-O2", "-c", "f.c"]);

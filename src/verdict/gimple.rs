@@ -30,6 +30,8 @@ pub enum GimpleAssumption {
     NewLife,
     #[display("floating-point exceptions are not observed, and a NaN that is computed has any sign and payload")]
     DefaultFloatEnvironment,
+    #[display("the sign and payload of a NaN constant, and whether it signals, do not matter: no dump shows them")]
+    NanConstant,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
@@ -118,4 +120,6 @@ pub enum GimpleGap {
     VariableAtNull,
     #[display("without `-uid`, a dump of C++ does not tell apart functions or variables of one name")]
     Overloads,
+    #[display("the sides take the member `{_0}` from different structures of one name")]
+    OtherMember(String),
 }

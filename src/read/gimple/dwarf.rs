@@ -164,6 +164,8 @@ impl<'a> Reader<'a> {
         is_plain.then(|| Record {
             is_union: self.entries[at].tag() == dw::DW_TAG_union_type,
             size: Some(size),
+            alignment: number(&self.entries[at], dw::DW_AT_alignment)
+                .filter(|it| it.is_power_of_two() && *it <= 1 << 28),
             members,
         })
     }

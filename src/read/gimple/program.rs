@@ -163,6 +163,7 @@ impl Program {
         match ty {
             Ty::Vector(..) if let Some(size) = self.size(ty).filter(|size| size.is_power_of_two()) => size.min(16),
             Ty::Vector(_, element) | Ty::Complex(element) | Ty::Array(element, _) => self.alignment(element),
+            Ty::Record(id) if let Some(stated) = self.records[*id].alignment => stated,
             Ty::Record(id) if self.is_packed(*id) => 1,
             Ty::Record(id) => self.member_alignment(*id),
             _ => self.size(ty).unwrap_or(1).min(u64::from(self.flags.pointer_bits / 8)),

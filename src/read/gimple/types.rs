@@ -51,6 +51,8 @@ pub struct Record {
     pub is_union: bool,
     /// None if it is only declared.
     pub size: Option<u64>,
+    /// Only if an attribute sets it.
+    pub alignment: Option<u64>,
     pub members: Vec<Member>,
 }
 

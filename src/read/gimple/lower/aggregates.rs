@@ -119,12 +119,28 @@ impl Lowering<'_> {
         }
         let address = self.byte_address(place)?;
         self.may_throw("access", &[&address])?;
-        let bytes = if place.is_aligned && !place.is_lane_aligned && !self.context.members_may_be_packed {
-            self.program.alignment(&place.ty)
-        } else {
-            1
-        };
+        let bytes = if place.is_aligned && !place.is_lane_aligned { self.aggregate_alignment(&place.ty) } else { 1 };
         self.claim_alignment(&address, Alignment { bytes, offset: 0 })
+    }
+
+    /// An access to a member claims the alignment of the structure at `place`, and GCC chooses instructions by that.
+    pub(super) fn claim_structure_alignment(&mut self, place: &Place, member: &Member) -> Outcome<()> {
+        let Ty::Record(id) = place.ty else { return Ok(()) };
+        let (record, bytes) = (&self.program.records[id], self.aggregate_alignment(&place.ty));
+        let may_be_packed = record.members.len() == 1;
+        let is_implied =
+            !member.is_bit_field && !member.ty.is_aggregate() && self.program.alignment(&member.ty) >= bytes;
+        if !place.is_aligned || bytes == 1 || record.alignment.is_none() && (may_be_packed || is_implied) {
+            return Ok(());
+        }
+        let address = self.byte_address(place)?;
+        self.claim_alignment(&address, Alignment { bytes, offset: 0 })
+    }
+
+    /// What an attribute states holds even of a structure that is packed.
+    fn aggregate_alignment(&self, ty: &Ty) -> u64 {
+        let is_stated = matches!(ty, Ty::Record(id) if self.program.records[*id].alignment.is_some());
+        if is_stated || !self.context.members_may_be_packed { self.program.alignment(ty) } else { 1 }
     }
 
     /// A copy member by member reads all before it writes, which the code for an assignment need not do.

@@ -33,7 +33,7 @@ pub use pairing::{Refusal, pair};
 use super::flags::{Flags, Switch};
 use super::program::Program;
 use super::syntax::Function;
-use super::types::Ty;
+use super::types::{RecordId, Ty};
 use super::unit::Unit;
 use crate::bits::Bits;
 use crate::graph::{BlockId, Effect, Graph, NodeId, Op, Operation, PointerType, Scalar, Target, Type};
@@ -101,6 +101,8 @@ struct Records<'a> {
     narrow_loads: Vec<NodeId>,
     /// Each claim that a structure is there, with its size.
     structures: Vec<(NodeId, u64)>,
+    /// The members that are named, each with its structure and its uid.
+    members: Vec<(RecordId, String, u32)>,
     /// The types in the structures that are accessed as mere bytes, since they may be storage for others.
     untracked_classes: FxHashSet<String>,
     union_classes: FxHashSet<String>,

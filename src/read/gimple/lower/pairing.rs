@@ -52,6 +52,9 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
     if is_cpp && uid(&functions[0].printed_name).is_none() && !sides[1].graph.globals.is_empty() {
         sides[1].graph.note_gap(GimpleGap::Overloads);
     }
+    if is_one_compilation && let Some(name) = renumbered_member(&sides) {
+        sides[1].graph.note_gap(GimpleGap::OtherMember(name));
+    }
     if !unit.program.has_options {
         sides[0].graph.assume(GimpleAssumption::Options(unit.program.flags.description()));
     }
@@ -76,6 +79,14 @@ fn homonyms(functions: [&Function; 2]) -> FxHashSet<String> {
         }
     }
     spellings.into_iter().filter(|(_, all)| all.len() > 1).map(|(name, _)| name.into()).collect()
+}
+
+/// A member that `after` names by another uid than `before`, and so of another structure with the same tag.
+fn renumbered_member(sides: &[Side; 2]) -> Option<String> {
+    let [old, new] = sides.each_ref().map(|side| &side.records.members);
+    let known: FxHashSet<_> = old.iter().collect();
+    let mut added = new.iter().filter(|member| !known.contains(member));
+    added.find(|(record, name, _)| known.iter().any(|old| old.0 == *record && old.1 == *name)).map(|it| it.1.clone())
 }
 
 impl Side<'_> {

@@ -6,7 +6,7 @@ use super::names::AMBIGUOUS;
 use super::origins::is_operation;
 use super::{Feature, Lowering, Outcome, Value, flag, insert_before, operation};
 use crate::graph::{Op, Type};
-use crate::read::gimple::program::without_uid;
+use crate::read::gimple::program::{uid, without_uid};
 use crate::read::gimple::syntax::{Expr, Mem};
 use crate::read::gimple::types::{Member, RecordId, Ty};
 use crate::verdict::{GimpleAssumption, GimpleDoubt};
@@ -208,7 +208,7 @@ impl Lowering<'_> {
         {
             of = outer;
         }
-        let (mut place, name) = (self.place(of, purpose)?, without_uid(name));
+        let (mut place, number, name) = (self.place(of, purpose)?, uid(name), without_uid(name));
         let record = match place.ty {
             Ty::Record(id) if self.find_member(id, name).is_some() => Some(id),
             Ty::Record(_) if !place.is_vaguely_typed => None,
@@ -222,6 +222,16 @@ impl Lowering<'_> {
             self.find_member(record, name).into_iter().flatten().map(|(id, it)| (id, it.clone())).collect();
         if purpose == Purpose::Access && matches!(of, Expr::Deref(_) | Expr::Mem(_)) && !place.path.is_direct {
             self.note_structure(&place)?;
+        }
+        if place.ty == Ty::Record(record) {
+            self.records.members.extend(number.map(|number| (record, name.into(), number)));
+            if let Some((_, member)) = way.first()
+                && purpose == Purpose::Access
+                && !matches!(of, Expr::Member(..))
+                && !place.path.is_direct
+            {
+                self.claim_structure_alignment(&place, member)?;
+            }
         }
         for (id, member) in way {
             if member.is_bit_field && purpose == Purpose::Access {
