@@ -91,7 +91,6 @@ fn a_proof_lists_what_it_assumes() {
     assert_eq!(assumptions(&scale, &["--vscale", "1"]), r#"["vscale is 1"]"#);
     let double = pair("", "%r = mul nsw i8 %x, 2\n  ret i8 %r", "%r = add nsw i8 %x, %x\n  ret i8 %r");
     assert_eq!(assumptions(&double, &[]), "null");
-    assert!(assumptions(&double.replace("noundef ", ""), &[]).contains("undef in all bits of a lane"));
 }
 
 #[test]

@@ -232,11 +232,8 @@ impl<'a> Machine<'a> {
 
     pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {
         let source = &self.graph.source;
-        let place = || Doubt::At {
-            doubt: Box::new(reason.into()),
-            file: source.name().into(),
-            line: source.line(self.span) as usize,
-        };
+        let place =
+            || Doubt::At { doubt: Box::new(reason.into()), file: source.name().into(), line: source.line(self.span) };
         let doubt = self.here(condition).map(|condition| (condition, place()));
         self.run.doubts.extend(doubt);
     }

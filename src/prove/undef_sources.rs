@@ -56,16 +56,18 @@ pub fn mark(graphs: &mut [Graph; 2]) -> bool {
     true
 }
 
-/// The `sinks` that have no like among `others`. One with other sources counts, as where a load has become a phi of
-/// its values, unless there are now more of its outline.
+/// The `sinks` that have no like among `others`. That takes more of its outline than there were, and either other
+/// sources, or a sink of the same sources that is gone: a copy of a sink is no risk, unless it replaces another.
 fn without_like<'s>(sinks: &'s [Sink], others: &[Sink]) -> Vec<&'s Sink> {
     let shapes: FxHashSet<_> = others.iter().map(|other| (other.role, other.shape)).collect();
-    let mut surplus: FxHashMap<_, isize> = FxHashMap::default();
+    let mut surpluses: FxHashMap<_, isize> = FxHashMap::default();
     for (list, count) in [(sinks, 1), (others, -1)] {
-        list.iter().for_each(|sink| *surplus.entry((sink.role, sink.outline)).or_default() += count);
+        list.iter().for_each(|sink| *surpluses.entry((sink.role, sink.outline)).or_default() += count);
     }
-    let is_new = |sink: &&Sink| !shapes.contains(&(sink.role, sink.shape)) && surplus[&(sink.role, sink.outline)] > 0;
-    sinks.iter().filter(is_new).collect()
+    let surplus = |sink: &Sink| surpluses[&(sink.role, sink.outline)];
+    let replaced = others.iter().filter(|other| surplus(other) < 0).fold(0, |all, other| all | other.reads.sources);
+    let is_unlike = |sink: &Sink| !shapes.contains(&(sink.role, sink.shape)) || sink.reads.sources & replaced != 0;
+    sinks.iter().filter(|sink| surplus(sink) > 0 && is_unlike(sink)).collect()
 }
 
 /// The sources that an expression reads.
@@ -243,9 +245,11 @@ impl<'g> Analysis<'g> {
                         (Op::Effect(Effect::Call(call)), 0) if call.callee == Callee::Pointer => {
                             self.add_sink(&mut sinks, Role::Demanded, value)
                         }
-                        (Op::Phi(_) | Op::Effect(Effect::Call(_)), _)
-                        | (Op::Effect(Effect::Store(_)), 2)
-                        | (Op::Effect(Effect::Fill(_)), 1) => self.add_sink(&mut sinks, Role::Passed, value),
+                        (Op::Effect(Effect::Call(_)), _) => self.add_passed(&mut sinks, value, (self.shapes[id], at)),
+                        (Op::Phi(_), _) => self.add_passed(&mut sinks, value, "merged"),
+                        (Op::Effect(Effect::Store(_)), 2) | (Op::Effect(Effect::Fill(_)), 1) => {
+                            self.add_passed(&mut sinks, value, self.place_of(node.operands[0]))
+                        }
                         (Op::Effect(Effect::Load(_) | Effect::Store(_)), 0) => self.add_address(&mut sinks, value),
                         (op, _) if treatment(op) == UndefTreatment::Freezes => {
                             self.add_sink(&mut sinks, Role::Frozen, value)
@@ -257,6 +261,31 @@ impl<'g> Analysis<'g> {
             }
         }
         sinks
+    }
+
+    /// A value that reads a source twice is like another only if it also goes to a like `destination`.
+    fn add_passed(&self, sinks: &mut Vec<Sink>, value: NodeId, destination: impl Hash) {
+        self.add_sink(sinks, Role::Passed, value);
+        if let Some(sink) = sinks.last_mut().filter(|_| self.reads[value].repeats) {
+            (sink.shape, sink.outline) = (hash((sink.shape, &destination)), hash((sink.outline, &destination)));
+        }
+    }
+
+    /// Tells apart the fields of arguments and globals, alike on either side.
+    fn place_of(&self, address: NodeId) -> u64 {
+        let root = match &self.graph.nodes[self.root_of(address)].op {
+            Op::Input(input) => hash(input.index),
+            Op::Global(global) => hash(("global", global)),
+            _ => 0,
+        };
+        hash((root, self.displacement(address)))
+    }
+
+    fn root_of(&self, address: NodeId) -> NodeId {
+        let nodes = &self.graph.nodes;
+        let base =
+            |&id: &NodeId| nodes[id].operands.first().copied().filter(|_| matches!(nodes[id].op, Op::Encoded(_)));
+        std::iter::successors(Some(address), base).last().unwrap_or(address)
     }
 
     fn add_sink(&self, sinks: &mut Vec<Sink>, role: Role, value: NodeId) {
@@ -306,9 +335,7 @@ impl<'g> Analysis<'g> {
     fn stored_for(&self, shapes: &FxHashSet<u64>) -> Vec<NodeId> {
         let nodes = &self.graph.nodes;
         let root = |address: NodeId| {
-            let base =
-                |&id: &NodeId| nodes[id].operands.first().copied().filter(|_| matches!(nodes[id].op, Op::Encoded(_)));
-            let root = std::iter::successors(Some(address), base).last().unwrap_or(address);
+            let root = self.root_of(address);
             match &nodes[root].op {
                 Op::Effect(Effect::Allocate(_)) => hash(root),
                 Op::Global(global) => hash((global, self.displacement(address))),

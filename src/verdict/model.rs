@@ -104,6 +104,8 @@ pub enum ModelDoubt {
     StoreToEscapedLocal,
     #[display("after loads bytes in another way than the atomic load of before")]
     LoadLosesAtomicity,
+    #[display("another thread may see an atomic store of a value that before does not store")]
+    NewAtomicValue,
     #[display("an allocation that only after makes may throw")]
     NewAllocationThrows,
     #[display("where the stack pointer is depends on the local objects")]

@@ -299,8 +299,8 @@ done:
 ; expect: bounded (induction failed)
 define i8 @src_late_padding_store(ptr noundef %s, i32 noundef %n) {
 entry:
-  store i8 0, ptr %p
   %p = getelementptr i8, ptr %s, i64 1
+  store i8 0, ptr %p
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]
@@ -322,8 +322,8 @@ done:
 
 define i8 @tgt_late_padding_store(ptr noundef %s, i32 noundef %n) {
 entry:
-  store i8 0, ptr %p
   %p = getelementptr i8, ptr %s, i64 1
+  store i8 0, ptr %p
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]

@@ -216,3 +216,26 @@ define i8 @tgt_invariant_is_widened(ptr dereferenceable(2) %p) {
   %x = extractelement <2 x i8> %both, i32 0
   ret i8 %x
 }
+
+; Another thread may load the 9.
+; expect: unknown (a value that before does not store)
+define void @src_unordered_passing_value(ptr %p) {
+  store atomic i8 3, ptr %p unordered, align 1
+  ret void
+}
+define void @tgt_unordered_passing_value(ptr %p) {
+  store atomic i8 9, ptr %p unordered, align 1
+  store atomic i8 3, ptr %p unordered, align 1
+  ret void
+}
+
+; expect: proved
+define void @src_unordered_overwritten(ptr %p) {
+  store atomic i8 9, ptr %p unordered, align 1
+  store atomic i8 3, ptr %p unordered, align 1
+  ret void
+}
+define void @tgt_unordered_overwritten(ptr %p) {
+  store atomic i8 3, ptr %p unordered, align 1
+  ret void
+}

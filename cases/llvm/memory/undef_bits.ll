@@ -105,3 +105,60 @@ define i8 @tgt_two_loads_of_one_byte(ptr %p) {
   %r = xor i8 %x, %y
   ret i8 %r
 }
+
+; That before has the sum too does not make it even. The loop makes the function count as large.
+; expect: unknown (without undef in memory)
+define void @src_sum_replaces_product(ptr %p, ptr noalias %q, ptr noalias %r) {
+entry:
+  %x = load i8, ptr %p
+  %sum = add i8 %x, %x
+  %even = mul i8 %x, 2
+  store i8 %sum, ptr %q
+  store i8 %even, ptr %r
+  br label %loop
+loop:
+  br i1 false, label %loop, label %done
+done:
+  ret void
+}
+define void @tgt_sum_replaces_product(ptr %p, ptr noalias %q, ptr noalias %r) {
+entry:
+  %x = load i8, ptr %p
+  %sum = add i8 %x, %x
+  %even = mul i8 %x, 2
+  store i8 %sum, ptr %q
+  store i8 %sum, ptr %r
+  br label %loop
+loop:
+  br i1 false, label %loop, label %done
+done:
+  ret void
+}
+
+; expect: unknown (without undef in memory)
+define void @src_sum_changes_place(ptr %p, ptr noalias %q, ptr noalias %r) {
+entry:
+  %x = load i8, ptr %p
+  %sum = add i8 %x, %x
+  %even = mul i8 %x, 2
+  store i8 %sum, ptr %q
+  store i8 %even, ptr %r
+  br label %loop
+loop:
+  br i1 false, label %loop, label %done
+done:
+  ret void
+}
+define void @tgt_sum_changes_place(ptr %p, ptr noalias %q, ptr noalias %r) {
+entry:
+  %x = load i8, ptr %p
+  %sum = add i8 %x, %x
+  %even = mul i8 %x, 2
+  store i8 %even, ptr %q
+  store i8 %sum, ptr %r
+  br label %loop
+loop:
+  br i1 false, label %loop, label %done
+done:
+  ret void
+}

@@ -171,7 +171,7 @@ impl List<'_> {
             let size = (below + u64::from(old.range.size)).next_multiple_of(unit) as u32;
             (old.when, Range::new(terms, terms.plus(old.range.start, -i128::from(below)), size))
         };
-        let mut readable: FxHashMap<u32, Ranges> = FxHashMap::default();
+        let mut readable: FxHashMap<(u32, u32), Ranges> = FxHashMap::default();
         let mut stored: FxHashMap<u32, Ranges> = FxHashMap::default();
         for old in olds(u32::MAX).filter(|old| old.bytes.is_some()) {
             stored.entry(old.barriers).or_default().insert((old.when, old.range));
@@ -186,9 +186,12 @@ impl List<'_> {
                 });
             } else {
                 let exits = new.moment.exits;
+                // At a barrier memory may be freed, or mapped.
+                let lasts = |old: &Access| old.details.is_invariant || old.details.area != Area::Anywhere;
+                let olds = || olds(exits).filter(|old| old.barriers == new.barriers || lasts(old));
                 let readable = readable
-                    .entry(exits)
-                    .or_insert_with(|| ranges(olds(exits)).into_iter().chain(olds(exits).map(aligned_block)).collect());
+                    .entry((exits, new.barriers))
+                    .or_insert_with(|| ranges(olds()).into_iter().chain(olds().map(aligned_block)).collect());
                 self.suspect(self.leaves(new, readable), DagDoubt::NewBytesRead(line));
             }
         }

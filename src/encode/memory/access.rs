@@ -253,6 +253,7 @@ impl Machine<'_> {
         }
         let touch = self.note_access(pointer, length, true, &access.aliasing, when);
         (touch.ty, touch.manner) = (only_scalar(access), Manner::of(access));
+        touch.stored = touch.ty.and(value.first().copied());
         let tag = world.contents.tag(access.aliasing.tag.as_ref());
         let (start, mut lanes, mut done) = (self.place(pointer, access.alignment), value, 0);
         for (at, (offset, ty)) in

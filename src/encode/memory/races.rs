@@ -7,7 +7,7 @@
 use super::{Class, Manner, ObjectId, Touch};
 use crate::encode::obligations::List;
 use crate::encode::{Kind, Locus};
-use crate::term::TermId;
+use crate::term::{TermId, Terms};
 use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,16 @@ const MAX_EARLIER_STORES: usize = 8;
 
 fn is_store(touch: &&Touch) -> bool {
     touch.is_write && touch.manner != Manner::ByCallee
+}
+
+/// Whether what `new` stores refines what `old` does.
+fn is_stored_alike(terms: &Terms, old: &Touch, new: &Touch) -> TermId {
+    match (old.stored, new.stored) {
+        (Some(old), Some(new)) if terms.width(old.bits) == terms.width(new.bits) => {
+            terms.or(old.poison, terms.and_not(terms.eq(old.bits, new.bits), new.poison))
+        }
+        _ => terms.bool(false),
+    }
 }
 
 impl List<'_> {
@@ -83,6 +93,7 @@ impl List<'_> {
     }
 
     /// Where `before` makes an unordered atomic access, `after` may not make a plain one, or one of other bytes.
+    /// Another thread may see each value that is stored so, however soon it is overwritten.
     pub fn match_atomicity(&mut self) {
         let (terms, [before, after]) = (self.terms, self.runs);
         let is_own = |touch: &&Touch| matches!(touch.manner, Manner::Plain | Manner::Invariant | Manner::Unordered);
@@ -93,10 +104,15 @@ impl List<'_> {
             let is_like = |old: &&&Touch| new.manner == Manner::Unordered && old.length == new.length;
             let is_kept = terms.any(atomic.iter().filter(is_like).map(|old| old.covers(terms, new)));
             let is_shared = terms.not(Class::is_new(terms, new.pointer.object));
-            let broken = terms.all([replaces, is_shared, terms.not(is_kept), self.world.has_byte_outside(new, &plain)]);
+            let may_race = terms.all([replaces, is_shared, self.world.has_byte_outside(new, &plain)]);
+            let broken = terms.and_not(may_race, is_kept);
             let subject = format!("the atomicity of the access at line {}", self.world.graphs[1].source.line(new.span));
             if new.is_write {
                 self.at(Locus::Event(new.traced), |list| list.require(Kind::Memory, broken, &subject));
+                let stores_alike = |old: &&Touch| terms.and(old.covers(terms, new), is_stored_alike(terms, old, new));
+                let is_old_value = terms.any(atomic.iter().filter(is_like).map(stores_alike));
+                let is_new_value = terms.all([may_race, is_kept, terms.not(is_old_value)]);
+                self.require_doubtfully(is_new_value, &subject, ModelDoubt::NewAtomicValue);
             } else {
                 // Its value may never be used.
                 self.require_doubtfully(broken, &subject, ModelDoubt::LoadLosesAtomicity);

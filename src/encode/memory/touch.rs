@@ -1,6 +1,7 @@
 //! The accesses of a run, and when one of `before` justifies the claims that one of `after` makes about aliasing.
 
 use super::{Class, Footprint, Pointer, Version};
+use crate::encode::Lane;
 use crate::encode::machine::Machine;
 use crate::encode::unknowns::Trip;
 use crate::encode::world::World;
@@ -21,6 +22,8 @@ pub struct Touch {
     pub is_write: bool,
     /// If it loads or stores one scalar.
     pub ty: Option<Scalar>,
+    /// If it stores one scalar.
+    pub(super) stored: Option<Lane>,
     /// How many loops are around it.
     pub depth: usize,
     pub manner: Manner,
@@ -89,6 +92,7 @@ impl Machine<'_> {
             length: terms.resize(length, 64),
             is_write,
             ty: None,
+            stored: None,
             depth: self.depth,
             manner: Manner::Plain,
             aliasing: Aliasing::default(),
