@@ -91,6 +91,10 @@ fn a_proof_lists_what_it_assumes() {
     assert_eq!(assumptions(&scale, &["--vscale", "1"]), r#"["vscale is 1"]"#);
     let double = pair("", "%r = mul nsw i8 %x, 2\n  ret i8 %r", "%r = add nsw i8 %x, %x\n  ret i8 %r");
     assert_eq!(assumptions(&double, &[]), "null");
+    let third = |name| format!("%{name} = fdiv arcp float 1.0, 3.0\n  %{name}.i = fptosi float %{name} to i8\n  ");
+    let once = format!("{}%r = or i8 %a.i, %a.i\n  ret i8 %r", third("a"));
+    let twice = format!("{}{}%r = or i8 %a.i, %b.i\n  ret i8 %r", third("a"), third("b"));
+    assert!(assumptions(&pair("", &once, &twice), &[]).contains("the same result when it is repeated"));
 }
 
 #[test]

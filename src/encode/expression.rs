@@ -321,9 +321,9 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
                 let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;
                 self.machine.doubt(self.at_width(is_used, 1)?, FloatDoubt::Approximated((*name).into()));
                 let call = LibraryCall::new(self.scenario, name, *format, &operands);
-                Item::Term(
-                    call.folded().map_or_else(|| call.result(), |folded| call.or_exactly(self.next_site(), folded).0),
-                )
+                // A replay folds where the proof did not, and must find the later choices at the same sites.
+                let site = self.next_site();
+                Item::Term(call.folded().map_or_else(|| call.result(), |folded| call.or_exactly(site, folded).0))
             }
             ("exact-or-approximate", [Item::Word(name), Item::Format(format), exact, operands @ ..]) => {
                 let operands = self.alike(operands).filter(|it| terms.width(it[0]) == format.width())?;

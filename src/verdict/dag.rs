@@ -28,6 +28,8 @@ pub enum DagAssumption {
     JumpTableOfAddresses,
     #[display("floats are passed in float registers")]
     HardFloatConvention,
+    #[display("library routines are called as on Linux")]
+    SystemVConvention,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]

@@ -16,6 +16,9 @@ pub enum ModelAssumption {
     /// LLVM rematerialises such calls, as it does any instruction without effects.
     #[display("a call that writes nothing gives the same result when it is repeated")]
     PureCallsRepeat,
+    /// It clones these too, though each copy may later be computed in another way.
+    #[display("an operation with fast-math flags gives the same result when it is repeated")]
+    RelaxedResultsRepeat,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]

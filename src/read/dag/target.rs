@@ -13,11 +13,21 @@ pub enum Architecture {
     Other,
 }
 
+/// It decides how library routines are called, and what `long double` is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Abi {
+    /// That of Linux and the BSDs, and LLVM's for a triple that names no system.
+    SystemV,
+    Apple,
+    Windows,
+}
+
 /// What `--target` names.
 #[derive(Clone, Copy, Debug)]
 pub struct Triple {
     architecture: Architecture,
     big_endian: bool,
+    abi: Abi,
 }
 
 /// How true is written in more than one bit.
@@ -32,6 +42,8 @@ pub enum Booleans {
 pub struct Target {
     pub architecture: Architecture,
     pub big_endian: bool,
+    /// If a triple was given.
+    pub abi: Option<Abi>,
     pub scalar_booleans: Booleans,
     pub float_booleans: Booleans,
     pub vector_booleans: Booleans,
@@ -53,7 +65,15 @@ impl std::str::FromStr for Triple {
             "riscv" | "riscv32" | "riscv64" => Architecture::RiscV,
             _ => return Err("expected x86_64, aarch64, aarch64_be or riscv64, or a triple that starts with one".into()),
         };
-        Ok(Self { architecture, big_endian: name.ends_with("_be") })
+        let names = |systems: &[&str]| text.split('-').any(|part| systems.iter().any(|it| part.starts_with(it)));
+        let abi = if names(&["windows", "win32", "mingw", "cygwin", "uefi"]) {
+            Abi::Windows
+        } else if names(&["apple", "darwin", "macos", "ios", "tvos", "watchos", "xros"]) {
+            Abi::Apple
+        } else {
+            Abi::SystemV
+        };
+        Ok(Self { architecture, big_endian: name.ends_with("_be"), abi })
     }
 }
 
@@ -116,6 +136,7 @@ impl Target {
         Self {
             architecture: architecture.unwrap_or(Architecture::Other),
             big_endian: fact("endian").map_or(given.is_some_and(|triple| triple.big_endian), |order| order == "big"),
+            abi: given.map(|triple| triple.abi),
             scalar_booleans: booleans("bool.int", Booleans::One),
             float_booleans: booleans("bool.float", Booleans::One),
             vector_booleans: booleans("bool.vector", if has_narrow_masks { Booleans::One } else { Booleans::AllOnes }),

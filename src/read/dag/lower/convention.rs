@@ -4,7 +4,7 @@ use super::control::is_tail_call;
 use super::{Lowering, Outcome};
 use crate::graph::{NodeId, Scalar, Type};
 use crate::read::dag::constants::width;
-use crate::read::dag::target::Architecture;
+use crate::read::dag::target::{Abi, Architecture};
 use crate::verdict::{DagAssumption, DagDoubt, DagGap};
 
 const ODD_REGISTERS: &str = "a library call with this use of registers";
@@ -54,6 +54,12 @@ impl<'a> Lowering<'a, '_> {
             self.graph.note_gap(DagGap::Convention(callee.into()));
         }
         let word = self.operands().first().map(|&address| self.width_of(address)).ok_or_else(|| self.malformed())?;
+        match (self.target.abi, self.target.architecture, word) {
+            (Some(Abi::Windows), ..) => return Err(self.refuse("a library call on Windows")),
+            (_, Architecture::X86, ..64) => return Err(self.refuse("a library call on 32-bit x86")),
+            (None, ..) => self.graph.assume(DagAssumption::SystemVConvention),
+            _ => {}
+        }
         Ok(Convention { callee, word, widest_float: mask.flatten() })
     }
 

@@ -6,7 +6,7 @@ use super::{Lowering, Outcome};
 use crate::graph::{Operation, Scalar, Type};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Dag, Node};
-use crate::read::dag::target::Architecture;
+use crate::read::dag::target::{Abi, Architecture};
 use crate::verdict::DagGap;
 use regex_lite::Regex;
 use std::sync::LazyLock;
@@ -159,10 +159,11 @@ impl Lowering<'_, '_> {
         let Some((routine, name)) = routine_called(self.dag, self.node()).zip(callee(self.dag, self.node())) else {
             return Ok(false);
         };
-        // On x86, `long double` is not the 128-bit format.
+        // On x86, and on Apple's systems and Windows, `long double` is not the 128-bit format.
         let is_long_double =
             name.ends_with('l') && routine.parameters.iter().any(|ty| width(ty) == 128) && !name.starts_with("__");
-        if is_long_double && self.target.architecture == Architecture::X86 {
+        let is_other_system = matches!(self.target.abi, Some(Abi::Apple | Abi::Windows));
+        if is_long_double && (self.target.architecture == Architecture::X86 || is_other_system) {
             return Ok(false);
         }
         if self.target.big_endian {

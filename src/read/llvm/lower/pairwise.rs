@@ -40,6 +40,10 @@ pub fn compare_models(before: &mut Graph, after: &Graph, notes: [Notes; 2]) {
     if pure_calls(after).iter().any(|(callee, count)| old.get(callee).is_some_and(|earlier| count > earlier)) {
         before.assume(ModelAssumption::PureCallsRepeat);
     }
+    let relaxed = |graph: &Graph| graph.effects().filter(|(_, it)| matches!(it, Effect::Rewritable(_))).count();
+    if relaxed(after) > relaxed(before) {
+        before.assume(ModelAssumption::RelaxedResultsRepeat);
+    }
 }
 
 fn may_free(graph: &Graph) -> bool {

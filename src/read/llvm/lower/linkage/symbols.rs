@@ -117,7 +117,9 @@ impl<'a> Unit<'a> {
     }
 
     fn function_symbol(&self, name: &str, function: &Function<'a>, shapes: &Shapes<'_, 'a>) -> Symbol {
-        let words = function.leading.iter().chain(self.expanded(&function.attributes));
+        // Before the result's type, `align` is about the result.
+        let leading = function.leading.iter().filter(|it| it.name != "align");
+        let words = leading.chain(self.expanded(&function.attributes));
         let mut symbol = self.linked(name, words.filter(|it| is_about_symbol(it.name)), &function.metadata);
         symbol.is_defined = !function.blocks.is_empty();
         if !symbol.is_defined || !symbol.linkage.is_strong() || symbol.is_interposable {
