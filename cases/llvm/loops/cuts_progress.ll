@@ -66,7 +66,7 @@ done:
 }
 
 ; The latch is an `invoke`.
-; expect: proved (induction)
+; expect: proved
 define void @src_invoke_as_latch(i8 noundef %k) personality ptr @personality {
 entry:
   br label %loop
