@@ -179,7 +179,7 @@ define i32 @tgt_never_returns() {
 }
 
 ; The linker may choose another body.
-; expect: unknown (the body of)
+; expect: refuted (events)
 define i32 @src_weak_inlined() {
   %r = call i32 @replaceable()
   ret i32 %r
