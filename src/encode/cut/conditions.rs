@@ -37,7 +37,7 @@ impl Stage<'_> {
         // After an unrolled loop come the trips that are left over.
         let last_leg = if looks_further || last_leg > 0 { region.legs.len() - 1 } else { last_leg };
         list.match_observations_among(&before.observations[..region.legs[last_leg].observations]);
-        let ends_here = terms.not(terms.any(region.exits.iter().map(|(_, edge)| edge.taken)));
+        let ends_here = terms.not(terms.any(region.exits.values().map(|edge| edge.taken)));
         let earlier: Vec<_> = self.earlier_accesses(heritage).collect();
         list.match_stored_types(ends_here, &before.accesses[..region.legs[last_leg].accesses], &earlier);
         let mut conditions: Conditions = list.obligations.drain(..).map(|obligation| (None, obligation)).collect();

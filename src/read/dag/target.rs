@@ -19,6 +19,8 @@ pub enum Abi {
     /// That of Linux and the BSDs, and LLVM's for a triple that names no system.
     SystemV,
     Apple,
+    /// Of any system: arguments are on the stack.
+    I386,
     Windows,
 }
 
@@ -68,6 +70,8 @@ impl std::str::FromStr for Triple {
         let names = |systems: &[&str]| text.split('-').any(|part| systems.iter().any(|it| part.starts_with(it)));
         let abi = if names(&["windows", "win32", "mingw", "cygwin", "uefi"]) {
             Abi::Windows
+        } else if name.starts_with('i') {
+            Abi::I386
         } else if names(&["apple", "darwin", "macos", "ios", "tvos", "watchos", "xros"]) {
             Abi::Apple
         } else {

@@ -56,7 +56,9 @@ impl<'a> Lowering<'a, '_> {
         let word = self.operands().first().map(|&address| self.width_of(address)).ok_or_else(|| self.malformed())?;
         match (self.target.abi, self.target.architecture, word) {
             (Some(Abi::Windows), ..) => return Err(self.refuse("a library call on Windows")),
-            (_, Architecture::X86, ..64) => return Err(self.refuse("a library call on 32-bit x86")),
+            (Some(Abi::I386), ..) | (_, Architecture::X86, ..64) => {
+                return Err(self.refuse("a library call on 32-bit x86"));
+            }
             (None, ..) => self.graph.assume(DagAssumption::SystemVConvention),
             _ => {}
         }
