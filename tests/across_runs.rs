@@ -1,8 +1,6 @@
 //! What one run leaves for another: baselines, the cache, and the reports of shards.
 
-mod support;
-
-use support::{Scratch, pair};
+use crate::support::{Scratch, pair};
 
 const DOUBLE: &str = "%y = add i8 %x, %x\n  ret i8 %y";
 const SHIFT: &str = "%y = shl i8 %x, 1\n  ret i8 %y";

@@ -1,12 +1,10 @@
 //! Holds the treatment of attributes, metadata, intrinsics and library functions against LLVM's own tables.
 
-mod support;
-
+use crate::support::Scratch;
 use regex_lite::Regex;
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
-use support::Scratch;
 
 const TREATMENTS: &str = include_str!("../src/read/llvm/lower/treatments.tsv");
 const INTRINSIC_EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/read/llvm/lower/intrinsic_effects.tsv");

@@ -1,8 +1,6 @@
 //! Bad input gets its place, its line and exit status 2, and never a crash.
 
-mod support;
-
-use support::{Run, Scratch, TIMES_TWO, pair};
+use crate::support::{Run, Scratch, TIMES_TWO, pair};
 
 fn rule(before: &str) -> String {
     format!("rule r {{\ninput x: i8, v: <2 x i8>\nbefore {{\n{before}\n}}\nafter {{\nreturn x\n}}\n}}\n")

@@ -1,10 +1,9 @@
 //! Runs every file under `cases/` and compares each pair's verdict with the comment above it. `cases/README.md` has the
 //! format.
 
-mod support;
-
+use crate::support;
+use crate::support::expectations::{arguments, expectations};
 use std::path::Path;
-use support::expectations::{arguments, expectations};
 
 fn mismatches(file: &Path, extra: &[&str]) -> Vec<String> {
     let text = std::fs::read_to_string(file).unwrap();

@@ -1,9 +1,7 @@
 //! Exit statuses and options.
 
-mod support;
-
+use crate::support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
 use serde_json::json;
-use support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
 
 fn one_of_each() -> Scratch {
     let pairs = [("_right", SHIFT_ONE), ("_wrong", SHIFT_TWO), ("_odd", UNSUPPORTED)];

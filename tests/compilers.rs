@@ -1,9 +1,8 @@
 //! `refines run` with clang, opt and rustc, alone and inside a build.
 
-mod support;
-
+use crate::support;
+use crate::support::{Run, Scratch};
 use std::process::Command;
-use support::{Run, Scratch};
 
 const REFINES: &str = env!("CARGO_BIN_EXE_refines");
 const SOURCE: &str = "static int twice(int x) { return x * 2; }\n\

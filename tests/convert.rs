@@ -1,10 +1,9 @@
 //! `refines convert`, and rules as JSON.
 
-mod support;
-
+use crate::support;
+use crate::support::Scratch;
+use crate::support::expectations::{arguments, case_files};
 use serde_json::Value;
-use support::Scratch;
-use support::expectations::{arguments, case_files};
 
 fn example() -> &'static str {
     include_str!("../docs/graph-json.md").split("```").nth(1).unwrap().trim_start_matches("json")

@@ -1,9 +1,8 @@
 //! What a counterexample says: its values, its blame and its suggestion.
 
-mod support;
-
+use crate::support;
+use crate::support::{Run, Scratch, pair};
 use serde_json::{Value, json};
-use support::{Run, Scratch, pair};
 
 fn found(name: &str, text: &str) -> Value {
     let run = Scratch::with(&[(name, text)]).report(&[name]);

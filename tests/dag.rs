@@ -1,9 +1,8 @@
 //! SelectionDAG dumps as users bring them, and `refines run` with `llc`.
 
-mod support;
-
+use crate::support;
+use crate::support::{Run, Scratch};
 use std::process::Command;
-use support::{Run, Scratch};
 
 /// `x + x`, or what `operation` makes of `t2`, as a release build prints it.
 fn body(operation: &str) -> String {

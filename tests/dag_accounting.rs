@@ -3,11 +3,9 @@
 
 #[path = "../src/read/dag/inert.rs"]
 mod inert;
-mod support;
-
+use crate::support::Scratch;
 use inert::{Printed, is_inert};
 use regex_lite::Regex;
-use support::Scratch;
 
 const INPUTS: &str = "  t0: ch,glue = EntryToken
   t1: i64,ch = CopyFromReg t0, Register:i64 %0

@@ -1,7 +1,6 @@
 //! Checks each row under `cases/dag/nodes/`: a node on constants, and what it gives.
 
-#[path = "support/nodes.rs"]
-mod nodes;
+use crate::support::nodes;
 
 #[test]
 fn nodes_give_what_their_rows_state() {

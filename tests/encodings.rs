@@ -1,8 +1,6 @@
 //! `--encodings` and `refines ops`.
 
-mod support;
-
-use support::{Scratch, TIMES_TWO, pair};
+use crate::support::{Scratch, TIMES_TWO, pair};
 
 const TWICE: &str = "(define (twice x) (bvadd x x))
 (op mine.twice ((x (bv w))) (bv w) (value (twice x)))

@@ -1,8 +1,6 @@
 //! The formats for other programs, and where reports go.
 
-mod support;
-
-use support::{Run, Scratch, pair};
+use crate::support::{Run, Scratch, pair};
 
 /// It means something in each format.
 const AWKWARD: &str = "a<b>&`[c](d)%0A::e,|*";

@@ -1,10 +1,8 @@
 //! GCC's dumps as users bring them, and `refines run` with the system's GCC.
 
-mod support;
-
+use crate::support::{Run, Scratch};
 use serde_json::Value;
 use std::process::Command;
-use support::{Run, Scratch};
 
 const MINIMUM: &str = "int least(int a, int b) { int r; if (a < b) r = a; else r = b; return r + 0 * a; }\n";
 const RECORD: &str = "typedef struct { char tag; int value; } item;

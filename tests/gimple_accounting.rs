@@ -1,10 +1,8 @@
 //! Everything that GCC can print or be told is modelled, or is in the table of inert things, or keeps a pair from being
 //! proved. These tests go through GCC's own lists to show it.
 
-mod support;
-
+use crate::support::Scratch;
 use std::collections::BTreeSet;
-use support::Scratch;
 
 const INERT: &str = include_str!("../src/read/gimple/inert.tsv");
 

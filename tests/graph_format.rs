@@ -1,8 +1,6 @@
 //! What `docs/graph-format.md` says of the format holds.
 
-mod support;
-
-use support::Scratch;
+use crate::support::Scratch;
 
 #[test]
 fn the_examples_of_the_reference_are_proved() {

@@ -1,9 +1,7 @@
 //! Plants a change in a pair of loops that is proved, runs both sides to see that they then differ, and requires that
 //! the changed pair is not proved. The runs are made here, with no help from the product.
 
-mod support;
-
-use support::Scratch;
+use crate::support::Scratch;
 
 const SEEDS: u64 = 24;
 /// Far more trips than are ever unrolled or sampled.

@@ -1,11 +1,9 @@
 //! How files, folders and standard input become pairs.
 
-mod support;
-
+use crate::support::{Run, SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function, pair};
 use serde_json::json;
 use std::fs::File;
 use std::os::unix::fs::symlink;
-use support::{Run, SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function, pair};
 
 const RULE: &str = "; Doubling.
 rule double {

@@ -1,8 +1,6 @@
 //! Input at and beyond the limits of `docs/limits.md`.
 
-mod support;
-
-use support::{Run, Scratch, pair};
+use crate::support::{Run, Scratch, pair};
 
 const CHAIN: usize = 100_000;
 /// Without cuts, the terms are as deep as the chain is long.

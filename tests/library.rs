@@ -1,9 +1,8 @@
 //! The library, as another crate uses it.
 
-mod support;
-
+use crate::support;
+use crate::support::{SHIFT_ONE, SHIFT_TWO, TIMES_TWO, function, pair};
 use refines::{Graph, Options, Outcome, Pair, Value, Verdict};
-use support::{SHIFT_ONE, SHIFT_TWO, TIMES_TWO, function, pair};
 
 fn graph(build: impl Fn(&mut Graph) -> Value) -> Graph {
     let mut graph = Graph::new();

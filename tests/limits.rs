@@ -1,7 +1,7 @@
 //! The limits on time, memory and disk space hold, and no process outlives the run.
 
-mod support;
-
+use crate::support;
+use crate::support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use std::io::{BufRead, BufReader};
@@ -9,7 +9,6 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
-use support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
 
 /// Only a failing test waits this long. The mocks sleep for longer.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -1,8 +1,6 @@
 //! All of LLVM's grammar parses, whether or not it is encoded.
 
-mod support;
-
-use support::{SHIFT_ONE, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
+use crate::support::{SHIFT_ONE, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
 
 /// Puts `text` before a pair that does not use it, so that only the parser sees it.
 #[track_caller]

@@ -1,8 +1,6 @@
 //! The logs of LLVM's passes, and steps across functions.
 
-mod support;
-
-use support::{Run, SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function};
+use crate::support::{Run, SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function};
 
 fn module(body: &str) -> String {
     format!("; ModuleID = 'f.ll'\nsource_filename = \"f.c\"\n\n{}\n{}", function("f", body), function("g", "ret i8 %x"))

@@ -1,11 +1,9 @@
 //! Changes outside the bodies of functions, and results that rely on each other. `cases/README.md` has the format of
 //! `cases/modules/`.
 
-mod support;
-
+use crate::support::expectations::{arguments, case_files};
+use crate::support::{Run, Scratch};
 use serde_json::Value;
-use support::expectations::{arguments, case_files};
-use support::{Run, Scratch};
 
 fn sides(name: &str) -> [String; 2] {
     ["before", "after"].map(|side| format!("{}/cases/modules/{name}.{side}.ll", env!("CARGO_MANIFEST_DIR")))

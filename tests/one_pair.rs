@@ -1,9 +1,7 @@
 //! `refines reduce` and `refines eval`.
 
-mod support;
-
+use crate::support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, pair};
 use serde_json::json;
-use support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, pair};
 
 const MODULE: &str = "@count = global i32 0
 declare void @note(i32)

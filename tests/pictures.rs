@@ -1,8 +1,7 @@
 //! The HTML report as a browser shows it, and `refines graph`.
 
-mod support;
-
-use support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function, pair};
+use crate::support;
+use crate::support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function, pair};
 
 const ODD_NAME: &str = r#"%"<img src=x onerror=alert(1)></script>&amp;\22""#;
 

@@ -1,9 +1,8 @@
 //! What the text and JSON reports say.
 
-mod support;
-
+use crate::support;
+use crate::support::{Run, SHIFT_ONE, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
 use serde_json::json;
-use support::{Run, SHIFT_ONE, Scratch, TIMES_TWO, UNSUPPORTED, function, pair};
 
 /// Only 127 shows the fault, so the report does not depend on how it is found.
 fn overflowing() -> String {

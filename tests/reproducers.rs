@@ -1,9 +1,7 @@
 //! The programs that `--reproducer` writes, run for real.
 
-mod support;
-
+use crate::support::{Scratch, pair};
 use serde_json::Value;
-use support::{Scratch, pair};
 
 fn reproducer(scratch: &Scratch, files: &[&str]) -> Value {
     scratch.report(&[files, &["--reproducer", "out"]].concat()).each("counterexample")[0]["reproducer"].clone()

@@ -1,9 +1,7 @@
 //! Rules with open sizes, constants and preconditions: what `docs/rules.md` says of them holds.
 
-mod support;
-
+use crate::support::{Run, Scratch};
 use serde_json::json;
-use support::{Run, Scratch};
 
 const MANUAL: &str = include_str!("../docs/rules.md");
 

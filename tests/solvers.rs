@@ -1,8 +1,6 @@
 //! Outside solvers, sound and broken, and the queries that are saved for them.
 
-mod support;
-
-use support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
+use crate::support::{NEEDLE, SHIFT_ONE, Scratch, TIMES_TWO, pair};
 
 /// Two ways to ask whether a sum wraps. No rewriting shows that they agree.
 const CARRY: &str = "define i1 @src_carry(i32 noundef %x, i32 noundef %y) {

@@ -1,6 +1,6 @@
 //! Refutations that one known defect of LLVM alone explains.
 
-mod support;
+use crate::support;
 
 /// The result for a copy of two bytes that becomes a load and a store of `stored`.
 fn copy_as_integer(stored: &str) -> serde_json::Value {

@@ -1,7 +1,7 @@
 //! Running the binary as a user does.
-#![allow(dead_code, reason = "each test file uses some of this")]
 
 pub mod expectations;
+pub mod nodes;
 pub mod objects;
 
 use serde_json::Value;

@@ -1,8 +1,8 @@
 //! The SelectionDAGs of the functions' blocks, at two stages.
 
 use super::Sides;
+use crate::differential::trial::{self, output};
 use crate::support::{Run, Scratch};
-use crate::trial::{self, output};
 use regex_lite::{Captures, Regex};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -1,8 +1,8 @@
 //! The oracle: compiles each function and its mutant for the host, and runs them.
 
 use super::generate::{Mutation, unit};
+use crate::differential::trial::output;
 use crate::support::Scratch;
-use crate::trial::output;
 
 /// For each, whether some input shows a difference. Undefined behaviour traps, and fails the test.
 pub fn differences(mutations: &[Mutation]) -> Vec<bool> {

@@ -1,8 +1,8 @@
 //! GCC's dumps of the functions, at two passes.
 
 use super::Sides;
+use crate::differential::trial::output;
 use crate::support::Scratch;
-use crate::trial::output;
 
 /// From no change but the mutation to all that `-O2` does.
 const STEPS: [[&str; 2]; 4] = [["ssa", "ssa"], ["ssa", "release_ssa"], ["release_ssa", "pre"], ["ssa", "optimized"]];

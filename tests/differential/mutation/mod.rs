@@ -5,8 +5,8 @@ mod execute;
 mod generate;
 mod gimple;
 
+use crate::differential::trial::{self, Tally, Verdict};
 use crate::support::Scratch;
-use crate::trial::{self, Tally, Verdict};
 use fastrand::Rng;
 use generate::{Mutation, unit};
 

@@ -10,8 +10,8 @@ mod rewrite;
 mod rule;
 mod syntax;
 
+use crate::differential::trial::{self, Finding, Tally, Verdict};
 use crate::support::Scratch;
-use crate::trial::{self, Finding, Tally, Verdict};
 use fastrand::Rng;
 use generate::Family;
 use oracle::Truth;

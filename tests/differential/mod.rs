@@ -3,6 +3,4 @@
 
 mod mutation;
 mod prover;
-#[path = "../support/mod.rs"]
-mod support;
 mod trial;

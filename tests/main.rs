@@ -1,0 +1,35 @@
+//! The integration tests. They are one program, so that they are linked once and all run side by side.
+
+mod across_runs;
+mod attributes;
+mod bad_input;
+mod cases;
+mod command_line;
+mod compilers;
+mod convert;
+mod counterexamples;
+mod dag;
+mod dag_accounting;
+mod dag_nodes;
+mod differential;
+mod encodings;
+mod formats;
+mod gimple;
+mod gimple_accounting;
+mod graph_format;
+mod induction;
+mod inputs;
+mod large_inputs;
+mod library;
+mod limits;
+mod llvm_grammar;
+mod logs;
+mod modules;
+mod one_pair;
+mod pictures;
+mod reports;
+mod reproducers;
+mod rules;
+mod solvers;
+mod support;
+mod upstream;
