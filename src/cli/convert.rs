@@ -67,14 +67,10 @@ impl FromArgMatches for Reading {
 }
 
 pub fn convert(Convert { to, reading: Reading(check) }: &Convert) -> Result<Status, String> {
-    let Inputs { found: Pairs { mut pairs, .. }, streams, mut errors, .. } = inputs::read(check)?;
-    for step in streams.into_iter().flatten() {
-        match step {
-            Ok(pair) => pairs.push(pair),
-            Err(BadInput(message)) => errors.push(message),
-        }
-    }
-    errors.iter().for_each(|error| complain(error));
+    let Inputs { mut found, streams, .. } = inputs::read(check)?;
+    found.extend(streams.into_iter().flatten());
+    let Pairs { pairs, errors, .. } = found;
+    errors.iter().for_each(|BadInput(error)| complain(error));
     if !errors.is_empty() {
         return Ok(Status::BadInput);
     }

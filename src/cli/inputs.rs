@@ -1,7 +1,7 @@
 //! Finds the files that the arguments name, and reads them into pairs.
 
 use super::arguments::Check;
-use crate::read::{self, BadInput, DumpName, Log, Pairs, Program, Series, Steps};
+use crate::read::{self, BadInput, DumpName, Log, Pairs, Program, Record, Series, Steps};
 use crate::run::bitcode;
 use crate::run::compiler::Capture;
 use crate::source::{Diagnostic, Source, Span};
@@ -26,8 +26,6 @@ pub struct Inputs {
     pub streams: Vec<Steps>,
     /// Files whose partner is missing, and whether they are on the side of `before`.
     pub lone_files: Vec<(String, bool)>,
-    /// A file that cannot be read does not stop the others.
-    pub errors: Vec<String>,
 }
 
 impl From<Capture> for Inputs {
@@ -176,7 +174,8 @@ impl Reader<'_> {
         let is_log = read::is_pass_log(&String::from_utf8_lossy(&start));
         match opened.map(|rest| io::Cursor::new(start).chain(rest)) {
             Ok(whole) if is_log => {
-                self.inputs.streams.push(Box::new(Log::new(name, BufReader::new(whole), self.options.clone())));
+                let log = Log::new(name, BufReader::new(whole), self.options.clone());
+                self.inputs.streams.push(Box::new(log.map(Record::from)));
             }
             whole => self.add(self.source(file, whole).and_then(|source| read::within(&source, &self.options))),
         }
@@ -186,14 +185,11 @@ impl Reader<'_> {
         self.add(self.load(before).and_then(|before| read::between([&before, &self.load(after)?], &self.options)));
     }
 
+    /// A file that cannot be read does not stop the others.
     fn add(&mut self, read: Result<Pairs, BadInput>) {
         match read {
-            Ok(Pairs { pairs, unpaired, notes }) => {
-                self.inputs.found.notes.extend(notes);
-                self.inputs.found.pairs.extend(pairs);
-                self.inputs.found.unpaired.extend(unpaired);
-            }
-            Err(BadInput(message)) => self.inputs.errors.push(message),
+            Ok(pairs) => self.inputs.found.append(pairs),
+            Err(error) => self.inputs.found.errors.push(error),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::arguments::Options;
 use super::checking::Checker;
 use super::inputs::Inputs;
-use crate::read::{BadInput, Pair, Pairs};
+use crate::read::{BadInput, Pair, Pairs, Record};
 use crate::report::{Entry, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
 use crate::stats::Step;
@@ -26,7 +26,7 @@ fn size(pair: &Pair) -> usize {
 }
 
 pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: bool) -> Result<Judgement, String> {
-    let Inputs { found: Pairs { pairs, unpaired, .. }, streams, lone_files, mut errors } = inputs;
+    let Inputs { found: Pairs { pairs, unpaired, mut unclaimed, mut errors, .. }, streams, lone_files } = inputs;
     let is_ours = |file: &str, function: &str| options.shard.is_none_or(|shard| shard.holds(file, function));
     let (mut checker, mut functions) = (Checker::new(options, limits)?, BTreeSet::new());
     if !shows_progress {
@@ -40,8 +40,9 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
             && let Some(step) = Step::Reading.time(|| steps.next())
         {
             match step {
-                Ok(pair) => room = room.saturating_sub(size(batch.push_mut(pair))),
-                Err(BadInput(message)) => errors.push(message),
+                Record::Step(pair) => room = room.saturating_sub(size(batch.push_mut(*pair))),
+                Record::Unclaimed(stage) => unclaimed.push(stage),
+                Record::Error(error) => errors.push(error),
             }
         }
         functions.extend(batch.iter().map(|pair| pair.selector().to_string()));
@@ -52,6 +53,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         }
     }
     let signal = checker.stop.signal();
+    let mut errors: Vec<_> = errors.into_iter().map(|BadInput(message)| message).collect();
     errors.extend(checker.results.iter().filter_map(Entry::dispute));
     errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
     let lone = unpaired.into_iter().map(|it| (it.file, Some(it.function), it.is_in_before));
@@ -63,6 +65,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
             only_in: if is_in_before { Side::Before } else { Side::After },
         },
     );
-    let report = Report { shard: options.shard, ..Report::new(checker.results, unpaired.collect(), errors) };
+    let unchecked = unclaimed.iter().map(ToString::to_string).collect();
+    let report = Report { shard: options.shard, unchecked, ..Report::new(checker.results, unpaired.collect(), errors) };
     Ok(Judgement { report, signal, functions })
 }

@@ -21,7 +21,7 @@ pub use premises::Premises;
 use crate::graph::Graph;
 use crate::graph::module::{Change, Symbol, SymbolKind};
 use crate::source::{Diagnostic, Location, Source, Span};
-use crate::verdict::Assumption;
+use crate::verdict::{Assumption, Stage};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -65,6 +65,9 @@ pub struct Pairs {
     pub unpaired: Vec<Unpaired>,
     /// What the reader passed over on purpose.
     pub notes: Vec<String>,
+    pub unclaimed: Vec<Stage>,
+    /// What should have given pairs and did not, while the rest of the input did.
+    pub errors: Vec<BadInput>,
 }
 
 #[derive(Clone, Default)]
@@ -82,8 +85,19 @@ pub struct Options {
     pub gcc: Program,
 }
 
-/// Pairs that are read as they are asked for.
-pub type Steps = Box<dyn Iterator<Item = Result<Pair, BadInput>>>;
+/// A line of a run's ledger. Each compilation, function and changed step ends as one of these, so none passes in silence.
+#[derive(derive_more::From)]
+pub enum Record {
+    #[from(Pair)]
+    Step(Box<Pair>),
+    #[from]
+    Unclaimed(Stage),
+    #[from]
+    Error(BadInput),
+}
+
+/// Records that are read as they are asked for.
+pub type Steps = Box<dyn Iterator<Item = Record>>;
 
 /// A rendered message about input that cannot be read.
 pub struct BadInput(pub String);
@@ -144,6 +158,34 @@ impl Pair {
         match &self.content {
             Content::Module(change) if let Change::Symbol(change) = &**change => &change.name,
             _ => &self.function,
+        }
+    }
+}
+
+impl From<Result<Pair, BadInput>> for Record {
+    fn from(step: Result<Pair, BadInput>) -> Self {
+        step.map_or_else(Self::from, Self::from)
+    }
+}
+
+impl Pairs {
+    pub fn append(&mut self, Self { pairs, unpaired, notes, unclaimed, errors }: Self) {
+        self.pairs.extend(pairs);
+        self.unpaired.extend(unpaired);
+        self.notes.extend(notes);
+        self.unclaimed.extend(unclaimed);
+        self.errors.extend(errors);
+    }
+}
+
+impl Extend<Record> for Pairs {
+    fn extend<I: IntoIterator<Item = Record>>(&mut self, records: I) {
+        for record in records {
+            match record {
+                Record::Step(pair) => self.pairs.push(*pair),
+                Record::Unclaimed(stage) => self.unclaimed.push(stage),
+                Record::Error(error) => self.errors.push(error),
+            }
         }
     }
 }

@@ -23,6 +23,7 @@ use crate::source::Location;
 use crate::witness::Counterexample;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 use tally::Summary;
@@ -39,6 +40,9 @@ pub struct Report {
     pub shard: Option<Shard>,
     pub results: Vec<Entry>,
     pub unpaired: Vec<Unpaired>,
+    /// The stages of the compilations that `refines` makes no claim about.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unchecked: BTreeSet<String>,
     /// Why the report is not whole, as the messages on standard error.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
@@ -265,7 +269,8 @@ impl Finding {
 
 impl Report {
     pub fn new(results: Vec<Entry>, unpaired: Vec<Unpaired>, errors: Vec<String>) -> Self {
-        Self { schema: SCHEMA, shard: None, summary: Summary::of(&results), results, unpaired, errors }
+        let (summary, unchecked) = (Summary::of(&results), BTreeSet::new());
+        Self { schema: SCHEMA, shard: None, results, unpaired, unchecked, errors, summary }
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {

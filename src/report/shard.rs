@@ -47,6 +47,7 @@ impl Report {
     /// A shard that is missing, or there more often than the others, is an error of the whole.
     pub fn merge(parts: Vec<Self>) -> Self {
         let shards: Vec<_> = parts.iter().filter_map(|part| part.shard).collect();
+        let unchecked = parts.iter().flat_map(|part| part.unchecked.clone()).collect();
         let (mut results, mut unpaired, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         for part in parts {
             results.extend(part.results);
@@ -64,6 +65,6 @@ impl Report {
                 (!missing.is_empty()).then(|| format!("error: a report is missing for shard {}\n", missing.join(", "))),
             );
         }
-        Self::new(results, unpaired, errors)
+        Self { unchecked, ..Self::new(results, unpaired, errors) }
     }
 }

@@ -125,8 +125,7 @@ pub fn capture(compiler: &Compiler, options: &Options) -> Result<Pairs, String> 
         })?;
         let more = series.pairs(&Options { gcc, ..options.clone() });
         let more = more.map_err(|BadInput(message)| message.trim_start_matches("error: ").trim_end().to_string())?;
-        found.pairs.extend(more.pairs);
-        found.unpaired.extend(more.unpaired);
+        found.append(more);
     }
     Ok(found)
 }

@@ -10,6 +10,7 @@ mod gimple;
 mod llvm;
 mod model;
 mod module;
+mod stage;
 
 pub use check::{CheckAssumption, CheckDoubt};
 pub use dag::{DagAssumption, DagDoubt, DagGap};
@@ -19,6 +20,7 @@ pub use gimple::{GimpleAssumption, GimpleDoubt, GimpleGap};
 pub use llvm::{LlvmAssumption, LlvmBreach, LlvmDoubt, LlvmGap};
 pub use model::{ModelAssumption, ModelDoubt, ModelGap};
 pub use module::{ModuleAssumption, ModuleDoubt, ModuleGap};
+pub use stage::Stage;
 
 use derive_more::{Display, From};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};

@@ -1,6 +1,6 @@
 //! Reads a compiler's log of passes while it runs. The pipe holds the compiler back, so the log is never stored.
 
-use crate::read::{BadInput, Log, Options, Pair, Steps};
+use crate::read::{BadInput, Log, Options, Record, Steps};
 use crate::run::compiler::{Compiler, cannot_run};
 use crate::run::installation::Installation;
 use std::io::BufReader;
@@ -53,15 +53,15 @@ impl<K: 'static> Watch<K> {
 }
 
 impl<K> Iterator for Watch<K> {
-    type Item = Result<Pair, BadInput>;
+    type Item = Record;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let failure = |why: String| Some(Err(BadInput(format!("error: {why}\n"))));
+        let failure = |why: String| Some(BadInput(format!("error: {why}\n")).into());
         loop {
             if let Some((child, log)) = &mut self.running {
                 if let Some(step) = log.next() {
                     self.attempts.clear();
-                    return Some(step);
+                    return Some(step.into());
                 }
                 let status = child.wait();
                 self.running = None;
