@@ -30,21 +30,7 @@ pub struct Counterexample<'a>(&'a witness::Counterexample);
 impl Outcome {
     pub(super) fn new(pair: &read::Pair, finding: Finding) -> Self {
         let read::Pair { file, function, block, step, location, .. } = pair.clone();
-        Self(
-            Entry {
-                file,
-                function,
-                block,
-                step,
-                location,
-                finding,
-                seconds: 0.0,
-                cached: false,
-                known: false,
-                is_allowed: false,
-            }
-            .into(),
-        )
+        Self(Entry { block, step, location, ..Entry::new(file, function, finding) }.into())
     }
 
     /// Whether `after` refines `before`.

@@ -4,7 +4,7 @@ use super::{delivery, one_pair};
 use crate::check::Settings;
 use crate::prove::Shortcut;
 use crate::read::{self, Release, Triple};
-use crate::report::Shard;
+use crate::report::{Filter, Shard, StepPattern};
 use crate::run::workers::Limits;
 use crate::solver::Engine;
 use clap::{Args, CommandFactory, Parser, Subcommand};
@@ -61,6 +61,9 @@ pub struct Merge {
     /// JSON reports, or folders to search for them
     #[arg(required = true)]
     pub reports: Vec<PathBuf>,
+    /// Report only the steps in whose names this regular expression is found, in any case; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    pub step: Vec<StepPattern>,
     #[command(flatten)]
     pub delivery: delivery::Arguments,
 }
@@ -89,7 +92,7 @@ pub struct Run {
     #[arg(last = true, required = true)]
     pub command: Vec<OsString>,
     /// In a build: act as the compiler alone would, and add a report to this folder for `refines report`
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "output", "allow", "baseline", "write_baseline"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "output", "allow", "baseline", "write_baseline", "require_proof", "verbose"])]
     pub results: Option<PathBuf>,
     #[command(flatten)]
     pub options: Options,
@@ -102,6 +105,9 @@ pub struct Options {
     /// Check only this function or rule; may be repeated
     #[arg(long, visible_alias = "func", value_name = "NAME")]
     pub function: Vec<String>,
+    /// Check only the steps in whose names this regular expression is found, in any case; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    pub step: Vec<StepPattern>,
     /// The time for one pair, all its queries together
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = |text: &str| duration(text, 1.0))]
     timeout: Duration,
@@ -265,7 +271,8 @@ impl Options {
     }
 
     /// A name given with `--function` that selects nothing, which would otherwise pass in silence.
-    pub fn unmatched_function(&self, functions: &BTreeSet<String>) -> Option<&String> {
-        self.function.iter().find(|name| !functions.contains(name.trim_start_matches('@')))
+    pub fn unmatched_function(&self, functions: &BTreeSet<String>) -> Option<String> {
+        let filter = Filter::of_functions(&self.function, functions);
+        filter.asked.difference(&filter.matched).next().cloned()
     }
 }

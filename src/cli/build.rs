@@ -3,7 +3,7 @@
 use super::arguments::Run;
 use super::inputs::Inputs;
 use super::judging::{Judgement, judge};
-use crate::report::{Format, Report};
+use crate::report::{Format, Report, Style};
 use crate::run::compiler::Compiler;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
@@ -37,7 +37,7 @@ pub fn stand_in(arguments: &Run, folder: &Path) -> Result<u8, String> {
     if report.results.is_empty() && report.errors.is_empty() && report.shard.is_none() {
         let _ = std::fs::remove_file(path);
     } else {
-        crate::run::replace_file(&path, |out| report.write(Format::Json, false, out)).map_err(unwritable)?;
+        crate::run::replace_file(&path, |out| report.write(Format::Json, Style::default(), out)).map_err(unwritable)?;
     }
     signal.map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
     Ok(0)

@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
         }
         let Pair { file, function, block, step, location, .. } = pair.clone();
         let seconds = finished.elapsed.as_micros() as f64 / 1e6;
-        Entry { file, function, block, step, location, finding, seconds, cached, known: false, is_allowed: false }
+        Entry { block, step, location, seconds, cached, ..Entry::new(file, function, finding) }
     }
 }
 

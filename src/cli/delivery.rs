@@ -1,7 +1,7 @@
 //! Where a report goes, in which forms, and what exit status it amounts to.
 
 use super::Status;
-use crate::report::{Baseline, Entry, Format, Report, Standing, Verdict};
+use crate::report::{Baseline, Entry, Format, Listing, Report, Standing, Style, Verdict};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -24,6 +24,12 @@ pub struct Arguments {
     /// Write all findings to this file, and take it as the baseline
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
+    /// Make it an error if no result is `proved`, whatever --allow and the baseline excuse
+    #[arg(long)]
+    require_proof: bool,
+    /// List every result in the text report, also those that are proved
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,6 +59,8 @@ pub struct Delivery<'a> {
     allowed: &'a [Allowance],
     baseline: Option<Baseline>,
     new_baseline: Option<&'a Path>,
+    requires_proof: bool,
+    listing: Listing,
 }
 
 fn unwritable(path: &Path, error: impl std::fmt::Display) -> String {
@@ -64,7 +72,8 @@ fn write_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -
 }
 
 impl Arguments {
-    pub fn prepare(&self) -> Result<Delivery<'_>, String> {
+    /// `listing` is that of the text report without `--verbose`.
+    pub fn prepare(&self, listing: Listing) -> Result<Delivery<'_>, String> {
         let on_standard_output = match self.format.get(self.output.len()..).unwrap_or_default() {
             [] => Format::Text,
             &[format] => format,
@@ -93,12 +102,17 @@ impl Arguments {
             allowed: &self.allow,
             baseline: self.baseline.as_deref().map(read).transpose()?,
             new_baseline: self.write_baseline.as_deref(),
+            requires_proof: self.require_proof,
+            listing: if self.verbose { Listing::Verbose } else { listing },
         })
     }
 }
 
 impl Delivery<'_> {
     pub fn deliver(self, mut report: Report) -> Result<Status, String> {
+        if self.requires_proof {
+            report.require_proof().into_iter().for_each(super::complain);
+        }
         let mut baseline = self.baseline;
         if let Some(path) = self.new_baseline {
             if report.errors.is_empty() {
@@ -117,11 +131,16 @@ impl Delivery<'_> {
             (entry.known, entry.is_allowed) = (false, self.allowed.iter().any(|it| it.covers(entry)));
         }
         baseline.into_iter().for_each(|baseline| baseline.mark(&mut report.results));
+        let plain = Style { is_coloured: false, listing: self.listing };
         // One file that cannot be written does not cost the others.
         let written: Vec<_> =
-            self.files.iter().map(|&(format, path)| write_file(path, |out| report.write(format, false, out))).collect();
+            self.files.iter().map(|&(format, path)| write_file(path, |out| report.write(format, plain, out))).collect();
         let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        let shown = report.write(self.on_standard_output, is_coloured, &mut io::BufWriter::new(io::stdout().lock()));
+        let shown = report.write(
+            self.on_standard_output,
+            Style { is_coloured, ..plain },
+            &mut io::BufWriter::new(io::stdout().lock()),
+        );
         shown.map_err(|error| format!("the report could not be written: {error}"))?;
         written.into_iter().collect::<Result<(), _>>()?;
         let mut failing = report.results.iter().filter(|entry| entry.standing() == Standing::Fails);

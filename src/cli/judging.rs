@@ -4,7 +4,7 @@ use super::arguments::Options;
 use super::checking::Checker;
 use super::inputs::Inputs;
 use crate::read::{BadInput, Pair, Pairs, Record};
-use crate::report::{Entry, Report, Side, Unpaired};
+use crate::report::{Entry, Filter, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
 use crate::stats::Step;
 use std::collections::BTreeSet;
@@ -32,6 +32,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
     if !shows_progress {
         checker.hide_progress();
     }
+    let mut step_filter = Filter::of_steps(&options.step);
     let (mut batch, mut steps) = (pairs, streams.into_iter().flatten());
     loop {
         let mut room = BATCH_SIZE;
@@ -46,6 +47,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
             }
         }
         functions.extend(batch.iter().map(|pair| pair.selector().to_string()));
+        batch.retain(|pair| step_filter.admits_step(&options.step, pair.step.as_deref()));
         batch.retain(|pair| is_ours(&pair.file, &pair.function));
         checker.check(&std::mem::take(&mut batch))?;
         if room > 0 {
@@ -66,6 +68,13 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         },
     );
     let unchecked = unclaimed.iter().map(ToString::to_string).collect();
-    let report = Report { shard: options.shard, unchecked, ..Report::new(checker.results, unpaired.collect(), errors) };
+    let function_filter = Filter::of_functions(&options.function, &functions);
+    let report = Report {
+        shard: options.shard,
+        unchecked,
+        function_filter,
+        step_filter,
+        ..Report::new(checker.results, unpaired.collect(), errors)
+    };
     Ok(Judgement { report, signal, functions })
 }

@@ -12,7 +12,7 @@ mod judging;
 mod one_pair;
 mod reproducers;
 
-use crate::report::Report;
+use crate::report::{Listing, Report};
 use crate::run::compiler::Compiler;
 use crate::stats;
 use arguments::{Check, Command, Merge, Options, Run};
@@ -105,12 +105,12 @@ fn manual(out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 fn check(arguments: &Check) -> Result<Status, String> {
-    let delivery = arguments.options.delivery.prepare()?;
+    let delivery = arguments.options.delivery.prepare(Listing::Fitting)?;
     judge(inputs::read(arguments)?, &arguments.options, delivery, why_no_pairs(arguments))
 }
 
 fn run(arguments: &Run) -> Result<Status, String> {
-    let delivery = arguments.options.delivery.prepare()?;
+    let delivery = arguments.options.delivery.prepare(Listing::Compact)?;
     let compiler = Compiler::new(&arguments.command, false)?;
     let status = compiler.run_as_given()?;
     if !status.success() {
@@ -126,7 +126,7 @@ fn run(arguments: &Run) -> Result<Status, String> {
 }
 
 fn merge(arguments: &Merge) -> Result<Status, String> {
-    let delivery = arguments.delivery.prepare()?;
+    let delivery = arguments.delivery.prepare(Listing::Compact)?;
     let read = |path: &Path| {
         let report =
             std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Report::parse(&text));
@@ -146,7 +146,9 @@ fn merge(arguments: &Merge) -> Result<Status, String> {
         };
         parts.push(part.unwrap_or_else(|why| Report::new(Vec::new(), Vec::new(), vec![format!("error: {why}\n")])));
     }
-    let report = Report::merge(parts);
+    let mut report = Report::merge(parts);
+    report.keep_steps(&arguments.step);
+    report.reject_unmatched_filters();
     report.errors.iter().for_each(|error| complain(error));
     match (report.results.is_empty(), report.errors.is_empty()) {
         (true, true) => Err("there is nothing to report: no JSON report there has a result".into()),
@@ -158,17 +160,16 @@ fn merge(arguments: &Merge) -> Result<Status, String> {
 fn judge(inputs: Inputs, options: &Options, delivery: Delivery, why_no_pairs: &str) -> Result<Status, String> {
     let notes = inputs.found.notes.iter().collect::<IndexSet<_>>();
     notes.into_iter().for_each(|note| complain(&format!("note: {note}\n")));
-    let Judgement { report, signal, functions } = judging::judge(inputs, options, options.limits(None), true)?;
+    let Judgement { mut report, signal, functions } = judging::judge(inputs, options, options.limits(None), true)?;
+    if !functions.is_empty() && signal.is_none() {
+        report.reject_unmatched_filters();
+    }
     report.errors.iter().for_each(|error| complain(error));
     if functions.is_empty() && report.errors.is_empty() {
         let why = if options.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
         return Err(format!("there is nothing to check: {why}"));
     }
-    let status = match options.unmatched_function(&functions).filter(|_| signal.is_none()) {
-        _ if functions.is_empty() && signal.is_none() => Ok(Status::BadInput),
-        Some(missing) => Err(format!("there is no pair for `--function {missing}`")),
-        None => delivery.deliver(report),
-    };
+    let status = if functions.is_empty() && signal.is_none() { Ok(Status::BadInput) } else { delivery.deliver(report) };
     signal.map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
     status
 }

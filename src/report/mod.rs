@@ -3,6 +3,7 @@
 mod baseline;
 mod counterexample;
 mod coverage;
+mod filter;
 mod github;
 mod html;
 mod junit;
@@ -17,7 +18,9 @@ mod upstream;
 pub use baseline::Baseline;
 pub use counterexample::write_evaluation;
 pub use coverage::Coverage;
+pub use filter::{Filter, StepPattern};
 pub use shard::Shard;
+pub use text::printable;
 
 use crate::source::Location;
 use crate::witness::Counterexample;
@@ -38,6 +41,15 @@ pub struct Report {
     /// Which part of a run this is, if it is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// Of a shard: a digest of all that the run read. The shards of one run, or of one compilation, have the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<String>,
+    /// The names given with `--function`.
+    #[serde(default, skip_serializing_if = "Filter::is_empty")]
+    pub function_filter: Filter,
+    /// The patterns given with `--step`.
+    #[serde(default, skip_serializing_if = "Filter::is_empty")]
+    pub step_filter: Filter,
     pub results: Vec<Entry>,
     pub unpaired: Vec<Unpaired>,
     /// The stages of the compilations that `refines` makes no claim about.
@@ -46,7 +58,39 @@ pub struct Report {
     /// Why the report is not whole, as the messages on standard error.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
+    /// Of `refines run`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
     pub summary: Summary,
+}
+
+/// CPU time, with that of all child processes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Cost {
+    /// The compiler's command, as it was given.
+    pub compile_seconds: f64,
+    /// All that `refines` adds: further runs of the compiler, reading and proving.
+    pub check_seconds: f64,
+}
+
+/// How the text report is written.
+#[derive(Clone, Copy, Default)]
+pub struct Style {
+    pub is_coloured: bool,
+    pub listing: Listing,
+}
+
+/// Which results the text report lists.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Listing {
+    /// Every one, in order.
+    Verbose,
+    /// Every one if they fit on a screen, and otherwise as `Compact`.
+    #[default]
+    Fitting,
+    /// What is not proved, with refutations last.
+    Compact,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -178,6 +222,11 @@ impl Verdict {
 }
 
 impl Entry {
+    pub fn new(file: String, function: String, finding: Finding) -> Self {
+        let (block, step, location, seconds, cached, known, is_allowed) = Default::default();
+        Self { file, function, block, step, location, finding, seconds, cached, known, is_allowed }
+    }
+
     pub fn standing(&self) -> Standing {
         match self.finding.verdict {
             Verdict::Proved => Standing::Passes,
@@ -269,8 +318,27 @@ impl Finding {
 
 impl Report {
     pub fn new(results: Vec<Entry>, unpaired: Vec<Unpaired>, errors: Vec<String>) -> Self {
-        let (summary, unchecked) = (Summary::of(&results), BTreeSet::new());
-        Self { schema: SCHEMA, shard: None, results, unpaired, unchecked, errors, summary }
+        Self {
+            schema: SCHEMA,
+            shard: None,
+            inputs: None,
+            function_filter: Filter::default(),
+            step_filter: Filter::default(),
+            summary: Summary::of(&results),
+            results,
+            unpaired,
+            unchecked: BTreeSet::new(),
+            errors,
+            cost: None,
+        }
+    }
+
+    /// Adds an error if no result is `proved`. A shard may rightly have none, so that is left to the whole.
+    pub fn require_proof(&mut self) -> Option<&str> {
+        if self.shard.is_some() || self.results.iter().any(|entry| entry.finding.verdict == Verdict::Proved) {
+            return None;
+        }
+        Some(self.errors.push_mut("error: nothing was proved\n".into()))
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -282,9 +350,9 @@ impl Report {
         }
     }
 
-    pub fn write(&self, format: Format, is_coloured: bool, out: &mut impl Write) -> io::Result<()> {
+    pub fn write(&self, format: Format, style: Style, out: &mut impl Write) -> io::Result<()> {
         match format {
-            Format::Text => text::write(self, is_coloured, out)?,
+            Format::Text => text::write(self, style, out)?,
             Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(self)?)?,
             Format::Junit => junit::write(self, out)?,
             Format::Sarif => writeln!(out, "{:#}", sarif::of(self))?,

@@ -1,8 +1,9 @@
 //! Splits a run into parts for several machines, and puts their reports together again.
 
-use super::Report;
+use super::{Cost, Report, Summary};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// Part `index` of `count`, counted from 1.
@@ -44,27 +45,46 @@ impl Shard {
 }
 
 impl Report {
-    /// A shard that is missing, or there more often than the others, is an error of the whole.
+    /// A shard that is missing, or there more often than the others of the same inputs, is an error of the whole.
     pub fn merge(parts: Vec<Self>) -> Self {
-        let shards: Vec<_> = parts.iter().filter_map(|part| part.shard).collect();
-        let unchecked = parts.iter().flat_map(|part| part.unchecked.clone()).collect();
-        let (mut results, mut unpaired, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        let (missing, mut whole) = (missing_shards(&parts), Self::new(Vec::new(), Vec::new(), Vec::new()));
+        let mut errors = IndexSet::new();
         for part in parts {
-            results.extend(part.results);
-            unpaired.extend(part.unpaired);
-            errors.extend(part.errors.into_iter().filter(|error| !errors.contains(error)).collect::<Vec<_>>());
+            whole.results.extend(part.results);
+            whole.unpaired.extend(part.unpaired);
+            whole.unchecked.extend(part.unchecked);
+            whole.function_filter.append(part.function_filter);
+            whole.step_filter.append(part.step_filter);
+            errors.extend(part.errors);
+            if let Some(cost) = part.cost {
+                let sum = whole.cost.get_or_insert(Cost { compile_seconds: 0.0, check_seconds: 0.0 });
+                // Every shard runs the compiler, and the plain build runs it once.
+                let is_repeat = part.shard.is_some_and(|shard| shard.index > 1);
+                *(if is_repeat { &mut sum.check_seconds } else { &mut sum.compile_seconds }) += cost.compile_seconds;
+                sum.check_seconds += cost.check_seconds;
+            }
         }
-        for count in shards.iter().map(|shard| shard.count).collect::<BTreeSet<_>>() {
-            let mut seen = vec![0; count as usize];
-            shards.iter().filter(|shard| shard.count == count).for_each(|shard| seen[shard.index as usize - 1] += 1);
-            let most = seen.iter().copied().max().unwrap_or(0);
-            let missing =
-                (1..).zip(seen).filter(|&(_, times)| times < most).map(|(index, _)| Shard { index, count }.to_string());
-            let missing: Vec<_> = missing.collect();
-            errors.extend(
-                (!missing.is_empty()).then(|| format!("error: a report is missing for shard {}\n", missing.join(", "))),
-            );
-        }
-        Self { unchecked, ..Self::new(results, unpaired, errors) }
+        errors.extend(missing);
+        Self { summary: Summary::of(&whole.results), errors: errors.into_iter().collect(), ..whole }
     }
+}
+
+/// An error for each run that lacks a shard.
+fn missing_shards(parts: &[Report]) -> Vec<String> {
+    let mut runs = BTreeMap::<_, Vec<usize>>::new();
+    for (shard, inputs) in parts.iter().filter_map(|part| Some((part.shard?, &part.inputs))) {
+        let times_seen = runs.entry((shard.count, inputs)).or_insert_with(|| vec![0; shard.count as usize]);
+        times_seen[shard.index as usize - 1] += 1;
+    }
+    let hint = if runs.len() > 1 { ", or the shards were made from different inputs" } else { "" };
+    let mut errors = Vec::new();
+    for ((count, _), times_seen) in runs {
+        let most = times_seen.iter().copied().max().unwrap_or(0);
+        let missing = (1..).zip(times_seen).filter(|&(_, times)| times < most);
+        let missing: Vec<_> = missing.map(|(index, _)| Shard { index, count }.to_string()).collect();
+        if !missing.is_empty() {
+            errors.push(format!("error: a report is missing for shard {}{hint}\n", missing.join(", ")));
+        }
+    }
+    errors
 }

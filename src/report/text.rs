@@ -8,14 +8,14 @@ use std::io::{self, Write};
 const MANY_RESULTS: usize = 20;
 const MAX_REASONS: usize = 10;
 
-pub fn write(report: &Report, is_coloured: bool, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &Report, style: super::Style, out: &mut impl Write) -> io::Result<()> {
     let verdict = |verdict: Verdict| {
         let colour = match verdict {
             Verdict::Proved => AnsiColor::Green,
             Verdict::Refuted => AnsiColor::Red,
             Verdict::Bounded | Verdict::Unknown | Verdict::Unsupported => AnsiColor::Yellow,
         };
-        let style = if is_coloured { colour.on_default() } else { Style::new() };
+        let style = if style.is_coloured { colour.on_default() } else { Style::new() };
         format!("{style}{:<11}{style:#}", verdict.name())
     };
     for entry in report.ungrouped() {
@@ -33,7 +33,7 @@ pub fn write(report: &Report, is_coloured: bool, out: &mut impl Write) -> io::Re
         let side = if matches!(unpaired.only_in, Side::Before) { "before" } else { "after" };
         writeln!(out, "unpaired    {}{function}: only in {side}", printable(&unpaired.file))?;
     }
-    if report.results.len() >= MANY_RESULTS {
+    if style.listing != super::Listing::Verbose && report.results.len() >= MANY_RESULTS {
         write_tallies(report, out)?;
     }
     writeln!(out, "{}", report.summary)
