@@ -57,6 +57,12 @@ fn graph_cases_get_their_verdicts() {
 }
 
 #[test]
+fn what_a_release_stored_keeps_its_verdicts() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases/stored/format_1_whole.graph");
+    assert_eq!(mismatches(&file, &[]), [""; 0]);
+}
+
+#[test]
 fn gimple_cases_get_their_verdicts() {
     assert_all_agree("gimple", &[]);
 }

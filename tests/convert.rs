@@ -140,3 +140,30 @@ fn what_was_stored_in_format_1_keeps_its_verdicts() {
     let verdicts: Vec<_> = report["results"].as_array().unwrap().iter().map(|result| &result["verdict"]).collect();
     assert_eq!(verdicts, ["proved", "refuted", "refuted", "proved"]);
 }
+
+/// A detail that was dropped, or read as another, would not be written back as it stood.
+#[test]
+fn what_was_stored_is_read_whole() {
+    let details = |text: &str| -> Vec<Value> {
+        text.lines().filter_map(|line| Some(serde_json::from_str(line.split_once(" #")?.1).unwrap())).collect()
+    };
+    for file in case_files("stored") {
+        let stored = details(&std::fs::read_to_string(&file).unwrap());
+        let again = details(&convert(&Scratch::with(&[]), &[file.to_str().unwrap()]));
+        assert!(!stored.is_empty() && stored.len() == again.len(), "{file:?}");
+        stored.iter().zip(&again).for_each(|(stored, again)| assert_eq!(stored, again, "{file:?}"));
+    }
+}
+
+#[test]
+fn a_converted_pair_keeps_its_place_in_the_program() {
+    let place = "!0 = distinct !DISubprogram(name: \"f\", file: !1, line: 7, unit: !1)\n!1 = !DIFile(filename: \"f.c\", directory: \"\")";
+    let side = |value| {
+        format!(
+            "*** IR Dump After Pass on f ***\n; ModuleID = 'm'\ndefine i8 @f() !dbg !0 {{\nret i8 {value}\n}}\n{place}\n"
+        )
+    };
+    let scratch = Scratch::with(&[("log", &(side(1) + &side(2)))]);
+    scratch.write("f.graph", convert(&scratch, &["log"]));
+    assert_eq!(scratch.report(&["f.graph"]).each("location"), [serde_json::json!({"file": "f.c", "line": 7})]);
+}

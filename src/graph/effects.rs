@@ -1,14 +1,12 @@
 //! Operations that read or change more than their operands, and what functions promise about them.
 
-use super::{Flat, NodeId, Type, is_default};
+use super::{Flat, NodeId, Type};
 use crate::verdict::Doubt;
 use enumset::{EnumSet, EnumSetType};
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// Operands: the size in bytes. Gives a pointer to a new object.
     Allocate(Allocation),
@@ -54,79 +52,60 @@ pub enum Effect {
     Flat(Flat),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allocation {
     pub on_heap: bool,
     pub alignment: u64,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub zeroed: bool,
     /// It gives null when memory is short.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub may_fail: bool,
     /// The object is dead until its lifetime is started.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub has_lifetime: bool,
     /// It throws when memory is short.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub throws: Option<Throwing>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Throwing {
     ToCaller,
     /// The call promises not to, so that is UB.
     Forbidden,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Access {
     pub size: u64,
     pub alignment: u64,
     /// Where each scalar or vector of the value lies. What is between them is padding.
     pub fields: Vec<(u64, Type)>,
     /// The bytes hold the same value for as long as they can be read.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub invariant: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub aliasing: Aliasing,
     /// The address may be that of a device, and so need not be in any object.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_volatile: bool,
     /// It is atomic and orders nothing: if it races with a write, it still sees a value that was written whole.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_unordered: bool,
 }
 
 /// Claims that an access does not overlap others.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Aliasing {
-    #[serde(default, skip_serializing_if = "is_default")]
     pub tag: Option<Arc<TypeTag>>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub access_type: Option<Arc<AccessType>>,
     /// A vector access may count as one for each lane of this size, which is then like the scalar one that it replaces.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub lane_size: Option<u64>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub scopes: Vec<Scope>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub excluded: Vec<Scope>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Scope {
     pub domain: u32,
     pub id: u32,
 }
 
 /// The source-language type of an access.
-#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct TypeTag {
     /// From the outermost structure, through the accessed type, to the root of all types: each type's fingerprint,
     /// and the offset of the access within it.
@@ -134,29 +113,23 @@ pub struct TypeTag {
     /// The position of the accessed type in `path`.
     pub accessed: usize,
     /// It says that the memory is never written.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_constant: bool,
 }
 
 /// The type of an access where each write gives memory a new type, and only a read must agree with the last write.
-#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct AccessType {
     /// The types that the access is within, the outermost first. If there are none, it agrees with every type.
     pub within: Vec<Enclosure>,
     /// The types of which a whole object may lie in the accessed bytes.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub holds: Vec<String>,
     /// It is to a member that is a byte, and so agrees with any access that is to no member.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_byte: bool,
     /// It names its variable. Two such accesses always agree.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_direct: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Enclosure {
     /// The names that the type answers to.
     pub names: Vec<String>,
@@ -164,9 +137,7 @@ pub struct Enclosure {
     pub bytes: Option<Range<u64>>,
 }
 
-#[derive(Debug, EnumSetType, Serialize, Deserialize)]
-#[enumset(serialize_repr = "list")]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Debug, EnumSetType)]
 pub enum Licence {
     Reassociate,
     Contract,
@@ -175,9 +146,7 @@ pub enum Licence {
 }
 
 /// Something that a function may do.
-#[derive(Debug, EnumSetType, Hash, Serialize, Deserialize)]
-#[enumset(serialize_repr = "list")]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Debug, EnumSetType, Hash)]
 pub enum Deed {
     ReadsArguments,
     WritesArguments,
@@ -198,9 +167,7 @@ pub enum Deed {
 }
 
 /// Something that a function may do with one pointer argument.
-#[derive(Debug, EnumSetType, Hash, Serialize, Deserialize)]
-#[enumset(serialize_repr = "list")]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Debug, EnumSetType, Hash)]
 pub enum Use {
     Read,
     Write,
@@ -213,44 +180,33 @@ pub enum Use {
 }
 
 /// What a function never does; if it does, that is UB.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Promises {
-    #[serde(default, skip_serializing_if = "is_default")]
     pub deeds: EnumSet<Deed>,
     /// By argument. Missing entries promise nothing.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub uses: Vec<EnumSet<Use>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     pub callee: Callee,
     /// The types and how they are passed. Calls that differ here never match.
     pub shape: String,
     /// By the callee's declaration, which `before` is trusted on.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Promises,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub at_site: Promises,
     /// Promises that are neither used nor checked; `after` may not add one.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub unchecked: Vec<String>,
     pub insight: Insight,
     /// Unwinding continues in this function.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_caught: bool,
     /// What the callee computes, if that is known.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub scan: Option<Scan>,
     /// What is claimed of every access that the callee makes.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub aliasing: Aliasing,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Callee {
     Pointer,
     /// An operation that is not encoded, or an access that others can see.
@@ -261,8 +217,7 @@ pub enum Callee {
 }
 
 /// What a compiler may know of a callee beyond its promises.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Insight {
     None,
     /// Enough to replace the call or annotate it. The text tells calls apart by all but their arguments.
@@ -272,8 +227,7 @@ pub enum Insight {
 }
 
 /// The C library's functions that walk over bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scan {
     /// `strlen` and `strnlen`.
     Length,
@@ -288,23 +242,18 @@ pub enum Scan {
 }
 
 /// What a function is promised about one pointer argument.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pointee {
     /// Nothing that is accessed through it is accessed another way, unless both only read.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_unaliased: bool,
     /// It points to the function's own copy, of this size and alignment.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub copy: Option<(u64, u64)>,
     /// No callee frees it.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub stays_alive: bool,
 }
 
 /// A variable or a function.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub struct Global {
     pub name: String,
     /// None if the module does not say.
@@ -316,13 +265,10 @@ pub struct Global {
     /// Other files cannot name it.
     pub is_private: bool,
     /// It may share its address with a constant that has the same contents.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub may_merge: bool,
     /// What it starts with, if that is certain: constants at their offsets, with zeros between them.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub contents: Option<Vec<(u64, NodeId)>>,
     /// The types of the result and the arguments, for a function of which nothing else is known.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub bare_signature: Option<Vec<Type>>,
 }
 

@@ -2,8 +2,6 @@
 //!
 //! The block lists them in one order that they may run in.
 
-use super::is_default;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -11,8 +9,7 @@ index_vec::define_index_type! {
     pub struct StepId = u32;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flat {
     /// Operands: an address, and whether the access happens. Gives a vector of bytes.
     Load(FlatAccess),
@@ -35,8 +32,7 @@ pub enum Flat {
 }
 
 /// Something that later passes may rely on, and whose meaning is not modelled. `after` may drop it, but not add it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Claim {
     /// A noun phrase. Claims with the same label say the same.
     pub label: String,
@@ -44,8 +40,7 @@ pub struct Claim {
 }
 
 /// What may justify a claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
     /// The reader has seen that it is true.
     Evident,
@@ -55,8 +50,7 @@ pub enum Basis {
     Hidden,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lifetime {
     /// As in [`Area::Object`].
     pub object: u32,
@@ -66,8 +60,7 @@ pub struct Lifetime {
     pub order: Order,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FlatAccess {
     pub size: u32,
     /// It is UB unless the address leaves the remainder `skew` when divided by `alignment`.
@@ -78,15 +71,12 @@ pub struct FlatAccess {
     /// The compiler knows the value that the address came from, and may know more of it than the input shows.
     pub has_alias_facts: bool,
     /// No store of the block writes these bytes.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub is_invariant: bool,
     /// About each of its bytes.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub claims: Vec<Claim>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Area {
     Anywhere,
     /// Within the object that has this number on both sides, and so apart from other objects.
@@ -98,8 +88,7 @@ pub enum Area {
     Scratch,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
     pub step: StepId,
     /// The earlier steps that may also run after this one, in rising order.

@@ -31,7 +31,6 @@ use crate::source::{Source, Span};
 use crate::verdict::{Assumption, Defect, Doubt, Gap};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -80,17 +79,14 @@ pub struct Graph {
 }
 
 /// What operations may depend on besides their operands.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Target {
     pub big_endian: bool,
     /// Loading from a stack object outside its lifetime gives poison instead of being UB.
     pub dead_stack_reads_poison: bool,
     /// Other threads may be using the bytes that `before` leaves alone, so `after` may not store to them.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub forbids_new_stores: bool,
     /// Any bit of an argument, of memory or of a call's result may be undef.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub has_undef_bits: bool,
 }
 
@@ -169,11 +165,6 @@ pub enum Exit {
         default: Option<BlockId>,
     },
     Unreachable,
-}
-
-/// Such a field is left out when a part of a graph is written as JSON.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {

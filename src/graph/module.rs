@@ -2,10 +2,8 @@
 //!
 //! Whether a difference is allowed is for `check` to say.
 
-use super::is_default;
 use derive_more::Display;
 use enumset::{EnumSet, EnumSetType};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -23,8 +21,7 @@ pub struct Module {
 
 pub type Symbols = BTreeMap<String, Arc<Symbol>>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Symbol {
     pub kind: SymbolKind,
     pub is_defined: bool,
@@ -61,8 +58,7 @@ pub struct Symbol {
     pub rest: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 pub enum SymbolKind {
     #[default]
     #[display("a function")]
@@ -82,8 +78,7 @@ pub enum SymbolKind {
     Kept,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 #[display(rename_all = "snake_case")]
 pub enum Linkage {
     #[default]
@@ -103,8 +98,7 @@ pub enum Linkage {
     ExternWeak,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
 #[display(rename_all = "snake_case")]
 pub enum Visibility {
     #[default]
@@ -114,8 +108,7 @@ pub enum Visibility {
 }
 
 /// Who may tell a symbol's address from that of another with the same contents. Each promises more than the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Significance {
     #[default]
     Anyone,
@@ -124,9 +117,7 @@ pub enum Significance {
 }
 
 /// What the module may do with a symbol's address. `Escapes` stands for all else that it could do.
-#[derive(Debug, EnumSetType, Serialize, Deserialize)]
-#[enumset(serialize_repr = "list")]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, EnumSetType)]
 pub enum Usage {
     /// Another pointer is made from it. What is done with that counts as done with this.
     Named,
@@ -142,8 +133,7 @@ pub enum Usage {
 }
 
 /// What a function without arguments is certain to do.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Nothing,
     /// It calls this function of another module, which may do anything.
@@ -153,8 +143,7 @@ pub enum Outcome {
 }
 
 /// In one form however it was written: what is all zeros is `Zero`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Zero,
     Undef,
@@ -166,8 +155,7 @@ pub enum Constant {
     Opaque(String),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Address {
     /// Or a digest of the contents, for a constant without a name whose address does not matter.
     pub symbol: String,
@@ -179,34 +167,28 @@ pub struct Address {
 }
 
 /// One difference between two versions of a module, with all that is needed to judge it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug)]
 pub enum Change {
     Symbol(SymbolChange),
     Property { name: String, sides: [Option<String>; 2] },
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default)]
 pub struct SymbolChange {
     pub name: String,
     pub sides: [Option<Arc<Symbol>>; 2],
     /// In `after`.
     pub uses: EnumSet<Usage>,
     /// On each side, the symbols that its value leads to, and the other members of its comdat.
-    #[serde(skip_serializing_if = "is_default")]
     pub neighbours: [Symbols; 2],
     /// Of the constructors and destructors that only `before` lists; none if it is not known. A compiler that has run
     /// a constructor leaves what it did in the initialisers.
-    #[serde(skip_serializing_if = "is_default")]
     pub dropped: BTreeMap<String, Option<Outcome>>,
-    #[serde(skip_serializing_if = "is_default")]
     pub request: Option<Request>,
 }
 
 /// What the step was asked to do, though it is no refinement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     /// Take it that no other module refers to the symbols.
     Internalize,

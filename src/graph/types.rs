@@ -1,7 +1,6 @@
 //! The types of values in a graph.
 
 use crate::float_format::FloatFormat;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
 
@@ -17,16 +16,14 @@ pub const OBJECT_AT_ZERO: u16 = 1;
 /// The rest of the provenance says which argument a pointer was derived from.
 pub const MAX_POINTER_ARGUMENTS: usize = 254;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Int(u32),
     Float(FloatFormat),
     Pointer(PointerType),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PointerType {
     pub space: u32,
     /// Of its address.
@@ -35,8 +32,7 @@ pub struct PointerType {
 }
 
 /// A value is a flat list of scalars, its lanes; the type says how they are grouped.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Scalar(Scalar),
     Vector(u32, Scalar),

@@ -3,11 +3,9 @@
 use super::{Content, Pair};
 use derive_more::Display;
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Clone, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, PartialEq, Eq, Hash, Display)]
 pub enum Claim {
     #[display("the same step's result for the function `@{_0}`")]
     Function(String),

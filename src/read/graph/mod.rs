@@ -16,7 +16,7 @@ use super::tokens::Parsed;
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED};
 use crate::graph::Graph;
 use crate::source::{Diagnostic, Source, Span};
-use internal::{Conversion, FORMAT};
+use internal::{Conversion, FORMAT, Stored};
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::sync::Arc;
@@ -114,16 +114,17 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
         if !options.wants(function) {
             continue;
         }
-        let conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
-        let content = content(source, Written { rule: rule.clone(), macros: macros.clone() }, conversion.as_ref())?;
-        let Conversion { block, step, continues, premises, .. } = conversion.unwrap_or_default();
+        let mut conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
+        let content = content(source, Written { rule: rule.clone(), macros: macros.clone() }, conversion.as_mut())?;
+        let Conversion { block, step, continues, premises, location, .. } = conversion.unwrap_or_default();
         match (pairs.last_mut().map(|last| &mut last.content), &content) {
             (Some(Content::Function(earlier)), Content::Function(more)) if continues => {
                 *earlier = earlier.iter().chain(more.iter()).cloned().collect()
             }
             _ => {
-                claims.push(premises);
-                pairs.push(Pair { block, step, ..Pair::new(source.name(), function, content) });
+                claims.push(Vec::load(premises));
+                let location = Stored::load(location);
+                pairs.push(Pair { block, step, location, ..Pair::new(source.name(), function, content) });
             }
         }
     }
@@ -133,20 +134,20 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
     Ok(pairs)
 }
 
-fn content(source: &Arc<Source>, written: Written, conversion: Option<&Conversion>) -> Parsed<Content> {
+fn content(source: &Arc<Source>, written: Written, mut conversion: Option<&mut Conversion>) -> Parsed<Content> {
     let rule = &written.rule;
     if let Some(reason) = &rule.unsupported {
         return Ok(Content::Unsupported(reason.clone()));
     }
     if let Some(change) =
-        conversion.and_then(|it| it.module.as_ref()).filter(|_| rule.sides.iter().all(raise::is_empty))
+        conversion.as_mut().and_then(|it| it.module.take()).filter(|_| rule.sides.iter().all(raise::is_empty))
     {
-        return Ok(Content::Module(change.clone()));
+        return Ok(Content::Module(Stored::load(change)));
     }
     let context = lower::Context {
         source,
         macros: &written.macros,
-        may_use_internals: conversion.is_some_and(|conversion| conversion.format == FORMAT),
+        may_use_internals: conversion.as_ref().is_some_and(|conversion| conversion.format == FORMAT),
     };
     let (mut instances, mut graphs) = (Vec::new(), Vec::new());
     for sizes in sizes::all(rule)? {

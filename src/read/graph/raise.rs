@@ -1,13 +1,13 @@
 //! Turns pairs of any dialect into rules that are read back as the same graphs.
 
-use super::internal::{self, Conversion, FORMAT, Internal, Traits};
+use super::internal::{self, Conversion, FORMAT, Internal, Stored, Traits, is_default};
 use super::parse::{LITERALS, is_scalar_type};
 use super::syntax::{
     Body, Channel, Document, ELSE, Exit, Expr, ExprKind, Input, InputKind, Node, Parameter, Rule, Shape, Statement,
     Target, Ty, Word,
 };
 use crate::bits::Bits;
-use crate::graph::{self, BlockId, Graph, NodeId, Op, Scalar, Type, is_default};
+use crate::graph::{self, BlockId, Graph, NodeId, Op, Scalar, Type};
 use crate::read::{Content, Pair, Premises};
 use crate::source::Span;
 use index_vec::IndexVec;
@@ -16,18 +16,25 @@ use std::sync::Arc;
 
 pub fn document(pairs: &[Pair]) -> Result<Document, String> {
     let (mut document, mut names) = (Document::default(), Names::default());
-    for pair in pairs {
+    // The file and its excerpts are the text that the rules replace.
+    for Pair { function, block, step, content, location, premises, file: _, excerpts: _ } in pairs {
         let conversion = |continues, alike| {
-            let (block, step) = (pair.block.clone(), pair.step.clone());
-            let module = if let Content::Module(change) = &pair.content { Some(change.clone()) } else { None };
-            let premises = pair.premises.as_ref().map(Premises::claims).unwrap_or_default();
-            Some(internal::write(&Conversion { format: FORMAT, block, step, continues, alike, module, premises }))
+            Some(internal::write(&Conversion {
+                format: FORMAT,
+                block: block.clone(),
+                step: step.clone(),
+                continues,
+                alike,
+                module: if let Content::Module(change) = content { Some(change.store()) } else { None },
+                premises: premises.as_ref().map(Premises::claims).unwrap_or_default().store(),
+                location: location.store(),
+            }))
         };
         let without_graphs = |alike| {
             let empty = Body { statements: vec![exit(Exit::Return(Vec::new()))], ..Body::default() };
             vec![Rule { converted: conversion(false, alike), sides: [empty.clone(), empty], ..Rule::default() }]
         };
-        let rules = match &pair.content {
+        let rules = match content {
             Content::Unsupported(why) => {
                 vec![Rule { converted: conversion(false, None), unsupported: Some(why.clone()), ..Rule::default() }]
             }
@@ -48,7 +55,7 @@ pub fn document(pairs: &[Pair]) -> Result<Document, String> {
                 vec![Rule::clone(&rule.written.rule)]
             }
         };
-        document.rules.extend(rules.into_iter().map(|rule| Rule { name: names.fresh(&pair.function), ..rule }.into()));
+        document.rules.extend(rules.into_iter().map(|rule| Rule { name: names.fresh(function), ..rule }.into()));
     }
     Ok(document)
 }
@@ -106,7 +113,7 @@ fn constant(bits: &Bits, ty: &Type) -> ExprKind {
 
 fn freedoms(graph: &Graph) -> Vec<[bool; 2]> {
     let of = |&id: &NodeId| match graph.nodes[id].op {
-        Op::Input(input) => [input.may_be_poison, input.may_be_undef],
+        Op::Input(graph::Input { index: _, may_be_poison, may_be_undef }) => [may_be_poison, may_be_undef],
         _ => unreachable!("an input is one"),
     };
     graph.inputs.iter().map(of).collect()
@@ -216,27 +223,29 @@ impl<'a> Side<'a> {
         for mut global in self.graph.globals.iter().cloned() {
             let parts = global.contents.iter_mut().flatten().enumerate();
             let operands = parts.map(|(at, (_, part))| std::mem::replace(part, NodeId::new(at))).collect();
-            statements.push(declaration(Internal::Global(global), operands));
+            statements.push(declaration(Internal::Global(global.store()), operands));
         }
         statements.extend(self.constants.iter().map(|&id| self.node(id)));
-        for (block, label) in self.graph.blocks.iter().zip(&self.labels) {
+        for (graph::Block { nodes, exit: way_out, name: _, exit_span: _ }, label) in
+            self.graph.blocks.iter().zip(&self.labels)
+        {
             statements.push(Statement::Join(vec![Channel { label: label.clone(), parameters: Vec::new() }]));
-            statements.extend(block.nodes.iter().map(|&id| self.node(id)));
-            statements.push(exit(self.exit(&block.exit)));
+            statements.extend(nodes.iter().map(|&id| self.node(id)));
+            statements.push(exit(self.exit(way_out)));
         }
         Body { statements, ..Body::default() }
     }
 
     fn node(&self, id: NodeId) -> Statement {
-        let node = &self.graph.nodes[id];
+        let graph::Node { op, operands, ty: result, name: _, span: _ } = &self.graph.nodes[id];
         let mut written = Node {
-            result: self.names.get(&id).map(|name| Parameter { name: name.clone(), ty: ty(&node.ty) }),
-            operands: node.operands.iter().map(|&operand| (None, self.operand(operand))).collect(),
+            result: self.names.get(&id).map(|name| Parameter { name: name.clone(), ty: ty(result) }),
+            operands: operands.iter().map(|&operand| (None, self.operand(operand))).collect(),
             floats: self.homes[id].is_none(),
             ..Node::default()
         };
         let (mut keys, mut details) = (Vec::new(), None);
-        written.op = word(match &node.op {
+        written.op = word(match op {
             Op::Input(_) => unreachable!("an input is in no block, and has its name"),
             Op::Constant(_) | Op::Poison | Op::Undef => {
                 written.operands = self.scalar_literal(id).map(|literal| (None, expr(literal))).into_iter().collect();
@@ -245,7 +254,7 @@ impl<'a> Side<'a> {
             Op::Join => "pack",
             Op::Slice { first } | Op::Splice { first } => {
                 written.numbers.push(number(first));
-                if matches!(node.op, Op::Slice { .. }) { "slice" } else { "splice" }
+                if matches!(op, Op::Slice { .. }) { "slice" } else { "splice" }
             }
             Op::Phi(from) => {
                 keys = from.iter().map(|&block| Some(self.labels[block].clone())).collect();
@@ -256,17 +265,16 @@ impl<'a> Side<'a> {
                     [None].into_iter().chain(operation.numbers.iter().map(|key| Some(word(key.to_string())))).collect();
                 "mux"
             }
-            Op::Encoded(operation) => {
-                (written.flags, written.numbers) =
-                    (operation.flags.clone(), operation.numbers.iter().map(number).collect());
-                &operation.name
+            Op::Encoded(graph::Operation { name, flags, numbers }) => {
+                (written.flags, written.numbers) = (flags.clone(), numbers.iter().map(number).collect());
+                name
             }
             Op::Global(global) => {
                 details = Some(Internal::Address(self.graph.globals[*global].name.clone()));
                 "internal"
             }
             Op::Effect(effect) => {
-                details = Some(Internal::Effect(effect.clone()));
+                details = Some(Internal::Effect(effect.store()));
                 "internal"
             }
         });

@@ -6,7 +6,7 @@ use crate::graph::{
     Access, Aliasing, Call, Callee, Deed, Effect, Global, Insight, NodeId, Op, PointerType, Promises, Scalar, Type, Use,
 };
 use crate::read::graph::fail;
-use crate::read::graph::internal::{self, FORMAT, Internal, Traits};
+use crate::read::graph::internal::{self, FORMAT, Internal, Stored, Traits};
 use crate::read::graph::syntax::{Node, Word};
 use crate::read::tokens::Parsed;
 use crate::source::Span;
@@ -82,8 +82,10 @@ impl<'a> Lowering<'a> {
         let details = internal::read(node.details.as_ref().expect("it has been seen to have them"))?;
         let operands = self.any_operands(node)?;
         match details {
-            Internal::Effect(effect) if node.floats && !effect.is_pure() => fail(node.span, "an effect is no constant"),
-            Internal::Effect(effect) => Ok(Some((Op::Effect(effect), operands))),
+            Internal::Effect(effect) => match Effect::load(effect) {
+                effect if node.floats && !effect.is_pure() => fail(node.span, "an effect is no constant"),
+                effect => Ok(Some((Op::Effect(effect), operands))),
+            },
             Internal::Address(name) if operands.is_empty() && matches!(ty.element(), Some(Scalar::Pointer(_))) => {
                 match self.graph.globals.position(|global| global.name == name) {
                     Some(global) => Ok(Some((Op::Global(global), operands))),
@@ -91,7 +93,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             Internal::Global(global) if node.result.is_none() => {
-                self.global(global, &operands, node.span).map(|()| None)
+                self.global(Global::load(global), &operands, node.span).map(|()| None)
             }
             Internal::Function(traits) if node.result.is_none() => self.traits(traits, node.span).map(|()| None),
             _ => fail(node.span, "these details do not fit this statement"),
@@ -116,7 +118,8 @@ impl<'a> Lowering<'a> {
         let finite_loops = finite_loops.into_iter().map(|label| Ok(self.join(&Word::new(label, span))?.block));
         self.graph.finite_loops = finite_loops.collect::<Parsed<_>>()?;
         let graph = &mut self.graph;
-        (graph.target, graph.promises, graph.pointees) = (target, promises, pointees);
+        (graph.target, graph.promises, graph.pointees) =
+            (Stored::load(target), Stored::load(promises), Stored::load(pointees));
         (graph.lacks_poison, graph.doubts, graph.assumptions, graph.gaps) = (lacks_poison, doubts, assumptions, gaps);
         for (&node, [poison, undef]) in graph.inputs.iter().zip(inputs) {
             if let Op::Input(input) = &mut graph.nodes[node].op {

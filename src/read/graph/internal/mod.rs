@@ -1,16 +1,23 @@
-//! What `refines convert` writes after a `#`: the parts of the IR that only other dialects have. They follow the IR, and
-//! users keep them, so a change to the IR must leave `cases/stored/` readable.
+//! What `refines convert` writes after a `#`: the parts of the IR that only other dialects have.
+//!
+//! Users keep these files, so the format has types of its own, which only ever gain variants and optional fields. When
+//! the IR changes, the conversions follow it. `cases/stored/` has every part of each released format.
+
+mod function;
+mod mirror;
+mod module;
+
+pub use mirror::{Stored, is_default};
 
 use super::fail;
 use super::syntax::Word;
-use crate::graph::module::Change;
-use crate::graph::{Effect, Global, Graph, Pointee, Promises, Target, is_default};
-use crate::read::premises::Claim;
+use crate::graph::Graph;
 use crate::read::tokens::Parsed;
 use crate::verdict::{Assumption, Doubt, Gap};
+use function::{Effect, Global, Pointee, Promises, Target};
+use module::{Change, Claim, Location};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 pub const FORMAT: u32 = 1;
 
@@ -30,11 +37,13 @@ pub struct Conversion {
     #[serde(skip_serializing_if = "is_default")]
     pub alike: Option<Vec<Assumption>>,
     /// It stands for this change outside the functions, and has no graphs either.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub module: Option<Arc<Change>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub module: Option<Change>,
     /// The other rules of its step that its proof relies on.
     #[serde(skip_serializing_if = "is_default")]
     pub premises: Vec<Claim>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub location: Option<Location>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,14 +86,34 @@ pub struct Traits {
 impl Traits {
     /// Those that name no node or block.
     pub fn of(graph: &Graph) -> Self {
+        let Graph {
+            target,
+            promises,
+            pointees,
+            lacks_poison,
+            doubts,
+            assumptions,
+            gaps,
+            // The rule's statements hold these.
+            inputs: _,
+            result: _,
+            nodes: _,
+            blocks: _,
+            globals: _,
+            finite_loops: _,
+            // No reader sets these, or they are about the text.
+            undef_sources: _,
+            excuses: _,
+            source: _,
+        } = graph;
         Self {
-            target: graph.target.clone(),
-            promises: graph.promises.clone(),
-            pointees: graph.pointees.clone(),
-            lacks_poison: graph.lacks_poison,
-            doubts: graph.doubts.clone(),
-            assumptions: graph.assumptions.clone(),
-            gaps: graph.gaps.clone(),
+            target: target.store(),
+            promises: promises.store(),
+            pointees: pointees.store(),
+            lacks_poison: *lacks_poison,
+            doubts: doubts.store(),
+            assumptions: assumptions.store(),
+            gaps: gaps.store(),
             ..Self::default()
         }
     }
