@@ -93,12 +93,10 @@ fn run_knows_tables_statics_and_attributes() {
 }
 
 #[test]
-fn identical_dumps_with_a_nan_constant_list_the_assumption() {
-    let text = ";; Function f (f, funcdef_no=0, decl_uid=1, cgraph_uid=1, symbol_order=0)\n\n\
-                double f ()\n{\n  <bb 2> :\n  return  Nan;\n\n}\n";
-    let result = Scratch::with(&[("a.gimple", text), ("b.gimple", text)]).report(&["a.gimple", "b.gimple"]);
-    assert_eq!(result.each("verdict"), ["proved"]);
-    assert!(result.each("assumptions")[0].to_string().contains("NaN constant"), "{result:#?}");
+fn a_local_variable_keeps_its_alignment_within_a_compilation() {
+    let source = "void use(char *, long);
+        void f(void) { char wide[8] __attribute__((aligned(64))); use(wide, (long)wide & 63); int k = 2; use(0, k); }";
+    assert_all_proved(&run(&Scratch::with(&[("f.c", source)]), &["gcc", "-O2", "-c", "f.c"]));
 }
 
 #[test]
@@ -114,7 +112,7 @@ fn vectorising_is_one_step() {
     let source = "void f(unsigned *restrict d, unsigned *restrict s) {
         for (int i = 0; i < 8; i++) d[i] = s[i] > 4 ? s[i] - 2 : 9; }\n";
     let scratch = Scratch::with(&[("f.c", source)]);
-    compile(&scratch, &["-ftree-vectorize", "-fdisable-tree-cunrolli", "-fdump-tree-all"]);
+    compile(&scratch, &["-ftree-vectorize", "-fdisable-tree-cunrolli", "-fdump-tree-all-alias"]);
     let result = scratch.report(&["--unroll", "9", "."]);
     let steps = result.each("step");
     assert!(steps.contains(&"vect".into()) && !steps.contains(&"ifcvt".into()), "{steps:?}");

@@ -23,7 +23,9 @@ const ATTRIBUTES: &str = r#"access ("^0[ ]", )|alias ("g")|aligned (32)|alloc_al
     no_stack_protector|noclone|noinline|noipa|nonnull|noplt|noreturn|nothrow|optimize ("O1")|
     patchable_function_entry (2)|pure|regparm (1)|retain|returns_nonnull|returns_twice|section ("s")|sentinel|simd|
     stack_protect|symver ("f@V")|target ("avx2")|target_clones ("avx2", "default")|unused|used|visibility ("hidden")|
-    warn_unused_result|warning ("no")|weak|weakref|zero_call_used_regs ("all")|not_yet_invented"#;
+    warn_unused_result|warning ("no")|weak|weakref|unavailable|tainted_args|no_profile_instrument_function|
+    no_sanitize_address|no_sanitize_coverage|no_sanitize_thread|no_sanitize_undefined|no_stack_limit|expected_throw|
+    fd_arg (1)|null_terminated_string_arg (1)|strub ("internal")|zero_call_used_regs ("all")|not_yet_invented"#;
 
 /// It has a place, `{NAME}`, for each kind of thing that GCC's pretty-printers add to a function.
 const BODY: &str = "int {name} (int * * p, struct big * q)

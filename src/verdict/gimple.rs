@@ -22,7 +22,7 @@ pub enum GimpleAssumption {
     IntegerProvenance,
     #[display("a structure is not accessed within a variable that is smaller than it")]
     StructureFits,
-    #[display("an access claims the alignment of the type that the dump prints, or of its lanes in `MEM <vector>`")]
+    #[display("an access claims the alignment of its printed type, and a `MEM <vector>` what it did when it was made")]
     Alignment,
     #[display("variables and functions with different symbols are different objects")]
     DistinctSymbols,
@@ -30,8 +30,10 @@ pub enum GimpleAssumption {
     NewLife,
     #[display("floating-point exceptions are not observed, and a NaN that is computed has any sign and payload")]
     DefaultFloatEnvironment,
-    #[display("the sign and payload of a NaN constant, and whether it signals, do not matter: no dump shows them")]
-    NanConstant,
+    #[display("a direct call has the prototype of its callee, as C requires")]
+    CalleePrototype,
+    #[display("the object file has the types and variables of both dumps")]
+    SharedDeclarations,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
@@ -120,6 +122,14 @@ pub enum GimpleGap {
     VariableAtNull,
     #[display("without `-uid`, a dump of C++ does not tell apart functions or variables of one name")]
     Overloads,
-    #[display("the sides take the member `{_0}` from different structures of one name")]
+    #[display("the member `{_0}` is taken from different structures of one name")]
     OtherMember(String),
+    #[display("after calls `{_0}` through a cast, which no dump shows")]
+    CalleeCast(String),
+    #[display(
+        "the new vector access at line {_0} may claim more alignment than it has: no `# ALIGN` note says how much"
+    )]
+    VectorAlignment(usize),
+    #[display("`{_0}` has an `aligned` attribute, and no dump shows whether after keeps it")]
+    LocalAlignment(String),
 }

@@ -70,6 +70,10 @@ fn number(entry: &Entry, name: DwAt) -> Option<u64> {
     entry.attr(name)?.udata_value()
 }
 
+fn stated_alignment(entry: &Entry) -> Option<u64> {
+    number(entry, dw::DW_AT_alignment).filter(|it| it.is_power_of_two() && *it <= 1 << 28)
+}
+
 impl<'a> Reader<'a> {
     fn text(&self, entry: &Entry<'a>, name: DwAt) -> Option<String> {
         Some(self.unit.attr_string(entry.attr_value(name)?).ok()?.to_string_lossy().into())
@@ -164,8 +168,7 @@ impl<'a> Reader<'a> {
         is_plain.then(|| Record {
             is_union: self.entries[at].tag() == dw::DW_TAG_union_type,
             size: Some(size),
-            alignment: number(&self.entries[at], dw::DW_AT_alignment)
-                .filter(|it| it.is_power_of_two() && *it <= 1 << 28),
+            alignment: stated_alignment(&self.entries[at]),
             members,
         })
     }
@@ -262,8 +265,18 @@ impl<'a> Reader<'a> {
                 self.is_qualified(entry, dw::DW_TAG_const_type) && !self.is_qualified(entry, dw::DW_TAG_volatile_type);
             let ty = self.type_of(entry, 0);
             let (is_defined, data, placement) = (false, None, None);
-            let variable =
-                Variable { name, linkage_name, scope, ty, is_const, is_external, is_defined, data, placement };
+            let variable = Variable {
+                name,
+                linkage_name,
+                scope,
+                ty,
+                stated_alignment: stated_alignment(entry),
+                is_const,
+                is_external,
+                is_defined,
+                data,
+                placement,
+            };
             declared.insert(at, earlier.unwrap_or(variables.len()));
             self.program.variables.extend(earlier.is_none().then_some(variable));
         }

@@ -22,6 +22,7 @@ use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
 use crate::verdict::GimpleDoubt;
 use dump::Body;
+use lower::Between;
 use std::sync::Arc;
 use syntax::Function;
 use unit::Unit;
@@ -58,7 +59,7 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
             None => found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 }),
             Some(after) if side == 0 => {
                 let pair = |step, bodies| {
-                    let content = content(&unit, bodies, |_| Relation::Plain);
+                    let content = content(&unit, bodies, Between::AnyDumps, |_| Relation::Plain);
                     Pair { step, ..Pair::new(&file, &function, content) }
                 };
                 found.pairs.push(pair(None, [body, after]));
@@ -79,7 +80,12 @@ enum Relation {
     Unrelated(&'static str),
 }
 
-fn content(unit: &Unit, bodies: [&Body; 2], relation: impl Fn([&Function; 2]) -> Relation) -> Content {
+fn content(
+    unit: &Unit,
+    bodies: [&Body; 2],
+    between: Between,
+    relation: impl Fn([&Function; 2]) -> Relation,
+) -> Content {
     let lowered = || {
         let [before, after] = [0, 1].map(|side| parse::function(bodies[side], unit.program).map_err(|it| (side, it)));
         let functions = [&before?, &after?];
@@ -88,7 +94,7 @@ fn content(unit: &Unit, bodies: [&Body; 2], relation: impl Fn([&Function; 2]) ->
             Relation::Doubted(why) => Some(why.into()),
             Relation::Unrelated(why) => return Ok(Content::Unsupported(why.into())),
         };
-        let mut graphs = lower::pair(unit, functions, bodies.map(|body| &body.source))?;
+        let mut graphs = lower::pair(unit, functions, bodies.map(|body| &body.source), between)?;
         graphs[0].doubts.extend(doubt);
         Ok(Content::Function([graphs].into()))
     };

@@ -41,6 +41,8 @@ pub struct Variable {
     /// The function that declares it.
     pub scope: Option<String>,
     pub ty: Ty,
+    /// Only if an attribute sets it, on the variable or on its type.
+    pub stated_alignment: Option<u64>,
     pub is_const: bool,
     pub is_external: bool,
     /// This file does more than declare it.

@@ -1,6 +1,7 @@
 //! The dumps of one compilation, paired pass by pass.
 
 use super::dump::Body;
+use super::lower::Between;
 use super::program::without_uid;
 use super::syntax::Function;
 use super::unit::Unit;
@@ -66,8 +67,11 @@ impl Series {
         for (function, history) in histories.into_iter().filter(|(function, _)| options.wants(function)) {
             let (file, function) = (self.name.clone(), function.clone());
             for Step { pass, bodies, crosses_ipa } in steps(&history) {
+                let between =
+                    if pass == "vect" || pass.starts_with("slp") { Between::Vectoriser } else { Between::Pass };
                 let mut add = |step, bodies| {
-                    let content = content(&unit, bodies, |functions| relation(&unit, pass, crosses_ipa, functions));
+                    let content =
+                        content(&unit, bodies, between, |functions| relation(&unit, pass, crosses_ipa, functions));
                     found.pairs.push(Pair { step: Some(step), ..Pair::new(&file, &function, content) });
                 };
                 add(pass.into(), bodies);

@@ -76,10 +76,21 @@ impl Lowering<'_> {
     pub(super) fn stack_object(&mut self, name: Option<&str>, ty: &Ty) -> Outcome<Value> {
         let size = self.size(self.size_of(ty)?);
         let block = std::mem::replace(&mut self.block, Graph::ENTRY);
-        let node = self.allocate(&size, on_stack(self.natural_alignment(ty))).node;
+        let alignment = name.map_or(self.natural_alignment(ty), |name| self.local_alignment(name, ty));
+        let node = self.allocate(&size, on_stack(alignment)).node;
         self.block = block;
         self.graph.nodes[node].name = name.map(|name| format!("&{name}"));
         Ok(Value { node, ty: ty.clone() })
+    }
+
+    /// The least of all the local variables of this name and type, since inlining may have brought any of them here.
+    fn local_alignment(&mut self, name: &str, ty: &Ty) -> u64 {
+        let (natural, size) = (self.natural_alignment(ty), self.program.size(ty));
+        let locals = self.program.variables.iter().filter(|it| it.scope.is_some() && it.name == without_uid(name));
+        let alike = locals.filter(|it| self.program.size(&it.ty) == size);
+        let alignments: Vec<_> = alike.map(|it| it.stated_alignment.unwrap_or(natural)).collect();
+        self.records.aligned_locals.extend(alignments.iter().any(|&it| it != natural).then(|| name.into()));
+        alignments.into_iter().min().unwrap_or(natural)
     }
 
     /// That of a variable. The 64-bit ABIs give a large array more than its type needs.
@@ -214,10 +225,10 @@ impl Lowering<'_> {
             self.features |= Feature::UsesPrivateVariable;
         }
         let name = variable.scope.as_ref().map_or(variable.symbol().into(), |owner| format!("{owner}::{name}"));
-        let plain = self.plain_variable(name, ty);
+        let (plain, placed) = (self.plain_variable(name, ty), variable.placement.as_ref().map(|it| it.alignment));
         let global = Global {
             size: data.as_ref().map(|data| data.bytes.len() as u64).or(plain.size),
-            alignment: variable.placement.as_ref().map_or(plain.alignment, |placement| placement.alignment),
+            alignment: placed.or(variable.stated_alignment).unwrap_or(plain.alignment),
             is_constant,
             is_final: data.is_some() || plain.is_final,
             is_private: !variable.is_external,

@@ -1,6 +1,7 @@
 //! Loads and stores.
 
 use super::access_types::Path;
+use super::alignments::VectorAccess;
 use super::calls::Opaque;
 use super::places::{Place, Purpose};
 use super::{Feature, Lowering, Outcome, Value, sign};
@@ -69,6 +70,10 @@ impl Lowering<'_> {
             if let Ty::Int(integer) = container { u64::from(integer.bits / 8) } else { self.size_of(container)? };
         let is_aligned = place.is_aligned && place.bit_size.is_none();
         self.note_access(&place.path, is_aligned);
+        if place.is_lane_aligned && matches!(container, Ty::Vector(..)) {
+            let (ty, base, offset) = (container.clone(), place.base.node, place.bit_offset / 8);
+            self.records.vector_accesses.push(VectorAccess { ty, size, base, offset, span: self.span });
+        }
         let unit = if place.is_lane_aligned { container.element() } else { container };
         let alignment = if is_aligned { self.program.alignment(unit) } else { 1 };
         let lane_size = self.program.size(container.element()).filter(|_| matches!(container, Ty::Vector(..)));

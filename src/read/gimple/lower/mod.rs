@@ -2,6 +2,7 @@
 
 mod access_types;
 mod aggregates;
+mod alignments;
 mod bit_fields;
 mod builtins;
 mod call_marks;
@@ -14,6 +15,7 @@ mod internal;
 mod lifetimes;
 mod memory;
 mod names;
+mod nans;
 mod notes;
 mod objects;
 mod operators;
@@ -23,12 +25,13 @@ mod places;
 mod pointer_claims;
 mod points_to;
 mod prototypes;
+mod sums;
 mod type_claims;
 mod values;
 mod vectors;
 
 pub use callees::Summaries;
-pub use pairing::{Refusal, pair};
+pub use pairing::{Between, Refusal, pair};
 
 use super::flags::{Flags, Switch};
 use super::program::Program;
@@ -108,6 +111,11 @@ struct Records<'a> {
     union_classes: FxHashSet<String>,
     /// Each store to a bit-field, with its run.
     bit_field_stores: Vec<(NodeId, bit_fields::Run)>,
+    vector_accesses: Vec<alignments::VectorAccess>,
+    /// The pointers that have an `# ALIGN` note.
+    stated_alignments: FxHashSet<NodeId>,
+    /// The local variables that may have an `aligned` attribute.
+    aligned_locals: Vec<String>,
     /// How many float multiplications there are, fused and not, and how many `PAREN_EXPR`s.
     fused: usize,
     products: usize,

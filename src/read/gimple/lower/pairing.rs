@@ -2,8 +2,8 @@
 
 use super::callees::callees;
 use super::{
-    Context, Feature, Side, bit_fields, call_marks, lifetimes, lower, names, pointer_claims, points_to, prototypes,
-    type_claims,
+    Context, Feature, Side, alignments, bit_fields, call_marks, lifetimes, lower, names, nans, pointer_claims,
+    points_to, prototypes, type_claims,
 };
 use crate::graph::{Flow, Graph, Scalar};
 use crate::read::gimple::flags::Switch;
@@ -18,7 +18,22 @@ use std::sync::Arc;
 /// A side, and what is not supported in it.
 pub type Refusal = (usize, Diagnostic);
 
-pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) -> Result<[Graph; 2], Refusal> {
+/// What is known to lie between the two sides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Between {
+    /// Nothing: they may be of two compilations.
+    AnyDumps,
+    /// A pass of one compilation, other than a vectoriser.
+    Pass,
+    Vectoriser,
+}
+
+pub fn pair(
+    unit: &Unit,
+    functions: [&Function; 2],
+    sources: [&Arc<Source>; 2],
+    between: Between,
+) -> Result<[Graph; 2], Refusal> {
     let is_one_compilation = uid(&functions[0].printed_name) == uid(&functions[1].printed_name);
     let is_cpp = unit.program.flags.is_cpp
         || functions[0].name != without_uid(&functions[0].printed_name) && functions[0].name.starts_with("_Z");
@@ -48,21 +63,25 @@ pub fn pair(unit: &Unit, functions: [&Function; 2], sources: [&Arc<Source>; 2]) 
         return Err((1, Diagnostic::new(functions[1].span, "the two sides have different signatures")));
     }
     doubts(&sides).into_iter().for_each(|doubt| sides[0].graph.doubt(doubt));
-    gaps(&sides).into_iter().for_each(|gap| sides[1].graph.note_gap(gap));
+    gaps(&sides, between).into_iter().for_each(|gap| sides[1].graph.note_gap(gap));
     if is_cpp && uid(&functions[0].printed_name).is_none() && !sides[1].graph.globals.is_empty() {
         sides[1].graph.note_gap(GimpleGap::Overloads);
     }
-    if is_one_compilation && let Some(name) = renumbered_member(&sides) {
+    if let Some(name) = renumbered_member(&sides, is_one_compilation) {
         sides[1].graph.note_gap(GimpleGap::OtherMember(name));
     }
     if !unit.program.has_options {
         sides[0].graph.assume(GimpleAssumption::Options(unit.program.flags.description()));
+    }
+    if between == Between::AnyDumps && unit.program.release.is_some() {
+        sides[0].graph.assume(GimpleAssumption::SharedDeclarations);
     }
     if sides.iter().any(Side::may_confuse_symbols) {
         sides[0].graph.assume(GimpleAssumption::DistinctSymbols);
     }
     call_marks::settle(&mut sides, &context.callees);
     prototypes::settle(&mut sides);
+    nans::fix_visible_bits(&mut sides[0]);
     lifetimes::end_lives(&mut sides);
     pointer_claims::settle(&mut sides);
     bit_fields::let_stores_merge(&mut sides);
@@ -81,12 +100,17 @@ fn homonyms(functions: [&Function; 2]) -> FxHashSet<String> {
     spellings.into_iter().filter(|(_, all)| all.len() > 1).map(|(name, _)| name.into()).collect()
 }
 
-/// A member that `after` names by another uid than `before`, and so of another structure with the same tag.
-fn renumbered_member(sides: &[Side; 2]) -> Option<String> {
-    let [old, new] = sides.each_ref().map(|side| &side.records.members);
-    let known: FxHashSet<_> = old.iter().collect();
-    let mut added = new.iter().filter(|member| !known.contains(member));
-    added.find(|(record, name, _)| known.iter().any(|old| old.0 == *record && old.1 == *name)).map(|it| it.1.clone())
+/// A member that is named by two uids in one compilation. There are then two structures of one tag, and the object file
+/// has the layout of only one.
+fn renumbered_member(sides: &[Side; 2], is_one_compilation: bool) -> Option<String> {
+    let mut uids = FxHashMap::default();
+    sides.iter().find_map(|side| {
+        if !is_one_compilation {
+            uids.clear();
+        }
+        let mut members = side.records.members.iter();
+        members.find(|(record, name, uid)| *uids.entry((record, name)).or_insert(uid) != uid).map(|it| it.1.clone())
+    })
 }
 
 impl Side<'_> {
@@ -132,7 +156,7 @@ fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
 
 /// What is not modelled, and is not the same on both sides. An option that is not modelled may change what any statement
 /// means, so it is a gap though both sides have it.
-fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
+fn gaps(sides: &[Side; 2], between: Between) -> Vec<GimpleGap> {
     let [before, after] = sides;
     let [old, new] = [before.function, after.function];
     let [old_types, new_types] = [old, new].map(|it| it.parameters.iter().map(|it| &it.ty).chain([&it.result]));
@@ -151,6 +175,8 @@ fn gaps(sides: &[Side; 2]) -> Vec<GimpleGap> {
         new_note.map(|(_, note)| GimpleGap::Note(note.clone())),
         drops_barrier.then_some(GimpleGap::AssociationBarrier),
         folds_address.then_some(GimpleGap::VariableAtNull),
+        alignments::unstated_claim(sides, between),
+        alignments::lost_attribute(sides, between),
         points_to::unjustified(sides),
         type_claims::unjustified(sides),
     ];

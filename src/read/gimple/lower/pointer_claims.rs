@@ -1,7 +1,7 @@
 //! Decides, for both sides alike, how much is claimed of pointers: of their arithmetic, of null and of alignment.
 
 use super::origins::is_operation;
-use super::{Feature, Side, flag, operation};
+use super::{Feature, Side, operation, sums};
 use crate::bits::Bits;
 use crate::graph::{Effect, Graph, Node, NodeId, Op, Scalar, Type};
 use crate::verdict::GimpleAssumption;
@@ -9,11 +9,7 @@ use rustc_hash::FxHashSet;
 
 pub fn settle(sides: &mut [Side; 2]) {
     let has_new_nonnull = drop_evident_nonnull_claims(sides);
-    let has = |name| sides.iter().any(|side| side.count(name) > 0);
-    let compares = has("pointer_compare") || sides.iter().any(|side| !compared_sums(side).is_empty());
-    if (compares || has_new_nonnull) && has("pointer_plus") {
-        sides.iter_mut().filter(|side| side.flags.has_strict_pointers()).for_each(make_arithmetic_strict);
-    }
+    sums::settle(sides, has_new_nonnull);
     let copies = sides[0].graph.nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Copy { .. })));
     let old = sides[0].features;
     if old.contains(Feature::StoresRawData) || copies && old.contains(Feature::StoresNumbers) {
@@ -122,49 +118,6 @@ fn is_based_on(graph: &Graph, address: NodeId, pointer: NodeId) -> bool {
     let back =
         |&node: &NodeId| is_operation(&graph.nodes[node].op, "pointer_plus").then(|| graph.nodes[node].operands[0]);
     std::iter::successors(Some(address), back).any(|node| node == pointer)
-}
-
-/// The pointer additions whose results may be ordered or tested for null. GCC sees through casts and forwards stores, so
-/// that may be as an integer, or after a stay in memory.
-fn compared_sums(side: &Side) -> FxHashSet<NodeId> {
-    let nodes = &side.graph.nodes;
-    let is_constant = |&node: &NodeId| matches!(nodes[node].op, Op::Constant(_));
-    // Whether two pointers are equal does not depend on wrapping, unless one is null.
-    let is_sensitive = |node: &&Node| {
-        !matches!(&node.op, Op::Encoded(it) if it.flags == ["eq"] || it.flags == ["ne"])
-            || node.operands.iter().any(is_constant)
-    };
-    let comparisons = ["pointer_compare", "compare", "extreme"].into_iter().flat_map(|it| side.applications(it));
-    let mut pending: Vec<_> =
-        comparisons.map(|node| &nodes[node]).filter(is_sensitive).flat_map(|node| node.operands.clone()).collect();
-    let stores = nodes.iter().filter(|node| matches!(node.op, Op::Effect(Effect::Store(_))));
-    let (mut stored, mut seen): (Vec<_>, _) = (stores.map(|node| node.operands[2]).collect(), FxHashSet::default());
-    while let Some(id) = pending.pop() {
-        let Node { op, operands, ty, .. } = &nodes[id];
-        let is_narrow = matches!(ty.element(), Some(Scalar::Int(bits)) if bits < side.flags.pointer_bits);
-        match op {
-            _ if is_narrow || !seen.insert(id) => {}
-            Op::Effect(Effect::Load(_)) => pending.append(&mut stored),
-            Op::Effect(_) => {}
-            // A distance and the low bits of an address are the same whether or not it has wrapped.
-            _ if is_operation(op, "pointer_diff") || is_operation(op, "minus") && !operands.iter().any(is_constant) => {
-            }
-            Op::Encoded(it) if is_operation(op, "bitwise") && it.flags == ["and"] => {}
-            _ if is_operation(op, "pointer_plus") || is_operation(op, "pointer_from") => pending.push(operands[0]),
-            _ => pending.extend(operands),
-        }
-    }
-    seen.retain(|&node| is_operation(&nodes[node].op, "pointer_plus"));
-    seen
-}
-
-fn make_arithmetic_strict(side: &mut Side) {
-    let compared = compared_sums(side);
-    for node in side.applications("pointer_plus") {
-        let words = ["pointer_plus.strict", flag("compared", compared.contains(&node))];
-        side.graph.nodes[node].op = Op::Encoded(operation(&words));
-    }
-    side.graph.assume(GimpleAssumption::PointerArithmetic);
 }
 
 /// An access of `after` may be rightly aligned for a reason that the dump of `before` does not show. It must still be

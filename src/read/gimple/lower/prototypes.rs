@@ -5,10 +5,10 @@
 use super::Side;
 use super::call_marks::{CallSite, call_mut};
 use super::names::{name_of, stem};
-use crate::graph::NodeId;
+use crate::graph::{NodeId, Type};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Declaration, Function, Prototype, Rhs};
-use crate::verdict::{GimpleDoubt, GimpleGap};
+use crate::verdict::{GimpleAssumption, GimpleDoubt, GimpleGap};
 use rustc_hash::FxHashSet;
 
 /// What tells indirect calls apart: the number of arguments, and the prototype of each variable that the pointer may be.
@@ -19,6 +19,7 @@ pub fn settle(sides: &mut [Side; 2]) {
     if !old.is_subset(&new) && !new.is_subset(&old) {
         sides[1].graph.note_gap(GimpleGap::CallingConvention);
     }
+    settle_direct_calls(sides);
     let calls = sides.each_ref().map(indirect_calls);
     let all: Vec<_> = calls.iter().flatten().map(|(_, convention)| convention).collect();
     let mut numbers = [Vec::new(), Vec::new()];
@@ -33,6 +34,28 @@ pub fn settle(sides: &mut [Side; 2]) {
     if numbers[0] != numbers[1] {
         sides[0].graph.doubt(GimpleDoubt::Prototypes);
     }
+}
+
+/// A cast of the callee is not printed. C leaves a call through an incompatible type undefined, and GCC warns of one, so a
+/// call has its callee's prototype. But where results of two types show that there is a cast, the sides must agree.
+fn settle_direct_calls(sides: &mut [Side; 2]) {
+    let [old, new] = sides.each_ref().map(direct_results);
+    let is_recast = |(callee, ty): &&(&str, &Type)| {
+        let others = || old.iter().filter(|(other, ty)| other == callee && ty.lane_count() > 0);
+        ty.lane_count() > 0 && others().next().is_some() && others().all(|(_, other)| other != ty)
+    };
+    let (has_calls, recast) =
+        (!new.is_empty(), new.iter().find(is_recast).map(|(callee, _)| without_uid(callee).to_string()));
+    recast.into_iter().for_each(|callee| sides[1].graph.note_gap(GimpleGap::CalleeCast(callee)));
+    if has_calls {
+        sides[0].graph.assume(GimpleAssumption::CalleePrototype);
+    }
+}
+
+/// The callee of each direct call, with the type of its result, which is void if that is not used.
+fn direct_results<'a>(side: &'a Side) -> Vec<(&'a str, &'a Type)> {
+    let direct = side.records.calls.iter().filter(|site| !site.callee.is_empty());
+    direct.filter_map(|site| Some((&*site.callee, &side.graph.nodes[site.node?].ty))).collect()
 }
 
 fn indirect_calls<'a>(side: &Side<'a>) -> Vec<(NodeId, Convention<'a>)> {

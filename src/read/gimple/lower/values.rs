@@ -7,7 +7,6 @@ use crate::float_format::FloatFormat;
 use crate::graph::{OBJECT_AT_ZERO, Op, PROVENANCE_BITS};
 use crate::read::gimple::syntax::Expr;
 use crate::read::gimple::types::Ty;
-use crate::verdict::GimpleAssumption;
 use num_bigint::{BigInt, Sign};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
@@ -141,7 +140,6 @@ impl Lowering<'_> {
     fn real(&mut self, ty: &Ty, text: &str) -> Outcome<Value> {
         let &Ty::Float(format) = ty else { return self.unusable(ty) };
         if text.ends_with("Nan") {
-            self.graph.assume(GimpleAssumption::NanConstant);
             return self.apply(&["nan"], &[], ty);
         }
         self.constant(float_bits(format, text).ok_or_else(|| format!("the constant `{text}`"))?, ty)
