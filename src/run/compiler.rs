@@ -6,7 +6,7 @@ use crate::stats::Step;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 use tempfile::NamedTempFile;
 
@@ -23,9 +23,9 @@ enum Kind {
     Gcc,
 }
 
-pub struct Compiler<'a> {
-    pub(super) program: &'a Path,
-    pub(super) arguments: &'a [OsString],
+pub struct Compiler {
+    pub(super) program: PathBuf,
+    pub(super) arguments: Vec<OsString>,
     kind: Option<Kind>,
     /// A copy of standard input, if the source is there.
     input: Option<NamedTempFile>,
@@ -61,16 +61,22 @@ impl Kind {
     }
 }
 
-impl<'a> Compiler<'a> {
+impl Compiler {
     /// `command` is not empty.
-    pub fn new(command: &'a [OsString], is_in_build: bool) -> Result<Self, String> {
+    pub fn new(command: &[OsString], is_in_build: bool) -> Result<Self, String> {
         let (program, arguments) = (Path::new(&command[0]), &command[1..]);
-        let mut compiler = Self { program, arguments, kind: Kind::of(program), input: None, is_in_build };
+        let mut compiler = Self {
+            program: program.into(),
+            arguments: arguments.into(),
+            kind: Kind::of(program),
+            input: None,
+            is_in_build,
+        };
         let only_tells = |it: &OsString| it.to_string_lossy().trim_start_matches('-').starts_with("version");
         let reads_input = match compiler.kind {
             None if !is_in_build => return Err(compiler.is_unknown()),
             None => false,
-            Some(Kind::Opt | Kind::Llc) => compiler.input_file().is_none() && !arguments.iter().any(only_tells),
+            Some(Kind::Opt | Kind::Llc) => compiler.named_input().is_none() && !arguments.iter().any(only_tells),
             Some(_) => command.windows(2).any(|pair| pair[1] == "-" && pair[0] != "-o" && pair[0] != "-MF"),
         };
         let saved = || {
@@ -90,14 +96,14 @@ impl<'a> Compiler<'a> {
 
     pub fn run_as_given(&self) -> Result<ExitStatus, String> {
         let _timer = Step::Compiling.begin();
-        let mut command = self.command(self.program)?;
+        let mut command = self.again()?;
         if self.input.is_none() {
             command.stdin(Stdio::inherit());
         }
         if !self.is_in_build {
             command.stdout(io::stderr());
         }
-        command.args(self.arguments).status().map_err(|error| cannot_run(&command, &error))
+        command.args(&self.arguments).status().map_err(|error| cannot_run(&command, &error))
     }
 
     pub fn capture(&self, options: &Options) -> Result<Capture, String> {
@@ -128,7 +134,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// For `opt` and `llc`.
-    pub(super) fn without_output(&self) -> Vec<&'a OsStr> {
+    pub(super) fn without_output(&self) -> Vec<&OsStr> {
         let (mut kept, mut rest) = (Vec::new(), self.arguments.iter());
         while let Some(argument) = rest.next() {
             let text = argument.to_string_lossy();
@@ -142,13 +148,37 @@ impl<'a> Compiler<'a> {
         kept
     }
 
-    /// For `opt` and `llc`.
-    pub(super) fn input_file(&self) -> Option<&'a Path> {
+    /// What `opt` or `llc` started from.
+    pub(super) fn input_file(&self) -> Option<&Path> {
+        self.named_input().or(self.input.as_ref().map(NamedTempFile::path))
+    }
+
+    /// What `opt` or `llc` emitted.
+    pub(super) fn output_file(&self) -> Option<&Path> {
+        self.arguments.windows(2).find(|pair| pair[0] == "-o").map(|pair| Path::new(&pair[1])).filter(|it| it.is_file())
+    }
+
+    /// The compiler, with no arguments yet.
+    pub(super) fn again(&self) -> Result<Command, String> {
+        self.command(&self.program)
+    }
+
+    /// A path of the command line, as this process must open it.
+    pub(super) fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        path.as_ref().into()
+    }
+
+    /// The user's name for an input.
+    pub(super) fn shown(&self, word: &str) -> String {
+        if word == "-" { "<stdin>" } else { word }.into()
+    }
+
+    fn named_input(&self) -> Option<&Path> {
         self.without_output().into_iter().map(Path::new).find(|path| path.is_file())
     }
 
     pub(super) fn input_name(&self) -> String {
-        self.input_file().map_or("<stdin>".into(), |file| file.display().to_string())
+        self.named_input().map_or("<stdin>".into(), |file| file.display().to_string())
     }
 }
 

@@ -79,11 +79,11 @@ fn request(arguments: &[OsString]) -> Result<Request, String> {
     Ok(request)
 }
 
-impl Compiler<'_> {
+impl Compiler {
     /// Compiles into `folder`, and reads the object file.
     fn describe(&self, arguments: &[&OsStr], extra: &[&str], folder: &Path) -> io::Result<Program> {
         let _timer = Step::Compiling.begin();
-        let (object, mut command) = (folder.join("unit.o"), self.command(self.program).map_err(io::Error::other)?);
+        let (object, mut command) = (folder.join("unit.o"), self.again().map_err(io::Error::other)?);
         command.args(arguments).args(DESCRIPTIONS).args(extra).arg("-o").arg(&object);
         // Either would have the preprocessor write the user's list of dependencies again.
         let output = command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES").output()?;
@@ -117,7 +117,7 @@ impl Compiler<'_> {
 }
 
 pub fn capture(compiler: &Compiler, options: &Options) -> Result<Pairs, String> {
-    let (request, shown) = (request(compiler.arguments)?, compiler.program.display());
+    let (request, shown) = (request(&compiler.arguments)?, compiler.program.display());
     let mut found = Pairs::default();
     for source in &request.sources {
         let (series, gcc) = compiler.series(&request, source).map_err(|error| {

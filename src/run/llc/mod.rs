@@ -9,11 +9,11 @@ use crate::source::Source;
 use std::process::Command;
 
 pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
-    let (about, arguments) = (output_of(Command::new(llc.program).arg("--version"))?, llc.without_output());
-    let llvm = Installation::of(llc.program, &about)?;
+    let (about, arguments) = (output_of(Command::new(&llc.program).arg("--version"))?, llc.without_output());
+    let llvm = Installation::of(&llc.program, &about)?;
     let log = if about.contains("with assertions") {
         let printing = ["-debug-only=isel,isel-dump", "-filetype=null", "-o", "-"];
-        String::from_utf8_lossy(&finished(llc.command(llc.program)?.args(arguments).args(printing))?.stderr).into()
+        String::from_utf8_lossy(&finished(llc.command(&llc.program)?.args(arguments).args(printing))?.stderr).into()
     } else {
         output_of(llc.command(build::capture_program(llc, &llvm)?)?.args(arguments))?
     };

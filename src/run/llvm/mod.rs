@@ -29,7 +29,7 @@ fn is_printing(option: &str) -> bool {
 }
 
 pub fn clang(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, String> {
-    let plan = finished(compiler.command(compiler.program)?.arg("-###").args(compiler.arguments))?;
+    let plan = finished(compiler.again()?.arg("-###").args(&compiler.arguments))?;
     let plan = String::from_utf8_lossy(&plan.stderr);
     let jobs = plan.lines().filter(|line| line.starts_with(" \"")).filter_map(shlex::split);
     let optimises = |job: &Vec<String>| {
@@ -67,9 +67,9 @@ pub fn opt(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, String>
     if output.is_some() && output == compiler.input_file() {
         return Err("`opt` has overwritten its input, so its steps cannot be seen".into());
     }
-    let llvm = Installation::of(compiler.program, &output_of(Command::new(compiler.program).arg("--version"))?)?;
+    let llvm = Installation::of(&compiler.program, &output_of(Command::new(&compiler.program).arg("--version"))?)?;
     let command = |plugin: Option<&Path>| {
-        let mut command = compiler.command(compiler.program)?;
+        let mut command = compiler.again()?;
         let is_kept = |it: &&OsStr| !is_printing(text(it)) && !text(it).ends_with("-disable-output");
         command.args(compiler.without_output().into_iter().filter(is_kept)).arg("-disable-output");
         match plugin {
@@ -109,11 +109,11 @@ pub fn rustc(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, Strin
         });
     }
     kept.push(joined("--out-dir=", folder.path()));
-    let llvm = Installation::of(compiler.program, &output_of(Command::new(compiler.program).arg("-vV"))?)?;
+    let llvm = Installation::of(&compiler.program, &output_of(Command::new(&compiler.program).arg("-vV"))?)?;
     // With no job to spare, rustc optimises one part of the crate at a time, so the dumps do not mingle.
     let jobs = jobserver::Client::new(0).map_err(|error| error.to_string())?;
     let command = |plugin: Option<&Path>| {
-        let mut command = compiler.command(compiler.program)?;
+        let mut command = compiler.again()?;
         jobs.configure(command.args(&kept));
         match plugin {
             Some(plugin) => command.arg(joined("-Zllvm-plugins=", plugin)).env("RUSTC_BOOTSTRAP", "1"),
