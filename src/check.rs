@@ -9,6 +9,7 @@ mod upstream;
 mod variants;
 mod whole;
 
+use crate::budget::Deadline;
 use crate::encode::{Obstacle, Scenario, Unknowns};
 use crate::graph::Graph;
 use crate::prove::{self, Aligned, Cause, Prover, Shortcut};
@@ -20,7 +21,6 @@ use crate::verdict::{CheckAssumption, FloatAssumption, Gap, ModelAssumption};
 use crate::witness::Detail;
 use enumset::EnumSet;
 use std::path::PathBuf;
-use std::time::Instant;
 use whole::{FIRST_BOUND, check_unrolled, check_whole};
 
 /// The budgets for trips that do not count against the bound: their number times the size of the function, and the
@@ -64,7 +64,7 @@ pub fn check(
     content: &Content,
     settings: &Settings,
     transcript: Option<PathBuf>,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let mut solver = Solver::new(settings.engine.clone(), transcript);
@@ -95,7 +95,7 @@ fn check_content(
     content: &Content,
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     match content {
@@ -141,11 +141,11 @@ fn check_regions(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
 ) -> Result<Finding, Cause> {
     let (terms, aligned) = (Terms::default(), Aligned::new(graphs.clone()));
     let unknowns = Unknowns::new(&terms);
-    let deadline = part_of(deadline, CUTTING_SHARES[usize::from(!aligned.is_small())]);
+    let deadline = deadline.part(CUTTING_SHARES[usize::from(!aligned.is_small())]);
     let mut unrolled = None;
     let proof = aligned.prove(
         &mut Prover::new(&unknowns, solver, deadline).without(settings.without),
@@ -171,12 +171,12 @@ fn check_variant(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let terms = Terms::default();
     if let Some(alike) = prove::reassociated(first_scenario(&Unknowns::new(&terms), graphs, settings), graphs) {
-        let mut finding = check_graphs(&alike, settings, solver, part_of(deadline, REASSOCIATED_SHARE), SILENT);
+        let mut finding = check_graphs(&alike, settings, solver, deadline.part(REASSOCIATED_SHARE), SILENT);
         if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
             finding.assumptions.push(FloatAssumption::Reassociation.to_string());
             return finding;
@@ -185,17 +185,11 @@ fn check_variant(
     check_graphs(graphs, settings, solver, deadline, telling)
 }
 
-/// When this share of the time until `deadline` has passed.
-fn part_of(deadline: Instant, share: f32) -> Instant {
-    let now = Instant::now();
-    now + deadline.saturating_duration_since(now).mul_f32(share)
-}
-
 fn check_graphs(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let Settings { poison_inputs, undef_inputs, unroll, .. } = *settings;

@@ -21,6 +21,7 @@
 
 mod api;
 mod bits;
+mod budget;
 mod check;
 mod cli;
 mod encode;

@@ -6,13 +6,14 @@ mod outcome;
 pub use build::{Graph, Value};
 pub use outcome::{Counterexample, Outcome, Verdict};
 
+use crate::budget::Deadline;
 use crate::check::{self, Settings, Telling};
 use crate::read::{self, BadInput, Pairs};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
 use crate::witness::Detail;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fmt, io};
 
 /// The stack of a main thread. A caller's thread may have less.
@@ -71,7 +72,7 @@ impl Pair {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
         let settings =
             Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
-        let deadline = Instant::now() + timeout.min(LONGEST_TIMEOUT);
+        let deadline = Deadline::after(timeout.min(LONGEST_TIMEOUT));
         let telling = Telling { detail: Detail::Explained, on_draft: &|_| () };
         let check = |content| stacker::grow(STACK, || check::check(content, &settings, None, deadline, telling));
         let finding = match (check(&self.0.content), &self.0.premises) {

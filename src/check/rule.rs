@@ -1,6 +1,7 @@
 //! Checks a rewrite rule at each of its sizes, and that it applies to something.
 
 use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_assumptions, unknown};
+use crate::budget::Deadline;
 use crate::encode::{Problem, Scenario, Unknowns};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
 use crate::prove::{self, Answer, Effort, Prover, Shortcut};
@@ -9,7 +10,6 @@ use crate::report::{Coverage, Finding, Verdict};
 use crate::solver::Solver;
 use crate::source::Span;
 use crate::term::Terms;
-use std::time::Instant;
 
 /// The sizes are taken in turn for this share of the time. Those that are then left divide the rest, so that a hard
 /// proof at one size cannot hide an easy refutation at a greater.
@@ -27,10 +27,10 @@ type Outcome = Result<Finding, &'static str>;
 const UNSATISFIABLE: &str = "nothing satisfies the precondition";
 const ALWAYS_UB: &str = "before has undefined behaviour on every input";
 
-pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Instant, telling: Telling) -> Finding {
-    let (start, count) = (Instant::now(), rule.instances.len());
-    let after =
-        |share| if count > 1 { start + deadline.saturating_duration_since(start).mul_f32(share) } else { deadline };
+pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Deadline, telling: Telling) -> Finding {
+    let count = rule.instances.len();
+    let [in_turn, in_all] =
+        [SHARE_IN_TURN, SHARE_IN_ALL].map(|it| if count > 1 { deadline.part(it) } else { deadline });
     let (mut proved, mut empty, mut why_empty) = (Vec::new(), Vec::new(), UNSATISFIABLE);
     let (mut weakest, mut assumptions) = (None::<(Finding, &Instance)>, Vec::new());
     let mut bases = Vec::<&[Graph; 2]>::new();
@@ -41,11 +41,11 @@ pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: In
             proved.push(&instance.sizes.0);
             continue;
         }
-        let now = Instant::now();
-        let share = after(SHARE_IN_ALL).saturating_duration_since(now) / (count - at) as u32;
+        let share = in_all.time_left() / (count - at) as u32;
+        let own = Deadline::after(share.max(in_turn.time_left()));
         let outcome = match share.is_zero() {
             true => Ok(Finding::out_of_time()),
-            false => check_instance(instance, graphs, settings, solver, after(SHARE_IN_TURN).max(now + share), telling),
+            false => check_instance(instance, graphs, settings, solver, own, telling),
         };
         let finding = match outcome {
             Ok(finding) => finding,
@@ -98,7 +98,7 @@ fn check_instance(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Outcome {
     let finding = check_graphs(graphs, settings, solver, deadline, telling);
@@ -131,7 +131,7 @@ fn first_nodes(graph: &Graph, count: usize) -> Graph {
 }
 
 /// Whether some inputs give a run without UB. They are not poison, since poison meets most preconditions.
-fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: Instant) -> Result<bool, String> {
+fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: Deadline) -> Result<bool, String> {
     let entry = &graph.blocks[Graph::ENTRY];
     if matches!(entry.exit, Exit::Return(_)) && !graph.nodes.indices().any(|node| graph.matters(node)) {
         return Ok(true);

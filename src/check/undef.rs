@@ -4,12 +4,12 @@
 //! that could break that proof are then encoded with theirs.
 
 use super::{SILENT, Settings, check_variant};
+use crate::budget::Deadline;
 use crate::graph::Graph;
 use crate::prove;
 use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
 use crate::verdict::{ModelAssumption, ModelGap};
-use std::time::Instant;
 
 /// What becomes of `finding`, which was reached without undef bits.
 ///
@@ -20,7 +20,7 @@ pub fn with_undef_bits(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
 ) -> Finding {
     if !graphs[0].target.has_undef_bits
         || !settings.undef_inputs

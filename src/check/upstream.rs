@@ -1,19 +1,19 @@
 //! Tells whether one known defect of the compiler alone explains a refutation.
 
 use super::{SILENT, Settings, Telling, check_variant};
+use crate::budget::Deadline;
 use crate::graph::{Effect, Graph};
 use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
 use crate::verdict::Defect;
 use crate::witness::Detail;
-use std::time::Instant;
 
 /// The finding for one pair. A refutation has `upstream` if the pair is proved under the reading that excuses a defect.
 pub fn check(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let Some(defect) = suspected_defect(graphs) else {

@@ -1,13 +1,13 @@
 //! Checks a function whose reader has given one pair for each of several cases, such as the values of `vscale`.
 
-use super::{Settings, Telling, identical, part_of, stated_assumptions, undef, upstream};
+use super::{Settings, Telling, identical, stated_assumptions, undef, upstream};
+use crate::budget::Deadline;
 use crate::graph::Graph;
 use crate::prove::{self, Shortcut};
 use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
 use crate::verdict::{Assumption, FloatAssumption, FloatGap, Gap};
 use indexmap::IndexSet;
-use std::time::Instant;
 
 /// Greater values of `vscale` get this share of the time, so that the limit cannot take what the smaller have shown.
 const GREATER_VSCALES_SHARE: f32 = 0.8;
@@ -17,7 +17,7 @@ pub fn check(
     variants: &[[Graph; 2]],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let mut left_out = variants[0][0].gaps.iter().find(|gap| is_about_vscale(gap)).cloned();
@@ -30,7 +30,7 @@ pub fn check(
         let vacuous = variants.iter().all(|[before, _]| before.is_plainly_undefined());
         return for_all(variants, vec![Finding { vacuous, ..identical(stated_assumptions(&variants[0])) }]);
     }
-    let (mut findings, early) = (Vec::<Finding>::new(), part_of(deadline, GREATER_VSCALES_SHARE));
+    let (mut findings, early) = (Vec::<Finding>::new(), deadline.part(GREATER_VSCALES_SHARE));
     for (at, graphs) in variants.iter().enumerate() {
         let has_fallback = at > 0 && vscale(graphs).is_some() && findings.iter().all(holds);
         let own_deadline = if has_fallback { early } else { deadline };
@@ -41,7 +41,7 @@ pub fn check(
             return finding;
         }
         let finding = undef::with_undef_bits(finding, graphs, settings, solver, own_deadline);
-        if has_fallback && !holds(&finding) && Instant::now() >= early {
+        if has_fallback && !holds(&finding) && early.has_passed() {
             left_out = Some(FloatGap::OtherVscales(variants[..at].iter().filter_map(vscale).collect()).into());
             break;
         }

@@ -1,7 +1,8 @@
 //! Checks a pair as one problem, with its loops unrolled ever further.
 
 use super::beyond::Goal;
-use super::{SILENT, Settings, Telling, first_scenario, obstacle, part_of, stated_assumptions, unknown};
+use super::{SILENT, Settings, Telling, first_scenario, obstacle, stated_assumptions, unknown};
+use crate::budget::Deadline;
 use crate::encode::{Kind, Problem, Scenario, Unknowns};
 use crate::graph::{Flow, Graph};
 use crate::prove::{self, Answer, Cause, Effort, Method, Prover, Shortcut};
@@ -11,7 +12,6 @@ use crate::stats::Step;
 use crate::term::{Model, Terms};
 use crate::verdict::ModelAssumption;
 use crate::witness::{self, Detail, Refutation, Subject, Witness};
-use std::time::Instant;
 
 /// Loops are followed for this many trips, and then for twice as many while that stays cheap.
 pub const FIRST_BOUND: u32 = 2;
@@ -30,7 +30,7 @@ pub fn check_whole(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
     telling: Telling,
 ) -> Finding {
     let terms = Terms::default();
@@ -66,7 +66,7 @@ pub fn check_unrolled(
     graphs: &[Graph; 2],
     settings: &Settings,
     solver: &mut Solver,
-    deadline: Instant,
+    deadline: Deadline,
 ) -> Option<Finding> {
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
@@ -94,7 +94,7 @@ pub(super) struct Checker<'a> {
     pub scenario: Scenario<'a>,
     telling: Telling<'a>,
     /// Of the whole check; the prover's may be earlier.
-    deadline: Instant,
+    deadline: Deadline,
     has_sampled: bool,
     /// The last bound had a mismatch that could not be confirmed.
     pub has_doubted: bool,
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
         if !may_deepen || self.graphs.iter().all(|graph| Flow::of(graph).loops.is_empty()) {
             return self.deepen(may_deepen);
         }
-        self.prover.deadline = part_of(deadline, FIRST_BOUND_SHARE);
+        self.prover.deadline = deadline.part(FIRST_BOUND_SHARE);
         let finding = self.deepen(true);
         if finding.verdict != Verdict::Unknown || self.has_doubted || self.scenario.unroll != [FIRST_BOUND; 2] {
             return finding;
@@ -136,7 +136,7 @@ impl<'a> Checker<'a> {
             if finding.verdict == Verdict::Bounded {
                 if bounded.is_none() {
                     self.prover.queries_left = Some(DEEPENING_QUERIES);
-                    self.prover.deadline = part_of(self.prover.deadline, DEEPENING_SHARE);
+                    self.prover.deadline = self.prover.deadline.part(DEEPENING_SHARE);
                 }
                 bounded = Some(finding);
             }
@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An error is a refutation. A loop that is not reached may still be within a greater bound.
-    fn cover(&mut self, problem: &Problem, deadline: Instant) -> Result<(), Box<Finding>> {
+    fn cover(&mut self, problem: &Problem, deadline: Deadline) -> Result<(), Box<Finding>> {
         // An attempt with undef bits only extends one without, which has made the longer runs.
         if self.graphs.iter().any(|graph| !graph.undef_sources.is_empty()) {
             self.coverage = Some(Ok(Vec::new()));
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
             if let (Effort::Brief, None, Some(first)) = (effort, &self.coverage, &open[0].1)
                 && !first.runs[1].overruns.is_empty()
             {
-                self.cover(first, part_of(self.prover.deadline, EARLY_COVERAGE_SHARE))?;
+                self.cover(first, self.prover.deadline.part(EARLY_COVERAGE_SHARE))?;
             }
             for (scenario, problem) in &mut open {
                 let problem = match problem {

@@ -3,6 +3,7 @@
 use super::arguments::Options;
 use super::failures;
 use super::reproducers;
+use crate::budget::Deadline;
 use crate::check::{self, Settings, Telling, premises};
 use crate::read::{Pair, Premises};
 use crate::report::{Entry, Finding, Verdict};
@@ -16,7 +17,6 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
 
 #[derive(Serialize, Deserialize)]
 struct Answer<F = Finding> {
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
         }
         let transcript = emit_smt.as_ref().map(|folder| transcript(folder, number, pair));
         // A little earlier than the hard limit, so that the worker can usually answer and be kept.
-        let deadline = Instant::now() + self.limits.time.mul_f64(0.98);
+        let deadline = Deadline::after(self.limits.time.mul_f64(0.98));
         let telling = Telling {
             detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
             on_draft: &|finding| drafts.send(&Answer { finding, cached: false, stats: None }),

@@ -30,9 +30,9 @@ pub struct Edge {
 /// The blocks that execution does not enter, each with the values that are live there.
 pub type Stops<'g> = FxHashMap<BlockId, &'g [NodeId]>;
 
-/// Sees each value as it is computed, and may put in its place one that the value refines.
+/// Sees each lane of each node as it is computed, and may put in its place one that the lane refines.
 pub trait Mediator {
-    fn mediate(&mut self, side: Side, lane: Lane) -> Lane;
+    fn mediate(&mut self, side: Side, node: NodeId, lane: Lane) -> Lane;
 }
 
 pub struct Executor<'a, 'm> {
@@ -295,7 +295,7 @@ impl<'a, 'm> Executor<'a, 'm> {
 
     fn define(&mut self, node: NodeId, mut value: Value) {
         if let Some(mediator) = &mut self.mediator {
-            value.iter_mut().for_each(|lane| *lane = mediator.mediate(self.side, *lane));
+            value.iter_mut().for_each(|lane| *lane = mediator.mediate(self.side, node, *lane));
         }
         if self.layout.usage[node].leaves_loop {
             let earlier = self.surviving.remove(&node).unwrap_or_else(|| value.clone());
@@ -396,8 +396,8 @@ impl<'a, 'm> Executor<'a, 'm> {
                 let exception = self.read(*node, site(*node))?;
                 self.machine.resume(&self.graph.nodes[*node].ty, &exception);
             }
-            Exit::Switch { selector, cases, default } => {
-                let selector = self.read(*selector, site(*selector))?[0];
+            Exit::Switch { selector: node, cases, default } => {
+                let selector = self.read(*node, site(*node))?[0];
                 let selector = self.machine.defined(selector);
                 let mut ways: Vec<_> =
                     cases.iter().map(|(key, to)| (*to, terms.eq(selector, terms.constant(key.clone())))).collect();
@@ -411,7 +411,8 @@ impl<'a, 'm> Executor<'a, 'm> {
                     let matches = Lane::defined(terms, terms.any(same_way.iter().map(|&(_, matches)| matches)));
                     // The other side may test for several keys at once.
                     let mediator = self.mediator.as_mut().filter(|_| cases.len() > 1);
-                    let known = mediator.map(|it| it.mediate(side, matches)).filter(|it| terms.is_false(it.poison));
+                    let known =
+                        mediator.map(|it| it.mediate(side, *node, matches)).filter(|it| terms.is_false(it.poison));
                     self.follow(same_way[0].0, known.unwrap_or(matches).bits)?;
                 }
             }

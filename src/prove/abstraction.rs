@@ -222,9 +222,10 @@ impl<'t> Abstraction<'t> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::budget::Deadline;
     use crate::encode::Unknowns;
     use crate::solver::{Engine, Solver};
-    use std::time::{Duration, Instant};
+    use std::time::Duration;
 
     /// `goal` gets three doubles, and a way to apply an operation that rounds to nearest.
     fn abstracted(
@@ -233,7 +234,7 @@ mod tests {
         let terms = Terms::default();
         let apply = |op, x, y| terms.floats(FloatFormat::Double).apply(op, &[terms.number(3, 1), x, y]);
         let goal = goal(&terms, [(); 3].map(|()| terms.fresh("x", 64)), &apply);
-        let (unknowns, deadline) = (Unknowns::new(&terms), Instant::now() + Duration::from_secs(60));
+        let (unknowns, deadline) = (Unknowns::new(&terms), Deadline::after(Duration::from_secs(60)));
         Prover::new(&unknowns, &mut Solver::new(Engine::Linked, None), deadline).abstracted(goal, Effort::Full)
     }
 

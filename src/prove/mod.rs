@@ -32,6 +32,7 @@ pub use reassociate::reassociated;
 pub use shortcut::Shortcut;
 pub use undef_sources::mark as mark_undef_sources;
 
+use crate::budget::Deadline;
 use crate::encode::{Obligation, Problem, Side, Unknowns};
 use crate::solver::Solver;
 use crate::term::{Model, TermId, Terms};
@@ -40,7 +41,6 @@ use enumset::EnumSet;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::time::Instant;
 
 #[derive(Clone)]
 pub enum Answer {
@@ -82,7 +82,7 @@ pub struct Prover<'a> {
     terms: &'a Terms,
     unknowns: &'a Unknowns<'a>,
     solver: &'a mut Solver,
-    pub deadline: Instant,
+    pub deadline: Deadline,
     /// What each question came to, and for an unknown answer the effort that it got.
     answers: FxHashMap<TermId, (Answer, Effort)>,
     stand_ins: FxHashMap<TermId, TermId>,
@@ -126,7 +126,7 @@ impl Answer {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(unknowns: &'a Unknowns<'a>, solver: &'a mut Solver, deadline: Instant) -> Self {
+    pub fn new(unknowns: &'a Unknowns<'a>, solver: &'a mut Solver, deadline: Deadline) -> Self {
         Self {
             terms: unknowns.terms,
             unknowns,

@@ -6,7 +6,6 @@ use crate::solver::{Limit, Reply, Solver};
 use crate::stats::Step;
 use crate::term::smtlib::Script;
 use crate::term::{Model, Op, Program, TermId, Terms, Usual};
-use std::time::Instant;
 
 /// In the solver's steps; about a fifth of a second.
 pub(super) const BRIEF_WORK: u32 = 600_000;
@@ -59,7 +58,7 @@ impl Prover<'_> {
             Some((answer, _)) => return answer.clone(),
             None => None,
         };
-        if Instant::now() >= self.deadline {
+        if self.deadline.has_passed() {
             return Answer::Unknown(Cause::Time);
         }
         let answer = ask(self, tried);
@@ -166,9 +165,10 @@ impl Prover<'_> {
     }
 
     fn query(&mut self, work: Option<u32>, ask: impl FnOnce(&mut Solver, Limit) -> Reply<Model>) -> Answer {
-        let Some(time) = self.deadline.checked_duration_since(Instant::now()) else {
+        let time = self.deadline.time_left();
+        if time.is_zero() {
             return Answer::Unknown(Cause::Time);
-        };
+        }
         match &mut self.queries_left {
             Some(0) => return Answer::Unknown(Cause::Effort),
             Some(left) => *left -= 1,
@@ -176,8 +176,8 @@ impl Prover<'_> {
         }
         match ask(self.solver, Limit { time, work }) {
             Reply::Unsatisfiable => Answer::Never,
-            Reply::OutOfBudget if work.is_some() && Instant::now() < self.deadline => Answer::Unknown(Cause::Effort),
-            Reply::OutOfBudget if Instant::now() < self.deadline => {
+            Reply::OutOfBudget if work.is_some() && !self.deadline.has_passed() => Answer::Unknown(Cause::Effort),
+            Reply::OutOfBudget if !self.deadline.has_passed() => {
                 Answer::Unknown(Cause::Other("the solver gave up".into()))
             }
             Reply::OutOfBudget => Answer::Unknown(Cause::Time),

@@ -26,7 +26,6 @@ use crate::graph::Graph;
 use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::Model;
 use replay::Replay;
-use std::time::Instant;
 
 /// How often each stage may ask the solver, each time briefly.
 const QUERIES: u32 = 6;
@@ -77,8 +76,8 @@ impl Refutation<'_> {
     /// Shrinks and explains it. `on_draft` gets the explanation before the search for a suggestion starts.
     pub fn explain(&self, prover: &mut Prover, detail: Detail, on_draft: &dyn Fn(Witness)) -> Option<Witness> {
         // Should time be short, the blame matters more than small values.
-        let (now, deadline) = (Instant::now(), prover.deadline);
-        prover.deadline = now + deadline.saturating_duration_since(now) / 2;
+        let deadline = prover.deadline;
+        prover.deadline = deadline.part(0.5);
         let (subject, model, kind) = self.plainest(prover, detail);
         prover.deadline = deadline;
         let describe = |prover: &mut Prover, model| {

@@ -5,6 +5,7 @@ mod reduction;
 pub use reduction::{Reduce, reduce};
 
 use super::{Status, print};
+use crate::budget::Deadline;
 use crate::check::{self, Settings, Telling};
 use crate::graph::Graph;
 use crate::read::{self, BadInput, Content, Pair, Program, Release, Triple};
@@ -18,7 +19,7 @@ use clap::{Args, ValueEnum};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MEMORY_LIMIT: u64 = 2000 << 20;
 const MAX_PAIRS_TO_NAME: usize = 8;
@@ -221,7 +222,7 @@ impl Judge {
     fn check(&self, content: &Content, settings: &Settings, detail: Detail) -> Result<Option<Finding>, String> {
         let work = |_, drafts: &Drafts| {
             let telling = Telling { detail, on_draft: &|draft| drafts.send(draft) };
-            check::check(content, settings, None, Instant::now() + self.time, telling)
+            check::check(content, settings, None, Deadline::after(self.time), telling)
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
         let finished = workers::run(1, limits, &self.stop, work, || ())

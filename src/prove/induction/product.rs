@@ -13,7 +13,6 @@ use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{TermId, Terms};
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Instant;
 
 /// A region inherits from this many of those that always come before it.
 const MAX_ANCESTORS: usize = 24;
@@ -76,7 +75,7 @@ impl<'p> Product<'p> {
         let mut next = 0;
         while let Some(&block) = plan.order.get(next) {
             next += 1;
-            if Instant::now() >= prover.deadline {
+            if prover.deadline.has_passed() {
                 return Err(Cause::Time);
             }
             if product.positions.contains_key(&block) || product.incoming.get(&block).is_none_or(Vec::is_empty) {

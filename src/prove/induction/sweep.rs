@@ -97,7 +97,7 @@ fn are_about_the_same(terms: &Terms, a: TermId, b: TermId) -> bool {
 }
 
 impl Mediator for Sweeper<'_, '_> {
-    fn mediate(&mut self, side: Side, lane: Lane) -> Lane {
+    fn mediate(&mut self, side: Side, _: crate::graph::NodeId, lane: Lane) -> Lane {
         let terms = self.prover.terms;
         if (terms.marks(lane.bits) | terms.marks(lane.poison)).meets(side.freedoms())
             || terms.as_const(lane.bits).is_some()

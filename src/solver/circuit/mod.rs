@@ -9,11 +9,11 @@ mod words;
 
 use super::{Limit, Reply};
 use crate::bits::Bits;
+use crate::budget::Deadline;
 use crate::stats::Step;
 use crate::term::{Model, TermId, Terms, lower_floats};
 use clauses::Clauses;
 use gates::Signal;
-use std::time::Instant;
 use words::Translation;
 
 /// More would take over a gigabyte.
@@ -22,17 +22,15 @@ const MAX_GATES: usize = 4_000_000;
 const CONFLICT_WORK: usize = 60;
 const VARIABLES_PER_STEP: usize = 100;
 
-struct Deadline(Instant);
-
 impl cadical::Callbacks for Deadline {
     fn terminate(&mut self) -> bool {
-        Instant::now() >= self.0
+        self.has_passed()
     }
 }
 
 /// `goal` has no functions.
 pub fn check(terms: &Terms, goal: TermId, limit: Limit) -> Reply<Model> {
-    let (_timer, deadline) = (Step::Gates.begin(), Deadline(Instant::now() + limit.time));
+    let (_timer, deadline) = (Step::Gates.begin(), Deadline::after(limit.time));
     let most_gates = limit.work.map_or(MAX_GATES, |work| MAX_GATES.min(work as usize));
     let Some(Translation { circuit, goal, variables }) = words::translate(terms, lower_floats(terms, goal), most_gates)
     else {

@@ -12,7 +12,6 @@ use candidates::{SMALL_NUMBERS, plainer, smaller};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::time::Instant;
 
 /// In terms asked for or evaluated.
 const WORK: usize = 300_000;
@@ -147,7 +146,7 @@ impl<'a> Shrinker<'a, '_> {
 
     /// Keeps the changes if the pair still fails with them.
     fn attempt(&mut self, changes: Vec<(Cell, Bits)>) -> bool {
-        if self.work_left == 0 || Instant::now() >= self.prover.deadline {
+        if self.work_left == 0 || self.prover.deadline.has_passed() {
             self.work_left = 0;
             return false;
         }
