@@ -22,6 +22,7 @@
 mod api;
 mod bits;
 mod budget;
+mod builder;
 mod check;
 mod cli;
 mod encode;

@@ -18,7 +18,7 @@ pub use custom::Custom;
 pub use definition::{Definition, Helper, Parameter, UndefTreatment};
 pub use samples::Sample;
 pub use signature::{Pattern, arithmetic};
-pub use traits::{Feature, Role};
+pub use traits::{Arithmetic, Feature, Role};
 
 use crate::graph::Operation;
 use crate::sexp::Sexp;

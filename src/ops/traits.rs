@@ -32,14 +32,7 @@ pub enum Role {
     Fence,
     /// Applies `nnan`, `ninf` and `nsz` to its operand.
     FastMathFlags,
-    /// What it computes over the real numbers. If it takes a vector and gives a scalar, it does so of all lanes.
-    Negation,
-    Sum,
-    Difference,
-    Product,
-    Quotient,
-    Least,
-    Greatest,
+    Arithmetic(Arithmetic),
     /// Each lane is one of its two operands', by a mask among its numbers, in which -1 leaves a lane open.
     Shuffle,
     ExtractLane,
@@ -57,6 +50,18 @@ pub enum Role {
     /// Looks only at whether its operand is poison.
     PoisonTest,
     SignExtension,
+}
+
+/// What an operation computes over the real numbers. If it takes a vector and gives a scalar, it does so of all lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Negation,
+    Sum,
+    Difference,
+    Product,
+    Quotient,
+    Least,
+    Greatest,
 }
 
 const PRIMITIVES: [(&str, Feature); 14] = [
@@ -79,13 +84,13 @@ const PRIMITIVES: [(&str, Feature); 14] = [
 const ROLES: [(&str, Role); 19] = [
     ("fence", Role::Fence),
     ("fast-math-flags", Role::FastMathFlags),
-    ("negation", Role::Negation),
-    ("sum", Role::Sum),
-    ("difference", Role::Difference),
-    ("product", Role::Product),
-    ("quotient", Role::Quotient),
-    ("least", Role::Least),
-    ("greatest", Role::Greatest),
+    ("negation", Role::Arithmetic(Arithmetic::Negation)),
+    ("sum", Role::Arithmetic(Arithmetic::Sum)),
+    ("difference", Role::Arithmetic(Arithmetic::Difference)),
+    ("product", Role::Arithmetic(Arithmetic::Product)),
+    ("quotient", Role::Arithmetic(Arithmetic::Quotient)),
+    ("least", Role::Arithmetic(Arithmetic::Least)),
+    ("greatest", Role::Arithmetic(Arithmetic::Greatest)),
     ("shuffle", Role::Shuffle),
     ("extract-lane", Role::ExtractLane),
     ("insert-lane", Role::InsertLane),

@@ -1,10 +1,10 @@
 //! The float arithmetic that fast-math flags leave free, lane by lane.
 
 use crate::bits::Bits;
+use crate::builder::Builder;
 use crate::float_format::FloatFormat;
 use crate::graph::{Effect, Graph, Licence, NodeId, Op, Operation, Scalar, Type};
-use crate::ops::{Library, Parameter, Role};
-use crate::source::Span;
+use crate::ops::{Arithmetic, Library, Parameter, Role};
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -18,17 +18,6 @@ const WITH_FLAGS: &str = "llvm.fast-math";
 pub struct LaneOf {
     pub node: NodeId,
     pub lane: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Negation,
-    Sum,
-    Difference,
-    Product,
-    Quotient,
-    Least,
-    Greatest,
 }
 
 #[derive(Clone, PartialEq)]
@@ -45,7 +34,7 @@ pub enum Formula {
 }
 
 pub struct Step {
-    pub kind: Kind,
+    pub kind: Arithmetic,
     pub flags: Flags,
     /// For a reduction, its start if it has one and then the lanes.
     pub operands: Vec<Rc<Formula>>,
@@ -69,29 +58,14 @@ impl Flags {
         self.licences.is_superset(other.licences) && other.assumptions.iter().all(|it| self.has(it))
     }
 
-    fn permit(&self, kind: Kind) -> bool {
+    fn permit(&self, kind: Arithmetic) -> bool {
         let reassociates = self.licences.contains(Licence::Reassociate) && self.has("nsz");
         match kind {
-            Kind::Negation => true,
-            Kind::Sum | Kind::Difference | Kind::Product => reassociates,
-            Kind::Quotient => reassociates && self.has("nnan") && self.licences.contains(Licence::Reciprocal),
-            Kind::Least | Kind::Greatest => reassociates && self.has("nnan"),
+            Arithmetic::Negation => true,
+            Arithmetic::Sum | Arithmetic::Difference | Arithmetic::Product => reassociates,
+            Arithmetic::Quotient => reassociates && self.has("nnan") && self.licences.contains(Licence::Reciprocal),
+            Arithmetic::Least | Arithmetic::Greatest => reassociates && self.has("nnan"),
         }
-    }
-}
-
-impl Kind {
-    fn of(operation: &Operation) -> Option<Self> {
-        Some(match Library::get().role(operation)? {
-            Role::Negation => Self::Negation,
-            Role::Sum => Self::Sum,
-            Role::Difference => Self::Difference,
-            Role::Product => Self::Product,
-            Role::Quotient => Self::Quotient,
-            Role::Least => Self::Least,
-            Role::Greatest => Self::Greatest,
-            _ => return None,
-        })
     }
 }
 
@@ -104,9 +78,9 @@ impl Step {
             _ => false,
         };
         let is_safe = match self.kind {
-            Kind::Negation | Kind::Least | Kind::Greatest => true,
-            Kind::Product => self.operands.len() == 2 && self.operands.iter().any(shrinks),
-            Kind::Sum | Kind::Difference | Kind::Quotient => false,
+            Arithmetic::Negation | Arithmetic::Least | Arithmetic::Greatest => true,
+            Arithmetic::Product => self.operands.len() == 2 && self.operands.iter().any(shrinks),
+            Arithmetic::Sum | Arithmetic::Difference | Arithmetic::Quotient => false,
         };
         !is_safe && (self.flags.has("nnan") || self.flags.has("ninf"))
     }
@@ -182,7 +156,8 @@ impl<'g> Reader<'g> {
         let Op::Encoded(operation) = &inner.op else { return None };
         let Some(Scalar::Float(format)) = inner.ty.element() else { return None };
         let flags = Flags { assumptions: assumptions.to_vec(), licences };
-        let kind = Kind::of(operation).filter(|&kind| flags.permit(kind))?;
+        let Role::Arithmetic(kind) = Library::get().role(operation)? else { return None };
+        flags.permit(kind).then_some(())?;
         let mut operands = Vec::new();
         for &operand in &inner.operands {
             let (node, own) = if assumptions.is_empty() { (operand, assumptions) } else { self.under_flags(operand) };
@@ -212,36 +187,32 @@ impl Formula {
 
 /// Adds the nodes of formulas to a graph.
 pub struct Writer<'g, F> {
-    pub graph: &'g mut Graph,
+    pub graph: &'g mut Builder,
     pub format: FloatFormat,
-    pub span: Span,
     /// The lane of this graph that stands for a leaf.
     pub leaf: F,
-    /// The new nodes that belong in a block, in order.
-    pub added: Vec<NodeId>,
 }
 
 impl<F: Fn(LaneOf) -> LaneOf> Writer<'_, F> {
     pub fn write(&mut self, formula: &Formula) -> NodeId {
         let scalar = Scalar::Float(self.format);
         let step = match formula {
-            Formula::Constant(bits) => {
-                return self.graph.add(Op::Constant(bits.clone()), vec![], Type::Scalar(scalar), self.span);
-            }
+            Formula::Constant(bits) => return self.graph.leaf(Op::Constant(bits.clone()), Type::Scalar(scalar)),
             Formula::Leaf(leaf) => {
                 let LaneOf { node, lane } = (self.leaf)(*leaf);
-                return self.emit(Op::Slice { first: lane }, vec![node], Type::Scalar(scalar));
+                return self.graph.emit(Op::Slice { first: lane }, vec![node], Type::Scalar(scalar));
             }
             Formula::Step(step) => step,
         };
         let mut operands: Vec<_> = step.operands.iter().map(|operand| self.write(operand)).collect();
         if is_reduction(&step.operation) {
-            let lanes = operands.split_off(usize::from(matches!(step.kind, Kind::Sum | Kind::Product)));
-            operands.push(self.emit(Op::Join, lanes.clone(), Type::Vector(lanes.len() as u32, scalar)));
+            let lanes = operands.split_off(usize::from(matches!(step.kind, Arithmetic::Sum | Arithmetic::Product)));
+            operands.push(self.graph.emit(Op::Join, lanes.clone(), Type::Vector(lanes.len() as u32, scalar)));
         }
         let operands = operands.into_iter().map(|operand| self.with_flags(operand, &step.flags)).collect();
-        let result = self.emit(Op::Encoded(step.operation.clone()), operands, Type::Scalar(scalar));
-        let marked = self.emit(Op::Effect(Effect::Rewritable(step.flags.licences)), vec![result], Type::Scalar(scalar));
+        let result = self.graph.emit(Op::Encoded(step.operation.clone()), operands, Type::Scalar(scalar));
+        let marked =
+            self.graph.emit(Op::Effect(Effect::Rewritable(step.flags.licences)), vec![result], Type::Scalar(scalar));
         self.with_flags(marked, &step.flags)
     }
 
@@ -250,10 +221,6 @@ impl<F: Fn(LaneOf) -> LaneOf> Writer<'_, F> {
             return node;
         }
         let operation = Operation { flags: flags.assumptions.clone(), ..Operation::named(WITH_FLAGS) };
-        self.emit(Op::Encoded(operation), vec![node], self.graph.nodes[node].ty.clone())
-    }
-
-    fn emit(&mut self, op: Op, operands: Vec<NodeId>, ty: Type) -> NodeId {
-        *self.added.push_mut(self.graph.add(op, operands, ty, self.span))
+        self.graph.emit(Op::Encoded(operation), vec![node], self.graph.type_of(node))
     }
 }

@@ -7,11 +7,14 @@ mod formula;
 mod normal;
 
 use crate::bits::Bits;
+use crate::builder::Builder;
 use crate::encode::{Problem, Scenario, Side};
 use crate::float_format::FloatFormat;
 use crate::graph::{BlockId, Effect, Graph, Licence, NodeId, Op, Scalar};
+use crate::ops::Arithmetic;
+use crate::source::Span;
 use crate::term::TermId;
-use formula::{Formula, Kind, LaneOf, Reader, Writer};
+use formula::{Formula, LaneOf, Reader, Writer};
 use normal::{Algebra, Polynomial};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -47,7 +50,7 @@ pub fn reassociated(scenario: Scenario, graphs: &[Graph; 2]) -> Option<[Graph; 2
         }
     }
     let kept: rustc_hash::FxHashSet<_> = new.values.values().collect();
-    let (mut before, mut replacements) = (graphs[0].clone(), FxHashMap::default());
+    let (mut before, mut replacements) = (Builder::new(graphs[0].clone(), None, Span::default()), FxHashMap::default());
     for (block, node, format, formulas) in &old.results {
         let is_kept = |lane| old.values.get(&LaneOf { node: *node, lane }).is_none_or(|value| kept.contains(value));
         let matching = |formula: &Rc<Formula>| {
@@ -65,21 +68,17 @@ pub fn reassociated(scenario: Scenario, graphs: &[Graph; 2]) -> Option<[Graph; 2
     }
     before.replace_uses(|node| replacements.get(&node).copied().unwrap_or(node));
     before.tidy();
-    (!replacements.is_empty()).then(|| [before, graphs[1].clone()])
+    (!replacements.is_empty()).then(|| [before.finish(), graphs[1].clone()])
 }
 
-fn add_after(graph: &mut Graph, block: BlockId, node: NodeId, format: FloatFormat, lanes: &[Match]) -> NodeId {
-    let (span, ty) = (graph.nodes[node].span, graph.nodes[node].ty.clone());
-    let (mut added, mut written) = (Vec::new(), Vec::new());
-    for (formula, leaves) in lanes {
-        let mut writer = Writer { graph, format, span, leaf: |leaf| leaves[&leaf], added };
-        written.push(writer.write(formula));
-        added = writer.added;
-    }
-    let whole = *added.push_mut(graph.add(Op::Join, written, ty, span));
+fn add_after(graph: &mut Builder, block: BlockId, node: NodeId, format: FloatFormat, lanes: &[Match]) -> NodeId {
     let nodes = &mut graph.blocks[block].nodes;
-    let after = 1 + nodes.iter().position(|&other| other == node).expect("it is in its block");
-    nodes.splice(after..after, added);
+    let later = nodes.split_off(1 + nodes.iter().position(|&other| other == node).expect("it is in its block"));
+    (graph.block, graph.span) = (Some(block), graph.nodes[node].span);
+    let write = |(formula, leaves): &Match| Writer { graph, format, leaf: |leaf| leaves[&leaf] }.write(formula);
+    let written = lanes.iter().map(write).collect();
+    let whole = graph.emit(Op::Join, written, graph.type_of(node));
+    graph.blocks[block].nodes.extend(later);
     whole
 }
 
@@ -116,7 +115,7 @@ impl Survey {
             let Some(Scalar::Float(format)) = graph.nodes[node].ty.element() else { return None };
             let lanes = (0..graph.nodes[node].ty.lane_count()).map(|lane| reader.formula(LaneOf { node, lane }));
             let formulas: Vec<_> = lanes.collect();
-            let is_free = |formula: &Rc<Formula>| steps(formula).any(|step| step.kind != Kind::Negation);
+            let is_free = |formula: &Rc<Formula>| steps(formula).any(|step| step.kind != Arithmetic::Negation);
             formulas.iter().all(is_free).then_some((block, node, format, formulas))
         };
         Self { results: nodes.filter_map(result).collect(), values }
@@ -150,7 +149,7 @@ impl Survey {
     fn correspondence(&self, formula: &Formula, other: &Self, offer: &Formula) -> Option<FxHashMap<LaneOf, LaneOf>> {
         let mut own = self.distinct_leaves(formula)?;
         (!steps(offer).any(formula::Step::may_break_its_flags)).then_some(())?;
-        let mut licensing = steps(formula).filter(|step| step.kind != Kind::Negation);
+        let mut licensing = steps(formula).filter(|step| step.kind != Arithmetic::Negation);
         licensing.all(|old| steps(offer).all(|new| old.flags.includes(&new.flags))).then_some(())?;
         let partner = |leaf| {
             let (partner, readings) = own.get_mut(other.values.get(&leaf)?)?;

@@ -1,8 +1,9 @@
 //! Formulas as real numbers, in a form that is the same for all that are algebraically equal.
 
-use super::formula::{Formula, Kind, LaneOf};
+use super::formula::{Formula, LaneOf};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
+use crate::ops::Arithmetic;
 use crate::term::{FloatOp, Mode, TermId, Terms};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,12 +57,12 @@ impl Algebra<'_> {
         let operands: Vec<_> = step.operands.iter().map(|it| self.normal_form(it)).collect::<Option<_>>()?;
         let (first, rest) = operands.split_first()?;
         let form = match step.kind {
-            Kind::Negation => Some(self.negated(first)),
-            Kind::Sum => rest.iter().try_fold(first.clone(), |sofar, next| self.sum(sofar, next.0.clone())),
-            Kind::Difference => self.sum(first.clone(), self.negated(&rest[0]).0),
-            Kind::Product => rest.iter().try_fold(first.clone(), |sofar, next| self.product(&sofar, next, 1)),
-            Kind::Quotient => self.product(first, rest.first().filter(|divisor| divisor.0.len() == 1)?, -1),
-            Kind::Least | Kind::Greatest => self.extreme(step.kind, operands.clone()),
+            Arithmetic::Negation => Some(self.negated(first)),
+            Arithmetic::Sum => rest.iter().try_fold(first.clone(), |sofar, next| self.sum(sofar, next.0.clone())),
+            Arithmetic::Difference => self.sum(first.clone(), self.negated(&rest[0]).0),
+            Arithmetic::Product => rest.iter().try_fold(first.clone(), |sofar, next| self.product(&sofar, next, 1)),
+            Arithmetic::Quotient => self.product(first, rest.first().filter(|divisor| divisor.0.len() == 1)?, -1),
+            Arithmetic::Least | Arithmetic::Greatest => self.extreme(step.kind, operands.clone()),
         };
         // `x - x` and `x * 0` are zero only if `x` is finite.
         let vanishes = |form: &Polynomial| form.0.is_empty() && operands.iter().any(|it| !it.0.is_empty());
@@ -120,17 +121,18 @@ impl Algebra<'_> {
         Some(product)
     }
 
-    fn extreme(&self, kind: Kind, operands: Vec<Polynomial>) -> Option<Polynomial> {
+    fn extreme(&self, kind: Arithmetic, operands: Vec<Polynomial>) -> Option<Polynomial> {
         let mut members = BTreeSet::new();
         for operand in operands {
             let first = operand.0.keys().flat_map(Monomial::keys).next();
             match (kind, first.filter(|&it| self.single(it.clone()).as_ref() == Some(&operand))) {
-                (Kind::Least, Some(Factor::Least(inner))) | (Kind::Greatest, Some(Factor::Greatest(inner))) => {
+                (Arithmetic::Least, Some(Factor::Least(inner)))
+                | (Arithmetic::Greatest, Some(Factor::Greatest(inner))) => {
                     members.extend(inner.iter().cloned());
                 }
                 _ => drop(members.insert(operand)),
             }
         }
-        self.single(if kind == Kind::Least { Factor::Least(members) } else { Factor::Greatest(members) })
+        self.single(if kind == Arithmetic::Least { Factor::Least(members) } else { Factor::Greatest(members) })
     }
 }

@@ -90,14 +90,14 @@ impl Lowering<'_, '_> {
                 let (by, both) =
                     (argument(self, values.get(1))?, Self::together(&[Type::Scalar(narrow), Type::int(32)]));
                 let both = self.apply(&format!("x86.{name}"), &[], &[old, by], both)?;
-                let both = self.apart(both)?;
+                let both = self.graph.results(both);
                 results.push(both[1]);
                 Some(both[0])
             }
             _ => {
                 let by = *values.get(1).ok_or_else(|| self.malformed())?;
                 let by = if matches!(self.element_of(by), Scalar::Float(_)) { by } else { argument(self, Some(&by))? };
-                let old = self.cast(old, self.type_of(by))?;
+                let old = self.cast(old, self.graph.type_of(by))?;
                 Some(self.binary(&combiner(opcode).unwrap_or_default(), old, by)?)
             }
         };

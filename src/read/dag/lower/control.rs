@@ -121,7 +121,7 @@ impl<'a> Lowering<'a, '_> {
                 && user.operands.iter().skip(names).any(|operand| operand.node == self.id)
         };
         if self.is_zero_register(name) || !self.dag.nodes.iter().any(reads_it) {
-            return Ok(self.constant(ty, 0));
+            return Ok(self.graph.constant(ty, 0));
         }
         if self.dag.nodes.iter().any(|it| it.opcode == "CopyToReg" && register(self.dag, it) == Some(name)) {
             return Err(self.refuse("a register that is both set and used as an operand"));
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a, '_> {
         let written =
             self.control.copies.iter().rfind(|&&(copy, own, _)| own == name && self.order.follows(self.id, copy));
         match written {
-            _ if self.is_zero_register(name) => Ok(self.constant(ty, 0)),
+            _ if self.is_zero_register(name) => Ok(self.graph.constant(ty, 0)),
             Some(&(_, _, value)) if name.starts_with('%') || is_stack_pointer => self.cast(value, ty),
             Some(_) => Err(self.refuse("reading back a physical register")),
             None if name.starts_with('%') || is_stack_pointer || self.events.is_empty() => {
@@ -304,8 +304,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn jump_to(&mut self, address: NodeId) -> Outcome<()> {
-        let (always, address) =
-            (self.constant(Type::BOOL, 1), self.resize(address, Scalar::Int(64), "isd.zero_extend")?);
+        let (always, address) = (self.graph.always(), self.resize(address, Scalar::Int(64), "isd.zero_extend")?);
         self.control.branches.push((self.id, always, address));
         Ok(())
     }
@@ -317,10 +316,10 @@ impl<'a> Lowering<'a, '_> {
             self.graph.assume(DagAssumption::JumpTableOfAddresses);
         }
         let index = self.resize(index, self.element_of(table), "isd.zero_extend")?;
-        let size = self.constant(self.type_of(table), (self.width_of(table) / 8).into());
+        let size = self.graph.constant(self.graph.type_of(table), (self.width_of(table) / 8).into());
         let distance = self.binary("isd.mul", index, size)?;
         let entry = self.binary("isd.add", table, distance)?;
-        let address = self.jump_table_entry(entry, self.type_of(table));
+        let address = self.jump_table_entry(entry, self.graph.type_of(table));
         self.jump_to(address)
     }
 
@@ -335,7 +334,7 @@ impl<'a> Lowering<'a, '_> {
             return Ok(None);
         };
         let is_taken = match self.node().opcode {
-            "br" => self.constant(Type::BOOL, 1),
+            "br" => self.graph.always(),
             "br_cc" | "RISCVISD::BR_CC" => {
                 let [a, b] = self.exactly()?;
                 self.condition(a, b)?

@@ -156,13 +156,13 @@ impl<'a> Lowering<'a, '_> {
         name: &str,
         ty: Type,
     ) -> Outcome<NodeId> {
-        let (class, at) = self.register_for(convention, &self.type_of(result), name, &["ax", "dx"])?;
+        let (class, at) = self.register_for(convention, &self.graph.type_of(result), name, &["ax", "dx"])?;
         let (room, size) = (if class == Class::Integer { convention.word } else { 128 }, self.width_of(result));
         let earlier = at.saturating_mul(room);
         if earlier >= size || width(&ty) > room {
             return Err(self.refuse(ODD_REGISTERS));
         }
-        if self.type_of(result) == ty {
+        if self.graph.type_of(result) == ty {
             return Ok(result);
         }
         // Only RISC-V says what is above a result that does not fill its register.
@@ -171,7 +171,7 @@ impl<'a> Lowering<'a, '_> {
         let extension = if is_extended { "isd.sign_extend" } else { "isd.any_extend" };
         let bits = self.as_integer(result)?;
         let whole = self.resize(bits, Scalar::Int(size.max(earlier + width(&ty))), extension)?;
-        let distance = self.constant(Type::int(32), earlier.into());
+        let distance = self.graph.constant(Type::int(32), earlier.into());
         let part = self.binary("isd.srl", whole, distance)?;
         let part = self.resize(part, Scalar::Int(width(&ty)), "")?;
         self.cast(part, ty)

@@ -58,7 +58,7 @@ pub fn doubt_about_change(before: &[Summary], after: &[Summary]) -> Option<DagDo
 
 impl Lowering<'_, '_> {
     pub(super) fn output(&mut self, label: String, value: NodeId) {
-        self.emit(Op::Effect(Effect::Flat(Flat::Output(label))), vec![value], Type::void());
+        self.graph.perform(Effect::Flat(Flat::Output(label)), vec![value]);
     }
 
     /// Shows a value along with the latest event.
@@ -84,7 +84,7 @@ impl Lowering<'_, '_> {
         }
         let order = self.order.step(self.id, Reach::Changes);
         self.events.push(Summary { label: label.clone(), nature });
-        self.emit(Op::Effect(Effect::Flat(Flat::Event { label, is_barrier, order })), Vec::new(), Type::void());
+        self.graph.perform(Effect::Flat(Flat::Event { label, is_barrier, order }), Vec::new());
         Ok(())
     }
 
@@ -110,7 +110,11 @@ impl Lowering<'_, '_> {
         self.event(format!("the {} of {size} bytes", words.join(" ")), nature, operand.synchronises())?;
         self.show("the address", place.address);
         stored.into_iter().for_each(|stored| self.show("the memory", stored));
-        Ok(if operand.loads { self.receive("the result", bytes(size)) } else { self.literal(Op::Undef, bytes(size)) })
+        Ok(if operand.loads {
+            self.receive("the result", bytes(size))
+        } else {
+            self.graph.leaf(Op::Undef, bytes(size))
+        })
     }
 
     /// What the access that was just made leaves in memory.
@@ -121,7 +125,7 @@ impl Lowering<'_, '_> {
 
     /// A function of its operands, of which only the name is known.
     pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
-        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
+        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
         let call = Call {
             insight: Insight::Full(DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into()).into()),
             callee: Callee::Opaque { name: name.into(), is_deterministic: true },
@@ -133,7 +137,7 @@ impl Lowering<'_, '_> {
             scan: None,
             aliasing: Default::default(),
         };
-        self.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
+        self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }
 
     /// All that is printed of the current node but for the values of its operands.
@@ -164,7 +168,7 @@ impl Lowering<'_, '_> {
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
             let results = self.uninterpreted(&name, operands, Self::together(&types), true);
-            return self.apart(results);
+            return Ok(self.graph.results(results));
         }
         self.doubt(DagDoubt::NotEncoded(node.opcode.into()));
         self.event(format!("`{name}`"), Nature::Unknown, reach.is_none())?;

@@ -48,7 +48,7 @@ impl Lowering<'_, '_> {
         for (node, names) in sequence_of(self.dag, self.id).into_iter().zip(AMOUNTS) {
             let amounts = node.map(|node| self.amounts(node)).transpose()?;
             for (amount, name) in amounts.into_iter().flatten().zip(names) {
-                let amount = self.constant(Type::int(64), amount);
+                let amount = self.graph.constant(Type::int(64), amount);
                 self.show(name, amount);
             }
         }

@@ -22,12 +22,12 @@ impl Lowering<'_, '_> {
         let bits = |ty: &Type| Some(width(ty)).filter(|_| matches!(ty, Type::Scalar(_)));
         let value = match node.plain_opcode() {
             _ if !node.flags.is_empty() || self.origins[self.id] == Origin::Opaque => self.opaque_leaf(ty),
-            "undef" | "IMPLICIT_DEF" => self.literal(Op::Undef, ty),
-            "poison" => self.literal(Op::Poison, ty),
-            "carry_false" => self.constant(ty, 0),
+            "undef" | "IMPLICIT_DEF" => self.graph.leaf(Op::Undef, ty),
+            "poison" => self.graph.leaf(Op::Poison, ty),
+            "carry_false" => self.graph.constant(ty, 0),
             "Constant" | "OpaqueConstant" | "OpaqueTargetConstant" => {
                 let value = bits(&ty).and_then(|width| Bits::parse(width, node.bracketed(), 10));
-                self.literal(Op::Constant(value.ok_or_else(|| self.malformed())?), ty)
+                self.graph.leaf(Op::Constant(value.ok_or_else(|| self.malformed())?), ty)
             }
             "ConstantFP" => self.float(bits(&ty).ok_or_else(|| self.malformed())?, ty)?,
             "Register" => self.register_operand(ty)?,
@@ -63,6 +63,6 @@ impl Lowering<'_, '_> {
         if constant.certainty == Certainty::Rounded {
             self.doubt(DagDoubt::RoundedConstant(text.into()));
         }
-        Ok(self.literal(Op::Constant(constant.bits), ty))
+        Ok(self.graph.leaf(Op::Constant(constant.bits), ty))
     }
 }

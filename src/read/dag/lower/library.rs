@@ -172,9 +172,9 @@ impl Lowering<'_, '_> {
         let convention = self.convention(name)?;
         let arguments = self.passed(convention, &routine.parameters)?;
         let operation = Operation::named(&format!("isd.{}", routine.opcode));
-        let result = match self.try_apply(operation, &arguments, routine.result.clone()) {
-            Some(result) => result,
-            None => self.uninterpreted(&routine.opcode, arguments.clone(), routine.result.clone(), false),
+        let result = match self.graph.apply(operation, arguments.clone(), routine.result.clone()) {
+            Ok(result) => result,
+            Err(_) => self.uninterpreted(&routine.opcode, arguments.clone(), routine.result.clone(), false),
         };
         if routine.parameters.iter().chain([&routine.result]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
             self.keep_between_calls(name);

@@ -63,15 +63,18 @@ impl<'a> Lowering<'a, '_> {
             ("masked_store", &[_, pointer, step, _]) => {
                 let ([value, _, _, mask], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let (value, mask) = (self.narrowed(value, &operand)?, self.mask(mask)?);
-                let places = self.consecutive(&start, &self.type_of(value), mask, &operand)?;
+                let places = self.consecutive(&start, &self.graph.type_of(value), mask, &operand)?;
                 self.store_lanes(&places, value)?;
                 updated.into_iter().collect()
             }
             ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => {
                 let [value, mask, _, indices, _] = self.exactly()?;
                 let (mut start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
-                let lane_size =
-                    self.type_in_memory(&operand, self.type_of(value))?.element().map_or(8, Scalar::width).div_ceil(8);
+                let lane_size = self
+                    .type_in_memory(&operand, self.graph.type_of(value))?
+                    .element()
+                    .map_or(8, Scalar::width)
+                    .div_ceil(8);
                 start.alignment = start.alignment.min(1 << lane_size.trailing_zeros());
                 let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
                 let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask, &operand)?;
@@ -96,7 +99,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn locate(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
         let mut address = self.value(pointer).ok_or_else(|| self.malformed())?;
-        let Type::Scalar(Scalar::Int(bits @ (32 | 64))) = self.type_of(address) else {
+        let Type::Scalar(Scalar::Int(bits @ (32 | 64))) = self.graph.type_of(address) else {
             return Err(self.refuse("an address that has neither 32 nor 64 bits"));
         };
         if *self.shared.address_width.get_or_insert(bits) != bits {
@@ -111,7 +114,7 @@ impl<'a> Lowering<'a, '_> {
             }
             _ => return Err(self.refuse("this address space")),
         }
-        let when = self.constant(Type::BOOL, 1);
+        let when = self.graph.always();
         Ok(Place {
             pointer,
             address,
@@ -164,8 +167,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn narrowed(&mut self, value: NodeId, operand: &MemoryOperand) -> Outcome<NodeId> {
-        match self.type_in_memory(operand, self.type_of(value))? {
-            ty if ty == self.type_of(value) => Ok(value),
+        match self.type_in_memory(operand, self.graph.type_of(value))? {
+            ty if ty == self.graph.type_of(value) => Ok(value),
             ty if matches!(ty.element(), Some(Scalar::Float(_))) => self.apply("llvm.fptrunc", &[], &[value], ty),
             ty => self.apply("isd.truncate", &[], &[value], ty),
         }
@@ -214,21 +217,22 @@ impl<'a> Lowering<'a, '_> {
         let access = self.access(place, size, Reach::Reads)?;
         let may_be_poison = self.variant.has_poison_byte && access.area != Area::Scratch;
         let loaded =
-            self.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size));
+            self.graph.emit(Op::Effect(Effect::Flat(Flat::Load(access))), vec![place.address, place.when], bytes(size));
         if may_be_poison { self.with_poison_byte(place.address, loaded) } else { Ok(loaded) }
     }
 
     fn with_poison_byte(&mut self, start: NodeId, loaded: NodeId) -> Outcome<NodeId> {
         let count = self.lanes_in(loaded);
-        let poisoned = self.input("the address of a poison byte".into(), self.type_of(start));
-        let (distance, poison) = (self.binary("isd.sub", poisoned, start)?, self.literal(Op::Poison, Type::int(8)));
+        let poisoned = self.input("the address of a poison byte".into(), self.graph.type_of(start));
+        let (distance, poison) = (self.binary("isd.sub", poisoned, start)?, self.graph.leaf(Op::Poison, Type::int(8)));
         let byte = |at: usize| {
-            let (offset, byte) = (self.constant(self.type_of(start), at as i128), self.lane(loaded, at)?);
+            let (offset, byte) =
+                (self.graph.constant(self.graph.type_of(start), at as i128), self.graph.lane(loaded, at)?);
             let is_poisoned = self.compare("eq", distance, offset)?;
             self.select(is_poisoned, poison, byte)
         };
         let all = (0..count).map(byte).collect::<Outcome<_>>()?;
-        self.join(all, self.type_of(loaded))
+        self.graph.join(all, self.graph.type_of(loaded))
     }
 
     pub(super) fn store_bytes(&mut self, place: &Place, value: NodeId) -> Outcome<()> {
@@ -236,7 +240,7 @@ impl<'a> Lowering<'a, '_> {
         if self.is_pool(place.pointer) {
             return Err(self.refuse("a store to the constant pool"));
         }
-        self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![place.address, place.when, value], Type::void());
+        self.graph.perform(Effect::Flat(Flat::Store(access)), vec![place.address, place.when, value]);
         Ok(())
     }
 
@@ -254,8 +258,8 @@ impl<'a> Lowering<'a, '_> {
             is_invariant: false,
             claims: Vec::new(),
         };
-        let always = self.constant(Type::BOOL, 1);
-        self.emit(Op::Effect(Effect::Flat(Flat::Store(access))), vec![address, always, value], Type::void());
+        let always = self.graph.always();
+        self.graph.perform(Effect::Flat(Flat::Store(access)), vec![address, always, value]);
         Ok(())
     }
 
@@ -293,7 +297,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// The lanes of a mask as conditions. They are fixed once, since several accesses depend on each.
     pub(super) fn mask(&mut self, mask: NodeId) -> Outcome<NodeId> {
-        let ty = self.type_of(mask).with_element(Scalar::Int(1));
+        let ty = self.graph.type_of(mask).with_element(Scalar::Int(1));
         // x86 simplifies its masks on the knowledge that the instructions read only the top bit.
         let conditions = if self.target.architecture == Architecture::X86 {
             self.top_bits(mask)?
@@ -305,7 +309,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn top_bits(&mut self, mask: NodeId) -> Outcome<NodeId> {
         let bits = self.resize(mask, Scalar::Int(self.element_of(mask).width()), "")?;
-        let zero = self.constant(self.type_of(bits), 0);
+        let zero = self.graph.constant(self.graph.type_of(bits), 0);
         self.compare("slt", bits, zero)
     }
 
@@ -328,7 +332,7 @@ impl<'a> Lowering<'a, '_> {
             (next.alignment, next.skew) = (1, 0);
         }
         for lane in 0..ty.lane_count() {
-            next.when = self.lane(mask, lane)?;
+            next.when = self.graph.lane(mask, lane)?;
             places.push(next.clone());
             let further = self.plus(next.address, size.into())?;
             next.address = if is_packed { self.select(next.when, further, next.address)? } else { further };
@@ -351,12 +355,12 @@ impl<'a> Lowering<'a, '_> {
         }
         let extension = if is_signed { "isd.sign_extend" } else { "isd.zero_extend" };
         let indices = self.resize(indices, self.element_of(start.address), extension)?;
-        let scale = self.constant(self.type_of(indices), scale);
+        let scale = self.graph.constant(self.graph.type_of(indices), scale);
         let distances = self.binary("isd.mul", indices, scale)?;
         let lanes = 0..self.lanes_in(mask);
         let place = |lane| {
-            let distance = self.lane(distances, lane)?;
-            let (address, when) = (self.binary("isd.add", start.address, distance)?, self.lane(mask, lane)?);
+            let distance = self.graph.lane(distances, lane)?;
+            let (address, when) = (self.binary("isd.add", start.address, distance)?, self.graph.lane(mask, lane)?);
             Ok(Place { address, when, skew: 0, ..start.clone() })
         };
         lanes.map(place).collect()
@@ -373,9 +377,9 @@ impl<'a> Lowering<'a, '_> {
     ) -> Outcome<NodeId> {
         let lane = Type::Scalar(stored.element().ok_or_else(|| self.malformed())?);
         let lanes = places.iter().map(|place| self.load_value(place, lane.clone())).collect::<Outcome<_>>()?;
-        let loaded = self.join(lanes, stored)?;
+        let loaded = self.graph.join(lanes, stored)?;
         self.claim_range(operand, loaded);
-        let loaded = self.widened(loaded, operand, self.type_of(rest))?;
+        let loaded = self.widened(loaded, operand, self.graph.type_of(rest))?;
         self.select(mask, loaded, rest)
     }
 
@@ -384,7 +388,7 @@ impl<'a> Lowering<'a, '_> {
             return Err(self.malformed());
         }
         places.iter().enumerate().try_for_each(|(at, place)| {
-            let lane = self.lane(value, at)?;
+            let lane = self.graph.lane(value, at)?;
             let lane = self.encode_bytes(lane)?;
             self.store_bytes(place, lane)
         })

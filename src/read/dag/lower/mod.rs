@@ -27,9 +27,10 @@ use super::log::{Floats, Function};
 use super::memory_operand::MemoryOperand;
 use super::syntax::{Dag, Id, Node, Use};
 use super::target::Target;
+use crate::builder::{Builder, Failure, Outcome};
 use crate::graph::{self, Effect, Exit, Flat, Graph, NodeId, Op, Scalar, Type};
 use crate::read::{Content, Options};
-use crate::source::Source;
+use crate::source::{Source, Span};
 use crate::verdict::{DagAssumption, DagDoubt, DagGap, Doubt};
 use index_vec::{IndexVec, index_vec};
 use indexmap::{IndexMap, IndexSet};
@@ -58,11 +59,6 @@ pub struct Side<'a> {
     pub dag: &'a Dag<'a>,
 }
 
-/// What is not supported.
-struct Refusal(String);
-
-type Outcome<T> = Result<T, Refusal>;
-
 /// What the two sides must number alike, and what `before` leaves for `after` to compare itself with.
 #[derive(Default)]
 struct Shared {
@@ -86,7 +82,7 @@ struct Lowering<'a, 's> {
     vocabulary: &'s promises::Vocabulary<'a>,
     is_after: bool,
     variant: Variant,
-    graph: Graph,
+    graph: Builder,
     /// The results of each node, but for chains and glue.
     values: IndexVec<Id, Vec<Option<NodeId>>>,
     inputs: FxHashMap<usize, NodeId>,
@@ -125,21 +121,20 @@ pub fn pair<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2]) -> Content {
         graphs[0].gaps.extend(vscales.gap.clone().map(Into::into));
         Ok(graphs)
     };
-    match Variant::all(&vscales, sides).into_iter().map(lower).collect() {
-        Ok(variants) => Content::Function(variants),
-        Err(Refusal(what)) => Content::Unsupported(what),
-    }
+    let variants = Variant::all(&vscales, sides).into_iter().map(lower).collect::<Result<_, Content>>();
+    variants.map_or_else(|unsupported| unsupported, Content::Function)
 }
 
-fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], variant: Variant) -> Outcome<[Graph; 2]> {
+/// The two graphs, or what is not supported.
+fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], variant: Variant) -> Result<[Graph; 2], Content> {
     let (objects, origins) = objects::Objects::survey(setting, sides);
     let (mut shared, vocabulary) = (Shared::default(), promises::Vocabulary::of(sides.map(|side| side.dag)));
     let mut lower = |at: usize| {
         let (dag, target) = (sides[at].dag, setting.target);
         let layout = graph::Target { big_endian: target.big_endian, ..graph::Target::default() };
         let mut graph = Graph::new(sides[at].source.clone(), layout, Type::void());
-        graph.add_block("", dag.nodes[dag.root()].span);
-        let lowering = Lowering {
+        let block = graph.add_block("", dag.nodes[dag.root()].span);
+        let mut lowering = Lowering {
             setting,
             target,
             dag,
@@ -150,7 +145,7 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], variant: Variant) ->
             vocabulary: &vocabulary,
             is_after: at == 1,
             variant,
-            graph,
+            graph: Builder::new(graph, Some(block), Span::default()),
             values: index_vec![Vec::new(); dag.nodes.len()],
             inputs: FxHashMap::default(),
             order: order::Order::of(dag),
@@ -166,7 +161,12 @@ fn both<'a>(setting: &'a Setting<'a>, sides: [Side<'a>; 2], variant: Variant) ->
             id: dag.root(),
             read_flags: Vec::new(),
         };
-        lowering.run()
+        let (span, what) = match lowering.run() {
+            Ok(()) => return Ok(lowering.into_lowered()),
+            Err(Failure::Invalid(error)) => (error.span, lowering.misfit()),
+            Err(Failure::Unsupported(span, what)) => (span, what),
+        };
+        Err(Content::unsupported(sides[at].source, span, &what))
     };
     let [before, after] = [lower(0)?, lower(1)?];
     let doubt = events::doubt_about_change(&before.events, &after.events).map(Doubt::from);
@@ -232,14 +232,15 @@ fn has_known_details(node: &Node) -> bool {
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn run(mut self) -> Outcome<Lowered> {
+    fn run(&mut self) -> Outcome<()> {
         for id in order::schedule(self.dag) {
             self.turn_to(id);
             let first_new = self.graph.nodes.next_idx();
             let mut values = self.lower()?.into_iter();
             let node = self.node();
             for result in 0..node.types.len() {
-                let value = self.result_type(id, result)?.map(|ty| values.next().filter(|&it| self.type_of(it) == ty));
+                let value =
+                    self.result_type(id, result)?.map(|ty| values.next().filter(|&it| self.graph.type_of(it) == ty));
                 let value = value.map(|value| value.ok_or_else(|| self.malformed())).transpose()?;
                 if let Some(value) = value.filter(|&value| value >= first_new && !node.name.is_empty()) {
                     let name = if result == 0 { node.name.into() } else { format!("{}:{result}", node.name) };
@@ -249,25 +250,29 @@ impl<'a> Lowering<'a, '_> {
             }
         }
         self.finish()?;
-        let nothing = self.emit(Op::Join, Vec::new(), Type::void());
+        let nothing = self.graph.emit(Op::Join, Vec::new(), Type::void());
         self.graph.blocks[Graph::ENTRY].exit = Exit::Return(nothing);
-        Ok(Lowered {
-            graph: self.graph,
+        Ok(())
+    }
+
+    fn into_lowered(self) -> Lowered {
+        Lowered {
+            graph: self.graph.finish(),
             inputs: self.inputs,
             events: self.events,
             unordered_events: self.unordered_events,
             remainder: self.remainder,
-        })
+        }
     }
 
     /// Makes `id` the current node. It runs only if the exits that it follows return, wherever the schedule has put it.
     fn turn_to(&mut self, id: Id) {
-        self.id = id;
+        (self.id, self.graph.span) = (id, self.dag.nodes[id].span);
         self.read_flags.clear();
         let passed = self.exits.partition_point(|&exit| self.order.follows(id, exit));
         if std::mem::replace(&mut self.exits_passed, passed) != passed {
             let exits = u16::try_from(passed).expect("there are no more exits than nodes");
-            self.emit(Op::Effect(Effect::Flat(Flat::Past(exits))), Vec::new(), Type::void());
+            self.graph.perform(Effect::Flat(Flat::Past(exits)), Vec::new());
         }
     }
 
@@ -344,16 +349,17 @@ impl<'a> Lowering<'a, '_> {
         self.value_uses().get(position).and_then(|&operand| self.dag.number(operand)).ok_or_else(|| self.malformed())
     }
 
-    fn place(&self) -> String {
-        format!("{}:{}", self.graph.source.name(), self.graph.source.line(self.node().span))
+    fn refuse(&self, what: &str) -> Failure {
+        Failure::Unsupported(self.node().span, what.into())
     }
 
-    fn refuse(&self, what: &str) -> Refusal {
-        Refusal(format!("{what} ({})", self.place()))
+    fn malformed(&self) -> Failure {
+        self.refuse(&self.misfit())
     }
 
-    fn malformed(&self) -> Refusal {
-        self.refuse(&format!("`{}` with these operands and types", self.node().opcode))
+    /// A dump cannot be verified, so a node that is ill-typed for us counts as not supported.
+    fn misfit(&self) -> String {
+        format!("`{}` with these operands and types", self.node().opcode)
     }
 
     /// `doubt`, at the current node.
@@ -363,7 +369,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn doubt(&mut self, doubt: DagDoubt) {
-        self.graph.doubt(self.placed(doubt));
+        let doubt = self.placed(doubt);
+        self.graph.doubt(doubt);
     }
 
     /// The operands that are neither values nor edges: blocks, condition codes, types and register masks.

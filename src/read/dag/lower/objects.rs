@@ -336,13 +336,13 @@ impl Lowering<'_, '_> {
         let (key, object) = (self.objects.key(id), &self.objects.0[id.0]);
         match key {
             Key::Pool(text) => {
-                let start = self.constant(ty, scratch_address(id, object));
+                let start = self.graph.constant(ty, scratch_address(id, object));
                 self.fill_pool_entry(id, start, text)?;
                 return self.plus(start, offset);
             }
             Key::Frame(index) if object.is_temporary => {
                 self.graph.assume(DagAssumption::Temporary(index));
-                return Ok(self.constant(ty, scratch_address(id, object)));
+                return Ok(self.graph.constant(ty, scratch_address(id, object)));
             }
             Key::Frame(_) | Key::Global(_) => {}
         }
@@ -361,7 +361,7 @@ impl Lowering<'_, '_> {
         let [before, after] = object.claimed;
         let alignment = object.stated.map_or(if after > before { after } else { 1 }, |stated| stated.alignment);
         if alignment > 1 {
-            let (mask, zero) = (self.constant(ty.clone(), i128::from(alignment) - 1), self.constant(ty, 0));
+            let (mask, zero) = (self.graph.constant(ty.clone(), i128::from(alignment) - 1), self.graph.constant(ty, 0));
             let low_bits = self.binary("isd.and", start, mask)?;
             let is_aligned = self.compare("eq", low_bits, zero)?;
             self.require(is_aligned)?;
@@ -373,8 +373,8 @@ impl Lowering<'_, '_> {
         let (lane, elements) = pool_entry(text).ok_or_else(|| self.refuse("this kind of constant pool entry"))?;
         let ty = Type::Vector(elements.len() as u32, lane);
         let op = |element| if let Element::Bits(bits) = element { Op::Constant(bits) } else { Op::Undef };
-        let lanes = elements.into_iter().map(|element| self.literal(op(element), Type::Scalar(lane))).collect();
-        let value = self.join(lanes, ty)?;
+        let lanes = elements.into_iter().map(|element| self.graph.leaf(op(element), Type::Scalar(lane))).collect();
+        let value = self.graph.join(lanes, ty)?;
         let contents = self.encode_bytes(value)?;
         self.extents.insert(id, self.lanes_in(contents) as u64);
         self.initialise(start, contents)
@@ -408,9 +408,9 @@ impl Lowering<'_, '_> {
             *extent = (*extent).max(u64::from(offset) + u64::from(size));
         }
         let room = i128::from(object.stated.and_then(|stated| stated.size).unwrap_or(*extent)) - i128::from(size);
-        let ty = self.type_of(address);
+        let ty = self.graph.type_of(address);
         let distance = self.plus(address, -scratch_address(id, object))?;
-        let (limit, yes) = (self.constant(ty, (room + 1).max(0)), self.constant(Type::BOOL, 1));
+        let (limit, yes) = (self.graph.constant(ty, (room + 1).max(0)), self.graph.always());
         let is_inside = self.compare("ult", distance, limit)?;
         let is_fine = self.select(when, is_inside, yes)?;
         let is_size_known = !object.is_temporary || object.stated.is_some_and(|stated| stated.size.is_some());
@@ -434,7 +434,7 @@ impl Lowering<'_, '_> {
         let size = size.filter(|size| (1..=MAX_SIZE).contains(size)).map(|size| size as u32);
         if let Some(size) = size {
             let (nothing, place) =
-                (self.literal(Op::Poison, bytes(size)), self.place_of(pointer, &MemoryOperand::unnamed())?);
+                (self.graph.leaf(Op::Poison, bytes(size)), self.place_of(pointer, &MemoryOperand::unnamed())?);
             self.store_bytes(&place, nothing)?;
         } else {
             self.doubt(DagDoubt::Lifetime);
@@ -442,7 +442,7 @@ impl Lowering<'_, '_> {
         }
         let order = self.order.step(self.id, Reach::Changes);
         let marker = Lifetime { object: object.0 as u32, is_start: node.opcode == "lifetime.start", size, order };
-        self.emit(Op::Effect(Effect::Flat(Flat::Lifetime(marker))), vec![address], Type::void());
+        self.graph.perform(Effect::Flat(Flat::Lifetime(marker)), vec![address]);
         Ok(())
     }
 }

@@ -90,15 +90,15 @@ impl<'a> Lowering<'a, '_> {
             return Ok(None);
         }
         let index = self.number(uses.len() - 1)?;
-        self.keep(Topic::Subregisters, format!("{} {} {ty} {index}", self.node().opcode, self.type_of(value)));
+        self.keep(Topic::Subregisters, format!("{} {} {ty} {index}", self.node().opcode, self.graph.type_of(value)));
         // As one integer, a poison lane would spoil the others.
         let bytes = |bits: u32| Type::Vector(bits / 8, Scalar::Int(8));
         let value = self.cast(value, bytes(own))?;
         let resized = if wanted <= own {
-            self.slice(value, 0, bytes(wanted))?
+            self.graph.slice(value, 0, bytes(wanted))?
         } else {
-            let rest = self.literal(Op::Undef, bytes(wanted));
-            self.splice(rest, 0, value)?
+            let rest = self.graph.leaf(Op::Undef, bytes(wanted));
+            self.graph.splice(rest, 0, value)?
         };
         Ok(Some(vec![self.cast(resized, ty)?]))
     }
@@ -114,14 +114,14 @@ impl<'a> Lowering<'a, '_> {
             return Ok(value);
         }
         self.read_flags.extend(["nnan", "ninf"]);
-        self.apply("llvm.fast-math", &flags.names().collect::<Vec<_>>(), &[value], self.type_of(value))
+        self.apply("llvm.fast-math", &flags.names().collect::<Vec<_>>(), &[value], self.graph.type_of(value))
     }
 
     fn finish_float(&mut self, value: NodeId) -> Outcome<NodeId> {
         let licences = self.fast_math().licences;
         let is_licensed = !licences.is_empty() && matches!(self.element_of(value), Scalar::Float(_));
         let value = if is_licensed {
-            self.emit(Op::Effect(Effect::Rewritable(licences)), vec![value], self.type_of(value))
+            self.graph.emit(Op::Effect(Effect::Rewritable(licences)), vec![value], self.graph.type_of(value))
         } else {
             value
         };
@@ -134,13 +134,14 @@ impl<'a> Lowering<'a, '_> {
         let operands: Vec<_> =
             operands.into_iter().map(|operand| self.assuming(operand, true)).collect::<Outcome<_>>()?;
         let lane = |at| {
-            let own =
-                operands.iter().map(|&operand| self.lane(operand, if self.lanes_in(operand) == 1 { 0 } else { at }));
+            let own = operands
+                .iter()
+                .map(|&operand| self.graph.lane(operand, if self.lanes_in(operand) == 1 { 0 } else { at }));
             let own = own.collect::<Outcome<_>>()?;
             Ok(self.uninterpreted(self.opcode(), own, element.clone(), false))
         };
         let lanes = (0..ty.lane_count()).map(lane).collect::<Outcome<_>>()?;
-        let whole = self.join(lanes, ty)?;
+        let whole = self.graph.join(lanes, ty)?;
         self.finish_float(whole)
     }
 
@@ -152,7 +153,7 @@ impl<'a> Lowering<'a, '_> {
     /// Whether the node's condition code holds of `a` and `b`.
     pub(super) fn condition(&mut self, a: NodeId, b: NodeId) -> Outcome<NodeId> {
         let ([a, b], ty) =
-            ([self.assuming(a, false)?, self.assuming(b, false)?], self.type_of(a).with_element(Scalar::Int(1)));
+            ([self.assuming(a, false)?, self.assuming(b, false)?], self.graph.type_of(a).with_element(Scalar::Int(1)));
         let is_float = matches!(self.element_of(a), Scalar::Float(_));
         if !is_float && self.dag.type_of(self.value_uses()[0]).contains('f') {
             return Ok(self.uninterpreted(&format!("setcc {}", self.modes().join(" ")), vec![a, b], ty, false));
@@ -182,14 +183,14 @@ impl<'a> Lowering<'a, '_> {
 
     /// A wide boolean as one bit, and whether it is written as the target requires.
     fn narrow_boolean(&mut self, value: NodeId) -> Outcome<(NodeId, Option<NodeId>)> {
-        let (ty, bit) = (self.type_of(value), self.resize(value, Scalar::Int(1), "")?);
+        let (ty, bit) = (self.graph.type_of(value), self.resize(value, Scalar::Int(1), "")?);
         let mode = match self.booleans(&ty, false) {
             _ if bit == value => return Ok((bit, None)),
             Booleans::LowBit => return Ok((bit, None)),
             Booleans::One => "one",
             Booleans::AllOnes => "all-ones",
         };
-        Ok((bit, Some(self.apply("isd.is-boolean", &[mode], &[value], self.type_of(bit))?)))
+        Ok((bit, Some(self.apply("isd.is-boolean", &[mode], &[value], self.graph.type_of(bit))?)))
     }
 
     /// An assertion about a register is a fact about the block's inputs. Any other may be about a poison value.
@@ -252,15 +253,18 @@ impl<'a> Lowering<'a, '_> {
         };
         let own_types: Vec<_> = types.iter().zip(&definition.results).map(narrowed).collect();
         let operation = Operation { numbers, ..Operation::with_flags(&name, &flags) };
-        let applied =
-            self.try_apply(operation, &operands, Self::together(&own_types)).filter(|_| own_types.len() == types.len());
+        let applied = self
+            .graph
+            .apply(operation, operands, Self::together(&own_types))
+            .ok()
+            .filter(|_| own_types.len() == types.len());
         let Some(applied) = applied else { return Ok(None) };
         self.read_flags.extend(flags);
         let mut results = Vec::new();
-        for (value, ty) in self.apart(applied)?.into_iter().zip(types) {
+        for (value, ty) in self.graph.results(applied).into_iter().zip(types) {
             let mut value = self.widen_boolean(value, ty.clone(), false)?;
             for &conforms in &conformities {
-                let anything = self.literal(Op::Undef, ty.clone());
+                let anything = self.graph.leaf(Op::Undef, ty.clone());
                 value = self.select(conforms, value, anything)?;
             }
             results.push(self.finish_float(value)?);

@@ -3,7 +3,7 @@
 use super::memory::Place;
 use super::objects::Origin;
 use super::{Lowering, Outcome};
-use crate::graph::{Basis, Claim, Effect, Flat, NodeId, Op, Type};
+use crate::graph::{Basis, Claim, Effect, Flat, NodeId};
 use crate::read::dag::inert::{Printed, is_inert};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::{Dag, Node, Use};
@@ -37,7 +37,7 @@ impl<'a> Vocabulary<'a> {
 
 impl Lowering<'_, '_> {
     pub(super) fn claim(&mut self, label: String, basis: Basis, about: Vec<NodeId>) {
-        self.emit(Op::Effect(Effect::Flat(Flat::Claim(Claim { label, basis }))), about, Type::void());
+        self.graph.perform(Effect::Flat(Flat::Claim(Claim { label, basis })), about);
     }
 
     /// The results of the current node, with the flags that its lowering has not read.
@@ -136,7 +136,7 @@ impl Lowering<'_, '_> {
     pub(super) fn claim_range(&mut self, operand: &MemoryOperand, loaded: NodeId) {
         if let Some(range) = operand.range {
             self.doubt(DagDoubt::HiddenRange);
-            self.claim(format!("`{range}` of a {}", self.type_of(loaded)), Basis::Hidden, vec![loaded]);
+            self.claim(format!("`{range}` of a {}", self.graph.type_of(loaded)), Basis::Hidden, vec![loaded]);
         }
     }
 }

@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
             return Ok(plain);
         }
         self.raise(&format!("{name} {}", self.width_of(plain)), arguments)?;
-        if EXACT.contains(&name) { Ok(plain) } else { self.in_any_mode(name, arguments, self.type_of(plain)) }
+        if EXACT.contains(&name) { Ok(plain) } else { self.in_any_mode(name, arguments, self.graph.type_of(plain)) }
     }
 
     /// For each lane, a function of that lane of each operand and of the mode. A target's node may mix its lanes.
@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
         }
         let element = Type::Scalar(ty.element().ok_or_else(|| self.malformed())?);
         let lane = |at| {
-            let own = operands.iter().map(|&it| self.lane(it, if self.lanes_in(it) == 1 { 0 } else { at }));
+            let own = operands.iter().map(|&it| self.graph.lane(it, if self.lanes_in(it) == 1 { 0 } else { at }));
             let own = own.chain([Ok(mode)]).collect::<Outcome<_>>()?;
             Ok(self.uninterpreted(name, own, element.clone(), false))
         };
@@ -100,7 +100,7 @@ impl Lowering<'_, '_> {
 
     fn in_any_mode(&mut self, name: &str, operands: &[NodeId], ty: Type) -> Outcome<NodeId> {
         let parts = self.applications(&format!("strict_{name}"), operands, &ty)?;
-        self.join(parts, ty)
+        self.graph.join(parts, ty)
     }
 
     fn raise(&mut self, name: &str, operands: &[NodeId]) -> Outcome<()> {

@@ -51,17 +51,17 @@ impl Lowering<'_, '_> {
                 let (ty, place) = (self.ty()?, self.place_of(pointer, &operand)?);
                 let part = self.part_stated(&operand, &ty)?;
                 let first = self.load_as_stated(&place, part.clone(), &operand)?;
-                let rest = if opcode.ends_with("VZEXT_LOAD") { self.constant(part.clone(), 0) } else { first };
+                let rest = if opcode.ends_with("VZEXT_LOAD") { self.graph.constant(part.clone(), 0) } else { first };
                 let mut parts = vec![rest; (width(&ty) / width(&part)) as usize];
                 parts[0] = first;
                 let whole = Type::Vector(parts.len() as u32 * part.lane_count() as u32, self.element_of(first));
-                let whole = self.join(parts, whole)?;
+                let whole = self.graph.join(parts, whole)?;
                 vec![self.cast(whole, ty)?]
             }
             ("X86ISD::VEXTRACT_STORE", &[_, pointer]) => {
                 let (value, place) = (self.operands()[0], self.place_of(pointer, &operand)?);
                 let all = self.encode_bytes(value)?;
-                let low = self.slice(all, 0, self.part_stated(&operand, &self.type_of(all))?)?;
+                let low = self.graph.slice(all, 0, self.part_stated(&operand, &self.graph.type_of(all))?)?;
                 self.store_as_stated(&place, low, &operand)?;
                 Vec::new()
             }
@@ -76,12 +76,12 @@ impl Lowering<'_, '_> {
                 let (values, start) = (self.operands(), self.place_of(pointer, &operand)?);
                 let mask = self.mask(values[1])?;
                 if let Some(&value) = values.get(2) {
-                    let places = self.consecutive(&start, &self.type_of(value), mask, &operand)?;
+                    let places = self.consecutive(&start, &self.graph.type_of(value), mask, &operand)?;
                     self.store_lanes(&places, value)?;
                     return Ok(Some(Vec::new()));
                 }
                 let (places, zeros) =
-                    (self.consecutive(&start, &self.ty()?, mask, &operand)?, self.constant(self.ty()?, 0));
+                    (self.consecutive(&start, &self.ty()?, mask, &operand)?, self.graph.constant(self.ty()?, 0));
                 vec![self.load_lanes(&places, self.ty()?, &operand, mask, zeros)?]
             }
             (_, [_, _, _, _, _]) if is_x86("gather.") || opcode == "X86ISD::MGATHER" && !operand.is_event() => {
@@ -97,12 +97,12 @@ impl Lowering<'_, '_> {
             ("AArch64ISD::LDP" | "AArch64ISD::LDNP", &[pointer]) if !self.target.big_endian => {
                 let (ty, place) = (self.ty()?, self.place_of(pointer, &operand)?);
                 let both = self.load_as_stated(&place, doubled(&ty).ok_or_else(|| self.malformed())?, &operand)?;
-                vec![self.slice(both, 0, ty.clone())?, self.slice(both, ty.lane_count(), ty)?]
+                vec![self.graph.slice(both, 0, ty.clone())?, self.graph.slice(both, ty.lane_count(), ty)?]
             }
             ("AArch64ISD::STP" | "AArch64ISD::STNP", &[_, _, pointer]) if !self.target.big_endian => {
                 let (halves, place) = (self.operands()[..2].to_vec(), self.place_of(pointer, &operand)?);
-                let ty = doubled(&self.type_of(halves[0])).ok_or_else(|| self.malformed())?;
-                let both = self.join(halves, ty)?;
+                let ty = doubled(&self.graph.type_of(halves[0])).ok_or_else(|| self.malformed())?;
+                let both = self.graph.join(halves, ty)?;
                 self.store_as_stated(&place, both, &operand)?;
                 Vec::new()
             }
@@ -136,7 +136,7 @@ impl Lowering<'_, '_> {
         if uses.len() != pointer_at + 1 + usize::from(has_step) || !operand.loads && !operand.stores {
             return Err(self.malformed());
         }
-        let ty = if given > 0 { self.type_of(values[0]) } else { self.ty()? };
+        let ty = if given > 0 { self.graph.type_of(values[0]) } else { self.ty()? };
         let (lanes, element) = (ty.lane_count(), ty.element().ok_or_else(|| self.malformed())?);
         let chosen = if layout == Layout::Lane {
             usize::try_from(self.number(count)?).map_err(|_| self.malformed())?
@@ -155,19 +155,19 @@ impl Lowering<'_, '_> {
         let mut results = Vec::new();
         if operand.stores {
             let parts =
-                elements.iter().map(|&(vector, lane)| self.lane(values[vector], lane)).collect::<Outcome<_>>()?;
-            let all = self.join(parts, stored.clone())?;
+                elements.iter().map(|&(vector, lane)| self.graph.lane(values[vector], lane)).collect::<Outcome<_>>()?;
+            let all = self.graph.join(parts, stored.clone())?;
             self.store_as_stated(&place, all, operand)?;
         } else {
             let all = self.load_as_stated(&place, stored.clone(), operand)?;
             for vector in 0..count {
                 let kept = values.get(vector).copied().filter(|_| layout == Layout::Lane);
                 let own = (0..elements.len()).filter(|&at| elements[at].0 == vector);
-                let parts: Vec<_> = own.map(|at| self.lane(all, at)).collect::<Outcome<_>>()?;
+                let parts: Vec<_> = own.map(|at| self.graph.lane(all, at)).collect::<Outcome<_>>()?;
                 results.push(match kept {
-                    Some(kept) => self.splice(kept, chosen, parts[0])?,
-                    None if layout == Layout::Replicated => self.join(vec![parts[0]; lanes], ty.clone())?,
-                    None => self.join(parts, ty.clone())?,
+                    Some(kept) => self.graph.splice(kept, chosen, parts[0])?,
+                    None if layout == Layout::Replicated => self.graph.join(vec![parts[0]; lanes], ty.clone())?,
+                    None => self.graph.join(parts, ty.clone())?,
                 });
             }
         }

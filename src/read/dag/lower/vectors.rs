@@ -13,22 +13,22 @@ impl Lowering<'_, '_> {
         Ok(Some(vec![match self.node().opcode {
             "BUILD_VECTOR" => {
                 let lanes = self.operands().into_iter().map(|lane| fitted(self, lane)).collect::<Outcome<_>>()?;
-                self.join(lanes, ty)?
+                self.graph.join(lanes, ty)?
             }
-            "concat_vectors" => self.join(self.operands(), ty)?,
+            "concat_vectors" => self.graph.join(self.operands(), ty)?,
             "scalar_to_vector" => {
                 let [value] = self.exactly()?;
                 let rest = if self.target.release.unset_dag_lanes_are_poison() { Op::Poison } else { Op::Undef };
-                let (value, rest) = (fitted(self, value)?, self.literal(rest, ty));
-                self.splice(rest, 0, value)?
+                let (value, rest) = (fitted(self, value)?, self.graph.leaf(rest, ty));
+                self.graph.splice(rest, 0, value)?
             }
             "extract_subvector" => {
                 let [whole, _] = self.exactly()?;
-                self.slice(whole, self.start(1, self.node().types[0])?, ty)?
+                self.graph.slice(whole, self.start(1, self.node().types[0])?, ty)?
             }
             "insert_subvector" => {
                 let [whole, part, _] = self.exactly()?;
-                self.splice(whole, self.start(2, self.dag.type_of(self.value_uses()[1]))?, part)?
+                self.graph.splice(whole, self.start(2, self.dag.type_of(self.value_uses()[1]))?, part)?
             }
             "extract_vector_elt" => {
                 let [whole, index] = self.exactly()?;
@@ -43,7 +43,7 @@ impl Lowering<'_, '_> {
                 let [whole, value, index] = self.exactly()?;
                 let value = fitted(self, value)?;
                 match self.number(2).ok().and_then(|at| usize::try_from(at).ok()).filter(|&at| at < ty.lane_count()) {
-                    Some(at) => self.splice(whole, at, value)?,
+                    Some(at) => self.graph.splice(whole, at, value)?,
                     None => self.apply("llvm.insertelement", &[], &[whole, value, index], ty)?,
                 }
             }
@@ -60,9 +60,9 @@ impl Lowering<'_, '_> {
                     .collect::<Option<_>>()
                     .ok_or_else(|| self.malformed())?;
                 let shuffle = Operation { numbers, ..Operation::named("isd.vector_shuffle") };
-                self.try_apply(shuffle, &self.operands(), ty).ok_or_else(|| self.malformed())?
+                self.graph.apply(shuffle, self.operands(), ty)?
             }
-            "vscale" => self.constant(ty, self.number(0)?.wrapping_mul(self.variant.vscale.into())),
+            "vscale" => self.graph.constant(ty, self.number(0)?.wrapping_mul(self.variant.vscale.into())),
             _ => return Ok(None),
         }]))
     }

@@ -33,7 +33,7 @@ impl<'a> Lowering<'a> {
         let mut successors = Vec::new();
         for (at, block) in function.blocks.iter().enumerate() {
             self.graph.add_block(format!("bb {}", block.number), block.exit_span);
-            self.span = block.exit_span;
+            self.graph.span = block.exit_span;
             successors.push(self.successors(at)?);
             edges.add_node(());
         }
@@ -43,12 +43,12 @@ impl<'a> Lowering<'a> {
         let mut search = DfsPostOrder::new(&edges, NodeIndex::new(0));
         let order: Vec<_> = std::iter::from_fn(|| search.next(&edges)).map(NodeIndex::index).collect();
         if let Some(lost) = (0..function.blocks.len()).find(|&at| !search.discovered.contains(at)) {
-            self.span = function.blocks[lost].span;
+            self.graph.span = function.blocks[lost].span;
             return Err("a block that no branch leads to, such as an exception handler".into());
         }
         let mut phis = Vec::new();
         for &at in order.iter().rev() {
-            self.block = block_id(at);
+            self.graph.block = Some(block_id(at));
             phis.extend(self.block(at, &successors[at])?);
         }
         phis.into_iter().try_for_each(|(phi, value)| self.complete_phi(phi, &value))
@@ -61,7 +61,7 @@ impl<'a> Lowering<'a> {
         }
         for (index, parameter) in function.parameters.iter().enumerate() {
             let input = Input { index: index as u32, may_be_poison: false, may_be_undef: false };
-            let node = self.graph.add(Op::Input(input), Vec::new(), self.graph_type(&parameter.ty)?, self.span);
+            let node = self.graph.leaf(Op::Input(input), self.graph_type(&parameter.ty)?);
             self.graph.nodes[node].name = Some(without_uid(&parameter.name).into());
             self.graph.inputs.push(node);
             self.graph.pointees.push(Pointee { is_unaliased: parameter.is_restrict, ..Pointee::default() });
@@ -84,7 +84,7 @@ impl<'a> Lowering<'a> {
             }
         }
         for entry in &function.entry_values {
-            self.span = entry.span;
+            self.graph.span = entry.span;
             let Some(value) = self.values.get(&entry.name).cloned() else { continue };
             self.annotate(&entry.name, &value, &entry.notes)?;
             // Only a look at every caller can show that an argument points to nothing.
@@ -140,7 +140,7 @@ impl<'a> Lowering<'a> {
     fn block(&mut self, position: usize, successors: &[usize]) -> Outcome<Vec<(&'a Phi, Value)>> {
         let (block, mut phis) = (&self.function.blocks[position], Vec::new());
         for phi in &block.phis {
-            self.span = phi.span;
+            self.graph.span = phi.span;
             let ty =
                 self.type_of_definition(&phi.name, phi.arguments.iter().map(|(argument, _)| argument).collect())?;
             let value = Value { node: self.emit(Op::Phi(Vec::new()), Vec::new(), self.graph_type(&ty)?), ty };
@@ -148,11 +148,11 @@ impl<'a> Lowering<'a> {
             phis.push((phi, value));
         }
         for (phi, value) in &phis {
-            self.span = phi.span;
+            self.graph.span = phi.span;
             self.annotate(&phi.name, value, &phi.notes)?;
         }
         for (at, statement) in block.statements.iter().enumerate() {
-            self.span = statement.span;
+            self.graph.span = statement.span;
             let is_dead_end = at + 1 == block.statements.len() && matches!(block.exit, Exit::Nowhere | Exit::Unstated);
             let is_last =
                 matches!(block.exit, Exit::Return(_)) && block.statements[at..].iter().all(Statement::is_clobber);
@@ -169,8 +169,9 @@ impl<'a> Lowering<'a> {
                 self.records.misplaced_tail_calls.push(statement.span);
             }
         }
-        self.span = block.exit_span;
-        self.graph.blocks[self.block].exit = self.exit(&block.exit, successors)?;
+        self.graph.span = block.exit_span;
+        let (exit, current) = (self.exit(&block.exit, successors)?, self.graph.current_block());
+        self.graph.blocks[current].exit = exit;
         Ok(phis)
     }
 
@@ -187,11 +188,11 @@ impl<'a> Lowering<'a> {
 
     /// An argument that needs computing, such as an address, is computed at the end of the block that it comes from.
     fn complete_phi(&mut self, phi: &Phi, value: &Value) -> Outcome<()> {
-        self.span = phi.span;
+        self.graph.span = phi.span;
         let (mut from, mut operands) = (Vec::new(), Vec::new());
         for (argument, number) in &phi.arguments {
-            self.block = if *number == 0 { Graph::ENTRY } else { block_id(self.position(*number)?) };
-            from.push(self.block);
+            self.graph.block = Some(if *number == 0 { Graph::ENTRY } else { block_id(self.position(*number)?) });
+            from.extend(self.graph.block);
             operands.push(self.operand_as(argument, &value.ty)?.node);
         }
         let node = &mut self.graph.nodes[value.node];

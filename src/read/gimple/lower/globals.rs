@@ -64,10 +64,10 @@ impl Lowering<'_> {
         let variable =
             self.stack_object(Some(&declaration.name), &self.completed(&declaration.name, &declaration.ty))?;
         if let Some(index) = self.function.parameters.iter().position(|it| it.name == declaration.name) {
-            let block = std::mem::replace(&mut self.block, Graph::ENTRY);
+            let block = self.graph.block.replace(Graph::ENTRY);
             let argument = self.graph.inputs.get(index).map(|&node| Value { node, ty: declaration.ty.clone() });
             self.store(&whole_variable(variable.clone()), &argument.expect("inputs come first"), false)?;
-            self.block = block;
+            self.graph.block = block;
         }
         Ok(variable)
     }
@@ -75,10 +75,10 @@ impl Lowering<'_> {
     /// It is there from the entry on.
     pub(super) fn stack_object(&mut self, name: Option<&str>, ty: &Ty) -> Outcome<Value> {
         let size = self.size(self.size_of(ty)?);
-        let block = std::mem::replace(&mut self.block, Graph::ENTRY);
+        let block = self.graph.block.replace(Graph::ENTRY);
         let alignment = name.map_or(self.natural_alignment(ty), |name| self.local_alignment(name, ty));
         let node = self.allocate(&size, on_stack(alignment)).node;
-        self.block = block;
+        self.graph.block = block;
         self.graph.nodes[node].name = name.map(|name| format!("&{name}"));
         Ok(Value { node, ty: ty.clone() })
     }
@@ -110,7 +110,7 @@ impl Lowering<'_> {
             return (self.graph.nodes.position(|node| node.op == Op::Global(id)).expect("it was added with one"), None);
         }
         let id = self.graph.globals.push(global);
-        (self.graph.add(Op::Global(id), Vec::new(), self.pointer_type(), self.span), Some(id))
+        (self.graph.leaf(Op::Global(id), self.pointer_type()), Some(id))
     }
 
     /// The name of a global, with its uid if that is needed to tell it from others.
@@ -146,7 +146,7 @@ impl Lowering<'_> {
     }
 
     fn nonzero_bytes(&mut self, bytes: &[u8]) -> Vec<(u64, NodeId)> {
-        let mut constant = |byte| self.graph.add(Op::Constant(Bits::new(8, byte)), Vec::new(), Type::int(8), self.span);
+        let mut constant = |byte| self.graph.leaf(Op::Constant(Bits::new(8, byte)), Type::int(8));
         (0..).zip(bytes).filter(|(_, byte)| **byte != 0).map(|(at, &byte)| (at, constant(byte.into()))).collect()
     }
 
@@ -262,13 +262,13 @@ impl Lowering<'_> {
                 Referent::Text(text) => (self.string(text), 0),
                 Referent::Symbol { name, offset } if let Some(start) = self.referent(name) => (start, *offset),
                 Referent::Symbol { .. } => {
-                    self.graph.doubt(GimpleDoubt::UnknownContents(self.graph.globals[id].name.clone()));
+                    let name = self.graph.globals[id].name.clone();
+                    self.graph.doubt(GimpleDoubt::UnknownContents(name));
                     return Ok(node);
                 }
             };
-            let (operands, ty) = (vec![start.node, self.size(offset).node], self.pointer_type());
-            contents
-                .push((*at, self.graph.add(Op::Encoded(super::operation(&["pointer_plus"])), operands, ty, self.span)));
+            let (operands, ty, span) = (vec![start.node, self.size(offset).node], self.pointer_type(), self.graph.span);
+            contents.push((*at, self.graph.add(Op::Encoded(super::operation(&["pointer_plus"])), operands, ty, span)));
         }
         self.graph.globals[id].contents = Some(contents);
         Ok(node)

@@ -72,7 +72,7 @@ impl Lowering<'_> {
         self.note_access(&place.path, is_aligned);
         if place.is_lane_aligned && matches!(container, Ty::Vector(..)) {
             let (ty, base, offset) = (container.clone(), place.base.node, place.bit_offset / 8);
-            self.records.vector_accesses.push(VectorAccess { ty, size, base, offset, span: self.span });
+            self.records.vector_accesses.push(VectorAccess { ty, size, base, offset, span: self.graph.span });
         }
         let unit = if place.is_lane_aligned { container.element() } else { container };
         let alignment = if is_aligned { self.program.alignment(unit) } else { 1 };

@@ -38,9 +38,8 @@ use super::program::Program;
 use super::syntax::Function;
 use super::types::{RecordId, Ty};
 use super::unit::Unit;
-use crate::bits::Bits;
-use crate::graph::{BlockId, Effect, Graph, NodeId, Op, Operation, PointerType, Scalar, Target, Type};
-use crate::ops::Library;
+use crate::builder::{Builder, Failure};
+use crate::graph::{Effect, Graph, NodeId, Op, Operation, PointerType, Scalar, Target, Type};
 use crate::source::{Diagnostic, Source, Span};
 use enumset::{EnumSet, EnumSetType};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,6 +47,15 @@ use std::sync::Arc;
 
 /// The error names what is not supported.
 type Outcome<T> = Result<T, String>;
+
+impl From<Failure> for String {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Invalid(error) => format!("a statement in which {}", error.message),
+            Failure::Unsupported(_, what) => what,
+        }
+    }
+}
 
 #[derive(Clone)]
 struct Value {
@@ -137,9 +145,7 @@ struct Lowering<'a> {
     function: &'a Function,
     flags: Flags,
     context: &'a Context,
-    graph: Graph,
-    block: BlockId,
-    span: Span,
+    graph: Builder,
     /// Of the SSA names. None if several variables have the name, and its uses do not tell which it is.
     types: FxHashMap<&'a str, Option<Ty>>,
     values: FxHashMap<String, Value>,
@@ -161,15 +167,14 @@ fn lower<'a>(
     let mut graph = Graph::new(source.clone(), Target::default(), Type::void());
     graph.lacks_poison = true;
     graph.target.forbids_new_stores = !flags.has(Switch::AllowStoreDataRaces);
+    let entry = graph.add_block("entry", function.span);
     let mut lowering = Lowering {
         unit,
         program: unit.program,
         function,
         flags,
         context,
-        block: graph.add_block("entry", function.span),
-        graph,
-        span: function.span,
+        graph: Builder::new(graph, Some(entry), function.span),
         types: names::types(function),
         values: FxHashMap::default(),
         variables: FxHashMap::default(),
@@ -177,14 +182,14 @@ fn lower<'a>(
         records: Records::default(),
         pending: calls::PendingCall::default(),
     };
-    lowering.function().map_err(|what| Diagnostic::new(lowering.span, what))?;
+    lowering.function().map_err(|what| Diagnostic::new(lowering.graph.span, what))?;
     lowering.trace_pointers();
     lowering.mark_telling_uses();
     lowering.keep_structures_out_of_small_variables();
     lowering.exclude_other_bases();
     lowering.graph.check()?;
     let Lowering { flags, graph, features, records, .. } = lowering;
-    Ok(Side { function, flags, graph, features, records })
+    Ok(Side { function, flags, graph: graph.finish(), features, records })
 }
 
 impl Lowering<'_> {
@@ -238,20 +243,15 @@ impl Lowering<'_> {
     }
 
     fn emit(&mut self, op: Op, operands: Vec<NodeId>, ty: Type) -> NodeId {
-        let node = self.graph.add(op, operands, ty, self.span);
-        self.graph.blocks[self.block].nodes.push(node);
-        node
+        self.graph.emit(op, operands, ty)
     }
 
     fn perform(&mut self, effect: Effect, operands: Vec<NodeId>) {
-        self.emit(Op::Effect(effect), operands, Type::void());
+        self.graph.perform(effect, operands);
     }
 
     fn encoded(&mut self, operation: Operation, operands: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
-        let types: Vec<_> = operands.iter().map(|&operand| Some(&self.graph.nodes[operand].ty)).collect();
-        let definition = Library::get().operation(&operation.name).expect("this reader's operations are built in");
-        definition.bind(&operation, &types, &ty).map_err(|why| format!("a statement in which {why}"))?;
-        Ok(self.emit(Op::Encoded(operation), operands, ty))
+        Ok(self.graph.apply(operation, operands, ty)?)
     }
 
     /// `words` is the operation's name without `gimple.`, and then its flags.
@@ -271,19 +271,17 @@ impl Lowering<'_> {
     }
 
     fn size(&mut self, bytes: impl Into<i128>) -> Value {
-        let (bits, ty) = (self.flags.pointer_bits, self.size_type());
-        let constant = Op::Constant(Bits::from_signed(bits, bytes.into()));
-        Value { node: self.graph.add(constant, Vec::new(), Type::int(bits), self.span), ty }
+        Value { node: self.graph.constant(Type::int(self.flags.pointer_bits), bytes.into()), ty: self.size_type() }
     }
 
     fn always(&mut self) -> NodeId {
-        self.graph.add(Op::Constant(true.into()), Vec::new(), Type::BOOL, self.span)
+        self.graph.always()
     }
 
     fn uninitialised(&mut self, ty: &Ty) -> Outcome<Value> {
         let graph_type = self.graph_type(ty)?;
         let op = if graph_type.lane_count() == 0 { Op::Join } else { Op::Undef };
-        Ok(Value { node: self.graph.add(op, Vec::new(), graph_type, self.span), ty: ty.clone() })
+        Ok(Value { node: self.graph.leaf(op, graph_type), ty: ty.clone() })
     }
 }
 

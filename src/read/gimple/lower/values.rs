@@ -113,10 +113,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn constant(&mut self, bits: Bits, ty: &Ty) -> Outcome<Value> {
-        Ok(Value {
-            node: self.graph.add(Op::Constant(bits), Vec::new(), self.graph_type(ty)?, self.span),
-            ty: ty.clone(),
-        })
+        Ok(Value { node: self.graph.leaf(Op::Constant(bits), self.graph_type(ty)?), ty: ty.clone() })
     }
 
     pub(super) fn integer(&mut self, ty: &Ty, value: &BigInt) -> Outcome<Value> {

@@ -14,19 +14,12 @@ const MAX_SHUFFLES: u32 = 6;
 impl Lowering<'_> {
     /// As many lanes as `ty` has, from `first` on.
     pub(super) fn lanes(&mut self, whole: &Value, first: u32, ty: &Ty) -> Outcome<Value> {
-        let (own, wanted) = (&self.graph.nodes[whole.node].ty, self.graph_type(ty)?);
-        if own.element() != wanted.element() || first as usize + wanted.lane_count() > own.lane_count() {
-            return Err(format!("{wanted} as a part of {own}"));
-        }
-        Ok(Value { node: self.emit(Op::Slice { first: first as usize }, vec![whole.node], wanted), ty: ty.clone() })
+        Ok(Value { node: self.graph.slice(whole.node, first as usize, self.graph_type(ty)?)?, ty: ty.clone() })
     }
 
     pub(super) fn joined(&mut self, parts: &[&Value], ty: &Ty) -> Outcome<Value> {
-        let (nodes, wanted): (Vec<_>, _) = (parts.iter().map(|part| part.node).collect(), self.graph_type(ty)?);
-        if !nodes.iter().flat_map(|&node| self.graph.nodes[node].ty.lanes()).eq(wanted.lanes()) {
-            return Err(format!("parts that do not make up {wanted}"));
-        }
-        Ok(Value { node: self.emit(Op::Join, nodes, wanted), ty: ty.clone() })
+        let nodes = parts.iter().map(|part| part.node).collect();
+        Ok(Value { node: self.graph.join(nodes, self.graph_type(ty)?)?, ty: ty.clone() })
     }
 
     /// GCC has no vectors of pointers, and uses integers of their width. This is the type that such a `ty` stands for.
@@ -50,12 +43,7 @@ impl Lowering<'_> {
         let moved = match &op {
             _ if is_operation(&op, "ptrtoint") => return Some(operands[0]),
             Op::Constant(bits) if bits.is_zero() => {
-                return Some(self.graph.add(
-                    Op::Constant(Bits::zero(ty.element()?.width())),
-                    Vec::new(),
-                    ty,
-                    self.span,
-                ));
+                return Some(self.graph.leaf(Op::Constant(Bits::zero(ty.element()?.width())), ty));
             }
             _ if is_operation(&op, "vec_perm") => 1,
             Op::Join | Op::Slice { .. } | Op::Splice { .. } => operands.len(),
@@ -109,8 +97,7 @@ impl Lowering<'_> {
         if let Some(first) = self.lane_at(&whole.ty, position, &part.ty)?
             && position + u64::from(size) <= self.bit_count(&whole.ty)?.into()
         {
-            let (splice, ty) = (Op::Splice { first: first as usize }, self.graph_type(&whole.ty)?);
-            return Ok(Value { node: self.emit(splice, vec![whole.node, part.node], ty), ty: whole.ty.clone() });
+            return Ok(Value { node: self.graph.splice(whole.node, first as usize, part.node)?, ty: whole.ty.clone() });
         }
         let (bits, part) = (self.as_bits(whole, size, position)?, self.view(part, &Ty::integer(size, false))?);
         let changed = self.at_position("bit_insert", &[&bits, &part], position, bits.ty.clone())?;

@@ -44,10 +44,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.allocate(site, MALLOC, &[size], Allocation { alignment, ..HEAP })?
             }
             ("realloc", "pip", &[old, size]) => self.reallocate(site, MALLOC, old, &[size], usual)?,
-            ("free", "pv", &[pointer]) => self.free(site, MALLOC, pointer),
+            ("free", "pv", &[pointer]) => self.free(MALLOC, pointer),
             ("_ZdlPv" | "_ZdaPv", "pv", &[pointer]) | ("_ZdlPvm" | "_ZdaPvm", "piv", &[pointer, _]) => {
                 self.pass_other_arguments(site, true, pointer, &[pointer]);
-                self.free(site, of_new, pointer)
+                self.free(of_new, pointer)
             }
             _ => return Ok(None),
         }))
@@ -60,18 +60,18 @@ impl<'a> Lowering<'_, 'a> {
             site.argument_attributes.iter().position(mark).map(|at| site.arguments[at])
         };
         let old = marked(|attributes| attributes.is_freed)
-            .filter(|&old| matches!(self.type_of(old), Type::Scalar(Scalar::Pointer(_))));
+            .filter(|&old| matches!(self.graph.type_of(old), Type::Scalar(Scalar::Pointer(_))));
         let size = site.allocation_size().filter(|_| matches!(site.result, Type::Scalar(Scalar::Pointer(_))));
         let aligner = marked(|attributes| attributes.allocates_alignment);
         let alignment = aligner.map_or(Some(1), |alignment| self.constant_alignment(alignment));
-        if site.arguments.iter().any(|&argument| !matches!(self.type_of(argument), Type::Scalar(_))) {
+        if site.arguments.iter().any(|&argument| !matches!(self.graph.type_of(argument), Type::Scalar(_))) {
             return Ok(None);
         }
         let family = self.family(site);
         Ok(Some(match (old, size, alignment) {
             (Some(old), ..) if is("free") && site.result == Type::void() => {
                 self.pass_other_arguments(site, true, old, &[old]);
-                self.free(site, &family, old)
+                self.free(&family, old)
             }
             (None, Some(size), Some(alignment)) if is("alloc") && (is("zeroed") || is("uninitialized")) => {
                 let new =
@@ -116,29 +116,24 @@ impl<'a> Lowering<'_, 'a> {
             // One value may stand both where it is used and elsewhere.
             match used.iter().position(|&other| other == argument) {
                 Some(at) => drop(used.swap_remove(at)),
-                None => drop(self.perform(
-                    Effect::AllocatorArgument { frees, position },
-                    vec![object, argument],
-                    site.it.span,
-                )),
+                None => drop(self.graph.perform(Effect::AllocatorArgument { frees, position }, vec![object, argument])),
             }
         }
     }
 
-    fn pass_family(&mut self, site: &Site, frees: bool, object: NodeId, family: &str) {
-        let number = self.integer(32, crc32fast::hash(family.as_bytes()).into(), site.it.span);
-        self.perform(Effect::AllocatorArgument { frees, position: 0 }, vec![object, number], site.it.span);
+    fn pass_family(&mut self, frees: bool, object: NodeId, family: &str) {
+        let number = self.integer(32, crc32fast::hash(family.as_bytes()).into());
+        self.graph.perform(Effect::AllocatorArgument { frees, position: 0 }, vec![object, number]);
     }
 
     fn allocate(&mut self, site: &Site, family: &str, factors: &[NodeId], allocation: Allocation) -> Outcome<NodeId> {
-        let span = site.it.span;
         let factors = factors
             .iter()
-            .map(|&factor| self.adjust("llvm.attribute.noundef", vec![factor], span))
+            .map(|&factor| self.graph.apply_alike("llvm.attribute.noundef", vec![factor]))
             .collect::<Outcome<Vec<_>>>()?;
-        let size = self.product(&factors, span)?;
-        let new = self.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], site.result.clone(), span);
-        self.pass_family(site, false, new, family);
+        let size = self.product(&factors)?;
+        let new = self.graph.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], site.result.clone());
+        self.pass_family(false, new, family);
         Ok(new)
     }
 
@@ -151,19 +146,18 @@ impl<'a> Lowering<'_, 'a> {
         factors: &[NodeId],
         allocation: Allocation,
     ) -> Outcome<NodeId> {
-        let span = site.it.span;
         let new = self.allocate(site, family, factors, allocation)?;
-        self.pass_family(site, true, old, family);
-        self.perform(Effect::Move, vec![old, new], span);
+        self.pass_family(true, old, family);
+        self.graph.perform(Effect::Move, vec![old, new]);
         let size = self.graph.nodes[new].operands[0];
-        let frees = self.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL, span)?;
-        self.perform(Effect::Free, vec![old, frees], span);
+        let frees = self.graph.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL)?;
+        self.graph.perform(Effect::Free, vec![old, frees]);
         Ok(new)
     }
 
-    fn free(&mut self, site: &Site, family: &str, pointer: NodeId) -> NodeId {
-        self.pass_family(site, true, pointer, family);
-        let always = self.integer(1, 1, site.it.span);
-        self.perform(Effect::Free, vec![pointer, always], site.it.span)
+    fn free(&mut self, family: &str, pointer: NodeId) -> NodeId {
+        self.pass_family(true, pointer, family);
+        let always = self.graph.always();
+        self.graph.perform(Effect::Free, vec![pointer, always])
     }
 }

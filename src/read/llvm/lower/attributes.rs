@@ -3,10 +3,9 @@
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
-use crate::graph::{Deed, Effect, NodeId, Scalar, Type, Use};
+use crate::graph::{Deed, Effect, NodeId, Op, Scalar, Type, Use};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Type as Written};
-use crate::source::Span;
 use enumset::EnumSet;
 
 /// How a value is passed, on which the two sides must agree.
@@ -330,37 +329,38 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The value as its users see it, given its attributes. Those that make poison come before those that forbid it.
-    pub(super) fn constrain(&mut self, mut value: NodeId, attributes: &ValueAttributes, span: Span) -> Outcome<NodeId> {
+    pub(super) fn constrain(&mut self, mut value: NodeId, attributes: &ValueAttributes) -> Outcome<NodeId> {
         for bounds in &attributes.ranges {
-            let bounds: Vec<_> =
-                bounds.iter().map(|bound| self.literal(bound.clone(), Type::int(bound.width()), span)).collect();
-            value = self.adjust("llvm.attribute.range", [vec![value], bounds].concat(), span)?;
+            let bounds: Vec<_> = bounds
+                .iter()
+                .map(|bound| self.graph.leaf(Op::Constant(bound.clone()), Type::int(bound.width())))
+                .collect();
+            value = self.graph.apply_alike("llvm.attribute.range", [vec![value], bounds].concat())?;
         }
         if attributes.excluded_classes != 0 {
-            let mask = self.integer(32, attributes.excluded_classes.into(), span);
-            value = self.adjust("llvm.attribute.nofpclass", vec![value, mask], span)?;
+            let mask = self.integer(32, attributes.excluded_classes.into());
+            value = self.graph.apply_alike("llvm.attribute.nofpclass", vec![value, mask])?;
         }
         if attributes.nonnull {
-            value = self.adjust("llvm.attribute.nonnull", vec![value], span)?;
+            value = self.graph.apply_alike("llvm.attribute.nonnull", vec![value])?;
         }
         if let Some(alignment @ 2..) = attributes.alignment {
-            let alignment = self.integer(64, alignment, span);
-            value = self.adjust("llvm.attribute.align", vec![value, alignment], span)?;
+            let alignment = self.integer(64, alignment);
+            value = self.graph.apply_alike("llvm.attribute.align", vec![value, alignment])?;
         }
         if attributes.is_defined() {
-            value = self.adjust("llvm.attribute.noundef", vec![value], span)?;
+            value = self.graph.apply_alike("llvm.attribute.noundef", vec![value])?;
         }
         if let Some(size) = attributes.allocated_size {
-            self.perform(Effect::Dereferenceable { or_null: true, writable: false }, vec![value, size], span);
+            self.graph.perform(Effect::Dereferenceable { or_null: true, writable: false }, vec![value, size]);
         }
         for (size, or_null) in [(attributes.dereferenceable, false), (attributes.dereferenceable_or_null, true)] {
             if size > 0 {
-                let size = self.integer(64, size, span);
-                self.require_pointer(value, span)?;
-                self.perform(
+                let size = self.integer(64, size);
+                self.require_pointer(value)?;
+                self.graph.perform(
                     Effect::Dereferenceable { or_null, writable: attributes.writable && !or_null },
                     vec![value, size],
-                    span,
                 );
             }
         }
@@ -368,14 +368,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// For the pointer that a function is entered with: what it will write first does not matter.
-    pub(super) fn forget_initialized(
-        &mut self,
-        pointer: NodeId,
-        attributes: &ValueAttributes,
-        span: Span,
-    ) -> Vec<NodeId> {
+    pub(super) fn forget_initialized(&mut self, pointer: NodeId, attributes: &ValueAttributes) -> Vec<NodeId> {
         let ranges = attributes.initializes.iter();
-        ranges.map(|&(start, length)| self.perform(Effect::Forget { start, length }, vec![pointer], span)).collect()
+        ranges.map(|&(start, length)| self.graph.perform(Effect::Forget { start, length }, vec![pointer])).collect()
     }
 }
 

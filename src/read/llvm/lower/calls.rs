@@ -88,11 +88,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             && call.bundles.is_empty()
             && call.argument_attributes.iter().chain([&call.leading]).all(Vec::is_empty);
         if is_bare && intrinsic.as_deref().is_some_and(Self::is_annotation) {
-            return Ok((
-                self.graph.add(Op::Join, Vec::new(), Type::void(), it.span),
-                ValueAttributes::default(),
-                false,
-            ));
+            return Ok((self.graph.void(), ValueAttributes::default(), false));
         }
         let own = name.and_then(|name| self.unit.module.function(name));
         if let Some(((name, callee), within)) = name.zip(own).zip(self.expansions.take(it)) {
@@ -150,16 +146,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
         self.require_type(result, &site.result, it.span)?;
         let returned =
             site.argument_attributes.iter().position(|attributes| attributes.returned).map(|at| site.arguments[at]);
-        let result = match returned.filter(|&argument| self.type_of(argument) == site.result && it.opcode == "call") {
-            Some(argument) if argument != result => {
-                self.adjust("llvm.attribute.gives-back", vec![result, argument], it.span)?
-            }
-            _ => result,
-        };
+        let result =
+            match returned.filter(|&argument| self.graph.type_of(argument) == site.result && it.opcode == "call") {
+                Some(argument) if argument != result => {
+                    self.graph.apply_alike("llvm.attribute.gives-back", vec![result, argument])?
+                }
+                _ => result,
+            };
         let mut attributes = site.result_attributes.clone();
         if known.is_none() && matches!(site.result, Type::Scalar(Scalar::Pointer(_))) {
-            attributes.allocated_size =
-                site.allocation_size().map(|factors| self.product(&factors, it.span)).transpose()?;
+            attributes.allocated_size = site.allocation_size().map(|factors| self.product(&factors)).transpose()?;
             attributes.alignment = attributes.alignment.max(self.allocation_alignment(&site));
         }
         Ok((result, attributes, site.attributes.noreturn || site.declared.noreturn))
@@ -169,17 +165,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
     pub(super) fn after_call(
         &mut self,
         (result, attributes, noreturn): (NodeId, ValueAttributes, bool),
-        span: Span,
     ) -> Outcome<NodeId> {
         if noreturn {
-            self.never_reached(span)?;
+            self.never_reached()?;
         }
-        self.constrain(result, &attributes, span)
+        self.constrain(result, &attributes)
     }
 
-    pub(super) fn never_reached(&mut self, span: Span) -> Outcome<NodeId> {
-        let never = self.integer(1, 0, span);
-        self.apply(Operation::named("llvm.assume"), vec![never], Type::void(), span)
+    pub(super) fn never_reached(&mut self) -> Outcome<NodeId> {
+        let never = self.integer(1, 0);
+        self.graph.apply(Operation::named("llvm.assume"), vec![never], Type::void())
     }
 
     fn site<'s>(
@@ -199,11 +194,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 .and_then(|declaration| declaration.parameters.get(at))
                 .map_or(&[][..], |parameter| &parameter.attributes);
             let mut attributes =
-                self.value_attributes(&[&call.argument_attributes[at], declared], &self.type_of(argument))?;
+                self.value_attributes(&[&call.argument_attributes[at], declared], &self.graph.type_of(argument))?;
             // On a masked access, `align` is about the lanes that are accessed.
             attributes.alignment =
                 attributes.alignment.filter(|_| !intrinsic.is_some_and(|name| name.starts_with("llvm.masked.")));
-            arguments.push(self.constrain(argument, &attributes, value.span)?);
+            arguments.push(self.at(value.span, |this| this.constrain(argument, &attributes))?);
             argument_attributes.push(attributes);
         }
         let result = self.written_type(it)?;
@@ -235,7 +230,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         if !site.claims.callees.is_empty() {
             let mut candidates = vec![self.operand(&site.call.callee)?];
             candidates.extend(self.operands(&site.claims.callees)?);
-            self.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void(), span)?;
+            self.graph.apply(Operation::named("llvm.attribute.callees"), candidates, Type::void())?;
         }
         let mut opaque: Vec<_> = own.iter().filter(|(_, it)| !it.may_drop).map(|(text, _)| text.into()).collect();
         let is_intrinsic = site.it.callee_name().is_some_and(|name| name.starts_with("llvm."));
@@ -276,7 +271,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             let ty = site
                 .arguments
                 .get(at)
-                .map(|&argument| self.type_of(argument))
+                .map(|&argument| self.graph.type_of(argument))
                 .filter(|_| site.arguments.len() == site.it.operands.len());
             let declared = ty.map(|ty| self.value_attributes(&[&parameter.attributes], &ty)).transpose()?;
             let believed = site.it.callee_name().and_then(Effects::of).map_or(EnumSet::all(), |it| it.never(at));
@@ -299,7 +294,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         for (tag, values) in &site.call.bundles {
             let values = self.operands(values)?;
             if !READING_BUNDLES.contains(tag) {
-                self.opaque(Opaque::bundle_holder(), values.clone(), Type::void(), span);
+                self.opaque(Opaque::bundle_holder(), values.clone(), Type::void());
             }
             operands.extend(values);
         }
@@ -317,7 +312,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             ValueKind::Global(name) if name.starts_with("llvm.") => {
                 // Its declaration does not say that it must happen.
                 if site.is_volatile_block() {
-                    self.opaque(Opaque::volatile_block(name), Vec::new(), Type::void(), span);
+                    self.opaque(Opaque::volatile_block(name), Vec::new(), Type::void());
                 }
                 let mut spelled = name.to_string();
                 for node in site.metadata_operands() {
@@ -351,10 +346,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
         }
         let is_caught = call.is_caught;
-        let result = self.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone(), span);
+        let result = self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone());
         self.clobber_dead_arguments(site, is_caught);
         if is_caught_outside {
-            self.catch_outside(span)?;
+            self.catch_outside()?;
         }
         Ok(result)
     }
@@ -365,7 +360,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             let is_unwritten = attributes.never.contains(Use::Write) || site.promised().contains(Deed::WritesArguments);
             match is_unwritten && attributes.is_dead_after(is_caught) {
                 true if is_caught => self.graph.note_gap(LlvmGap::DeadAfterInvoke),
-                true => drop(self.opaque(Opaque::clobber(), vec![argument], Type::void(), site.it.span)),
+                true => drop(self.opaque(Opaque::clobber(), vec![argument], Type::void())),
                 false => {}
             }
         }
@@ -374,13 +369,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
     /// What a `byval` argument passes: its bytes, padding included, and then its fields, for the pointers among them.
     fn copy_of(&mut self, pointer: NodeId, ty: &Written<'a>, span: Span) -> Outcome<NodeId> {
         let bytes = Written::Array(self.extent(ty, span)?.size, Written::Int(8).into());
-        let (always, mut views) = (self.integer(1, 1, span), Vec::new());
+        let (always, mut views) = (self.graph.always(), Vec::new());
         for view in [&bytes, ty] {
             let load = Effect::Load(self.access(view, Some(1), Aliasing::default(), span)?);
-            views.push(self.emit(Op::Effect(load), vec![pointer, always], self.value_type(view, span)?, span));
+            views.push(self.graph.emit(Op::Effect(load), vec![pointer, always], self.value_type(view, span)?));
         }
-        let both = Type::Aggregate(views.iter().map(|&view| self.type_of(view)).collect());
-        Ok(self.emit(Op::Join, views, both, span))
+        let both = Type::Aggregate(views.iter().map(|&view| self.graph.type_of(view)).collect());
+        Ok(self.graph.emit(Op::Join, views, both))
     }
 }
 

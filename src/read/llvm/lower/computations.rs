@@ -23,14 +23,14 @@ const EXACT_ON_BITS: &[&str] = &["llvm.fabs", "llvm.copysign", "llvm.is.fpclass"
 impl<'a> Lowering<'_, 'a> {
     /// An intrinsic that computes a value from its operands alone.
     pub(super) fn computation(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let (span, ty, mut arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
+        let (ty, mut arguments) = (site.result.clone(), site.arguments.clone());
         let (name, is_constrained) = name
             .strip_prefix("llvm.experimental.constrained.")
             .map_or((name.into(), false), |rest| (format!("llvm.{rest}"), true));
         let mut operation = Operation::named(&x86_name(&name).unwrap_or_else(|| name.clone()));
         match &name["llvm.".len()..] {
             "trunc" => operation.name = "llvm.roundtowardzero".into(),
-            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.integer(1, 0, span)),
+            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.integer(1, 0)),
             "minnum" | "maxnum" | "vector.reduce.fmin" | "vector.reduce.fmax"
                 if !self.settings.release.minnum_orders_zeros() =>
             {
@@ -45,8 +45,8 @@ impl<'a> Lowering<'_, 'a> {
             {
                 let Some(format @ Scalar::Float(_)) = ty.element() else { return Ok(None) };
                 arguments[1] =
-                    self.apply(Operation::named("llvm.sitofp"), vec![arguments[1]], Type::Scalar(format), span)?;
-                arguments[1] = self.emit(Op::Join, vec![arguments[1]; ty.lane_count()], ty.clone(), span);
+                    self.graph.apply(Operation::named("llvm.sitofp"), vec![arguments[1]], Type::Scalar(format))?;
+                arguments[1] = self.graph.emit(Op::Join, vec![arguments[1]; ty.lane_count()], ty.clone());
                 operation.name = "llvm.pow".into();
             }
             "fcmps" => operation.name = "llvm.fcmp".into(),
@@ -67,7 +67,7 @@ impl<'a> Lowering<'_, 'a> {
         if is_constrained && exceptions.is_none() {
             return Ok(None);
         }
-        let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let types: Vec<_> = arguments.iter().map(|&argument| self.graph.type_of(argument)).collect();
         let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
             definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
         });
@@ -79,19 +79,19 @@ impl<'a> Lowering<'_, 'a> {
         }
         let emit = |this: &mut Self, arguments: Vec<NodeId>| {
             if !fits {
-                return Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone(), span));
+                return Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone()));
             }
-            let result = this.apply(operation, arguments.clone(), ty.clone(), span)?;
-            exceptions.map_or(Ok(result), |it| this.raise(&name["llvm.".len()..], it, arguments, result, span))
+            let result = this.graph.apply(operation, arguments.clone(), ty.clone())?;
+            exceptions.map_or(Ok(result), |it| this.raise(&name["llvm.".len()..], it, arguments, result))
         };
         if !types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
             return if site.flags.is_empty() { emit(self, arguments).map(Some) } else { Ok(None) };
         }
         let is_exact = EXACT_ON_BITS.contains(&&*name);
         if !is_exact {
-            self.require_ieee_subnormals(span)?;
+            self.require_ieee_subnormals()?;
         }
-        self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, span, emit).map(Some)
+        self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, emit).map(Some)
     }
 
     /// Whether the result's format holds the exponent of a `powi`. Rounding it could change its parity.
@@ -116,8 +116,8 @@ impl<'a> Lowering<'_, 'a> {
             site.it.ty.as_ref().map(Written::call_result)
         };
         if let (Some(Written::Vector { scalable: true, .. }), Some(start)) = (part, arguments.last_mut()) {
-            let scale = self.integer(64, self.vscale().into(), site.it.span);
-            *start = self.adjust("llvm.mul", vec![*start, scale], site.it.span)?;
+            let scale = self.integer(64, self.vscale().into());
+            *start = self.graph.apply_alike("llvm.mul", vec![*start, scale])?;
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ use crate::bits::Bits;
 use crate::graph::{NodeId, OBJECT_AT_ZERO, Op, Scalar, Type};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::{Type as Written, Value, ValueKind};
-use crate::source::Span;
 
 /// LLVM wraps a literal that is too wide for its type.
 pub(super) fn integer(text: &str, width: u32) -> Option<Bits> {
@@ -21,18 +20,14 @@ pub(super) fn integer(text: &str, width: u32) -> Option<Bits> {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn literal(&mut self, bits: Bits, ty: Type, span: Span) -> NodeId {
-        self.graph.add(Op::Constant(bits), Vec::new(), ty, span)
-    }
-
     pub(super) fn constant(&mut self, value: &Value<'a>, ty: Type) -> Outcome<NodeId> {
         let span = value.span;
         let parts = match (&value.kind, &ty) {
-            (ValueKind::Undef, _) => return Ok(self.emit(Op::Undef, Vec::new(), ty, span)),
-            (ValueKind::Poison, _) => return Ok(self.emit(Op::Poison, Vec::new(), ty, span)),
+            (ValueKind::Undef, _) => return Ok(self.graph.emit(Op::Undef, Vec::new(), ty)),
+            (ValueKind::Poison, _) => return Ok(self.graph.emit(Op::Poison, Vec::new(), ty)),
             (ValueKind::Expression(expression), _) => return self.expression(expression),
             (ValueKind::Integer(text), &Type::Scalar(Scalar::Int(width))) if let Some(bits) = integer(text, width) => {
-                return Ok(self.literal(bits, ty, span));
+                return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
             (ValueKind::Float(text), &Type::Scalar(scalar))
                 if matches!(self.resolved(&value.ty, span)?, Written::Float(_))
@@ -42,11 +37,11 @@ impl<'a> Lowering<'_, 'a> {
                         scalar.width(),
                     ) =>
             {
-                return Ok(self.literal(bits, ty, span));
+                return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
             (ValueKind::Global(name), Type::Scalar(Scalar::Pointer(_))) => {
                 let global = self.global(name, span)?;
-                return Ok(self.emit(Op::Global(global), Vec::new(), ty, span));
+                return Ok(self.graph.emit(Op::Global(global), Vec::new(), ty));
             }
             (ValueKind::Zero, &(Type::Scalar(scalar) | Type::Vector(_, scalar))) => {
                 let bits = match scalar {
@@ -55,7 +50,7 @@ impl<'a> Lowering<'_, 'a> {
                     }
                     _ => Bits::zero(scalar.width()),
                 };
-                return Ok(self.literal(bits, ty, span));
+                return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
             (ValueKind::Zero, Type::Aggregate(fields)) => {
                 fields.iter().map(|field| self.constant(value, field.clone())).collect::<Outcome<_>>()?
@@ -64,7 +59,7 @@ impl<'a> Lowering<'_, 'a> {
             (ValueKind::Elements(elements), _) => self.operands(elements)?,
             (ValueKind::Bytes(text), _) => lexer::unescape(text)
                 .into_iter()
-                .map(|byte| self.literal(Bits::new(8, byte.into()), Type::int(8), span))
+                .map(|byte| self.graph.leaf(Op::Constant(Bits::new(8, byte.into())), Type::int(8)))
                 .collect(),
             (ValueKind::Other(keyword), _) => return unsupported(span, format!("`{keyword}`")),
             _ => return invalid(span, format!("this is not a constant of type {ty}")),
@@ -74,9 +69,9 @@ impl<'a> Lowering<'_, 'a> {
             Type::Aggregate(fields) => fields.to_vec(),
             Type::Scalar(_) => return invalid(span, format!("this is not a constant of type {ty}")),
         };
-        if !parts.iter().map(|&part| self.type_of(part)).eq(expected) {
+        if !parts.iter().map(|&part| self.graph.type_of(part)).eq(expected) {
             return invalid(span, format!("these are not the elements of {ty}"));
         }
-        Ok(self.emit(Op::Join, parts, ty, span))
+        Ok(self.graph.emit(Op::Join, parts, ty))
     }
 }

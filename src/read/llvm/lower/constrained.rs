@@ -5,7 +5,6 @@ use super::opaque::Opaque;
 use super::{Lowering, Outcome};
 use crate::graph::{NodeId, Operation, Scalar, Type};
 use crate::read::llvm::syntax::Metadata;
-use crate::source::Span;
 use crate::verdict::FloatAssumption;
 
 /// In the order of their numbers in the encodings.
@@ -44,7 +43,7 @@ impl<'a> Lowering<'_, 'a> {
         arguments: &mut Vec<NodeId>,
         site: &Site<'_, 'a>,
     ) -> Outcome<Option<Exceptions>> {
-        let (span, mut exceptions) = (site.it.span, None);
+        let mut exceptions = None;
         for operand in site.metadata_operands() {
             let Metadata::String(text) = operand else { return Ok(None) };
             match text.split_once('.') {
@@ -55,14 +54,13 @@ impl<'a> Lowering<'_, 'a> {
                     operation.name = operation.name.replace("llvm.", "llvm.constrained.");
                     arguments.push(match MODES.iter().position(|known| *known == mode) {
                         Some(number) => {
-                            let mode = self.integer(3, number as u64, span);
-                            self.adjust("llvm.constrained.stated-mode", vec![mode], span)?
+                            let mode = self.integer(3, number as u64);
+                            self.graph.apply_alike("llvm.constrained.stated-mode", vec![mode])?
                         }
-                        None if mode == "dynamic" => self.apply(
+                        None if mode == "dynamic" => self.graph.apply(
                             Operation::named("llvm.constrained.dynamic-mode"),
                             Vec::new(),
                             Type::int(3),
-                            span,
                         )?,
                         None => return Ok(None),
                     });
@@ -80,9 +78,8 @@ impl<'a> Lowering<'_, 'a> {
         exceptions: Exceptions,
         operands: Vec<NodeId>,
         result: NodeId,
-        span: Span,
     ) -> Outcome<NodeId> {
-        let ty = self.type_of(result);
+        let ty = self.graph.type_of(result);
         let gives_float = matches!(ty.element(), Some(Scalar::Float(_)));
         if exceptions == Exceptions::Ignored {
             if gives_float {
@@ -100,14 +97,14 @@ impl<'a> Lowering<'_, 'a> {
         };
         let raised = match mode {
             Some(mode) => {
-                let is_float = |&node: &NodeId| matches!(self.type_of(node).element(), Some(Scalar::Float(_)));
+                let is_float = |&node: &NodeId| matches!(self.graph.type_of(node).element(), Some(Scalar::Float(_)));
                 let floats = operands.into_iter().filter(is_float).collect();
-                self.apply(Operation::with_flags("llvm.constrained.exceptions", &[mode]), floats, bits, span)?
+                self.graph.apply(Operation::with_flags("llvm.constrained.exceptions", &[mode]), floats, bits)?
             }
-            None => self.opaque(Opaque::pure(&format!("what `{name}` to {ty} raises")), operands, bits, span),
+            None => self.opaque(Opaque::pure(&format!("what `{name}` to {ty} raises")), operands, bits),
         };
         let flags: &[_] = if exceptions == Exceptions::Strict { &["strict"] } else { &[] };
-        self.apply(Operation::with_flags("llvm.constrained.raise", flags), vec![raised], Type::void(), span)?;
-        if gives_float { self.adjust("llvm.constrained.quieted", vec![result], span) } else { Ok(result) }
+        self.graph.apply(Operation::with_flags("llvm.constrained.raise", flags), vec![raised], Type::void())?;
+        if gives_float { self.graph.apply_alike("llvm.constrained.quieted", vec![result]) } else { Ok(result) }
     }
 }

@@ -40,11 +40,11 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn lower_blocks(&mut self, blocks: Vec<(BlockId, &Block<'a>)>) -> Outcome<()> {
         for (id, block) in blocks {
-            self.block = Some(id);
+            self.graph.block = Some(id);
             for it in &block.instructions {
                 // This leaves the block that holds the terminator.
-                self.last_parts.extend(self.block.filter(|&part| part != id).map(|part| (id, part)));
-                self.instruction(it)?;
+                self.last_parts.extend(self.graph.block.filter(|&part| part != id).map(|part| (id, part)));
+                self.at(it.span, |this| this.instruction(it))?;
             }
         }
         Ok(())
@@ -62,7 +62,7 @@ impl<'a> Lowering<'_, 'a> {
                 operands.push(self.operand(value)?);
             }
         }
-        Ok(self.emit(Op::Phi(from), operands, self.written_type(it)?, it.span))
+        Ok(self.graph.emit(Op::Phi(from), operands, self.written_type(it)?))
     }
 
     pub(super) fn terminator(&mut self, it: &Instruction<'a>) -> Outcome<()> {
@@ -70,7 +70,7 @@ impl<'a> Lowering<'_, 'a> {
         let to: Vec<BlockId> = it.labels.iter().map(|(label, _): &(Name, Span)| self.labels[label]).collect();
         let exit = match (it.opcode, &operands[..]) {
             ("ret", _) if self.attributes.noreturn => Exit::Unreachable,
-            ("ret", value) => self.return_value(value.first().copied(), it.span)?,
+            ("ret", value) => self.return_value(value.first().copied())?,
             ("resume", &[exception]) => self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception)),
             ("br", []) => Exit::Jump(to[0]),
             ("br", &[selector]) => Exit::Switch { selector, cases: vec![(true.into(), to[0])], default: Some(to[1]) },
@@ -92,7 +92,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn end_block(&mut self, exit: Exit, terminator: &Instruction<'a>) -> BlockId {
-        let id = self.block.expect("a terminator is in a block");
+        let id = self.graph.current_block();
         (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, terminator.span);
         if self.attributes.must_progress || self.has_loop_property(&terminator.metadata, "llvm.loop.mustprogress") {
             self.graph.finite_loops.push(id);
@@ -103,9 +103,9 @@ impl<'a> Lowering<'_, 'a> {
     /// What holds once the callee has returned goes in a block of its own, on the edge to the normal successor.
     pub(super) fn invoke(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         let [normal, unwinding] = [0, 1].map(|at| self.labels[&it.labels[at].0]);
-        let (first, called) = (self.block, self.call(it)?);
-        let selector = match self.ending.take().zip(first.zip(self.block)) {
-            None => self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, it.span),
+        let (first, called) = (self.graph.block, self.call(it)?);
+        let selector = match self.ending.take().zip(first.zip(self.graph.block)) {
+            None => self.graph.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL),
             Some((ending, (first, last))) => {
                 let label = self.last_parts.iter().find(|(_, part)| **part == first).map_or(first, |(&label, _)| label);
                 self.last_parts.insert(label, last);
@@ -113,46 +113,48 @@ impl<'a> Lowering<'_, 'a> {
                 ending.has_unwound
             }
         };
-        let detour = self.graph.add_block(self.graph.blocks[normal].name.clone(), it.span);
+        let name = self.graph.blocks[normal].name.clone();
+        let detour = self.graph.add_block(name, it.span);
         let from =
             self.end_block(Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) }, it);
         self.detours.insert((from, normal), detour);
-        self.block = Some(detour);
-        let result = self.after_call(called, it.span)?;
+        self.graph.block = Some(detour);
+        let result = self.after_call(called)?;
         self.end_block(Exit::Jump(normal), it);
         Ok(result)
     }
 
     /// `llvm.experimental.guard`. If it fails, the runtime takes over and gives the function's result.
     pub(super) fn guard(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let (span, is_plain) = (site.it.span, self.frame.is_none() && !self.attributes.noreturn);
+        let is_plain = self.frame.is_none() && !self.attributes.noreturn;
         let is_plain = is_plain
             && site.attributes.never.is_empty()
             && site.argument_attributes.iter().all(|it| it.never.is_empty());
-        let (Some(block), [selector, passed @ ..], [("deopt", state)]) =
-            (self.block.filter(|_| is_plain && site.it.opcode == "call"), &site.arguments[..], &site.call.bundles[..])
+        let (true, [selector, passed @ ..], [("deopt", state)]) =
+            (is_plain && site.it.opcode == "call", &site.arguments[..], &site.call.bundles[..])
         else {
             return Ok(None);
         };
         // LangRef lets it fail although its condition holds.
-        let whim = self.graph.add(Op::Poison, Vec::new(), Type::BOOL, span);
-        let whim = self.adjust("llvm.freeze", vec![whim], span)?;
-        let selector = self.adjust("llvm.and", vec![*selector, whim], span)?;
-        let [fails, holds] = [(); 2].map(|()| self.graph.add_block(self.graph.blocks[block].name.clone(), span));
+        let whim = self.graph.leaf(Op::Poison, Type::BOOL);
+        let whim = self.graph.apply_alike("llvm.freeze", vec![whim])?;
+        let selector = self.graph.apply_alike("llvm.and", vec![*selector, whim])?;
+        let [fails, holds] = [(); 2].map(|()| self.graph.add_continuation());
         self.end_block(Exit::Switch { selector, cases: vec![(true.into(), holds)], default: Some(fails) }, site.it);
-        self.block = Some(fails);
+        self.graph.block = Some(fails);
         let operands = [passed, &self.operands(state)?].concat();
-        let result = self.opaque(Opaque::deoptimisation(passed.len()), operands, self.graph.result.clone(), span);
-        let exit = self.return_value(Some(result), span)?;
+        let result = self.opaque(Opaque::deoptimisation(passed.len()), operands, self.graph.result.clone());
+        let exit = self.return_value(Some(result))?;
         self.end_block(exit, site.it);
-        self.block = Some(holds);
-        Ok(Some(self.graph.add(Op::Join, Vec::new(), Type::void(), span)))
+        self.graph.block = Some(holds);
+        Ok(Some(self.graph.void()))
     }
 
     pub(super) fn take_detours(&mut self) {
-        for (id, block) in self.graph.blocks.iter_enumerated() {
+        let graph = &mut *self.graph;
+        for (id, block) in graph.blocks.iter_enumerated() {
             for &node in &block.nodes {
-                if let Op::Phi(from) = &mut self.graph.nodes[node].op {
+                if let Op::Phi(from) = &mut graph.nodes[node].op {
                     for from in from {
                         let last = self.last_parts.get(from).unwrap_or(from);
                         *from = *self.detours.get(&(*last, id)).unwrap_or(last);
@@ -165,42 +167,42 @@ impl<'a> Lowering<'_, 'a> {
     /// The personality decides from the clauses whether an exception lands here, so they must stay as they are. One
     /// that matches none passes a pad without `cleanup` by.
     pub(super) fn landing_pad(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        let (ty, span) = (self.written_type(it)?, it.span);
+        let ty = self.written_type(it)?;
         let catches_all = it.operands.iter().any(|clause| match &clause.ty {
             Written::Array(count, _) => *count == 0,
             _ => matches!(clause.kind, ValueKind::Zero),
         });
         self.notes.has_partial_pad |= !catches_all;
         // An expanded `invoke` replaces this node, so it comes first.
-        let exception = self.emit(Op::Effect(Effect::Exception), Vec::new(), ty, span);
+        let exception = self.graph.emit(Op::Effect(Effect::Exception), Vec::new(), ty);
         if it.operands.is_empty() {
             return Ok(exception);
         }
         let (clauses, matching) =
             (self.operands(&it.operands)?, Opaque::event(&format!("`landingpad {}`", it.flags.join(" "))));
-        let is_skipped = self.opaque(matching, clauses, Type::BOOL, span);
+        let is_skipped = self.opaque(matching, clauses, Type::BOOL);
         if !catches_all && !it.flags.contains(&"cleanup") {
-            self.pass_on(is_skipped, |_| exception, span);
+            self.pass_on(is_skipped, |_| exception);
         }
         Ok(exception)
     }
 
-    fn return_value(&mut self, value: Option<NodeId>, span: Span) -> Outcome<Exit> {
-        let mut value = value.unwrap_or_else(|| self.graph.add(Op::Join, Vec::new(), Type::void(), span));
+    fn return_value(&mut self, value: Option<NodeId>) -> Outcome<Exit> {
+        let (span, mut value) = (self.graph.span, value.unwrap_or_else(|| self.graph.void()));
         if let Some(exit) = self.leave_frame(value, false) {
             return Ok(exit);
         }
         self.require_type(value, &self.graph.result, span)?;
-        value = self.constrain(value, &self.result_attributes.clone(), span)?;
+        value = self.constrain(value, &self.result_attributes.clone())?;
         if self.result_attributes.dereferenceable.max(self.result_attributes.dereferenceable_or_null) > 0 {
-            let length = self.integer(1, 1, span);
-            self.apply(Operation::named("llvm.attribute.off-stack"), vec![value, length], Type::void(), span)?;
+            let length = self.graph.always();
+            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![value, length], Type::void())?;
         }
         if let Some(argument) = self.returned {
-            if self.type_of(argument) != self.graph.result {
+            if self.graph.type_of(argument) != self.graph.result {
                 return unsupported(span, "`returned` on an argument of another type than the result");
             }
-            value = self.adjust("llvm.attribute.returned", vec![value, argument], span)?;
+            value = self.graph.apply_alike("llvm.attribute.returned", vec![value, argument])?;
         }
         Ok(Exit::Return(value))
     }

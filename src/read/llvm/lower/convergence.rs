@@ -71,7 +71,7 @@ impl<'a> Lowering<'_, 'a> {
         let is_function = site.it.callee_name().is_some_and(|name| !name.starts_with("llvm."));
         let number = 1 + self.convergence.calls.iter().filter(|call| call.callee == callee).count();
         let event = Opaque::meeting(format!("convergent call {number} of {callee}"));
-        let event = self.opaque(event, Vec::new(), Type::void(), site.it.span);
+        let event = self.opaque(event, Vec::new(), Type::void());
         self.convergence.calls.push(ConvergentCall {
             callee: callee.into(),
             event,
@@ -93,9 +93,10 @@ impl<'a> Lowering<'_, 'a> {
             blocks.flat_map(|block| flow.loops_around(block)).map(|it| flow.loops[it].head).collect();
         for head in heads {
             let name = format!("trip of a loop at depth {}", flow.loops_around(head).count());
-            let (span, first) = (self.graph.blocks[head].exit_span, self.graph.phis(head).len());
+            self.graph.span = self.graph.blocks[head].exit_span;
+            let first = self.graph.phis(head).len();
             let event = Opaque::marker(name, LlvmDoubt::Convergence);
-            let event = self.outside_blocks(|this| this.opaque(event, Vec::new(), Type::void(), span));
+            let event = self.outside_blocks(|this| this.opaque(event, Vec::new(), Type::void()));
             self.graph.blocks[head].nodes.insert(first, event);
             self.convergence.trips.push(event);
         }

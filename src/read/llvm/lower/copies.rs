@@ -5,7 +5,6 @@ use super::metadata::number;
 use super::{Lowering, Outcome};
 use crate::graph::{Aliasing, Effect, Graph, NodeId, Op, TypeTag};
 use crate::read::llvm::syntax::{Instruction, ValueKind};
-use crate::source::Span;
 use crate::verdict::LlvmGap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -89,7 +88,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// Follows `whole`, the copy itself. Copying a field again changes nothing, but makes the field's claim.
-    pub(super) fn claim_fields(&mut self, fields: Fields, whole: NodeId, span: Span) -> Outcome<()> {
+    pub(super) fn claim_fields(&mut self, fields: Fields, whole: NodeId) -> Outcome<()> {
         let holes = fields.holes();
         let copy = &mut self.graph.nodes[whole];
         let (to, from) = (copy.operands[0], copy.operands[1]);
@@ -100,10 +99,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let others = aliasing.clone();
         for (bytes, tag) in fields.tagged {
-            let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| self.integer(64, count, span));
-            let operands = vec![self.advanced(to, start, span)?, self.advanced(from, start, span)?, length];
+            let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| self.integer(64, count));
+            let operands = vec![self.advanced(to, start)?, self.advanced(from, start)?, length];
             let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
-            self.perform(Effect::Copy { may_overlap: true, aliasing }, operands, span);
+            self.graph.perform(Effect::Copy { may_overlap: true, aliasing }, operands);
         }
         self.copies.padding.extend((!holes.is_empty()).then_some(Padding { length: fields.length, holes }));
         Ok(())

@@ -3,21 +3,20 @@
 use super::{Lowering, Outcome, unsupported};
 use crate::graph::{Effect, NodeId, Op, Operation, Scalar};
 pub(super) use crate::read::floats::{FastMath, is_fast_math_flag, literal};
-use crate::source::Span;
 
 impl Lowering<'_, '_> {
     /// An operand or a result as `nnan`, `ninf` and `nsz` leave it.
-    pub(super) fn assuming(&mut self, value: NodeId, flags: &FastMath, span: Span) -> Outcome<NodeId> {
-        let ty = self.type_of(value);
+    pub(super) fn assuming(&mut self, value: NodeId, flags: &FastMath) -> Outcome<NodeId> {
+        let ty = self.graph.type_of(value);
         match ty.element() {
             Some(Scalar::Float(_)) if !flags.assumptions.is_empty() => {
-                self.apply(Operation::with_flags("llvm.fast-math", &flags.assumptions), vec![value], ty, span)
+                self.graph.apply(Operation::with_flags("llvm.fast-math", &flags.assumptions), vec![value], ty)
             }
             Some(Scalar::Int(80 | 128)) if !flags.assumptions.is_empty() => {
-                unsupported(span, "fast-math flags on `x86_fp80` or `ppc_fp128`")
+                unsupported(self.graph.span, "fast-math flags on `x86_fp80` or `ppc_fp128`")
             }
             None if !flags.assumptions.is_empty() && ty.lane_count() > 0 => {
-                unsupported(span, "fast-math flags on an aggregate")
+                unsupported(self.graph.span, "fast-math flags on an aggregate")
             }
             _ => Ok(value),
         }
@@ -28,16 +27,17 @@ impl Lowering<'_, '_> {
         &mut self,
         flags: &FastMath,
         operands: Vec<NodeId>,
-        span: Span,
         emit: impl FnOnce(&mut Self, Vec<NodeId>) -> Outcome<NodeId>,
     ) -> Outcome<NodeId> {
-        let operands =
-            operands.into_iter().map(|operand| self.assuming(operand, flags, span)).collect::<Outcome<_>>()?;
+        let operands = operands.into_iter().map(|operand| self.assuming(operand, flags)).collect::<Outcome<_>>()?;
         let mut result = emit(self, operands)?;
-        if matches!(self.type_of(result).element(), Some(Scalar::Float(_))) && self.block.is_some() {
-            result =
-                self.emit(Op::Effect(Effect::Rewritable(flags.licences)), vec![result], self.type_of(result), span);
+        if matches!(self.graph.type_of(result).element(), Some(Scalar::Float(_))) && self.graph.block.is_some() {
+            result = self.graph.emit(
+                Op::Effect(Effect::Rewritable(flags.licences)),
+                vec![result],
+                self.graph.type_of(result),
+            );
         }
-        self.assuming(result, flags, span)
+        self.assuming(result, flags)
     }
 }

@@ -104,7 +104,7 @@ impl<'a> Lowering<'_, 'a> {
         if self.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
             self.graph.doubt(ModuleDoubt::UnreachableGlobal);
         }
-        self.block = None;
+        self.graph.block = None;
         let mut next = 0;
         while let Some(name) = self.globals.get_index(next).cloned() {
             let id = GlobalId::new(next);
@@ -113,6 +113,7 @@ impl<'a> Lowering<'_, 'a> {
             let Some(initializer) = variable.initializer.as_ref().filter(|_| !self.is_replaceable(variable)) else {
                 continue;
             };
+            self.graph.span = variable.span;
             let (mut parts, limit) = (Vec::new(), if variable.constant { MAX_PARTS } else { MAX_PARTS_OF_VARIABLE });
             let lowered = match self.graph.globals[id].size {
                 Some(size) if variable.constant && size > MAX_CONSTANT_SIZE => unsupported(variable.span, ""),
@@ -156,7 +157,7 @@ impl<'a> Lowering<'_, 'a> {
                     let Some((offset, Written::Int(8))) = elements.next() else {
                         return invalid(span, "this string does not fit its type");
                     };
-                    parts.extend((byte != 0).then(|| (start + offset, self.integer(8, byte.into(), span))));
+                    parts.extend((byte != 0).then(|| (start + offset, self.integer(8, byte.into()))));
                 }
             }
             ValueKind::Elements(given) => {

@@ -20,7 +20,7 @@ impl Lowering<'_, '_> {
         }
         let (mut pointers, mut reads_other) = (vec![site.arguments[at]], !site.promised().contains(Deed::ReadsOther));
         for (other, (&argument, attributes)) in site.arguments.iter().zip(&site.argument_attributes).enumerate() {
-            match self.type_of(argument) {
+            match self.graph.type_of(argument) {
                 _ if other == at || attributes.never.contains(Use::Read) => {}
                 Type::Scalar(Scalar::Pointer(_)) => pointers.push(argument),
                 ty if ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) => return,
@@ -29,7 +29,7 @@ impl Lowering<'_, '_> {
         }
         reads_other |= !site.call.bundles.is_empty();
         for &(start, length) in &site.argument_attributes[at].initializes {
-            self.perform(Effect::Initialises { start, length, reads_other }, pointers.clone(), site.it.span);
+            self.graph.perform(Effect::Initialises { start, length, reads_other }, pointers.clone());
         }
     }
 

@@ -71,9 +71,9 @@ impl<'a> Lowering<'_, 'a> {
         expansions: Expansions,
     ) -> Outcome<NodeId> {
         metadata::require_no_meaning(&callee.metadata)?;
-        let (span, start) = (site.it.span, self.block.expect("a call is in a block"));
+        let (span, start) = (site.it.span, self.graph.current_block());
         if convention(&callee.leading) != convention(&site.call.leading) {
-            self.never_reached(span)?;
+            self.never_reached()?;
         }
         let promises_more = !(site.promised() - Deed::Unwinds).is_empty()
             || site.claims.aliasing != Default::default()
@@ -101,7 +101,7 @@ impl<'a> Lowering<'_, 'a> {
             never: never | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.never),
             is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
             invokes,
-            next: self.graph.add_block(self.graph.blocks[start].name.clone(), span),
+            next: self.graph.add_continuation(),
             returns: Vec::new(),
             throws: Vec::new(),
         });
@@ -115,43 +115,43 @@ impl<'a> Lowering<'_, 'a> {
         let Frame { next, mut returns, throws, .. } = replace(&mut self.frame, outer).expect("it was set above");
 
         // A branch that is never taken keeps what follows reachable, even if the callee never returns.
-        let nothing = self.graph.add(Op::Poison, Vec::new(), site.result.clone(), span);
+        let nothing = self.graph.leaf(Op::Poison, site.result.clone());
         if returns.is_empty()
             && throws.is_empty()
             && let Exit::Jump(entry) = self.graph.blocks[start].exit
         {
-            let (selector, gate) = (self.integer(1, 1, span), self.graph.add_block("", span));
+            let (selector, gate) = (self.graph.always(), self.graph.add_block("", span));
             self.graph.blocks[start].exit = Exit::Jump(gate);
             self.graph.blocks[gate].exit =
                 Exit::Switch { selector, cases: vec![(true.into(), entry)], default: Some(next) };
             returns.push((gate, nothing));
         }
-        self.block = Some(next);
+        self.graph.block = Some(next);
         let ends = || returns.iter().map(|&end| (end, false)).chain(throws.iter().map(|&end| (end, true)));
         let merged = |this: &mut Self, ty: Type, value: &dyn Fn(NodeId, bool) -> NodeId| {
             let (from, operands) = ends().map(|((from, own), has_unwound)| (from, value(own, has_unwound))).unzip();
-            this.emit(Op::Phi(from), operands, ty, span)
+            this.graph.emit(Op::Phi(from), operands, ty)
         };
         let result = match site.result == Type::void() {
-            true => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
+            true => self.graph.void(),
             false => merged(self, site.result.clone(), &|own, has_unwound| if has_unwound { nothing } else { own }),
         };
-        let truths = [0, 1].map(|truth| self.integer(1, truth, span));
-        let ending = match throws.first().map(|&(_, exception)| self.type_of(exception)) {
+        let truths = [0, 1].map(|truth| self.integer(1, truth));
+        let ending = match throws.first().map(|&(_, exception)| self.graph.type_of(exception)) {
             None => Ending { has_unwound: truths[0], exception: None },
             Some(ty) => {
-                let none = self.graph.add(Op::Poison, Vec::new(), ty.clone(), span);
+                let none = self.graph.leaf(Op::Poison, ty.clone());
                 let exception = merged(self, ty, &|own, has_unwound| if has_unwound { own } else { none });
                 let has_unwound = merged(self, Type::BOOL, &|_, has_unwound| truths[usize::from(has_unwound)]);
                 Ending { has_unwound, exception: Some(exception) }
             }
         };
         for object in objects {
-            self.perform(Effect::Lifetime { starts: false }, vec![object], span);
+            self.graph.perform(Effect::Lifetime { starts: false }, vec![object]);
         }
         match (is_invoke, ending.exception) {
             (true, _) => self.ending = Some(ending),
-            (false, Some(exception)) => self.pass_on(ending.has_unwound, |_| exception, span),
+            (false, Some(exception)) => self.pass_on(ending.has_unwound, |_| exception),
             (false, None) => {}
         }
         Ok(result)
@@ -220,9 +220,9 @@ impl<'a> Lowering<'_, 'a> {
         (self.graph.blocks[start].exit, self.graph.blocks[start].exit_span) = (Exit::Jump(blocks[0].0), span);
         // They go to the start of the function, where LLVM's inliner puts them.
         let (count, mut objects) = (self.graph.blocks[Graph::ENTRY].nodes.len(), Vec::new());
-        self.block = Some(Graph::ENTRY);
+        self.graph.block = Some(Graph::ENTRY);
         for it in callee.blocks[0].instructions.iter().filter(|it| it.opcode == "alloca") {
-            objects.push(self.alloca(it)?);
+            objects.push(self.at(it.span, |this| this.alloca(it))?);
             it.name.iter().try_for_each(|name| self.define(name, objects[objects.len() - 1], it.span))?;
         }
         self.graph.blocks[Graph::ENTRY].nodes.rotate_left(count);
@@ -233,18 +233,20 @@ impl<'a> Lowering<'_, 'a> {
         self.mark_lifetimes();
         objects
             .retain(|&it| matches!(&self.graph.nodes[it].op, Op::Effect(Effect::Allocate(room)) if !room.has_lifetime));
-        self.block = Some(start);
+        self.graph.block = Some(start);
         for &object in &objects {
-            self.perform(Effect::Lifetime { starts: true }, vec![object], span);
+            self.graph.perform(Effect::Lifetime { starts: true }, vec![object]);
         }
         Ok(objects)
     }
 
     /// After a call in a body whose exceptions are caught outside it.
-    pub(super) fn catch_outside(&mut self, span: Span) -> Outcome<()> {
-        let ty = Type::Aggregate([Type::Scalar(Scalar::Pointer(self.pointer_type(0, span)?)), Type::int(32)].into());
-        let has_unwound = self.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL, span);
-        self.pass_on(has_unwound, |this| this.emit(Op::Effect(Effect::Exception), Vec::new(), ty, span), span);
+    pub(super) fn catch_outside(&mut self) -> Outcome<()> {
+        let ty = Type::Aggregate(
+            [Type::Scalar(Scalar::Pointer(self.pointer_type(0, self.graph.span)?)), Type::int(32)].into(),
+        );
+        let has_unwound = self.graph.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL);
+        self.pass_on(has_unwound, |this| this.graph.emit(Op::Effect(Effect::Exception), Vec::new(), ty));
         Ok(())
     }
 
@@ -259,10 +261,11 @@ impl<'a> Lowering<'_, 'a> {
             self.graph.blocks[pad].nodes[..=at].rotate_right(1);
             let phi = self.graph.blocks[pad].nodes[0];
             let Node { op, ty, span, .. } = self.graph.nodes[phi].clone();
+            self.graph.span = span;
             for &from in &predecessors[pad] {
-                self.block = Some(from);
+                self.graph.block = Some(from);
                 let known = thrown.get(&(from, pad)).copied();
-                let value = known.unwrap_or_else(|| self.emit(op.clone(), Vec::new(), ty.clone(), span));
+                let value = known.unwrap_or_else(|| self.graph.emit(op.clone(), Vec::new(), ty.clone()));
                 self.graph.nodes[phi].operands.push(value);
             }
             self.graph.nodes[phi].op = Op::Phi(predecessors[pad].clone());
@@ -273,19 +276,18 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn leave_frame(&mut self, value: NodeId, has_unwound: bool) -> Option<Exit> {
         let frame = self.frame.as_mut().filter(|frame| frame.is_caught || !has_unwound)?;
         let ends = if has_unwound { &mut frame.throws } else { &mut frame.returns };
-        ends.push((self.block?, value));
+        ends.push((self.graph.block?, value));
         Some(Exit::Jump(frame.next))
     }
 
     /// Leaves the body if `has_unwound`, and goes on in a new block if not.
-    pub(super) fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId, span: Span) {
-        let from = self.block.expect("a call is in a block");
-        let [thrown, next] = [0, 1].map(|_| self.graph.add_block(self.graph.blocks[from].name.clone(), span));
+    pub(super) fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId) {
+        let (from, [thrown, next]) = (self.graph.current_block(), [(); 2].map(|()| self.graph.add_continuation()));
         self.graph.blocks[from].exit =
             Exit::Switch { selector: has_unwound, cases: vec![(true.into(), thrown)], default: Some(next) };
-        self.block = Some(thrown);
+        self.graph.block = Some(thrown);
         let exception = exception(self);
         self.graph.blocks[thrown].exit = self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception));
-        self.block = Some(next);
+        self.graph.block = Some(next);
     }
 }

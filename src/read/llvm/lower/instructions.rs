@@ -25,7 +25,7 @@ impl<'a> Lowering<'_, 'a> {
         if it.opcode != "phi" {
             for (name, phi, flags) in std::mem::take(&mut self.pending_phis) {
                 let span = self.graph.nodes[phi].span;
-                let value = self.assuming(phi, &flags, span)?;
+                let value = self.at(span, |this| this.assuming(phi, &flags))?;
                 self.name(&name, value, span)?;
             }
         }
@@ -40,7 +40,7 @@ impl<'a> Lowering<'_, 'a> {
                     .extend(it.name.clone().map(|name| (name, phi, FastMath::among(it.flags.iter().copied()))));
                 return Ok(());
             }
-            "call" => self.call(it).and_then(|called| self.after_call(called, it.span))?,
+            "call" => self.call(it).and_then(|called| self.after_call(called))?,
             "invoke" => self.invoke(it)?,
             "landingpad" => self.landing_pad(it)?,
             "alloca" if self.frame.is_some() => return Ok(()),
@@ -60,7 +60,7 @@ impl<'a> Lowering<'_, 'a> {
 
     fn opaque_instruction(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         let operands = self.operands(&it.operands)?;
-        let last = operands.last().map_or_else(Type::void, |&last| self.type_of(last));
+        let last = operands.last().map_or_else(Type::void, |&last| self.graph.type_of(last));
         let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
         let (kind, ty) = match it.opcode {
             "va_arg" if let Some(written) = &it.ty => {
@@ -70,7 +70,7 @@ impl<'a> Lowering<'_, 'a> {
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
             _ => (Opaque::atomic(it), last),
         };
-        let operation = self.opaque(kind, operands, ty, it.span);
+        let operation = self.opaque(kind, operands, ty);
         self.add_claims(operation, claims.aliasing);
         Ok(operation)
     }
@@ -97,7 +97,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let mut operands = self.operands(&it.operands)?;
-        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand)).collect();
         let ty = match (it.opcode, &types[..]) {
             _ if it.ty.is_some() => self.written_type(it)?,
             ("icmp" | "fcmp", [compared, _]) => compared.with_element(Scalar::Int(1)),
@@ -117,19 +117,18 @@ impl<'a> Lowering<'_, 'a> {
         };
         match (it.opcode, types[0].element()) {
             ("bitcast", _) if types[0] == ty => return Ok(operands[0]),
-            ("addrspacecast", _) => return Ok(self.opaque(Opaque::pure("`addrspacecast`"), operands, ty, it.span)),
+            ("addrspacecast", _) => return Ok(self.opaque(Opaque::pure("`addrspacecast`"), operands, ty)),
             ("icmp", Some(Scalar::Pointer(pointer))) => {
                 let address = types[0].with_element(Scalar::Int(pointer.bits));
                 for operand in &mut operands {
-                    *operand =
-                        self.apply(Operation::named("llvm.ptrtoaddr"), vec![*operand], address.clone(), it.span)?;
+                    *operand = self.graph.apply(Operation::named("llvm.ptrtoaddr"), vec![*operand], address.clone())?;
                 }
             }
             (opcode, _) if ON_FLOATS.contains(&opcode) => return self.float_instruction(it, operation, operands, ty),
             _ => {}
         }
-        let result = self.apply(operation, operands, ty, it.span)?;
-        self.assuming(result, &FastMath::among(it.flags.iter().copied()), it.span)
+        let result = self.graph.apply(operation, operands, ty)?;
+        self.assuming(result, &FastMath::among(it.flags.iter().copied()))
     }
 
     fn float_instruction(
@@ -148,23 +147,22 @@ impl<'a> Lowering<'_, 'a> {
                 Opaque::pure(&format!("`{}` on {format}", [&[it.opcode], &it.flags[..]].concat().join(" "))),
                 operands,
                 ty,
-                it.span,
             ));
         }
         let flushes = matches!(it.opcode, "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fcmp");
         if !flushes && it.opcode != "fneg" {
-            self.require_ieee_subnormals(it.span)?;
+            self.require_ieee_subnormals()?;
         }
         let flags = FastMath::among(it.flags.iter().copied())
             .without(it.opcode == "fcmp", matches!(it.opcode, "fcmp" | "fneg"));
-        self.with_fast_math(&flags, operands, it.span, |this, operands| {
+        self.with_fast_math(&flags, operands, |this, operands| {
             if !flushes {
-                return this.apply(operation, operands, ty, it.span);
+                return this.graph.apply(operation, operands, ty);
             }
-            let operands = operands.into_iter().map(|operand| this.flushed(operand, Role::Operand, it.span));
+            let operands = operands.into_iter().map(|operand| this.flushed(operand, Role::Operand));
             let operands = operands.collect::<Outcome<_>>()?;
-            let result = this.apply(operation, operands, ty, it.span)?;
-            this.flushed(result, Role::Result, it.span)
+            let result = this.graph.apply(operation, operands, ty)?;
+            this.flushed(result, Role::Result)
         })
     }
 
@@ -182,7 +180,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn move_field(&mut self, it: &Instruction<'a>, operands: Vec<NodeId>) -> Outcome<NodeId> {
-        let Some(whole) = operands.first().map(|&whole| self.type_of(whole)).filter(|_| !it.indices.is_empty()) else {
+        let Some(whole) = operands.first().map(|&whole| self.graph.type_of(whole)).filter(|_| !it.indices.is_empty())
+        else {
             return invalid(it.span, format!("`{}` needs an aggregate and an index", it.opcode));
         };
         let (mut first, mut field) = (0, &whole);
@@ -193,10 +192,10 @@ impl<'a> Lowering<'_, 'a> {
             (first, field) = (first + start, inner);
         }
         match (it.opcode, &operands[..]) {
-            ("extractvalue", [_]) => Ok(self.emit(Op::Slice { first }, operands, field.clone(), it.span)),
+            ("extractvalue", [_]) => Ok(self.graph.emit(Op::Slice { first }, operands, field.clone())),
             ("insertvalue", &[_, part]) => {
                 self.require_type(part, field, it.operands[1].span)?;
-                Ok(self.emit(Op::Splice { first }, operands, whole.clone(), it.span))
+                Ok(self.graph.emit(Op::Splice { first }, operands, whole.clone()))
             }
             _ => invalid(it.span, format!("these operands do not fit `{}`", it.opcode)),
         }

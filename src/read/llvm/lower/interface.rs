@@ -79,7 +79,7 @@ fn symbol(text: &str) -> String {
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn interface(&mut self, function: &Function<'a>, parameters: &[ValueAttributes]) -> Outcome<Interface> {
-        let inputs = self.graph.inputs.iter().map(|&input| self.type_of(input));
+        let inputs = self.graph.inputs.iter().map(|&input| self.graph.type_of(input));
         let types = [self.graph.result.clone()].into_iter().chain(inputs);
         let written = [&function.signature.result].into_iter().chain(&function.signature.parameters);
         let attributes = [&self.result_attributes].into_iter().chain(parameters);

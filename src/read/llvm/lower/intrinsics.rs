@@ -5,7 +5,6 @@ use super::markers::Mark;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
 use crate::graph::{Deed, Effect, Exit, NodeId, Op, Operation, Scalar, Type};
-use crate::source::Span;
 
 /// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
 fn is_type_suffix(piece: &str) -> bool {
@@ -58,17 +57,17 @@ impl<'a> Lowering<'_, 'a> {
             self.keep_off_stack(short, site)?;
         }
         Ok(Some(match (short, &arguments[..]) {
-            _ if Self::is_annotation(name) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
+            _ if Self::is_annotation(name) => self.graph.void(),
             (
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, length, .., is_volatile],
             ) => {
                 if self.uniform_constant(is_volatile) != Some(0) {
-                    self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void(), span);
+                    self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void());
                 }
                 let whole = self.block_operation(short, [to, from, length], site)?;
                 if let Some(fields) = self.copied_fields(site.it) {
-                    self.claim_fields(fields, whole, span)?;
+                    self.claim_fields(fields, whole)?;
                 }
                 whole
             }
@@ -76,12 +75,12 @@ impl<'a> Lowering<'_, 'a> {
             (_, &[_, _, length, element])
                 if short.ends_with(".element.unordered.atomic") && site.it.opcode == "call" =>
             {
-                self.require_multiple(length, element, span)?;
+                self.require_multiple(length, element)?;
                 return Ok(None);
             }
             ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
-                self.require_pointer(pointer, span)?;
-                self.perform(Effect::Lifetime { starts: short == "lifetime.start" }, vec![pointer], span)
+                self.require_pointer(pointer)?;
+                self.graph.perform(Effect::Lifetime { starts: short == "lifetime.start" }, vec![pointer])
             }
             ("masked.load" | "masked.gather", _) => {
                 self.masked(true, site.it, arguments, site.claims.aliasing.clone())?
@@ -90,10 +89,10 @@ impl<'a> Lowering<'_, 'a> {
                 self.masked(false, site.it, arguments, site.claims.aliasing.clone())?
             }
             ("stacksave", []) if matches!(ty, Type::Scalar(Scalar::Pointer(_))) => {
-                self.emit(Op::Effect(Effect::StackSave), Vec::new(), ty, span)
+                self.graph.emit(Op::Effect(Effect::StackSave), Vec::new(), ty)
             }
             ("stackrestore", &[mark]) => {
-                self.require_pointer(mark, span).map(|_| self.perform(Effect::StackRestore, vec![mark], span))?
+                self.require_pointer(mark).map(|_| self.graph.perform(Effect::StackRestore, vec![mark]))?
             }
             ("experimental.noalias.scope.decl", []) => {
                 let scopes = site
@@ -104,22 +103,22 @@ impl<'a> Lowering<'_, 'a> {
                 let Some(&[scope]) = scopes.as_deref() else {
                     return invalid(span, "this intrinsic takes a list of one scope");
                 };
-                self.perform(Effect::NewScope(scope), Vec::new(), span)
+                self.graph.perform(Effect::NewScope(scope), Vec::new())
             }
             ("trap" | "ubsantrap", _) => {
-                self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty, span);
-                self.never_reached(span)?
+                self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty);
+                self.never_reached()?
             }
             ("sideeffect" | "debugtrap", []) if !site.attributes.never.contains(Deed::WritesHidden) => {
-                self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty, span)
+                self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty)
             }
-            ("sideeffect", []) => self.graph.add(Op::Join, Vec::new(), Type::void(), span),
+            ("sideeffect", []) => self.graph.void(),
             ("va_start" | "va_end" | "va_copy", _) => {
-                self.opaque(Opaque::variadic(&format!("`{name}`")), arguments, ty, span)
+                self.opaque(Opaque::variadic(&format!("`{name}`")), arguments, ty)
             }
             ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => match self.vscale() {
-                vscale if width >= 32 || vscale >> width == 0 => self.integer(width, vscale.into(), span),
-                _ => self.graph.add(Op::Poison, Vec::new(), ty, span),
+                vscale if width >= 32 || vscale >> width == 0 => self.integer(width, vscale.into()),
+                _ => self.graph.leaf(Op::Poison, ty),
             },
             ("threadlocal.address" | "expect.with.probability" | "annotation" | "ptr.annotation", &[value, ..]) => {
                 value
@@ -136,17 +135,16 @@ impl<'a> Lowering<'_, 'a> {
 
     /// What `tail` promises of an intrinsic other than a block operation.
     fn keep_off_stack(&mut self, short: &str, site: &Site<'_, 'a>) -> Outcome<()> {
-        let span = site.it.span;
         let accesses = match (short, &site.arguments[..]) {
             ("va_start" | "va_end" | "va_copy", lists) => {
-                lists.iter().map(|&list| (list, self.integer(1, 1, span))).collect()
+                lists.iter().map(|&list| (list, self.graph.always())).collect()
             }
             ("masked.load" | "masked.gather", &[pointers, .., mask, _])
             | ("masked.store" | "masked.scatter", &[_, pointers, .., mask]) => {
-                let count = self.type_of(mask).lane_count();
-                let mut lane = |vector: NodeId, first: usize| match self.type_of(vector) {
+                let count = self.graph.type_of(mask).lane_count();
+                let mut lane = |vector: NodeId, first: usize| match self.graph.type_of(vector) {
                     Type::Vector(count, lane) if first < count as usize => {
-                        self.emit(Op::Slice { first }, vec![vector], Type::Scalar(lane), span)
+                        self.graph.emit(Op::Slice { first }, vec![vector], Type::Scalar(lane))
                     }
                     _ => vector,
                 };
@@ -160,25 +158,26 @@ impl<'a> Lowering<'_, 'a> {
             _ => Vec::new(),
         };
         for (pointer, happens) in accesses {
-            self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, happens], Type::void(), span)?;
+            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, happens], Type::void())?;
         }
         Ok(())
     }
 
     /// It is a branch to UB, so that no doubt about the call stands in the way of refuting a wrong length.
-    fn require_multiple(&mut self, length: NodeId, element: NodeId, span: Span) -> Outcome<()> {
-        let Type::Scalar(Scalar::Int(width)) = self.type_of(length) else {
+    fn require_multiple(&mut self, length: NodeId, element: NodeId) -> Outcome<()> {
+        let span = self.graph.span;
+        let Type::Scalar(Scalar::Int(width)) = self.graph.type_of(length) else {
             return invalid(span, "the length must be an integer");
         };
-        let element = self.resized(element, width, false, &[], span)?;
-        let (rest, zero) = (self.adjust("llvm.urem", vec![length, element], span)?, self.integer(width, 0, span));
+        let element = self.resized(element, width, false, &[])?;
+        let (rest, zero) = (self.graph.apply_alike("llvm.urem", vec![length, element])?, self.integer(width, 0));
         let is_multiple =
-            self.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL, span)?;
-        let from = self.block.expect("a call is in a block");
-        let [wrong, right] = [(); 2].map(|()| self.graph.add_block(self.graph.blocks[from].name.clone(), span));
+            self.graph.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL)?;
+        let from = self.graph.current_block();
+        let [wrong, right] = [(); 2].map(|()| self.graph.add_continuation());
         let exit = Exit::Switch { selector: is_multiple, cases: vec![(true.into(), right)], default: Some(wrong) };
         (self.graph.blocks[from].exit, self.graph.blocks[from].exit_span) = (exit, span);
-        self.block = Some(right);
+        self.graph.block = Some(right);
         Ok(())
     }
 
@@ -192,22 +191,22 @@ impl<'a> Lowering<'_, 'a> {
         let (span, aliasing) = (site.it.span, site.claims.aliasing.clone());
         let pointers = if name.starts_with("memset") { &[to][..] } else { &[to, from] };
         for &pointer in pointers {
-            self.require_pointer(pointer, span)?;
+            self.require_pointer(pointer)?;
             if site.is_tail {
-                self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
+                self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void())?;
             }
         }
-        if !matches!(self.type_of(length), Type::Scalar(Scalar::Int(_))) {
+        if !matches!(self.graph.type_of(length), Type::Scalar(Scalar::Int(_))) {
             return invalid(span, "the length must be an integer");
         }
         self.copies.are_inline.push(name.ends_with(".inline"));
         Ok(match pointers {
             [_] => {
-                let byte = self.resized(from, 8, false, &[], span)?;
+                let byte = self.resized(from, 8, false, &[])?;
                 self.require_type(byte, &Type::int(8), span)?;
-                self.perform(Effect::Fill(aliasing), vec![to, byte, length], span)
+                self.graph.perform(Effect::Fill(aliasing), vec![to, byte, length])
             }
-            _ => self.perform(Effect::Copy { may_overlap: name == "memmove", aliasing }, vec![to, from, length], span),
+            _ => self.graph.perform(Effect::Copy { may_overlap: name == "memmove", aliasing }, vec![to, from, length]),
         })
     }
 
@@ -218,31 +217,30 @@ impl<'a> Lowering<'_, 'a> {
                 continue;
             }
             let check = |this: &mut Self, name: &str, operands| {
-                this.apply(Operation::named(name), operands, Type::void(), span)
+                this.graph.apply(Operation::named(name), operands, Type::void())
             };
             match (*tag, &self.operands(values)?[..]) {
-                ("noundef", &[value]) => self.adjust("llvm.attribute.noundef", vec![value], span)?,
+                ("noundef", &[value]) => self.graph.apply_alike("llvm.attribute.noundef", vec![value])?,
                 ("nonnull", &[pointer]) => {
-                    let checked = self.adjust("llvm.attribute.nonnull", vec![pointer], span)?;
+                    let checked = self.graph.apply_alike("llvm.attribute.nonnull", vec![pointer])?;
                     check(self, "llvm.assume.not-poison", vec![checked])?
                 }
                 ("align", &[pointer, alignment, ref offset @ ..]) => {
-                    let offset = offset.first().copied().unwrap_or_else(|| self.integer(64, 0, span));
+                    let offset = offset.first().copied().unwrap_or_else(|| self.integer(64, 0));
                     check(self, "llvm.assume.align", vec![pointer, alignment, offset])?
                 }
                 ("dereferenceable" | "dereferenceable_or_null", &[pointer, size]) => {
-                    self.require_pointer(pointer, span)?;
-                    let size = self.resized(size, 64, false, &[], span)?;
-                    self.perform(
+                    self.require_pointer(pointer)?;
+                    let size = self.resized(size, 64, false, &[])?;
+                    self.graph.perform(
                         Effect::Dereferenceable { or_null: *tag != "dereferenceable", writable: false },
                         vec![pointer, size],
-                        span,
                     )
                 }
                 ("separate_storage", &[a, b]) => check(self, "llvm.assume.separate-storage", vec![a, b])?,
                 _ => return unsupported(span, format!("the operand bundle `{tag}`")),
             };
         }
-        self.apply(Operation::named("llvm.assume"), site.arguments.clone(), site.result.clone(), span)
+        self.graph.apply(Operation::named("llvm.assume"), site.arguments.clone(), site.result.clone())
     }
 }

@@ -32,7 +32,7 @@ fn letters(types: impl Iterator<Item = Type>) -> String {
 
 impl<'a> Lowering<'_, 'a> {
     fn letters(&self, site: &Site) -> String {
-        letters(site.arguments.iter().map(|&argument| self.type_of(argument)).chain([site.result.clone()]))
+        letters(site.arguments.iter().map(|&argument| self.graph.type_of(argument)).chain([site.result.clone()]))
     }
 
     pub(super) fn scan(&self, name: &str, site: &Site) -> Option<Scan> {
@@ -41,28 +41,28 @@ impl<'a> Lowering<'_, 'a> {
             ("memcmp" | "bcmp" | "strncmp", "ppii") | ("strcmp", "ppi") => {
                 Scan::Compare { stops_at_zero: name.starts_with("str"), is_ordered: name != "bcmp" }
             }
-            ("memchr", "piip") | ("strchr", "pip") if self.type_of(site.arguments[0]) == site.result => {
+            ("memchr", "piip") | ("strchr", "pip") if self.graph.type_of(site.arguments[0]) == site.result => {
                 Scan::Find { stops_at_zero: name == "strchr" }
             }
-            ("memrchr", "piip") if self.type_of(site.arguments[0]) == site.result => Scan::FindBackwards,
-            ("strrchr", "pip") if self.type_of(site.arguments[0]) == site.result => Scan::FindLast,
+            ("memrchr", "piip") if self.graph.type_of(site.arguments[0]) == site.result => Scan::FindBackwards,
+            ("strrchr", "pip") if self.graph.type_of(site.arguments[0]) == site.result => Scan::FindLast,
             _ => return None,
         })
     }
 
     /// What `tail` promises of a scan.
     pub(super) fn keep_scan_off_stack(&mut self, scan: Scan, site: &Site) -> Outcome<()> {
-        let (span, limit) = (site.it.span, site.arguments.get(if scan == Scan::Length { 1 } else { 2 }));
-        let length = limit.copied().unwrap_or_else(|| self.integer(1, 1, span));
+        let limit = site.arguments.get(if scan == Scan::Length { 1 } else { 2 });
+        let length = limit.copied().unwrap_or_else(|| self.graph.always());
         for &pointer in &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }] {
-            self.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void(), span)?;
+            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void())?;
         }
         Ok(())
     }
 
     /// None if the function is not one whose meaning is encoded, or is declared with other types.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let (span, writes_nothing) = (site.it.span, site.promised().is_superset(Deed::WRITES));
+        let writes_nothing = site.promised().is_superset(Deed::WRITES);
         let is_harmless = |math: &&str| writes_nothing || self.settings.folds_library && self.can_fold(math, site);
         let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(is_harmless);
         let fits = |math: &&str| match (&name[math.len()..], site.result.element()) {
@@ -82,27 +82,27 @@ impl<'a> Lowering<'_, 'a> {
             return self.computation(&intrinsic, site);
         }
         Ok(Some(match (name, &*self.letters(site), &site.arguments[..]) {
-            ("abs" | "labs" | "llabs", "ii", &[x]) if self.type_of(x) == site.result => {
-                let least_is_poison = self.integer(1, 1, span);
-                self.adjust("llvm.abs", vec![x, least_is_poison], span)?
+            ("abs" | "labs" | "llabs", "ii", &[x]) if self.graph.type_of(x) == site.result => {
+                let least_is_poison = self.graph.always();
+                self.graph.apply_alike("llvm.abs", vec![x, least_is_poison])?
             }
             ("ffs" | "ffsl" | "ffsll" | "isdigit" | "isascii" | "toascii", "ii", &[x]) => {
                 let name = if name.starts_with("ffs") { "ffs" } else { name };
-                self.apply(Operation::named(&format!("llvm.libc.{name}")), vec![x], site.result.clone(), span)?
+                self.graph.apply(Operation::named(&format!("llvm.libc.{name}")), vec![x], site.result.clone())?
             }
             _ if writes_nothing => return Ok(None),
             ("memcpy" | "memmove", "ppip", &[to, from, length]) | ("memset", "piip", &[to, from, length])
-                if self.type_of(to) == site.result =>
+                if self.graph.type_of(to) == site.result =>
             {
                 self.block_operation(name, [to, from, length], site).map(|_| to)?
             }
             ("fwrite", "piipi", &[_, size, count, _])
                 if [size, count].iter().any(|&factor| self.uniform_constant(factor) == Some(0)) =>
             {
-                self.integer(site.result.lanes()[0].width(), 0, span)
+                self.integer(site.result.lanes()[0].width(), 0)
             }
             ("bzero", "piv", &[to, length]) => {
-                let zero = self.integer(8, 0, span);
+                let zero = self.integer(8, 0);
                 self.block_operation("memset", [to, zero, length], site)?
             }
             (_, letters, _) if let Some(result) = self.standard_allocator(name, letters, site)? => result,

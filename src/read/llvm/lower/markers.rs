@@ -8,7 +8,6 @@ use super::treatments::{Class, Place, Treatment};
 use super::{Lowered, Lowering, Outcome, unsupported};
 use crate::graph::{Graph, NodeId, Op, Type};
 use crate::read::llvm::syntax::{Attachment, Function, Instruction, Metadata, ValueKind};
-use crate::source::Span;
 use crate::verdict::{LlvmDoubt, LlvmGap};
 
 const PARALLEL_ACCESSES: &str = "llvm.loop.parallel_accesses";
@@ -176,16 +175,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
             let values = it.operands.iter().filter(|operand| !matches!(operand.kind, ValueKind::Metadata(_)));
             let mut operands = values.map(|value| self.operand(value)).collect::<Outcome<Vec<_>>>()?;
             operands.extend(result);
-            let ty = result.map_or_else(Type::void, |result| self.type_of(result));
-            let node = self.marker(mark, it.opcode, operands, ty, it.span);
+            let ty = result.map_or_else(Type::void, |result| self.graph.type_of(result));
+            let node = self.marker(mark, it.opcode, operands, ty);
             result = result.map(|_| node);
         }
         Ok(result)
     }
 
-    fn marker(&mut self, mark: Mark, opcode: &str, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
+    fn marker(&mut self, mark: Mark, opcode: &str, operands: Vec<NodeId>, ty: Type) -> NodeId {
         let name = format!("`{} {}` on `{opcode}`", mark.kind, mark.contents);
-        let node = self.opaque(Opaque::marker(name, LlvmDoubt::NotModelled(mark.kind.clone())), operands, ty, span);
+        let node = self.opaque(Opaque::marker(name, LlvmDoubt::NotModelled(mark.kind.clone())), operands, ty);
         self.markers.push(Marker { mark, node });
         node
     }

@@ -8,44 +8,37 @@ use crate::read::llvm::syntax::{Instruction, Type as Written};
 use crate::source::Span;
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn require_pointer(&self, node: NodeId, span: Span) -> Outcome<PointerType> {
-        match self.type_of(node) {
+    pub(super) fn require_pointer(&self, node: NodeId) -> Outcome<PointerType> {
+        match self.graph.type_of(node) {
             Type::Scalar(Scalar::Pointer(pointer)) => Ok(pointer),
-            other => invalid(span, format!("expected a pointer, but this is {other}")),
+            other => invalid(self.graph.span, format!("expected a pointer, but this is {other}")),
         }
     }
 
     /// An integer, or a vector of them, at another width. A cut has `flags`.
-    pub(super) fn resized(
-        &mut self,
-        node: NodeId,
-        width: u32,
-        is_signed: bool,
-        flags: &[&str],
-        span: Span,
-    ) -> Outcome<NodeId> {
-        let ty = self.type_of(node);
+    pub(super) fn resized(&mut self, node: NodeId, width: u32, is_signed: bool, flags: &[&str]) -> Outcome<NodeId> {
+        let ty = self.graph.type_of(node);
         let Some(Scalar::Int(own)) = ty.element() else {
-            return invalid(span, format!("expected an integer, but this is {ty}"));
+            return invalid(self.graph.span, format!("expected an integer, but this is {ty}"));
         };
         let operation = match own.cmp(&width) {
             std::cmp::Ordering::Equal => return Ok(node),
             std::cmp::Ordering::Less => Operation::named(if is_signed { "llvm.sext" } else { "llvm.zext" }),
             std::cmp::Ordering::Greater => Operation::with_flags("llvm.trunc", flags),
         };
-        self.apply(operation, vec![node], ty.with_element(Scalar::Int(width)), span)
+        self.graph.apply(operation, vec![node], ty.with_element(Scalar::Int(width)))
     }
 
     /// The product of some unsigned integers, in a width that holds it.
-    pub(super) fn product(&mut self, factors: &[NodeId], span: Span) -> Outcome<NodeId> {
+    pub(super) fn product(&mut self, factors: &[NodeId]) -> Outcome<NodeId> {
         let width = factors
             .iter()
-            .map(|&factor| self.type_of(factor).lanes().iter().map(|lane| lane.width()).sum::<u32>())
+            .map(|&factor| self.graph.type_of(factor).lanes().iter().map(|lane| lane.width()).sum::<u32>())
             .sum::<u32>();
-        let mut product = self.resized(factors[0], width, false, &[], span)?;
+        let mut product = self.resized(factors[0], width, false, &[])?;
         for &factor in &factors[1..] {
-            let factor = self.resized(factor, width, false, &[], span)?;
-            product = self.adjust("llvm.mul", vec![product, factor], span)?;
+            let factor = self.resized(factor, width, false, &[])?;
+            product = self.graph.apply_alike("llvm.mul", vec![product, factor])?;
         }
         Ok(product)
     }
@@ -58,15 +51,15 @@ impl<'a> Lowering<'_, 'a> {
         let extent = self.extent(it.ty.as_ref().expect("the parser requires it"), it.span)?;
         let mut factors = self.operands(&it.operands)?;
         factors.retain(|&count| !matches!(&self.graph.nodes[count].op, Op::Constant(bits) if bits.is_one()));
-        factors.push(self.integer(64, extent.size, it.span));
-        let size = self.product(&factors, it.span)?;
+        factors.push(self.integer(64, extent.size));
+        let size = self.product(&factors)?;
         let space = it.attributes.iter().find(|attribute| attribute.name == "addrspace");
         let space = space.map_or(0, |attribute| attribute.args.concat().parse().unwrap_or(u32::MAX));
         let alignment = attributes::alignment(&it.attributes)?.unwrap_or(extent.preferred);
         let allocation =
             Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false, throws: None };
         let ty = Type::Scalar(Scalar::Pointer(self.pointer_type(space, it.span)?));
-        Ok(self.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], ty, it.span))
+        Ok(self.graph.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], ty))
     }
 
     /// A stack object whose lifetime is started somewhere is dead until then.
@@ -106,7 +99,7 @@ impl<'a> Lowering<'_, 'a> {
         let (Some((&base, indices)), Some(mut ty)) = (operands.split_first(), it.ty.clone()) else {
             return invalid(span, "this needs a pointer");
         };
-        let Some(Scalar::Pointer(pointer)) = self.type_of(base).element() else {
+        let Some(Scalar::Pointer(pointer)) = self.graph.type_of(base).element() else {
             return invalid(span, "this needs a pointer");
         };
         let index_bits = self.unit.layout.pointer(pointer.space).index_bits.clamp(1, pointer.bits);
@@ -131,20 +124,21 @@ impl<'a> Lowering<'_, 'a> {
                         return invalid(span, "a structure's index must be a constant that names a field");
                     };
                     let offset = self.field_offsets(&fields, packed, span, 0)?.0[field as usize];
-                    steps.push(self.integer(index_bits, offset, span));
+                    steps.push(self.integer(index_bits, offset));
                     operation.numbers.push(1);
                     ty = fields[field as usize].clone();
                     continue;
                 }
                 _ => return invalid(span, "there are more indices than the type has levels"),
             }
-            steps.push(self.resized(index, index_bits, true, &cuts, span)?);
+            steps.push(self.resized(index, index_bits, true, &cuts)?);
             let extent = self.extent(&ty, span)?;
             operation.numbers.push(if is_in_vector { extent.stored } else { extent.size }.into());
         }
-        let shape = operands.iter().map(|&operand| self.type_of(operand)).find(|ty| matches!(ty, Type::Vector(..)));
+        let shape =
+            operands.iter().map(|&operand| self.graph.type_of(operand)).find(|ty| matches!(ty, Type::Vector(..)));
         let result = shape.unwrap_or(Type::BOOL).with_element(Scalar::Pointer(pointer));
-        if indices.is_empty() { Ok(base) } else { self.apply(operation, steps, result, span) }
+        if indices.is_empty() { Ok(base) } else { self.graph.apply(operation, steps, result) }
     }
 
     /// The value of an integer constant, or of all lanes of a vector of them.
@@ -192,7 +186,7 @@ impl<'a> Lowering<'_, 'a> {
             ("store", _, &[value, pointer]) => (&it.operands[0].ty, pointer, Some(value)),
             _ => return invalid(span, format!("these operands do not fit `{}`", it.opcode)),
         };
-        self.require_pointer(pointer, span)?;
+        self.require_pointer(pointer)?;
         let ty = if stored.is_some() { Type::void() } else { self.value_type(written, span)? };
         let mut result = ValueAttributes::default();
         let claims = self.claims(&it.metadata, &ty, &mut result)?;
@@ -204,29 +198,29 @@ impl<'a> Lowering<'_, 'a> {
         };
         let is_ordered = it.flags.iter().any(|flag| !matches!(*flag, "volatile" | "atomic" | "unordered"));
         if is_ordered || it.flags.contains(&"volatile") {
-            let pointer = self.adjust("llvm.attribute.noundef", vec![pointer], span)?;
-            let always = self.integer(1, 1, span);
-            self.require_aligned(pointer, always, access.alignment, span);
+            let pointer = self.graph.apply_alike("llvm.attribute.noundef", vec![pointer])?;
+            let always = self.graph.always();
+            self.require_aligned(pointer, always, access.alignment);
             let kind = if is_ordered { Opaque::atomic(it) } else { Opaque::volatile(it.opcode, stored.is_none()) };
             // A volatile store may be meant to crash the program.
             let kind = if access.is_volatile && stored.is_some() { kind.may_not_return() } else { kind };
-            let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone(), span);
+            let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone());
             if stored.is_none() {
                 // The value is the event's. This load is only there to make the claims, and to say which bytes are read.
                 if access.invariant {
-                    self.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty, span);
+                    self.graph.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty);
                 } else if access.is_volatile || access.aliasing != Aliasing::default() {
-                    self.perform(Effect::Load(Access { fields: Vec::new(), ..access }), vec![pointer, always], span);
+                    self.graph.perform(Effect::Load(Access { fields: Vec::new(), ..access }), vec![pointer, always]);
                 }
-                return self.constrain(seen, &result, span);
+                return self.constrain(seen, &result);
             }
         }
-        let always = self.integer(1, 1, span);
+        let always = self.graph.always();
         let Some(value) = stored else {
-            let loaded = self.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty, span);
-            return self.constrain(loaded, &result, span);
+            let loaded = self.graph.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty);
+            return self.constrain(loaded, &result);
         };
-        Ok(self.perform(Effect::Store(access), vec![pointer, always, value], span))
+        Ok(self.graph.perform(Effect::Store(access), vec![pointer, always, value]))
     }
 
     /// `llvm.masked.load`, `store`, `gather` and `scatter`, as one conditional access for each lane.
@@ -250,7 +244,8 @@ impl<'a> Lowering<'_, 'a> {
             (arguments[1], arguments[2], arguments[0])
         };
         let written = self.resolved(&it.operands[if is_load { it.operands.len() - 1 } else { 0 }].ty, span)?.clone();
-        let (Written::Vector { element, .. }, ty @ Type::Vector(count, scalar)) = (written, self.type_of(data)) else {
+        let (Written::Vector { element, .. }, ty @ Type::Vector(count, scalar)) = (written, self.graph.type_of(data))
+        else {
             return invalid(span, "this intrinsic needs a vector");
         };
         if scalar.width() % 8 != 0 {
@@ -260,20 +255,24 @@ impl<'a> Lowering<'_, 'a> {
         let whole = self.access(&element, alignment.or(Some(1)), aliasing, span)?;
         let mut lanes = Vec::new();
         for lane in 0..count as usize {
-            let [is_wanted, value] = [mask, data].map(|vector| self.lane(vector, lane, span));
-            let (pointer, access) = self.masked_lane(pointers, lane, is_wanted, &whole, span)?;
+            let [is_wanted, value] = [mask, data].map(|vector| self.lane(vector, lane));
+            let (pointer, access) = self.masked_lane(pointers, lane, is_wanted, &whole)?;
             lanes.push(if is_load {
                 let loaded =
-                    self.emit(Op::Effect(Effect::Load(access)), vec![pointer, is_wanted], Type::Scalar(scalar), span);
-                self.apply(Operation::named("llvm.select"), vec![is_wanted, loaded, value], Type::Scalar(scalar), span)?
+                    self.graph.emit(Op::Effect(Effect::Load(access)), vec![pointer, is_wanted], Type::Scalar(scalar));
+                self.graph.apply(
+                    Operation::named("llvm.select"),
+                    vec![is_wanted, loaded, value],
+                    Type::Scalar(scalar),
+                )?
             } else {
-                self.perform(Effect::Store(access), vec![pointer, is_wanted, value], span)
+                self.graph.perform(Effect::Store(access), vec![pointer, is_wanted, value])
             });
         }
-        Ok(self.emit(Op::Join, lanes, if is_load { ty } else { Type::void() }, span))
+        Ok(self.graph.emit(Op::Join, lanes, if is_load { ty } else { Type::void() }))
     }
 
-    fn require_aligned(&mut self, pointer: NodeId, when: NodeId, alignment: u64, span: Span) {
+    fn require_aligned(&mut self, pointer: NodeId, when: NodeId, alignment: u64) {
         let nothing = Access {
             size: 0,
             alignment,
@@ -283,12 +282,12 @@ impl<'a> Lowering<'_, 'a> {
             is_volatile: false,
             is_unordered: false,
         };
-        self.perform(Effect::Load(nothing), vec![pointer, when], span);
+        self.graph.perform(Effect::Load(nothing), vec![pointer, when]);
     }
 
-    fn lane(&mut self, vector: NodeId, first: usize, span: Span) -> NodeId {
-        let ty = self.type_of(vector).element().map_or_else(Type::void, Type::Scalar);
-        self.emit(Op::Slice { first }, vec![vector], ty, span)
+    fn lane(&mut self, vector: NodeId, first: usize) -> NodeId {
+        let ty = self.graph.type_of(vector).element().map_or_else(Type::void, Type::Scalar);
+        self.graph.emit(Op::Slice { first }, vec![vector], ty)
     }
 
     fn masked_lane(
@@ -297,22 +296,20 @@ impl<'a> Lowering<'_, 'a> {
         lane: usize,
         is_wanted: NodeId,
         whole: &Access,
-        span: Span,
     ) -> Outcome<(NodeId, Access)> {
-        if matches!(self.type_of(pointers), Type::Vector(count, _) if lane < count as usize) {
-            let pointer = self.lane(pointers, lane, span);
-            return self.require_pointer(pointer, span).map(|_| (pointer, whole.clone()));
+        if matches!(self.graph.type_of(pointers), Type::Vector(count, _) if lane < count as usize) {
+            let pointer = self.lane(pointers, lane);
+            return self.require_pointer(pointer).map(|_| (pointer, whole.clone()));
         }
         // The alignment is that of the first lane, whichever are accessed.
-        let bits = self.require_pointer(pointers, span)?.bits;
-        self.require_aligned(pointers, is_wanted, whole.alignment, span);
+        let bits = self.require_pointer(pointers)?.bits;
+        self.require_aligned(pointers, is_wanted, whole.alignment);
         let offset = lane as u64 * whole.size;
-        let operands = vec![pointers, self.integer(bits, offset, span)];
-        let pointer = self.apply(
+        let operands = vec![pointers, self.integer(bits, offset)];
+        let pointer = self.graph.apply(
             Operation { numbers: vec![1], ..Operation::named("llvm.getelementptr") },
             operands,
-            self.type_of(pointers),
-            span,
+            self.graph.type_of(pointers),
         )?;
         Ok((pointer, Access { alignment: 1 << (offset | whole.alignment).trailing_zeros(), ..whole.clone() }))
     }

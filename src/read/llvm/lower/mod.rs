@@ -42,6 +42,7 @@ mod sve;
 mod treatments;
 mod types;
 
+pub use crate::builder::Failure;
 pub use expansions::Expansions;
 pub use interface::compare;
 pub use intrinsics::x86_name;
@@ -50,12 +51,9 @@ pub use library::library_calls;
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
 use super::{Release, Unit};
-use crate::bits::Bits;
-use crate::graph::{
-    BlockId, Deed, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Operation, Pointee, Scalar, Target, Type,
-};
-use crate::ops::Library;
-use crate::source::{Diagnostic, Span};
+use crate::builder::{Builder, Outcome, invalid, unsupported};
+use crate::graph::{BlockId, Deed, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee, Scalar, Target, Type};
+use crate::source::Span;
 use crate::verdict::LlvmDoubt;
 use attributes::{FunctionAttributes, ValueAttributes};
 use indexmap::IndexSet;
@@ -80,25 +78,9 @@ pub struct Settings {
     pub folds_library: bool,
 }
 
-pub enum Failure {
-    /// LLVM would reject this too.
-    Invalid(Diagnostic),
-    Unsupported(Span, String),
-}
-
-type Outcome<T> = Result<T, Failure>;
-
-fn invalid<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
-    Err(Failure::Invalid(Diagnostic::new(span, message)))
-}
-
-fn unsupported<T>(span: Span, what: impl Into<String>) -> Outcome<T> {
-    Err(Failure::Unsupported(span, what.into()))
-}
-
 struct Lowering<'u, 'a> {
     unit: &'u Unit<'a>,
-    graph: Graph,
+    graph: Builder,
     attributes: FunctionAttributes,
     result_attributes: ValueAttributes<'a>,
     settings: Settings,
@@ -110,8 +92,6 @@ struct Lowering<'u, 'a> {
     forward: Vec<(Name<'a>, NodeId)>,
     /// The blocks that the entry reaches.
     labels: FxHashMap<Name<'a>, BlockId>,
-    /// Where new nodes go; constants go nowhere.
-    block: Option<BlockId>,
     /// The flags of phis, which are applied once all the phis of their block are there.
     pending_phis: Vec<(Name<'a>, NodeId, floats::FastMath)>,
     /// For an edge out of an `invoke`: the block that was put on it.
@@ -163,13 +143,12 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
         settings,
         attributes: unit.function_attributes(&function.attributes)?,
         result_attributes: ValueAttributes::default(),
-        graph: Graph::new(unit.source.clone(), target, Type::void()),
+        graph: Builder::new(Graph::new(unit.source.clone(), target, Type::void()), Some(Graph::ENTRY), function.span),
         uses_vscale: Cell::default(),
         returned: None,
         values: FxHashMap::default(),
         forward: Vec::new(),
         labels: FxHashMap::default(),
-        block: Some(Graph::ENTRY),
         pending_phis: Vec::new(),
         detours: FxHashMap::default(),
         globals: IndexSet::new(),
@@ -213,7 +192,7 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, expansions: Expansi
         interface: lowering.interface(function, &parameters)?,
         uses_vscale: lowering.uses_vscale.get(),
         notes: lowering.notes,
-        graph: lowering.graph,
+        graph: lowering.graph.finish(),
     })
 }
 
@@ -243,6 +222,7 @@ impl<'a> Lowering<'_, 'a> {
         ty: &syntax::Type<'a>,
     ) -> Outcome<ValueAttributes<'a>> {
         let span = parameter.span;
+        self.graph.span = span;
         let ty = self.value_type(ty, span)?;
         if index >= MAX_POINTER_ARGUMENTS && ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) {
             return unsupported(span, format!("a pointer after the first {MAX_POINTER_ARGUMENTS} arguments"));
@@ -260,23 +240,18 @@ impl<'a> Lowering<'_, 'a> {
             may_be_poison: !attributes.is_defined(),
             may_be_undef: !attributes.is_defined(),
         };
-        let node = self.graph.add(Op::Input(input), Vec::new(), ty, span);
+        let node = self.graph.leaf(Op::Input(input), ty);
         self.graph.inputs.push(node);
         self.graph.nodes[node].name = Some(format!("%{}", parameter.name));
-        let value = self.constrain(node, &attributes, span)?;
-        let claims = self.forget_initialized(value, &attributes, span);
+        let value = self.constrain(node, &attributes)?;
+        let claims = self.forget_initialized(value, &attributes);
         self.initialized.extend(claims);
         self.returned = self.returned.or(attributes.returned.then_some(value));
         self.define(&parameter.name, value, span).map(|()| attributes)
     }
 
-    fn integer(&mut self, width: u32, value: u64, span: Span) -> NodeId {
-        self.literal(Bits::new(width, value.into()), Type::int(width), span)
-    }
-
-    /// Emits an effect that has no result.
-    fn perform(&mut self, effect: Effect, operands: Vec<NodeId>, span: Span) -> NodeId {
-        self.emit(Op::Effect(effect), operands, Type::void(), span)
+    fn integer(&mut self, width: u32, value: u64) -> NodeId {
+        self.graph.constant(Type::int(width), value.into())
     }
 
     fn define(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
@@ -302,24 +277,24 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn require_type(&self, node: NodeId, expected: &Type, span: Span) -> Outcome<()> {
-        let actual = self.type_of(node);
+        let actual = self.graph.type_of(node);
         if actual == *expected { Ok(()) } else { invalid(span, format!("this is {actual}, not {expected}")) }
     }
 
-    fn type_of(&self, node: NodeId) -> Type {
-        self.graph.nodes[node].ty.clone()
+    fn operand(&mut self, value: &Value<'a>) -> Outcome<NodeId> {
+        self.at(value.span, |this| this.operand_here(value))
     }
 
-    fn operand(&mut self, value: &Value<'a>) -> Outcome<NodeId> {
+    fn operand_here(&mut self, value: &Value<'a>) -> Outcome<NodeId> {
         let ty = self.value_type(&value.ty, value.span)?;
         let node = match &value.kind {
-            ValueKind::Local(name) if self.block.is_none() => {
+            ValueKind::Local(name) if self.graph.block.is_none() => {
                 return invalid(value.span, format!("`%{name}` is not a constant"));
             }
             ValueKind::Local(name) if let Some(&node) = self.values.get(name) => node,
             ValueKind::Local(name) => {
                 self.forward.push((name.clone(), self.graph.nodes.next_idx()));
-                return Ok(self.graph.add(Op::Poison, Vec::new(), ty, value.span));
+                return Ok(self.graph.leaf(Op::Poison, ty));
             }
             _ => self.outside_blocks(|this| this.constant(value, ty.clone()))?,
         };
@@ -330,38 +305,19 @@ impl<'a> Lowering<'_, 'a> {
         values.iter().map(|value| self.operand(value)).collect()
     }
 
-    fn outside_blocks<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let block = self.block.take();
+    /// Lowers something that has its own place in the text.
+    fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.graph.span, span);
         let lowered = lower(self);
-        self.block = block;
+        self.graph.span = outer;
         lowered
     }
 
-    fn emit(&mut self, op: Op, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
-        let node = self.graph.add(op, operands, ty, span);
-        if let Some(block) = self.block {
-            self.graph.blocks[block].nodes.push(node);
-        }
-        node
-    }
-
-    /// Emits an operation from `encodings/`, once its flags and types are seen to fit.
-    fn apply(&mut self, operation: Operation, operands: Vec<NodeId>, ty: Type, span: Span) -> Outcome<NodeId> {
-        let Some(definition) = Library::get().operation(&operation.name) else {
-            return unsupported(span, format!("`{}`", operation.name));
-        };
-        if let Some(flag) = operation.flags.iter().find(|flag| !definition.accepts_flag(flag)) {
-            return unsupported(span, format!("`{flag}` on `{}`", operation.name));
-        }
-        let types: Vec<_> = operands.iter().map(|&operand| Some(&self.graph.nodes[operand].ty)).collect();
-        definition.bind(&operation, &types, &ty).or_else(|message| invalid(span, message))?;
-        Ok(self.emit(Op::Encoded(operation), operands, ty, span))
-    }
-
-    /// Emits an operation whose result has the type of its first operand.
-    fn adjust(&mut self, name: &str, operands: Vec<NodeId>, span: Span) -> Outcome<NodeId> {
-        let ty = self.type_of(operands[0]);
-        self.apply(Operation::named(name), operands, ty, span)
+    fn outside_blocks<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let block = self.graph.block.take();
+        let lowered = lower(self);
+        self.graph.block = block;
+        lowered
     }
 
     fn written_type(&self, instruction: &syntax::Instruction<'a>) -> Outcome<Type> {

@@ -3,7 +3,6 @@
 use super::Lowering;
 use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
 use crate::read::llvm::syntax::Instruction;
-use crate::source::Span;
 use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
 
@@ -126,8 +125,8 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type, span: Span) -> NodeId {
-        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand).to_string()).collect();
+    pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type) -> NodeId {
+        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
         let call = Call {
             insight: opaque.insight,
             callee: Callee::Opaque { name: opaque.name, is_deterministic: true },
@@ -142,6 +141,6 @@ impl Lowering<'_, '_> {
             scan: None,
             aliasing: Aliasing::default(),
         };
-        self.emit(Op::Effect(Effect::Call(call.into())), operands, ty, span)
+        self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }
 }

@@ -7,7 +7,6 @@ use crate::bits::Bits;
 use crate::graph::{Aliasing, Effect, NodeId, Op, Operation, Scalar, Type};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::{Symbol, Type as Written, ValueKind};
-use crate::source::Span;
 
 const MAX_LENGTH: u64 = 1 << 16;
 
@@ -46,8 +45,8 @@ fn parse_integer(text: &[u8], base: u64, width: u32, is_signed: bool) -> Option<
 impl<'a> Lowering<'_, 'a> {
     /// None if this is no such call. `letters` are its types.
     pub(super) fn string_call(&mut self, name: &str, letters: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let (span, arguments) = (site.it.span, &site.arguments[..]);
-        let has_short_index = |&argument: &NodeId| matches!(self.type_of(argument), Type::Scalar(Scalar::Pointer(it)) if self.unit.layout.pointer(it.space).index_bits != it.bits);
+        let arguments = &site.arguments[..];
+        let has_short_index = |&argument: &NodeId| matches!(self.graph.type_of(argument), Type::Scalar(Scalar::Pointer(it)) if self.unit.layout.pointer(it.space).index_bits != it.bits);
         if arguments.iter().any(has_short_index) {
             return Ok(None);
         }
@@ -55,27 +54,26 @@ impl<'a> Lowering<'_, 'a> {
         let text_of = |at: usize| texts.get(at)?.as_ref();
         let string_of = |at| text_of(at).filter(|text| text.is_ended).map(|text| &text.bytes[..]);
         let is_empty = string_of(0).is_some_and(<[u8]>::is_empty);
-        let gives_first = arguments.first().is_some_and(|&first| self.type_of(first) == site.result);
+        let gives_first = arguments.first().is_some_and(|&first| self.graph.type_of(first) == site.result);
         let width = site.result.element().map_or(0, Scalar::width);
         Ok(Some(match (name, letters, arguments) {
             ("strcpy" | "stpcpy", "ppp", &[to, from]) if gives_first && let Some(text) = text_of(1) => {
-                let [length, size] = [0, 1].map(|more| self.integer(64, text.bytes.len() as u64 + more, span));
+                let [length, size] = [0, 1].map(|more| self.integer(64, text.bytes.len() as u64 + more));
                 self.block_operation("memcpy", [to, from, size], site)?;
-                if name == "stpcpy" { self.advanced(to, length, span)? } else { to }
+                if name == "stpcpy" { self.advanced(to, length)? } else { to }
             }
             ("strncpy" | "stpncpy", "ppip", &[to, from, size]) if gives_first && let Some(text) = text_of(1) => {
-                let size = self.size(size, span)?;
-                let [length, read] = [0, 1].map(|more| self.at_most(size, text.bytes.len() as u64 + more, span));
-                let (read, zero) = (read?, self.integer(8, 0, span));
+                let size = self.size(size)?;
+                let [length, read] = [0, 1].map(|more| self.at_most(size, text.bytes.len() as u64 + more));
+                let (read, zero) = (read?, self.integer(8, 0));
                 self.block_operation("memcpy", [to, from, read], site)?;
-                let (rest, padding) =
-                    (self.advanced(to, read, span)?, self.adjust("llvm.sub", vec![size, read], span)?);
+                let (rest, padding) = (self.advanced(to, read)?, self.graph.apply_alike("llvm.sub", vec![size, read])?);
                 self.block_operation("memset", [rest, zero, padding], site)?;
-                if name == "stpncpy" { self.advanced(to, length?, span)? } else { to }
+                if name == "stpncpy" { self.advanced(to, length?)? } else { to }
             }
             ("strlcpy", "ppii", &[to, from, size]) if let Some(text) = text_of(1) => {
-                let whole = self.integer(64, text.bytes.len() as u64 + 1, span);
-                self.perform(Effect::Dereferenceable { or_null: false, writable: false }, vec![from, whole], span);
+                let whole = self.integer(64, text.bytes.len() as u64 + 1);
+                self.graph.perform(Effect::Dereferenceable { or_null: false, writable: false }, vec![from, whole]);
                 self.copy_what_fits([to, from, size], text.bytes.len(), site)?
             }
             ("snprintf", _, &[to, size, format, ref rest @ ..])
@@ -86,7 +84,7 @@ impl<'a> Lowering<'_, 'a> {
                 if self.uniform_constant(size).is_none_or(|size| size.checked_shr(width - 1).is_some_and(|it| it > 0)) {
                     return Ok(None);
                 }
-                self.adjust("llvm.attribute.noundef", vec![format], span)?;
+                self.graph.apply_alike("llvm.attribute.noundef", vec![format])?;
                 match (pattern, rest, &letters[3..]) {
                     (b"%c", &[character], "ii") => self.print_character(to, size, character, site)?,
                     (b"%s", &[from], "pi") if let Some(text) = string_of(3) => {
@@ -102,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
                 if let Some((value, _)) = string_of(0).and_then(|text| parse_integer(text, 10, width, true))
                     && self.without_accesses(site)? =>
             {
-                self.literal(value, site.result.clone(), span)
+                self.graph.leaf(Op::Constant(value), site.result.clone())
             }
             ("strtol" | "strtoll" | "strtoul" | "strtoull", "ppii", &[start, end, base])
                 if let Some((text, base)) = string_of(0).zip(self.uniform_constant(base))
@@ -110,12 +108,12 @@ impl<'a> Lowering<'_, 'a> {
                     && self.without_accesses(site)? =>
             {
                 self.store_end(start, length, end, site)?;
-                self.literal(value, site.result.clone(), span)
+                self.graph.leaf(Op::Constant(value), site.result.clone())
             }
-            ("printf", "pi", _) if is_empty && self.without_accesses(site)? => self.integer(width, 0, span),
+            ("printf", "pi", _) if is_empty && self.without_accesses(site)? => self.integer(width, 0),
             // `after` could give it a stream that is none. Its result is any number that is not negative.
             ("fputs", "ppi", _) if is_empty && self.settings.is_before => {
-                self.opaque(Opaque::pure("the result of `fputs`"), Vec::new(), site.result.clone(), span)
+                self.opaque(Opaque::pure("the result of `fputs`"), Vec::new(), site.result.clone())
             }
             _ => return Ok(None),
         }))
@@ -125,7 +123,7 @@ impl<'a> Lowering<'_, 'a> {
     fn without_accesses(&mut self, site: &Site) -> Outcome<bool> {
         let is_plain = !site.is_tail && site.claims.aliasing == Aliasing::default();
         for &argument in site.arguments.iter().filter(|_| is_plain) {
-            self.adjust("llvm.attribute.noundef", vec![argument], site.it.span)?;
+            self.graph.apply_alike("llvm.attribute.noundef", vec![argument])?;
         }
         Ok(is_plain)
     }
@@ -169,63 +167,63 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn size(&mut self, size: NodeId, span: Span) -> Outcome<NodeId> {
-        let size = self.adjust("llvm.attribute.noundef", vec![size], span)?;
-        self.resized(size, 64, false, &[], span)
+    fn size(&mut self, size: NodeId) -> Outcome<NodeId> {
+        let size = self.graph.apply_alike("llvm.attribute.noundef", vec![size])?;
+        self.resized(size, 64, false, &[])
     }
 
-    fn at_most(&mut self, size: NodeId, limit: u64, span: Span) -> Outcome<NodeId> {
-        let limit = self.integer(64, limit, span);
-        self.adjust("llvm.umin", vec![size, limit], span)
+    fn at_most(&mut self, size: NodeId, limit: u64) -> Outcome<NodeId> {
+        let limit = self.integer(64, limit);
+        self.graph.apply_alike("llvm.umin", vec![size, limit])
     }
 
-    pub(super) fn advanced(&mut self, pointer: NodeId, bytes: NodeId, span: Span) -> Outcome<NodeId> {
-        let ty = self.require_pointer(pointer, span)?;
-        let bytes = self.resized(bytes, ty.bits, false, &[], span)?;
+    pub(super) fn advanced(&mut self, pointer: NodeId, bytes: NodeId) -> Outcome<NodeId> {
+        let ty = self.require_pointer(pointer)?;
+        let bytes = self.resized(bytes, ty.bits, false, &[])?;
         let operation = Operation { numbers: vec![1], ..Operation::named("llvm.getelementptr") };
-        self.apply(operation, vec![pointer, bytes], self.type_of(pointer), span)
+        self.graph.apply(operation, vec![pointer, bytes], self.graph.type_of(pointer))
     }
 
     /// How many of `length` bytes fit in `size` with a zero after them, and whether the zero does.
-    fn room(&mut self, size: NodeId, length: usize, span: Span) -> Outcome<[NodeId; 2]> {
-        let size = self.size(size, span)?;
-        let (written, zero) = (self.at_most(size, length as u64 + 1, span)?, self.at_most(size, 1, span)?);
-        Ok([self.adjust("llvm.sub", vec![written, zero], span)?, zero])
+    fn room(&mut self, size: NodeId, length: usize) -> Outcome<[NodeId; 2]> {
+        let size = self.size(size)?;
+        let (written, zero) = (self.at_most(size, length as u64 + 1)?, self.at_most(size, 1)?);
+        Ok([self.graph.apply_alike("llvm.sub", vec![written, zero])?, zero])
     }
 
     fn end_string(&mut self, to: NodeId, [count, zeros]: [NodeId; 2], site: &Site) -> Outcome<NodeId> {
-        let (end, zero) = (self.advanced(to, count, site.it.span)?, self.integer(8, 0, site.it.span));
+        let (end, zero) = (self.advanced(to, count)?, self.integer(8, 0));
         self.block_operation("memset", [end, zero, zeros], site)
     }
 
     /// Gives `length`, which is that of the whole string.
     fn copy_what_fits(&mut self, [to, from, size]: [NodeId; 3], length: usize, site: &Site) -> Outcome<NodeId> {
-        let room = self.room(size, length, site.it.span)?;
-        let from = self.adjust("llvm.attribute.noundef", vec![from], site.it.span)?;
+        let room = self.room(size, length)?;
+        let from = self.graph.apply_alike("llvm.attribute.noundef", vec![from])?;
         self.block_operation("memcpy", [to, from, room[0]], site)?;
         self.end_string(to, room, site)?;
-        Ok(self.integer(site.result.lanes()[0].width(), length as u64, site.it.span))
+        Ok(self.integer(site.result.lanes()[0].width(), length as u64))
     }
 
     fn print_character(&mut self, to: NodeId, size: NodeId, character: NodeId, site: &Site) -> Outcome<NodeId> {
-        let room = self.room(size, 1, site.it.span)?;
+        let room = self.room(size, 1)?;
         self.block_operation("memset", [to, character, room[0]], site)?;
         self.end_string(to, room, site)?;
-        Ok(self.integer(site.result.lanes()[0].width(), 1, site.it.span))
+        Ok(self.integer(site.result.lanes()[0].width(), 1))
     }
 
     /// Stores where a number ends, unless `place` is null.
     fn store_end(&mut self, start: NodeId, length: usize, place: NodeId, site: &Site<'_, 'a>) -> Outcome<NodeId> {
         let span = site.it.span;
-        let place = self.adjust("llvm.attribute.noundef", vec![place], span)?;
-        let width = self.require_pointer(place, span)?.bits;
-        let address = self.apply(Operation::named("llvm.ptrtoaddr"), vec![place], Type::int(width), span)?;
-        let (length, null) = (self.integer(64, length as u64, span), self.integer(width, 0, span));
+        let place = self.graph.apply_alike("llvm.attribute.noundef", vec![place])?;
+        let width = self.require_pointer(place)?.bits;
+        let address = self.graph.apply(Operation::named("llvm.ptrtoaddr"), vec![place], Type::int(width))?;
+        let (length, null) = (self.integer(64, length as u64), self.integer(width, 0));
         let is_wanted =
-            self.apply(Operation::with_flags("llvm.icmp", &["ne"]), vec![address, null], Type::BOOL, span)?;
-        let end = self.advanced(start, length, span)?;
+            self.graph.apply(Operation::with_flags("llvm.icmp", &["ne"]), vec![address, null], Type::BOOL)?;
+        let end = self.advanced(start, length)?;
         let access = self.access(&site.it.operands[0].ty, None, Aliasing::default(), span)?;
-        Ok(self.perform(Effect::Store(access), vec![place, is_wanted, end], span))
+        Ok(self.graph.perform(Effect::Store(access), vec![place, is_wanted, end]))
     }
 }
 

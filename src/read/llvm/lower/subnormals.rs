@@ -3,7 +3,6 @@
 use super::{Lowering, Outcome, unsupported};
 use crate::float_format::FloatFormat;
 use crate::graph::{NodeId, Operation, Scalar};
-use crate::source::Span;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
@@ -42,27 +41,29 @@ impl Subnormals {
 
 impl Lowering<'_, '_> {
     /// An operand must be flushed where the mode says so, and a result may be.
-    pub(super) fn flushed(&mut self, value: NodeId, role: Role, span: Span) -> Outcome<NodeId> {
-        let (ty, modes) = (self.type_of(value), self.attributes.subnormals);
+    pub(super) fn flushed(&mut self, value: NodeId, role: Role) -> Outcome<NodeId> {
+        let (ty, modes) = (self.graph.type_of(value), self.attributes.subnormals);
         let Some(Scalar::Float(format)) = ty.element() else { return Ok(value) };
         let mut flags =
             match modes.of_single.filter(|_| format == FloatFormat::Single).unwrap_or(modes.usual)[role as usize] {
                 Mode::Kept => return Ok(value),
                 Mode::ToSignedZero => vec!["signed"],
                 Mode::ToPositiveZero => Vec::new(),
-                Mode::Unknown => return unsupported(span, "float arithmetic under a dynamic `denormal-fp-math`"),
+                Mode::Unknown => {
+                    return unsupported(self.graph.span, "float arithmetic under a dynamic `denormal-fp-math`");
+                }
             };
         flags.extend(matches!(role, Role::Result).then_some("optional"));
-        self.apply(Operation::with_flags("llvm.flush", &flags), vec![value], ty, span)
+        self.graph.apply(Operation::with_flags("llvm.flush", &flags), vec![value], ty)
     }
 
     /// For an operation of which LangRef does not say whether it flushes.
-    pub(super) fn require_ieee_subnormals(&self, span: Span) -> Outcome<()> {
+    pub(super) fn require_ieee_subnormals(&self) -> Outcome<()> {
         let Subnormals { usual, of_single } = self.attributes.subnormals;
         if usual.iter().chain(of_single.iter().flatten()).all(|&mode| mode == Mode::Kept) {
             Ok(())
         } else {
-            unsupported(span, "this float operation under `denormal-fp-math`")
+            unsupported(self.graph.span, "this float operation under `denormal-fp-math`")
         }
     }
 }

@@ -6,7 +6,6 @@ use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
 use crate::read::llvm::syntax::{Value, ValueKind};
-use crate::source::Span;
 
 /// What an active lane holds, in terms of the operands after the predicate.
 enum Formula {
@@ -117,8 +116,8 @@ fn comparison(name: &str) -> Option<(&'static str, &'static str)> {
 impl<'a> Lowering<'_, 'a> {
     /// None if the intrinsic is not known, or not at these types.
     pub(super) fn sve_intrinsic(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let (span, ty, arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
-        let types: Vec<_> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let (ty, arguments) = (site.result.clone(), site.arguments.clone());
+        let types: Vec<_> = arguments.iter().map(|&argument| self.graph.type_of(argument)).collect();
         if let Some(nothing) = self.idle_access(name, site)? {
             return Ok(Some(nothing));
         }
@@ -141,27 +140,27 @@ impl<'a> Lowering<'_, 'a> {
         if !site.flags.is_empty() {
             return Ok(None);
         }
-        let splat = |this: &mut Self, x| this.apply(Operation::named("aarch64.sve.dup.x"), vec![x], ty.clone(), span);
+        let splat = |this: &mut Self, x| this.graph.apply(Operation::named("aarch64.sve.dup.x"), vec![x], ty.clone());
         let named = Operation::named(&format!("aarch64.sve.{name}"));
         let result = match (name, &arguments[..]) {
             ("ptrue", &[pattern]) if ty == predicate => match self.uniform_constant(pattern) {
                 // Spelled like `splat (i1 true)`, which is the same at every `vscale`.
                 Some(31) => {
-                    let one = self.integer(1, 1, span);
-                    self.emit(Op::Join, vec![one; lanes as usize], ty, span)
+                    let one = self.graph.always();
+                    self.graph.emit(Op::Join, vec![one; lanes as usize], ty)
                 }
-                Some(..31) => self.apply(named, arguments, ty, span)?,
+                Some(..31) => self.graph.apply(named, arguments, ty)?,
                 _ => return Ok(None),
             },
             ("dup.x", &[x]) => splat(self, x)?,
             ("dup", &[inactive, active, x]) if types[..2] == [ty.clone(), predicate.clone()] => {
                 let all = splat(self, x)?;
-                self.choose_lanes(active, all, inactive, span)?
+                self.choose_lanes(active, all, inactive)?
             }
-            ("sel", &[active, x, y]) if is_governed => self.choose_lanes(active, x, y, span)?,
-            ("convert.to.svbool" | "convert.from.svbool", [_]) => self.apply(named, arguments, ty, span)?,
+            ("sel", &[active, x, y]) if is_governed => self.choose_lanes(active, x, y)?,
+            ("convert.to.svbool" | "convert.from.svbool", [_]) => self.graph.apply(named, arguments, ty)?,
             ("tbl" | "dupq.lane", [_, _]) if is_full(&ty) && matches!(element.width(), 8 | 16 | 32 | 64) => {
-                self.apply(named, arguments, ty, span)?
+                self.graph.apply(named, arguments, ty)?
             }
             (_, &[active, mut x, mut y])
                 if let Some((mode, extend)) = comparison(stem)
@@ -171,11 +170,11 @@ impl<'a> Lowering<'_, 'a> {
             {
                 if form == "wide" {
                     let wide = Type::Vector(lanes, Scalar::Int(64));
-                    x = self.apply(Operation::named(extend), vec![x], wide.clone(), span)?;
-                    y = self.apply(Operation::named("aarch64.sve.overlapping"), vec![y], wide, span)?;
+                    x = self.graph.apply(Operation::named(extend), vec![x], wide.clone())?;
+                    y = self.graph.apply(Operation::named("aarch64.sve.overlapping"), vec![y], wide)?;
                 }
-                let all = self.apply(Operation::with_flags("llvm.icmp", &[mode]), vec![x, y], ty, span)?;
-                self.or_false(active, all, span)?
+                let all = self.graph.apply(Operation::with_flags("llvm.icmp", &[mode]), vec![x, y], ty)?;
+                self.or_false(active, all)?
             }
             _ => return Ok(None),
         };
@@ -185,7 +184,8 @@ impl<'a> Lowering<'_, 'a> {
     /// A load or a store with no active lane touches no memory, and a load gives zeros.
     fn idle_access(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let is_access = ["ld1", "ld2", "ld3", "ld4", "ldnt1", "st1", "st2", "st3", "st4", "stnt1", "prf"];
-        let predicate = site.arguments.iter().find(|&&it| matches!(self.type_of(it), Type::Vector(_, Scalar::Int(1))));
+        let predicate =
+            site.arguments.iter().find(|&&it| matches!(self.graph.type_of(it), Type::Vector(_, Scalar::Int(1))));
         let is_idle = predicate.is_some_and(|&it| self.uniform_constant(it) == Some(0));
         if !is_idle || !is_access.iter().any(|start| name.starts_with(start)) {
             return Ok(None);
@@ -195,44 +195,47 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn predicated(&mut self, formula: &Formula, form: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let span = site.it.span;
         let emit = |this: &mut Self, arguments: Vec<NodeId>| {
-            let (active, all) = (arguments[0], this.formula(formula, &arguments[1..], span)?);
+            let (active, all) = (arguments[0], this.formula(formula, &arguments[1..])?);
             match form {
-                "z" => this.or_false(active, all, span),
+                "z" => this.or_false(active, all),
                 _ if this.uniform_constant(active) == Some(1) => Ok(all),
-                "u" => this.apply(Operation::named("aarch64.sve.or-undef"), vec![active, all], this.type_of(all), span),
-                _ => this.choose_lanes(active, all, arguments[1], span),
+                "u" => this.graph.apply(
+                    Operation::named("aarch64.sve.or-undef"),
+                    vec![active, all],
+                    this.graph.type_of(all),
+                ),
+                _ => this.choose_lanes(active, all, arguments[1]),
             }
         };
         match site.result.element() {
             // Under `strictfp` the rounding mode is not known.
             Some(Scalar::Float(_)) if self.attributes.is_strict || site.attributes.is_strict => Ok(None),
             Some(Scalar::Float(_)) => {
-                self.require_ieee_subnormals(span)?;
-                self.with_fast_math(&site.flags, site.arguments.clone(), span, emit).map(Some)
+                self.require_ieee_subnormals()?;
+                self.with_fast_math(&site.flags, site.arguments.clone(), emit).map(Some)
             }
             _ if site.flags.is_empty() => emit(self, site.arguments.clone()).map(Some),
             _ => Ok(None),
         }
     }
 
-    fn formula(&mut self, formula: &Formula, operands: &[NodeId], span: Span) -> Outcome<NodeId> {
+    fn formula(&mut self, formula: &Formula, operands: &[NodeId]) -> Outcome<NodeId> {
         match formula {
             Operand(index) => Ok(operands[*index]),
             Apply(name, parts) => {
-                let parts = parts.iter().map(|part| self.formula(part, operands, span)).collect::<Outcome<_>>()?;
-                self.adjust(name, parts, span)
+                let parts = parts.iter().map(|part| self.formula(part, operands)).collect::<Outcome<_>>()?;
+                self.graph.apply_alike(name, parts)
             }
         }
     }
 
-    fn choose_lanes(&mut self, active: NodeId, x: NodeId, inactive: NodeId, span: Span) -> Outcome<NodeId> {
-        self.apply(Operation::named("llvm.select"), vec![active, x, inactive], self.type_of(x), span)
+    fn choose_lanes(&mut self, active: NodeId, x: NodeId, inactive: NodeId) -> Outcome<NodeId> {
+        self.graph.apply(Operation::named("llvm.select"), vec![active, x, inactive], self.graph.type_of(x))
     }
 
-    fn or_false(&mut self, active: NodeId, x: NodeId, span: Span) -> Outcome<NodeId> {
-        let none = self.literal(Bits::zero(1), self.type_of(x), span);
-        self.choose_lanes(active, x, none, span)
+    fn or_false(&mut self, active: NodeId, x: NodeId) -> Outcome<NodeId> {
+        let none = self.graph.leaf(Op::Constant(Bits::zero(1)), self.graph.type_of(x));
+        self.choose_lanes(active, x, none)
     }
 }

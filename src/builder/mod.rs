@@ -1,0 +1,172 @@
+//! Adds nodes to a graph, and checks their types as it does. Every dialect is lowered through it.
+
+use crate::bits::Bits;
+use crate::graph::{BlockId, Effect, Graph, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::{Definition, Library};
+use crate::source::{Diagnostic, Span};
+use std::ops::{Deref, DerefMut};
+
+/// A graph under construction, with the place at which it grows. It dereferences to the graph.
+pub struct Builder {
+    graph: Graph,
+    /// New nodes go at the end of this block. With none they are constants.
+    pub block: Option<BlockId>,
+    /// The source text that new nodes stand for.
+    pub span: Span,
+}
+
+/// Why a function could not be lowered.
+pub enum Failure {
+    /// The input is ill-formed: its own compiler would reject it too.
+    Invalid(Diagnostic),
+    /// The text is a noun phrase that names the construct.
+    Unsupported(Span, String),
+}
+
+pub type Outcome<T> = Result<T, Failure>;
+
+pub fn invalid<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
+    Err(Failure::Invalid(Diagnostic::new(span, message)))
+}
+
+pub fn unsupported<T>(span: Span, what: impl Into<String>) -> Outcome<T> {
+    Err(Failure::Unsupported(span, what.into()))
+}
+
+impl Builder {
+    pub fn new(graph: Graph, block: Option<BlockId>, span: Span) -> Self {
+        Self { graph, block, span }
+    }
+
+    pub fn finish(self) -> Graph {
+        self.graph
+    }
+
+    pub fn current_block(&self) -> BlockId {
+        self.block.expect("only constants are built outside blocks")
+    }
+
+    /// Adds a block for part of what the current one is in the source, and so of the same name.
+    pub fn add_continuation(&mut self) -> BlockId {
+        let name = self.blocks[self.current_block()].name.clone();
+        self.graph.add_block(name, self.span)
+    }
+
+    pub fn type_of(&self, node: NodeId) -> Type {
+        self.nodes[node].ty.clone()
+    }
+
+    /// Adds a node with no operands, which is in no block.
+    pub fn leaf(&mut self, op: Op, ty: Type) -> NodeId {
+        self.graph.add(op, Vec::new(), ty, self.span)
+    }
+
+    /// The value of no lanes.
+    pub fn void(&mut self) -> NodeId {
+        self.leaf(Op::Join, Type::void())
+    }
+
+    /// `value` in each lane, wrapped to its width.
+    pub fn constant(&mut self, ty: Type, value: i128) -> NodeId {
+        self.leaf(Op::Constant(Bits::from_signed(ty.element().map_or(1, Scalar::width), value)), ty)
+    }
+
+    pub fn always(&mut self) -> NodeId {
+        self.constant(Type::BOOL, 1)
+    }
+
+    /// Adds a node as it is given, unchecked.
+    pub fn emit(&mut self, op: Op, operands: Vec<NodeId>, ty: Type) -> NodeId {
+        let node = self.graph.add(op, operands, ty, self.span);
+        if let Some(block) = self.block {
+            self.graph.blocks[block].nodes.push(node);
+        }
+        node
+    }
+
+    /// Emits an effect that has no result.
+    pub fn perform(&mut self, effect: Effect, operands: Vec<NodeId>) -> NodeId {
+        self.emit(Op::Effect(effect), operands, Type::void())
+    }
+
+    /// The definition of `operation`, if it takes these flags and operands and gives a `ty`.
+    pub fn definition(&self, operation: &Operation, operands: &[NodeId], ty: &Type) -> Outcome<&'static Definition> {
+        let Some(definition) = Library::get().operation(&operation.name) else {
+            return unsupported(self.span, format!("`{}`", operation.name));
+        };
+        if let Some(flag) = operation.flags.iter().find(|flag| !definition.accepts_flag(flag)) {
+            return unsupported(self.span, format!("`{flag}` on `{}`", operation.name));
+        }
+        let types: Vec<_> = operands.iter().map(|&operand| Some(&self.nodes[operand].ty)).collect();
+        definition.bind(operation, &types, ty).map_or_else(|why| invalid(self.span, why), |_| Ok(definition))
+    }
+
+    /// Emits an operation from `encodings/`. An alias becomes the operation that it names.
+    pub fn apply(&mut self, mut operation: Operation, operands: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
+        self.definition(&operation, &operands, &ty)?.name.clone_into(&mut operation.name);
+        Ok(self.emit(Op::Encoded(operation), operands, ty))
+    }
+
+    /// Emits an operation with no flags, whose result has the type of its first operand.
+    pub fn apply_alike(&mut self, name: &str, operands: Vec<NodeId>) -> Outcome<NodeId> {
+        let ty = self.type_of(operands[0]);
+        self.apply(Operation::named(name), operands, ty)
+    }
+
+    /// The lanes of a `ty`, from `first` on.
+    pub fn slice(&mut self, whole: NodeId, first: usize, ty: Type) -> Outcome<NodeId> {
+        self.require_part(whole, first, &ty)?;
+        Ok(self.emit(Op::Slice { first }, vec![whole], ty))
+    }
+
+    pub fn lane(&mut self, vector: NodeId, at: usize) -> Outcome<NodeId> {
+        match self.nodes[vector].ty.element() {
+            Some(lane) => self.slice(vector, at, Type::Scalar(lane)),
+            None => invalid(self.span, format!("{} is not a vector", self.nodes[vector].ty)),
+        }
+    }
+
+    /// `whole`, with its lanes from `first` on replaced by those of `part`.
+    pub fn splice(&mut self, whole: NodeId, first: usize, part: NodeId) -> Outcome<NodeId> {
+        self.require_part(whole, first, &self.nodes[part].ty)?;
+        Ok(self.emit(Op::Splice { first }, vec![whole, part], self.type_of(whole)))
+    }
+
+    pub fn join(&mut self, parts: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
+        if parts.iter().flat_map(|&part| self.nodes[part].ty.lanes()).ne(ty.lanes()) {
+            return invalid(self.span, format!("the parts do not make up {ty}"));
+        }
+        Ok(self.emit(Op::Join, parts, ty))
+    }
+
+    /// Each of the results of a node that may have several.
+    pub fn results(&mut self, node: NodeId) -> Vec<NodeId> {
+        let ty = self.type_of(node);
+        let Type::Aggregate(fields) = &ty else { return vec![node] };
+        let fields = (0..fields.len()).filter_map(|at| ty.field(at));
+        fields.map(|(first, ty)| self.emit(Op::Slice { first }, vec![node], ty.clone())).collect()
+    }
+
+    fn require_part(&self, whole: NodeId, first: usize, part: &Type) -> Outcome<()> {
+        let whole = &self.nodes[whole].ty;
+        let is_part = match whole.element().zip(part.element()) {
+            Some((own, wanted)) => own == wanted && first.saturating_add(part.lane_count()) <= whole.lane_count(),
+            None => whole.lanes().get(first..).is_some_and(|rest| rest.starts_with(&part.lanes())),
+        };
+        if is_part { Ok(()) } else { invalid(self.span, format!("{whole} has no {part} at lane {first}")) }
+    }
+}
+
+impl Deref for Builder {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.graph
+    }
+}
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Graph {
+        &mut self.graph
+    }
+}
