@@ -59,10 +59,10 @@ impl Machine<'_> {
         let (terms, world) = (self.terms, self.world);
         let pointee = world.graphs[0].pointees.get(index).copied().unwrap_or_default();
         let mut offset = variable("offset", ty.bits, Usual::Offset);
-        let object = if let Some((size, alignment)) = pointee.copy {
+        let object = if let Some((size, alignment)) = pointee.byval {
             offset = terms.zero(ty.bits);
             self.adopt(ObjectId::private(Class::Copy, index), Some((size, alignment)))
-        } else if pointee.is_unaliased {
+        } else if pointee.noalias {
             let own = self.adopt(ObjectId::private(Class::Unaliased, index), None);
             world.for_type(
                 terms.ite(variable("is null", 1, Usual::Value(false.into())), ObjectId::NULL.term(terms), own),

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::memory::Pointer;
 use super::unknowns::Site;
 use super::{Lane, Obstacle, Side, Value};
-use crate::graph::{Effect, Licence, NodeId, Scalar};
+use crate::graph::{Effect, FastMathFlag, NodeId, Scalar};
 use crate::verdict::FloatDoubt;
 use enumset::EnumSet;
 
@@ -25,17 +25,17 @@ impl Machine<'_> {
             (Effect::Flat(flat), _) => return Ok(self.perform_flat(site, flat, operands)),
             (Effect::Unwound, _) => return Ok(Value::from_slice(&[Lane::defined(terms, self.state.caught.1)])),
             (Effect::Exception, _) => return Ok(self.caught_exception(ty)),
-            (Effect::Rewritable(licences), _) => {
-                self.license(site.node, *licences, &operands[0]);
+            (Effect::FastMath(rewrite_flags), _) => {
+                self.note_rewrite_flags(site.node, *rewrite_flags, &operands[0]);
                 return Ok(operands[0].clone());
             }
             (Effect::Store(access), _) => self.store(site, access, lane(0), lane(1), &operands[2]),
             (Effect::Free, _) => self.free(lane(0), lane(1)),
-            (Effect::Move, _) => self.move_contents(lane(0), lane(1)),
+            (Effect::Realloc, _) => self.move_contents(lane(0), lane(1)),
             (Effect::Fill(aliasing), _) => self.fill(site, aliasing, lane(0), lane(1), lane(2)),
             (Effect::Copy { may_overlap, aliasing }, _) => self.copy(*may_overlap, aliasing, lane(0), lane(1), lane(2)),
             (Effect::Lifetime { starts }, _) => self.lifetime(lane(0), *starts),
-            (Effect::Forget { start, length }, _) => self.forget(lane(0), *start, *length),
+            (Effect::Clobber { start, length }, _) => self.forget(lane(0), *start, *length),
             (Effect::Initialises { start, length, reads_other }, _) => {
                 self.let_callee_initialise(operands, *start, *length, *reads_other)
             }
@@ -52,17 +52,20 @@ impl Machine<'_> {
     }
 
     /// Such flags give a result no other value here, but they excuse a mismatch, and `after` may not help itself to them.
-    fn license(&mut self, node: NodeId, licences: EnumSet<Licence>, result: &[Lane]) {
+    fn note_rewrite_flags(&mut self, node: NodeId, rewrite_flags: EnumSet<FastMathFlag>, result: &[Lane]) {
         let (terms, world) = (self.terms, self.world);
-        self.doubt(terms.bool(!licences.is_empty()), FloatDoubt::MayBeRewritten);
-        let mut granted = world.licences.borrow_mut();
+        self.doubt(terms.bool(!rewrite_flags.is_empty()), FloatDoubt::MayBeRewritten);
+        let mut granted = world.rewrite_flags.borrow_mut();
         for lane in result {
             let key = world.scenario.unknowns.without_freedoms(lane.bits);
             if self.side == Side::Before {
-                *granted.entry(key).or_insert(licences) &= licences;
-            } else if !licences.is_empty()
+                *granted.entry(key).or_insert(rewrite_flags) &= rewrite_flags;
+            } else if !rewrite_flags.is_empty()
                 && (world.survey.drops_fence
-                    || !granted.get(&key).unwrap_or(&world.survey.permitted_licences[&node]).is_superset(licences))
+                    || !granted
+                        .get(&key)
+                        .unwrap_or(&world.survey.permitted_rewrite_flags[&node])
+                        .is_superset(rewrite_flags))
             {
                 self.suspect(terms.bool(true), FloatDoubt::GainsFlags);
             }

@@ -10,7 +10,7 @@ use super::machine::{Machine, State};
 use super::memory::Region;
 use super::observe::Label;
 use super::{Fault, Lane};
-use crate::graph::{BlockId, Deed, Flow, Graph, LoopId, Type};
+use crate::graph::{BlockId, Flow, FnAttr, Graph, LoopId, Type};
 use crate::term::TermId;
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -63,7 +63,7 @@ pub struct Watch {
 }
 
 pub fn spinning(graph: &Graph, flow: &Flow) -> IndexVec<LoopId, Spinning> {
-    let will_return = graph.promises.deeds.contains(Deed::NeverReturns);
+    let will_return = graph.attributes.function.contains(FnAttr::WillReturn);
     let promising: FxHashSet<_> = graph.finite_loops.iter().collect();
     let mut has_latch: IndexVec<LoopId, _> = index_vec::index_vec![[false; 2]; flow.loops.len()];
     for (id, block) in graph.blocks.iter_enumerated() {

@@ -6,7 +6,7 @@
 use super::Lane;
 use super::machine::{Machine, OCCASION_BITS, Run};
 use super::obligations::{Kind, List};
-use crate::graph::{Deed, Effect, Graph, Op};
+use crate::graph::{Effect, FnAttr, Graph, Op};
 use crate::term::{TermId, Terms};
 use crate::verdict::FloatDoubt;
 
@@ -50,8 +50,8 @@ fn raised(terms: &Terms, run: &Run, events: TermId) -> [TermId; 2] {
 fn peeks(graph: &Graph) -> bool {
     graph.nodes.iter().any(|node| {
         let Op::Effect(Effect::Call(call)) = &node.op else { return false };
-        let never = call.declared.deeds | call.at_site.deeds;
-        !never.contains(Deed::ReadsHidden) && never.is_superset(Deed::WritesHidden | Deed::WritesOther)
+        let set = call.declared.function | call.at_site.function;
+        !set.contains(FnAttr::NoInaccessibleRead) && set.is_superset(FnAttr::NoInaccessibleWrite | FnAttr::NoOtherWrite)
     })
 }
 
@@ -69,7 +69,7 @@ impl List<'_> {
         let (adds, drops) = (exceeds(new_may, old_may), exceeds(old_must, new_must));
         self.require(Kind::Memory, terms.or(adds, drops), SUBJECT);
         // What an operation that ignores exceptions raises is not recorded, and it may be the one that `after` has.
-        let computes = graphs[0].nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::Rewritable(_))));
+        let computes = graphs[0].nodes.iter().any(|node| matches!(node.op, Op::Effect(Effect::FastMath(_))));
         self.doubt(terms.and(adds, terms.bool(computes && before.raises.is_empty())), FloatDoubt::IgnoredExceptions);
         if graphs.iter().any(peeks) {
             self.require(Kind::Memory, terms.bool(true), SUBJECT);

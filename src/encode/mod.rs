@@ -4,6 +4,7 @@
 //! Nothing here starts a solver or reads a file.
 
 mod arguments;
+mod attributes;
 mod calls;
 mod cut;
 mod effect;
@@ -11,17 +12,16 @@ mod endless;
 mod exceptions;
 mod execute;
 mod expression;
+mod fast_math;
 mod flat;
 mod float;
 mod layout;
-mod licences;
 mod machine;
 mod memory;
 mod obligations;
 mod observe;
 mod operation;
 mod problem;
-mod promises;
 mod survey;
 mod trace;
 mod trial;

@@ -156,10 +156,10 @@ impl<'a> List<'a> {
                 return None;
             }
             (
-                Label::Call { name, address, shape, unchecked },
-                Label::Call { name: new_name, address: new_address, shape: new_shape, unchecked: added },
+                Label::Call { name, address, signature, unchecked },
+                Label::Call { name: new_name, address: new_address, signature: new_shape, unchecked: added },
             ) => {
-                if shape != new_shape || added.iter().any(|promise| !unchecked.contains(promise)) {
+                if signature != new_shape || added.iter().any(|promise| !unchecked.contains(promise)) {
                     return None;
                 }
                 match (name.as_ref().zip(new_name.as_ref()), address.zip(*new_address)) {

@@ -3,7 +3,7 @@
 use super::machine::{Machine, State};
 use super::memory::{Class, Pointer, Region};
 use super::{Lane, Value};
-use crate::graph::{Deed, Scalar, Type, Use};
+use crate::graph::{FnAttr, Scalar, Type, Use};
 use crate::source::Span;
 use crate::term::TermId;
 use crate::verdict::ModelDoubt;
@@ -29,7 +29,7 @@ pub enum Label {
     Call {
         name: Option<String>,
         address: Option<TermId>,
-        shape: String,
+        signature: String,
         unchecked: Vec<String>,
     },
     Return,
@@ -106,7 +106,7 @@ impl Machine<'_> {
 
     pub fn resume(&mut self, ty: &Type, exception: &[Lane]) {
         let always = self.terms.bool(true);
-        self.commit(Deed::Unwinds, always);
+        self.violate(FnAttr::NoUnwind, always);
         let (thrown_on, _) = self.state.caught;
         // Passing on what was caught is the same as never having caught it.
         let caught = self.caught_exception(ty);

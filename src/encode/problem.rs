@@ -6,7 +6,7 @@ use super::obligations::{Kind, List, Obligation};
 use super::observe::Label;
 use super::world::World;
 use super::{Fault, Obstacle, Scenario, Side};
-use crate::graph::{Deed, Graph};
+use crate::graph::{FnAttr, Graph};
 use crate::stats::Step;
 use crate::term::{TermId, Terms};
 use crate::verdict::{Doubt, ModelDoubt};
@@ -84,8 +84,8 @@ impl<'a> Problem<'a> {
                 after.hazards.iter_mut().for_each(|it| it.condition = terms.and(it.condition, stays_within));
             }
             // It either has other events than `before`, or never returns.
-            let (fault, traced) = (Fault::Deed(Deed::NeverReturns), after.trace.len());
-            let will_return = graphs[1].promises.deeds.contains(Deed::NeverReturns);
+            let (fault, traced) = (Fault::Attribute(FnAttr::WillReturn), after.trace.len());
+            let will_return = graphs[1].attributes.function.contains(FnAttr::WillReturn);
             after.hazards.extend(will_return.then(|| Hazard {
                 condition: recurs,
                 span: Default::default(),

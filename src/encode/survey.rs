@@ -2,8 +2,8 @@
 
 use super::{Obstacle, Side};
 use crate::graph::{
-    Call, Callee, Deed, Effect, Exit, Global, Graph, Insight, Licence, Node, NodeId, Op, Operation, Promises, Scalar,
-    Type,
+    Attributes, Call, Callee, Effect, Exit, FastMathFlag, FnAttr, Global, Graph, Knowledge, Node, NodeId, Op,
+    Operation, Scalar, Type,
 };
 use crate::ops::{Feature, Library, Role};
 use enumset::EnumSet;
@@ -41,7 +41,7 @@ pub struct Survey {
     pub drops_fence: bool,
     pub library_calls_differ: bool,
     pub callees: FxHashMap<String, CalleeSurvey>,
-    pub permitted_licences: FxHashMap<NodeId, EnumSet<Licence>>,
+    pub permitted_rewrite_flags: FxHashMap<NodeId, EnumSet<FastMathFlag>>,
 }
 
 /// Which object of the other side an allocation stands for. A wrong guess can only cost a proof.
@@ -57,9 +57,9 @@ pub struct Pairing {
 
 pub struct CalleeSurvey {
     /// What `before` declares.
-    pub trusted: Promises,
+    pub trusted: Attributes,
     /// What holds at every call on either side.
-    pub common: EnumSet<Deed>,
+    pub common: EnumSet<FnAttr>,
 }
 
 fn operations(graph: &Graph) -> impl Iterator<Item = &Operation> {
@@ -92,7 +92,7 @@ impl Survey {
         let [old_features, new_features] = graphs.each_ref().map(features);
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
-                .filter_map(|(_, call)| if let Insight::Library(text) = &call.insight { Some(text) } else { None })
+                .filter_map(|(_, call)| if let Knowledge::Library(text) = &call.knowledge { Some(text) } else { None })
                 .collect();
             texts.sort_unstable();
             texts
@@ -110,7 +110,7 @@ impl Survey {
             || graphs[1].effects().any(stores_pointer);
         let barriers = || {
             let all = graphs.iter().flat_map(calls).map(|(_, call)| call);
-            all.filter(|call| Deed::allow_barrier(call.declared.deeds | call.at_site.deeds))
+            all.filter(|call| FnAttr::allow_barrier(call.declared.function | call.at_site.function))
         };
         let (globals, global_positions) = merge_globals(graphs)?;
         let (allocations, are_paired_by_name) = pair_allocations(graphs);
@@ -136,7 +136,7 @@ impl Survey {
             both_expose: makes_pointers || old_features.contains(Feature::ExposesAddress) && may_show_address,
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
-                || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Move)),
+                || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Realloc)),
             drops_fence: fences(&graphs[1]) < fences(&graphs[0]),
             catches: graphs.iter().any(|graph| {
                 calls(graph).any(|(_, call)| call.is_caught)
@@ -150,7 +150,7 @@ impl Survey {
             has_atomic_barriers: barriers().any(|call| matches!(call.callee, Callee::Opaque { .. })),
             library_calls_differ: library_calls[0] != library_calls[1],
             callees: survey_callees(graphs),
-            permitted_licences: super::licences::permitted(graphs),
+            permitted_rewrite_flags: super::fast_math::permitted(graphs),
         })
     }
 }
@@ -191,7 +191,7 @@ fn survey_callees(graphs: &[Graph; 2]) -> FxHashMap<String, CalleeSurvey> {
         let callee = callees
             .entry(name.into())
             .or_insert_with(|| CalleeSurvey { trusted: call.declared.clone(), common: EnumSet::all() });
-        callee.common &= callee.trusted.deeds | call.at_site.deeds;
+        callee.common &= callee.trusted.function | call.at_site.function;
     }
     callees
 }

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::memory::{Place, Version};
 use super::unknowns::{Site, Step, Trip};
 use super::{Lane, Problem, Side, Value, operation};
-use crate::graph::{BlockId, Deed, NodeId, Operation, Type, Use};
+use crate::graph::{BlockId, FnAttr, NodeId, Operation, Type, Use};
 use crate::term::TermId;
 
 /// One execution of a node, or of a block's exit.
@@ -37,10 +37,10 @@ pub enum Fault {
     /// An allocator is given another family, size or pool than the object has.
     AllocatorArgument,
     /// The function does what it promises not to.
-    Deed(Deed),
+    Attribute(FnAttr),
     Use(Use),
     /// The callee does what the call promises that it does not.
-    CalleeDeed(Deed),
+    CalleeAttribute(FnAttr),
     CalleeUse(usize, Use),
 }
 

@@ -5,7 +5,7 @@ use super::memory::{Class, Contents, Lives, ObjectId};
 use super::survey::Survey;
 use super::unknowns::Site;
 use super::{Obstacle, Scenario, Side};
-use crate::graph::{Graph, Licence};
+use crate::graph::{FastMathFlag, Graph};
 use crate::term::{Substitution, TermId, Terms};
 use enumset::EnumSet;
 use indexmap::IndexSet;
@@ -26,7 +26,7 @@ pub struct World<'a> {
     pub dereferenced: RefCell<Vec<(TermId, TermId)>>,
     pub pure_calls: RefCell<Vec<PureCall>>,
     /// For each float result of `before`, the ways in which it may be rewritten.
-    pub licences: RefCell<FxHashMap<TermId, EnumSet<Licence>>>,
+    pub rewrite_flags: RefCell<FxHashMap<TermId, EnumSet<FastMathFlag>>>,
     /// The properties of objects whose functions have been tied to the known objects.
     pub linked_properties: RefCell<FxHashSet<&'static str>>,
     /// Something came from memory or from a callee.
@@ -49,7 +49,7 @@ impl<'a> World<'a> {
             kept_alive: RefCell::default(),
             dereferenced: RefCell::default(),
             pure_calls: RefCell::default(),
-            licences: RefCell::default(),
+            rewrite_flags: RefCell::default(),
             linked_properties: RefCell::default(),
             reads_outside: Cell::default(),
             facts: RefCell::default(),

@@ -76,18 +76,18 @@ fn fits(effect: &Effect, operands: &[&Type], result: &Type) -> bool {
         (Effect::Flat(flat), _) => flat_fits(flat, operands, result),
         (Effect::Unwound, []) => is_flag(result),
         (Effect::Exception, []) => true,
-        (Effect::Rewritable(_), [value]) => *value == result,
+        (Effect::FastMath(_), [value]) => *value == result,
         _ if result.lane_count() > 0 => false,
         (Effect::Store(access), [p, when, value]) => is_pointer(p) && is_flag(when) && moves(access, value),
         (Effect::Free, [p, when]) => is_pointer(p) && is_flag(when),
-        (Effect::Move, [from, to]) => is_pointer(from) && from == to,
+        (Effect::Realloc, [from, to]) => is_pointer(from) && from == to,
         (Effect::Fill(aliasing), [p, byte, length]) => {
             is_pointer(p) && **byte == Type::int(8) && is_integer(length) && is_sound(aliasing)
         }
         (Effect::Copy { aliasing, .. }, [to, from, length]) => {
             is_pointer(to) && is_pointer(from) && is_integer(length) && is_sound(aliasing)
         }
-        (Effect::Lifetime { .. } | Effect::Forget { .. } | Effect::StackRestore, [p]) => is_pointer(p),
+        (Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::StackRestore, [p]) => is_pointer(p),
         (Effect::Initialises { .. }, pointers @ [_, ..]) => pointers.iter().all(|p| is_pointer(p)),
         (Effect::AllocatorArgument { .. }, [p, Type::Scalar(_)]) => is_pointer(p),
         (Effect::Dereferenceable { .. }, [p, length]) => is_pointer(p) && is_integer(length),
@@ -126,7 +126,7 @@ impl Graph {
                 format!("`{}` has an alignment or contents that it cannot have", global.name),
             ));
         }
-        match self.pointees.iter().all(|pointee| pointee.copy.is_none_or(|(_, alignment)| alignment.is_power_of_two()))
+        match self.pointees.iter().all(|pointee| pointee.byval.is_none_or(|(_, alignment)| alignment.is_power_of_two()))
         {
             true => Ok(()),
             false => Err(Diagnostic::new(start, "the alignment of an argument must be a power of two")),

@@ -13,7 +13,7 @@ pub enum Effect {
     /// Operands: a pointer to the start of a heap object, or null; and whether to free it.
     Free,
     /// Operands: a pointer to a heap object or null, and a pointer to a new one or null. Copies what fits.
-    Move,
+    Realloc,
     /// Operands: a pointer, and whether the access happens.
     Load(Access),
     /// Operands: a pointer, whether the access happens, and the value.
@@ -25,8 +25,8 @@ pub enum Effect {
     /// Operands: a pointer to a stack object.
     Lifetime { starts: bool },
     /// Operands: a pointer. Makes poison of these bytes after it, whose old contents must not matter.
-    Forget { start: i64, length: u64 },
-    /// Operands: a pointer, and the other pointers of the call that follows. Like `Forget`, unless the callee could read
+    Clobber { start: i64, length: u64 },
+    /// Operands: a pointer, and the other pointers of the call that follows. Like `Clobber`, unless the callee could read
     /// the bytes through one of those or, if it `reads_other` memory, through a pointer that it has from elsewhere.
     Initialises { start: i64, length: u64, reads_other: bool },
     /// Operands: a pointer to a heap object or null, and a value that the call which makes or `frees` it is given at this
@@ -47,7 +47,7 @@ pub enum Effect {
     /// What the call that last unwound threw.
     Exception,
     /// Operands: a float result that these flags let the compiler compute in other ways. Gives the operand.
-    Rewritable(EnumSet<Licence>),
+    FastMath(EnumSet<FastMathFlag>),
     /// A graph with these has one block, and no other effect on memory.
     Flat(Flat),
 }
@@ -90,8 +90,8 @@ pub struct Access {
 /// Claims that an access does not overlap others.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Aliasing {
-    pub tag: Option<Arc<TypeTag>>,
-    pub access_type: Option<Arc<AccessType>>,
+    pub tag: Option<Arc<TbaaTag>>,
+    pub access_type: Option<Arc<EffectiveType>>,
     /// A vector access may count as one for each lane of this size, which is then like the scalar one that it replaces.
     pub lane_size: Option<u64>,
     pub scopes: Vec<Scope>,
@@ -106,7 +106,7 @@ pub struct Scope {
 
 /// The source-language type of an access.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct TypeTag {
+pub struct TbaaTag {
     /// From the outermost structure, through the accessed type, to the root of all types: each type's fingerprint,
     /// and the offset of the access within it.
     pub path: Vec<(u64, u64)>,
@@ -118,9 +118,9 @@ pub struct TypeTag {
 
 /// The type of an access where each write gives memory a new type, and only a read must agree with the last write.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub struct AccessType {
+pub struct EffectiveType {
     /// The types that the access is within, the outermost first. If there are none, it agrees with every type.
-    pub within: Vec<Enclosure>,
+    pub within: Vec<EnclosingType>,
     /// The types of which a whole object may lie in the accessed bytes.
     pub holds: Vec<String>,
     /// It is to a member that is a byte, and so agrees with any access that is to no member.
@@ -130,7 +130,7 @@ pub struct AccessType {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Enclosure {
+pub struct EnclosingType {
     /// The names that the type answers to.
     pub names: Vec<String>,
     /// For a structure, the bytes of it that the access stays in.
@@ -138,32 +138,32 @@ pub struct Enclosure {
 }
 
 #[derive(Debug, EnumSetType)]
-pub enum Licence {
-    Reassociate,
+pub enum FastMathFlag {
+    Reassoc,
     Contract,
-    Reciprocal,
-    Approximate,
+    AllowReciprocal,
+    ApproxFunc,
 }
 
 /// Something that a function may do.
 #[derive(Debug, EnumSetType, Hash)]
-pub enum Deed {
-    ReadsArguments,
-    WritesArguments,
+pub enum FnAttr {
+    NoArgRead,
+    NoArgWrite,
     /// Memory that the module can name, reached other than through an argument.
-    ReadsOther,
-    WritesOther,
+    NoOtherRead,
+    NoOtherWrite,
     /// State that the module cannot name.
-    ReadsHidden,
-    WritesHidden,
+    NoInaccessibleRead,
+    NoInaccessibleWrite,
     /// Any access to the caller's stack objects.
-    TouchesStack,
-    Frees,
-    Unwinds,
-    NeverReturns,
-    Synchronises,
-    Recurses,
-    HasUb,
+    NoCallerStack,
+    NoFree,
+    NoUnwind,
+    WillReturn,
+    NoSync,
+    NoRecurse,
+    Speculatable,
 }
 
 /// Something that a function may do with one pointer argument.
@@ -181,23 +181,23 @@ pub enum Use {
 
 /// What a function never does; if it does, that is UB.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Promises {
-    pub deeds: EnumSet<Deed>,
+pub struct Attributes {
+    pub function: EnumSet<FnAttr>,
     /// By argument. Missing entries promise nothing.
-    pub uses: Vec<EnumSet<Use>>,
+    pub forbidden_uses: Vec<EnumSet<Use>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     pub callee: Callee,
     /// The types and how they are passed. Calls that differ here never match.
-    pub shape: String,
+    pub signature: String,
     /// By the callee's declaration, which `before` is trusted on.
-    pub declared: Promises,
-    pub at_site: Promises,
+    pub declared: Attributes,
+    pub at_site: Attributes,
     /// Promises that are neither used nor checked; `after` may not add one.
     pub unchecked: Vec<String>,
-    pub insight: Insight,
+    pub knowledge: Knowledge,
     /// Unwinding continues in this function.
     pub is_caught: bool,
     /// What the callee computes, if that is known.
@@ -218,12 +218,12 @@ pub enum Callee {
 
 /// What a compiler may know of a callee beyond its promises.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Insight {
+pub enum Knowledge {
     None,
     /// Enough to replace the call or annotate it. The text tells calls apart by all but their arguments.
     Library(String),
     /// Enough to excuse any mismatch.
-    Full(Doubt),
+    Unmodelled(Doubt),
 }
 
 /// The C library's functions that walk over bytes.
@@ -245,9 +245,9 @@ pub enum Scan {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pointee {
     /// Nothing that is accessed through it is accessed another way, unless both only read.
-    pub is_unaliased: bool,
+    pub noalias: bool,
     /// It points to the function's own copy, of this size and alignment.
-    pub copy: Option<(u64, u64)>,
+    pub byval: Option<(u64, u64)>,
     /// No callee frees it.
     pub stays_alive: bool,
 }
@@ -272,36 +272,38 @@ pub struct Global {
     pub bare_signature: Option<Vec<Type>>,
 }
 
-impl Promises {
-    pub fn of_argument(&self, index: usize) -> EnumSet<Use> {
-        self.uses.get(index).copied().unwrap_or_default()
+impl Attributes {
+    pub fn forbidden_for(&self, index: usize) -> EnumSet<Use> {
+        self.forbidden_uses.get(index).copied().unwrap_or_default()
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        let uses = (0..self.uses.len().max(other.uses.len())).map(|at| self.of_argument(at) | other.of_argument(at));
-        Self { deeds: self.deeds | other.deeds, uses: uses.collect() }
+        let uses = (0..self.forbidden_uses.len().max(other.forbidden_uses.len()))
+            .map(|at| self.forbidden_for(at) | other.forbidden_for(at));
+        Self { function: self.function | other.function, forbidden_uses: uses.collect() }
     }
 }
 
-impl Deed {
-    pub const READS: EnumSet<Self> = enumset::enum_set!(Self::ReadsArguments | Self::ReadsOther | Self::ReadsHidden);
-    pub const WRITES: EnumSet<Self> =
-        enumset::enum_set!(Self::WritesArguments | Self::WritesOther | Self::WritesHidden);
+impl FnAttr {
+    pub const NO_READS: EnumSet<Self> =
+        enumset::enum_set!(Self::NoArgRead | Self::NoOtherRead | Self::NoInaccessibleRead);
+    pub const NO_WRITES: EnumSet<Self> =
+        enumset::enum_set!(Self::NoArgWrite | Self::NoOtherWrite | Self::NoInaccessibleWrite);
 
-    /// Whether a call that never does these things may still hand memory over to another thread.
-    pub fn allow_barrier(never: EnumSet<Self>) -> bool {
-        !never.contains(Self::ReadsOther) && !never.is_superset(Self::WRITES)
+    /// Whether a call that attributes does these things may still hand memory over to another thread.
+    pub fn allow_barrier(attributes: EnumSet<Self>) -> bool {
+        !attributes.contains(Self::NoOtherRead) && !attributes.is_superset(Self::NO_WRITES)
     }
 }
 
 impl Effect {
     /// Whether a use whose result is not needed can be left out.
     pub fn is_pure(&self) -> bool {
-        matches!(self, Self::Rewritable(_))
+        matches!(self, Self::FastMath(_))
     }
 }
 
-impl TypeTag {
+impl TbaaTag {
     /// Whether this says no more than `other` does.
     pub fn generalises(&self, other: &Self) -> bool {
         let is_same_type = (&self.path, self.accessed) == (&other.path, other.accessed);
@@ -325,7 +327,7 @@ impl TypeTag {
     }
 }
 
-impl AccessType {
+impl EffectiveType {
     /// Whether the bytes are part of a structure, but have no type that is tracked.
     pub fn is_storage(&self) -> bool {
         self.within.is_empty() && self.is_byte
@@ -335,7 +337,7 @@ impl AccessType {
         if self.within.is_empty() || other.within.is_empty() || self.is_direct && other.is_direct {
             return true;
         }
-        let are_apart = |a: &Enclosure, b: &Enclosure| {
+        let are_apart = |a: &EnclosingType, b: &EnclosingType| {
             let bytes = a.bytes.as_ref().zip(b.bytes.as_ref());
             a.names == b.names && bytes.is_some_and(|(a, b)| a.end <= b.start || b.end <= a.start)
         };

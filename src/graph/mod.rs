@@ -15,10 +15,10 @@ mod straighten;
 mod types;
 
 pub use effects::{
-    Access, Aliasing, Allocation, Call, Callee, Deed, Effect, Global, Insight, Licence, Pointee, Promises, Scan, Scope,
-    TypeTag, Use,
+    Access, Aliasing, Allocation, Attributes, Call, Callee, Effect, FastMathFlag, FnAttr, Global, Knowledge, Pointee,
+    Scan, Scope, TbaaTag, Use,
 };
-pub use effects::{AccessType, Enclosure, Throwing};
+pub use effects::{EffectiveType, EnclosingType, Throwing};
 pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
@@ -58,7 +58,7 @@ pub struct Graph {
     pub blocks: IndexVec<BlockId, Block>,
     /// Those that the function refers to.
     pub globals: IndexVec<GlobalId, Global>,
-    pub promises: Promises,
+    pub attributes: Attributes,
     /// By argument.
     pub pointees: Vec<Pointee>,
     /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run without
@@ -185,7 +185,7 @@ impl Graph {
             nodes: IndexVec::new(),
             blocks: IndexVec::new(),
             globals: IndexVec::new(),
-            promises: Promises::default(),
+            attributes: Attributes::default(),
             pointees: Vec::new(),
             finite_loops: Vec::new(),
             lacks_poison: false,
@@ -225,7 +225,8 @@ impl Graph {
     /// Whether some call is a scan, or writes through its arguments and nowhere else.
     pub fn has_limited_calls(&self) -> bool {
         let is_limited = |call: &Call| {
-            call.scan.is_some() || Deed::WRITES - call.declared.deeds - call.at_site.deeds == Deed::WritesArguments
+            call.scan.is_some()
+                || FnAttr::NO_WRITES - call.declared.function - call.at_site.function == FnAttr::NoArgWrite
         };
         self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if is_limited(call)))
     }

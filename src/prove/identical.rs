@@ -26,7 +26,7 @@ fn are_alike(graphs: &[Graph; 2], floats: &dyn Fn(&Op) -> bool) -> bool {
     let [before, after] = graphs;
     let same_inputs =
         before.inputs.iter().map(|&id| &before.nodes[id].op).eq(after.inputs.iter().map(|&id| &after.nodes[id].op));
-    let same_promises = (&before.promises, &before.pointees) == (&after.promises, &after.pointees);
+    let same_promises = (&before.attributes, &before.pointees) == (&after.attributes, &after.pointees);
     same_inputs && same_promises && before.target == after.target && correspond(graphs, floats).is_some()
 }
 

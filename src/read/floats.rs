@@ -2,21 +2,21 @@
 
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
-use crate::graph::Licence;
+use crate::graph::FastMathFlag;
 use enumset::EnumSet;
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert};
 
-const LICENCES: [(&str, Licence); 4] = [
-    ("reassoc", Licence::Reassociate),
-    ("contract", Licence::Contract),
-    ("arcp", Licence::Reciprocal),
-    ("afn", Licence::Approximate),
+const REWRITE_FLAGS: [(&str, FastMathFlag); 4] = [
+    ("reassoc", FastMathFlag::Reassoc),
+    ("contract", FastMathFlag::Contract),
+    ("arcp", FastMathFlag::AllowReciprocal),
+    ("afn", FastMathFlag::ApproxFunc),
 ];
 const ASSUMPTIONS: [&str; 3] = ["ninf", "nnan", "nsz"];
 
 pub fn is_fast_math_flag(word: &str) -> bool {
-    word == "fast" || ASSUMPTIONS.contains(&word) || LICENCES.iter().any(|(name, _)| *name == word)
+    word == "fast" || ASSUMPTIONS.contains(&word) || REWRITE_FLAGS.iter().any(|(name, _)| *name == word)
 }
 
 /// The bits of a literal for a type `width` bits wide. One without a letter is written as a double, whatever its type.
@@ -55,7 +55,7 @@ pub fn literal(text: &str, format: Option<FloatFormat>, width: u32) -> Option<Bi
 #[derive(Clone, Default)]
 pub struct FastMath {
     pub assumptions: Vec<&'static str>,
-    pub licences: EnumSet<Licence>,
+    pub rewrite_flags: EnumSet<FastMathFlag>,
 }
 
 impl FastMath {
@@ -64,25 +64,24 @@ impl FastMath {
         let has = |flag: &str| words.contains(&flag) || words.contains(&"fast");
         Self {
             assumptions: ASSUMPTIONS.into_iter().filter(|flag| has(flag)).collect(),
-            licences: LICENCES.into_iter().filter(|(flag, _)| has(flag)).map(|(_, licence)| licence).collect(),
+            rewrite_flags: REWRITE_FLAGS.into_iter().filter(|(flag, _)| has(flag)).map(|(_, flag)| flag).collect(),
         }
     }
 
     /// For an operation that the sign of a zero cannot affect, or that no rewrite can make less exact.
-    pub fn without(mut self, signed_zeros: bool, licences: bool) -> Self {
+    pub fn without(mut self, signed_zeros: bool, rewrite_flags: bool) -> Self {
         self.assumptions.retain(|flag| !signed_zeros || *flag != "nsz");
-        self.licences = if licences { EnumSet::empty() } else { self.licences };
+        self.rewrite_flags = if rewrite_flags { EnumSet::empty() } else { self.rewrite_flags };
         self
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.assumptions
-            .iter()
-            .copied()
-            .chain(LICENCES.into_iter().filter(|(_, licence)| self.licences.contains(*licence)).map(|(name, _)| name))
+        self.assumptions.iter().copied().chain(
+            REWRITE_FLAGS.into_iter().filter(|(_, flag)| self.rewrite_flags.contains(*flag)).map(|(name, _)| name),
+        )
     }
 
     pub fn is_empty(&self) -> bool {
-        self.assumptions.is_empty() && self.licences.is_empty()
+        self.assumptions.is_empty() && self.rewrite_flags.is_empty()
     }
 }

@@ -24,7 +24,7 @@ pub fn driver([graph, after]: &[Graph; 2], function: &str, experiment: &Experime
     if let Some(name) = globals.filter(|name| !variables.contains(name)).chain(unnamed).next() {
         return Err(format!("another file cannot refer to `{name}`"));
     }
-    if !experiment.callees.is_empty() || graph.pointees.iter().any(|pointee| pointee.copy.is_some()) {
+    if !experiment.callees.is_empty() || graph.pointees.iter().any(|pointee| pointee.byval.is_some()) {
         return Err("it calls other functions, or takes a structure".into());
     }
     let expected = experiment.expected.as_ref().ok_or("before has no one result to compare with")?;

@@ -8,7 +8,7 @@ use super::replay::{Replay, Subject};
 use super::values::Address;
 use crate::bits::Bits;
 use crate::encode::{BYTE_LABEL, Kind, Lane, Locus, Side};
-use crate::graph::{Callee, Effect, Insight, OBJECT_AT_ZERO, Scalar, Type};
+use crate::graph::{Callee, Effect, Knowledge, OBJECT_AT_ZERO, Scalar, Type};
 use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, SymbolId, TermId, Usual};
 use indexmap::IndexMap;
@@ -105,7 +105,7 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
             }
             // Arguments are defined, and callees return and leave memory alone.
             (Usual::Value(usual), _) if usual.is_zero() && usual.width() == 1 => terms.bool(false),
-            (Usual::Anything, [_]) if terms.symbol(symbol).label.starts_with("Write") => terms.bool(false),
+            (Usual::Anything, [_]) if terms.symbol(symbol).label.contains("Write") => terms.bool(false),
             _ => model.lookup(terms, symbol, args),
         };
         let designed = subject.traced().replay_with(prover, &values, model, Effort::Brief, |prover, replay| {
@@ -222,7 +222,7 @@ impl<'a> Designer<'a> {
             }
             match (step.effect(), step.traced.node.zip(step.node)) {
                 (Some(Effect::Flat(_)), _) => return Err("a SelectionDAG cannot be run".into()),
-                (Some(Effect::Free | Effect::Move), _) => return Err("it frees memory".into()),
+                (Some(Effect::Free | Effect::Realloc), _) => return Err("it frees memory".into()),
                 (Some(Effect::Allocate(allocation)), _) if allocation.on_heap => {
                     return Err("it calls an allocator".into());
                 }
@@ -230,7 +230,7 @@ impl<'a> Designer<'a> {
                     let name = history
                         .graph
                         .callee_name(id)
-                        .filter(|_| call.callee == Callee::Pointer && call.insight == Insight::None);
+                        .filter(|_| call.callee == Callee::Pointer && call.knowledge == Knowledge::None);
                     let name =
                         name.ok_or_else(|| format!("no stand-in can be written for line {}", history.place(at).line))?;
                     let result = self.data(&node.ty.lanes(), &step.traced.value)?;

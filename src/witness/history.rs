@@ -68,7 +68,7 @@ impl<'a> Step<'a> {
     pub fn is_plumbing(&self) -> bool {
         matches!(
             self.op(),
-            Some(Op::Phi(_) | Op::Join | Op::Slice { .. } | Op::Splice { .. } | Op::Effect(Effect::Rewritable(_)))
+            Some(Op::Phi(_) | Op::Join | Op::Slice { .. } | Op::Splice { .. } | Op::Effect(Effect::FastMath(_)))
         )
     }
 

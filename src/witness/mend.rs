@@ -6,7 +6,7 @@ use super::history::History;
 use super::replay::Subject;
 use super::{Action, Suggestion};
 use crate::encode::{Fault, Problem, Scenario};
-use crate::graph::{Deed, Exit, Graph, NodeId, Op, Operation};
+use crate::graph::{Exit, FnAttr, Graph, NodeId, Op, Operation};
 use crate::prove::{self, Answer, Effort, Prover};
 use crate::source::Span;
 use crate::term::Model;
@@ -21,7 +21,7 @@ pub enum Change {
     /// From all the nodes of this one's statement.
     DropFlag(NodeId, String),
     DropAttribute(NodeId),
-    DropPromise(Deed),
+    DropFnAttr(FnAttr),
     Freeze(NodeId),
 }
 
@@ -32,10 +32,11 @@ pub fn changes(after: &History, finding: &Finding) -> Vec<Change> {
     let earlier = (0..slice.len()).rev().filter(|&step| slice[step]);
     let mut spans = Vec::new();
     let mut changes = IndexSet::new();
-    if let Some(&Fault::Deed(deed)) =
-        after.fault.filter(|fault| matches!(fault, Fault::Deed(deed) if cause::promise(*deed).is_some()))
+    if let Some(&Fault::Attribute(attribute)) = after
+        .fault
+        .filter(|fault| matches!(fault, Fault::Attribute(attribute) if cause::attribute_name(*attribute).is_some()))
     {
-        changes.insert(Change::DropPromise(deed));
+        changes.insert(Change::DropFnAttr(attribute));
     }
     for step in [finding.step].into_iter().chain(finding.flow.iter().copied()).chain(earlier).take(200) {
         let (Some(operation), Some(node)) = (after[step].operation(), after[step].traced.node) else { continue };
@@ -120,11 +121,11 @@ impl Change {
                 node.operands.truncate(1);
                 (Action::Drop, name, node.span)
             }
-            Self::DropPromise(deed) => {
-                graph.promises.deeds.remove(deed);
+            Self::DropFnAttr(attribute) => {
+                graph.attributes.function.remove(attribute);
                 let first =
                     graph.inputs.first().map_or(graph.blocks[Graph::ENTRY].exit_span, |&input| graph.nodes[input].span);
-                (Action::Drop, cause::promise(deed)?.into(), first)
+                (Action::Drop, cause::attribute_name(attribute)?.into(), first)
             }
             Self::Freeze(node) => {
                 let (ty, span, name) =

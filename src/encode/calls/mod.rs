@@ -3,7 +3,7 @@
 //! A call that may write is an event, and its occasion is its number. One that only reads has an occasion that is a
 //! function of its arguments and of the memory that it can read, so it may be moved, repeated or dropped.
 
-mod conduct;
+mod effects;
 mod pure;
 mod scan;
 
@@ -14,10 +14,10 @@ use super::memory::{BlockUse, Class, Manner, ObjectId, Pointer, Region, object_f
 use super::observe::Label;
 use super::unknowns::Site;
 use super::{Fault, Lane, Value};
-use crate::graph::{Aliasing, Call, Callee, Deed, Insight, OBJECT_BITS, Scalar, Type, Use};
+use crate::graph::{Aliasing, Call, Callee, FnAttr, Knowledge, OBJECT_BITS, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
-use conduct::Conduct;
+use effects::CalleeEffects;
 
 impl Machine<'_> {
     pub fn call(&mut self, site: Site, call: &Call, operands: &[Value]) -> Value {
@@ -28,70 +28,73 @@ impl Machine<'_> {
         if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.looks_closer) {
             return Value::from_slice(&[self.scan(site, scan, &operands[first..], &node.ty)]);
         }
-        self.note_insight(call);
+        self.note_knowledge(call);
         let name = self.graph.callee_name(site.node);
         let callee = (first == 1).then(|| self.callee_address(operands[0][0], name.is_some(), &node.ty, &arguments));
         let known = name.map(|name| &world.survey.callees[name]);
-        let common = known.map_or(call.at_site.deeds, |known| known.common);
+        let common = known.map_or(call.at_site.function, |known| known.common);
         let label = Label::Call {
             name: name.map(Into::into),
             address: callee,
-            shape: call.shape.clone(),
+            signature: call.signature.clone(),
             unchecked: call.unchecked.clone(),
         };
-        let own = call.declared.deeds | call.at_site.deeds;
-        let writes_nothing = common.is_superset(Deed::WRITES);
-        let is_function =
-            !writes_nothing && world.scenario.looks_closer && own.is_superset(Deed::WritesHidden | Deed::WritesOther);
+        let own = call.declared.function | call.at_site.function;
+        let writes_nothing = common.is_superset(FnAttr::NO_WRITES);
+        let is_function = !writes_nothing
+            && world.scenario.looks_closer
+            && own.is_superset(FnAttr::NoInaccessibleWrite | FnAttr::NoOtherWrite);
         let is_event = !writes_nothing && !is_function;
         let occasion = match (is_event, is_function) {
             (true, _) => self.state.events,
             // What it leaves of its arguments' memory depends on what was there.
-            (_, true) => self.pure_occasion(site, call, &label, own - Deed::ReadsArguments, &arguments),
+            (_, true) => self.pure_occasion(site, call, &label, own - FnAttr::NoArgRead, &arguments),
             _ => self.pure_occasion(site, call, &label, common, &arguments),
         };
-        let conduct = self.conduct(call, known.map(|known| &known.trusted), occasion, &arguments);
-        if matches!(call.insight, Insight::Library(_)) {
-            let misuses = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Write], uses[&Use::Capture]]);
+        let effects = self.callee_effects(call, known.map(|known| &known.trusted), occasion, &arguments);
+        if matches!(call.knowledge, Knowledge::Library(_)) {
+            let misuses = effects.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Write], uses[&Use::Capture]]);
             self.doubt(terms.any(misuses), ModelDoubt::LibraryArgument);
         }
-        self.note_callee_accesses(&call.aliasing, &conduct);
+        self.note_callee_accesses(&call.aliasing, &effects);
         if is_event {
-            if own.contains(Deed::ReadsHidden) || own.is_superset(Deed::WritesHidden | Deed::WritesOther) {
-                let (when, can_drop) = (self.is_executing(), own.contains(Deed::NeverReturns));
+            if own.contains(FnAttr::NoInaccessibleRead)
+                || own.is_superset(FnAttr::NoInaccessibleWrite | FnAttr::NoOtherWrite)
+            {
+                let (when, can_drop) = (self.is_executing(), own.contains(FnAttr::WillReturn));
                 self.run.quiet_calls.push(QuietCall { when, occasion, can_drop });
             }
-            self.event(label, &conduct, call.is_caught, &arguments);
-            self.state.barriers = terms.plus(self.state.barriers, u8::from(Deed::allow_barrier(common)));
+            self.event(label, &effects, call.is_caught, &arguments);
+            self.state.barriers = terms.plus(self.state.barriers, u8::from(FnAttr::allow_barrier(common)));
         } else {
-            self.fault(Fault::CalleeDeed(Deed::HasUb), conduct.has_ub);
-            let stuck = self.observe_ending(Label::NeverReturns, conduct.never_returns, &Type::void(), &[]);
+            self.fault(Fault::CalleeAttribute(FnAttr::Speculatable), effects.has_ub);
+            let stuck = self.observe_ending(Label::NeverReturns, effects.never_returns, &Type::void(), &[]);
             self.run.observations.extend(stuck);
             if is_function {
-                self.write_through_arguments(&conduct);
+                self.write_through_arguments(&effects);
             }
         }
-        self.stop_if(conduct.never_returns);
+        self.stop_if(effects.never_returns);
         if call.is_caught {
-            self.state.caught = (conduct.occasion, conduct.unwinds);
+            self.state.caught = (effects.occasion, effects.unwinds);
         } else {
-            self.unwind_through(conduct.occasion, conduct.unwinds, is_event);
+            self.unwind_through(effects.occasion, effects.unwinds, is_event);
         }
         if node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Int(_) | Scalar::Float(_))) {
             // A pointer that comes back as a number can be made a pointer again by anyone.
             // A call that writes nothing may be dropped, so that is not certain of it.
             let let_out = if is_event { Self::capture } else { Self::expose };
-            conduct.by_argument(Use::Return).for_each(|(returns, object)| let_out(self, object, returns));
+            effects.by_argument(Use::Return).for_each(|(returns, object)| let_out(self, object, returns));
         }
         let mut reachable = self.state.escapes.known(terms);
-        for &(pointer, ref uses) in &conduct.pointers {
+        for &(pointer, ref uses) in &effects.pointers {
             reachable.extend(self.privates_among(pointer.object, uses[&Use::Return]));
         }
         let mut result = self.value_from_outside("result", occasion, &node.ty, &reachable);
         for (_, lane) in node.ty.lanes().into_iter().zip(&mut result).filter(|(ty, _)| matches!(ty, Scalar::Pointer(_)))
         {
             let mut pointer = Pointer::of(terms, lane.bits);
-            for (argument, uses) in &conduct.pointers {
+            for (argument, uses) in &effects.pointers {
                 let is_derived = terms.and(uses[&Use::Return], terms.eq(argument.object, pointer.object));
                 pointer.tag = terms.ite(is_derived, argument.tag, pointer.tag);
             }
@@ -103,19 +106,19 @@ impl Machine<'_> {
 
     /// The claims of a call are about every access of its callee. One arbitrary read and one arbitrary write stand for
     /// them all, since a claim is broken by two accesses. They are the same on both sides.
-    fn note_callee_accesses(&mut self, aliasing: &Aliasing, conduct: &Conduct) {
+    fn note_callee_accesses(&mut self, aliasing: &Aliasing, effects: &CalleeEffects) {
         if *aliasing == Aliasing::default() {
             return;
         }
         let (terms, world) = (self.terms, self.world);
-        for (name, reach, usage) in [("read", &conduct.reads, Use::Read), ("write", &conduct.writes, Use::Write)] {
+        for (name, reach, usage) in [("read", &effects.reads, Use::Read), ("write", &effects.writes, Use::Write)] {
             let part = |part, width, usual| {
-                world.scenario.function(&format!("callee's {name} {part}"), width, usual, &[conduct.occasion])
+                world.scenario.function(&format!("callee's {name} {part}"), width, usual, &[effects.occasion])
             };
             let is_reached = terms.or(reach.stack, reach.heap);
             let known = self.state.escapes.known(terms).into_iter();
             let known = known.map(|(id, is_known)| (terms.and(is_reached, is_known), id.term(terms)));
-            let region = Region::new(terms, reach.shared, known.chain(conduct.by_argument(usage)));
+            let region = Region::new(terms, reach.shared, known.chain(effects.by_argument(usage)));
             let object = part("object", OBJECT_BITS, world.usual_object());
             let pointer = Pointer::untagged(terms, object, part("offset", 64, Usual::Offset));
             let (length, when) = (terms.number(64, 1), region.contains(terms, object));
@@ -123,14 +126,14 @@ impl Machine<'_> {
         }
     }
 
-    fn note_insight(&mut self, call: &Call) {
+    fn note_knowledge(&mut self, call: &Call) {
         let always = self.terms.bool(true);
-        match &call.insight {
-            Insight::Full(reason) => self.doubt(always, reason.clone()),
-            Insight::Library(_) if call.scan.is_some() || self.world.survey.library_calls_differ => {
+        match &call.knowledge {
+            Knowledge::Unmodelled(reason) => self.doubt(always, reason.clone()),
+            Knowledge::Library(_) if call.scan.is_some() || self.world.survey.library_calls_differ => {
                 self.doubt(always, ModelDoubt::LibraryKnowledge);
             }
-            Insight::Library(_) | Insight::None => {}
+            Knowledge::Library(_) | Knowledge::None => {}
         }
         if let Some(promise) = call.unchecked.first() {
             self.doubt(always, ModelDoubt::UncheckedPromise(promise.clone()));
@@ -162,51 +165,51 @@ impl Machine<'_> {
         address
     }
 
-    fn event(&mut self, label: Label, conduct: &Conduct, is_caught: bool, arguments: &[(&Type, &Value)]) {
+    fn event(&mut self, label: Label, effects: &CalleeEffects, is_caught: bool, arguments: &[(&Type, &Value)]) {
         let terms = self.terms;
-        let by_argument = |usage| conduct.by_argument(usage);
+        let by_argument = |usage| effects.by_argument(usage);
         self.follow_pointers(&Region::new(terms, terms.bool(false), by_argument(Use::Read)));
-        let [mut read, written] = [(&conduct.reads, Use::Read), (&conduct.writes, Use::Write)].map(|(reach, usage)| {
+        let [mut read, written] = [(&effects.reads, Use::Read), (&effects.writes, Use::Write)].map(|(reach, usage)| {
             let privates = self.known_privates(reach);
             Region::new(terms, reach.shared, privates.into_iter().chain(by_argument(usage)))
         });
         if !is_caught && !self.world.survey.catches {
             // The caller sees memory if this unwinds, and no separate observation is made of that.
-            read = read.union(terms, &self.callers_view(conduct.unwinds));
+            read = read.union(terms, &self.callers_view(effects.unwinds));
         }
         let observation = self.observe(label, terms.bool(true), arguments, read.clone(), read.union(terms, &written));
         self.run.observations.extend(observation);
         by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
-        self.overwrite(conduct.occasion, written, true);
+        self.overwrite(effects.occasion, written, true);
         let heap = self
             .state
             .escapes
             .known(terms)
             .into_iter()
-            .map(|(id, is_known)| (terms.and(conduct.frees, is_known), id.term(terms)));
+            .map(|(id, is_known)| (terms.and(effects.frees, is_known), id.term(terms)));
         let freed =
             by_argument(Use::Free).chain(heap).filter(|&(_, object)| !terms.is_true(Class::is_on_stack(terms, object)));
-        self.free_in(conduct.occasion, Region::new(terms, conduct.frees, freed));
+        self.free_in(effects.occasion, Region::new(terms, effects.frees, freed));
         self.state.events = terms.plus(self.state.events, 1);
         self.state.event_range = (self.state.event_range.0 + 1, self.state.event_range.1 + 1);
-        self.state.hidden = terms.ite(conduct.writes_hidden, self.state.events, self.state.hidden);
+        self.state.hidden = terms.ite(effects.writes_hidden, self.state.events, self.state.hidden);
     }
 
     /// The effects of a call that is taken as a function. Only proofs go through it.
-    fn write_through_arguments(&mut self, conduct: &Conduct) {
+    fn write_through_arguments(&mut self, effects: &CalleeEffects) {
         let terms = self.terms;
-        let region = |usage| Region::new(terms, terms.bool(false), conduct.by_argument(usage));
+        let region = |usage| Region::new(terms, terms.bool(false), effects.by_argument(usage));
         self.follow_pointers(&region(Use::Read));
-        conduct.by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
-        self.overwrite(conduct.occasion, region(Use::Write), false);
-        for (frees, object) in conduct.by_argument(Use::Free) {
+        effects.by_argument(Use::Capture).for_each(|(captures, object)| self.capture(object, captures));
+        self.overwrite(effects.occasion, region(Use::Write), false);
+        for (frees, object) in effects.by_argument(Use::Free) {
             self.set_alive(object, false, terms.and(frees, self.world.is_on_heap(object)));
         }
         self.doubt(terms.bool(true), ModelDoubt::QuietCalls);
     }
 
     /// The private objects that a callee gets at other than through its arguments.
-    fn known_privates(&mut self, reach: &conduct::Reach) -> Vec<(TermId, TermId)> {
+    fn known_privates(&mut self, reach: &effects::Reach) -> Vec<(TermId, TermId)> {
         let terms = self.terms;
         let known = self.state.escapes.known(terms).into_iter().map(|(id, is_known)| {
             let is_reached =
@@ -218,7 +221,7 @@ impl Machine<'_> {
     }
 
     pub fn unwind_through(&mut self, occasion: TermId, unwinds: TermId, is_event: bool) {
-        self.commit(Deed::Unwinds, unwinds);
+        self.violate(FnAttr::NoUnwind, unwinds);
         if self.world.survey.catches || !is_event {
             let observation = self.observe_unwinding(unwinds, occasion);
             self.run.observations.extend(observation);

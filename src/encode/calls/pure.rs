@@ -5,7 +5,7 @@ use crate::encode::memory::{Pointer, Region};
 use crate::encode::observe::Label;
 use crate::encode::unknowns::Site;
 use crate::encode::{Side, Value};
-use crate::graph::{Call, Callee, Deed, Scalar, Type};
+use crate::graph::{Call, Callee, FnAttr, Scalar, Type};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
@@ -31,13 +31,13 @@ impl Machine<'_> {
         site: Site,
         call: &Call,
         label: &Label,
-        promised: EnumSet<Deed>,
+        promised: EnumSet<FnAttr>,
         arguments: &[(&Type, &Value)],
     ) -> TermId {
         let (terms, scenario) = (self.terms, self.world.scenario);
-        let Label::Call { name, address, shape, unchecked } = label else { unreachable!("it labels this call") };
-        let writes = Deed::WRITES - promised;
-        let function = format!("{} {shape} {unchecked:?} {writes:?}", name.as_deref().unwrap_or_default());
+        let Label::Call { name, address, signature, unchecked } = label else { unreachable!("it labels this call") };
+        let writes = FnAttr::NO_WRITES - promised;
+        let function = format!("{} {signature} {unchecked:?} {writes:?}", name.as_deref().unwrap_or_default());
         let mut inputs: Vec<_> = address.filter(|_| name.is_none()).into_iter().collect();
         let mut objects = Vec::new();
         for (scalar, lane) in arguments.iter().flat_map(|(ty, value)| ty.lanes().into_iter().zip(value.iter())) {
@@ -46,7 +46,7 @@ impl Machine<'_> {
                 let pointer = Pointer::of(terms, bits);
                 bits = terms.concat([self.outline_if_private(pointer.object), pointer.object, pointer.offset]);
                 objects.push((
-                    terms.bool(!promised.contains(Deed::ReadsArguments)),
+                    terms.bool(!promised.contains(FnAttr::NoArgRead)),
                     scenario.unknowns.settled(self.side, pointer.object),
                 ));
                 let is_movable = terms.and(
@@ -61,10 +61,10 @@ impl Machine<'_> {
             }
             inputs.extend([terms.ite(lane.poison, terms.zero(terms.width(bits)), bits), lane.poison]);
         }
-        if !promised.contains(Deed::ReadsHidden) {
+        if !promised.contains(FnAttr::NoInaccessibleRead) {
             inputs.push(self.state.hidden);
         }
-        let reads_other = terms.bool(!promised.contains(Deed::ReadsOther));
+        let reads_other = terms.bool(!promised.contains(FnAttr::NoOtherRead));
         let mut region = Region::new(terms, reads_other, objects);
         if !region.is_empty(terms) {
             self.follow_pointers(&region);

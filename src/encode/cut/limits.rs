@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 /// Names what keeps a pair from being cut.
 pub fn check(graphs: &[Graph; 2]) -> Result<(), &'static str> {
     let mut pointees = graphs[0].pointees.iter().zip(&graphs[1].pointees);
-    if pointees.any(|(old, new)| new.is_unaliased && (!old.is_unaliased || old.copy.is_some())) {
+    if pointees.any(|(old, new)| new.noalias && (!old.noalias || old.byval.is_some())) {
         return Err("a `noalias` that after adds");
     }
     let effects = graphs.iter().flat_map(|graph| &graph.nodes);
@@ -22,18 +22,18 @@ pub fn check(graphs: &[Graph; 2]) -> Result<(), &'static str> {
             | Effect::AllocatorArgument { .. }
             | Effect::Initialises { .. }
             | Effect::Free
-            | Effect::Move
+            | Effect::Realloc
             | Effect::Load(_)
             | Effect::Store(_)
             | Effect::Fill(_)
             | Effect::Copy { .. }
             | Effect::Lifetime { .. }
-            | Effect::Forget { .. }
+            | Effect::Clobber { .. }
             | Effect::Dereferenceable { .. }
             | Effect::Call(_)
             | Effect::Unwound
             | Effect::Exception
-            | Effect::Rewritable(_) => Ok(()),
+            | Effect::FastMath(_) => Ok(()),
         },
     )
 }
@@ -76,7 +76,7 @@ fn stored_arguments(graph: &Graph) -> Vec<u32> {
             Op::Effect(Effect::Call(call)) => {
                 let promises = call.declared.union(&call.at_site);
                 let arguments = node.operands[usize::from(call.callee == Callee::Pointer)..].iter().enumerate();
-                let returned = arguments.filter(|&(at, _)| !promises.of_argument(at).contains(Use::Return));
+                let returned = arguments.filter(|&(at, _)| !promises.forbidden_for(at).contains(Use::Return));
                 pending.extend(returned.map(|(_, &argument)| argument));
             }
             _ => pending.extend(&node.operands),

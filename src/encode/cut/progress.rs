@@ -3,7 +3,7 @@
 use super::Cut;
 use crate::encode::endless::{Spinning, spinning};
 use crate::encode::layout::Layout;
-use crate::graph::{BlockId, Deed, Flow, Graph, LoopId};
+use crate::graph::{BlockId, Flow, FnAttr, Graph, LoopId};
 use index_vec::IndexVec;
 
 pub struct Progress {
@@ -20,7 +20,7 @@ impl Progress {
         Self {
             loops: [0, 1].map(|side| loops_around(&graphs[side], &layouts[side].flow)),
             is_head: graphs[0].blocks.indices().map(|block| layouts[0].flow.is_head(block)).collect(),
-            is_stricter: (graphs[1].promises.deeds - graphs[0].promises.deeds).contains(Deed::NeverReturns),
+            is_stricter: (graphs[1].attributes.function - graphs[0].attributes.function).contains(FnAttr::WillReturn),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct Footprint {
     address: Option<TermId>,
     is_write: bool,
     aliasing: Aliasing,
-    /// For an access with an `AccessType`: how many events came before it. A callee may give memory any type.
+    /// For an access with an `EffectiveType`: how many events came before it. A callee may give memory any type.
     pub(super) events: Option<TermId>,
     /// For each `noalias` argument, whether the access is through it.
     through: Vec<TermId>,
@@ -50,7 +50,7 @@ impl Machine<'_> {
         when: TermId,
     ) {
         let terms = self.terms;
-        let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.is_unaliased);
+        let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.noalias);
         let unaliased: Vec<_> = unaliased.map(|(index, _)| index).collect();
         if let Some(size) = aliasing.lane_size {
             let aliasing = Aliasing { lane_size: None, ..aliasing.clone() };
@@ -64,9 +64,9 @@ impl Machine<'_> {
         }
         let through: Vec<_> = unaliased.iter().map(|&index| self.is_derived_from(pointer, index)).collect();
         if self.world.survey.null_can_be_valid {
-            let is_unaliased = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));
+            let noalias = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));
             self.doubt(
-                terms.all([when, is_unaliased, ObjectId::AT_ZERO.is(terms, pointer.object)]),
+                terms.all([when, noalias, ObjectId::AT_ZERO.is(terms, pointer.object)]),
                 ModelDoubt::NoaliasAtNull,
             );
         }
@@ -194,7 +194,7 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
         let is_certain = || terms.is_true(meet([a.offset, b.offset], [a, b], terms));
         tags == Tags::Tolerantly
             && a.object == b.object
-            && super::type_tags::may_retype(&a.aliasing, &b.aliasing, is_certain)
+            && super::tbaa::may_retype(&a.aliasing, &b.aliasing, is_certain)
     };
     if a.through.is_empty() && !a.aliasing.rules_out(&b.aliasing) {
         return terms.bool(false);

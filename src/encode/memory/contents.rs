@@ -9,7 +9,7 @@ use crate::encode::machine::Machine;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
 use crate::encode::{Side, Value};
-use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, Type, TypeTag};
+use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, TbaaTag, Type};
 use crate::term::{TermId, Terms, Usual};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -86,7 +86,7 @@ pub struct Contents {
     pub(super) history: History<Change>,
     /// The bytes of each constant global, as each side defines them.
     constants: RefCell<FxHashMap<(Side, ObjectId), Initialiser>>,
-    tags: RefCell<IndexSet<Arc<TypeTag>>>,
+    tags: RefCell<IndexSet<Arc<TbaaTag>>>,
     known: RefCell<FxHashMap<(Version, Read), TermId>>,
     /// What was read from outside through pointers whose objects are not known.
     deferred_reads: RefCell<Vec<(Read, TermId)>>,
@@ -100,7 +100,7 @@ impl Place {
 }
 
 impl Contents {
-    pub(super) fn tag(&self, tag: Option<&Arc<TypeTag>>) -> Option<TagId> {
+    pub(super) fn tag(&self, tag: Option<&Arc<TbaaTag>>) -> Option<TagId> {
         tag.map(|tag| TagId(self.tags.borrow_mut().insert_full(tag.clone()).0 as u32))
     }
 

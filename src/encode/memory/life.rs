@@ -10,7 +10,7 @@ use crate::encode::survey::leaking;
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::world::World;
 use crate::encode::{Fault, Lane, Obstacle, Side};
-use crate::graph::{Aliasing, Allocation, Deed, PointerType, Scalar, Throwing, Use as PointerUse};
+use crate::graph::{Aliasing, Allocation, FnAttr, PointerType, Scalar, Throwing, Use as PointerUse};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
 use rustc_hash::FxHashMap;
@@ -161,7 +161,7 @@ impl Machine<'_> {
         self.doubt(terms.and(throws, terms.bool(may_differ)), ModelDoubt::NewAllocationThrows);
         match throwing {
             Throwing::ToCaller => self.unwind_through(terms.ones(OCCASION_BITS), throws, false),
-            Throwing::Forbidden => self.fault(Fault::CalleeDeed(Deed::Unwinds), throws),
+            Throwing::Forbidden => self.fault(Fault::CalleeAttribute(FnAttr::NoUnwind), throws),
         }
     }
 
@@ -220,7 +220,7 @@ impl Machine<'_> {
         let terms = self.terms;
         let (pointer, is_some) = self.owned(pointer);
         let frees = terms.and(is_some, self.defined(is_wanted));
-        self.commit(Deed::Frees, terms.and_not(frees, Class::is_new(terms, pointer.object)));
+        self.violate(FnAttr::NoFree, terms.and_not(frees, Class::is_new(terms, pointer.object)));
         self.use_argument(pointer, PointerUse::Free, frees);
         self.touch(pointer, true, frees);
         self.use_allocator();

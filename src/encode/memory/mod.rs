@@ -5,16 +5,16 @@ mod aliasing;
 mod bytes;
 mod contents;
 mod difference;
+mod effective_types;
 mod escape;
 mod history;
 mod life;
 mod objects;
 mod pointer;
 mod races;
-mod retyping;
 mod summary;
+mod tbaa;
 mod touch;
-mod type_tags;
 mod undef;
 
 pub use aliasing::Footprint;

@@ -17,7 +17,7 @@ mod sweep;
 use super::identical::are_identical_but_for_placement;
 use super::{Cause, Effort, Prover, Shortcut};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
-use crate::graph::{BlockId, Deed, Effect, Flow, Graph, NodeId, Op};
+use crate::graph::{BlockId, Effect, Flow, FnAttr, Graph, NodeId, Op};
 use crate::solver::Solver;
 use crate::stats::Step;
 use align::Alignment;
@@ -153,7 +153,7 @@ impl Aligned {
         let (after, flow) = (&self.graphs[1], Flow::of(&self.graphs[1]));
         let may_write = |&node: &NodeId| {
             matches!(&after.nodes[node].op, Op::Effect(Effect::Call(call))
-                if !(call.declared.deeds | call.at_site.deeds).contains(Deed::WritesOther))
+                if !(call.declared.function | call.at_site.function).contains(FnAttr::NoOtherWrite))
         };
         let mut order = flow.order();
         let calling = order.iter().filter(|&&block| after.blocks[block].nodes.iter().any(may_write));

@@ -3,7 +3,7 @@
 use crate::bits::Bits;
 use crate::builder::Builder;
 use crate::float_format::FloatFormat;
-use crate::graph::{Effect, Graph, Licence, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Effect, FastMathFlag, Graph, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Arithmetic, Library, Parameter, Role};
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
@@ -24,7 +24,7 @@ pub struct LaneOf {
 pub struct Flags {
     /// Of `nnan`, `ninf` and `nsz`.
     pub assumptions: Vec<String>,
-    pub licences: EnumSet<Licence>,
+    pub rewrite_flags: EnumSet<FastMathFlag>,
 }
 
 pub enum Formula {
@@ -55,15 +55,17 @@ impl Flags {
     }
 
     pub fn includes(&self, other: &Self) -> bool {
-        self.licences.is_superset(other.licences) && other.assumptions.iter().all(|it| self.has(it))
+        self.rewrite_flags.is_superset(other.rewrite_flags) && other.assumptions.iter().all(|it| self.has(it))
     }
 
     fn permit(&self, kind: Arithmetic) -> bool {
-        let reassociates = self.licences.contains(Licence::Reassociate) && self.has("nsz");
+        let reassociates = self.rewrite_flags.contains(FastMathFlag::Reassoc) && self.has("nsz");
         match kind {
             Arithmetic::Negation => true,
             Arithmetic::Sum | Arithmetic::Difference | Arithmetic::Product => reassociates,
-            Arithmetic::Quotient => reassociates && self.has("nnan") && self.licences.contains(Licence::Reciprocal),
+            Arithmetic::Quotient => {
+                reassociates && self.has("nnan") && self.rewrite_flags.contains(FastMathFlag::AllowReciprocal)
+            }
             Arithmetic::Least | Arithmetic::Greatest => reassociates && self.has("nnan"),
         }
     }
@@ -151,11 +153,11 @@ impl<'g> Reader<'g> {
 
     fn step(&mut self, of: LaneOf) -> Option<Step> {
         let (nodes, (marked, assumptions)) = (&self.graph.nodes, self.under_flags(of.node));
-        let Op::Effect(Effect::Rewritable(licences)) = nodes[marked].op else { return None };
+        let Op::Effect(Effect::FastMath(rewrite_flags)) = nodes[marked].op else { return None };
         let inner = &nodes[nodes[marked].operands[0]];
         let Op::Encoded(operation) = &inner.op else { return None };
         let Some(Scalar::Float(format)) = inner.ty.element() else { return None };
-        let flags = Flags { assumptions: assumptions.to_vec(), licences };
+        let flags = Flags { assumptions: assumptions.to_vec(), rewrite_flags };
         let Role::Arithmetic(kind) = Library::get().role(operation)? else { return None };
         flags.permit(kind).then_some(())?;
         let mut operands = Vec::new();
@@ -212,7 +214,7 @@ impl<F: Fn(LaneOf) -> LaneOf> Writer<'_, F> {
         let operands = operands.into_iter().map(|operand| self.with_flags(operand, &step.flags)).collect();
         let result = self.graph.emit(Op::Encoded(step.operation.clone()), operands, Type::Scalar(scalar));
         let marked =
-            self.graph.emit(Op::Effect(Effect::Rewritable(step.flags.licences)), vec![result], Type::Scalar(scalar));
+            self.graph.emit(Op::Effect(Effect::FastMath(step.flags.rewrite_flags)), vec![result], Type::Scalar(scalar));
         self.with_flags(marked, &step.flags)
     }
 

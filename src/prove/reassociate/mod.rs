@@ -10,7 +10,7 @@ use crate::bits::Bits;
 use crate::builder::Builder;
 use crate::encode::{Problem, Scenario, Side};
 use crate::float_format::FloatFormat;
-use crate::graph::{BlockId, Effect, Graph, Licence, NodeId, Op, Scalar};
+use crate::graph::{BlockId, Effect, FastMathFlag, Graph, NodeId, Op, Scalar};
 use crate::ops::Arithmetic;
 use crate::source::Span;
 use crate::term::TermId;
@@ -30,7 +30,7 @@ struct Survey {
 type Match = (Rc<Formula>, FxHashMap<LaneOf, LaneOf>);
 
 fn may_reassociate(graph: &Graph) -> bool {
-    let is_free = |op: &Op| matches!(op, Op::Effect(Effect::Rewritable(it)) if it.contains(Licence::Reassociate));
+    let is_free = |op: &Op| matches!(op, Op::Effect(Effect::FastMath(it)) if it.contains(FastMathFlag::Reassoc));
     graph.nodes.iter().any(|node| is_free(&node.op))
 }
 

@@ -1,7 +1,7 @@
 //! Says in words what goes wrong at a step.
 
 use crate::bits::Bits;
-use crate::graph::{Deed, Effect, Exit, Flat, NodeId, Op, Operation};
+use crate::graph::{Effect, Exit, Flat, FnAttr, NodeId, Op, Operation};
 use crate::witness::history::{Extent, History, Read, short_name};
 
 /// The flags that only add poison, UB or freedom, so that an operation is still right without them.
@@ -56,13 +56,13 @@ pub fn is_division(operation: &Operation) -> bool {
 }
 
 /// The attribute by which a function promises not to do this.
-pub fn promise(deed: Deed) -> Option<&'static str> {
-    match deed {
-        Deed::Frees => Some("nofree"),
-        Deed::Unwinds => Some("nounwind"),
-        Deed::NeverReturns => Some("willreturn"),
-        Deed::Synchronises => Some("nosync"),
-        Deed::Recurses => Some("norecurse"),
+pub fn attribute_name(attribute: FnAttr) -> Option<&'static str> {
+    match attribute {
+        FnAttr::NoFree => Some("nofree"),
+        FnAttr::NoUnwind => Some("nounwind"),
+        FnAttr::WillReturn => Some("willreturn"),
+        FnAttr::NoSync => Some("nosync"),
+        FnAttr::NoRecurse => Some("norecurse"),
         _ => None,
     }
 }
@@ -260,13 +260,13 @@ pub fn passing(history: &History, read: Read, taint: Taint, made: &str) -> Strin
 /// For a step that is UB because of poison or undef.
 pub fn needing(history: &History, read: Read, taint: Taint, made: &str) -> String {
     let (own, what, name) = (&history[read.step], taint.name(), operand_name(history, read));
-    let deed = match own.operation() {
+    let action = match own.operation() {
         Some(operation) if short_name(operation) == "noundef" => format!("`noundef` broken: {name} is {what}"),
         Some(operation) if is_division(operation) && read.operand == 1 => format!("divides by {what}"),
         None if own.node.is_none() => format!("branches on {what}"),
         _ => format!("{name} is {what}, which is undefined behaviour here"),
     };
-    format!("{deed} (from {made})")
+    format!("{action} (from {made})")
 }
 
 /// `values` are those of `before` and `after`, in one lane or else in all.
@@ -277,7 +277,7 @@ pub fn wrong_result(history: &History, step: usize, lane: Option<usize>, [old, n
         None => (0..own.sources.len()).map(|at| (history.show_operand(step, at), None)).collect(),
     };
     let prefix = lane.map(|lane| in_lane(history, step, lane)).unwrap_or_default();
-    let deed = match (own.operation(), lane) {
+    let action = match (own.operation(), lane) {
         (_, Some(lane)) if let Some(mask) = history.mask(step) => {
             format!("lane {lane} comes from mask index {}, and is {new}", mask[lane].map_or(-1, |index| index as i64))
         }
@@ -292,7 +292,7 @@ pub fn wrong_result(history: &History, step: usize, lane: Option<usize>, [old, n
         }
         _ => format!("{prefix}gives {new}"),
     };
-    format!("{deed}, where before has {old}")
+    format!("{action}, where before has {old}")
 }
 
 /// For an operand that is an input or a constant.

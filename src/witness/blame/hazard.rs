@@ -1,25 +1,25 @@
 //! Says in words why a step has UB.
 
-use super::cause::{bytes, in_lane, listed, operands_at, promise, sign, spelling};
+use super::cause::{attribute_name, bytes, in_lane, listed, operands_at, sign, spelling};
 use crate::encode::Fault;
-use crate::graph::{Deed, Effect, Exit, Use};
+use crate::graph::{Effect, Exit, FnAttr, Use};
 use crate::witness::history::{History, short_name};
 
-fn doing(deed: Deed) -> &'static str {
-    match deed {
-        Deed::ReadsArguments => "reads through an argument",
-        Deed::WritesArguments => "writes through an argument",
-        Deed::ReadsOther => "reads memory",
-        Deed::WritesOther => "writes memory",
-        Deed::ReadsHidden => "reads inaccessible memory",
-        Deed::WritesHidden => "writes inaccessible memory",
-        Deed::TouchesStack => "touches the caller's stack",
-        Deed::Frees => "frees memory",
-        Deed::Unwinds => "unwinds",
-        Deed::NeverReturns => "never returns",
-        Deed::Synchronises => "synchronises",
-        Deed::Recurses => "recurses",
-        Deed::HasUb => "has undefined behaviour",
+fn violation(attribute: FnAttr) -> &'static str {
+    match attribute {
+        FnAttr::NoArgRead => "reads through an argument",
+        FnAttr::NoArgWrite => "writes through an argument",
+        FnAttr::NoOtherRead => "reads memory",
+        FnAttr::NoOtherWrite => "writes memory",
+        FnAttr::NoInaccessibleRead => "reads inaccessible memory",
+        FnAttr::NoInaccessibleWrite => "writes inaccessible memory",
+        FnAttr::NoCallerStack => "touches the caller's stack",
+        FnAttr::NoFree => "frees memory",
+        FnAttr::NoUnwind => "unwinds",
+        FnAttr::WillReturn => "never returns",
+        FnAttr::NoSync => "synchronises",
+        FnAttr::NoRecurse => "recurses",
+        FnAttr::Speculatable => "has undefined behaviour",
     }
 }
 
@@ -43,7 +43,9 @@ pub fn words(history: &History, step: usize, fault: &Fault) -> String {
         let object = viewer.object(history.address(step, 0)?.object.filter(|&object| object != 0)?);
         Some(format!(", which has {} bytes", viewer.number(viewer.problem.extent_of(history.side, object)[1])))
     };
-    let broken = |deed| promise(deed).map_or_else(|| "a promise is broken".into(), |name| format!("`{name}` broken"));
+    let broken = |attribute| {
+        attribute_name(attribute).map_or_else(|| "a promise is broken".into(), |name| format!("`{name}` broken"))
+    };
     match *fault {
         Fault::Operation => by_operation(history, step),
         Fault::Undefined => "an operand that must be defined is not".into(),
@@ -65,12 +67,12 @@ pub fn words(history: &History, step: usize, fault: &Fault) -> String {
             format!("`dereferenceable` broken: {length} bytes at {pointer} cannot be accessed")
         }
         Fault::NoProgress => "the loop is promised to end, but runs for ever and does nothing".into(),
-        Fault::Deed(deed) => format!("{}: the function {}", broken(deed), doing(deed)),
+        Fault::Attribute(attribute) => format!("{}: the function {}", broken(attribute), violation(attribute)),
         Fault::Use(usage) => format!("a promise is broken: the function {} an argument", using(usage)),
-        Fault::CalleeDeed(Deed::HasUb) => {
+        Fault::CalleeAttribute(FnAttr::Speculatable) => {
             "the callee has undefined behaviour, and before does not make this call".into()
         }
-        Fault::CalleeDeed(deed) => format!("{}: the callee {}", broken(deed), doing(deed)),
+        Fault::CalleeAttribute(attribute) => format!("{}: the callee {}", broken(attribute), violation(attribute)),
         Fault::CalleeUse(index, usage) => {
             format!("a promise is broken: the callee {} argument {}", using(usage), index + 1)
         }

@@ -35,13 +35,13 @@ pub struct Inquiry<'a> {
 }
 
 /// What a step does, and to which values.
-type Deed = (String, Vec<Option<Bits>>);
+type Computation = (String, Vec<Option<Bits>>);
 
 fn finding(step: usize, cause: String, counterpart: Option<usize>) -> Finding {
     Finding { step, cause, counterpart, ..Finding::default() }
 }
 
-fn deed(history: &History, step: usize) -> Option<Deed> {
+fn computation(history: &History, step: usize) -> Option<Computation> {
     let values = history.reads(step).map(|read| history.viewer.read(history.lane(read)));
     Some((label(history.graph, history[step].node?), values.collect()))
 }
@@ -195,10 +195,11 @@ impl<'a> Inquiry<'a> {
             read = earlier;
         }
         way.reverse();
-        let mut old_deeds = FxHashSet::default();
-        old_deeds.extend((0..self.before.steps.len()).filter_map(|step| deed(self.before, step)));
-        let is_new =
-            |step: usize| !after[step].is_plumbing() && deed(after, step).is_some_and(|it| !old_deeds.contains(&it));
+        let mut old_computations = FxHashSet::default();
+        old_computations.extend((0..self.before.steps.len()).filter_map(|step| computation(self.before, step)));
+        let is_new = |step: usize| {
+            !after[step].is_plumbing() && computation(after, step).is_some_and(|it| !old_computations.contains(&it))
+        };
         let inner = &way[..way.len() - 1];
         let maker = inner.first().filter(|(.., earlier)| earlier.is_none());
         let first_new = inner.iter().find(|&&(step, ..)| is_new(step));

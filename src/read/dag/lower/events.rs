@@ -4,7 +4,7 @@ use super::build::bytes;
 use super::memory::Place;
 use super::order::Reach;
 use super::{Lowering, Outcome};
-use crate::graph::{Call, Callee, Deed, Effect, Flat, Insight, NodeId, Op, Promises, Type};
+use crate::graph::{Attributes, Call, Callee, Effect, Flat, FnAttr, Knowledge, NodeId, Op, Type};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::Use;
 use crate::verdict::DagDoubt;
@@ -127,11 +127,16 @@ impl Lowering<'_, '_> {
     pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
         let call = Call {
-            insight: Insight::Full(DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into()).into()),
+            knowledge: Knowledge::Unmodelled(
+                DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into()).into(),
+            ),
             callee: Callee::Opaque { name: name.into(), is_deterministic: true },
-            shape: format!("{ty}({})", types.join(", ")),
-            declared: Promises { deeds: if may_trap { !Deed::HasUb } else { EnumSet::all() }, uses: Vec::new() },
-            at_site: Promises::default(),
+            signature: format!("{ty}({})", types.join(", ")),
+            declared: Attributes {
+                function: if may_trap { !FnAttr::Speculatable } else { EnumSet::all() },
+                forbidden_uses: Vec::new(),
+            },
+            at_site: Attributes::default(),
             unchecked: Vec::new(),
             is_caught: false,
             scan: None,

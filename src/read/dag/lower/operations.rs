@@ -118,10 +118,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn finish_float(&mut self, value: NodeId) -> Outcome<NodeId> {
-        let licences = self.fast_math().licences;
-        let is_licensed = !licences.is_empty() && matches!(self.element_of(value), Scalar::Float(_));
-        let value = if is_licensed {
-            self.graph.emit(Op::Effect(Effect::Rewritable(licences)), vec![value], self.graph.type_of(value))
+        let rewrite_flags = self.fast_math().rewrite_flags;
+        let has_rewrite_flags = !rewrite_flags.is_empty() && matches!(self.element_of(value), Scalar::Float(_));
+        let value = if has_rewrite_flags {
+            self.graph.emit(Op::Effect(Effect::FastMath(rewrite_flags)), vec![value], self.graph.type_of(value))
         } else {
             value
         };

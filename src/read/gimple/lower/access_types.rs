@@ -1,7 +1,7 @@
 //! What an access claims about the others: by its type, and by the `restrict` pointer that it is based on.
 
 use super::Lowering;
-use crate::graph::{Access, AccessType, Aliasing, Effect, Enclosure, Op, Scope};
+use crate::graph::{Access, Aliasing, Effect, EffectiveType, EnclosingType, Op, Scope};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::types::{IntegerKind, Ty};
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ const ANY_POINTER: &str = "any pointer";
 #[derive(Clone, Default)]
 pub struct Path {
     /// Empty if it may be to anything.
-    within: Vec<Enclosure>,
+    within: Vec<EnclosingType>,
     /// How many of those no longer know just where the access is, because an index varies.
     vague: usize,
     /// The type that the access counts as being to. It stays at a union, and at a type that is only a view.
@@ -73,7 +73,8 @@ impl Path {
         let Some(class) = class(ty) else { return };
         let is_typed_pointer = without_lanes(ty).is_pointer() && class != VOID_POINTER;
         let names = [class].into_iter().chain(is_typed_pointer.then(|| ANY_POINTER.into())).collect();
-        self.within.push(Enclosure { names, bytes: matches!(without_lanes(ty), Ty::Record(_)).then_some(0..u64::MAX) });
+        self.within
+            .push(EnclosingType { names, bytes: matches!(without_lanes(ty), Ty::Record(_)).then_some(0..u64::MAX) });
     }
 
     fn narrow(&mut self, among: usize, offset: u64, size: Option<u64>) {
@@ -143,7 +144,7 @@ impl Lowering<'_> {
         if !self.flags.has(Switch::StrictAliasing) {
             return Aliasing { scopes, ..Aliasing::default() };
         }
-        let mut ty = AccessType { is_direct: path.is_direct, ..AccessType::default() };
+        let mut ty = EffectiveType { is_direct: path.is_direct, ..EffectiveType::default() };
         if let Some(accessed) = path.accessed.as_ref().filter(|_| !path.within.is_empty()) {
             let mut holds = BTreeSet::new();
             ty.is_byte = !self.gather_classes(accessed, &mut holds);
@@ -158,7 +159,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn padding_aliasing(&self) -> Aliasing {
-        let storage = AccessType { is_byte: true, ..AccessType::default() };
+        let storage = EffectiveType { is_byte: true, ..EffectiveType::default() };
         Aliasing { access_type: self.flags.has(Switch::StrictAliasing).then(|| storage.into()), ..Aliasing::default() }
     }
 

@@ -3,7 +3,7 @@
 use super::callees::{Callees, Claim};
 use super::objects::{Object, Objects};
 use super::{Lowering, Side};
-use crate::graph::{Call, Deed, Effect, Graph, Insight, NodeId, Op, Type};
+use crate::graph::{Call, Effect, FnAttr, Graph, Knowledge, NodeId, Op, Type};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Exit, Expr, Mark, MemoryUse, Rhs, Statement};
 use crate::read::gimple::types::Ty;
@@ -114,10 +114,10 @@ pub fn settle(sides: &mut [Side; 2], callees: &Callees) {
 }
 
 /// Lets a mismatch at the calls of `callee` be a refutation.
-fn drop_insight(sides: &mut [Side; 2], callee: &str) {
+fn drop_knowledge(sides: &mut [Side; 2], callee: &str) {
     for side in sides {
         for node in side.records.calls.iter().filter(|site| site.callee == callee).filter_map(|site| site.node) {
-            call_mut(&mut side.graph, node).insight = Insight::None;
+            call_mut(&mut side.graph, node).knowledge = Knowledge::None;
         }
     }
 }
@@ -131,8 +131,10 @@ fn settle_purity(sides: &mut [Side; 2], callees: &Callees) {
             sides[1].graph.note_gap(GimpleGap::Purity(name.into()));
         }
         if purity.claim == Claim::False {
-            drop_insight(sides, callee);
-            nodes.into_iter().for_each(|node| call_mut(&mut sides[1].graph, node).at_site.deeds |= Deed::WritesOther);
+            drop_knowledge(sides, callee);
+            nodes
+                .into_iter()
+                .for_each(|node| call_mut(&mut sides[1].graph, node).at_site.function |= FnAttr::NoOtherWrite);
         }
     }
 }
@@ -153,7 +155,7 @@ fn tell_argument_types_apart(sides: &mut [Side; 2]) {
     for (side, typings) in sides.iter_mut().zip(typings) {
         for (node, (at, ty)) in typings.into_iter().flat_map(|(node, all)| all.into_iter().map(move |it| (node, it))) {
             let ty = ty.map_or("a constant".into(), |ty| ty.to_string());
-            call_mut(&mut side.graph, node).shape += &format!("; argument {} is {ty}", at + 1);
+            call_mut(&mut side.graph, node).signature += &format!("; argument {} is {ty}", at + 1);
         }
     }
 }
@@ -212,12 +214,12 @@ fn settle_return_slots(sides: &mut [Side; 2], callees: &Callees) {
         }
     }
     gaps.into_iter().for_each(|gap| sides[1].graph.note_gap(gap));
-    wrong.iter().for_each(|callee| drop_insight(sides, callee));
+    wrong.iter().for_each(|callee| drop_knowledge(sides, callee));
     for side in sides {
         for site in side.records.calls.iter().filter(|site| exposed.contains(without_uid(&site.callee))) {
             let (Some(node), Some(slot)) = (site.node, site.slot) else { continue };
             side.graph.nodes[node].operands.push(slot);
-            call_mut(&mut side.graph, node).shape += "; its result is built in place";
+            call_mut(&mut side.graph, node).signature += "; its result is built in place";
         }
     }
 }
@@ -244,7 +246,7 @@ fn settle_tail_calls(side: &mut Side, is_after: bool) {
             has_dead_local |= locals().any(|local| is_known(local, &[]) && !is_known(local, &side.ends_of(local)));
         }
     }
-    promising.into_iter().for_each(|node| call_mut(&mut side.graph, node).at_site.deeds |= Deed::TouchesStack);
+    promising.into_iter().for_each(|node| call_mut(&mut side.graph, node).at_site.function |= FnAttr::NoCallerStack);
     if has_dead_local {
         side.graph.doubt(GimpleDoubt::DeadLocal);
     }

@@ -2,7 +2,7 @@
 
 use super::{Feature, Lowering, Outcome, Value, builtins};
 use crate::float_format::FloatFormat;
-use crate::graph::{Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Scan, Type, Use};
+use crate::graph::{Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Scan, Type, Use};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, MemoryUse};
@@ -20,52 +20,52 @@ pub struct PendingCall {
 
 pub struct Opaque {
     name: String,
-    may: EnumSet<Deed>,
+    lacks: EnumSet<FnAttr>,
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,
-    insight: Insight,
+    knowledge: Knowledge,
 }
 
 impl Opaque {
     /// A function of its operands and nothing else.
     pub fn inexact(name: &str) -> Self {
-        let insight = Insight::Full(GimpleDoubt::Inexact(name.into()).into());
-        Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), insight }
+        let knowledge = Knowledge::Unmodelled(GimpleDoubt::Inexact(name.into()).into());
+        Self { name: name.into(), lacks: EnumSet::empty(), may_use: Use::Return.into(), knowledge }
     }
 
     /// Something that may do anything that a callee can.
     pub fn event(name: &str) -> Self {
-        Self { may: EnumSet::all() - Deed::Unwinds, may_use: EnumSet::all(), ..Self::inexact(name) }
+        Self { lacks: EnumSet::all() - FnAttr::NoUnwind, may_use: EnumSet::all(), ..Self::inexact(name) }
     }
 
     /// That the access happens. What a volatile store writes is a plain store beside this.
     pub fn volatile(what: &str) -> Self {
-        let mut may = Deed::ReadsHidden | Deed::WritesHidden | Deed::Synchronises;
-        may.extend((what == "load").then_some(Deed::ReadsArguments));
-        Self { name: format!("volatile {what}"), may, may_use: Use::Read.into(), insight: Insight::None }
+        let mut lacks = FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite | FnAttr::NoSync;
+        lacks.extend((what == "load").then_some(FnAttr::NoArgRead));
+        Self { name: format!("volatile {what}"), lacks, may_use: Use::Read.into(), knowledge: Knowledge::None }
     }
 
     /// A function of its operands that GIMPLE leaves open, so that no pass may count on any one.
     pub fn by_target(name: &str) -> Self {
-        Self { insight: Insight::None, ..Self::inexact(name) }
+        Self { knowledge: Knowledge::None, ..Self::inexact(name) }
     }
 
     /// Calls may change it.
     pub fn rounding_mode() -> Self {
-        Self { may: Deed::ReadsHidden.into(), ..Self::by_target("rounding mode") }
+        Self { lacks: FnAttr::NoInaccessibleRead.into(), ..Self::by_target("rounding mode") }
     }
 
     /// Where a statement may trap. The handler sees memory, and need not come back. So the statement can only be proved
     /// to stay where it is, with the same operands.
     pub fn trap_point(what: &str) -> Self {
-        let may = Deed::READS | Deed::WritesHidden | Deed::NeverReturns;
-        Self { may, may_use: Use::Read.into(), ..Self::inexact(&format!("the trap of `{what}`")) }
+        let lacks = FnAttr::NO_READS | FnAttr::NoInaccessibleWrite | FnAttr::WillReturn;
+        Self { lacks, may_use: Use::Read.into(), ..Self::inexact(&format!("the trap of `{what}`")) }
     }
 
     /// Ends the program. What is in memory then is not seen.
     pub fn trap() -> Self {
-        let may = Deed::ReadsHidden | Deed::WritesHidden | Deed::NeverReturns;
-        Self { name: "trap".into(), may, may_use: EnumSet::empty(), insight: Insight::None }
+        let lacks = FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite | FnAttr::WillReturn;
+        Self { name: "trap".into(), lacks, may_use: EnumSet::empty(), knowledge: Knowledge::None }
     }
 }
 
@@ -73,21 +73,23 @@ impl Lowering<'_> {
     fn emit_call(&mut self, mut call: Call, operands: Vec<NodeId>, ty: &Ty) -> Outcome<Value> {
         let types: Vec<_> = operands.iter().map(|&operand| self.graph.nodes[operand].ty.to_string()).collect();
         // A result that is not used is not printed, so its type cannot tell calls apart.
-        call.shape += &types.join(", ");
+        call.signature += &types.join(", ");
         let node = self.emit(Op::Effect(Effect::Call(call.into())), operands, self.graph_type(ty)?);
         Ok(Value { node, ty: ty.clone() })
     }
 
     pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: &Ty) -> Outcome<Value> {
-        let declared =
-            Promises { deeds: !(opaque.may | Deed::TouchesStack), uses: vec![!opaque.may_use; operands.len()] };
-        let shape = if opaque.may.contains(Deed::WritesOther) {
+        let declared = Attributes {
+            function: !(opaque.lacks | FnAttr::NoCallerStack),
+            forbidden_uses: vec![!opaque.may_use; operands.len()],
+        };
+        let signature = if opaque.lacks.contains(FnAttr::NoOtherWrite) {
             String::new()
         } else {
             format!("{} of ", self.graph_type(ty)?)
         };
         let callee = Callee::Opaque { name: opaque.name, is_deterministic: true };
-        self.emit_call(Call { shape, ..plain_call(callee, declared, opaque.insight) }, operands, ty)
+        self.emit_call(Call { signature, ..plain_call(callee, declared, opaque.knowledge) }, operands, ty)
     }
 
     /// A constant has no type, and must match the variable that it replaces. So each number is passed by its value.
@@ -135,7 +137,7 @@ impl Lowering<'_> {
         if self.graph.nodes[address.node].ty != self.pointer_type() {
             return Err("a call of something that is no function".into());
         }
-        let declared = self.declared_promises(printed.as_deref().filter(|_| !never_returns), library.is_some());
+        let declared = self.declared_attributes(printed.as_deref().filter(|_| !never_returns), library.is_some());
         let shown = String::from(name.unwrap_or("the callee"));
         let is_defined = name.is_some_and(|name| self.unit.defines(name));
         let doubt = match () {
@@ -145,32 +147,32 @@ impl Lowering<'_> {
             () if ty.is_pointer() || ty.is_aggregate() => Some(GimpleDoubt::ResultAttributes(shown)),
             () => None,
         };
-        let insight = doubt.map_or(Insight::None, |doubt| Insight::Full(doubt.into()));
-        let is_foreign = library.is_none() && !is_defined && !declared.deeds.contains(Deed::WritesOther);
+        let knowledge = doubt.map_or(Knowledge::None, |doubt| Knowledge::Unmodelled(doubt.into()));
+        let is_foreign = library.is_none() && !is_defined && !declared.function.contains(FnAttr::NoOtherWrite);
         let operands = [vec![address.node], self.arguments(arguments)?].concat();
-        let result = self.emit_call(plain_call(Callee::Pointer, declared, insight), operands, ty)?;
+        let result = self.emit_call(plain_call(Callee::Pointer, declared, knowledge), operands, ty)?;
         self.pending.node = Some(result.node);
         self.records.foreign_calls.extend((is_foreign && self.function.shows_memory_use).then_some(result.node));
         Ok(result)
     }
 
     /// An exception that leaves the function is like a call that does not return, since no handler is supported.
-    fn declared_promises(&mut self, callee: Option<&str>, is_library: bool) -> Promises {
-        let mut promises = Promises { deeds: Deed::Unwinds.into(), uses: Vec::new() };
+    fn declared_attributes(&mut self, callee: Option<&str>, is_library: bool) -> Attributes {
+        let mut attributes = Attributes { function: FnAttr::NoUnwind.into(), forbidden_uses: Vec::new() };
         let purity =
             callee.and_then(|callee| self.context.callees.get(callee)).filter(|it| it.memory_use < MemoryUse::Writes);
-        let Some((callee, purity)) = callee.zip(purity) else { return promises };
+        let Some((callee, purity)) = callee.zip(purity) else { return attributes };
         if self.flags.has(Switch::NonCallExceptions) {
-            return promises;
+            return attributes;
         }
         self.graph.assume(match purity.is_declared {
             true => GimpleAssumption::DeclaredPure,
             false => GimpleAssumption::PureBody(without_uid(callee).into()),
         });
-        promises.deeds |= Deed::WRITES | Deed::Frees | Deed::Synchronises;
-        promises.deeds.extend((purity.returns || is_library).then_some(Deed::NeverReturns));
-        promises.deeds |= if purity.memory_use == MemoryUse::None { Deed::READS } else { EnumSet::empty() };
-        promises
+        attributes.function |= FnAttr::NO_WRITES | FnAttr::NoFree | FnAttr::NoSync;
+        attributes.function.extend((purity.returns || is_library).then_some(FnAttr::WillReturn));
+        attributes.function |= if purity.memory_use == MemoryUse::None { FnAttr::NO_READS } else { EnumSet::empty() };
+        attributes
     }
 
     /// The name by which GCC would know it as part of the library, if it does.
@@ -180,26 +182,29 @@ impl Lowering<'_> {
     }
 
     pub(super) fn scan(&mut self, name: &str, scan: Scan, operands: Vec<NodeId>, ty: &Ty) -> Outcome<Value> {
-        let declared = Promises { deeds: !(Deed::ReadsArguments | Deed::TouchesStack | Deed::HasUb), uses: Vec::new() };
+        let declared = Attributes {
+            function: !(FnAttr::NoArgRead | FnAttr::NoCallerStack | FnAttr::Speculatable),
+            forbidden_uses: Vec::new(),
+        };
         self.features |= Feature::Calls;
         let callee = Callee::Opaque { name: name.into(), is_deterministic: true };
         self.emit_call(
-            Call { scan: Some(scan), ..plain_call(callee, declared, Insight::Library(name.into())) },
+            Call { scan: Some(scan), ..plain_call(callee, declared, Knowledge::Library(name.into())) },
             operands,
             ty,
         )
     }
 }
 
-fn plain_call(callee: Callee, declared: Promises, insight: Insight) -> Call {
-    let (shape, at_site, unchecked) = (String::new(), Promises::default(), Vec::new());
+fn plain_call(callee: Callee, declared: Attributes, knowledge: Knowledge) -> Call {
+    let (signature, at_site, unchecked) = (String::new(), Attributes::default(), Vec::new());
     Call {
         callee,
-        shape,
+        signature,
         declared,
         at_site,
         unchecked,
-        insight,
+        knowledge,
         is_caught: false,
         scan: None,
         aliasing: Default::default(),

@@ -64,7 +64,7 @@ impl<'a> Lowering<'a> {
             let node = self.graph.leaf(Op::Input(input), self.graph_type(&parameter.ty)?);
             self.graph.nodes[node].name = Some(without_uid(&parameter.name).into());
             self.graph.inputs.push(node);
-            self.graph.pointees.push(Pointee { is_unaliased: parameter.is_restrict, ..Pointee::default() });
+            self.graph.pointees.push(Pointee { noalias: parameter.is_restrict, ..Pointee::default() });
             let value = Value { node, ty: parameter.ty.clone() };
             if parameter.ty.is_pointer() && function.attributes.is_nonnull(index) && !self.flags.null_is_valid() {
                 self.require_against_null("ne", &value)?;

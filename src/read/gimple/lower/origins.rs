@@ -136,9 +136,7 @@ impl Lowering<'_> {
         for (id, node) in self.graph.nodes.iter_enumerated() {
             let Some(Scope { domain, id: base }) = clique_and_base(&node.op) else { continue };
             let parameter = origins[id].and_then(|origin| match self.graph.nodes[origin].op {
-                Op::Input(Input { index, .. }) => {
-                    Some(self.graph.pointees[index as usize].is_unaliased.then_some(index))
-                }
+                Op::Input(Input { index, .. }) => Some(self.graph.pointees[index as usize].noalias.then_some(index)),
                 Op::Global(_) | Op::Effect(Effect::Allocate(_)) => Some(None),
                 _ => None,
             });

@@ -88,7 +88,7 @@ impl<'a> Analysis<'a> {
             Op::Global(id) if graph.globals[*id].is_constant || self.side.records.functions.contains(&source) => true,
             Op::Global(_) => set.nonlocal || self.lists(set, source) && set.has_nonlocal,
             Op::Input(input) => {
-                set.nonlocal || graph.pointees[input.index as usize].is_unaliased && !set.variables.is_empty()
+                set.nonlocal || graph.pointees[input.index as usize].noalias && !set.variables.is_empty()
             }
             _ if let Some(object) = self.objects.get(source) => self.has_object(set, object),
             _ if let Some(stored) = self.stored_pointers(source).filter(|_| loads > 0) => {

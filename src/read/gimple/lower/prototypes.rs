@@ -27,7 +27,7 @@ pub fn settle(sides: &mut [Side; 2]) {
         for (node, own) in calls.iter().filter(|(_, own)| all.iter().any(|other| other.0 == own.0 && other.1 != own.1))
         {
             let number = all.iter().take_while(|&&other| other != own).count();
-            call_mut(&mut side.graph, *node).shape += &format!("; by prototype {number}");
+            call_mut(&mut side.graph, *node).signature += &format!("; by prototype {number}");
             numbers.push(number);
         }
     }

@@ -4,13 +4,13 @@
 
 use super::Side;
 use super::objects::Objects;
-use crate::graph::{AccessType, Effect};
+use crate::graph::{Effect, EffectiveType};
 use crate::source::Span;
 use crate::verdict::GimpleGap;
 use rustc_hash::FxHashSet;
 
 struct TypedAccess<'a> {
-    ty: &'a AccessType,
+    ty: &'a EffectiveType,
     is_write: bool,
     /// The names of the pointers that its address may come from.
     sources: Vec<&'a str>,

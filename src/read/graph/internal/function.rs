@@ -17,21 +17,21 @@ mirror! {
 
     #[derive(Default)]
     struct Target { big_endian: bool, dead_stack_reads_poison: bool; forbids_new_stores: bool, has_undef_bits: bool }
-    struct Pointee { ; is_unaliased: bool, copy: Option<(u64, u64)>, stays_alive: bool }
+    struct Pointee { ; noalias as "is_unaliased": bool, byval as "copy": Option<(u64, u64)>, stays_alive: bool }
     struct Global {
         name: String, size: Option<u64>, alignment: u64, is_constant: bool, is_final: bool, is_private: bool;
         may_merge: bool, contents: Option<Vec<(u64, u32)>>, bare_signature: Option<Vec<Type>>
     }
 
     enum Effect {
-        Allocate(allocation: Allocation), Free, Move, Load(access: Access), Store(access: Access),
+        Allocate(allocation: Allocation), Free, Realloc as "move", Load(access: Access), Store(access: Access),
         Fill(aliasing: Aliasing), Copy { may_overlap: bool, aliasing: Aliasing }, Lifetime { starts: bool },
-        Forget { start: i64, length: u64 }, Initialises { start: i64, length: u64, reads_other: bool },
+        Clobber as "forget" { start: i64, length: u64 }, Initialises { start: i64, length: u64, reads_other: bool },
         AllocatorArgument { frees: bool, position: u32 }, Dereferenceable { or_null: bool, writable: bool },
         StackSave, StackRestore, NewScope(scope: Scope), Call(call: Call), Unwound, Exception,
-        Rewritable(flags: Vec<Licence>), Flat(flat: Flat)
+        FastMath as "rewritable"(flags: Vec<FastMathFlag>), Flat(flat: Flat)
     }
-    enum Licence { Reassociate, Contract, Reciprocal, Approximate }
+    enum FastMathFlag { Reassoc as "reassociate", Contract, AllowReciprocal as "reciprocal", ApproxFunc as "approximate" }
     struct Allocation {
         on_heap: bool, alignment: u64;
         zeroed: bool, may_fail: bool, has_lifetime: bool, throws: Option<Throwing>
@@ -44,29 +44,29 @@ mirror! {
 
     #[derive(Default)]
     struct Aliasing {
-        ; tag: Option<TypeTag>, access_type: Option<AccessType>, lane_size: Option<u64>,
+        ; tag: Option<TbaaTag>, access_type: Option<EffectiveType>, lane_size: Option<u64>,
         scopes: Vec<Scope>, excluded: Vec<Scope>
     }
     struct Scope { domain: u32, id: u32 }
-    struct TypeTag { path: Vec<(u64, u64)>, accessed: usize; is_constant: bool }
-    struct AccessType { within: Vec<Enclosure>; holds: Vec<String>, is_byte: bool, is_direct: bool }
-    struct Enclosure { names: Vec<String>, bytes: Option<Range<u64>> }
+    struct TbaaTag { path: Vec<(u64, u64)>, accessed: usize; is_constant: bool }
+    struct EffectiveType { within: Vec<EnclosingType>; holds: Vec<String>, is_byte: bool, is_direct: bool }
+    struct EnclosingType { names: Vec<String>, bytes: Option<Range<u64>> }
 
     struct Call {
-        callee: Callee, shape: String, insight: Insight;
-        declared: Promises, at_site: Promises, unchecked: Vec<String>, is_caught: bool, scan: Option<Scan>,
+        callee: Callee, signature as "shape": String, knowledge as "insight": Knowledge;
+        declared: Attributes, at_site: Attributes, unchecked: Vec<String>, is_caught: bool, scan: Option<Scan>,
         aliasing: Aliasing
     }
     enum Callee { Pointer, Opaque { name: String, is_deterministic: bool } }
-    enum Insight { None, Library(key: String), Full(doubt: Doubt) }
+    enum Knowledge { None, Library(key: String), Unmodelled as "full"(doubt: Doubt) }
     enum Scan {
         Length, Compare { stops_at_zero: bool, is_ordered: bool }, Find { stops_at_zero: bool }, FindBackwards, FindLast
     }
     #[derive(Default)]
-    struct Promises { ; deeds: Vec<Deed>, uses: Vec<Vec<Use>> }
-    enum Deed {
-        ReadsArguments, WritesArguments, ReadsOther, WritesOther, ReadsHidden, WritesHidden, TouchesStack, Frees,
-        Unwinds, NeverReturns, Synchronises, Recurses, HasUb
+    struct Attributes { ; function as "deeds": Vec<FnAttr>, forbidden_uses as "uses": Vec<Vec<Use>> }
+    enum FnAttr {
+        NoArgRead as "reads_arguments", NoArgWrite as "writes_arguments", NoOtherRead as "reads_other", NoOtherWrite as "writes_other", NoInaccessibleRead as "reads_hidden", NoInaccessibleWrite as "writes_hidden", NoCallerStack as "touches_stack", NoFree as "frees",
+        NoUnwind as "unwinds", WillReturn as "never_returns", NoSync as "synchronises", NoRecurse as "recurses", Speculatable as "has_ub"
     }
     enum Use { Read, Write, Free, Capture, Return, Reveal }
 

@@ -14,7 +14,7 @@ use super::syntax::Word;
 use crate::graph::Graph;
 use crate::read::tokens::Parsed;
 use crate::verdict::{Assumption, Doubt, Gap};
-use function::{Effect, Global, Pointee, Promises, Target};
+use function::{Attributes, Effect, Global, Pointee, Target};
 use module::{Change, Claim, Location};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -63,8 +63,8 @@ pub enum Internal {
 pub struct Traits {
     #[serde(skip_serializing_if = "is_default")]
     pub target: Target,
-    #[serde(skip_serializing_if = "is_default")]
-    pub promises: Promises,
+    #[serde(skip_serializing_if = "is_default", rename = "promises")]
+    pub attributes: Attributes,
     #[serde(skip_serializing_if = "is_default")]
     pub pointees: Vec<Pointee>,
     /// By their labels.
@@ -88,7 +88,7 @@ impl Traits {
     pub fn of(graph: &Graph) -> Self {
         let Graph {
             target,
-            promises,
+            attributes,
             pointees,
             lacks_poison,
             doubts,
@@ -108,7 +108,7 @@ impl Traits {
         } = graph;
         Self {
             target: target.store(),
-            promises: promises.store(),
+            attributes: attributes.store(),
             pointees: pointees.store(),
             lacks_poison: *lacks_poison,
             doubts: doubts.store(),

@@ -3,7 +3,8 @@
 use super::Lowering;
 use super::nodes::Lowered;
 use crate::graph::{
-    Access, Aliasing, Call, Callee, Deed, Effect, Global, Insight, NodeId, Op, PointerType, Promises, Scalar, Type, Use,
+    Access, Aliasing, Attributes, Call, Callee, Effect, FnAttr, Global, Knowledge, NodeId, Op, PointerType, Scalar,
+    Type, Use,
 };
 use crate::read::graph::fail;
 use crate::read::graph::internal::{self, FORMAT, Internal, Stored, Traits};
@@ -35,29 +36,29 @@ impl<'a> Lowering<'a> {
     pub(super) fn call(&mut self, node: &'a Node, ty: &Type) -> Parsed<Lowered> {
         let name = &node.callee.as_ref().expect("a call has been seen to have one").text;
         let operands = self.any_operands(node)?;
-        let reading = Deed::READS | Deed::TouchesStack;
-        let (may, may_use) = match &node.flags.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            [] => (EnumSet::all() - Deed::Unwinds, EnumSet::all()),
-            ["reads"] => (reading | Deed::HasUb, Use::Read | Use::Return),
-            ["pure"] => (Deed::TouchesStack.into(), Use::Return.into()),
+        let reading = FnAttr::NO_READS | FnAttr::NoCallerStack;
+        let (lacks, may_use) = match &node.flags.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [] => (EnumSet::all() - FnAttr::NoUnwind, EnumSet::all()),
+            ["reads"] => (reading | FnAttr::Speculatable, Use::Read | Use::Return),
+            ["pure"] => (FnAttr::NoCallerStack.into(), Use::Return.into()),
             _ => return fail(node.span, "a call may be `pure` or `reads`, and has no other flag"),
         };
         let types: Vec<_> = operands.iter().map(|&operand| self.type_at(operand).to_string()).collect();
-        let shape = format!("{}({}): {ty}", node.flags.concat(), types.join(", "));
-        let first = self.callees.entry(name).or_insert_with(|| shape.clone());
-        if *first != shape {
+        let signature = format!("{}({}): {ty}", node.flags.concat(), types.join(", "));
+        let first = self.callees.entry(name).or_insert_with(|| signature.clone());
+        if *first != signature {
             return fail(
                 node.span,
-                format!("`{name}` is called as `{first}` elsewhere in this rule, but as `{shape}` here"),
+                format!("`{name}` is called as `{first}` elsewhere in this rule, but as `{signature}` here"),
             );
         }
         let call = Call {
             callee: Callee::Opaque { name: name.clone(), is_deterministic: true },
-            shape,
-            declared: Promises { deeds: !may, uses: vec![!may_use; operands.len()] },
-            at_site: Promises::default(),
+            signature,
+            declared: Attributes { function: !lacks, forbidden_uses: vec![!may_use; operands.len()] },
+            at_site: Attributes::default(),
             unchecked: Vec::new(),
-            insight: Insight::None,
+            knowledge: Knowledge::None,
             is_caught: false,
             scan: None,
             aliasing: Default::default(),
@@ -113,13 +114,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn traits(&mut self, traits: Traits, span: Span) -> Parsed<()> {
-        let Traits { target, promises, pointees, finite_loops, inputs, lacks_poison, doubts, assumptions, gaps } =
+        let Traits { target, attributes, pointees, finite_loops, inputs, lacks_poison, doubts, assumptions, gaps } =
             traits;
         let finite_loops = finite_loops.into_iter().map(|label| Ok(self.join(&Word::new(label, span))?.block));
         self.graph.finite_loops = finite_loops.collect::<Parsed<_>>()?;
         let graph = &mut self.graph;
-        (graph.target, graph.promises, graph.pointees) =
-            (Stored::load(target), Stored::load(promises), Stored::load(pointees));
+        (graph.target, graph.attributes, graph.pointees) =
+            (Stored::load(target), Stored::load(attributes), Stored::load(pointees));
         (graph.lacks_poison, graph.doubts, graph.assumptions, graph.gaps) = (lacks_poison, doubts, assumptions, gaps);
         for (&node, [poison, undef]) in graph.inputs.iter().zip(inputs) {
             if let Op::Input(input) = &mut graph.nodes[node].op {

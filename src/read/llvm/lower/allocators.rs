@@ -2,7 +2,7 @@
 
 use super::calls::Site;
 use super::{Lowering, Outcome, ValueAttributes};
-use crate::graph::{Allocation, Deed, Effect, NodeId, Op, Operation, Scalar, Throwing, Type};
+use crate::graph::{Allocation, Effect, FnAttr, NodeId, Op, Operation, Scalar, Throwing, Type};
 
 /// What `malloc` gives is aligned at least this well, wherever pointers have 32 bits or more.
 const MALLOC_ALIGNMENT: u64 = 8;
@@ -34,8 +34,9 @@ impl<'a> Lowering<'_, 'a> {
             ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", "ip", size)
                 if self.frame.as_ref().is_none_or(|it| !it.is_caught) =>
             {
-                let never = site.promised() | self.frame.as_ref().map(|frame| frame.never).unwrap_or_default();
-                let throws = Some(if never.contains(Deed::Unwinds) { Throwing::Forbidden } else { Throwing::ToCaller });
+                let set = site.promised() | self.frame.as_ref().map(|frame| frame.set).unwrap_or_default();
+                let throws =
+                    Some(if set.contains(FnAttr::NoUnwind) { Throwing::Forbidden } else { Throwing::ToCaller });
                 self.allocate(site, of_new, size, Allocation { may_fail: false, throws, ..usual })?
             }
             ("aligned_alloc", "iip", &[alignment, size])
@@ -148,7 +149,7 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Outcome<NodeId> {
         let new = self.allocate(site, family, factors, allocation)?;
         self.pass_family(true, old, family);
-        self.graph.perform(Effect::Move, vec![old, new]);
+        self.graph.perform(Effect::Realloc, vec![old, new]);
         let size = self.graph.nodes[new].operands[0];
         let frees = self.graph.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL)?;
         self.graph.perform(Effect::Free, vec![old, frees]);

@@ -3,7 +3,7 @@
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
-use crate::graph::{Deed, Effect, NodeId, Op, Scalar, Type, Use};
+use crate::graph::{Effect, FnAttr, NodeId, Op, Scalar, Type, Use};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Type as Written};
 use enumset::EnumSet;
@@ -62,7 +62,7 @@ pub struct ValueAttributes<'a> {
 
 #[derive(Clone, Default)]
 pub struct FunctionAttributes {
-    pub never: EnumSet<Deed>,
+    pub set: EnumSet<FnAttr>,
     pub noreturn: bool,
     pub must_progress: bool,
     pub null_is_valid: bool,
@@ -138,12 +138,12 @@ pub(super) fn alignment(attributes: &[Attribute]) -> Outcome<Option<u64>> {
 /// What `memory(...)` rules out. `errno` counts as other memory, and a target's own state as hidden.
 fn memory(attribute: &Attribute, found: &mut FunctionAttributes) -> Outcome<()> {
     let kinds = [
-        ("argmem:", [Deed::ReadsArguments, Deed::WritesArguments]),
-        ("", [Deed::ReadsOther, Deed::WritesOther]),
-        ("errnomem:", [Deed::ReadsOther, Deed::WritesOther]),
-        ("inaccessiblemem:", [Deed::ReadsHidden, Deed::WritesHidden]),
-        ("target_mem0:", [Deed::ReadsHidden, Deed::WritesHidden]),
-        ("target_mem1:", [Deed::ReadsHidden, Deed::WritesHidden]),
+        ("argmem:", [FnAttr::NoArgRead, FnAttr::NoArgWrite]),
+        ("", [FnAttr::NoOtherRead, FnAttr::NoOtherWrite]),
+        ("errnomem:", [FnAttr::NoOtherRead, FnAttr::NoOtherWrite]),
+        ("inaccessiblemem:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
+        ("target_mem0:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
+        ("target_mem1:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
     ];
     let is_known = |word: &&str| {
         matches!(*word, "none" | "read" | "write" | "readwrite") || kinds.iter().any(|(kind, _)| kind == word)
@@ -153,10 +153,11 @@ fn memory(attribute: &Attribute, found: &mut FunctionAttributes) -> Outcome<()> 
     }
     let default = attribute.args.first().copied().filter(|first| !first.ends_with(':')).unwrap_or("none");
     let access = |kind: &str| attribute.args.windows(2).find(|pair| pair[0] == kind).map_or(default, |pair| pair[1]);
-    let allowed = kinds.iter().flat_map(|(kind, deeds)| {
-        ["read", "write"].into_iter().zip(*deeds).filter(|(word, _)| access(kind).contains(word))
+    let allowed = kinds.iter().flat_map(|(kind, attributes)| {
+        ["read", "write"].into_iter().zip(*attributes).filter(|(word, _)| access(kind).contains(word))
     });
-    found.never |= (Deed::READS | Deed::WRITES) - allowed.map(|(_, deed)| deed).collect::<EnumSet<_>>();
+    found.set |=
+        (FnAttr::NO_READS | FnAttr::NO_WRITES) - allowed.map(|(_, attribute)| attribute).collect::<EnumSet<_>>();
     found.writes_only_errno |= access("errnomem:").contains("write") && !default.contains("write");
     Ok(())
 }
@@ -188,9 +189,9 @@ impl<'a> Unit<'a> {
 
     pub(super) fn function_attributes(&self, attributes: &[Attribute<'a>]) -> Outcome<FunctionAttributes> {
         let mut found = FunctionAttributes::default();
-        let only = |kept: EnumSet<Deed>| (Deed::READS | Deed::WRITES) - kept;
+        let only = |kept: EnumSet<FnAttr>| (FnAttr::NO_READS | FnAttr::NO_WRITES) - kept;
         let (arguments, hidden) =
-            (Deed::ReadsArguments | Deed::WritesArguments, Deed::ReadsHidden | Deed::WritesHidden);
+            (FnAttr::NoArgRead | FnAttr::NoArgWrite, FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite);
         for attribute in self.expanded(attributes) {
             match attribute.name {
                 "noreturn" => found.noreturn = true,
@@ -200,19 +201,19 @@ impl<'a> Unit<'a> {
                 "null_pointer_is_valid" => found.null_is_valid = true,
                 "builtin" | "nobuiltin" => found.builtin = Some(attribute.name == "builtin"),
                 "memory" => memory(attribute, &mut found)?,
-                "readnone" => found.never |= Deed::READS | Deed::WRITES,
-                "readonly" => found.never |= Deed::WRITES,
-                "writeonly" => found.never |= Deed::READS,
-                "argmemonly" => found.never |= only(arguments),
-                "inaccessiblememonly" => found.never |= only(hidden),
-                "inaccessiblemem_or_argmemonly" => found.never |= only(arguments | hidden),
-                "nounwind" => found.never |= Deed::Unwinds,
-                "willreturn" => found.never |= Deed::NeverReturns,
-                "nofree" => found.never |= Deed::Frees,
-                "nosync" => found.never |= Deed::Synchronises,
-                "norecurse" => found.never |= Deed::Recurses,
-                "nocallback" => (found.never, found.no_callback) = (found.never | Deed::Recurses, true),
-                "speculatable" => found.never |= Deed::HasUb,
+                "readnone" => found.set |= FnAttr::NO_READS | FnAttr::NO_WRITES,
+                "readonly" => found.set |= FnAttr::NO_WRITES,
+                "writeonly" => found.set |= FnAttr::NO_READS,
+                "argmemonly" => found.set |= only(arguments),
+                "inaccessiblememonly" => found.set |= only(hidden),
+                "inaccessiblemem_or_argmemonly" => found.set |= only(arguments | hidden),
+                "nounwind" => found.set |= FnAttr::NoUnwind,
+                "willreturn" => found.set |= FnAttr::WillReturn,
+                "nofree" => found.set |= FnAttr::NoFree,
+                "nosync" => found.set |= FnAttr::NoSync,
+                "norecurse" => found.set |= FnAttr::NoRecurse,
+                "nocallback" => (found.set, found.no_callback) = (found.set | FnAttr::NoRecurse, true),
+                "speculatable" => found.set |= FnAttr::Speculatable,
                 "vscale_range" => {
                     found.vscale_range = numbers(attribute).map(|bounds| Some((bounds[0], bounds[bounds.len() - 1])))?
                 }
@@ -370,20 +371,20 @@ impl<'a> Lowering<'_, 'a> {
     /// For the pointer that a function is entered with: what it will write first does not matter.
     pub(super) fn forget_initialized(&mut self, pointer: NodeId, attributes: &ValueAttributes) -> Vec<NodeId> {
         let ranges = attributes.initializes.iter();
-        ranges.map(|&(start, length)| self.graph.perform(Effect::Forget { start, length }, vec![pointer])).collect()
+        ranges.map(|&(start, length)| self.graph.perform(Effect::Clobber { start, length }, vec![pointer])).collect()
     }
 }
 
 impl FunctionAttributes {
     /// What a caller may take to be ruled out: what is promised, and what follows from that.
-    pub fn for_callers(&self) -> EnumSet<Deed> {
-        let mut never = self.never;
-        if never.is_superset(Deed::WRITES) {
-            never |= Deed::Frees;
-            never.extend(self.must_progress.then_some(Deed::NeverReturns));
-            never.extend((never.is_superset(Deed::READS) && !self.is_convergent).then_some(Deed::Synchronises));
+    pub fn for_callers(&self) -> EnumSet<FnAttr> {
+        let mut set = self.set;
+        if set.is_superset(FnAttr::NO_WRITES) {
+            set |= FnAttr::NoFree;
+            set.extend(self.must_progress.then_some(FnAttr::WillReturn));
+            set.extend((set.is_superset(FnAttr::NO_READS) && !self.is_convergent).then_some(FnAttr::NoSync));
         }
-        never
+        set
     }
 }
 

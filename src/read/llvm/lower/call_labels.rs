@@ -3,10 +3,10 @@
 use super::attributes::{ValueAttributes, has, says_how_passed};
 use super::calls::Site;
 use super::leftovers::{Leftovers, of_argument};
-use super::library::{Familiarity, familiarity};
+use super::library::{BuiltinKind, builtin_kind};
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, spelling};
-use crate::graph::{Deed, Insight};
+use crate::graph::{FnAttr, Knowledge};
 use crate::read::llvm::marks;
 use crate::read::llvm::syntax::{Attribute, Function, Type as Written, ValueKind};
 use crate::verdict::LlvmDoubt;
@@ -41,7 +41,7 @@ pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> V
         ("!noalias", !site.claims.aliasing.excluded.is_empty()),
         ("memory(errnomem)", site.attributes.writes_only_errno),
         ("nocallback", site.attributes.no_callback),
-        ("mustprogress", site.attributes.must_progress && !site.promised().is_superset(Deed::WRITES)),
+        ("mustprogress", site.attributes.must_progress && !site.promised().is_superset(FnAttr::NO_WRITES)),
     ];
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
     all.extend(flags.chain(site.flags.names()).map(String::from));
@@ -83,7 +83,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The types as they are written, how each value is passed, and `opaque`.
-    pub(super) fn shape(&self, site: &Site<'_, 'a>, opaque: &[String]) -> String {
+    pub(super) fn signature(&self, site: &Site<'_, 'a>, opaque: &[String]) -> String {
         let passed = |ty: &Written<'a>, attributes: &ValueAttributes| {
             [&[self.unit.spell_type(ty)], &attributes.passing[..]].concat().join(" ")
         };
@@ -96,33 +96,33 @@ impl<'a> Lowering<'_, 'a> {
         {
             arguments.insert(signature.parameters.len().min(arguments.len()), "...".into());
         }
-        let mut shape = format!("{} ({})", passed(ty.call_result(), &site.result_attributes), arguments.join(", "));
-        opaque.iter().for_each(|text| shape.extend([" ", text]));
+        let mut signature = format!("{} ({})", passed(ty.call_result(), &site.result_attributes), arguments.join(", "));
+        opaque.iter().for_each(|text| signature.extend([" ", text]));
         for (tag, values) in &site.call.bundles {
             let types: Vec<_> = values.iter().map(|value| self.unit.spell_type(&value.ty)).collect();
-            shape += &format!(" [{}({})]", spelling::string(tag), types.join(", "));
+            signature += &format!(" [{}({})]", spelling::string(tag), types.join(", "));
         }
-        shape
+        signature
     }
 
-    pub(super) fn insight(
+    pub(super) fn knowledge(
         &self,
         name: &str,
         site: &Site<'_, 'a>,
         declaration: &Function<'a>,
         is_as_declared: bool,
-    ) -> Insight {
-        let doubt = match familiarity(name) {
+    ) -> Knowledge {
+        let doubt = match builtin_kind(name) {
             _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
                 LlvmDoubt::CalleeBody(name.into())
             }
             _ if !is_as_declared => LlvmDoubt::CalleeTypes(name.into()),
             _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => LlvmDoubt::Errno,
-            Familiarity::Folded => LlvmDoubt::FoldedCall(name.into()),
-            Familiarity::Stranger => return Insight::None,
-            Familiarity::Known => return Insight::Library(self.spell_library_call(name, site, declaration)),
+            BuiltinKind::Folded => LlvmDoubt::FoldedCall(name.into()),
+            BuiltinKind::NotBuiltin => return Knowledge::None,
+            BuiltinKind::Known => return Knowledge::Library(self.spell_library_call(name, site, declaration)),
         };
-        Insight::Full(doubt.into())
+        Knowledge::Unmodelled(doubt.into())
     }
 
     /// The callee, and each list of attributes at the call and in the declaration, less those that say nothing of it.

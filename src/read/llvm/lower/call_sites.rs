@@ -3,7 +3,7 @@
 use super::calls::Site;
 use super::intrinsic_effects::Effects;
 use super::leftovers::Leftovers;
-use super::library::{Familiarity, familiarity};
+use super::library::{BuiltinKind, builtin_kind};
 use super::treatments::Class;
 use super::{Lowering, Outcome};
 use crate::graph::Graph;
@@ -30,7 +30,7 @@ struct Calls {
     element_sizes: BTreeSet<Vec<u64>>,
     has_body: bool,
     /// No compiler knows more of it than its declaration says.
-    is_stranger: bool,
+    is_not_builtin: bool,
     declared: Leftovers,
 }
 
@@ -73,7 +73,7 @@ impl Calls {
     fn compare_declarations(&self, after: &Self, callee: &str, graph: &mut Graph) {
         for (what, treatment) in after.declared.beyond(&self.declared).filter(|(_, it)| !it.may_add) {
             let (callee, what) = (callee.into(), what.into());
-            match self.is_stranger && matches!(treatment.class, Class::Promise | Class::Trusted) {
+            match self.is_not_builtin && matches!(treatment.class, Class::Promise | Class::Trusted) {
                 true => graph.note_gap(LlvmBreach::Declaration { callee, what }),
                 false => graph.note_gap(LlvmGap::Declaration { callee, what }),
             }
@@ -102,8 +102,8 @@ impl<'a> Lowering<'_, 'a> {
             let mut declared = own.map(|it| self.header_leftovers(it)).transpose()?.unwrap_or_default();
             declared.forget_facts_of(name);
             let has_body = declaration.is_some_and(|it| self.unit.has_body(it));
-            let is_stranger = familiarity(name) == Familiarity::Stranger;
-            self.callees.0.insert(callee.clone(), Calls { has_body, is_stranger, declared, ..Calls::default() });
+            let is_not_builtin = builtin_kind(name) == BuiltinKind::NotBuiltin;
+            self.callees.0.insert(callee.clone(), Calls { has_body, is_not_builtin, declared, ..Calls::default() });
         }
         let elements = site.call.argument_attributes.iter().flatten().filter(|it| it.name == "elementtype");
         let size = |ty| self.extent(ty, site.it.span).map_or(0, |extent| extent.stored);

@@ -9,7 +9,9 @@ use super::leftovers::Leftovers;
 use super::metadata::Claims;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, intrinsics, unsupported};
-use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Operation, Promises, Scalar, Type, Use};
+use crate::graph::{
+    Aliasing, Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Operation, Scalar, Type, Use,
+};
 use crate::read::llvm::syntax::{self, Function, Instruction, Metadata, Type as Written, ValueKind};
 use crate::source::Span;
 use crate::verdict::{LlvmDoubt, LlvmGap};
@@ -48,8 +50,8 @@ struct Target<'t, 'a> {
 }
 
 impl<'s, 'a> Site<'s, 'a> {
-    pub fn promised(&self) -> EnumSet<Deed> {
-        self.attributes.never | self.declared.never
+    pub fn promised(&self) -> EnumSet<FnAttr> {
+        self.attributes.set | self.declared.set
     }
 
     /// The arguments whose product is the size of the result, if `allocsize` names them.
@@ -206,7 +208,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             self.value_attributes(&[&call.leading, trusted.map_or(&[], |declaration| &declaration.leading)], &result)?;
         let mut declared = self.unit.function_attributes(declaration.map_or(&[], |it| &it.attributes))?;
         if let Some(effects) = it.callee_name().and_then(Effects::of) {
-            declared.never -= effects.deeds();
+            declared.set -= effects.lacked();
             declared.is_convergent |= effects.is_convergent();
         }
         Ok(Site {
@@ -237,30 +239,30 @@ impl<'u, 'a> Lowering<'u, 'a> {
         opaque.extend((!is_builtin && !is_intrinsic).then(|| "nobuiltin".into()));
         let mut call = Call {
             callee: Callee::Pointer,
-            shape: self.shape(site, &opaque),
-            declared: Promises { deeds: site.declared.for_callers(), uses: Vec::new() },
-            at_site: Promises {
-                deeds: site.attributes.for_callers(),
-                uses: site.argument_attributes.iter().map(|attributes| attributes.never).collect(),
+            signature: self.signature(site, &opaque),
+            declared: Attributes { function: site.declared.for_callers(), forbidden_uses: Vec::new() },
+            at_site: Attributes {
+                function: site.attributes.for_callers(),
+                forbidden_uses: site.argument_attributes.iter().map(|attributes| attributes.never).collect(),
             },
             unchecked: unchecked(site, &own, &declared),
-            insight: Insight::None,
+            knowledge: Knowledge::None,
             is_caught: site.it.opcode == "invoke",
             scan: None,
             aliasing: site.claims.aliasing.clone(),
         };
         self.note_opaque(site, opaque);
         call.unchecked.extend(declaration.filter(|_| is_as_declared).into_iter().flat_map(|it| unsaid(site, it)));
-        call.at_site.deeds.extend(site.is_tail.then_some(Deed::TouchesStack));
+        call.at_site.function.extend(site.is_tail.then_some(FnAttr::NoCallerStack));
         let frame = self.frame.as_ref().filter(|_| !call.is_caught);
-        call.at_site.deeds |= frame.map_or(EnumSet::empty(), |frame| frame.never);
+        call.at_site.function |= frame.map_or(EnumSet::empty(), |frame| frame.set);
         // A callee that writes nothing makes no progress but by returning.
         let must_progress = site.attributes.must_progress || site.declared.must_progress;
-        if must_progress && site.promised().is_superset(Deed::WRITES) {
-            call.at_site.deeds |= Deed::NeverReturns;
+        if must_progress && site.promised().is_superset(FnAttr::NO_WRITES) {
+            call.at_site.function |= FnAttr::WillReturn;
         }
         let is_caught_outside = frame.is_some_and(|frame| frame.is_caught)
-            && !(call.at_site.deeds | call.declared.deeds).contains(Deed::Unwinds);
+            && !(call.at_site.function | call.declared.function).contains(FnAttr::NoUnwind);
         call.is_caught |= is_caught_outside;
         for (at, parameter) in declaration
             .filter(|_| is_as_declared)
@@ -275,12 +277,12 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 .filter(|_| site.arguments.len() == site.it.operands.len());
             let declared = ty.map(|ty| self.value_attributes(&[&parameter.attributes], &ty)).transpose()?;
             let believed = site.it.callee_name().and_then(Effects::of).map_or(EnumSet::all(), |it| it.never(at));
-            call.declared.uses.push(declared.map_or(EnumSet::empty(), |found| found.never & believed));
+            call.declared.forbidden_uses.push(declared.map_or(EnumSet::empty(), |found| found.never & believed));
         }
         for (at, (operand, attributes)) in operands.iter_mut().zip(&site.argument_attributes).enumerate() {
             // A callee that unwinds need not have written.
-            let is_certain =
-                site.promised().contains(Deed::Unwinds) || attributes.unchecked.iter().any(|it| it == "dead_on_unwind");
+            let is_certain = site.promised().contains(FnAttr::NoUnwind)
+                || attributes.unchecked.iter().any(|it| it == "dead_on_unwind");
             if is_certain {
                 self.let_callee_initialise(site, at);
             } else if let Some(promise) = attributes.spell_initializes() {
@@ -298,16 +300,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
             }
             operands.extend(values);
         }
-        let not_modelled = |what: &str| Insight::Full(LlvmDoubt::Inexact(what.into()).into());
+        let not_modelled = |what: &str| Knowledge::Unmodelled(LlvmDoubt::Inexact(what.into()).into());
         match &site.call.callee.kind {
             ValueKind::Assembly(parts) => {
-                (call.callee, call.insight) = (
+                (call.callee, call.knowledge) = (
                     Callee::Opaque { name: spell_assembly(parts), is_deterministic: true },
                     not_modelled("inline assembly"),
                 );
-                call.at_site.deeds.extend((!parts.contains(&"unwind")).then_some(Deed::Unwinds));
-                call.at_site.deeds -=
-                    if parts.contains(&"sideeffect") { Deed::WritesHidden.into() } else { EnumSet::empty() };
+                call.at_site.function.extend((!parts.contains(&"unwind")).then_some(FnAttr::NoUnwind));
+                call.at_site.function -=
+                    if parts.contains(&"sideeffect") { FnAttr::NoInaccessibleWrite.into() } else { EnumSet::empty() };
             }
             ValueKind::Global(name) if name.starts_with("llvm.") => {
                 // Its declaration does not say that it must happen.
@@ -319,7 +321,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                     spelled.extend([" ", &self.spell_metadata(node, span)?]);
                 }
                 call.callee = Callee::Opaque { name: format!("`{spelled}`"), is_deterministic: false };
-                call.insight = not_modelled(&format!("`{name}`"));
+                call.knowledge = not_modelled(&format!("`{name}`"));
             }
             callee => {
                 if let (ValueKind::Global(name), Some(declaration)) = (callee, declaration) {
@@ -329,7 +331,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                     if let Some(scan) = call.scan.filter(|_| site.is_tail) {
                         self.keep_scan_off_stack(scan, site)?;
                     }
-                    call.insight = self.insight(name, site, declaration, is_as_declared);
+                    call.knowledge = self.knowledge(name, site, declaration, is_as_declared);
                 }
                 let space = declaration
                     .map_or(&site.call.leading, |declaration| &declaration.attributes)
@@ -342,8 +344,8 @@ impl<'u, 'a> Lowering<'u, 'a> {
         }
         if !site.call.bundles.is_empty() {
             // A bundle's reader may look at any memory, whatever the callee promises.
-            (call.insight, call.declared.deeds) =
-                (not_modelled("an operand bundle"), call.declared.deeds - Deed::READS);
+            (call.knowledge, call.declared.function) =
+                (not_modelled("an operand bundle"), call.declared.function - FnAttr::NO_READS);
         }
         let is_caught = call.is_caught;
         let result = self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone());
@@ -357,7 +359,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
     /// A callee that may write through an argument may also leave poison there, so only the others need this.
     fn clobber_dead_arguments(&mut self, site: &Site<'_, 'a>, is_caught: bool) {
         for (&argument, attributes) in site.arguments.iter().zip(&site.argument_attributes) {
-            let is_unwritten = attributes.never.contains(Use::Write) || site.promised().contains(Deed::WritesArguments);
+            let is_unwritten = attributes.never.contains(Use::Write) || site.promised().contains(FnAttr::NoArgWrite);
             match is_unwritten && attributes.is_dead_after(is_caught) {
                 true if is_caught => self.graph.note_gap(LlvmGap::DeadAfterInvoke),
                 true => drop(self.opaque(Opaque::clobber(), vec![argument], Type::void())),

@@ -5,7 +5,7 @@ use super::floats::FastMath;
 use super::intrinsics::x86_name;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome};
-use crate::graph::{Licence, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{FastMathFlag, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::parse::is_opcode;
 use crate::read::llvm::syntax::Type as Written;
@@ -39,7 +39,7 @@ impl<'a> Lowering<'_, 'a> {
             "vector.insert" | "vector.extract" => self.scale_start(&mut arguments, site)?,
             // Either may then give anything near the true power.
             "powi"
-                if site.flags.licences.contains(Licence::Approximate)
+                if site.flags.rewrite_flags.contains(FastMathFlag::ApproxFunc)
                     && !is_constrained
                     && self.has_exact_exponent(site) =>
             {

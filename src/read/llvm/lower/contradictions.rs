@@ -1,7 +1,7 @@
 //! A call whose meaning is encoded has no use for its promises, so they must be ones that it keeps.
 
 use super::calls::Site;
-use crate::graph::{Deed, Scalar, Type, Use};
+use crate::graph::{FnAttr, Scalar, Type, Use};
 use crate::read::llvm::syntax::ValueKind;
 use enumset::EnumSet;
 
@@ -37,23 +37,25 @@ fn freed(site: &Site, at: usize) -> EnumSet<Use> {
 /// Such a call is left opaque, with its promises as obligations.
 pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
     let uses = uses(name, site);
-    let deed = |usage| match usage {
-        Use::Read => Some(Deed::ReadsArguments),
-        Use::Write => Some(Deed::WritesArguments),
-        Use::Free => Some(Deed::Frees),
+    let breaks = |usage| match usage {
+        Use::Read => Some(FnAttr::NoArgRead),
+        Use::Write => Some(FnAttr::NoArgWrite),
+        Use::Free => Some(FnAttr::NoFree),
         Use::Capture | Use::Return | Use::Reveal => None,
     };
-    let mut deeds: EnumSet<_> = uses.iter().copied().flatten().filter_map(deed).collect();
-    deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(Deed::NeverReturns));
-    deeds.extend(site.is_volatile_block().then_some(Deed::Synchronises));
-    deeds.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap" | "llvm.debugtrap").then_some(Deed::WritesHidden));
+    let mut lacked: EnumSet<_> = uses.iter().copied().flatten().filter_map(breaks).collect();
+    lacked.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(FnAttr::WillReturn));
+    lacked.extend(site.is_volatile_block().then_some(FnAttr::NoSync));
+    lacked.extend(
+        matches!(name, "llvm.trap" | "llvm.ubsantrap" | "llvm.debugtrap").then_some(FnAttr::NoInaccessibleWrite),
+    );
     // LLVM gives an intrinsic its own attributes, whatever the file declares.
-    let promised = if name.starts_with("llvm.") { site.attributes.never } else { site.promised() };
+    let promised = if name.starts_with("llvm.") { site.attributes.set } else { site.promised() };
     let claims_more = site.argument_attributes.iter().any(|it| it.byval.is_some() || !it.initializes.is_empty())
         || site.result_attributes.noalias && uses[0].contains(Use::Return);
     let mut arguments = site.argument_attributes.iter().zip(uses);
     claims_more
-        || !promised.is_disjoint(deeds)
+        || !promised.is_disjoint(lacked)
         || arguments.any(|(it, uses)| !it.never.is_disjoint(uses) || it.noalias && name.contains("memmove"))
         || site.claims.invariant && site.result != Type::void()
 }

@@ -127,9 +127,8 @@ impl<'a> Lowering<'_, 'a> {
     /// `llvm.experimental.guard`. If it fails, the runtime takes over and gives the function's result.
     pub(super) fn guard(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let is_plain = self.frame.is_none() && !self.attributes.noreturn;
-        let is_plain = is_plain
-            && site.attributes.never.is_empty()
-            && site.argument_attributes.iter().all(|it| it.never.is_empty());
+        let is_plain =
+            is_plain && site.attributes.set.is_empty() && site.argument_attributes.iter().all(|it| it.never.is_empty());
         let (true, [selector, passed @ ..], [("deopt", state)]) =
             (is_plain && site.it.opcode == "call", &site.arguments[..], &site.call.bundles[..])
         else {

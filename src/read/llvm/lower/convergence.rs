@@ -7,7 +7,7 @@
 use super::calls::Site;
 use super::opaque::Opaque;
 use super::{Lowered, Lowering, markers};
-use crate::graph::{Deed, Effect, Flow, Graph, NodeId, Op, Type};
+use crate::graph::{Effect, Flow, FnAttr, Graph, NodeId, Op, Type};
 use crate::verdict::{LlvmBreach, LlvmDoubt};
 use std::collections::BTreeSet;
 
@@ -50,8 +50,8 @@ pub(super) fn compare(before: &mut Lowered, after: &Lowered) {
     lifted.extend(old.trips.iter().filter(|_| old.calls.is_empty()));
     markers::erase(&mut before.graph, &lifted);
     // Other events may differ for good reasons: a dead call was removed, or two were numbered the other way round.
-    let added = after.graph.promises.deeds - before.graph.promises.deeds;
-    let denies_events = !added.is_disjoint(Deed::ReadsHidden | Deed::WritesHidden);
+    let added = after.graph.attributes.function - before.graph.attributes.function;
+    let denies_events = !added.is_disjoint(FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite);
     let is_exact = match (&old.calls[..], &new.calls[..]) {
         ([], []) => true,
         ([old], [new]) => {
@@ -77,8 +77,8 @@ impl<'a> Lowering<'_, 'a> {
             event,
             is_certain: site.declared.is_convergent || !is_function,
             has_body,
-            is_pure: !site.promised().is_disjoint(Deed::WRITES),
-            is_speculatable: site.promised().contains(Deed::HasUb),
+            is_pure: !site.promised().is_disjoint(FnAttr::NO_WRITES),
+            is_speculatable: site.promised().contains(FnAttr::Speculatable),
         });
     }
 

@@ -3,7 +3,7 @@
 use super::intrinsics::plain_name;
 use super::metadata::number;
 use super::{Lowering, Outcome};
-use crate::graph::{Aliasing, Effect, Graph, NodeId, Op, TypeTag};
+use crate::graph::{Aliasing, Effect, Graph, NodeId, Op, TbaaTag};
 use crate::read::llvm::syntax::{Instruction, ValueKind};
 use crate::verdict::LlvmGap;
 use std::ops::Range;
@@ -53,7 +53,7 @@ impl Copies {
 pub struct Fields {
     length: u64,
     /// In order. Neighbours with one tag are joined.
-    tagged: Vec<(Range<u64>, Arc<TypeTag>)>,
+    tagged: Vec<(Range<u64>, Arc<TbaaTag>)>,
 }
 
 impl Fields {
@@ -76,7 +76,7 @@ impl<'a> Lowering<'_, 'a> {
             let start = number(offset)?.parse::<u64>().ok()?;
             // A pass that shortens a copy may leave fields that are beyond its end.
             let bytes = start..start.checked_add(number(size)?.parse().ok()?)?.min(fields.length);
-            let tag = Arc::new(self.type_tag(self.tuple(tag)?)?);
+            let tag = Arc::new(self.tbaa_tag(self.tuple(tag)?)?);
             match fields.tagged.last_mut() {
                 _ if bytes.is_empty() => {}
                 Some((last, _)) if last.end > start => return None,

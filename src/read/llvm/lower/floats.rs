@@ -33,7 +33,7 @@ impl Lowering<'_, '_> {
         let mut result = emit(self, operands)?;
         if matches!(self.graph.type_of(result).element(), Some(Scalar::Float(_))) && self.graph.block.is_some() {
             result = self.graph.emit(
-                Op::Effect(Effect::Rewritable(flags.licences)),
+                Op::Effect(Effect::FastMath(flags.rewrite_flags)),
                 vec![result],
                 self.graph.type_of(result),
             );

@@ -1,6 +1,6 @@
 //! Global variables and functions, as far as one function refers to them.
 
-use super::library::{Familiarity, familiarity};
+use super::library::{BuiltinKind, builtin_kind};
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
 use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
 use crate::read::llvm::lexer::{self, Name};
@@ -59,7 +59,7 @@ impl<'a> Lowering<'_, 'a> {
         let is_bare = lists.chain([&function.leading, &function.attributes]).all(Vec::is_empty)
             && !self.unit.has_body(function)
             && !function.signature.variadic
-            && familiarity(name) == Familiarity::Stranger;
+            && builtin_kind(name) == BuiltinKind::NotBuiltin;
         let types = [&function.signature.result].into_iter().chain(&function.signature.parameters);
         types.map(|ty| self.value_type(ty, function.span).ok()).collect::<Option<_>>().filter(|_| is_bare)
     }

@@ -5,7 +5,7 @@
 
 use super::Lowering;
 use super::calls::Site;
-use crate::graph::{BlockId, Deed, Effect, Exit, Graph, Node, NodeId, Op, Scalar, Type, Use};
+use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, Node, NodeId, Op, Scalar, Type, Use};
 use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -18,7 +18,8 @@ impl Lowering<'_, '_> {
         if site.argument_attributes[at].initializes.is_empty() {
             return;
         }
-        let (mut pointers, mut reads_other) = (vec![site.arguments[at]], !site.promised().contains(Deed::ReadsOther));
+        let (mut pointers, mut reads_other) =
+            (vec![site.arguments[at]], !site.promised().contains(FnAttr::NoOtherRead));
         for (other, (&argument, attributes)) in site.arguments.iter().zip(&site.argument_attributes).enumerate() {
             match self.graph.type_of(argument) {
                 _ if other == at || attributes.never.contains(Use::Read) => {}
@@ -86,7 +87,7 @@ fn step(graph: &Graph, node: NodeId) -> Option<i128> {
 
 /// Whether on every path the bytes of `claim` are written through its pointer before that can be used to read them.
 fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), Breach> {
-    let Op::Effect(Effect::Forget { start, length }) = graph.nodes[claim].op else { return Err(Breach::Unwritten) };
+    let Op::Effect(Effect::Clobber { start, length }) = graph.nodes[claim].op else { return Err(Breach::Unwritten) };
     let all: Bytes = start.into()..i128::from(start) + i128::from(length);
     let mut offsets = FxHashMap::from_iter([(graph.nodes[claim].operands[0], 0)]);
     let mut pending: Vec<(BlockId, Vec<Bytes>)> = vec![(Graph::ENTRY, vec![all])];
@@ -111,9 +112,9 @@ fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), 
                 Op::Effect(Effect::Fill(_)) => (from(0, size()), None),
                 Op::Effect(Effect::Copy { .. }) => (from(0, size()), from(1, size())),
                 Op::Effect(Effect::Dereferenceable { .. }) => continue,
-                Op::Effect(Effect::Forget { .. }) if claims.contains(&id) => continue,
+                Op::Effect(Effect::Clobber { .. }) if claims.contains(&id) => continue,
                 // The call that follows promises as much.
-                &Op::Effect(Effect::Forget { start, length } | Effect::Initialises { start, length, .. }) => {
+                &Op::Effect(Effect::Clobber { start, length } | Effect::Initialises { start, length, .. }) => {
                     let bytes = from(0, Some(length.into()));
                     (bytes.map(|bytes| bytes.start + i128::from(start)..bytes.end + i128::from(start)), None)
                 }

@@ -4,7 +4,7 @@ use super::attributes::{FunctionAttributes, ValueAttributes, convention};
 use super::calls::Site;
 use super::expansions::Expansions;
 use super::{Lowering, Outcome, metadata};
-use crate::graph::{BlockId, Deed, Effect, Exit, Graph, Node, NodeId, Op, Scalar, Type};
+use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, Node, NodeId, Op, Scalar, Type};
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function, Instruction, ValueKind};
 use crate::source::Span;
@@ -19,7 +19,7 @@ pub struct Frame {
     /// Tells its scopes from those of other copies of the body.
     pub instance: usize,
     /// What the calls in it are promised not to do, because the call that it stands for is.
-    pub never: EnumSet<Deed>,
+    pub set: EnumSet<FnAttr>,
     /// An `invoke` around it catches what is thrown.
     pub is_caught: bool,
     /// Those that were expanded on the way to it, the innermost first.
@@ -75,7 +75,7 @@ impl<'a> Lowering<'_, 'a> {
         if convention(&callee.leading) != convention(&site.call.leading) {
             self.never_reached()?;
         }
-        let promises_more = !(site.promised() - Deed::Unwinds).is_empty()
+        let promises_more = !(site.promised() - FnAttr::NoUnwind).is_empty()
             || site.claims.aliasing != Default::default()
             || site.flags.names().next().is_some()
             || site.argument_attributes.iter().any(|it| !it.unchecked.is_empty())
@@ -88,9 +88,9 @@ impl<'a> Lowering<'_, 'a> {
             self.graph.doubt(ModuleDoubt::PromisesOfExpanded(name.into()));
         }
         let mut attributes = self.unit.function_attributes(&callee.attributes)?;
-        attributes.must_progress |= site.promised().contains(Deed::NeverReturns);
+        attributes.must_progress |= site.promised().contains(FnAttr::WillReturn);
         let outer = self.frame.take();
-        let never = site.promised() & Deed::Unwinds;
+        let set = site.promised() & FnAttr::NoUnwind;
         let is_invoke = site.it.opcode == "invoke";
         let pads = outer.as_ref().map_or(&[][..], |outer| &outer.invokes);
         let invokes: Vec<_> = is_invoke.then_some(span).into_iter().chain(pads.iter().copied()).collect();
@@ -98,7 +98,7 @@ impl<'a> Lowering<'_, 'a> {
         self.instances += 1;
         self.frame = Some(Frame {
             instance: self.instances,
-            never: never | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.never),
+            set: set | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.set),
             is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
             invokes,
             next: self.graph.add_continuation(),

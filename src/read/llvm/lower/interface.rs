@@ -10,7 +10,7 @@ use super::registers::VectorPassing;
 use super::subnormals::Subnormals;
 use super::treatments::{Class, Treatment};
 use super::{Lowered, Lowering, Outcome, convergence, markers};
-use crate::graph::{Deed, Graph, Type};
+use crate::graph::{FnAttr, Graph, Type};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
@@ -66,7 +66,9 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     old.callees.compare(&new.callees, graph);
     old.copies.compare(&new.copies, graph);
     old.vectors.compare(&new.vectors, graph);
-    if new.reads_constant_tag && !(after.graph.promises.deeds - graph.promises.deeds).is_disjoint(Deed::READS) {
+    if new.reads_constant_tag
+        && !(after.graph.attributes.function - graph.attributes.function).is_disjoint(FnAttr::NO_READS)
+    {
         graph.doubt(LlvmDoubt::ConstantRead);
     }
     None
@@ -116,7 +118,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut leftovers = self.header_leftovers(function)?;
         let own = &self.attributes;
         let promises = [
-            ("speculatable", own.never.contains(Deed::HasUb), Treatment::TRUSTED),
+            ("speculatable", own.set.contains(FnAttr::Speculatable), Treatment::TRUSTED),
             ("nocallback", own.no_callback, Treatment::TRUSTED),
             ("memory(errnomem)", own.writes_only_errno, Treatment::PROMISE),
             ("noalias (result)", self.result_attributes.noalias, Treatment::PROMISE),

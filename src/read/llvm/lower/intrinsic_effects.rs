@@ -4,14 +4,14 @@
 //! `intrinsic_effects.tsv` lists ranges of names, and so cannot tell an intrinsic from an invented name in its range.
 //! That is why it only ever takes promises away. `tests/attributes.rs` writes it from LLVM's tables.
 
-use crate::graph::{Deed, Use};
+use crate::graph::{FnAttr, Use};
 use enumset::EnumSet;
 use std::sync::LazyLock;
 
 /// One row of the table, whose header explains the letters.
 #[derive(Clone, Copy)]
 pub struct Effects {
-    deeds: &'static str,
+    function: &'static str,
     arguments: &'static str,
 }
 
@@ -19,8 +19,8 @@ pub struct Effects {
 static ROWS: LazyLock<Vec<(&str, Effects)>> = LazyLock::new(|| {
     let row = |line: &'static str| {
         let mut columns = line.split('\t');
-        let [first, deeds, arguments] = [(); 3].map(|()| columns.next().unwrap_or_default());
-        (first, Effects { deeds, arguments })
+        let [first, function, arguments] = [(); 3].map(|()| columns.next().unwrap_or_default());
+        (first, Effects { function, arguments })
     };
     include_str!("intrinsic_effects.tsv").lines().filter(|line| !line.starts_with('#')).map(row).collect()
 });
@@ -33,30 +33,34 @@ impl Effects {
     }
 
     /// What it may do.
-    pub fn deeds(self) -> EnumSet<Deed> {
+    pub fn lacked(self) -> EnumSet<FnAttr> {
         let letters = [
-            ('a', Deed::ReadsArguments),
-            ('A', Deed::WritesArguments),
-            ('o', Deed::ReadsOther),
-            ('O', Deed::WritesOther),
-            ('h', Deed::ReadsHidden),
-            ('H', Deed::WritesHidden),
-            ('u', Deed::Unwinds),
-            ('n', Deed::NeverReturns),
-            ('f', Deed::Frees),
-            ('s', Deed::Synchronises),
-            ('r', Deed::Recurses),
-            ('b', Deed::HasUb),
+            ('a', FnAttr::NoArgRead),
+            ('A', FnAttr::NoArgWrite),
+            ('o', FnAttr::NoOtherRead),
+            ('O', FnAttr::NoOtherWrite),
+            ('h', FnAttr::NoInaccessibleRead),
+            ('H', FnAttr::NoInaccessibleWrite),
+            ('u', FnAttr::NoUnwind),
+            ('n', FnAttr::WillReturn),
+            ('f', FnAttr::NoFree),
+            ('s', FnAttr::NoSync),
+            ('r', FnAttr::NoRecurse),
+            ('b', FnAttr::Speculatable),
         ];
-        letters.into_iter().filter(|&(letter, _)| self.deeds.contains(letter)).map(|(_, deed)| deed).collect()
+        letters
+            .into_iter()
+            .filter(|&(letter, _)| self.function.contains(letter))
+            .map(|(_, attribute)| attribute)
+            .collect()
     }
 
     pub fn is_convergent(self) -> bool {
-        self.deeds.contains('c')
+        self.function.contains('c')
     }
 
     pub fn is_noduplicate(self) -> bool {
-        self.deeds.contains('d')
+        self.function.contains('d')
     }
 
     /// What it never does with one argument.

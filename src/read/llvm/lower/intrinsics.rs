@@ -4,7 +4,7 @@ use super::calls::Site;
 use super::markers::Mark;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{Deed, Effect, Exit, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Effect, Exit, FnAttr, NodeId, Op, Operation, Scalar, Type};
 
 /// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
 fn is_type_suffix(piece: &str) -> bool {
@@ -109,7 +109,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty);
                 self.never_reached()?
             }
-            ("sideeffect" | "debugtrap", []) if !site.attributes.never.contains(Deed::WritesHidden) => {
+            ("sideeffect" | "debugtrap", []) if !site.attributes.set.contains(FnAttr::NoInaccessibleWrite) => {
                 self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty)
             }
             ("sideeffect", []) => self.graph.void(),

@@ -2,11 +2,11 @@
 
 use super::calls::Site;
 use super::computations::INEXACT;
+pub(super) use super::library_names::{BuiltinKind, builtin_kind};
 use super::library_names::{EXACT_MATH, MATH_WITH_ERRNO, math_name};
-pub(super) use super::library_names::{Familiarity, familiarity};
 use super::{Lowering, Outcome};
 use crate::float_format::FloatFormat;
-use crate::graph::{Deed, Node, NodeId, Op, Operation, Scalar, Scan, Type};
+use crate::graph::{FnAttr, Node, NodeId, Op, Operation, Scalar, Scan, Type};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::Instruction;
 
@@ -14,7 +14,7 @@ use crate::read::llvm::syntax::Instruction;
 pub fn library_calls<'u>(unit: &'u Unit, function: &str) -> Vec<&'u str> {
     let blocks = unit.module.function(function).into_iter().flat_map(|function| &function.blocks);
     let mut names: Vec<_> = blocks.flat_map(|block| &block.instructions).filter_map(Instruction::callee_name).collect();
-    names.retain(|name| familiarity(name) != Familiarity::Stranger);
+    names.retain(|name| builtin_kind(name) != BuiltinKind::NotBuiltin);
     names.sort_unstable();
     names
 }
@@ -62,7 +62,7 @@ impl<'a> Lowering<'_, 'a> {
 
     /// None if the function is not one whose meaning is encoded, or is declared with other types.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let writes_nothing = site.promised().is_superset(Deed::WRITES);
+        let writes_nothing = site.promised().is_superset(FnAttr::NO_WRITES);
         let is_harmless = |math: &&str| writes_nothing || self.settings.folds_library && self.can_fold(math, site);
         let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(is_harmless);
         let fits = |math: &&str| match (&name[math.len()..], site.result.element()) {

@@ -46,17 +46,17 @@ const VARIANT_ENDS: &[&str] = &["_unlocked", "_finite", "_chk", "_stret", "64"];
 
 /// How well a compiler knows a function by its name.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Familiarity {
-    Stranger,
+pub enum BuiltinKind {
+    NotBuiltin,
     Known,
     Folded,
 }
 
-static FAMILIAR: LazyLock<FxHashMap<String, Familiarity>> = LazyLock::new(|| {
+static BUILTINS: LazyLock<FxHashMap<String, BuiltinKind>> = LazyLock::new(|| {
     let math = [EXACT_MATH, MATH_WITH_ERRNO, INEXACT].concat().into_iter().chain(OTHER_MATH.split(' '));
     let math = math.flat_map(|name| ["", "f", "l"].map(|suffix| format!("{name}{suffix}")));
-    let folded = math.chain(FOLDED.split(' ').map(String::from)).map(|name| (name, Familiarity::Folded));
-    folded.chain(KNOWN.split(' ').map(|name| (name.into(), Familiarity::Known))).collect()
+    let folded = math.chain(FOLDED.split(' ').map(String::from)).map(|name| (name, BuiltinKind::Folded));
+    folded.chain(KNOWN.split(' ').map(|name| (name.into(), BuiltinKind::Known))).collect()
 });
 
 pub(super) fn math_name<'n>(name: &'n str, among: &[&str]) -> Option<&'n str> {
@@ -88,11 +88,11 @@ pub(super) fn allocator_facts(name: &str) -> Vec<&'static str> {
     }
 }
 
-pub fn familiarity(name: &str) -> Familiarity {
+pub fn builtin_kind(name: &str) -> BuiltinKind {
     if NEW_AND_DELETE.iter().any(|start| name.starts_with(start)) {
-        return Familiarity::Known;
+        return BuiltinKind::Known;
     }
     let name = VARIANT_STARTS.iter().find_map(|start| name.strip_prefix(start)).unwrap_or(name);
     let name = VARIANT_ENDS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
-    FAMILIAR.get(name).copied().unwrap_or(Familiarity::Stranger)
+    BUILTINS.get(name).copied().unwrap_or(BuiltinKind::NotBuiltin)
 }

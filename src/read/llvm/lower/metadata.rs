@@ -3,7 +3,7 @@
 use super::attributes::ValueAttributes;
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
-use crate::graph::{Aliasing, Scope, Type, TypeTag};
+use crate::graph::{Aliasing, Scope, TbaaTag, Type};
 use crate::read::llvm::syntax::{Attachment, Metadata, Value, ValueKind};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -94,7 +94,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             }
             "invariant.load" => claims.invariant = true,
             "tbaa" => {
-                claims.aliasing.tag = Some(self.type_tag(items)?.into());
+                claims.aliasing.tag = Some(self.tbaa_tag(items)?.into());
                 let is_constant = items.get(3).and_then(number) == Some("1");
                 claims.invariant |= is_constant;
                 self.reads_constant_tag |= is_constant;
@@ -147,7 +147,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             .any(|property| matches!(self.tuple(property), Some([Metadata::String(it), ..]) if *it == name))
     }
 
-    pub(super) fn type_tag(&mut self, items: &[Metadata<'a>]) -> Option<TypeTag> {
+    pub(super) fn tbaa_tag(&mut self, items: &[Metadata<'a>]) -> Option<TbaaTag> {
         let [base, accessed, offset, ..] = items else { return None };
         let (accessed, mut offset) = (self.type_fingerprint(accessed, 0)?, number(offset)?.parse::<u64>().ok()?);
         let is_constant = items.get(3).and_then(number) == Some("1");
@@ -162,7 +162,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             offset -= field.map_or(0, start);
             node = field.map(|field| &field[0]);
         }
-        Some(TypeTag { accessed: path.iter().position(|&(ty, _)| ty == accessed)?, path, is_constant })
+        Some(TbaaTag { accessed: path.iter().position(|&(ty, _)| ty == accessed)?, path, is_constant })
     }
 
     /// The same for types of the same name and layout, in whichever file.

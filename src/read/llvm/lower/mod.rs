@@ -52,7 +52,7 @@ use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
 use super::{Release, Unit};
 use crate::builder::{Builder, Outcome, invalid, unsupported};
-use crate::graph::{BlockId, Deed, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee, Scalar, Target, Type};
+use crate::graph::{BlockId, FnAttr, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee, Scalar, Target, Type};
 use crate::source::Span;
 use crate::verdict::LlvmDoubt;
 use attributes::{FunctionAttributes, ValueAttributes};
@@ -201,12 +201,12 @@ impl<'a> Lowering<'_, 'a> {
     fn header(&mut self, name: &str, function: &Function<'a>) -> Outcome<Vec<ValueAttributes<'a>>> {
         self.graph.result = self.value_type(&function.signature.result, function.span)?;
         self.result_attributes = self.value_attributes(&[&function.leading], &self.graph.result)?;
-        self.graph.promises.deeds = self.attributes.never - Deed::HasUb;
+        self.graph.attributes.function = self.attributes.set - FnAttr::Speculatable;
         if self.unit.only_calls(name) {
             self.result_attributes.drop_local_convention();
         }
         self.note_callers(name, function);
-        if library::familiarity(name) != library::Familiarity::Stranger {
+        if library::builtin_kind(name) != library::BuiltinKind::NotBuiltin {
             self.graph.doubt(LlvmDoubt::DefinesLibraryFunction(name.into()));
         }
         let demands = self.unit.demands.get(name);
@@ -229,10 +229,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let attributes = self.value_attributes(&[&parameter.attributes, demands], &ty)?;
         let copy = attributes.byval.as_ref().map(|ty| self.extent(ty, span)).transpose()?;
-        self.graph.promises.uses.push(attributes.never);
+        self.graph.attributes.forbidden_uses.push(attributes.never);
         self.graph.pointees.push(Pointee {
-            is_unaliased: attributes.noalias && matches!(ty, Type::Scalar(_)),
-            copy: copy.map(|extent| (extent.size, attributes.alignment.unwrap_or(extent.alignment))),
+            noalias: attributes.noalias && matches!(ty, Type::Scalar(_)),
+            byval: copy.map(|extent| (extent.size, attributes.alignment.unwrap_or(extent.alignment))),
             stays_alive: attributes.dereferenceable > 0 || attributes.dereferenceable_or_null > 0,
         });
         let input = Input {

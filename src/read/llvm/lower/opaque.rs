@@ -1,39 +1,39 @@
 //! Operations that are known only by name: they become calls, which can be proved through.
 
 use super::Lowering;
-use crate::graph::{Aliasing, Call, Callee, Deed, Effect, Insight, NodeId, Op, Promises, Type, Use};
+use crate::graph::{Aliasing, Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
 
 pub struct Opaque {
     name: String,
-    may: EnumSet<Deed>,
+    lacks: EnumSet<FnAttr>,
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,
-    insight: Insight,
+    knowledge: Knowledge,
 }
 
-fn inexact(name: &str) -> Insight {
-    Insight::Full(LlvmDoubt::Inexact(name.into()).into())
+fn inexact(name: &str) -> Knowledge {
+    Knowledge::Unmodelled(LlvmDoubt::Inexact(name.into()).into())
 }
 
 impl Opaque {
     /// A step through variable arguments. LLVM drops those that are idle, but knows nothing of what they give.
     pub fn variadic(name: &str) -> Self {
-        Self { insight: Insight::Library(name.into()), ..Self::event(name) }
+        Self { knowledge: Knowledge::Library(name.into()), ..Self::event(name) }
     }
 
     /// `va_arg`, which LLVM takes to access only the list.
     pub fn next_argument(ty: &str) -> Self {
-        let may = Deed::ReadsArguments | Deed::WritesArguments;
-        Self { may, may_use: Use::Read | Use::Write, ..Self::variadic(&format!("`va_arg` of {ty}")) }
+        let lacks = FnAttr::NoArgRead | FnAttr::NoArgWrite;
+        Self { lacks, may_use: Use::Read | Use::Write, ..Self::variadic(&format!("`va_arg` of {ty}")) }
     }
 
     /// Stands for something that is not modelled of one instruction. It sees the operands and what they point to.
     pub fn marker(name: String, doubt: LlvmDoubt) -> Self {
-        let may = Deed::ReadsArguments | Deed::ReadsHidden | Deed::WritesHidden;
-        Self { name, may, may_use: Use::Read | Use::Return, insight: Insight::Full(doubt.into()) }
+        let lacks = FnAttr::NoArgRead | FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite;
+        Self { name, lacks, may_use: Use::Read | Use::Return, knowledge: Knowledge::Unmodelled(doubt.into()) }
     }
 
     /// Other threads can tell that this one has come here.
@@ -43,41 +43,41 @@ impl Opaque {
 
     /// What the holder of an operand bundle that LLVM does not know may do, whatever the callee promises.
     pub fn bundle_holder() -> Self {
-        Self { may: Deed::READS | Deed::WRITES, ..Self::event("an operand bundle") }
+        Self { lacks: FnAttr::NO_READS | FnAttr::NO_WRITES, ..Self::event("an operand bundle") }
     }
 
     /// The callee leaves poison in the memory that the operand points to.
     pub fn clobber() -> Self {
-        Self { may: Deed::WritesArguments.into(), may_use: Use::Write.into(), ..Self::event("`dead_on_return`") }
+        Self { lacks: FnAttr::NoArgWrite.into(), may_use: Use::Write.into(), ..Self::event("`dead_on_return`") }
     }
 
     /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes.
     pub fn volatile_block(what: &str) -> Self {
-        Self { insight: inexact(&format!("a volatile `{what}`")), ..Self::volatile(what, true) }
+        Self { knowledge: inexact(&format!("a volatile `{what}`")), ..Self::volatile(what, true) }
     }
 
     /// A function of its operands and nothing else.
     pub fn pure(name: &str) -> Self {
-        Self { name: name.into(), may: EnumSet::empty(), may_use: Use::Return.into(), insight: inexact(name) }
+        Self { name: name.into(), lacks: EnumSet::empty(), may_use: Use::Return.into(), knowledge: inexact(name) }
     }
 
     /// Something that reads and writes through its operands, and that must not be dropped or reordered.
     pub fn event(name: &str) -> Self {
-        let may = Deed::ReadsArguments | Deed::WritesArguments | Deed::ReadsHidden | Deed::WritesHidden;
-        Self { name: name.into(), may, may_use: EnumSet::all() - Use::Free, insight: inexact(name) }
+        let lacks = FnAttr::NoArgRead | FnAttr::NoArgWrite | FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite;
+        Self { name: name.into(), lacks, may_use: EnumSet::all() - Use::Free, knowledge: inexact(name) }
     }
 
     /// That the access happens. What a volatile store writes is a plain store beside this.
     pub fn volatile(what: &str, reads: bool) -> Self {
-        let may = Deed::ReadsHidden
-            | Deed::WritesHidden
-            | Deed::Synchronises
-            | if reads { Deed::ReadsArguments.into() } else { EnumSet::empty() };
-        Self { name: format!("volatile {what}"), may, may_use: Use::Read | Use::Reveal, insight: Insight::None }
+        let lacks = FnAttr::NoInaccessibleRead
+            | FnAttr::NoInaccessibleWrite
+            | FnAttr::NoSync
+            | if reads { FnAttr::NoArgRead.into() } else { EnumSet::empty() };
+        Self { name: format!("volatile {what}"), lacks, may_use: Use::Read | Use::Reveal, knowledge: Knowledge::None }
     }
 
     pub fn may_not_return(self) -> Self {
-        Self { may: self.may | Deed::NeverReturns, ..self }
+        Self { lacks: self.lacks | FnAttr::WillReturn, ..self }
     }
 
     /// Other threads may read and write any memory that they can reach when an access synchronises with them.
@@ -90,7 +90,7 @@ impl Opaque {
         let words: Vec<_> = it.flags.iter().map(|&flag| flag.into()).chain(details).collect();
         let mut event = Self::event(&format!("`{} {}`", it.opcode, words.join(" ")));
         if it.flags.iter().any(|flag| matches!(*flag, "acquire" | "release" | "acq_rel" | "seq_cst" | "volatile")) {
-            event.may |= Deed::ReadsOther | Deed::WritesOther | Deed::Synchronises;
+            event.lacks |= FnAttr::NoOtherRead | FnAttr::NoOtherWrite | FnAttr::NoSync;
         }
         event
     }
@@ -98,22 +98,22 @@ impl Opaque {
     /// The rest of the function as a runtime runs it, with this many arguments before its state.
     pub fn deoptimisation(arguments: usize) -> Self {
         let event = Self::event(&format!("deoptimisation with {arguments} arguments"));
-        Self { may: !Deed::HasUb, may_use: EnumSet::all(), ..event }
+        Self { lacks: !FnAttr::Speculatable, may_use: EnumSet::all(), ..event }
     }
 
     /// Ends the program. What is in memory then is not seen.
     pub fn trap(name: &str) -> Self {
         Self {
             name: name.into(),
-            may: Deed::WritesHidden | Deed::NeverReturns,
+            lacks: FnAttr::NoInaccessibleWrite | FnAttr::WillReturn,
             may_use: EnumSet::empty(),
-            insight: Insight::None,
+            knowledge: Knowledge::None,
         }
     }
 
     /// Has an effect that nothing in the module can see.
     pub fn side_effect(name: &str) -> Self {
-        Self { may: Deed::WritesHidden | Deed::ReadsHidden, ..Self::trap(name) }
+        Self { lacks: FnAttr::NoInaccessibleWrite | FnAttr::NoInaccessibleRead, ..Self::trap(name) }
     }
 }
 
@@ -128,14 +128,14 @@ impl Lowering<'_, '_> {
     pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type) -> NodeId {
         let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
         let call = Call {
-            insight: opaque.insight,
+            knowledge: opaque.knowledge,
             callee: Callee::Opaque { name: opaque.name, is_deterministic: true },
-            shape: format!("{ty}({})", types.join(", ")),
-            declared: Promises {
-                deeds: !(opaque.may | Deed::TouchesStack),
-                uses: vec![!opaque.may_use; operands.len()],
+            signature: format!("{ty}({})", types.join(", ")),
+            declared: Attributes {
+                function: !(opaque.lacks | FnAttr::NoCallerStack),
+                forbidden_uses: vec![!opaque.may_use; operands.len()],
             },
-            at_site: Promises::default(),
+            at_site: Attributes::default(),
             unchecked: Vec::new(),
             is_caught: false,
             scan: None,

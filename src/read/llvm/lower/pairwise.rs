@@ -1,6 +1,6 @@
 //! What the model of memory and calls cannot see in either side alone: its gaps, and the assumptions that a pair uses.
 
-use crate::graph::{Callee, Deed, Effect, Graph, NodeId, Op, Scalar, Type};
+use crate::graph::{Callee, Effect, FnAttr, Graph, NodeId, Op, Scalar, Type};
 use crate::verdict::{ModelAssumption, ModelGap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ pub struct Notes {
 }
 
 pub fn compare_models(before: &mut Graph, after: &Graph, notes: [Notes; 2]) {
-    if notes[1].has_partial_pad && (after.promises.deeds - before.promises.deeds).contains(Deed::Unwinds) {
+    if notes[1].has_partial_pad && (after.attributes.function - before.attributes.function).contains(FnAttr::NoUnwind) {
         before.note_gap(ModelGap::SearchPassesPad);
     }
     if notes[1].indirect_lifetimes > notes[0].indirect_lifetimes {
@@ -40,15 +40,15 @@ pub fn compare_models(before: &mut Graph, after: &Graph, notes: [Notes; 2]) {
     if pure_calls(after).iter().any(|(callee, count)| old.get(callee).is_some_and(|earlier| count > earlier)) {
         before.assume(ModelAssumption::PureCallsRepeat);
     }
-    let relaxed = |graph: &Graph| graph.effects().filter(|(_, it)| matches!(it, Effect::Rewritable(_))).count();
+    let relaxed = |graph: &Graph| graph.effects().filter(|(_, it)| matches!(it, Effect::FastMath(_))).count();
     if relaxed(after) > relaxed(before) {
         before.assume(ModelAssumption::RelaxedResultsRepeat);
     }
 }
 
 fn may_free(graph: &Graph) -> bool {
-    let frees = |(_, effect): (NodeId, &Effect)| matches!(effect, Effect::Call(call) if !(call.declared.deeds | call.at_site.deeds).contains(Deed::Frees));
-    !graph.promises.deeds.contains(Deed::Frees) && graph.effects().any(frees)
+    let frees = |(_, effect): (NodeId, &Effect)| matches!(effect, Effect::Call(call) if !(call.declared.function | call.at_site.function).contains(FnAttr::NoFree));
+    !graph.attributes.function.contains(FnAttr::NoFree) && graph.effects().any(frees)
 }
 
 /// How often each function that writes nothing is called.
@@ -57,7 +57,7 @@ fn pure_calls(graph: &Graph) -> FxHashMap<Option<String>, usize> {
     for (id, effect) in graph.effects() {
         if let Effect::Call(call) = effect
             && call.callee == Callee::Pointer
-            && (call.declared.deeds | call.at_site.deeds).is_superset(Deed::WRITES)
+            && (call.declared.function | call.at_site.function).is_superset(FnAttr::NO_WRITES)
         {
             *counts.entry(graph.callee_name(id).map(String::from)).or_default() += 1;
         }

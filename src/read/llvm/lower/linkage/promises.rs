@@ -1,16 +1,16 @@
 //! What a function promises its callers when the module has no body to hold it to, and what the C library keeps.
 
-use super::super::library::{Familiarity, familiarity};
+use super::super::library::{BuiltinKind, builtin_kind};
 use super::standard::Standard;
 use super::symbols::is_about_symbol;
-use crate::graph::Deed;
+use crate::graph::FnAttr;
 use crate::graph::module::Symbol;
 use crate::read::llvm::Unit;
 use crate::read::llvm::layout::Shapes;
 use crate::read::llvm::syntax::{Attribute, Function};
 use std::fmt;
 
-/// Those that become `Deed`s, so that it does not matter how a release spells them.
+/// Those that become `FnAttr`s, so that it does not matter how a release spells them.
 const OF_MEMORY: &[&str] = &[
     "argmemonly",
     "inaccessiblemem_or_argmemonly",
@@ -38,13 +38,13 @@ pub enum Place {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Promise<'a> {
     /// One of those that read or write.
-    Never(Deed),
+    Memory(FnAttr),
     WritesOnlyErrno,
     Attribute(Place, &'a str),
 }
 
 pub fn is_library(name: &str) -> bool {
-    familiarity(name) != Familiarity::Stranger
+    builtin_kind(name) != BuiltinKind::NotBuiltin
 }
 
 fn lists(names: &str, name: &str) -> bool {
@@ -82,15 +82,15 @@ pub fn describe<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>, shapes
     }
     if let Some(known) = known {
         let plain = |name| Promise::Attribute(Place::Function, name);
-        let never = known.never & (Deed::READS | Deed::WRITES);
+        let set = known.set & (FnAttr::NO_READS | FnAttr::NO_WRITES);
         let implied = [
-            (Promise::WritesOnlyErrno, known.writes_only_errno || never.contains(Deed::WritesOther)),
-            (plain("nofree"), never.is_superset(Deed::WRITES)),
-            (plain("nosync"), never == Deed::READS | Deed::WRITES && !known.is_convergent),
-            (plain("mustprogress"), known.never.contains(Deed::NeverReturns)),
+            (Promise::WritesOnlyErrno, known.writes_only_errno || set.contains(FnAttr::NoOtherWrite)),
+            (plain("nofree"), set.is_superset(FnAttr::NO_WRITES)),
+            (plain("nosync"), set == FnAttr::NO_READS | FnAttr::NO_WRITES && !known.is_convergent),
+            (plain("mustprogress"), known.set.contains(FnAttr::WillReturn)),
         ];
         let implied = implied.into_iter().filter_map(|(promise, holds)| holds.then_some(promise));
-        promises.extend(never.iter().map(Promise::Never).chain(implied).map(|promise| (promise, String::new())));
+        promises.extend(set.iter().map(Promise::Memory).chain(implied).map(|promise| (promise, String::new())));
     }
     into.standard = is_library(name).then(|| {
         let is_own = ["nobuiltin", "\"no-builtins\""].iter().any(|mark| unit.is_marked(function, mark));
@@ -104,13 +104,13 @@ pub fn describe<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>, shapes
 impl fmt::Display for Promise<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Never(deed) => {
-                let memory = match deed {
-                    Deed::ReadsArguments | Deed::WritesArguments => "through its arguments",
-                    Deed::ReadsHidden | Deed::WritesHidden => "inaccessible memory",
+            Self::Memory(attribute) => {
+                let memory = match attribute {
+                    FnAttr::NoArgRead | FnAttr::NoArgWrite => "through its arguments",
+                    FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite => "inaccessible memory",
                     _ => "other memory",
                 };
-                write!(f, "not to {} {memory}", if Deed::READS.contains(deed) { "read" } else { "write" })
+                write!(f, "not to {} {memory}", if FnAttr::NO_READS.contains(attribute) { "read" } else { "write" })
             }
             Self::WritesOnlyErrno => f.write_str("to write no variable but `errno`"),
             Self::Attribute(Place::Function, name) => write!(f, "`{name}`"),

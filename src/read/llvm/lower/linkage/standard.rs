@@ -3,15 +3,15 @@
 //! A promise that is missing here makes a declaration that gains it `unknown`.
 
 use super::promises::{Place, Promise};
-use crate::graph::Deed;
-use Conduct::{
+use crate::graph::FnAttr;
+use Category::{
     Allocates, Blocks, Computes, Copies, Ends, Frees, Math, Parses, Queries, Reads, Searches, Streams, Throws,
 };
 use enumset::EnumSet;
 
 /// What a function may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Conduct {
+enum Category {
     /// It returns a function of its arguments.
     Computes,
     /// It returns, and may set `errno` and write through its arguments.
@@ -43,7 +43,7 @@ enum Conduct {
 /// - `R` and `W` are like `r` and `w`, but the result or a later call may point into them.
 /// - `d` is only written and `a` may be read too; each is returned.
 /// - `n` is new memory, and `-` is anything else.
-const FUNCTIONS: &[(&str, Conduct, &str)] = &[
+const FUNCTIONS: &[(&str, Category, &str)] = &[
     ("abs labs llabs ffs ffsl ffsll fls flsl flsll isascii isdigit toascii htonl htons ntohl ntohs", Computes, ""),
     (
         "ceil copysign fabs floor fmax fmin fmaximum_num fminimum_num nearbyint rint round roundeven trunc cbrt",
@@ -111,7 +111,7 @@ const RESTRICTED: &str = "memccpy memcpy mempcpy snprintf sprintf stpcpy stpncpy
 
 #[derive(Clone, Copy)]
 pub struct Standard {
-    conduct: Conduct,
+    category: Category,
     letters: &'static str,
     is_restricted: bool,
 }
@@ -123,23 +123,23 @@ impl Standard {
         let row = |name: &str| FUNCTIONS.iter().find(|(names, ..)| names.split(' ').any(|own| own == name));
         let for_another_float =
             || row(name.strip_suffix(['f', 'l'])?).filter(|it| matches!(it.1, Computes | Math | Searches));
-        let &(_, conduct, letters) = row(name).or_else(for_another_float)?;
-        Some(Self { conduct, letters, is_restricted: RESTRICTED.split(' ').any(|own| own == name) })
+        let &(_, category, letters) = row(name).or_else(for_another_float)?;
+        Some(Self { category, letters, is_restricted: RESTRICTED.split(' ').any(|own| own == name) })
     }
 
-    fn accesses(self) -> EnumSet<Deed> {
-        let arguments = Deed::ReadsArguments | Deed::WritesArguments;
+    fn lacked(self) -> EnumSet<FnAttr> {
+        let arguments = FnAttr::NoArgRead | FnAttr::NoArgWrite;
         let own = if self.letters.len() > 1 { arguments } else { EnumSet::empty() };
-        match self.conduct {
+        match self.category {
             Computes => EnumSet::empty(),
             // Those that give a second result cannot fail.
-            Math if own.is_empty() => Deed::WritesOther.into(),
-            Math => Deed::WritesArguments.into(),
-            Searches => Deed::ReadsArguments.into(),
-            Reads | Queries => Deed::READS,
+            Math if own.is_empty() => FnAttr::NoOtherWrite.into(),
+            Math => FnAttr::NoArgWrite.into(),
+            Searches => FnAttr::NoArgRead.into(),
+            Reads | Queries => FnAttr::NO_READS,
             Copies => arguments,
-            Allocates(..) | Frees(..) => own | Deed::ReadsHidden | Deed::WritesHidden,
-            Parses | Streams | Blocks | Ends | Throws => Deed::READS | Deed::WRITES,
+            Allocates(..) | Frees(..) => own | FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite,
+            Parses | Streams | Blocks | Ends | Throws => FnAttr::NO_READS | FnAttr::NO_WRITES,
         }
     }
 
@@ -147,8 +147,8 @@ impl Standard {
     pub fn keeps(self, promise: Promise, arguments: &str) -> bool {
         let letter = |at: usize| self.letters.as_bytes().get(at).copied().unwrap_or(b'-');
         match promise {
-            Promise::Never(deed) => !self.accesses().contains(deed),
-            Promise::WritesOnlyErrno => self.conduct == Math || !self.accesses().contains(Deed::WritesOther),
+            Promise::Memory(attribute) => !self.lacked().contains(attribute),
+            Promise::WritesOnlyErrno => self.category == Math || !self.lacked().contains(FnAttr::NoOtherWrite),
             Promise::Attribute(Place::Function, name) => self.function_keeps(name, arguments),
             // C allows no indeterminate value as an argument or a result.
             Promise::Attribute(_, "noundef") => true,
@@ -157,21 +157,21 @@ impl Standard {
                 ("captures", b'r' | b'w' | b'u') | ("readonly", b'r' | b'R') => true,
                 ("writeonly", b'w' | b'W' | b'd') | ("returned", b'd' | b'a') => true,
                 ("noalias", letter) => self.is_restricted && letter != b'-',
-                ("allocptr", _) => at == 0 && matches!(self.conduct, Frees(..)),
-                ("allocalign", _) => at == 0 && matches!(self.conduct, Allocates(_, "1")),
+                ("allocptr", _) => at == 0 && matches!(self.category, Frees(..)),
+                ("allocalign", _) => at == 0 && matches!(self.category, Allocates(_, "1")),
                 _ => false,
             },
         }
     }
 
     fn function_keeps(self, name: &str, arguments: &str) -> bool {
-        let returns = !matches!(self.conduct, Queries | Streams | Blocks | Ends | Throws);
-        match (name, self.conduct) {
-            ("nounwind", conduct) => !matches!(conduct, Blocks | Throws),
-            ("nofree", conduct) => !matches!(conduct, Frees(..)),
+        let returns = !matches!(self.category, Queries | Streams | Blocks | Ends | Throws);
+        match (name, self.category) {
+            ("nounwind", category) => !matches!(category, Blocks | Throws),
+            ("nofree", category) => !matches!(category, Frees(..)),
             ("willreturn" | "mustprogress" | "nocallback", _) => returns,
-            ("nosync", conduct) => matches!(conduct, Computes | Math | Searches | Copies),
-            ("noreturn", conduct) => matches!(conduct, Ends | Throws),
+            ("nosync", category) => matches!(category, Computes | Math | Searches | Copies),
+            ("noreturn", category) => matches!(category, Ends | Throws),
             ("\"alloc-family\"", Allocates(..) | Frees(..)) => arguments == "\"malloc\"",
             ("allockind", Allocates(kind, _) | Frees(kind, _)) => arguments == kind,
             ("allocsize", Allocates(_, size) | Frees(_, size)) => arguments == size,

@@ -265,7 +265,7 @@ impl<'a> Unit<'a> {
             let callee = self.module.function(name).filter(|callee| callee.blocks.is_empty())?;
             let lists = [&call.attributes, &callee.attributes].map(|list| self.function_attributes(list));
             let may_write =
-                lists.iter().all(|it| it.as_ref().is_ok_and(|it| it.never.is_disjoint(crate::graph::Deed::WRITES)));
+                lists.iter().all(|it| it.as_ref().is_ok_and(|it| it.set.is_disjoint(crate::graph::FnAttr::NO_WRITES)));
             return may_write.then(|| Outcome::Calls(name.into()));
         }
         match &instructions[..] {

@@ -118,7 +118,7 @@ impl World<'_> {
             (old.is_write || !new.is_write) && old.aliasing.tag.as_ref().is_some_and(|known| tag.generalises(known))
         };
         let is_local = terms.and(Class::is_new(terms, new.pointer.object), terms.bool(!tag.is_constant));
-        let vouchers: Vec<_> = before.iter().filter(claims_as_much).collect();
-        terms.and_not(self.has_byte_outside(new, &vouchers), is_local)
+        let covering: Vec<_> = before.iter().filter(claims_as_much).collect();
+        terms.and_not(self.has_byte_outside(new, &covering), is_local)
     }
 }

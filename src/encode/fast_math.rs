@@ -4,7 +4,7 @@
 //! By LangRef, a rewritten operation has the flags that all those which it replaces have in common. Which those are is
 //! not known, so all that are gone count.
 
-use crate::graph::{Effect, Graph, Licence, NodeId, Op};
+use crate::graph::{Effect, FastMathFlag, Graph, NodeId, Op};
 use crate::ops::{Feature, Library};
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
@@ -23,14 +23,14 @@ enum Part<'g> {
 /// Of the operations with one outline.
 struct Tally {
     count: usize,
-    common: EnumSet<Licence>,
+    common: EnumSet<FastMathFlag>,
     /// Moving a sign about needs no licence, and has none to pass on.
     rounds: bool,
 }
 
-/// For each `Rewritable` node of `after`.
-pub fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<Licence>> {
-    if !rewritable(after).any(|(_, licences)| !licences.is_empty()) {
+/// For each `FastMath` node of `after`.
+pub fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<FastMathFlag>> {
+    if !flagged(after).any(|(_, rewrite_flags)| !rewrite_flags.is_empty()) {
         return FxHashMap::default();
     }
     let [olds, news] = [before, after].map(tallies);
@@ -40,32 +40,32 @@ pub fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<Lice
     let of_gone = rounding().filter(is_gone).map(common).reduce(|a, b| a & b);
     let for_new = of_gone.or_else(|| rounding().map(common).reduce(|a, b| a & b)).unwrap_or_default();
     let permits = |node| olds.get(&outline(after, node)).map_or(for_new, |old| old.common);
-    rewritable(after).map(|(node, _)| (node, permits(node))).collect()
+    flagged(after).map(|(node, _)| (node, permits(node))).collect()
 }
 
-fn rewritable(graph: &Graph) -> impl Iterator<Item = (NodeId, EnumSet<Licence>)> {
+fn flagged(graph: &Graph) -> impl Iterator<Item = (NodeId, EnumSet<FastMathFlag>)> {
     graph.nodes.iter_enumerated().filter_map(|(id, node)| match node.op {
-        Op::Effect(Effect::Rewritable(licences)) => Some((id, licences)),
+        Op::Effect(Effect::FastMath(rewrite_flags)) => Some((id, rewrite_flags)),
         _ => None,
     })
 }
 
 fn tallies(graph: &Graph) -> FxHashMap<Outline<'_>, Tally> {
     let mut tallies = FxHashMap::default();
-    for (node, licences) in rewritable(graph) {
+    for (node, rewrite_flags) in flagged(graph) {
         // Whatever rounds can also give a NaN, whose bits it chooses.
         let rounds = match &graph.nodes[graph.nodes[node].operands[0]].op {
             Op::Encoded(operation) => Library::get().features(operation).contains(Feature::Choice),
             _ => true,
         };
-        let tally = tallies.entry(outline(graph, node)).or_insert(Tally { count: 0, common: licences, rounds });
-        (tally.count, tally.common) = (tally.count + 1, tally.common & licences);
+        let tally = tallies.entry(outline(graph, node)).or_insert(Tally { count: 0, common: rewrite_flags, rounds });
+        (tally.count, tally.common) = (tally.count + 1, tally.common & rewrite_flags);
     }
     tallies
 }
 
-fn outline(graph: &Graph, rewritable: NodeId) -> Outline<'_> {
-    let operation = under_flags(graph, rewritable);
+fn outline(graph: &Graph, flagged: NodeId) -> Outline<'_> {
+    let operation = under_flags(graph, flagged);
     let part = |node| match &graph.nodes[under_flags(graph, node)].op {
         Op::Encoded(operation) => Part::Operation(&operation.name),
         Op::Input(input) => Part::Input(input.index),
@@ -78,7 +78,7 @@ fn outline(graph: &Graph, rewritable: NodeId) -> Outline<'_> {
 fn under_flags(graph: &Graph, mut node: NodeId) -> NodeId {
     let is_flags = |op: &Op| match op {
         Op::Encoded(operation) => Library::get().role(operation) == Some(crate::ops::Role::FastMathFlags),
-        op => matches!(op, Op::Effect(Effect::Rewritable(_))),
+        op => matches!(op, Op::Effect(Effect::FastMath(_))),
     };
     while is_flags(&graph.nodes[node].op) {
         node = graph.nodes[node].operands[0];

@@ -3,36 +3,36 @@
 use super::machine::Machine;
 use super::memory::{Class, ObjectId, Pointer};
 use super::{Fault, Side};
-use crate::graph::{Deed, Use};
+use crate::graph::{FnAttr, Use};
 use crate::term::TermId;
 use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
 
 impl Machine<'_> {
     /// The function does `deed` if `condition` holds.
-    pub fn commit(&mut self, deed: Deed, condition: TermId) {
-        let promised = self.graph.promises.deeds;
-        let write = match deed {
-            Deed::ReadsArguments => Some(Deed::WritesArguments),
-            Deed::ReadsOther => Some(Deed::WritesOther),
+    pub fn violate(&mut self, attribute: FnAttr, condition: TermId) {
+        let promised = self.graph.attributes.function;
+        let write = match attribute {
+            FnAttr::NoArgRead => Some(FnAttr::NoArgWrite),
+            FnAttr::NoOtherRead => Some(FnAttr::NoOtherWrite),
             _ => None,
         };
         match write {
-            _ if !promised.contains(deed) => {}
+            _ if !promised.contains(attribute) => {}
             // It may read back what it wrote, and gets poison otherwise.
             Some(write) if !promised.contains(write) => self.suspect_if_new(
-                self.world.graphs[0].promises.deeds.contains(deed),
+                self.world.graphs[0].attributes.function.contains(attribute),
                 condition,
                 ModelDoubt::WriteOnlyReads,
             ),
-            _ => self.fault(Fault::Deed(deed), condition),
+            _ => self.fault(Fault::Attribute(attribute), condition),
         }
     }
 
     /// An allocator changes hidden state.
     pub fn use_allocator(&mut self) {
-        let added = self.graph.promises.deeds - self.world.graphs[0].promises.deeds;
-        let is_broken = added.contains(Deed::WritesHidden);
+        let added = self.graph.attributes.function - self.world.graphs[0].attributes.function;
+        let is_broken = added.contains(FnAttr::NoInaccessibleWrite);
         self.suspect(self.terms.bool(is_broken), ModelDoubt::AllocatorBreaksPromise);
     }
 
@@ -47,12 +47,12 @@ impl Machine<'_> {
     pub fn touch(&mut self, pointer: Pointer, is_write: bool, when: TermId) {
         let terms = self.terms;
         self.use_argument(pointer, if is_write { Use::Write } else { Use::Read }, when);
-        let deeds = if is_write {
-            [Deed::WritesArguments, Deed::WritesOther]
+        let attributes = if is_write {
+            [FnAttr::NoArgWrite, FnAttr::NoOtherWrite]
         } else {
-            [Deed::ReadsArguments, Deed::ReadsOther]
+            [FnAttr::NoArgRead, FnAttr::NoOtherRead]
         };
-        if deeds.iter().any(|&deed| self.graph.promises.deeds.contains(deed)) {
+        if attributes.iter().any(|&attribute| self.graph.attributes.function.contains(attribute)) {
             let counts = terms
                 .and_not(when, terms.or(Class::is_new(terms, pointer.object), self.world.is_constant(pointer.object)));
             let (is_guessed, is_other) = (pointer.is_guessed(terms), terms.is_zero(pointer.tag));
@@ -62,17 +62,17 @@ impl Machine<'_> {
                 terms.any(self.pointer_arguments.iter().map(|argument| terms.eq(argument.object, pointer.object)));
             let is_unclear = terms.all([is_other, self.has_lost_argument, is_near_argument]);
             self.doubt(terms.and(counts, is_unclear), ModelDoubt::LostArgument);
-            let is_promised_before = self.world.graphs[0].promises.deeds.contains(deeds[1]);
+            let is_promised_before = self.world.graphs[0].attributes.function.contains(attributes[1]);
             let is_other = terms.and_not(is_other, terms.and(is_unclear, terms.bool(is_promised_before)));
-            for (deed, applies) in deeds.into_iter().zip([is_argument, is_other]) {
-                self.commit(deed, terms.and(counts, terms.or(applies, could_be_either)));
+            for (attribute, applies) in attributes.into_iter().zip([is_argument, is_other]) {
+                self.violate(attribute, terms.and(counts, terms.or(applies, could_be_either)));
             }
         }
     }
 
     pub fn is_derived_from(&self, pointer: Pointer, argument: usize) -> TermId {
         match self.world.graphs[0].pointees.get(argument) {
-            Some(pointee) if pointee.is_unaliased && pointee.copy.is_none() => {
+            Some(pointee) if pointee.noalias && pointee.byval.is_none() => {
                 ObjectId::private(Class::Unaliased, argument).is(self.terms, pointer.object)
             }
             _ => pointer.is_from_argument(self.terms, argument),
@@ -82,9 +82,10 @@ impl Machine<'_> {
     /// For each argument that promises against one of `uses`: whether `pointer` is derived from it and `when` holds, and
     /// whether `before` makes the same promises.
     fn promising(&self, pointer: Pointer, uses: EnumSet<Use>, when: TermId) -> Vec<(TermId, bool)> {
-        let promised = self.graph.promises.uses.iter().enumerate().filter(|(_, promised)| !promised.is_disjoint(uses));
+        let promised =
+            self.graph.attributes.forbidden_uses.iter().enumerate().filter(|(_, promised)| !promised.is_disjoint(uses));
         let is_in_before = |index, promised: &EnumSet<Use>| {
-            self.world.graphs[0].promises.of_argument(index).is_superset(*promised & uses)
+            self.world.graphs[0].attributes.forbidden_for(index).is_superset(*promised & uses)
         };
         promised
             .map(|(index, promised)| {
@@ -155,14 +156,14 @@ impl Machine<'_> {
     fn lose_track_of(&mut self, pointer: Pointer, when: TermId) {
         let is_lost = self.terms.all([self.reached, when, self.terms.is_nonzero(pointer.tag)]);
         // Only a promise about accesses asks, and at a cut the sides would have to be shown to agree on it.
-        if !self.graph.promises.deeds.is_disjoint(Deed::ReadsArguments | Deed::ReadsOther | Deed::WRITES) {
+        if !self.graph.attributes.function.is_disjoint(FnAttr::NoArgRead | FnAttr::NoOtherRead | FnAttr::NO_WRITES) {
             self.has_lost_argument = self.terms.or(self.has_lost_argument, is_lost);
         }
         let [before, after] = self
             .world
             .graphs
             .each_ref()
-            .map(|graph| graph.promises.deeds & (Deed::ReadsArguments | Deed::WritesArguments));
+            .map(|graph| graph.attributes.function & (FnAttr::NoArgRead | FnAttr::NoArgWrite));
         if self.side == Side::Before {
             return;
         }
@@ -170,10 +171,10 @@ impl Machine<'_> {
             .promising(pointer, Use::Read | Use::Write | Use::Free, when)
             .into_iter()
             .filter(|&(_, is_in_before)| !is_in_before);
-        let own = self.graph.promises.deeds;
+        let own = self.graph.attributes.function;
         let is_stricter = |argument, other| (after - before).contains(argument) && !own.contains(other);
-        let is_new = is_stricter(Deed::ReadsArguments, Deed::ReadsOther)
-            || is_stricter(Deed::WritesArguments, Deed::WritesOther);
+        let is_new = is_stricter(FnAttr::NoArgRead, FnAttr::NoOtherRead)
+            || is_stricter(FnAttr::NoArgWrite, FnAttr::NoOtherWrite);
         let by_function = self.terms.all([self.terms.bool(is_new), when, self.terms.is_nonzero(pointer.tag)]);
         let applies = self.terms.any(by_argument.map(|(applies, _)| applies).chain([by_function]));
         self.suspect(applies, ModelDoubt::PromiseOnEscapingArgument);

@@ -4,7 +4,7 @@
 
 use super::{Class, Touch};
 use crate::encode::obligations::List;
-use crate::graph::{AccessType, OBJECT_BITS};
+use crate::graph::{EffectiveType, OBJECT_BITS};
 use crate::term::{TermId, Terms};
 use crate::verdict::ModelDoubt;
 use indexmap::IndexSet;
@@ -13,13 +13,13 @@ use rustc_hash::FxHashSet;
 #[derive(Clone, Copy)]
 struct Typed<'a> {
     touch: &'a Touch,
-    ty: &'a AccessType,
+    ty: &'a EffectiveType,
     /// How many events came before it.
     events: TermId,
 }
 
 impl<'a> Typed<'a> {
-    fn key(&self) -> ((TermId, TermId, TermId), TermId, TermId, &'a AccessType) {
+    fn key(&self) -> ((TermId, TermId, TermId), TermId, TermId, &'a EffectiveType) {
         (self.touch.place(), self.touch.when, self.events, self.ty)
     }
 }
@@ -38,7 +38,7 @@ fn writes<'a>(accesses: &[Typed<'a>]) -> Vec<Typed<'a>> {
 }
 
 /// Whether `new` says nothing of the memory that `old` does not. A variable has its type however it is accessed.
-fn generalises(new: &AccessType, old: &AccessType) -> bool {
+fn generalises(new: &EffectiveType, old: &EffectiveType) -> bool {
     let Some(outermost) = new.within.first().filter(|_| !new.is_direct) else { return true };
     let mut classes = old.within.iter().flat_map(|it| &it.names).chain(&old.holds);
     old.is_storage() || classes.any(|class| *class == outermost.names[0])
@@ -69,7 +69,7 @@ impl List<'_> {
         let events = terms.resize(self.probe(), terms.width(old_writes[0].events));
         let has_byte = |it: &Typed| it.touch.has_byte(terms, object, offset);
         let hits = |it: &Typed| terms.and(has_byte(it), terms.eq(it.events, events));
-        let last_is = |writes: &[Typed], fits: &dyn Fn(&AccessType) -> bool, otherwise| {
+        let last_is = |writes: &[Typed], fits: &dyn Fn(&EffectiveType) -> bool, otherwise| {
             writes.iter().fold(otherwise, |so_far, it| terms.ite(hits(it), terms.bool(fits(it.ty)), so_far))
         };
         // Where `after` stores nothing, the byte keeps the type that `before` found it to have.
@@ -81,7 +81,7 @@ impl List<'_> {
                 false => findings.push((old.ty, terms.and_not(has_byte(old), is_written))),
             }
         }
-        let is_lost = |ty: &AccessType| {
+        let is_lost = |ty: &EffectiveType| {
             let found = |fits| terms.any(findings.iter().filter(|it| generalises(it.0, ty) == fits).map(|it| it.1));
             let is_other = last_is(&new_writes, &|new| !generalises(new, ty), terms.and_not(found(false), found(true)));
             terms.and(last_is(&old_writes, &|old| old == ty, terms.bool(false)), is_other)

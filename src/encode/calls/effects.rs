@@ -4,13 +4,13 @@
 use crate::encode::machine::Machine;
 use crate::encode::memory::{Class, Pointer};
 use crate::encode::{Fault, Side, Value};
-use crate::graph::{Call, Deed, Promises, Scalar, Type, Use};
+use crate::graph::{Attributes, Call, FnAttr, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 
-pub struct Conduct {
+pub struct CalleeEffects {
     /// Free of undef, since control depends on it.
     pub occasion: TermId,
     pub reads: Reach,
@@ -25,7 +25,7 @@ pub struct Conduct {
     pub pointers: Vec<(Pointer, FxHashMap<Use, TermId>)>,
 }
 
-impl Conduct {
+impl CalleeEffects {
     /// The object of each pointer among the arguments, with whether it is put to this use.
     pub fn by_argument(&self, usage: Use) -> impl Iterator<Item = (TermId, TermId)> {
         self.pointers.iter().map(move |(pointer, uses)| (uses[&usage], pointer.object))
@@ -40,61 +40,67 @@ pub struct Reach {
 }
 
 /// What is ruled out: for certain, or on pain of UB.
-struct Bans {
+struct CallAttributes {
     occasion: TermId,
-    trusted: Promises,
-    promised: Promises,
+    trusted: Attributes,
+    promised: Attributes,
 }
 
 /// What a promise about a function rules out for each of its pointer arguments.
-fn uses_ruled_out(promises: &Promises, argument: usize) -> EnumSet<Use> {
+fn uses_ruled_out(attributes: &Attributes, argument: usize) -> EnumSet<Use> {
     let implied = [
-        (Deed::ReadsArguments.into(), Use::Read),
-        (Deed::WritesArguments.into(), Use::Write),
-        (Deed::WritesArguments.into(), Use::Free),
-        (Deed::Frees.into(), Use::Free),
-        (Deed::WRITES, Use::Capture),
+        (FnAttr::NoArgRead.into(), Use::Read),
+        (FnAttr::NoArgWrite.into(), Use::Write),
+        (FnAttr::NoArgWrite.into(), Use::Free),
+        (FnAttr::NoFree.into(), Use::Free),
+        (FnAttr::NO_WRITES, Use::Capture),
     ];
     implied
         .into_iter()
-        .filter(|(deeds, _)| promises.deeds.is_superset(*deeds))
+        .filter(|(needed, _)| attributes.function.is_superset(*needed))
         .map(|(_, usage)| usage)
         .collect::<EnumSet<_>>()
-        | promises.of_argument(argument)
+        | attributes.forbidden_for(argument)
 }
 
 impl Machine<'_> {
-    pub(super) fn conduct(
+    pub(super) fn callee_effects(
         &mut self,
         call: &Call,
-        trusted: Option<&Promises>,
+        trusted: Option<&Attributes>,
         occasion: TermId,
         arguments: &[(&Type, &Value)],
-    ) -> Conduct {
+    ) -> CalleeEffects {
         let terms = self.terms;
         let occasion = self.world.scenario.unknowns.settled(self.side, occasion);
-        let bans = Bans {
+        let attrs = CallAttributes {
             occasion,
             trusted: trusted.cloned().unwrap_or_default(),
             promised: call.declared.union(&call.at_site),
         };
-        let [_, _, writes_hidden, frees, never_returns] =
-            [Deed::Synchronises, Deed::ReadsHidden, Deed::WritesHidden, Deed::Frees, Deed::NeverReturns]
-                .map(|deed| self.does(&bans, deed));
-        self.does(&bans, Deed::Recurses);
-        let [reads, writes] = [Deed::ReadsOther, Deed::WritesOther].map(|deed| self.reach(&bans, deed));
+        let [_, _, writes_hidden, frees, never_returns] = [
+            FnAttr::NoSync,
+            FnAttr::NoInaccessibleRead,
+            FnAttr::NoInaccessibleWrite,
+            FnAttr::NoFree,
+            FnAttr::WillReturn,
+        ]
+        .map(|attribute| self.does(&attrs, attribute));
+        self.does(&attrs, FnAttr::NoRecurse);
+        let [reads, writes] =
+            [FnAttr::NoOtherRead, FnAttr::NoOtherWrite].map(|attribute| self.reach(&attrs, attribute));
         // LLVM's alias analysis says that it may not, and its LangRef does not say.
         let frees_unwritten = terms.all([frees, writes_hidden, terms.not(writes.shared)]);
         self.doubt(frees_unwritten, ModelDoubt::FreeWithoutWrite);
-        let mut conduct = Conduct {
+        let mut effects = CalleeEffects {
             occasion,
             frees: terms.and(frees, terms.or(writes.shared, writes_hidden)),
             reads,
             writes,
             writes_hidden,
-            unwinds: self.unwinds(&bans, never_returns),
+            unwinds: self.unwinds(&attrs, never_returns),
             never_returns,
-            has_ub: self.flag(&bans, Deed::HasUb, ""),
+            has_ub: self.flag(&attrs, FnAttr::Speculatable, ""),
             pointers: Vec::new(),
         };
         for (index, (ty, value)) in arguments.iter().enumerate() {
@@ -104,7 +110,7 @@ impl Machine<'_> {
                 let [bits, poison] =
                     [lane.bits, lane.poison].map(|term| self.world.scenario.unknowns.settled(self.side, term));
                 let pointer = Pointer::of(terms, bits);
-                conduct.pointers.push((pointer, self.uses(&bans, index, pointer, terms.not(poison))));
+                effects.pointers.push((pointer, self.uses(&attrs, index, pointer, terms.not(poison))));
             }
         }
         let added_noalias = self
@@ -112,15 +118,15 @@ impl Machine<'_> {
             .pointees
             .iter()
             .zip(&self.world.graphs[0].pointees)
-            .any(|(own, old)| own.is_unaliased && !old.is_unaliased);
+            .any(|(own, old)| own.noalias && !old.noalias);
         if self.side == Side::After && added_noalias {
-            let through_arguments = conduct.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Read], uses[&Use::Write]]);
+            let through_arguments = effects.pointers.iter().flat_map(|(_, uses)| [uses[&Use::Read], uses[&Use::Write]]);
             self.suspect(
-                terms.any(through_arguments.chain([conduct.reads.shared, conduct.writes.shared])),
+                terms.any(through_arguments.chain([effects.reads.shared, effects.writes.shared])),
                 ModelDoubt::AddedNoalias,
             );
         }
-        conduct
+        effects
     }
 
     fn outcome(
@@ -143,60 +149,69 @@ impl Machine<'_> {
         happens
     }
 
-    fn flag(&mut self, bans: &Bans, deed: Deed, detail: &str) -> TermId {
-        let is_usual = (Deed::READS | Deed::WRITES).contains(deed);
+    fn flag(&mut self, attrs: &CallAttributes, attribute: FnAttr, detail: &str) -> TermId {
+        let is_usual = (FnAttr::NO_READS | FnAttr::NO_WRITES).contains(attribute);
         self.outcome(
-            bans.occasion,
-            &format!("{deed:?}{detail}"),
+            attrs.occasion,
+            &format!("{attribute:?}{detail}"),
             is_usual,
-            bans.trusted.deeds.contains(deed),
-            bans.promised.deeds.contains(deed).then_some(Fault::CalleeDeed(deed)),
+            attrs.trusted.function.contains(attribute),
+            attrs.promised.function.contains(attribute).then_some(Fault::CalleeAttribute(attribute)),
         )
     }
 
     /// A callee that never comes back does not unwind either, so it breaks no promise about that.
-    fn unwinds(&mut self, bans: &Bans, never_returns: TermId) -> TermId {
-        let would = self.outcome(bans.occasion, "Unwinds", false, bans.trusted.deeds.contains(Deed::Unwinds), None);
+    fn unwinds(&mut self, attrs: &CallAttributes, never_returns: TermId) -> TermId {
+        let would =
+            self.outcome(attrs.occasion, "Unwinds", false, attrs.trusted.function.contains(FnAttr::NoUnwind), None);
         let unwinds = self.terms.and_not(would, never_returns);
-        if bans.promised.deeds.contains(Deed::Unwinds) {
-            self.fault(Fault::CalleeDeed(Deed::Unwinds), unwinds);
+        if attrs.promised.function.contains(FnAttr::NoUnwind) {
+            self.fault(Fault::CalleeAttribute(FnAttr::NoUnwind), unwinds);
             return self.terms.bool(false);
         }
         unwinds
     }
 
-    fn does(&mut self, bans: &Bans, deed: Deed) -> TermId {
-        let happens = self.flag(bans, deed, "");
-        self.commit(deed, happens);
+    fn does(&mut self, attrs: &CallAttributes, attribute: FnAttr) -> TermId {
+        let happens = self.flag(attrs, attribute, "");
+        self.violate(attribute, happens);
         happens
     }
 
-    fn reach(&mut self, bans: &Bans, deed: Deed) -> Reach {
+    fn reach(&mut self, attrs: &CallAttributes, attribute: FnAttr) -> Reach {
         let terms = self.terms;
-        let mut reach = Reach { shared: self.does(bans, deed), stack: terms.bool(false), heap: terms.bool(false) };
+        let mut reach =
+            Reach { shared: self.does(attrs, attribute), stack: terms.bool(false), heap: terms.bool(false) };
         if !self.state.escapes.is_empty() {
-            (reach.stack, reach.heap) = (self.flag(bans, deed, " on the stack"), self.flag(bans, deed, " on the heap"));
+            (reach.stack, reach.heap) =
+                (self.flag(attrs, attribute, " on the stack"), self.flag(attrs, attribute, " on the heap"));
             let known = self.state.escapes.known(terms).into_iter();
             let is_any_known =
                 terms.any(known.map(|(id, is_known)| terms.and(is_known, Class::is_on_stack(terms, id.term(terms)))));
-            self.touch_stack(bans, terms.and(reach.stack, is_any_known));
+            self.touch_stack(attrs, terms.and(reach.stack, is_any_known));
         }
         reach
     }
 
-    fn touch_stack(&mut self, bans: &Bans, condition: TermId) {
-        if bans.promised.deeds.contains(Deed::TouchesStack) {
-            self.fault(Fault::CalleeDeed(Deed::TouchesStack), condition);
+    fn touch_stack(&mut self, attrs: &CallAttributes, condition: TermId) {
+        if attrs.promised.function.contains(FnAttr::NoCallerStack) {
+            self.fault(Fault::CalleeAttribute(FnAttr::NoCallerStack), condition);
         }
     }
 
-    fn uses(&mut self, bans: &Bans, index: usize, pointer: Pointer, is_real: TermId) -> FxHashMap<Use, TermId> {
+    fn uses(
+        &mut self,
+        attrs: &CallAttributes,
+        index: usize,
+        pointer: Pointer,
+        is_real: TermId,
+    ) -> FxHashMap<Use, TermId> {
         let terms = self.terms;
-        let [trusted, promised] = [&bans.trusted, &bans.promised].map(|promises| uses_ruled_out(promises, index));
+        let [trusted, promised] = [&attrs.trusted, &attrs.promised].map(|attributes| uses_ruled_out(attributes, index));
         let mut uses = FxHashMap::default();
         for usage in EnumSet::<Use>::all() {
             let happens = self.outcome(
-                bans.occasion,
+                attrs.occasion,
                 &format!("{usage:?} {index}"),
                 usage != Use::Free,
                 trusted.contains(usage),
@@ -209,10 +224,10 @@ impl Machine<'_> {
                         happens = terms.and(happens, self.world.is_writable(pointer.object));
                     }
                     self.touch(pointer, usage == Use::Write, happens);
-                    self.touch_stack(bans, terms.and(happens, Class::is_on_stack(terms, pointer.object)));
+                    self.touch_stack(attrs, terms.and(happens, Class::is_on_stack(terms, pointer.object)));
                 }
                 Use::Free => {
-                    self.commit(Deed::Frees, terms.and_not(happens, Class::is_new(terms, pointer.object)));
+                    self.violate(FnAttr::NoFree, terms.and_not(happens, Class::is_new(terms, pointer.object)));
                     self.use_argument(pointer, usage, happens);
                 }
                 // It may come back as an integer.
