@@ -4,12 +4,14 @@
 //! is a way to end, like returning, and execution need not be followed past it: whatever another choice would lead to
 //! from there, it also leads to from the first time.
 
-use super::execute::Edge;
+use super::Lane;
+use super::difference::is_unchanged;
+use super::effects::observe;
 use super::layout::Layout;
-use super::machine::{Machine, State};
+use super::machine::Machine;
 use super::memory::Region;
-use super::observe::Label;
-use super::{Fault, Lane};
+use super::run::{Fault, Label, Passage};
+use super::state::{Edge, State};
 use crate::graph::{BlockId, Flow, FnAttr, Graph, LoopId, Type};
 use crate::term::TermId;
 use index_vec::IndexVec;
@@ -27,19 +29,6 @@ pub enum Spinning {
     Undefined,
     /// Only some of its latches have the promise, or only a loop around it. LLVM's passes differ on whether that counts.
     Unclear,
-}
-
-/// One run of a loop, from where it is entered.
-pub struct Passage {
-    pub head: BlockId,
-    /// When its head is reached, and when its body is run to a latch for the second time.
-    pub entered: TermId,
-    pub repeated: TermId,
-    /// When it goes on for longer than was followed.
-    pub overruns: TermId,
-    /// When, moreover, only its events tell its last trip from the one before. If the outside goes on answering as it
-    /// just did, the loop then has events for ever, and no UB. It is false unless the inputs are fixed.
-    pub recurs: TermId,
 }
 
 /// What is the same for all passages of one loop.
@@ -165,7 +154,7 @@ impl Watch {
             if self.outline.spinning == Spinning::Undefined {
                 machine.fault(Fault::NoProgress, spins);
             } else {
-                let ending = machine.observe_ending(Label::NeverReturns, spins, &Type::void(), &[]);
+                let ending = observe::observe_ending(machine, Label::NeverReturns, spins, &Type::void(), &[]);
                 machine.run.observations.extend(ending);
             }
         }
@@ -247,7 +236,7 @@ fn has_same_memory(machine: &Machine, [earlier, now]: [&Edge; 2], reads_memory: 
     let everything = Region::new(terms, terms.bool(true), privates);
     without_readings(
         machine,
-        machine.world.is_unchanged([(machine.side, old), (machine.side, &now.state)], &everything).0,
+        is_unchanged(machine.world, [(machine.side, old), (machine.side, &now.state)], &everything).0,
     )
 }
 

@@ -1,9 +1,12 @@
 //! Runs one graph on symbolic inputs, along all paths at once. With inputs fixed, it is an interpreter.
 
+use super::effects::{self, arguments, observe, values};
 use super::endless::{Outline, Watch};
 use super::layout::Layout;
-use super::machine::{Machine, Run, State};
+use super::machine::Machine;
 use super::memory::{ObjectId, Pointer};
+use super::run::Run;
+use super::state::{Edge, State};
 use super::unknowns::{Site, Step, Trip};
 use super::world::World;
 use super::{Lane, Obstacle, Scenario, Side, Traced, Value, operation};
@@ -18,14 +21,6 @@ use std::rc::Rc;
 const MAX_NEW_TERMS: usize = 3_000_000;
 /// After this many trips of a loop, its growth says whether the bound will fit.
 const TRIPS_TO_FORESEE: u32 = 4096;
-
-/// Control on its way into a block, with the values for that block's phis. Those that are live at a stop follow them.
-#[derive(Clone)]
-pub struct Edge {
-    pub taken: TermId,
-    pub state: State,
-    pub values: Vec<Value>,
-}
 
 /// The blocks that execution does not enter, each with the values that are live there.
 pub type Stops<'g> = FxHashMap<BlockId, &'g [NodeId]>;
@@ -76,7 +71,7 @@ pub fn execute<'a>(
     let mut executor = Executor::new(&mut machine, &layout, &stops, Trip::default());
     (executor.is_between_cuts, executor.outlines) = (false, Outline::of_all(executor.graph, &layout));
     let initialisers = executor.initialise_globals(other)?;
-    executor.machine.take_arguments();
+    arguments::take_arguments(executor.machine);
     executor.run(Graph::ENTRY, entry, &[])?;
     Ok((machine.run, initialisers))
 }
@@ -97,7 +92,7 @@ pub fn merge(world: &World, mut edges: Vec<Edge>) -> Option<Edge> {
     let distinct: Vec<_> = edges.iter().map(distinct).collect();
     let Edge { mut values, mut state, .. } = edges.pop()?;
     for (edge, &condition) in edges.iter().zip(&distinct).rev() {
-        state = State::merge(world, condition, &edge.state, &state);
+        state = State::merge(&world.contents, &world.lives, condition, &edge.state, &state);
         for (merged, own) in values.iter_mut().flatten().zip(edge.values.iter().flatten()) {
             *merged = Lane::choose(terms, condition, *own, *merged);
         }
@@ -149,7 +144,7 @@ impl<'a, 'm> Executor<'a, 'm> {
         }
         if let Some(mut edge) = merge(self.machine.world, self.returning) {
             (self.machine.reached, self.machine.state) = (edge.taken, edge.state);
-            self.machine.finish(edge.values.remove(0));
+            observe::finish(self.machine, edge.values.remove(0));
         }
         Ok(self.stopped)
     }
@@ -179,7 +174,7 @@ impl<'a, 'm> Executor<'a, 'm> {
             if global.is_constant {
                 let site =
                     Site { side: self.side, trip: Trip::default(), node: NodeId::new(0), step: Step::Within(0, 0) };
-                self.machine.define_constant(site, self.global_object(id), size, &parts);
+                values::define_constant(self.machine, site, self.global_object(id), size, &parts);
             }
             let plain = |lane: &Lane| Lane { bits: self.scenario.unknowns.without_freedoms(lane.bits), ..*lane };
             let parts: Vec<_> =
@@ -372,7 +367,7 @@ impl<'a, 'm> Executor<'a, 'm> {
                     .bits(terms),
                 )
             }),
-            Op::Effect(effect) => self.machine.perform(self.site(id, Step::Within(0, 0)), effect, &operands)?,
+            Op::Effect(effect) => effects::perform(self.machine, self.site(id, Step::Within(0, 0)), effect, &operands)?,
             Op::Encoded(encoded) => {
                 let site = self.site(id, Step::Within(0, 0));
                 operation::apply(self.machine, site, encoded, &operands)?
@@ -394,7 +389,7 @@ impl<'a, 'm> Executor<'a, 'm> {
             }
             Exit::Unwind(node) => {
                 let exception = self.read(*node, site(*node))?;
-                self.machine.resume(&self.graph.nodes[*node].ty, &exception);
+                observe::resume(self.machine, &self.graph.nodes[*node].ty, &exception);
             }
             Exit::Switch { selector: node, cases, default } => {
                 let selector = self.read(*node, site(*node))?[0];

@@ -1,9 +1,11 @@
 //! The expressions of the encodings language, evaluated to terms. `docs/encodings.md` lists the forms.
 
-use super::exceptions::EXCEPTIONS;
+use super::effects;
+use super::effects::addresses::{self, AddressUse};
 use super::float::{self, Argument, LibraryCall};
 use super::machine::Machine;
-use super::memory::{BlockUse, Class, Pointer};
+use super::memory::{Class, Pointer};
+use super::run::EXCEPTIONS;
 use super::unknowns::{Site, Step};
 use super::{Lane, Scenario, Side};
 use crate::bits::Bits;
@@ -337,7 +339,7 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             ("raise", [Item::Lane(exceptions), Item::Number(is_strict)])
                 if terms.width(exceptions.bits) == EXCEPTIONS =>
             {
-                self.machine.raise(*exceptions, *is_strict != 0);
+                effects::raise(self.machine, *exceptions, *is_strict != 0);
                 Item::Number(0)
             }
             ("unspecified", [condition]) => {
@@ -392,22 +394,22 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         let ty = self.pointer_type?;
         if head == "pointer-at" {
             let address = self.at_width(first, ty.bits)?;
-            return Some(self.machine.pointer_at(address, ty).bits(terms));
+            return Some(addresses::pointer_at(self.machine, address, ty).bits(terms));
         }
         let pointer = Pointer::of(terms, self.at_width(first, PROVENANCE_BITS + ty.bits)?);
         Some(match (head, rest) {
-            ("address", []) => self.machine.address(pointer, BlockUse::Internal),
-            ("compared-address", []) => self.machine.address(pointer, BlockUse::Compared),
-            ("exposed-address", []) => self.machine.address(pointer, BlockUse::Exposed),
+            ("address", []) => addresses::address(self.machine, pointer, AddressUse::Internal),
+            ("compared-address", []) => addresses::address(self.machine, pointer, AddressUse::Compared),
+            ("exposed-address", []) => addresses::address(self.machine, pointer, AddressUse::Exposed),
             ("on-stack?", []) => Class::is_on_stack(terms, pointer.object),
             ("same-object?", [other]) => {
                 let other = Pointer::of(terms, self.at_width(other, PROVENANCE_BITS + ty.bits)?);
-                self.machine.world.are_one_object([pointer.object, other.object])
+                self.machine.world.objects.are_one_object([pointer.object, other.object])
             }
             ("advance", [distance]) => {
                 Pointer { offset: terms.add(pointer.offset, self.at_width(distance, ty.bits)?), ..pointer }.bits(terms)
             }
-            ("in-bounds?", []) => self.machine.is_inside(pointer, terms.zero(ty.bits)),
+            ("in-bounds?", []) => addresses::is_inside(self.machine, pointer, terms.zero(ty.bits)),
             _ => return None,
         })
     }

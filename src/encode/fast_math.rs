@@ -5,9 +5,39 @@
 //! not known, so all that are gone count.
 
 use crate::graph::{Effect, FastMathFlag, Graph, NodeId, Op};
-use crate::ops::{Feature, Library};
+use crate::ops::{Feature, Library, Role};
+use crate::term::TermId;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+pub struct FastMath {
+    /// For each float value of `before`, the flags that all its computations have.
+    granted: RefCell<FxHashMap<TermId, EnumSet<FastMathFlag>>>,
+    permitted: FxHashMap<NodeId, EnumSet<FastMathFlag>>,
+    /// `after` has fewer barriers to fast-math rewrites.
+    drops_fence: bool,
+}
+
+impl FastMath {
+    pub fn of(graphs: &[Graph; 2]) -> Self {
+        let is_fence = |op: &Op| matches!(op, Op::Encoded(it) if Library::get().role(it) == Some(Role::Fence));
+        let [old, new] = graphs.each_ref().map(|graph| graph.nodes.iter().filter(|node| is_fence(&node.op)).count());
+        Self { granted: RefCell::default(), permitted: permitted(graphs), drops_fence: new < old }
+    }
+
+    /// Notes that `before` computes `value` with these flags.
+    pub fn grant(&self, value: TermId, flags: EnumSet<FastMathFlag>) {
+        *self.granted.borrow_mut().entry(value).or_insert(flags) &= flags;
+    }
+
+    /// Whether `node` of `after` may compute `value` with these flags.
+    pub fn allows(&self, node: NodeId, value: TermId, flags: EnumSet<FastMathFlag>) -> bool {
+        flags.is_empty()
+            || !self.drops_fence
+                && self.granted.borrow().get(&value).unwrap_or(&self.permitted[&node]).is_superset(flags)
+    }
+}
 
 /// What an operation and each of its operands are, which most changes elsewhere in the function leave as it is.
 type Outline<'g> = Vec<Part<'g>>;
@@ -24,12 +54,12 @@ enum Part<'g> {
 struct Tally {
     count: usize,
     common: EnumSet<FastMathFlag>,
-    /// Moving a sign about needs no licence, and has none to pass on.
+    /// Moving a sign about needs no flag, and has none to pass on.
     rounds: bool,
 }
 
 /// For each `FastMath` node of `after`.
-pub fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<FastMathFlag>> {
+fn permitted([before, after]: &[Graph; 2]) -> FxHashMap<NodeId, EnumSet<FastMathFlag>> {
     if !flagged(after).any(|(_, rewrite_flags)| !rewrite_flags.is_empty()) {
         return FxHashMap::default();
     }
@@ -77,7 +107,7 @@ fn outline(graph: &Graph, flagged: NodeId) -> Outline<'_> {
 
 fn under_flags(graph: &Graph, mut node: NodeId) -> NodeId {
     let is_flags = |op: &Op| match op {
-        Op::Encoded(operation) => Library::get().role(operation) == Some(crate::ops::Role::FastMathFlags),
+        Op::Encoded(operation) => Library::get().role(operation) == Some(Role::FastMathFlags),
         op => matches!(op, Op::Effect(Effect::FastMath(_))),
     };
     while is_flags(&graph.nodes[node].op) {

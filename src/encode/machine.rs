@@ -1,85 +1,19 @@
-//! One side at the point that its encoding has reached, and the record of what it has done.
+//! One side at the point that its encoding has reached.
+//!
+//! It holds the state and takes the reports of UB and doubt. What an effect means is in `effects`.
 
-use super::memory::{Escapes, Footprint, ObjectId, Pointer, Private, Touch, Version};
-use super::observe::{Label, Observation};
+use super::memory::{Change, Escapes, LifeChange, Pointer, Version};
+use super::run::{Fault, Hazard, Run};
+use super::state::{OCCASION_BITS, State};
 use super::unknowns::Trip;
 use super::world::World;
-use super::{Fault, Lane, Side, Traced, Value};
-use crate::graph::{BlockId, Graph, NodeId, Scope};
+use super::{Lane, Side};
+use crate::graph::{Graph, NodeId};
 use crate::source::Span;
 use crate::term::{TermId, Terms};
 use crate::verdict::Doubt;
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
-use std::collections::BTreeMap;
 use std::rc::Rc;
-
-/// The width of the number of an event.
-pub const OCCASION_BITS: u32 = 24;
-
-/// All that a graph does.
-#[derive(Default)]
-pub struct Run {
-    /// Each way of reaching UB, in the order of execution.
-    pub hazards: Vec<Hazard>,
-    /// Each way of going on for longer than was followed.
-    pub overruns: Vec<TermId>,
-    /// Empty for a region between cuts.
-    pub passages: Vec<super::Passage>,
-    /// Where one of these holds, the encoding is too rough to support a counterexample.
-    pub doubts: Vec<(TermId, Doubt)>,
-    pub observations: Vec<Observation>,
-    pub footprints: Vec<Footprint>,
-    pub accesses: Vec<Touch>,
-    /// Each block that was executed, and when.
-    pub visits: Vec<(BlockId, TermId)>,
-    pub privates: IndexMap<ObjectId, Private>,
-    pub quiet_calls: Vec<QuietCall>,
-    pub raises: Vec<super::exceptions::Raise>,
-    pub flat: super::flat::Record,
-    pub inputs: Vec<Value>,
-    /// Empty unless the scenario asks for it.
-    pub trace: Vec<Traced>,
-    /// If it can return: under which condition, and what.
-    pub result: Option<(TermId, Value)>,
-}
-
-/// An event whose effects are so limited that it need not keep its place.
-#[derive(PartialEq)]
-pub struct QuietCall {
-    pub when: TermId,
-    pub occasion: TermId,
-    pub can_drop: bool,
-}
-
-pub struct Hazard {
-    pub condition: TermId,
-    pub span: Span,
-    pub fault: Fault,
-    /// How long the trace was at that point.
-    pub traced: usize,
-}
-
-/// What flows along the edges besides values.
-#[derive(Clone)]
-pub struct State {
-    pub contents: Version,
-    pub lives: Version,
-    pub escapes: Escapes,
-    /// No call so far has failed to return. It is kept apart from the path so that paths still merge simply.
-    pub is_running: TermId,
-    /// How many events there have been, and the least and the most that this can be.
-    pub events: TermId,
-    pub event_range: (u32, u32),
-    /// The number of events when state that the module cannot name last changed.
-    pub hidden: TermId,
-    /// The occasion of the last call whose unwinding is caught, and whether it unwound.
-    pub caught: (TermId, TermId),
-    /// How many of the events since the entry, or since the last cut, let other threads look at memory.
-    pub barriers: TermId,
-    /// Which declaration of each alias scope was executed last. A scope that is missing is in its instance 0.
-    pub scope_instances: Rc<BTreeMap<Scope, TermId>>,
-}
 
 pub struct Machine<'a> {
     pub world: &'a World<'a>,
@@ -106,63 +40,6 @@ pub struct Machine<'a> {
     pub address_operand: Option<(NodeId, Trip)>,
     /// How many declarations of alias scopes have been encoded.
     pub declared_scopes: u32,
-}
-
-impl Run {
-    pub fn ub(&self, terms: &Terms) -> TermId {
-        terms.any(self.hazards.iter().map(|hazard| hazard.condition))
-    }
-
-    /// Each event, by the condition under which it happens and its position in the trace.
-    pub fn events(&self, terms: &Terms) -> impl Iterator<Item = (TermId, usize)> {
-        self.observations
-            .iter()
-            .filter(|seen| matches!(seen.label, Label::Call { .. }))
-            .map(|seen| (seen.when, seen.traced))
-            .chain(self.flat.event_moments().map(|moment| (terms.bool(true), moment)))
-    }
-
-    pub fn overruns(&self, terms: &Terms) -> TermId {
-        terms.any(self.overruns.iter().copied())
-    }
-
-    /// When it overruns in a loop that can have events for ever.
-    pub fn recurs(&self, terms: &Terms) -> TermId {
-        terms.any(self.passages.iter().map(|passage| passage.recurs))
-    }
-}
-
-impl State {
-    pub fn merge(world: &World, condition: TermId, then: &Self, otherwise: &Self) -> Self {
-        let choose = |field: fn(&Self) -> TermId| world.terms.ite(condition, field(then), field(otherwise));
-        Self {
-            contents: world.contents.merge(condition, then.contents, otherwise.contents),
-            lives: world.lives.history.merge(condition, then.lives, otherwise.lives),
-            escapes: Escapes::merge(world.terms, condition, &then.escapes, &otherwise.escapes),
-            is_running: choose(|state| state.is_running),
-            events: choose(|state| state.events),
-            event_range: (
-                then.event_range.0.min(otherwise.event_range.0),
-                then.event_range.1.max(otherwise.event_range.1),
-            ),
-            hidden: choose(|state| state.hidden),
-            caught: (choose(|state| state.caught.0), choose(|state| state.caught.1)),
-            barriers: choose(|state| state.barriers),
-            scope_instances: if Rc::ptr_eq(&then.scope_instances, &otherwise.scope_instances) {
-                then.scope_instances.clone()
-            } else {
-                let merged = |&scope: &Scope| {
-                    let [a, b] = [then, otherwise].map(|state| state.instance_of(world.terms, scope));
-                    (scope, world.terms.ite(condition, a, b))
-                };
-                Rc::new(then.scope_instances.keys().chain(otherwise.scope_instances.keys()).map(merged).collect())
-            },
-        }
-    }
-
-    pub fn instance_of(&self, terms: &Terms, scope: Scope) -> TermId {
-        self.scope_instances.get(&scope).copied().unwrap_or_else(|| terms.zero(OCCASION_BITS))
-    }
 }
 
 impl<'a> Machine<'a> {
@@ -268,5 +145,25 @@ impl<'a> Machine<'a> {
             self.terms.and(when, self.terms.or(lane.poison, unknowns.is_undef(self.side, lane.bits))),
         );
         unknowns.settled(self.side, lane.bits)
+    }
+
+    /// One value that `term` can have: if it is not undef, its only one.
+    pub fn settled(&self, term: TermId) -> TermId {
+        self.world.scenario.unknowns.settled(self.side, term)
+    }
+
+    pub fn is_alive(&self, object: TermId) -> TermId {
+        self.world.lives.is_alive(self.state.lives, object)
+    }
+
+    pub fn set_alive(&mut self, object: TermId, is_alive: bool, when: TermId) {
+        if !self.terms.is_false(when) {
+            self.state.lives =
+                self.world.lives.history.change(self.state.lives, LifeChange::Set { object, is_alive, when });
+        }
+    }
+
+    pub fn write(&mut self, change: Change) {
+        self.state.contents = self.world.contents.history.change(self.state.contents, change);
     }
 }

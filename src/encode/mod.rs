@@ -1,15 +1,21 @@
 //! Turns a pair of graphs into the conditions under which `after` fails to refine `before`.
 //!
 //! It applies the encodings, and owns what they cannot say: control flow, memory, calls and the obligations.
-//! Nothing here starts a solver or reads a file.
+//! Nothing here starts a solver or reads a file. Each row uses only those above it:
+//!
+//! | modules | job |
+//! |---|---|
+//! | `unknowns`, `survey`, `fast_math` | The variables, and what is known of the pair before any of it is encoded. |
+//! | `memory`, `flat` | The two models of memory. |
+//! | `state`, `run` | What flows through one side, and the record of what it does. |
+//! | `world`, `difference` | The parts that both sides share, and how two states of them differ. |
+//! | `machine`, `effects`, `operation`, `execute` | Symbolic execution of one side. |
+//! | `obligations`, `problem` | The comparison of two runs. |
 
-mod arguments;
-mod attributes;
-mod calls;
 mod cut;
-mod effect;
+mod difference;
+mod effects;
 mod endless;
-mod exceptions;
 mod execute;
 mod expression;
 mod fast_math;
@@ -19,9 +25,10 @@ mod layout;
 mod machine;
 mod memory;
 mod obligations;
-mod observe;
 mod operation;
 mod problem;
+mod run;
+mod state;
 mod survey;
 mod trace;
 mod trial;
@@ -29,19 +36,15 @@ mod twins;
 mod unknowns;
 mod world;
 
-pub use arguments::argument_label;
 pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
-pub use endless::Passage;
 pub use execute::Mediator;
-pub use flat::flat_byte_label;
-pub use memory::BYTE_LABEL;
-pub use obligations::{Kind, Obligation};
+pub use obligations::{Kind, Locus, Obligation};
 pub use problem::Problem;
-pub use trace::{Fault, Locus, MemoryRange, Traced};
+pub use run::{Fault, Passage, Traced};
 #[cfg(test)]
 pub use trial::alone;
 pub use trial::try_out;
-pub use unknowns::{Scenario, Side, Unknowns};
+pub use unknowns::{InputName, Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};
 

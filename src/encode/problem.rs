@@ -1,9 +1,8 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::machine::{Hazard, Run};
 use super::obligations::{Kind, List, Obligation};
-use super::observe::Label;
+use super::run::{Hazard, Label, Run};
 use super::world::World;
 use super::{Fault, Obstacle, Scenario, Side};
 use crate::graph::{FnAttr, Graph};
@@ -140,11 +139,11 @@ impl<'a> Problem<'a> {
     }
 
     pub fn reads_outside(&self) -> bool {
-        self.world.reads_outside.get()
+        self.world.contents.reads_outside.get()
     }
 
     /// The name of the object with this number, for people.
     pub fn object_name(&self, number: u16) -> String {
-        self.world.object_name(number)
+        self.world.objects.object_name(number)
     }
 }

@@ -2,10 +2,9 @@
 
 use super::{Obstacle, Side};
 use crate::graph::{
-    Attributes, Call, Callee, Effect, Exit, FastMathFlag, FnAttr, Global, Graph, Knowledge, Node, NodeId, Op,
-    Operation, Scalar, Type,
+    Attributes, Call, Callee, Effect, Exit, FnAttr, Global, Graph, Knowledge, Node, NodeId, Op, Operation, Scalar, Type,
 };
-use crate::ops::{Feature, Library, Role};
+use crate::ops::{Feature, Library};
 use enumset::EnumSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,7 +25,8 @@ pub struct Survey {
     /// Poison is tracked by the bit only if some lanes in memory do not fill whole bytes.
     pub poison_bits_per_byte: u32,
     pub null_can_be_valid: bool,
-    /// An address that only one side turns into an integer cannot have got out, if the sides agree on all that is seen.
+    /// Whether `ptrtoint` counts as an escape. It need not if only one side has any and no integer becomes a pointer: the
+    /// other side then gives the outside nothing that depends on the address, and the sides must agree on all that it gets.
     pub both_expose: bool,
     pub makes_pointers: bool,
     pub moves_pointers: bool,
@@ -37,11 +37,8 @@ pub struct Survey {
     /// Some call may let other threads look at memory; and whether some atomic operation of the function itself does.
     pub has_barriers: bool,
     pub has_atomic_barriers: bool,
-    /// `after` has fewer barriers to fast-math rewrites.
-    pub drops_fence: bool,
     pub library_calls_differ: bool,
     pub callees: FxHashMap<String, CalleeSurvey>,
-    pub permitted_rewrite_flags: FxHashMap<NodeId, EnumSet<FastMathFlag>>,
 }
 
 /// Which object of the other side an allocation stands for. A wrong guess can only cost a proof.
@@ -88,7 +85,6 @@ impl Survey {
                 if let Effect::Load(access) | Effect::Store(access) = effect { &access.fields[..] } else { &[] }
             })
         };
-        let fences = |graph| operations(graph).filter(|it| Library::get().role(it) == Some(Role::Fence)).count();
         let [old_features, new_features] = graphs.each_ref().map(features);
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
@@ -137,7 +133,6 @@ impl Survey {
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Realloc)),
-            drops_fence: fences(&graphs[1]) < fences(&graphs[0]),
             catches: graphs.iter().any(|graph| {
                 calls(graph).any(|(_, call)| call.is_caught)
                     || graph.blocks.iter().any(|block| matches!(block.exit, Exit::Unwind(_)))
@@ -150,7 +145,6 @@ impl Survey {
             has_atomic_barriers: barriers().any(|call| matches!(call.callee, Callee::Opaque { .. })),
             library_calls_differ: library_calls[0] != library_calls[1],
             callees: survey_callees(graphs),
-            permitted_rewrite_flags: super::fast_math::permitted(graphs),
         })
     }
 }
@@ -177,11 +171,7 @@ fn merge_globals(graphs: &[Graph; 2]) -> Result<(Vec<Global>, [Vec<usize>; 2]), 
         known.bare_signature.take_if(|_| global.bare_signature.is_none());
         positions[1].push(at);
     }
-    if globals.len() > super::memory::ObjectId::MAX_IN_CLASS {
-        Err(Obstacle::TooLarge)
-    } else {
-        Ok((globals, positions))
-    }
+    Ok((globals, positions))
 }
 
 fn survey_callees(graphs: &[Graph; 2]) -> FxHashMap<String, CalleeSurvey> {

@@ -1,6 +1,8 @@
 //! Encodes a definition alone, which type-checks it.
 
-use super::machine::{Machine, Run};
+use super::effects::arguments::take_arguments;
+use super::machine::Machine;
+use super::run::Run;
 use super::unknowns::{Site, Step, Trip};
 use super::world::World;
 use super::{Scenario, Side, Unknowns, Value, operation};
@@ -77,7 +79,7 @@ pub fn alone(
     };
     let world = World::new(scenario, &graphs).expect("there are no globals to differ");
     let mut machine = Machine::new(&world, Side::Before);
-    machine.take_arguments();
+    take_arguments(&mut machine);
     let (site, operands) = (
         Site { side: Side::Before, trip: Trip::default(), node, step: Step::Within(0, 0) },
         machine.run.inputs.clone(),

@@ -6,12 +6,15 @@
 
 use super::twins::{Origin, Twins};
 use super::{Lane, Value};
-use crate::graph::{BlockId, Graph, LoopId, NodeId};
+use crate::graph::{BlockId, FnAttr, Graph, LoopId, NodeId, Use};
 use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
+use derive_more::Display;
+use enumset::EnumSet;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefCell;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
@@ -48,9 +51,49 @@ pub enum Step {
     Within(usize, u32),
 }
 
+/// Which input a symbol is. Its words only label saved queries.
+#[derive(Clone, PartialEq, Eq, Hash, Display)]
+pub enum InputName {
+    /// One part of a lane: `value`, `poison` or `undef`, and for a pointer `object`, `offset` or `is null`.
+    #[display("{name} {index}.{lane} {part}")]
+    Argument { name: String, index: usize, lane: usize, part: &'static str },
+    /// What the outside left at an object and an offset; with a third argument, what the callee on that occasion did.
+    #[display("byte")]
+    Byte,
+    /// What is at an integer address when so many barriers have passed.
+    #[display("byte after {_0} barriers")]
+    FlatByte(u32),
+    /// Whether a callee does what the attribute rules out.
+    #[display("violates {_0:?}{_1}")]
+    Violates(FnAttr, &'static str),
+    /// Whether a callee puts the argument at this position to that use.
+    #[display("{_0:?} {_1}")]
+    Uses(Use, usize),
+    /// The occasion of a call, as a function of its arguments and of what it reads.
+    #[display("call of {}", _0.name.as_deref().unwrap_or("a pointer"))]
+    Occasion(Rc<PureCallee>),
+    /// The encoder's own words for one that nothing needs to recognise. They never hold a name from the input.
+    Other(String),
+}
+
+/// Calls that differ in any of this are never taken to give the same result.
+#[derive(PartialEq, Eq, Hash)]
+pub struct PureCallee {
+    pub name: Option<String>,
+    pub signature: String,
+    pub unchecked: Vec<String>,
+    pub attributes: EnumSet<FnAttr>,
+}
+
+impl<T: AsRef<str> + ?Sized> From<&T> for InputName {
+    fn from(words: &T) -> Self {
+        Self::Other(words.as_ref().into())
+    }
+}
+
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
-    Input(String, SmallVec<[u32; 4]>),
+    Input(InputName, SmallVec<[u32; 4]>),
     Loose(Site),
     Probe(u32),
     Uninitialised(Side, bool, u32),
@@ -74,6 +117,7 @@ pub struct Freedom {
 pub struct Unknowns<'t> {
     pub terms: &'t Terms,
     symbols: RefCell<FxHashMap<Key, SymbolId>>,
+    inputs: RefCell<FxHashMap<SymbolId, InputName>>,
     freedoms: RefCell<FxHashMap<TermId, Freedom>>,
     trips: RefCell<FxHashMap<(Stretch, u32), Trip>>,
     objects: RefCell<IndexSet<(u32, Trip)>>,
@@ -128,6 +172,7 @@ impl<'t> Unknowns<'t> {
         Self {
             terms,
             symbols: RefCell::default(),
+            inputs: RefCell::default(),
             freedoms: RefCell::default(),
             trips: RefCell::default(),
             objects: RefCell::default(),
@@ -136,6 +181,10 @@ impl<'t> Unknowns<'t> {
             masks: RefCell::default(),
             twins: RefCell::default(),
         }
+    }
+
+    pub fn input_name(&self, symbol: SymbolId) -> Option<InputName> {
+        self.inputs.borrow().get(&symbol).cloned()
     }
 
     pub fn freedom(&self, variable: TermId) -> Freedom {
@@ -402,10 +451,11 @@ impl<'a> Scenario<'a> {
     }
 
     /// An input: a variable, or with arguments an arbitrary function. The name and the widths say which.
-    pub fn function(&self, name: &str, width: u32, usual: Usual, args: &[TermId]) -> TermId {
-        let terms = self.terms();
-        let key = Key::Input(name.into(), args.iter().map(|&arg| terms.width(arg)).chain([width]).collect());
-        let symbol = self.unknowns.symbol(key, || Symbol { label: name.into(), width, marks: Marks::NONE, usual });
+    pub fn function(&self, name: impl Into<InputName>, width: u32, usual: Usual, args: &[TermId]) -> TermId {
+        let (terms, name) = (self.terms(), name.into());
+        let key = Key::Input(name.clone(), args.iter().map(|&arg| terms.width(arg)).chain([width]).collect());
+        let symbol = self.unknowns.symbol(key, || Symbol { label: name.to_string(), width, marks: Marks::NONE, usual });
+        self.unknowns.inputs.borrow_mut().entry(symbol).or_insert(name);
         self.fixed.map_or_else(|| terms.call(symbol, args), |value| value(symbol, args))
     }
 }

@@ -1,115 +1,87 @@
 //! What the encodings of the two sides have in common.
 
-use super::calls::PureCall;
-use super::memory::{Class, Contents, Lives, ObjectId};
+use super::fast_math::FastMath;
+use super::memory::aliasing::{Tags, all_misreads, conflicts};
+use super::memory::{Contents, Footprint, Lives, Objects, Region, tbaa};
+use super::run::Run;
+use super::state::State;
 use super::survey::Survey;
-use super::unknowns::Site;
-use super::{Obstacle, Scenario, Side};
-use crate::graph::{FastMathFlag, Graph};
-use crate::term::{Substitution, TermId, Terms};
-use enumset::EnumSet;
-use indexmap::IndexSet;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::{Cell, RefCell};
+use super::unknowns::PureCallee;
+use super::{Obstacle, Scenario, Side, flat};
+use crate::graph::Graph;
+use crate::term::{TermId, Terms};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 pub struct World<'a> {
     pub scenario: Scenario<'a>,
     pub terms: &'a Terms,
     pub graphs: &'a [Graph; 2],
-    pub survey: Survey,
-    pub contents: Contents,
-    pub lives: Lives,
-    pub claims: RefCell<super::flat::Claims>,
-    /// The objects that no callee frees.
-    pub kept_alive: RefCell<Vec<TermId>>,
+    pub survey: Rc<Survey>,
+    pub objects: Rc<Objects<'a>>,
+    pub contents: Contents<'a>,
+    pub lives: Lives<'a>,
+    pub claims: RefCell<flat::Claims>,
+    pub fast_math: FastMath,
     /// The objects other than arguments' that `before` was told are dereferenceable, each with when.
     pub dereferenced: RefCell<Vec<(TermId, TermId)>>,
     pub pure_calls: RefCell<Vec<PureCall>>,
-    /// For each float result of `before`, the ways in which it may be rewritten.
-    pub rewrite_flags: RefCell<FxHashMap<TermId, EnumSet<FastMathFlag>>>,
-    /// The properties of objects whose functions have been tied to the known objects.
-    pub linked_properties: RefCell<FxHashSet<&'static str>>,
-    /// Something came from memory or from a callee.
-    pub reads_outside: Cell<bool>,
-    facts: RefCell<IndexSet<TermId>>,
-    unpaired: RefCell<FxHashSet<ObjectId>>,
-    leaking: RefCell<FxHashSet<ObjectId>>,
+}
+
+/// One call that reads memory.
+#[derive(Clone)]
+pub struct PureCall {
+    pub function: Rc<PureCallee>,
+    pub arguments: Vec<TermId>,
+    pub side: Side,
+    pub state: State,
+    pub region: Region,
+    /// The same for calls that are known to read the same.
+    pub reading: TermId,
 }
 
 impl<'a> World<'a> {
     pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2]) -> Result<Self, Obstacle> {
+        let survey = Rc::new(Survey::of(graphs)?);
+        let objects = Rc::new(Objects::new(scenario, survey.clone())?);
         Ok(Self {
             scenario,
             terms: scenario.terms(),
             graphs,
-            survey: Survey::of(graphs)?,
-            contents: Contents::default(),
-            lives: Lives::default(),
+            contents: Contents::new(scenario, graphs, survey.clone(), objects.clone()),
+            lives: Lives::new(scenario, objects.clone()),
+            survey,
+            objects,
             claims: RefCell::default(),
-            kept_alive: RefCell::default(),
+            fast_math: FastMath::of(graphs),
             dereferenced: RefCell::default(),
             pure_calls: RefCell::default(),
-            rewrite_flags: RefCell::default(),
-            linked_properties: RefCell::default(),
-            reads_outside: Cell::default(),
-            facts: RefCell::default(),
-            unpaired: RefCell::default(),
-            leaking: RefCell::default(),
         })
     }
 
-    /// Notes something that is true of every real execution.
-    pub fn fact(&self, fact: TermId) {
-        // It holds whatever `before` chooses, so one instance will do. All would have to hold in a counterexample.
-        let (unknowns, marks) = (self.scenario.unknowns, Side::Before.freedoms());
-        let is_pointer =
-            |&free: &TermId| self.terms.width(free) > 64 || self.terms.marks(free).meets(Side::Before.picks());
-        let settled = self
-            .terms
-            .marked_variables(&[fact], marks)
-            .into_iter()
-            .filter(is_pointer)
-            .map(|free| (free, unknowns.freedom(free).settled));
-        self.facts.borrow_mut().insert(Substitution::within(marks).with(settled).apply(self.terms, fact));
-    }
-
+    /// What is true of every real execution.
     pub fn facts(&self) -> TermId {
         self.facts_within(u64::MAX)
     }
 
     fn facts_within(&self, constant_bytes: u64) -> TermId {
-        let about_constants = self.facts_about_constants(constant_bytes);
-        self.terms.all(self.facts.borrow().iter().copied().chain(about_constants))
+        let about_constants = self.contents.facts_about_constants(constant_bytes);
+        self.terms.all(self.objects.facts().into_iter().chain(about_constants))
     }
 
     /// The facts since they were last taken, for a proof alone: those about large tables are left out.
     pub fn take_facts(&self) -> TermId {
         const MAX_CONSTANT_BYTES: u64 = 256;
         let facts = self.facts_within(MAX_CONSTANT_BYTES);
-        self.facts.take();
-        self.linked_properties.take();
+        self.objects.forget_facts();
         facts
     }
 
-    /// The number of the object that is made at `site`, and its alignment if both sides put it in the same place.
-    pub fn new_object(&self, site: Site, class: Class) -> Result<(ObjectId, Option<u64>), Obstacle> {
-        let pairing = self.survey.allocations[&(site.side, site.node)];
-        let index = self.scenario.unknowns.object_index(pairing.key, site.trip);
-        if index >= ObjectId::MAX_IN_CLASS {
-            return Err(Obstacle::TooLarge);
-        }
-        let id = ObjectId::private(class, index);
-        self.unpaired.borrow_mut().extend((!pairing.is_paired).then_some(id));
-        self.leaking.borrow_mut().extend((pairing.is_paired && pairing.leaks).then_some(id));
-        Ok((id, pairing.shared_alignment))
-    }
-
-    /// Whether both sides have the object, and a pointer to it may get out at some time.
-    pub fn may_leak(&self, id: ObjectId) -> bool {
-        self.leaking.borrow().contains(&id)
-    }
-
-    pub fn is_unpaired(&self, id: ObjectId) -> bool {
-        self.unpaired.borrow().contains(&id)
+    /// That `before` breaks no claim in `run`, by itself or together with one of the `earlier` accesses.
+    pub fn keeps_claims(&self, run: &Run, earlier: impl Iterator<Item = Footprint>) -> TermId {
+        let (terms, footprints): (_, Vec<_>) = (self.terms, earlier.chain(run.footprints.clone()).collect());
+        let mut broken = conflicts(terms, &footprints, Tags::Tolerantly, |_| true);
+        broken.extend(all_misreads(terms, &footprints));
+        terms.not(terms.or(terms.any(broken), tbaa::reads_wrong_type(&self.contents, &run.accesses)))
     }
 }

@@ -4,7 +4,7 @@ use super::history::History;
 use super::values::Viewer;
 use super::{Execution, Named, describe};
 use crate::bits::Bits;
-use crate::encode::{BYTE_LABEL, Obstacle, Problem, Scenario, Side, Unknowns, argument_label, flat_byte_label};
+use crate::encode::{InputName, Obstacle, Problem, Scenario, Side, Unknowns};
 use crate::float_format::FloatFormat;
 use crate::graph::{Graph, Input, OBJECT_BITS, Op, Scalar};
 use crate::term::{Model, SymbolId, TermId, Terms, Usual};
@@ -32,7 +32,7 @@ pub struct Evaluation {
 #[derive(Default)]
 struct Given {
     /// By the symbol's label.
-    variables: FxHashMap<String, Bits>,
+    variables: FxHashMap<InputName, Bits>,
     /// By the arguments of the function for memory.
     bytes: FxHashMap<Vec<u64>, u8>,
     objects: IndexSet<String>,
@@ -47,11 +47,11 @@ pub fn evaluate(graphs: &[Graph; 2], inputs: &[String], memory: &[String]) -> Re
     memory.iter().try_for_each(|text| given.take_memory(&graphs[0], text))?;
     let model = Model::default();
     let values = |id: SymbolId, args: &[TermId]| {
-        let symbol = terms.symbol(id);
+        let (symbol, name) = (terms.symbol(id), unknowns.input_name(id));
         let row: Option<Vec<_>> = args.iter().map(|&arg| terms.as_const(arg)?.to_u64()).collect();
-        match (given.variables.get(&symbol.label), row) {
+        match (name.as_ref().and_then(|name| given.variables.get(name)), row) {
             (Some(bits), _) => terms.constant(bits.resize(symbol.width)),
-            (_, Some(row)) if symbol.label == BYTE_LABEL || symbol.label == flat_byte_label(0) => {
+            (_, Some(row)) if matches!(name, Some(InputName::Byte | InputName::FlatByte(0))) => {
                 terms.number(8, given.bytes.get(&row).copied().unwrap_or(0))
             }
             (_, Some(row)) if symbol.usual == Usual::Address => {
@@ -118,8 +118,8 @@ impl Given {
                 let parts = self
                     .lane(graph, input, scalar, text)
                     .ok_or_else(|| format!("`{name}`, of type {}, cannot be `{text}`", node.ty))?;
-                self.variables
-                    .extend(parts.into_iter().map(|(part, bits)| (argument_label(name, index, lane, part), bits)));
+                let named = |part| InputName::Argument { name: (*name).into(), index, lane, part };
+                self.variables.extend(parts.into_iter().map(|(part, bits)| (named(part), bits)));
             }
         }
         Ok(())

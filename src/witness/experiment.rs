@@ -7,8 +7,8 @@ use super::history::{Extent, History};
 use super::replay::{Replay, Subject};
 use super::values::Address;
 use crate::bits::Bits;
-use crate::encode::{BYTE_LABEL, Kind, Lane, Locus, Side};
-use crate::graph::{Callee, Effect, Knowledge, OBJECT_AT_ZERO, Scalar, Type};
+use crate::encode::{InputName, Kind, Lane, Locus, Side};
+use crate::graph::{Callee, Effect, FnAttr, Knowledge, OBJECT_AT_ZERO, Scalar, Type, Use};
 use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, SymbolId, TermId, Usual};
 use indexmap::IndexMap;
@@ -79,6 +79,7 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
     let terms = subject.scenario.terms();
     let pointers =
         subject.traced().replay(prover, model, Effort::Brief, |_, replay| stored_pointers(replay)).unwrap_or_default();
+    let name = |symbol| subject.scenario.unknowns.input_name(symbol);
     let [first, second] = PLACINGS.map(|(start, step)| {
         let base = |object: TermId| match terms.as_const(object).and_then(Bits::to_u64) {
             Some(number) if number <= OBJECT_AT_ZERO.into() => terms.zero(64),
@@ -98,14 +99,14 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
                 base(object)
             }
             (_, &[object, offset])
-                if terms.symbol(symbol).label == BYTE_LABEL
+                if name(symbol) == Some(InputName::Byte)
                     && let Some(byte) = stored(object, offset) =>
             {
                 byte
             }
             // Arguments are defined, and callees return and leave memory alone.
             (Usual::Value(usual), _) if usual.is_zero() && usual.width() == 1 => terms.bool(false),
-            (Usual::Anything, [_]) if terms.symbol(symbol).label.contains("Write") => terms.bool(false),
+            (Usual::Anything, [_]) if name(symbol).is_some_and(is_write) => terms.bool(false),
             _ => model.lookup(terms, symbol, args),
         };
         let designed = subject.traced().replay_with(prover, &values, model, Effort::Brief, |prover, replay| {
@@ -116,6 +117,14 @@ pub fn design(subject: Subject, prover: &mut Prover, model: &Model, kind: Kind) 
         })
     });
     first.and_then(|first| second.map(|_| first))
+}
+
+/// Whether the input says that a callee writes.
+fn is_write(name: InputName) -> bool {
+    match name {
+        InputName::Violates(attribute, _) => FnAttr::NO_WRITES.contains(attribute),
+        name => matches!(name, InputName::Uses(Use::Write, _)),
+    }
 }
 
 /// For each byte of a pointer that memory starts with: where that points, and which byte of it this is.

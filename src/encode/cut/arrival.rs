@@ -1,9 +1,8 @@
 //! The two sides as they come to a cut together.
 
 use super::{Cut, Leg, Region, Stage};
-use crate::encode::execute::Edge;
-use crate::encode::machine::State;
 use crate::encode::memory::{Holder, ObjectId};
+use crate::encode::state::{Edge, State};
 use crate::encode::{Lane, Side};
 use crate::graph::{BlockId, NodeId, Scalar};
 use crate::term::{TermId, Terms};
@@ -112,7 +111,7 @@ impl Stage<'_> {
                 slots.extend(lanes.map(|(at, &lane)| (Slot { side, part: Part::Value(node, at) }, lane)));
             }
             let privates = &self.privates.borrow()[side as usize];
-            let lives = privates.keys().map(|&id| (Part::Alive(id), world.is_alive(state.lives, id.term(terms))));
+            let lives = privates.keys().map(|&id| (Part::Alive(id), world.lives.is_alive(state.lives, id.term(terms))));
             let holders = state.escapes.entries().map(|(id, holder, held)| (Part::Held(id, holder), held));
             let rest = [
                 (Part::Hidden, state.hidden),

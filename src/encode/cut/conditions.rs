@@ -1,9 +1,10 @@
 //! The obligations of a region: those of a whole function, and that each arrival fits the start of the next region.
 
 use super::{Arrival, Carried, Cut, Heritage, Region, Stage};
-use crate::encode::memory::{Class, Difference, Piece, Place, Touch};
+use crate::encode::difference::{Difference, difference};
+use crate::encode::memory::{Class, Piece, Place, Touch};
 use crate::encode::obligations::List;
-use crate::encode::observe::Seen;
+use crate::encode::run::Seen;
 use crate::encode::{Kind, Lane, Obligation, Side};
 use crate::graph::{BlockId, OBJECT_BITS, Scalar};
 use crate::stats::Step;
@@ -106,9 +107,9 @@ impl Stage<'_> {
             terms.any(visits.filter(|&&(block, _)| self.progress.forbids(from, to, block)).map(|&(_, when)| when));
         list.require(Kind::Ub, terms.and(when, spins), "that before too promises that the loop ends");
 
-        let difference = world.difference([old, new]);
+        let difference = difference(world, [old, new]);
         for (&object, &is_changed) in &difference.lives {
-            let differs = terms.xor(world.is_alive(old.lives, object), world.is_alive(new.lives, object));
+            let differs = terms.xor(world.lives.is_alive(old.lives, object), world.lives.is_alive(new.lives, object));
             let is_shared = terms.not(Class::is_private(terms, object));
             list.require(
                 Kind::Memory,
@@ -118,7 +119,7 @@ impl Stage<'_> {
         }
         let states = [(Side::Before, old.contents), (Side::After, new.contents)];
         let mut ranges = self.ranges(list, difference);
-        if old.contents != new.contents && world.callees_may_differ([old.contents, new.contents]) {
+        if old.contents != new.contents && world.contents.callees_may_differ([old.contents, new.contents]) {
             let object = terms.resize(list.probe(), OBJECT_BITS);
             ranges.push((Place { object, offset: list.probe(), alignment: 1 }, 1, terms.bool(true)));
         }
@@ -132,12 +133,12 @@ impl Stage<'_> {
             let unpaired = privates[0].keys().filter(|id| !privates[1].contains_key(*id));
             let is_unpaired = terms.any(unpaired.map(|id| id.is(terms, place.object)));
             let matters =
-                terms.all([when, is_changed, terms.not(is_unpaired), world.is_alive(old.lives, place.object)]);
+                terms.all([when, is_changed, terms.not(is_unpaired), world.lives.is_alive(old.lives, place.object)]);
             if is_loose || terms.is_false(matters) {
                 continue;
             }
             // A later load may take in all the pieces, so they are read together.
-            let pieces = world.all_pieces(states, place, count).into_iter();
+            let pieces = world.contents.all_pieces(states, place, count).into_iter();
             for [old, new] in list.look_together(pieces.map(|Piece { lanes }| lanes)) {
                 let old = Seen { ty: Scalar::Int(terms.width(old.bits)), lane: old };
                 list.refines(matters, old, new, "that memory is the same", Some(Kind::Memory));
@@ -176,7 +177,7 @@ impl Stage<'_> {
     }
 
     pub fn may_bring_undef(&self, region: &Region, arrival: &Arrival) -> bool {
-        self.world.may_write_undef([region.start.edges[1].state.contents, arrival.states[1].contents])
+        self.world.contents.may_write_undef([region.start.edges[1].state.contents, arrival.states[1].contents])
     }
 
     /// When `after` brings undef to `arrival` in an object that it did not make, if `region` started with none there.
@@ -184,9 +185,9 @@ impl Stage<'_> {
         let (world, terms) = (&self.world, self.world.terms);
         let (then, now) = (&region.start.edges[1].state, &arrival.states[1]);
         let mut list = List::new(world, region.runs.each_ref());
-        let ranges = self.ranges(&mut list, world.difference([then, now]));
+        let ranges = self.ranges(&mut list, difference(world, [then, now]));
         terms.any(ranges.into_iter().map(|(place, count, when)| {
-            let pieces = world.all_pieces([(Side::After, now.contents); 2], place, count).into_iter();
+            let pieces = world.contents.all_pieces([(Side::After, now.contents); 2], place, count).into_iter();
             let differ = pieces.map(|Piece { lanes: [lane, _] }| {
                 let [a, b] = [1, 2].map(|number| world.scenario.unknowns.look(Side::After, number, lane));
                 terms.or(terms.xor(a.poison, b.poison), terms.and_not(terms.ne(a.bits, b.bits), a.poison))

@@ -12,13 +12,14 @@ mod start;
 pub use arrival::{Arrival, Part, Slot};
 pub use start::{Carried, Cell, Start};
 
-use super::calls::PureCall;
-use super::execute::{Edge, Executor, Mediator, Stops, merge};
+use super::execute::{Executor, Mediator, Stops, merge};
 use super::layout::Layout;
-use super::machine::{Machine, Run};
+use super::machine::Machine;
 use super::memory::{ObjectId, Private, Touch};
+use super::run::Run;
+use super::state::Edge;
 use super::unknowns::Trip;
-use super::world::World;
+use super::world::{PureCall, World};
 use super::{Obstacle, Scenario, Side};
 use crate::graph::{BlockId, Graph, NodeId};
 use crate::stats::Step;
@@ -143,7 +144,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn reads_outside(&self) -> bool {
-        self.world.reads_outside.get()
+        self.world.contents.reads_outside.get()
     }
 
     /// Runs `after` up to its next cuts, and `before` at least as far.

@@ -1,9 +1,10 @@
 //! The state in which a region starts.
 
 use super::{Arrival, Cut, Part, Region, Slot, Stage};
-use crate::encode::execute::Edge;
-use crate::encode::machine::{Machine, OCCASION_BITS, State};
+use crate::encode::effects::{arguments, values};
+use crate::encode::machine::Machine;
 use crate::encode::memory::{Holder, Place, Summary, Version, stored_size};
+use crate::encode::state::{Edge, OCCASION_BITS, State};
 use crate::encode::unknowns::{Site, Step};
 use crate::encode::{Lane, Side};
 use crate::graph::{BlockId, NodeId, Scalar, Type};
@@ -122,7 +123,7 @@ impl Stage<'_> {
         let (world, terms, cut) = (&self.world, self.world.terms, first.cut);
         let contents = self.contents_at(first, slots, &carried);
         let lives =
-            if carried.keeps_lives { first.states[1].lives } else { world.summarise_lives(self.occasion(cut, 0)) };
+            if carried.keeps_lives { first.states[1].lives } else { world.lives.summarise(self.occasion(cut, 0)) };
         let bits = |side, part| slots[&Slot { side, part }].bits;
         let edge = |side: Side| {
             let mut machine = Machine::new(world, side);
@@ -172,7 +173,7 @@ impl Stage<'_> {
             }
         }
         let [shared, own] = [0, 1].map(|number| {
-            world.summarise_contents(Summary {
+            world.contents.summarise(Summary {
                 occasion: self.occasion(first.cut, number),
                 pointees: pointees.clone().into_iter().collect(),
                 tags: self.stored_tags.clone(),
@@ -182,7 +183,7 @@ impl Stage<'_> {
         });
         let loosen = |version, cell: &Cell| {
             let (place, count) = cell.range();
-            world.with_bytes_of(Side::After, [version, own], place, count)
+            world.contents.with_bytes_of(Side::After, [version, own], place, count)
         };
         [shared, carried.loose.iter().fold(shared, loosen)]
     }
@@ -193,7 +194,7 @@ impl Stage<'_> {
             machine.run.privates = self.privates.borrow()[side as usize].clone();
         }
         machine.has_lost_argument = start.has_lost_argument[side as usize];
-        machine.take_arguments();
+        arguments::take_arguments(&mut machine);
         machine
     }
 
@@ -203,7 +204,7 @@ impl Stage<'_> {
     }
 
     pub fn usual_object(&self) -> Usual {
-        self.world.usual_object()
+        self.world.objects.usual_object()
     }
 
     /// Whether `cell` is surely in no object that only the other side has.
@@ -219,6 +220,6 @@ impl Stage<'_> {
         let state = arrival.map_or(&region.start.edges[side as usize].state, |arrival| &arrival.states[side as usize]);
         let mut machine = Machine::new(&self.world, side);
         machine.run.privates = self.privates.borrow()[side as usize].clone();
-        machine.peek(state.contents, cell.range().0, &Type::Scalar(cell.ty))[0]
+        values::peek(&mut machine, state.contents, cell.range().0, &Type::Scalar(cell.ty))[0]
     }
 }

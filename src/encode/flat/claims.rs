@@ -19,7 +19,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub(super) fn add(&mut self, terms: &Terms, earlier: &[Happening], access: &Access) {
+    pub fn add(&mut self, terms: &Terms, earlier: &[Happening], access: &Access) {
         if terms.is_true(access.when) {
             let alignment = access.details.alignment;
             let remainder = (i128::from(access.details.skew) - access.range.offset).rem_euclid(alignment.into());
@@ -73,7 +73,7 @@ impl Claims {
         terms.not(terms.any(self.breaches.iter().copied()))
     }
 
-    pub(super) fn show_apart(&self, a: Range, b: Range, exits: u32) -> bool {
+    pub fn show_apart(&self, a: Range, b: Range, exits: u32) -> bool {
         let Some(claims) = self.apart.get(&[a.base, b.base]) else { return false };
         let byte = |range: Range, at: u32| Range { offset: range.offset + i128::from(at), size: 1, ..range };
         (0..a.size).all(|i| {
@@ -83,7 +83,7 @@ impl Claims {
         })
     }
 
-    pub(super) fn show_alignment(&self, terms: &Terms, access: &Access) -> bool {
+    pub fn show_alignment(&self, terms: &Terms, access: &Access) -> bool {
         let wanted = access.details.alignment;
         terms.is_false(access.when)
             || self.alignments.get(&access.range.base).into_iter().flatten().any(|&(alignment, remainder, past)| {
@@ -93,7 +93,7 @@ impl Claims {
     }
 
     /// Whether the barrier with this number is claimed not to touch `byte`.
-    pub(super) fn is_untouched(&self, terms: &Terms, barrier: u32, byte: Range) -> TermId {
+    pub fn is_untouched(&self, terms: &Terms, barrier: u32, byte: Range) -> TermId {
         let ranges = self.untouched.get(&barrier).into_iter().flatten();
         terms.any(ranges.map(|&(when, range)| terms.and(when, range.contains(terms, byte.start))))
     }

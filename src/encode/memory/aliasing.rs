@@ -1,93 +1,28 @@
-//! Claims that accesses do not overlap: `noalias`, type tags and scopes. Breaking one is UB,
-//! except where `type_tags` tolerates it.
+//! Claims that accesses do not overlap: `noalias`, TBAA tags and scopes. Breaking one is UB, except where `tbaa`
+//! tolerates it.
 
-use super::objects::Use;
-use super::{ObjectId, Pointer};
-use crate::bits::Bits;
-use crate::encode::Kind;
-use crate::encode::machine::{Machine, OCCASION_BITS, Run};
-use crate::encode::obligations::List;
-use crate::encode::world::World;
+use super::objects::Class;
+use super::tbaa;
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};
-use crate::verdict::ModelDoubt;
-use rustc_hash::FxHashSet;
-use std::rc::Rc;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Footprint {
-    when: TermId,
-    object: TermId,
+    pub when: TermId,
+    pub object: TermId,
     /// These three are 64 bits wide.
-    offset: TermId,
-    length: TermId,
+    pub offset: TermId,
+    pub length: TermId,
     /// Known only where some argument is `noalias`.
-    address: Option<TermId>,
-    is_write: bool,
-    aliasing: Aliasing,
+    pub address: Option<TermId>,
+    pub is_write: bool,
+    pub aliasing: Aliasing,
     /// For an access with an `EffectiveType`: how many events came before it. A callee may give memory any type.
-    pub(super) events: Option<TermId>,
+    pub events: Option<TermId>,
     /// For each `noalias` argument, whether the access is through it.
-    through: Vec<TermId>,
+    pub through: Vec<TermId>,
     /// The instance of each scope that it is in or excludes.
-    instances: Vec<(Scope, TermId)>,
-}
-
-impl Machine<'_> {
-    /// Claims relate only accesses that see the same declaration of their scope.
-    pub fn declare_scope(&mut self, scope: Scope) {
-        self.declared_scopes += 1;
-        let instance = self.terms.number(OCCASION_BITS, self.declared_scopes);
-        Rc::make_mut(&mut self.state.scope_instances).insert(scope, instance);
-    }
-
-    pub(super) fn note_footprint(
-        &mut self,
-        pointer: Pointer,
-        length: TermId,
-        is_write: bool,
-        aliasing: &Aliasing,
-        when: TermId,
-    ) {
-        let terms = self.terms;
-        let unaliased = self.graph.pointees.iter().enumerate().filter(|(_, pointee)| pointee.noalias);
-        let unaliased: Vec<_> = unaliased.map(|(index, _)| index).collect();
-        if let Some(size) = aliasing.lane_size {
-            let aliasing = Aliasing { lane_size: None, ..aliasing.clone() };
-            let whole = terms.as_const(length).and_then(Bits::to_u64).filter(|_| !unaliased.is_empty());
-            let Some(whole) = whole else { return self.note_footprint(pointer, length, is_write, &aliasing, when) };
-            for start in (0..whole).step_by(size as usize) {
-                let lane = Pointer { offset: terms.plus(pointer.offset, start), ..pointer };
-                self.note_footprint(lane, terms.number(terms.width(length), size), is_write, &aliasing, when);
-            }
-            return;
-        }
-        let through: Vec<_> = unaliased.iter().map(|&index| self.is_derived_from(pointer, index)).collect();
-        if self.world.survey.null_can_be_valid {
-            let noalias = terms.any(unaliased.iter().map(|&index| pointer.is_from_argument(terms, index)));
-            self.doubt(
-                terms.all([when, noalias, ObjectId::AT_ZERO.is(terms, pointer.object)]),
-                ModelDoubt::NoaliasAtNull,
-            );
-        }
-        if through.is_empty() && *aliasing == Aliasing::default() {
-            return;
-        }
-        let scopes = aliasing.scopes.iter().chain(&aliasing.excluded);
-        let footprint = Footprint {
-            when: terms.and(self.is_executing(), when),
-            object: pointer.object,
-            offset: terms.resize(pointer.offset, 64),
-            length: terms.resize(length, 64),
-            address: (!through.is_empty()).then(|| terms.resize(self.address(pointer, Use::Internal), 64)),
-            is_write,
-            aliasing: aliasing.clone(),
-            instances: scopes.map(|&scope| (scope, self.state.instance_of(terms, scope))).collect(),
-            events: aliasing.access_type.as_ref().map(|_| self.state.events),
-            through,
-        };
-        self.run.footprints.push(footprint);
-    }
+    pub instances: Vec<(Scope, TermId)>,
 }
 
 impl Footprint {
@@ -105,48 +40,20 @@ impl Footprint {
 
 /// How the type tags of two accesses that overlap are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tags {
+pub enum Tags {
     /// As a later pass may read them.
     Strictly,
     /// As far as they make `before` UB.
     Tolerantly,
 }
 
-impl World<'_> {
-    /// That `before` breaks no claim in `run`, by itself or together with one of the `earlier` accesses.
-    pub fn keeps_claims(&self, run: &Run, earlier: impl Iterator<Item = Footprint>) -> TermId {
-        let (terms, footprints): (_, Vec<_>) = (self.terms, earlier.chain(run.footprints.clone()).collect());
-        let mut broken = conflicts(terms, &footprints, Tags::Tolerantly, |_| true);
-        broken.extend(all_misreads(terms, &footprints));
-        terms.not(terms.or(terms.any(broken), self.reads_wrong_type(&run.accesses)))
-    }
-}
-
-impl List<'_> {
-    /// The claims of `after` must be true wherever those of `before` are. For functions that are encoded whole.
-    pub fn match_claims(&mut self) {
-        let (terms, [before, after]) = (self.terms, self.runs);
-        let tolerated = self.world.tolerated_overlaps(&before.accesses);
-        self.claim_doubts.push((tolerated.reorderable, ModelDoubt::MixedTypes.into()));
-        // Two accesses that `before` makes alike cannot conflict in `after` alone.
-        let old: FxHashSet<_> = before.footprints.iter().collect();
-        let is_open = |it: &Footprint| !old.contains(it) || it.aliasing.rules_out_itself();
-        let mut broken = conflicts(terms, &after.footprints, Tags::Strictly, is_open);
-        // What a load finds depends on the order of the stores, so that it is not enough for `before` to have each.
-        if before.footprints != after.footprints {
-            let known: FxHashSet<_> = all_misreads(terms, &before.footprints).collect();
-            broken.extend(all_misreads(terms, &after.footprints).filter(|it| !known.contains(it)));
-        }
-        broken.iter_mut().for_each(|conflict| *conflict = terms.and_not(*conflict, tolerated.any));
-        let is_new = |touch: &&super::Touch| touch.footprint.as_ref().is_some_and(|it| !old.contains(it));
-        broken.extend(after.accesses.iter().filter(is_new).map(|new| self.world.has_new_tag(new, &before.accesses)));
-        broken.iter().for_each(|&conflict| self.require(Kind::Ub, conflict, "after"));
-        self.claim_doubts.push((terms.any(broken), ModelDoubt::UnjustifiedClaim.into()));
-    }
-}
-
 /// For each access that `is_open` accepts, the condition under which it breaks a claim together with another access.
-fn conflicts(terms: &Terms, footprints: &[Footprint], tags: Tags, is_open: impl Fn(&Footprint) -> bool) -> Vec<TermId> {
+pub fn conflicts(
+    terms: &Terms,
+    footprints: &[Footprint],
+    tags: Tags,
+    is_open: impl Fn(&Footprint) -> bool,
+) -> Vec<TermId> {
     let open: Vec<_> = footprints.iter().map(is_open).collect();
     let with_others = |at: usize| {
         let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
@@ -155,7 +62,7 @@ fn conflicts(terms: &Terms, footprints: &[Footprint], tags: Tags, is_open: impl 
     (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
 }
 
-fn all_misreads(terms: &Terms, footprints: &[Footprint]) -> impl Iterator<Item = TermId> {
+pub fn all_misreads(terms: &Terms, footprints: &[Footprint]) -> impl Iterator<Item = TermId> {
     (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at])).filter(|&condition| !terms.is_false(condition))
 }
 
@@ -192,9 +99,7 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
     let by_argument = terms.any(a.through.iter().zip(&b.through).map(|(&a, &b)| terms.xor(a, b)));
     let is_tolerated = || {
         let is_certain = || terms.is_true(meet([a.offset, b.offset], [a, b], terms));
-        tags == Tags::Tolerantly
-            && a.object == b.object
-            && super::tbaa::may_retype(&a.aliasing, &b.aliasing, is_certain)
+        tags == Tags::Tolerantly && a.object == b.object && tbaa::may_retype(&a.aliasing, &b.aliasing, is_certain)
     };
     if a.through.is_empty() && !a.aliasing.rules_out(&b.aliasing) {
         return terms.bool(false);
@@ -208,8 +113,8 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
     let mut overlap = terms.and(terms.eq(a.object, b.object), meet([a.offset, b.offset], [a, b], terms));
     // What a `noalias` argument points to has its own number, so only addresses tell whether it meets another object.
     if let Some((x, y)) = a.address.zip(b.address) {
-        let class = |footprint: &Footprint| super::Class::Unaliased.has(terms, footprint.object);
-        let is_new = |footprint: &Footprint| super::Class::is_new(terms, footprint.object);
+        let class = |footprint: &Footprint| Class::Unaliased.has(terms, footprint.object);
+        let is_new = |footprint: &Footprint| Class::is_new(terms, footprint.object);
         let may_be_one = terms.all([
             terms.or(class(a), class(b)),
             terms.not(is_new(a)),

@@ -1,7 +1,6 @@
 //! Which private objects the world outside can reach.
 
 use super::objects::{Class, ObjectId};
-use crate::encode::machine::Machine;
 use crate::graph::OBJECT_BITS;
 use crate::term::{TermId, Terms};
 use std::collections::BTreeMap;
@@ -117,7 +116,7 @@ impl Escapes {
     }
 
     /// Each `(held, holder, condition)` where the holder is a private object.
-    fn links(&self) -> Vec<(ObjectId, ObjectId, TermId)> {
+    pub fn links(&self) -> Vec<(ObjectId, ObjectId, TermId)> {
         self.0
             .iter()
             .filter_map(
@@ -126,74 +125,5 @@ impl Escapes {
                 },
             )
             .collect()
-    }
-}
-
-impl Machine<'_> {
-    /// The private objects that `object` may be, each with the condition under which it is and `when` holds.
-    pub fn privates_among(&self, object: TermId, when: TermId) -> Vec<(ObjectId, TermId)> {
-        let terms = self.terms;
-        if terms.is_false(terms.and(when, Class::is_private(terms, object))) {
-            return Vec::new();
-        }
-        let candidates = self.run.privates.keys().map(|&id| (id, terms.and(when, id.is(terms, object))));
-        candidates.filter(|&(_, is_it)| !terms.is_false(is_it)).collect()
-    }
-
-    /// Whether code outside the function may have a pointer to `object` now.
-    pub(super) fn is_public(&self, object: TermId) -> TermId {
-        let terms = self.terms;
-        let known = self.privates_among(object, terms.bool(true)).into_iter().map(|(id, is_it)| {
-            terms.and(
-                is_it,
-                terms.or(terms.bool(id.class() == Some(Class::Unaliased)), self.state.escapes.is_known(terms, id)),
-            )
-        });
-        terms.any(known.chain([terms.not(Class::is_private(terms, object))]))
-    }
-
-    fn give(&mut self, object: TermId, holder: Holder, when: TermId) {
-        for (id, is_it) in self.privates_among(object, when) {
-            self.state.escapes.add(self.terms, id, holder, is_it);
-        }
-    }
-
-    pub fn capture(&mut self, object: TermId, when: TermId) {
-        self.give(object, Holder::Callee, when);
-    }
-
-    pub fn expose(&mut self, object: TermId, when: TermId) {
-        self.give(object, Holder::Anyone, when);
-    }
-
-    pub(super) fn store_pointer_to(&mut self, object: TermId, into: TermId, when: TermId) {
-        self.expose(object, self.terms.and_not(when, Class::is_private(self.terms, into)));
-        for (holder, is_it) in self.privates_among(into, when) {
-            self.give(object, Holder::Object(holder), is_it);
-        }
-    }
-
-    pub(super) fn copy_pointers(&mut self, from: TermId, into: TermId) {
-        let terms = self.terms;
-        for (held, holder, condition) in self.state.escapes.links() {
-            self.store_pointer_to(held.term(terms), into, terms.and(condition, holder.is(terms, from)));
-        }
-    }
-
-    /// Lets out whatever is pointed to from the objects that the outside knows or is about to read.
-    pub fn follow_pointers(&mut self, read: &Region) {
-        let (terms, links) = (self.terms, self.state.escapes.links());
-        // Each round follows one more link, and a path has no more links than there are holders.
-        let holders: std::collections::BTreeSet<_> = links.iter().map(|&(_, holder, _)| holder).collect();
-        for _ in 0..holders.len() {
-            let before = self.state.escapes.clone();
-            for &(held, holder, condition) in &links {
-                let is_seen = terms.or(before.is_known(terms, holder), read.contains(terms, holder.term(terms)));
-                self.state.escapes.add(terms, held, Holder::Anyone, terms.and(condition, is_seen));
-            }
-            if self.state.escapes == before {
-                break;
-            }
-        }
     }
 }

@@ -1,31 +1,25 @@
-//! Memory: objects, their contents and lifetimes, and who can reach them. `docs/llvm.md` describes the model.
+//! The model of memory that both sides share: objects, their contents and lifetimes, and who can reach them.
+//! `docs/llvm.md` describes it.
+//!
+//! Nothing here knows where execution stands, or reports UB; that is for `effects`.
 
-mod access;
-mod aliasing;
-mod bytes;
+pub mod aliasing;
+pub mod bytes;
 mod contents;
-mod difference;
-mod effective_types;
 mod escape;
 mod history;
-mod life;
+mod lives;
 mod objects;
 mod pointer;
-mod races;
-mod summary;
-mod tbaa;
+pub mod tbaa;
 mod touch;
-mod undef;
 
 pub use aliasing::Footprint;
-use bytes::Bytes;
-pub use bytes::stored_size;
-pub use contents::{BYTE_LABEL, Contents, Place};
-pub use difference::{Difference, Piece};
+pub use bytes::{Bytes, Plane, stored_size};
+pub use contents::{Change, Contents, Piece, Place, Read, Summary, TagId};
 pub use escape::{Escapes, Holder, Region, object_from_outside};
 pub use history::Version;
-pub use life::Lives;
-pub use objects::{Class, ObjectId, Private, Use as BlockUse};
-pub use pointer::{GUESSED, Pointer};
-pub use summary::Summary;
+pub use lives::{LifeChange, Lives};
+pub use objects::{Class, ObjectId, Objects, Private, aligned};
+pub use pointer::{GUESSED, Pointer, TAG_BITS};
 pub use touch::{Manner, Touch};

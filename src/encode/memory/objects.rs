@@ -4,18 +4,18 @@
 //! *private* until they escape. Properties of an object whose number is not a constant are uninterpreted functions;
 //! what ties those to the known objects is kept among the facts, which most proofs never need.
 
-use super::Pointer;
-use super::pointer::GUESSED;
+use super::history::Version;
 use crate::bits::Bits;
-use crate::encode::Side;
-use crate::encode::machine::Machine;
-use crate::encode::world::World;
+use crate::encode::survey::Survey;
+use crate::encode::unknowns::Site;
+use crate::encode::{Obstacle, Scenario, Side};
 use crate::graph::{Global, OBJECT_BITS, PointerType};
-use crate::term::{TermId, Terms, Usual};
-use crate::verdict::ModelDoubt;
+use crate::term::{Substitution, TermId, Terms, Usual};
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::rc::Rc;
 
-/// Pairs of compared objects are kept apart up to this many objects.
-const MAX_COMPARED: usize = 24;
 const CLASS_BITS: u32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,17 +40,7 @@ pub struct Private {
     pub size: TermId,
     pub alignment: u64,
     /// What was alive just after the function made it.
-    pub born: Option<super::Version>,
-}
-
-/// How far an address gets.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Use {
-    /// Tested for null or for alignment, or stored as part of its pointer.
-    Internal,
-    Compared,
-    /// Turned into an integer that could be turned back.
-    Exposed,
+    pub born: Option<Version>,
 }
 
 impl ObjectId {
@@ -106,7 +96,72 @@ pub fn aligned(terms: &Terms, address: TermId, alignment: u64) -> TermId {
     terms.and(address, terms.constant(Bits::ones(terms.width(address)).shl(alignment.trailing_zeros())))
 }
 
-impl World<'_> {
+pub struct Objects<'a> {
+    scenario: Scenario<'a>,
+    terms: &'a Terms,
+    survey: Rc<Survey>,
+    facts: RefCell<IndexSet<TermId>>,
+    /// The properties whose functions have been tied to the known objects.
+    linked_properties: RefCell<FxHashSet<&'static str>>,
+    unpaired: RefCell<FxHashSet<ObjectId>>,
+    leaking: RefCell<FxHashSet<ObjectId>>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(scenario: Scenario<'a>, survey: Rc<Survey>) -> Result<Self, Obstacle> {
+        if survey.globals.len() > ObjectId::MAX_IN_CLASS {
+            return Err(Obstacle::TooLarge);
+        }
+        let (facts, linked_properties, unpaired, leaking) = Default::default();
+        Ok(Self { scenario, terms: scenario.terms(), survey, facts, linked_properties, unpaired, leaking })
+    }
+
+    /// Notes something that is true of every real execution.
+    pub fn fact(&self, fact: TermId) {
+        // It holds whatever `before` chooses, so one instance will do. All would have to hold in a counterexample.
+        let (unknowns, marks) = (self.scenario.unknowns, Side::Before.freedoms());
+        let is_pointer =
+            |&free: &TermId| self.terms.width(free) > 64 || self.terms.marks(free).meets(Side::Before.picks());
+        let settled = self
+            .terms
+            .marked_variables(&[fact], marks)
+            .into_iter()
+            .filter(is_pointer)
+            .map(|free| (free, unknowns.freedom(free).settled));
+        self.facts.borrow_mut().insert(Substitution::within(marks).with(settled).apply(self.terms, fact));
+    }
+
+    pub fn facts(&self) -> Vec<TermId> {
+        self.facts.borrow().iter().copied().collect()
+    }
+
+    pub fn forget_facts(&self) {
+        self.facts.take();
+        self.linked_properties.take();
+    }
+
+    /// The number of the object that is made at `site`, and its alignment if both sides put it in the same place.
+    pub fn new_object(&self, site: Site, class: Class) -> Result<(ObjectId, Option<u64>), Obstacle> {
+        let pairing = self.survey.allocations[&(site.side, site.node)];
+        let index = self.scenario.unknowns.object_index(pairing.key, site.trip);
+        if index >= ObjectId::MAX_IN_CLASS {
+            return Err(Obstacle::TooLarge);
+        }
+        let id = ObjectId::private(class, index);
+        self.unpaired.borrow_mut().extend((!pairing.is_paired).then_some(id));
+        self.leaking.borrow_mut().extend((pairing.is_paired && pairing.leaks).then_some(id));
+        Ok((id, pairing.shared_alignment))
+    }
+
+    /// Whether both sides have the object, and a pointer to it may get out at some time.
+    pub fn may_leak(&self, id: ObjectId) -> bool {
+        self.leaking.borrow().contains(&id)
+    }
+
+    pub fn is_unpaired(&self, id: ObjectId) -> bool {
+        self.unpaired.borrow().contains(&id)
+    }
+
     pub fn global(&self, object: TermId) -> Option<&Global> {
         let index = ObjectId::of(self.terms, object)?.0.checked_sub(ObjectId::FIRST_GLOBAL)?;
         self.survey.globals.get(usize::from(index))
@@ -156,7 +211,7 @@ impl World<'_> {
         unknown(object)
     }
 
-    fn shared_base(&self, object: TermId) -> TermId {
+    pub fn shared_base(&self, object: TermId) -> TermId {
         let terms = self.terms;
         self.property("base", 64, Usual::Address, object, |id| match self.global(id) {
             Some(global) => {
@@ -166,7 +221,7 @@ impl World<'_> {
         })
     }
 
-    fn shared_size(&self, object: TermId) -> TermId {
+    pub fn shared_size(&self, object: TermId) -> TermId {
         let terms = self.terms;
         self.property("size", 64, Usual::Value(Bits::new(64, 1 << 14)), object, |id| match ObjectId::of(terms, id)? {
             ObjectId::AT_ZERO if self.survey.null_can_be_valid => None,
@@ -225,194 +280,5 @@ impl World<'_> {
         } else {
             object
         }
-    }
-}
-
-impl Machine<'_> {
-    /// Takes in the object behind an argument: a copy of this size and alignment, or else one like any shared object.
-    pub fn adopt(&mut self, id: ObjectId, copy: Option<(u64, u64)>) -> TermId {
-        let (terms, object) = (self.terms, id.term(self.terms));
-        let (size, alignment) = copy.map_or_else(
-            || (self.world.shared_size(object), 1),
-            |(size, alignment)| (terms.number(64, size), alignment),
-        );
-        self.run.privates.insert(
-            id,
-            Private {
-                id,
-                base: aligned(terms, self.world.shared_base(object), alignment),
-                size,
-                alignment,
-                born: None,
-            },
-        );
-        object
-    }
-
-    fn of_private(
-        &self,
-        object: TermId,
-        field: impl Fn(&Private) -> TermId,
-        shared: impl FnOnce() -> TermId,
-    ) -> TermId {
-        let terms = self.terms;
-        if let Some(private) = ObjectId::of(terms, object).and_then(|id| self.run.privates.get(&id)) {
-            return field(private);
-        }
-        if terms.is_false(Class::is_private(terms, object)) {
-            return shared();
-        }
-        self.run
-            .privates
-            .values()
-            .fold(shared(), |rest, private| terms.ite(private.id.is(terms, object), field(private), rest))
-    }
-
-    /// The size and the alignment of a private object, which may differ between the sides.
-    pub fn outline_if_private(&self, object: TermId) -> TermId {
-        let terms = self.terms;
-        let outline =
-            |private: &Private| terms.concat([private.size, terms.number(8, private.alignment.trailing_zeros())]);
-        self.of_private(object, outline, || terms.zero(72))
-    }
-
-    /// No object takes half the address space or more.
-    pub fn size_of(&self, object: TermId, bits: u32) -> TermId {
-        let size = self.of_private(object, |private| private.size, || self.world.shared_size(object));
-        self.terms.resize(self.terms.resize(size, bits - 1), bits)
-    }
-
-    pub fn base_of(&mut self, object: TermId, bits: u32) -> TermId {
-        let terms = self.terms;
-        let base =
-            terms.resize(self.of_private(object, |private| private.base, || self.world.shared_base(object)), bits);
-        if self.placed.insert((object, bits)) {
-            let is_real = terms.ult(ObjectId::AT_ZERO.term(terms), object);
-            let fits = terms.ule(self.size_of(object, bits), terms.not(base));
-            self.world.fact(terms.implies(is_real, terms.and(terms.is_nonzero(base), fits)));
-        }
-        base
-    }
-
-    /// The address, for the model's own purposes.
-    pub fn location(&mut self, pointer: Pointer) -> TermId {
-        self.terms.add(self.base_of(pointer.object, self.terms.width(pointer.offset)), pointer.offset)
-    }
-
-    pub fn address(&mut self, pointer: Pointer, how: Use) -> TermId {
-        let (terms, address) = (self.terms, self.location(pointer));
-        // The facts about bases imply this, but only through wide arithmetic.
-        let size = self.size_of(pointer.object, terms.width(address));
-        let is_within =
-            terms.and(terms.ult(ObjectId::AT_ZERO.term(terms), pointer.object), terms.ule(pointer.offset, size));
-        self.world.fact(terms.implies(is_within, terms.is_nonzero(address)));
-        if how != Use::Internal {
-            self.keep_apart(pointer.object, terms.width(pointer.offset));
-            self.inspect_address(pointer, how == Use::Exposed);
-        }
-        if how == Use::Exposed && self.world.survey.both_expose {
-            self.expose(pointer.object, terms.bool(true));
-        }
-        if how != Use::Internal && self.side == Side::Before {
-            self.note_chance_meetings(pointer.object, address);
-        }
-        address
-    }
-
-    /// That a pointer outside its own object happens to point at a new one is `before`'s to avoid.
-    fn note_chance_meetings(&mut self, object: TermId, address: TermId) {
-        let terms = self.terms;
-        let alike =
-            self.addresses.iter().take(MAX_COMPARED).filter(|&&(_, other)| terms.width(other) == terms.width(address));
-        let meets = terms.any(alike.map(|&(other_object, other)| {
-            terms.and(
-                terms.xor(Class::is_new(terms, object), Class::is_new(terms, other_object)),
-                terms.eq(address, other),
-            )
-        }));
-        if self.world.scenario.fixed.is_none() {
-            self.doubt(meets, ModelDoubt::LocalPlacement);
-        }
-        self.addresses.push((object, address));
-    }
-
-    /// Notes that `object` overlaps none of the live objects whose addresses were compared before.
-    fn keep_apart(&mut self, object: TermId, bits: u32) {
-        let terms = self.terms;
-        if ObjectId::of(terms, object) == Some(ObjectId::NULL) || self.compared.contains(&(self.reached, object, bits))
-        {
-            return;
-        }
-        if self.compared.len() == MAX_COMPARED {
-            return self.doubt(terms.bool(true), ModelDoubt::ManyComparedObjects);
-        }
-        let extent = |this: &mut Self, object| {
-            let (base, size) = (this.base_of(object, bits), this.size_of(object, bits));
-            (base, terms.add(base, size), this.is_alive(object))
-        };
-        let (start, end, exists) = extent(self, object);
-        for (reached, other, _) in self.compared.clone().into_iter().filter(|&(.., width)| width == bits) {
-            let (other_start, other_end, other_exists) = extent(self, other);
-            let births = [object, other]
-                .map(|object| ObjectId::of(terms, object).and_then(|id| self.run.privates.get(&id)?.born));
-            let together_since_birth = births[0]
-                .zip(births[1])
-                .map(|(a, b)| terms.all([object, other].map(|object| self.world.is_alive(a.max(b), object))));
-            let coexist = terms.any([terms.and(exists, other_exists)].into_iter().chain(together_since_birth));
-            let meet = terms.all([
-                self.reached,
-                reached,
-                terms.ne(object, other),
-                terms.ult(start, other_end),
-                terms.ult(other_start, end),
-                terms.ne(start, end),
-                terms.ne(other_start, other_end),
-            ]);
-            let overlap = terms.and(coexist, meet);
-            let is_reused = terms.xor(Class::is_private(terms, object), Class::is_private(terms, other));
-            self.doubt(terms.and(meet, is_reused), ModelDoubt::ReusedAddress);
-            let [first, second] =
-                [object, other].map(|object| self.world.global(object).filter(|global| global.is_constant));
-            let may_merge = first.zip(second).is_some_and(|(a, b)| a.may_merge || b.may_merge);
-            let may_be_one = terms.any([
-                Class::Unaliased.has(terms, object),
-                Class::Unaliased.has(terms, other),
-                terms.bool(may_merge),
-            ]);
-            self.world.fact(terms.implies(overlap, may_be_one));
-            self.doubt(terms.and(overlap, may_be_one), ModelDoubt::MergedObjects);
-        }
-        self.compared.push((self.reached, object, bits));
-        // An object that only `before` has can be put where no argument points, which is how LLVM folds such tests.
-        if self.side == Side::Before
-            && self.world.scenario.fixed.is_none()
-            && ObjectId::of(terms, object).is_some_and(|id| self.world.is_unpaired(id))
-        {
-            for argument in
-                self.pointer_arguments.clone().into_iter().filter(|argument| terms.width(argument.offset) == bits)
-            {
-                let address = self.location(argument);
-                self.world.fact(terms.or(terms.ult(address, start), terms.ult(end, address)));
-            }
-        }
-    }
-
-    /// Some pointer with this address. Which object it may access is one fixed guess for each address.
-    pub fn pointer_at(&mut self, address: TermId, ty: PointerType) -> Pointer {
-        let terms = self.terms;
-        let owner =
-            self.world.scenario.function("owner", OBJECT_BITS, self.world.usual_object(), &[terms.resize(address, 64)]);
-        let (is_null, known) = (terms.is_zero(address), self.state.escapes.known(terms));
-        let object =
-            terms.ite(is_null, ObjectId::NULL.term(terms), super::escape::object_from_outside(terms, owner, &known));
-        let object = self.world.for_type(object, ty);
-        let tag =
-            terms.ite(is_null, terms.zero(super::pointer::TAG_BITS), terms.number(super::pointer::TAG_BITS, GUESSED));
-        Pointer { tag, object, offset: terms.sub(address, self.base_of(object, ty.bits)) }
-    }
-
-    /// For anything that depends on which object `pointer` is in.
-    pub fn rely_on_object(&mut self, pointer: Pointer) {
-        self.doubt(pointer.is_guessed(self.terms), ModelDoubt::GuessedProvenance);
     }
 }

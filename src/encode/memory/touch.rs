@@ -1,10 +1,11 @@
 //! The accesses of a run, and when one of `before` justifies the claims that one of `after` makes about aliasing.
 
-use super::{Class, Footprint, Pointer, Version};
-use crate::encode::Lane;
-use crate::encode::machine::Machine;
+use super::aliasing::Footprint;
+use super::history::Version;
+use super::objects::Class;
+use super::pointer::Pointer;
 use crate::encode::unknowns::Trip;
-use crate::encode::world::World;
+use crate::encode::{Lane, Scenario};
 use crate::graph::{Access, Aliasing, NodeId, Scalar};
 use crate::source::Span;
 use crate::term::{Marks, TermId, Terms, Usual};
@@ -23,21 +24,21 @@ pub struct Touch {
     /// If it loads or stores one scalar.
     pub ty: Option<Scalar>,
     /// If it stores one scalar.
-    pub(super) stored: Option<Lane>,
+    pub stored: Option<Lane>,
     /// How many loops are around it.
     pub depth: usize,
     pub manner: Manner,
-    pub(super) aliasing: Aliasing,
+    pub aliasing: Aliasing,
     /// The node that gave its address, and the trip.
-    pub(super) address_operand: Option<(NodeId, Trip)>,
+    pub address_operand: Option<(NodeId, Trip)>,
     /// What memory held just before it.
-    pub(super) contents: Version,
-    pub(super) barriers: TermId,
+    pub contents: Version,
+    pub barriers: TermId,
     /// Of a write: whether another thread may have a pointer to the object.
-    pub(super) is_public: TermId,
+    pub is_public: TermId,
     /// How long the trace was at that point.
-    pub(super) traced: usize,
-    pub(super) span: Span,
+    pub traced: usize,
+    pub span: Span,
     /// If it takes part in some claim.
     pub footprint: Option<Footprint>,
 }
@@ -62,49 +63,6 @@ impl Manner {
             Access { invariant: true, .. } => Self::Invariant,
             _ => Self::Plain,
         }
-    }
-}
-
-impl Machine<'_> {
-    pub fn note_access(
-        &mut self,
-        pointer: Pointer,
-        length: TermId,
-        is_write: bool,
-        aliasing: &Aliasing,
-        when: TermId,
-    ) -> &mut Touch {
-        let count = self.run.footprints.len();
-        self.note_footprint(pointer, length, is_write, aliasing, when);
-        let footprint = self.run.footprints.get(count).cloned();
-        let touch = self.note_touch(pointer, length, is_write, when);
-        (touch.aliasing, touch.footprint) = (aliasing.clone(), footprint);
-        touch
-    }
-
-    /// An access that takes part in no claim.
-    pub(super) fn note_touch(&mut self, pointer: Pointer, length: TermId, is_write: bool, when: TermId) -> &mut Touch {
-        let terms = self.terms;
-        let is_public = if is_write { self.is_public(pointer.object) } else { terms.bool(false) };
-        let touch = Touch {
-            when: terms.and(self.is_executing(), when),
-            pointer: Pointer { offset: terms.resize(pointer.offset, 64), ..pointer },
-            length: terms.resize(length, 64),
-            is_write,
-            ty: None,
-            stored: None,
-            depth: self.depth,
-            manner: Manner::Plain,
-            aliasing: Aliasing::default(),
-            address_operand: self.address_operand,
-            contents: self.state.contents,
-            barriers: self.state.barriers,
-            is_public,
-            traced: self.run.trace.len(),
-            span: self.span,
-            footprint: None,
-        };
-        self.run.accesses.push_mut(touch)
     }
 }
 
@@ -142,7 +100,7 @@ impl Touch {
     }
 
     /// When the two share a byte, if both happen.
-    pub(super) fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
+    pub fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
         let starts_within = |a: &Self, b: &Self| terms.ult(terms.sub(a.pointer.offset, b.pointer.offset), b.length);
         match terms.eq(self.pointer.object, other.pointer.object) {
             is_same if terms.is_false(is_same) => is_same,
@@ -151,7 +109,7 @@ impl Touch {
     }
 
     /// When this happens, and takes in the byte at `offset` of `object`.
-    pub(super) fn has_byte(&self, terms: &Terms, object: TermId, offset: TermId) -> TermId {
+    pub fn has_byte(&self, terms: &Terms, object: TermId, offset: TermId) -> TermId {
         let is_within = terms.ult(terms.sub(offset, self.pointer.offset), self.length);
         terms.all([self.when, terms.eq(self.pointer.object, object), is_within])
     }
@@ -170,27 +128,25 @@ impl Touch {
         };
         terms.all([self.when, terms.eq(self.pointer.object, new.pointer.object), is_within])
     }
-}
 
-impl World<'_> {
-    /// When `new` happens, and some byte of it is in none of `olds` that happens.
-    pub(super) fn has_byte_outside(&self, new: &Touch, olds: &[&Touch]) -> TermId {
-        let (terms, (object, start, length)) = (self.terms, new.place());
+    /// When this happens, and some byte of it is in none of `olds` that happens.
+    pub fn has_byte_outside(&self, scenario: Scenario, olds: &[&Self]) -> TermId {
+        let (terms, (object, start, length)) = (scenario.terms(), self.place());
         let whole = olds.iter().filter(|old| old.length == length || terms.as_const(old.length).is_some());
-        let is_uncovered = terms.and_not(new.when, terms.any(whole.map(|old| old.covers(terms, new))));
+        let is_uncovered = terms.and_not(self.when, terms.any(whole.map(|old| old.covers(terms, self))));
         if terms.is_false(is_uncovered) {
             return is_uncovered;
         }
         let is_in_some = |index| terms.any(olds.iter().map(|old| old.has_byte(terms, object, terms.add(start, index))));
         let size = |touch: &Touch| terms.as_const(touch.length).and_then(|length| length.to_u64());
-        let some_byte_is_not = match size(new) {
+        let some_byte_is_not = match size(self) {
             // Few overlap like that, and leaving the pieces out can only make this true more often.
-            _ if self.scenario.fixed.is_none() && olds.iter().any(|old| old.place() == new.place()) => terms.bool(true),
+            _ if scenario.fixed.is_none() && olds.iter().any(|old| old.place() == self.place()) => terms.bool(true),
             Some(count @ ..=MAX_BYTES_ONE_BY_ONE) if olds.len() <= MAX_ACCESSES_BY_BYTE => {
                 terms.not(terms.all((0..count).map(|index| is_in_some(terms.number(64, index)))))
             }
             _ => {
-                let index = self.scenario.function("byte of an access", 64, Usual::Offset, &[]);
+                let index = scenario.function("byte of an access", 64, Usual::Offset, &[]);
                 terms.and_not(terms.ult(index, length), is_in_some(index))
             }
         };

@@ -2,8 +2,8 @@
 //! inlined, a load of another type need not find the store. So `after` must leave each byte with a type that claims no
 //! more than that of `before`. GCC keeps to this: it does not reorder stores on the strength of their types.
 
-use super::{Class, Touch};
-use crate::encode::obligations::List;
+use super::List;
+use crate::encode::memory::{Class, Touch};
 use crate::graph::{EffectiveType, OBJECT_BITS};
 use crate::term::{TermId, Terms};
 use crate::verdict::ModelDoubt;

@@ -4,9 +4,8 @@
 //! the byte does not. So `after` may store only to bytes that `before` stores to, and between the same *barriers*:
 //! the events at which memory may be handed over.
 
-use super::{Class, Manner, ObjectId, Touch};
-use crate::encode::obligations::List;
-use crate::encode::{Kind, Locus};
+use super::{Kind, List, Locus};
+use crate::encode::memory::{Class, Manner, ObjectId, Touch};
 use crate::term::{TermId, Terms};
 use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,7 +50,7 @@ impl List<'_> {
     fn match_store(&mut self, new: &Touch, near: &[&Touch], earlier: &[&Touch]) {
         let (terms, world, object) = (self.terms, self.world, new.pointer.object);
         let subject = format!("the set of bytes that is written, at line {},", world.graphs[1].source.line(new.span));
-        let is_new = terms.and(new.is_public, world.has_byte_outside(new, &[near, earlier].concat()));
+        let is_new = terms.and(new.is_public, new.has_byte_outside(world.scenario, &[near, earlier].concat()));
         // Which local objects stand for each other is a guess.
         let is_local = Class::is_new(terms, object);
         self.at(Locus::NewStore(new.traced), |list| {
@@ -71,7 +70,7 @@ impl List<'_> {
         let matters = terms.or(is_shared, self.may_be_published(object));
         if !terms.is_false(matters) {
             let timely: Vec<_> = near.iter().map(in_time).collect();
-            let is_late = world.has_byte_outside(new, &timely.iter().collect::<Vec<_>>());
+            let is_late = new.has_byte_outside(world.scenario, &timely.iter().collect::<Vec<_>>());
             self.require_doubtfully(
                 terms.all([matters, is_late, terms.not(is_new)]),
                 &subject,
@@ -85,9 +84,9 @@ impl List<'_> {
     fn may_be_published(&self, object: TermId) -> TermId {
         let (terms, world) = (self.terms, self.world);
         let counts = |id: &&ObjectId| match id.class() {
-            Some(Class::Heap) => world.may_leak(**id),
+            Some(Class::Heap) => world.objects.may_leak(**id),
             Some(Class::Unaliased) => world.survey.has_atomic_barriers,
-            _ => world.survey.has_atomic_barriers && world.may_leak(**id),
+            _ => world.survey.has_atomic_barriers && world.objects.may_leak(**id),
         };
         terms.any(self.runs[1].privates.keys().filter(counts).map(|id| id.is(terms, object)))
     }
@@ -104,7 +103,7 @@ impl List<'_> {
             let is_like = |old: &&&Touch| new.manner == Manner::Unordered && old.length == new.length;
             let is_kept = terms.any(atomic.iter().filter(is_like).map(|old| old.covers(terms, new)));
             let is_shared = terms.not(Class::is_new(terms, new.pointer.object));
-            let may_race = terms.all([replaces, is_shared, self.world.has_byte_outside(new, &plain)]);
+            let may_race = terms.all([replaces, is_shared, new.has_byte_outside(self.world.scenario, &plain)]);
             let broken = terms.and_not(may_race, is_kept);
             let subject = format!("the atomicity of the access at line {}", self.world.graphs[1].source.line(new.span));
             if new.is_write {

@@ -2,21 +2,14 @@
 //!
 //! Claims are told apart by their labels, and have no other meaning here.
 
-use super::{Access, Ranges, Record};
-use crate::encode::obligations::{Kind, List, Obligation};
-use crate::encode::{Lane, Locus, Side};
+use crate::encode::flat::{Access, Moment, Ranges, Record, Statement};
+use crate::encode::obligations::{Kind, List, Locus, Obligation};
+use crate::encode::{Lane, Side};
 use crate::graph::{Basis, Claim};
 use crate::source::Span;
 use crate::term::TermId;
 use crate::verdict::DagDoubt;
 use rustc_hash::FxHashMap;
-
-/// A claim about values.
-pub(super) struct Statement {
-    pub claim: Claim,
-    pub lanes: Vec<Lane>,
-    pub moment: super::Moment,
-}
 
 impl List<'_> {
     /// A claim about bytes passes from a store to any access, but from a load only to a load: two loads never conflict,
@@ -65,7 +58,7 @@ impl List<'_> {
         }
     }
 
-    fn unjustified(&mut self, claim: &Claim, broken: TermId, at: super::Moment, counterparts: Vec<[TermId; 2]>) {
+    fn unjustified(&mut self, claim: &Claim, broken: TermId, at: Moment, counterparts: Vec<[TermId; 2]>) {
         if claim.basis == Basis::Shown {
             self.push(Obligation {
                 kind: Kind::Memory,
@@ -79,7 +72,8 @@ impl List<'_> {
                 ..Obligation::broken_by(broken)
             });
         } else {
-            self.suspect_with(broken, self.new_claim(claim, at.span), counterparts);
+            let obligation = Obligation { subject: "after".into(), counterparts, ..Obligation::broken_by(broken) };
+            self.push_doubtfully(obligation, self.new_claim(claim, at.span));
         }
     }
 

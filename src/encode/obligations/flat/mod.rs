@@ -1,12 +1,15 @@
 //! What it takes for the flat effects of `after` to refine those of `before`.
 
-use super::read::Reader;
-use super::{Access, Event, Happening, Range, Ranges, Record, ranges};
-use crate::encode::obligations::{Kind, List, Obligation};
-use crate::encode::observe::Seen;
-use crate::encode::{Lane, Locus, Side};
+mod claims;
+mod lifetimes;
+
+use super::{Kind, List, Locus};
+use crate::encode::flat::{Access, Event, Happening, Range, Ranges, Reader, Record, ranges};
+use crate::encode::run::Seen;
+use crate::encode::{Lane, Side};
 use crate::graph::{Area, Scalar};
-use crate::term::{TermId, Usual};
+use crate::source::Span;
+use crate::term::TermId;
 use crate::verdict::DagDoubt;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
@@ -35,7 +38,7 @@ impl List<'_> {
         self.doubt(self.terms.any(scratch_races.map(|[a, b]| a.races_with(self.terms, b))), DagDoubt::RaceInBefore);
     }
 
-    pub(super) fn line(&self, side: Side, span: crate::source::Span) -> usize {
+    fn line(&self, side: Side, span: Span) -> usize {
         self.world.graphs[side as usize].source.line(span)
     }
 
@@ -86,18 +89,8 @@ impl List<'_> {
         }
     }
 
-    /// An obligation that can stop a proof and cannot refute. It does not stand in the way of other counterexamples.
-    pub(super) fn suspect(&mut self, condition: TermId, reason: DagDoubt) {
-        self.suspect_with(condition, reason, Vec::new());
-    }
-
-    pub(super) fn suspect_with(&mut self, condition: TermId, reason: DagDoubt, counterparts: Vec<[TermId; 2]>) {
-        if !self.terms.is_false(condition) {
-            let matters = self.world.scenario.function("a suspicion is true", 1, Usual::Value(false.into()), &[]);
-            let broken = self.terms.and(condition, matters);
-            self.push(Obligation { subject: "after".into(), counterparts, ..Obligation::broken_by(broken) });
-            self.doubt(broken, reason);
-        }
+    fn suspect(&mut self, condition: TermId, reason: DagDoubt) {
+        self.require_doubtfully(condition, "after", reason);
     }
 
     /// At each barrier, and so at the end, the bytes that either side has stored since the one before.
@@ -124,7 +117,8 @@ impl List<'_> {
             }
             for (byte, (when, subject)) in written {
                 let reader = Reader { is_scratch: false, order: None, exits: event.moment.exits };
-                let read = |side: Side| world.read_flat(side, steps[side as usize], byte, reader);
+                let read =
+                    |side: Side| world.claims.borrow().read(world.scenario, side, steps[side as usize], byte, reader);
                 let when = terms.and(event.moment.is_reached, when);
                 let [lane, new]: [Lane; 2] = self.look([read(Side::Before), read(Side::After)]);
                 let first = self.obligations.len();
@@ -150,7 +144,7 @@ impl List<'_> {
     }
 
     /// Whether `access` happens, and has a byte that is in none of the ranges.
-    pub(super) fn leaves(&self, access: &Access, ranges: &Ranges) -> TermId {
+    fn leaves(&self, access: &Access, ranges: &Ranges) -> TermId {
         let terms = self.terms;
         if ranges.contains(&(access.when, access.range)) {
             return terms.bool(false);

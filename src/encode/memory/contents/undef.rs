@@ -3,20 +3,14 @@
 //! Which bits are undef is an input, a mask. It is encoded only for a graph's `undef_sources`, since every use of such
 //! a value then needs a reading of its own.
 
-use super::bytes::{Plane, join};
-use super::contents::Read;
-use super::{Place, Version};
+use super::{Contents, Place, Read};
 use crate::bits::Bits;
-use crate::encode::machine::Machine;
-use crate::encode::unknowns::{Site, Step};
-use crate::encode::world::World;
-use crate::encode::{Lane, Side};
+use crate::encode::Side;
+use crate::encode::memory::bytes::{Plane, join};
+use crate::encode::memory::history::Version;
 use crate::term::{TermId, Usual};
 
-/// Sets the readings of a node's result apart from its other choices.
-const RESULT_READING: u32 = u32::MAX - 1;
-
-impl World<'_> {
+impl Contents<'_> {
     /// `bytes`, which the caller or the callee on `occasion` left, as `read` sees them.
     pub(super) fn with_undef_bytes(&self, read: Read, occasion: Option<TermId>, bytes: TermId) -> TermId {
         let terms = self.terms;
@@ -43,22 +37,5 @@ impl World<'_> {
         let has_undef = |&term: &TermId| self.terms.marks(term).meets(Side::Before.picks() | Side::After.picks());
         let has_sources = self.graphs.iter().any(|graph| !graph.undef_sources.is_empty());
         if has_sources && data.iter().any(has_undef) { read(true) } else { data }
-    }
-}
-
-impl Machine<'_> {
-    /// Lets the `lanes` that the node of `site` gives have undef bits, which are a function of `key`.
-    pub fn with_undef_bits(&self, site: Site, what: &str, key: &[TermId], lanes: &mut [Lane]) {
-        if !self.graph.undef_sources.contains(&site.node) {
-            return;
-        }
-        let (terms, scenario) = (self.terms, self.world.scenario);
-        for (at, lane) in lanes.iter_mut().enumerate() {
-            let width = terms.width(lane.bits);
-            let mask =
-                scenario.function(&format!("{what} {at} undef bits"), width, Usual::Value(Bits::zero(width)), key);
-            let flipped = scenario.unknowns.undef(Site { step: Step::Within(at, RESULT_READING), ..site }, width);
-            lane.bits = terms.xor(lane.bits, terms.and(mask, flipped));
-        }
     }
 }

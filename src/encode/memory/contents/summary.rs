@@ -1,12 +1,12 @@
 //! Memory at a cut: arbitrary, but the same on both sides. What it takes for real memory to fit that description.
 
-use super::bytes::{Bytes, Plane, join};
-use super::contents::{Change, Read};
-use super::life::Change as LifeChange;
-use super::pointer::TAG_BITS;
-use super::{Class, ObjectId, Piece, Place, Version, object_from_outside};
-use crate::encode::world::World;
-use crate::encode::{Lane, Side};
+use super::{Change, Contents, Piece, Place, Read};
+use crate::encode::memory::bytes::{Bytes, Plane, join};
+use crate::encode::memory::escape::object_from_outside;
+use crate::encode::memory::history::Version;
+use crate::encode::memory::objects::{Class, ObjectId};
+use crate::encode::memory::pointer::TAG_BITS;
+use crate::encode::{InputName, Lane, Side};
 use crate::graph::OBJECT_BITS;
 use crate::term::{TermId, Usual};
 
@@ -25,38 +25,34 @@ pub struct Summary {
     pub may_be_undef: bool,
 }
 
-impl World<'_> {
-    pub fn summarise_contents(&self, summary: Summary) -> Version {
-        self.contents.history.change(Version::default(), Change::Summary(summary.into()))
-    }
-
-    pub fn summarise_lives(&self, occasion: TermId) -> Version {
-        self.lives.history.change(Version::default(), LifeChange::Summary(occasion))
+impl Contents<'_> {
+    pub fn summarise(&self, summary: Summary) -> Version {
+        self.history.change(Version::default(), Change::Summary(summary.into()))
     }
 
     /// `version`, but with the `count` bytes at `place` that `source` has.
     pub fn with_bytes_of(&self, side: Side, [version, source]: [Version; 2], place: Place, count: u32) -> Version {
         let read = |bytes: Bytes, plane| bytes.with(plane, self.read(side, source, plane, place, count));
-        let bytes = Plane::ALL.into_iter().fold(Bytes::zero(self, count), read);
-        self.contents.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true), tag: None })
+        let bytes = Plane::ALL.into_iter().fold(Bytes::zero(self.format, count), read);
+        self.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true), tag: None })
     }
 
     /// Any set of values is the image of some function of a pick. The settled value is the one for the pick 0.
     pub(super) fn summarised(&self, summary: &Summary, read: Read) -> TermId {
-        let (terms, object, width) = (self.terms, read.place.object, read.plane.bits_per_byte(self));
+        let (terms, object, width) = (self.terms, read.place.object, read.plane.bits_per_byte(self.format));
         let at = |byte: u32| [object, terms.plus(read.place.offset, byte), summary.occasion];
         let settled = self.arbitrary_bytes(read, |byte| {
-            let part = |name, width, usual| self.scenario.function(name, width, usual, &at(byte));
+            let part = |name: &str, width, usual| self.scenario.function(name, width, usual, &at(byte));
             let zero = |width| Usual::Value(crate::bits::Bits::zero(width));
             match read.plane {
-                Plane::Data => part("byte", width, Usual::Anything),
+                Plane::Data => self.scenario.function(InputName::Byte, width, Usual::Anything, &at(byte)),
                 Plane::Poison if self.graphs[0].lacks_poison => terms.zero(width),
                 Plane::Poison => part("byte is poison", width, zero(width)),
                 Plane::Stamp => part("byte has stamp", width, zero(width)),
                 Plane::Provenance => {
                     let any = part("byte has tag", TAG_BITS, zero(TAG_BITS));
                     let is_possible = summary.tags.iter().map(|&tag| terms.eq(any, terms.number(TAG_BITS, tag)));
-                    let pointee = part("byte points into", OBJECT_BITS, self.usual_object());
+                    let pointee = part("byte points into", OBJECT_BITS, self.objects.usual_object());
                     terms.concat([
                         terms.ite(terms.any(is_possible), any, terms.zero(TAG_BITS)),
                         object_from_outside(terms, pointee, &summary.pointees),
@@ -72,8 +68,8 @@ impl World<'_> {
         let pick = self.scenario.unknowns.uninitialised(read.side, true, PICK_BITS);
         let reading = |byte| {
             let [object, offset, occasion] = at(byte);
-            let name = format!("reading of {:?}", read.plane);
-            self.scenario.function(&name, width, Usual::Anything, &[object, offset, occasion, pick])
+            let name = ["undef data", "undef poison", "undef provenance"][read.plane as usize];
+            self.scenario.function(name, width, Usual::Anything, &[object, offset, occasion, pick])
         };
         terms.ite(terms.and(may_be_undef, terms.is_nonzero(pick)), join(terms, (0..read.count).map(reading)), settled)
     }
@@ -85,7 +81,7 @@ impl World<'_> {
         let others = [(Plane::Provenance, self.survey.moves_pointers), (Plane::Stamp, self.survey.has_ragged_types)];
         for (plane, _) in others.into_iter().filter(|&(_, matters)| matters) {
             let byte = |(side, version), plane: Plane, at: u32| {
-                let unit = plane.bits_per_byte(self);
+                let unit = plane.bits_per_byte(self.format);
                 terms.extract(self.read(side, version, plane, place, count), at * unit, unit)
             };
             let lane = |state, at| Lane {
@@ -107,7 +103,7 @@ impl World<'_> {
                 || region.objects.iter().any(|&(_, object)| !terms.is_false(Class::is_private(terms, object))))
         };
         let [old, new] = versions.map(|version| {
-            let mut calls = self.contents.history.changes_between(terms, [Version::default(), version]);
+            let mut calls = self.history.changes_between(terms, [Version::default(), version]);
             calls.retain(involves_privates);
             calls
         });
@@ -120,7 +116,7 @@ impl World<'_> {
         let has_picks = |bytes: &Bytes| {
             Plane::ALL.into_iter().any(|plane| terms.marks(bytes.plane(plane)).meets(Side::After.picks()))
         };
-        self.contents.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
+        self.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
             Change::Store { place, .. } | Change::Fill { place, .. } | Change::Copy { place, .. }
                 if terms.is_true(Class::is_new(terms, place.object)) =>
             {
@@ -129,7 +125,7 @@ impl World<'_> {
             Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
             Change::Copy { source, .. } => {
                 !terms.is_false(Class::is_new(terms, source.object))
-                    || self.global(source.object).is_some_and(|global| global.is_constant)
+                    || self.objects.global(source.object).is_some_and(|global| global.is_constant)
             }
             Change::Renew { .. } | Change::Call { .. } | Change::Summary(_) => false,
         })

@@ -3,39 +3,14 @@
 //! The status flags are sticky, so neither the order of exceptions counts nor their number: only which are raised
 //! between one event, which may read or clear the flags, and the next.
 
-use super::Lane;
-use super::machine::{Machine, OCCASION_BITS, Run};
-use super::obligations::{Kind, List};
+use super::{Kind, List};
+use crate::encode::run::{EXCEPTIONS, Run};
+use crate::encode::state::OCCASION_BITS;
 use crate::graph::{Effect, FnAttr, Graph, Op};
 use crate::term::{TermId, Terms};
 use crate::verdict::FloatDoubt;
 
-/// Invalid operation, division by zero, overflow, underflow and inexact.
-pub const EXCEPTIONS: u32 = 5;
-
 const SUBJECT: &str = "the set of floating-point exceptions that are raised";
-
-pub struct Raise {
-    when: TermId,
-    /// How many events came before it.
-    events: TermId,
-    /// A bit for each exception that it may raise, and for each that it must.
-    may: TermId,
-    must: TermId,
-}
-
-impl Machine<'_> {
-    /// Unless `is_strict`, a compiler may leave the exceptions out. Where they are poison, they can be any.
-    pub fn raise(&mut self, exceptions: Lane, is_strict: bool) {
-        let (terms, none) = (self.terms, self.terms.zero(EXCEPTIONS));
-        self.run.raises.push(Raise {
-            when: self.is_executing(),
-            events: self.state.events,
-            may: terms.ite(exceptions.poison, terms.ones(EXCEPTIONS), exceptions.bits),
-            must: terms.ite(terms.or(exceptions.poison, terms.bool(!is_strict)), none, exceptions.bits),
-        });
-    }
-}
 
 /// What `run` may raise, and what it must, after this many events and before the next.
 fn raised(terms: &Terms, run: &Run, events: TermId) -> [TermId; 2] {
@@ -57,7 +32,7 @@ fn peeks(graph: &Graph) -> bool {
 
 impl List<'_> {
     /// Only where both sides are followed to their ends: a side that is cut off may be about to raise more.
-    pub(super) fn match_exceptions(&mut self) {
+    pub fn match_exceptions(&mut self) {
         let (terms, graphs, [before, after]) = (self.terms, self.world.graphs, self.runs);
         if before.raises.is_empty() && after.raises.is_empty() {
             return;

@@ -1,115 +1,15 @@
-//! What it takes for `after` to refine `before`, as one question for each thing that can be observed.
+//! Pairs the events and endings of the two sides, and compares what the outside sees at each.
 
-use super::machine::Run;
-use super::memory::{Class, Piece, Place, Pointer};
-use super::observe::{Label, Observation, Seen};
-use super::world::World;
-use super::{Lane, Locus, MemoryRange, Side};
+use super::{Kind, List, Locus, MemoryRange, Obligation};
+use crate::encode::Side;
+use crate::encode::difference::difference;
+use crate::encode::memory::{Class, Piece, Place};
+use crate::encode::run::{Label, Observation, Seen};
 use crate::graph::{OBJECT_BITS, Scalar};
-use crate::term::{TermId, Terms, Usual};
-use crate::verdict::{Doubt, ModelDoubt};
+use crate::term::TermId;
+use crate::verdict::ModelDoubt;
 
-#[derive(Clone)]
-pub struct Obligation {
-    pub kind: Kind,
-    pub broken: TermId,
-    /// What is observed, as the subject of a sentence.
-    pub subject: String,
-    /// What `before` and `after` show there, if it is a value.
-    pub shown: Option<(Scalar, [Lane; 2])>,
-    /// Terms of `before` and of `after` that must agree, which suggests how `before` should choose.
-    pub counterparts: Vec<[TermId; 2]>,
-    pub locus: Locus,
-}
-
-/// In the order in which they best explain a counterexample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Ub,
-    Events,
-    Poison,
-    Value,
-    Undef,
-    Memory,
-}
-
-pub(super) struct List<'a> {
-    pub world: &'a World<'a>,
-    pub terms: &'a Terms,
-    pub runs: [&'a Run; 2],
-    pub obligations: Vec<Obligation>,
-    pub doubts: Vec<(TermId, Doubt)>,
-    /// Those that hold even where `after` has UB.
-    pub claim_doubts: Vec<(TermId, Doubt)>,
-    /// Tells apart the readings that observers make of undef values.
-    pub looks: u32,
-}
-
-impl Obligation {
-    pub fn broken_by(broken: TermId) -> Self {
-        Self {
-            kind: Kind::Ub,
-            broken,
-            subject: String::new(),
-            shown: None,
-            counterparts: Vec::new(),
-            locus: Locus::Elsewhere,
-        }
-    }
-}
-
-impl<'a> List<'a> {
-    pub fn new(world: &'a World<'a>, runs: [&'a Run; 2]) -> Self {
-        Self {
-            world,
-            terms: world.terms,
-            runs,
-            obligations: Vec::new(),
-            doubts: Vec::new(),
-            claim_doubts: Vec::new(),
-            looks: 0,
-        }
-    }
-
-    /// For a list that is checked together with one that has made up to `looks` readings.
-    pub fn continuing(self, looks: u32) -> Self {
-        Self { looks, ..self }
-    }
-
-    pub fn require(&mut self, kind: Kind, broken: TermId, subject: &str) {
-        self.push(Obligation { kind, subject: subject.into(), ..Obligation::broken_by(broken) });
-    }
-
-    pub fn push(&mut self, obligation: Obligation) {
-        if !self.terms.is_false(obligation.broken) {
-            self.obligations.push(obligation);
-        }
-    }
-
-    /// Notes where the obligations that `add` adds would be broken, unless they say so themselves.
-    pub fn at(&mut self, locus: Locus, add: impl FnOnce(&mut Self)) {
-        let first = self.obligations.len();
-        add(self);
-        let unplaced = self.obligations[first..].iter_mut().filter(|it| matches!(it.locus, Locus::Elsewhere));
-        unplaced.for_each(|obligation| obligation.locus = locus);
-    }
-
-    pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {
-        if !self.terms.is_false(condition) {
-            self.doubts.push((condition, reason.into()));
-        }
-    }
-
-    /// An obligation that can stop a proof and cannot refute. It does not stand in the way of other counterexamples.
-    pub fn require_doubtfully(&mut self, condition: TermId, subject: &str, doubt: impl Into<Doubt>) {
-        if !self.terms.is_false(condition) {
-            let matters = self.world.scenario.function("a suspicion is true", 1, Usual::Value(false.into()), &[]);
-            let broken = self.terms.and(condition, matters);
-            self.require(Kind::Ub, broken, subject);
-            self.doubt(broken, doubt);
-        }
-    }
-
+impl List<'_> {
     /// Each observation of `after` must be one that `before` makes after as many events.
     pub fn match_observations(&mut self) {
         self.match_observations_among(&self.runs[0].observations);
@@ -157,9 +57,9 @@ impl<'a> List<'a> {
             }
             (
                 Label::Call { name, address, signature, unchecked },
-                Label::Call { name: new_name, address: new_address, signature: new_shape, unchecked: added },
+                Label::Call { name: new_name, address: new_address, signature: new_signature, unchecked: added },
             ) => {
-                if signature != new_shape || added.iter().any(|promise| !unchecked.contains(promise)) {
+                if signature != new_signature || added.iter().any(|promise| !unchecked.contains(promise)) {
                     return None;
                 }
                 match (name.as_ref().zip(new_name.as_ref()), address.zip(*new_address)) {
@@ -215,97 +115,6 @@ impl<'a> List<'a> {
         });
     }
 
-    /// Under `condition`, whoever sees `new` sees nothing that `old` could not show.
-    pub fn refines(
-        &mut self,
-        condition: TermId,
-        Seen { ty, lane: old }: Seen,
-        new: Lane,
-        subject: &str,
-        kind: Option<Kind>,
-    ) {
-        let terms = self.terms;
-        let mut looks = vec![(Kind::Value, [old, new])];
-        // A choice that is made once can match any one reading of an undef value, but not two.
-        let before_marks = terms.marks(old.bits) | terms.marks(old.poison) | terms.marks(condition);
-        if before_marks.meets(Side::Before.choices())
-            && (terms.marks(new.bits) | terms.marks(new.poison)).meets(Side::After.picks())
-        {
-            looks.push((Kind::Undef, self.look([old, new])));
-        }
-        for (value_kind, [old, new]) in looks {
-            let matters = terms.and_not(condition, old.poison);
-            let (differs, bits) = match ty {
-                Scalar::Pointer(pointer) => {
-                    self.pointers_differ(terms.and_not(matters, new.poison), [old.bits, new.bits], pointer.bits)
-                }
-                _ => (terms.all([matters, terms.not(new.poison), terms.ne(old.bits, new.bits)]), [old.bits, new.bits]),
-            };
-            let shown = Some((ty, [Lane { bits: bits[0], ..old }, Lane { bits: bits[1], ..new }]));
-            let poisons = [old.poison, new.poison];
-            for (own, broken, counterparts) in [
-                (Kind::Poison, terms.and(matters, new.poison), vec![poisons]),
-                (value_kind, differs, vec![bits, poisons]),
-            ] {
-                self.push(Obligation {
-                    kind: kind.unwrap_or(own),
-                    broken,
-                    subject: subject.into(),
-                    shown,
-                    counterparts,
-                    locus: Locus::Elsewhere,
-                });
-            }
-        }
-    }
-
-    /// An offset that is any other's equal only by chance.
-    pub fn probe(&mut self) -> TermId {
-        self.looks += 1;
-        self.world.scenario.unknowns.probe(self.looks)
-    }
-
-    /// New readings of a lane of each side.
-    pub fn look(&mut self, lanes: [Lane; 2]) -> [Lane; 2] {
-        self.look_together([lanes])[0]
-    }
-
-    /// One new reading of all of these.
-    pub fn look_together(&mut self, lanes: impl IntoIterator<Item = [Lane; 2]>) -> Vec<[Lane; 2]> {
-        self.looks += 1;
-        let look = |side, lane| self.world.scenario.unknowns.look(side, self.looks, lane);
-        lanes.into_iter().map(|[old, new]| [look(Side::Before, old), look(Side::After, new)]).collect()
-    }
-
-    /// Whether `condition` holds and the second pointer does not refine the first; and the two without their addresses.
-    /// A pointer that can access nothing is refined by any with its address.
-    fn pointers_differ(&mut self, condition: TermId, seen: [TermId; 2], width: u32) -> (TermId, [TermId; 2]) {
-        let terms = self.terms;
-        let (bits, addresses) = (seen.map(|seen| terms.above(seen, width)), seen.map(|seen| terms.resize(seen, width)));
-        let [old, new] = bits.map(|bits| Pointer::of(terms, bits));
-        let same_address = terms.eq(addresses[0], addresses[1]);
-        let is_powerless = terms.or(terms.is_zero(old.object), terms.is_zero(addresses[0]));
-        let is_same = terms.and(terms.eq(old.object, new.object), terms.eq(old.offset, new.offset));
-        let differs = terms.and_not(condition, terms.or(is_same, terms.and(is_powerless, same_address)));
-        let is_guessed = terms.or(old.is_guessed(terms), new.is_guessed(terms));
-        self.doubt(terms.all([differs, same_address, is_guessed]), ModelDoubt::GuessedProvenance);
-        self.doubt_if_moved(differs, [old.object, new.object]);
-        let is_within_one =
-            terms.all([differs, terms.eq(old.object, new.object), Class::is_private(terms, old.object)]);
-        self.doubt(
-            terms.and(is_within_one, terms.bool(self.world.survey.objects_are_renamed)),
-            ModelDoubt::MovedObjects,
-        );
-        (differs, bits)
-    }
-
-    fn doubt_if_moved(&mut self, condition: TermId, [old, new]: [TermId; 2]) {
-        let (terms, world) = (self.terms, self.world);
-        let is_local = terms.and(terms.bool(world.survey.objects_may_move), Class::is_private(terms, old));
-        let is_movable = terms.or(is_local, terms.and(world.is_constant(old), world.is_constant(new)));
-        self.doubt(terms.all([condition, is_movable, terms.ne(old, new)]), ModelDoubt::MovedObjects);
-    }
-
     /// A private object that the outside can get at must be as large, as aligned and as well known in `after`.
     fn compare_objects(&mut self, old: &Observation, new: &Observation, together: TermId, place: &str) {
         let (terms, [before, after]) = (self.terms, self.runs);
@@ -329,9 +138,9 @@ impl<'a> List<'a> {
 
     fn compare_contents(&mut self, old: &Observation, new: &Observation, together: TermId, place: &str) {
         let (terms, world) = (self.terms, self.world);
-        let difference = world.difference([&old.state, &new.state]);
+        let difference = difference(world, [&old.state, &new.state]);
         for (&object, &when) in &difference.lives {
-            let [was, is] = [old, new].map(|observation| world.is_alive(observation.state.lives, object));
+            let [was, is] = [old, new].map(|observation| world.lives.is_alive(observation.state.lives, object));
             let differs = terms.ite(Class::is_on_stack(terms, object), terms.and_not(was, is), terms.xor(was, is));
             self.require(
                 Kind::Memory,
@@ -360,9 +169,9 @@ impl<'a> List<'a> {
             if terms.is_false(is_seen) {
                 continue;
             }
-            let is_seen = terms.and(is_seen, world.is_alive(old.state.lives, start.object));
+            let is_seen = terms.and(is_seen, world.lives.is_alive(old.state.lives, start.object));
             let (obligations, mut differ) = (self.obligations.len(), Vec::new());
-            for Piece { lanes } in world.pieces(states, start, count) {
+            for Piece { lanes } in world.contents.pieces(states, start, count) {
                 let [old, new] = self.look(lanes);
                 if terms.marks(old.bits).meets(Side::Before.picks()) && world.survey.copies {
                     self.doubt(
@@ -382,11 +191,12 @@ impl<'a> List<'a> {
             if world.survey.moves_pointers {
                 let is_alike = terms.and_not(is_seen, terms.any(differ));
                 world
+                    .contents
                     .pointees(states, start, count)
                     .into_iter()
                     .for_each(|piece| self.compare_pointees(is_alike, piece, &subject));
             }
-            let is_retyped = world.is_retyped(states, start, count);
+            let is_retyped = world.contents.is_retyped(states, start, count);
             self.require(Kind::Memory, terms.and(is_seen, is_retyped), &format!("the type last stored in {subject}"));
             let range =
                 MemoryRange { versions: states.map(|(_, it)| it), object: start.object, offset: start.offset, count };

@@ -1,19 +1,11 @@
 //! The markers of an object's lifetime. Between an end and the next start, its slot may belong to another object.
 
-use super::{Access, Happening, Record};
-use crate::encode::obligations::{Kind, List};
-use crate::encode::{Locus, Side};
+use crate::encode::Side;
+use crate::encode::flat::{Access, Happening, Marker, Range, Record};
+use crate::encode::obligations::{Kind, List, Locus};
 use crate::graph::{Area, Lifetime};
-use crate::term::TermId;
 use crate::verdict::DagDoubt;
 use indexmap::IndexSet;
-
-pub(super) struct Marker {
-    pub details: Lifetime,
-    pub address: TermId,
-    /// How many happenings came before it.
-    pub position: usize,
-}
 
 /// The least and the most markers of one object that may have run when an access does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,7 +76,7 @@ impl List<'_> {
         });
         let is_new = self.leaves(new, &super::ranges(excuses.map(|&(old, _)| old)));
         let is_inside =
-            size.map_or(terms.bool(true), |size| super::Range::new(terms, *address, size).overlaps(terms, new.range));
+            size.map_or(terms.bool(true), |size| Range::new(terms, *address, size).overlaps(terms, new.range));
         let (broken, line) = (terms.and(is_new, is_inside), self.line(Side::After, new.moment.span));
         if new.bytes.is_some() && new.details.area != Area::Anywhere && (phases.0..=phases.1).any(has_ended) {
             let subject = format!("what is written to an object after its lifetime, with the store at line {line},");

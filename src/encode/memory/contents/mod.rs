@@ -1,24 +1,25 @@
 //! What memory holds. A read walks back through the writes, and stops as soon as their addresses decide it.
 
-use super::bytes::{Bytes, Plane, join};
+mod compare;
+mod summary;
+mod undef;
+
+pub use compare::Piece;
+pub use summary::Summary;
+
+use super::bytes::{ByteFormat, Bytes, Plane, join};
 use super::escape::{Region, object_from_outside};
 use super::history::{Entry, History, Version};
-use super::objects::{Class, ObjectId};
-use super::summary::Summary;
-use crate::encode::machine::Machine;
-use crate::encode::unknowns::{Site, Step};
-use crate::encode::world::World;
-use crate::encode::{Side, Value};
-use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, TbaaTag, Type};
+use super::objects::{Class, ObjectId, Objects};
+use crate::encode::survey::Survey;
+use crate::encode::{InputName, Scenario, Side, deeper};
+use crate::graph::{Graph, OBJECT_BITS, PROVENANCE_BITS, TbaaTag};
 use crate::term::{TermId, Terms, Usual};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// Of the function from an object and an offset to what the caller left there.
-pub const BYTE_LABEL: &str = "byte";
 
 /// Where an access starts. An access that is not aligned as it claims is UB, so what it reads may be anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +66,7 @@ pub enum Change {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Read {
+pub struct Read {
     pub side: Side,
     pub plane: Plane,
     pub place: Place,
@@ -75,15 +76,22 @@ pub(super) struct Read {
     pub sees_undef: bool,
 }
 
-/// The source-language type of an access.
+/// An interned TBAA tag.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TagId(u32);
 
 type Initialiser = Rc<[Bytes]>;
 
-#[derive(Default)]
-pub struct Contents {
-    pub(super) history: History<Change>,
+pub struct Contents<'a> {
+    scenario: Scenario<'a>,
+    terms: &'a Terms,
+    graphs: &'a [Graph; 2],
+    survey: Rc<Survey>,
+    objects: Rc<Objects<'a>>,
+    pub format: ByteFormat<'a>,
+    /// Something came from memory or from a callee.
+    pub reads_outside: Cell<bool>,
+    pub history: History<Change>,
     /// The bytes of each constant global, as each side defines them.
     constants: RefCell<FxHashMap<(Side, ObjectId), Initialiser>>,
     tags: RefCell<IndexSet<Arc<TbaaTag>>>,
@@ -99,66 +107,61 @@ impl Place {
     }
 }
 
-impl Contents {
-    pub(super) fn tag(&self, tag: Option<&Arc<TbaaTag>>) -> Option<TagId> {
+impl<'a> Contents<'a> {
+    pub fn new(scenario: Scenario<'a>, graphs: &'a [Graph; 2], survey: Rc<Survey>, objects: Rc<Objects<'a>>) -> Self {
+        let (terms, Survey { big_endian, poison_bits_per_byte, .. }) = (scenario.terms(), &*survey);
+        let format = ByteFormat { terms, big_endian: *big_endian, poison_bits_per_byte: *poison_bits_per_byte };
+        let (reads_outside, history, constants, tags, known, deferred_reads) = Default::default();
+        Self {
+            scenario,
+            terms,
+            graphs,
+            survey,
+            objects,
+            format,
+            reads_outside,
+            history,
+            constants,
+            tags,
+            known,
+            deferred_reads,
+        }
+    }
+
+    pub fn define_constant(&self, side: Side, id: ObjectId, bytes: Vec<Bytes>) {
+        self.constants.borrow_mut().insert((side, id), bytes.into());
+    }
+
+    pub fn tag(&self, tag: Option<&Arc<TbaaTag>>) -> Option<TagId> {
         tag.map(|tag| TagId(self.tags.borrow_mut().insert_full(tag.clone()).0 as u32))
     }
 
-    pub(super) fn are_apart(&self, tags: [Option<TagId>; 2]) -> bool {
+    pub fn are_apart(&self, tags: [Option<TagId>; 2]) -> bool {
         let ([Some(a), Some(b)], known) = (tags, self.tags.borrow()) else { return false };
         !known[a.0 as usize].may_alias(&known[b.0 as usize])
     }
 
-    pub fn merge(&self, condition: TermId, then: Version, otherwise: Version) -> Version {
-        self.history.merge(condition, then, otherwise)
-    }
-}
-
-impl Machine<'_> {
-    pub(super) fn write(&mut self, change: Change) {
-        self.state.contents = self.world.contents.history.change(self.state.contents, change);
-    }
-
-    /// Gives a constant global its bytes.
-    pub fn define_constant(&mut self, site: Site, id: ObjectId, size: u64, parts: &[(u64, &Type, Value)]) {
-        let mut contents = vec![Bytes::zero(self.world, 1); size as usize];
-        for (at, (offset, ty, value)) in parts.iter().enumerate() {
-            let bytes = self.bytes_of(Site { step: Step::Within(at, id.0.into()), ..site }, ty, value);
-            (0..bytes.count).for_each(|byte| contents[*offset as usize + byte as usize] = bytes.byte(self.world, byte));
-        }
-        self.world.contents.constants.borrow_mut().insert((self.side, id), contents.into());
-    }
-
-    pub fn overwrite(&mut self, occasion: TermId, region: Region, is_event: bool) {
-        if !region.is_empty(self.terms) {
-            let known = self.state.escapes.known(self.terms).into();
-            self.write(Change::Call { occasion, region: region.into(), known, is_event });
-        }
-    }
-}
-
-impl World<'_> {
     /// One plane of `count` bytes. Uninitialised ones come as picks that the reader must renew.
-    pub(super) fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
+    pub fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
         self.resolve(version, Read { side, plane, place, count, tag: None, sees_undef: false })
     }
 
-    pub(super) fn resolve(&self, version: Version, read: Read) -> TermId {
-        if let Some(&known) = self.contents.known.borrow().get(&(version, read)) {
+    pub fn resolve(&self, version: Version, read: Read) -> TermId {
+        if let Some(&known) = self.known.borrow().get(&(version, read)) {
             return known;
         }
-        let value = crate::encode::deeper(|| self.resolve_anew(version, read));
-        self.contents.known.borrow_mut().insert((version, read), value);
+        let value = deeper(|| self.resolve_anew(version, read));
+        self.known.borrow_mut().insert((version, read), value);
         value
     }
 
     fn resolve_anew(&self, mut version: Version, read: Read) -> TermId {
         let terms = self.terms;
-        if self.global(read.place.object).is_some_and(|global| global.is_constant) {
+        if self.objects.global(read.place.object).is_some_and(|global| global.is_constant) {
             version = Version::default();
         }
         loop {
-            match &*self.contents.history.entry(version) {
+            match &*self.history.entry(version) {
                 Entry::Start => return self.at_start(read),
                 &Entry::Merge(condition, then, otherwise) => {
                     return terms.ite(condition, self.resolve(then, read), self.resolve(otherwise, read));
@@ -173,7 +176,7 @@ impl World<'_> {
 
     /// Applies patches, each a condition, the first byte that it covers, and its bytes.
     fn patched(&self, earlier: Version, read: Read, patches: &[(TermId, u32, TermId)]) -> TermId {
-        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self));
+        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self.format));
         let is_covered = patches.iter().all(|&(condition, ..)| terms.is_true(condition))
             && patches.iter().map(|&(.., bytes)| terms.width(bytes)).sum::<u32>() == read.count * unit;
         let old = if is_covered { terms.zero(read.count * unit) } else { self.resolve(earlier, read) };
@@ -193,7 +196,8 @@ impl World<'_> {
 
     /// What `change` may put in the bytes that are read, in the order of their places.
     fn patches(&self, earlier: Version, change: &Change, read: Read) -> Vec<(TermId, u32, TermId)> {
-        let (terms, unit, Place { object, offset, .. }) = (self.terms, read.plane.bits_per_byte(self), read.place);
+        let (terms, unit, Place { object, offset, .. }) =
+            (self.terms, read.plane.bits_per_byte(self.format), read.place);
         let applies = match change {
             Change::Store { place: Place { object: written, .. }, when, .. }
             | Change::Renew { object: written, when } => terms.and(*when, terms.eq(object, *written)),
@@ -213,7 +217,7 @@ impl World<'_> {
             Change::Store { place, bytes, tag, .. } => {
                 let mut patches = self.overlaps(read, *place, *bytes, applies);
                 // Such an overlap is UB in `before`, and `after` is shown to have it only where `before` does.
-                if self.contents.are_apart([read.tag, *tag]) {
+                if self.are_apart([read.tag, *tag]) {
                     patches.retain(|&(condition, ..)| terms.is_true(condition));
                 }
                 patches
@@ -242,7 +246,7 @@ impl World<'_> {
     }
 
     fn overlaps(&self, read: Read, place: Place, bytes: Bytes, applies: TermId) -> Vec<(TermId, u32, TermId)> {
-        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self));
+        let (terms, unit) = (self.terms, read.plane.bits_per_byte(self.format));
         let slice = |first: u32, count: u32| terms.extract(bytes.plane(read.plane), first * unit, count * unit);
         let distance = terms.sub(read.place.offset, place.offset);
         if let Some(distance) = terms.as_const(distance).and_then(crate::bits::Bits::to_i128) {
@@ -267,11 +271,11 @@ impl World<'_> {
 
     fn uninitialised(&self, read: Read) -> TermId {
         match read.plane {
-            Plane::Poison | Plane::Stamp => self.terms.zero(read.count * read.plane.bits_per_byte(self)),
+            Plane::Poison | Plane::Stamp => self.terms.zero(read.count * read.plane.bits_per_byte(self.format)),
             plane => self.scenario.unknowns.uninitialised(
                 read.side,
                 plane == Plane::Data,
-                read.count * plane.bits_per_byte(self),
+                read.count * plane.bits_per_byte(self.format),
             ),
         }
     }
@@ -293,7 +297,7 @@ impl World<'_> {
         let byte = |at: u32| {
             let args: Vec<_> = [object, terms.plus(read.place.offset, at)].into_iter().chain(occasion).collect();
             match read.plane {
-                Plane::Data => self.scenario.function(BYTE_LABEL, 8, Usual::Anything, &args),
+                Plane::Data => self.scenario.function(InputName::Byte, 8, Usual::Anything, &args),
                 Plane::Poison if self.graphs[0].lacks_poison => terms.zero(self.survey.poison_bits_per_byte),
                 Plane::Poison => terms.fill(
                     self.scenario.function("byte is poison", 1, Usual::Value(false.into()), &args),
@@ -301,7 +305,8 @@ impl World<'_> {
                 ),
                 Plane::Stamp => terms.zero(8),
                 Plane::Provenance => {
-                    let pointee = self.scenario.function("byte points into", OBJECT_BITS, self.usual_object(), &args);
+                    let pointee =
+                        self.scenario.function("byte points into", OBJECT_BITS, self.objects.usual_object(), &args);
                     terms.resize(object_from_outside(terms, pointee, known), PROVENANCE_BITS)
                 }
             }
@@ -309,11 +314,11 @@ impl World<'_> {
         self.with_undef_bytes(read, occasion, self.arbitrary_bytes(read, byte))
     }
 
-    pub(super) fn arbitrary_bytes(&self, read: Read, byte: impl Fn(u32) -> TermId) -> TermId {
+    fn arbitrary_bytes(&self, read: Read, byte: impl Fn(u32) -> TermId) -> TermId {
         self.reads_outside.set(true);
         let bytes = join(self.terms, (0..read.count).map(byte));
         if self.terms.as_const(read.place.object).is_none() {
-            self.contents.deferred_reads.borrow_mut().push((Read { sees_undef: false, ..read }, bytes));
+            self.deferred_reads.borrow_mut().push((Read { sees_undef: false, ..read }, bytes));
         }
         bytes
     }
@@ -323,8 +328,8 @@ impl World<'_> {
     pub fn facts_about_constants(&self, most_bytes: u64) -> Vec<TermId> {
         let terms = self.terms;
         let mut facts = Vec::new();
-        for (read @ Read { side, place, count, .. }, bytes) in self.contents.deferred_reads.take() {
-            let globals = self.global_ids().zip(&self.survey.globals);
+        for (read @ Read { side, place, count, .. }, bytes) in self.deferred_reads.take() {
+            let globals = self.objects.global_ids().zip(&self.survey.globals);
             let sources =
                 globals.filter(|(id, global)| global.is_constant && !terms.is_false(id.is(terms, place.object)));
             let sources: Vec<_> = sources.collect();
@@ -333,7 +338,7 @@ impl World<'_> {
             }
             for (id, _) in sources {
                 let contents = self.at_start(Read { place: Place { object: id.term(terms), ..place }, ..read });
-                let size = self.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
+                let size = self.objects.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
                 let last_start = size.checked_sub(count.into()).map(|last| terms.number(64, last));
                 // Undef among the contents could be read as anything, so it says nothing.
                 if let Some(last_start) = last_start.filter(|_| !terms.marks(contents).meets(side.picks())) {
@@ -347,8 +352,8 @@ impl World<'_> {
 
     fn constant_bytes(&self, read: Read, id: ObjectId) -> Option<TermId> {
         let terms = self.terms;
-        let contents = self.contents.constants.borrow().get(&(read.side, id))?.clone();
-        let outside = terms.zero(read.plane.bits_per_byte(self));
+        let contents = self.constants.borrow().get(&(read.side, id))?.clone();
+        let outside = terms.zero(read.plane.bits_per_byte(self.format));
         let at = |start: usize| {
             join(
                 terms,

@@ -1,0 +1,36 @@
+//! The claims of `after` that accesses do not overlap.
+
+use super::{Kind, List};
+use crate::encode::memory::aliasing::{Tags, all_misreads, conflicts};
+use crate::encode::memory::{Footprint, Touch, tbaa};
+use crate::verdict::ModelDoubt;
+use rustc_hash::FxHashSet;
+
+impl List<'_> {
+    /// The claims of `after` must be true wherever those of `before` are. For functions that are encoded whole.
+    pub fn match_claims(&mut self) {
+        let (terms, [before, after]) = (self.terms, self.runs);
+        let tolerated = tbaa::tolerated_overlaps(&self.world.contents, &before.accesses);
+        self.claim_doubts.push((tolerated.reorderable, ModelDoubt::MixedTypes.into()));
+        // Two accesses that `before` makes alike cannot conflict in `after` alone.
+        let old: FxHashSet<_> = before.footprints.iter().collect();
+        let is_open = |it: &Footprint| !old.contains(it) || it.aliasing.rules_out_itself();
+        let mut broken = conflicts(terms, &after.footprints, Tags::Strictly, is_open);
+        // What a load finds depends on the order of the stores, so that it is not enough for `before` to have each.
+        if before.footprints != after.footprints {
+            let known: FxHashSet<_> = all_misreads(terms, &before.footprints).collect();
+            broken.extend(all_misreads(terms, &after.footprints).filter(|it| !known.contains(it)));
+        }
+        broken.iter_mut().for_each(|conflict| *conflict = terms.and_not(*conflict, tolerated.any));
+        let is_new = |touch: &&Touch| touch.footprint.as_ref().is_some_and(|it| !old.contains(it));
+        broken.extend(
+            after
+                .accesses
+                .iter()
+                .filter(is_new)
+                .map(|new| tbaa::has_new_tag(self.world.scenario, new, &before.accesses)),
+        );
+        broken.iter().for_each(|&conflict| self.require(Kind::Ub, conflict, "after"));
+        self.claim_doubts.push((terms.any(broken), ModelDoubt::UnjustifiedClaim.into()));
+    }
+}
