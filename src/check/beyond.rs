@@ -235,7 +235,7 @@ fn pins(terms: &Terms, problem: &Problem, goal: Goal, model: &Model) -> Pins {
     let mut pins = Pins::new();
     Program::new(terms, &roots).run(|_, symbol, args| {
         let value = model.value(terms, symbol, args);
-        let is_input = !terms.symbol(symbol).marks.meets(Side::Before.freedoms() | Side::After.picks());
+        let is_input = !terms.symbol(symbol).marks.meets(Side::Before.freedoms() | Side::After.undef_uses());
         pins.extend(is_input.then(|| (symbol, args.to_vec(), value.clone())));
         value
     });

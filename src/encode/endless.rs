@@ -242,5 +242,5 @@ fn has_same_memory(machine: &Machine, [earlier, now]: [&Edge; 2], reads_memory: 
 
 /// That two readings of undef agree does not make the values the same.
 fn without_readings(machine: &Machine, condition: TermId) -> TermId {
-    if machine.terms.marks(condition).meets(machine.side.picks()) { machine.terms.bool(false) } else { condition }
+    if machine.terms.marks(condition).meets(machine.side.undef_uses()) { machine.terms.bool(false) } else { condition }
 }

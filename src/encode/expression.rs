@@ -495,10 +495,10 @@ fn lane_at(terms: &Terms, lanes: &[Lane], index: TermId) -> Lane {
 /// Whether `term` changes between some telling readings of the undef values in it. Unlike `undef?`, this is the same for
 /// every reading.
 fn depends_on_undef(terms: &Terms, side: Side, term: TermId) -> TermId {
-    let picks = terms.marked_variables(&[term], side.picks());
+    let picks = terms.marked_variables(&[term], side.undef_uses());
     let [zero, ones, greatest] = [Bits::zero, Bits::ones, |width| Bits::signed_min(width).not()].map(|reading| {
         let readings = picks.iter().map(|&pick| (pick, terms.constant(reading(terms.width(pick)))));
-        Substitution::within(side.picks()).with(readings).apply(terms, term)
+        Substitution::within(side.undef_uses()).with(readings).apply(terms, term)
     });
     terms.or(terms.ne(zero, ones), terms.ne(zero, greatest))
 }

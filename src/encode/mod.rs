@@ -28,11 +28,11 @@ mod obligations;
 mod operation;
 mod problem;
 mod run;
+mod skolem;
 mod state;
 mod survey;
 mod trace;
 mod trial;
-mod twins;
 mod unknowns;
 mod world;
 

@@ -1,6 +1,6 @@
 //! The record of all that one side does, which the obligations compare.
 
-use super::memory::{Footprint, ObjectId, Private, Region, Touch};
+use super::memory::{Footprint, MemoryAccess, ObjectId, Private, Region};
 use super::state::State;
 use super::{Lane, Value, flat};
 use crate::graph::{BlockId, FnAttr, NodeId, Scalar, Use};
@@ -22,7 +22,7 @@ pub struct Run {
     pub doubts: Vec<(TermId, Doubt)>,
     pub observations: Vec<Observation>,
     pub footprints: Vec<Footprint>,
-    pub accesses: Vec<Touch>,
+    pub accesses: Vec<MemoryAccess>,
     /// Each block that was executed, and when.
     pub visits: Vec<(BlockId, TermId)>,
     pub privates: IndexMap<ObjectId, Private>,

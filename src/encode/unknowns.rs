@@ -1,10 +1,10 @@
 //! The variables of a check: inputs, and the free choices of each side.
 //!
-//! A *choice* is made once, like that of `freeze`. A *pick* stands for one reading of an undef value, and every use of
-//! a value replaces the picks in it by new ones. Each is named by where it arises, so encoding a graph again, even
+//! A *choice* is made once, like that of `freeze`. An *undef use* stands for one reading of an undef value, and every use of
+//! a value replaces the undef uses in it by new ones. Each is named by where it arises, so encoding a graph again, even
 //! with its inputs fixed, gives the same variables.
 
-use super::twins::{Origin, Twins};
+use super::skolem::{Origin, SkolemGuesses};
 use super::{Lane, Value};
 use crate::graph::{BlockId, FnAttr, Graph, LoopId, NodeId, Use};
 use crate::term::{Marks, Op, Substitution, Symbol, SymbolId, TermId, Terms, Usual};
@@ -105,10 +105,10 @@ enum Key {
     Double(TermId),
 }
 
-/// What is known of a choice or a pick.
+/// What is known of a choice or an undef use.
 #[derive(Clone, Copy)]
 pub struct Freedom {
-    /// A value that it may take. Copies of one pick have the same, so it also tells which are related.
+    /// A value that it may take. Copies of one undef use have the same, so it also tells which are related.
     pub settled: TermId,
     /// Without this, the variable does not matter.
     pub guard: TermId,
@@ -125,7 +125,7 @@ pub struct Unknowns<'t> {
     probes: RefCell<IndexSet<TermId>>,
     /// By the value of an argument, which of its bits may be undef.
     masks: RefCell<FxHashMap<TermId, TermId>>,
-    twins: RefCell<Twins>,
+    guesses: RefCell<SkolemGuesses>,
 }
 
 /// Which executions an encoding covers.
@@ -158,12 +158,12 @@ impl Side {
         Marks(1 << (2 * self as u8))
     }
 
-    pub fn picks(self) -> Marks {
+    pub fn undef_uses(self) -> Marks {
         Marks(2 << (2 * self as u8))
     }
 
     pub fn freedoms(self) -> Marks {
-        self.choices() | self.picks()
+        self.choices() | self.undef_uses()
     }
 }
 
@@ -179,7 +179,7 @@ impl<'t> Unknowns<'t> {
             sites: RefCell::default(),
             probes: RefCell::default(),
             masks: RefCell::default(),
-            twins: RefCell::default(),
+            guesses: RefCell::default(),
         }
     }
 
@@ -192,23 +192,23 @@ impl<'t> Unknowns<'t> {
     }
 
     /// Runs `encode`, and pairs the variables that it asks for. Also says whether `before` made a choice in it.
-    pub(super) fn pairing_twins<T>(&self, encode: impl FnOnce() -> T) -> (T, bool) {
-        self.twins.borrow_mut().start_recording();
-        (encode(), self.twins.borrow_mut().pair(self.terms))
+    pub(super) fn guessing_skolems<T>(&self, encode: impl FnOnce() -> T) -> (T, bool) {
+        self.guesses.borrow_mut().start_recording();
+        (encode(), self.guesses.borrow_mut().pair(self.terms))
     }
 
-    /// The variable of `after` that one of `before` had best follow. That of a choice is never a pick.
-    pub fn twin(&self, variable: TermId) -> Option<TermId> {
-        self.twins.borrow().pairs.get(&variable).copied()
+    /// The variable of `after` that one of `before` had best follow. That of a choice is never an undef use.
+    pub fn skolem_guess(&self, variable: TermId) -> Option<TermId> {
+        self.guesses.borrow().pairs.get(&variable).copied()
     }
 
-    /// Another name for a choice or a pick of `after`.
+    /// Another name for a choice or an undef use of `after`.
     pub fn double(&self, variable: TermId) -> TermId {
         self.free(Key::Double(variable), self.terms.marks(variable), self.freedom(variable))
     }
 
-    pub(super) fn set_twin(&self, variable: TermId, twin: TermId) {
-        self.twins.borrow_mut().pairs.insert(variable, twin);
+    pub(super) fn set_skolem_guess(&self, variable: TermId, guess: TermId) {
+        self.guesses.borrow_mut().pairs.insert(variable, guess);
     }
 
     pub fn trip(&self, outer: Trip, of: LoopId, iteration: u32) -> Trip {
@@ -232,7 +232,7 @@ impl<'t> Unknowns<'t> {
 
     fn free(&self, key: Key, marks: Marks, freedom: Freedom) -> TermId {
         let origin = match key {
-            Key::Copy(pick, _) => Origin::Copy(pick, None),
+            Key::Copy(undef_use, _) => Origin::Copy(undef_use, None),
             Key::Uninitialised(_, is_data, width) => Origin::Uninitialised(is_data, width),
             _ => Origin::Made(freedom.settled),
         };
@@ -241,18 +241,22 @@ impl<'t> Unknowns<'t> {
 
     fn free_from(&self, origin: Origin, key: Key, marks: Marks, freedom: Freedom) -> TermId {
         let side = if marks.meets(Side::Before.freedoms()) { "before" } else { "after" };
-        let kind = if marks.meets(Side::Before.picks() | Side::After.picks()) { "undef" } else { "choice" };
+        let kind = if marks.meets(Side::Before.undef_uses() | Side::After.undef_uses()) { "undef" } else { "choice" };
         let width = self.terms.width(freedom.settled);
         let symbol =
             self.symbol(key, || Symbol { label: format!("{side} {kind}"), width, marks, usual: Usual::Anything });
         let variable = self.terms.variable(symbol);
         self.freedoms.borrow_mut().insert(variable, freedom);
-        self.twins.borrow_mut().record(variable, origin);
+        self.guesses.borrow_mut().record(variable, origin);
         variable
     }
 
-    fn replace_picks(&self, side: Side, mut replacement: impl FnMut(TermId) -> TermId) -> impl FnMut(TermId) -> TermId {
-        let mut substitution = Substitution::within(side.picks());
+    fn replace_undef_uses(
+        &self,
+        side: Side,
+        mut replacement: impl FnMut(TermId) -> TermId,
+    ) -> impl FnMut(TermId) -> TermId {
+        let mut substitution = Substitution::within(side.undef_uses());
         move |root| {
             substitution.apply_with(self.terms, root, |term, args| match self.terms.node(term).op {
                 Op::Symbol(_) if args.is_empty() => replacement(term),
@@ -263,53 +267,63 @@ impl<'t> Unknowns<'t> {
 
     /// One value that `term` can have: if it is not undef, its only one.
     pub fn settled(&self, side: Side, term: TermId) -> TermId {
-        self.replace_picks(side, |pick| self.freedom(pick).settled)(term)
+        self.replace_undef_uses(side, |undef_use| self.freedom(undef_use).settled)(term)
     }
 
     /// Whether this reading of `term` shows it to be undef. That some reading does is what makes it so.
     pub fn is_undef(&self, side: Side, term: TermId) -> TermId {
         match self.terms.as_ite(term) {
-            Some([guard, pick, settled]) if self.is_pick_for(side, pick, guard, settled) => guard,
+            Some([guard, undef_use, settled]) if self.is_undef_use_for(side, undef_use, guard, settled) => guard,
             Some([guard, reading, settled]) if let Some(mask) = self.mask_of(side, reading, guard, settled) => {
                 self.terms.and(guard, self.terms.is_nonzero(mask))
             }
-            _ if self.is_pick(side, term) && self.terms.is_true(self.freedom(term).guard) => self.terms.bool(true),
+            _ if self.is_undef_use(side, term) && self.terms.is_true(self.freedom(term).guard) => self.terms.bool(true),
             _ => self.terms.ne(term, self.settled(side, term)),
         }
     }
 
-    fn is_pick(&self, side: Side, term: TermId) -> bool {
-        self.terms.as_variable(term).is_some() && self.terms.marks(term).meets(side.picks())
+    fn is_undef_use(&self, side: Side, term: TermId) -> bool {
+        self.terms.as_variable(term).is_some() && self.terms.marks(term).meets(side.undef_uses())
     }
 
-    fn is_pick_for(&self, side: Side, pick: TermId, guard: TermId, settled: TermId) -> bool {
-        self.is_pick(side, pick) && (self.freedom(pick).guard, self.freedom(pick).settled) == (guard, settled)
+    fn is_undef_use_for(&self, side: Side, undef_use: TermId, guard: TermId, settled: TermId) -> bool {
+        self.is_undef_use(side, undef_use)
+            && (self.freedom(undef_use).guard, self.freedom(undef_use).settled) == (guard, settled)
     }
 
     /// The value as a new use reads it.
     pub fn anew(&self, site: Site, value: &[Lane]) -> Value {
-        let picks = site.side.picks();
-        // All loads copy the same few picks, so it takes their values to tell them apart.
-        let is_load = matches!(site.step, Step::Within(..)) && self.twins.borrow().is_recording();
+        let undef_uses = site.side.undef_uses();
+        // All loads copy the same few undef uses, so it takes their values to tell them apart.
+        let is_load = matches!(site.step, Step::Within(..)) && self.guesses.borrow().is_recording();
         let loaded = value
             .first()
-            .filter(|lane| is_load && self.terms.marks(lane.bits).meets(picks))
+            .filter(|lane| is_load && self.terms.marks(lane.bits).meets(undef_uses))
             .map(|lane| self.without_freedoms(lane.bits));
-        let mut copy = self.replace_picks(site.side, |pick| {
-            self.free_from(Origin::Copy(pick, loaded), Key::Copy(pick, site), picks, self.freedom(pick))
+        let mut copy = self.replace_undef_uses(site.side, |undef_use| {
+            self.free_from(
+                Origin::Copy(undef_use, loaded),
+                Key::Copy(undef_use, site),
+                undef_uses,
+                self.freedom(undef_use),
+            )
         });
         value.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
     /// A lane as the observer with this number reads it.
     pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
-        let mut copy = self.replace_picks(side, |pick| {
-            if self.probes.borrow().contains(&pick) {
-                return pick;
+        let mut copy = self.replace_undef_uses(side, |undef_use| {
+            if self.probes.borrow().contains(&undef_use) {
+                return undef_use;
             }
-            let look = |side: Side, pick| self.free(Key::Look(pick, number), side.picks(), self.freedom(pick));
-            let own = look(side, pick);
-            self.twin(pick).into_iter().for_each(|twin| self.set_twin(own, look(Side::After, twin)));
+            let look = |side: Side, undef_use| {
+                self.free(Key::Look(undef_use, number), side.undef_uses(), self.freedom(undef_use))
+            };
+            let own = look(side, undef_use);
+            self.skolem_guess(undef_use)
+                .into_iter()
+                .for_each(|guess| self.set_skolem_guess(own, look(Side::After, guess)));
             own
         });
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
@@ -317,17 +331,17 @@ impl<'t> Unknowns<'t> {
 
     /// An offset at which an observer looks. Like a reading of undef, it may depend on what `before` chose.
     pub fn probe(&self, number: u32) -> TermId {
-        let probe = self.free(Key::Probe(number), Side::After.picks(), self.anything(64));
+        let probe = self.free(Key::Probe(number), Side::After.undef_uses(), self.anything(64));
         self.probes.borrow_mut().insert(probe);
         probe
     }
 
-    /// The picks behind uninitialised memory. Whoever reads them must renew them.
+    /// The undef uses behind uninitialised memory. Whoever reads them must renew them.
     pub fn uninitialised(&self, side: Side, is_data: bool, width: u32) -> TermId {
-        let picks = Side::BOTH
-            .map(|side| self.free(Key::Uninitialised(side, is_data, width), side.picks(), self.anything(width)));
-        self.set_twin(picks[0], picks[1]);
-        picks[side as usize]
+        let undef_uses = Side::BOTH
+            .map(|side| self.free(Key::Uninitialised(side, is_data, width), side.undef_uses(), self.anything(width)));
+        self.set_skolem_guess(undef_uses[0], undef_uses[1]);
+        undef_uses[side as usize]
     }
 
     /// `term` with all that either side is free in settled, which tells whether two terms are one computation.
@@ -350,30 +364,32 @@ impl<'t> Unknowns<'t> {
         if self.terms.is_false(guard) {
             return settled;
         }
-        let pick = self.free(Key::Made(site), site.side.picks(), Freedom { settled, guard });
+        let undef_use = self.free(Key::Made(site), site.side.undef_uses(), Freedom { settled, guard });
         self.masks.borrow_mut().extend(mask.map(|mask| (settled, mask)));
-        self.terms.ite(guard, mask.map_or(pick, |mask| self.blend(settled, mask, pick)), settled)
+        self.terms.ite(guard, mask.map_or(undef_use, |mask| self.blend(settled, mask, undef_use)), settled)
     }
 
-    /// `byte`, which is at `place`, with any value in the bits of `mask`. Whoever reads it must renew the pick. Each
-    /// byte has its own, so that the sides' picks pair off however wide their loads are.
+    /// `byte`, which is at `place`, with any value in the bits of `mask`. Whoever reads it must renew the undef use. Each
+    /// byte has its own, so that the sides' undef uses pair off however wide their loads are.
     pub fn with_undef_bits(&self, side: Side, place: &[TermId], mask: TermId, byte: TermId) -> TermId {
         let (terms, settled) = (self.terms, self.without_freedoms(byte));
         let freedom = Freedom { settled, guard: terms.bool(true) };
-        let picks = Side::BOTH.map(|side| self.free(Key::UndefBits(side, place.into()), side.picks(), freedom));
-        self.set_twin(picks[0], picks[1]);
-        terms.xor(byte, terms.and(mask, terms.xor(settled, picks[side as usize])))
+        let undef_uses =
+            Side::BOTH.map(|side| self.free(Key::UndefBits(side, place.into()), side.undef_uses(), freedom));
+        self.set_skolem_guess(undef_uses[0], undef_uses[1]);
+        terms.xor(byte, terms.and(mask, terms.xor(settled, undef_uses[side as usize])))
     }
 
-    fn blend(&self, settled: TermId, mask: TermId, pick: TermId) -> TermId {
-        self.terms.xor(settled, self.terms.and(mask, self.terms.xor(settled, pick)))
+    fn blend(&self, settled: TermId, mask: TermId, undef_use: TermId) -> TermId {
+        self.terms.xor(settled, self.terms.and(mask, self.terms.xor(settled, undef_use)))
     }
 
     /// The mask, if `term` is one reading of what `undef_if` made of this guard and this value.
     fn mask_of(&self, side: Side, term: TermId, guard: TermId, settled: TermId) -> Option<TermId> {
         let mask = *self.masks.borrow().get(&settled)?;
-        let [pick] = self.terms.marked_variables(&[term], side.picks())[..] else { return None };
-        (self.is_pick_for(side, pick, guard, settled) && term == self.blend(settled, mask, pick)).then_some(mask)
+        let [undef_use] = self.terms.marked_variables(&[term], side.undef_uses())[..] else { return None };
+        (self.is_undef_use_for(side, undef_use, guard, settled) && term == self.blend(settled, mask, undef_use))
+            .then_some(mask)
     }
 
     /// These numbers are the same each time a graph is encoded.
@@ -390,7 +406,7 @@ impl<'t> Unknowns<'t> {
     }
 
     pub fn undef(&self, site: Site, width: u32) -> TermId {
-        self.free(Key::Made(site), site.side.picks(), self.anything(width))
+        self.free(Key::Made(site), site.side.undef_uses(), self.anything(width))
     }
 }
 
@@ -423,21 +439,25 @@ impl<'a> Scenario<'a> {
         self.value_of(self.unknowns.free(Key::Made(site), site.side.choices(), self.unknowns.anything(width)))
     }
 
-    /// `term` with each pick made once and for all.
+    /// `term` with each undef use made once and for all.
     pub fn frozen(&self, site: Site, term: TermId) -> TermId {
         let unknowns = self.unknowns;
         // Lanes that share a reading go on sharing it.
         let site = Site { step: Step::Within(0, 0), ..site };
-        let choose =
-            |pick| self.value_of(unknowns.free(Key::Copy(pick, site), site.side.choices(), unknowns.freedom(pick)));
-        unknowns.replace_picks(site.side, choose)(term)
+        let choose = |undef_use| {
+            self.value_of(unknowns.free(Key::Copy(undef_use, site), site.side.choices(), unknowns.freedom(undef_use)))
+        };
+        unknowns.replace_undef_uses(site.side, choose)(term)
     }
 
     /// A choice that goes with a reading of `operands`: where they are undef, each use makes it anew.
     pub fn loose_choice(&self, site: Site, width: u32, operands: &[TermId]) -> TermId {
         let (terms, unknowns) = (self.terms(), self.unknowns);
         let guard = terms.any(
-            terms.marked_variables(operands, site.side.picks()).into_iter().map(|pick| unknowns.freedom(pick).guard),
+            terms
+                .marked_variables(operands, site.side.undef_uses())
+                .into_iter()
+                .map(|undef_use| unknowns.freedom(undef_use).guard),
         );
         let made_once = self.choice(site, width);
         if terms.is_false(guard) {
@@ -445,7 +465,7 @@ impl<'a> Scenario<'a> {
         }
         terms.ite(
             guard,
-            unknowns.free(Key::Loose(site), site.side.picks(), Freedom { guard, ..unknowns.anything(width) }),
+            unknowns.free(Key::Loose(site), site.side.undef_uses(), Freedom { guard, ..unknowns.anything(width) }),
             made_once,
         )
     }

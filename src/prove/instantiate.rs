@@ -36,7 +36,7 @@ impl Prover<'_> {
         let mut guesses = vec![if self.takes(Shortcut::Guessing) { guesser.by_structure() } else { guesser.settled() }];
         let (mut trial, mut for_nans) = (None, Vec::new());
         let follows_undef =
-            terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.picks());
+            terms.marks(broken).meets(Side::Before.choices()) && terms.marks(broken).meets(Side::After.undef_uses());
         let most_rounds = match effort {
             _ if !self.takes(Shortcut::Instantiation) => 0,
             Effort::Full => 24,
@@ -158,7 +158,7 @@ impl Prover<'_> {
         let mut readings: FxHashMap<(Vec<TermId>, TermId), TermId> = FxHashMap::default();
         let instances = guesses.iter().map(|guess| {
             let instance = substitution(guess).apply(terms, question);
-            let own = terms.marked_variables(&[instance], Side::After.picks()).into_iter().map(|pick| {
+            let own = terms.marked_variables(&[instance], Side::After.undef_uses()).into_iter().map(|pick| {
                 (
                     pick,
                     *readings
@@ -166,7 +166,7 @@ impl Prover<'_> {
                         .or_insert_with(|| terms.fresh("reading", terms.width(pick))),
                 )
             });
-            Substitution::within(Side::After.picks()).with(own).apply(terms, instance)
+            Substitution::within(Side::After.undef_uses()).with(own).apply(terms, instance)
         });
         match self.satisfy(terms.all(instances), effort) {
             Answer::Found(..) => Answer::Unknown(undef_against_choice()),
@@ -255,7 +255,7 @@ impl<'t> Trial<'t> {
             let wanted = choices.evaluate(terms, variable);
             let is_made_once = terms.marks(variable).meets(Side::Before.choices());
             let forbidden =
-                if is_made_once { Side::Before.freedoms() | Side::After.picks() } else { Side::Before.freedoms() };
+                if is_made_once { Side::Before.freedoms() | Side::After.undef_uses() } else { Side::Before.freedoms() };
             let mut alike = self
                 .question
                 .order()

@@ -101,7 +101,7 @@ impl Subject<'_> {
         let rank =
             |obligation: &&Obligation| (obligation.kind, terms.marks(obligation.broken).meets(Side::Before.freedoms()));
         let failed = failed.min_by_key(rank).ok_or_else(does_not_replay)?;
-        let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.picks());
+        let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.undef_uses());
         let kind = if is_undef { Kind::Undef } else { failed.kind };
         Ok(look(prover, Replay { viewer: Viewer { terms, model, problem: &problem }, graphs, failed, kind, fails }))
     }

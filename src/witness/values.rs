@@ -43,7 +43,7 @@ impl Viewer<'_> {
 
     /// Another use may read it differently.
     pub fn is_undef(self, lane: Lane) -> bool {
-        self.terms.marks(lane.bits).meets(Side::Before.picks() | Side::After.picks())
+        self.terms.marks(lane.bits).meets(Side::Before.undef_uses() | Side::After.undef_uses())
     }
 
     pub fn address(self, scalar: Scalar, bits: &Bits) -> Address {

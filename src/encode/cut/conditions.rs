@@ -2,7 +2,7 @@
 
 use super::{Arrival, Carried, Cut, Heritage, Region, Stage};
 use crate::encode::difference::{Difference, difference};
-use crate::encode::memory::{Class, Piece, Place, Touch};
+use crate::encode::memory::{Class, MemoryAccess, Piece, Place};
 use crate::encode::obligations::List;
 use crate::encode::run::Seen;
 use crate::encode::{Kind, Lane, Obligation, Side};
@@ -65,16 +65,16 @@ impl Stage<'_> {
     fn require_vouchers(&self, list: &mut List, region: &Region, heritage: &Heritage, looks_further: bool) {
         let (terms, [before, after]) = (self.world.terms, &region.runs);
         // What `before` will choose past the first cut is not settled here.
-        let is_certain = |&(at, old): &(usize, &Touch)| {
+        let is_certain = |&(at, old): &(usize, &MemoryAccess)| {
             at < region.legs[0].accesses || !old.marks(terms).meets(Side::Before.freedoms())
         };
         let olds: Vec<_> = before.accesses.iter().enumerate().filter(is_certain).map(|(_, old)| old).collect();
         list.match_stores(&olds, &self.earlier_accesses(heritage).collect::<Vec<_>>());
-        let key = Touch::place;
+        let key = MemoryAccess::place;
         let mut by_place: FxHashMap<_, Vec<_>> = FxHashMap::default();
         olds.iter().for_each(|&old| by_place.entry(key(old)).or_default().push(old));
         for new in after.accesses.iter().filter(|new| new.footprint.is_some()) {
-            let fits = |old: &&Touch| old.claims_as_much_as(new);
+            let fits = |old: &&MemoryAccess| old.claims_as_much_as(new);
             let mut vouchers: Vec<_> = by_place.get(&key(new)).into_iter().flatten().copied().filter(fits).collect();
             if vouchers.iter().any(|old| old.when == new.when) {
                 continue;

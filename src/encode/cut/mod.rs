@@ -15,7 +15,7 @@ pub use start::{Carried, Cell, Start};
 use super::execute::{Executor, Mediator, Stops, merge};
 use super::layout::Layout;
 use super::machine::Machine;
-use super::memory::{ObjectId, Private, Touch};
+use super::memory::{MemoryAccess, ObjectId, Private};
 use super::run::Run;
 use super::state::Edge;
 use super::unknowns::Trip;
@@ -164,7 +164,8 @@ impl<'a> Stage<'a> {
             *calls = inherited.cloned().collect();
             calls.len()
         };
-        let (walked, has_chosen) = world.scenario.unknowns.pairing_twins(|| self.walk(&start, cuts, sight, mediator));
+        let (walked, has_chosen) =
+            world.scenario.unknowns.guessing_skolems(|| self.walk(&start, cuts, sight, mediator));
         let ([before, after], legs, exits) = walked?;
         let has_lost_argument = after.machine.has_lost_argument;
         let runs = [before.machine.run, after.machine.run];
@@ -224,12 +225,12 @@ impl<'a> Stage<'a> {
 
     /// That `before` breaks no claim about aliasing in `region`.
     pub fn keeps_claims(&self, region: &Region, heritage: &Heritage) -> TermId {
-        let earlier = self.earlier_accesses(heritage).filter_map(Touch::timeless_footprint);
+        let earlier = self.earlier_accesses(heritage).filter_map(MemoryAccess::timeless_footprint);
         self.world.keeps_claims(&region.runs[0], earlier.take(MAX_EARLIER_CLAIMS))
     }
 
     /// Those of `before`, the latest first.
-    fn earlier_accesses<'r>(&self, heritage: &Heritage<'r>) -> impl Iterator<Item = &'r Touch> {
+    fn earlier_accesses<'r>(&self, heritage: &Heritage<'r>) -> impl Iterator<Item = &'r MemoryAccess> {
         let all = heritage.regions.iter().flat_map(|region| region.runs[0].accesses.iter().rev());
         all.filter(|touch| !touch.marks(self.world.terms).meets(Side::Before.freedoms()))
     }

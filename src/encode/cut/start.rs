@@ -109,7 +109,7 @@ impl Stage<'_> {
         };
         let Some((pick, twin)) = pick(slot).zip(pick(leader)) else { return settled };
         if slot.side == Side::Before {
-            scenario.unknowns.set_twin(pick, twin);
+            scenario.unknowns.set_skolem_guess(pick, twin);
         }
         let reading = |role: &str, width| {
             scenario.function(&format!("{:?} {leader:?} {role}", cut.blocks[1]), width, Usual::Anything, &[pick])

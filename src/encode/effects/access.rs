@@ -3,7 +3,7 @@
 use super::{addresses, attributes, escapes, footprints, values};
 use crate::encode::machine::Machine;
 use crate::encode::memory::{
-    Bytes, Change, Class, Manner, ObjectId, Place, Plane, Pointer, TagId, Touch, Version, stored_size,
+    AccessKind, Bytes, Change, Class, MemoryAccess, ObjectId, Place, Plane, Pointer, TagId, Version, stored_size,
 };
 use crate::encode::run::Fault;
 use crate::encode::unknowns::{Site, Step};
@@ -83,8 +83,8 @@ pub fn load(machine: &mut Machine, site: Site, access: &Access, pointer: Lane, i
     let reads_dead = terms.all([when, is_dead, terms.not(is_tolerated)]);
     doubt_if_once_dereferenceable(machine, pointer, reads_dead);
     machine.fault(Fault::Dead, reads_dead);
-    let touch = footprints::note_access(machine, pointer, length, false, &access.aliasing, when);
-    (touch.ty, touch.manner) = (only_scalar(access), Manner::of(access));
+    let noted = footprints::note_access(machine, pointer, length, false, &access.aliasing, when);
+    (noted.ty, noted.kind) = (only_scalar(access), AccessKind::of(access));
     doubt_forwarding(machine);
     let (tag, sees_undef) =
         (world.contents.tag(access.aliasing.tag.as_ref()), machine.graph.undef_sources.contains(&site.node));
@@ -135,18 +135,18 @@ fn doubt_forwarding(machine: &mut Machine) {
     let (terms, survey) = (machine.terms, &machine.world.survey);
     let Some((load, earlier)) = machine.run.accesses.split_last() else { return };
     if machine.side == Side::After
-        || load.manner == Manner::Volatile
+        || load.kind == AccessKind::Volatile
         || !survey.has_volatile_loads && !survey.has_invariant_loads
     {
         return;
     }
-    let follows = |is_source: &dyn Fn(&Touch) -> bool| {
+    let follows = |is_source: &dyn Fn(&MemoryAccess) -> bool| {
         let sources = earlier.iter().filter(|other| !other.is_write && is_source(other));
         terms.any(sources.map(|other| terms.and(other.when, other.overlaps(terms, load))))
     };
-    let after_volatile = follows(&|other| other.manner == Manner::Volatile);
+    let after_volatile = follows(&|other| other.kind == AccessKind::Volatile);
     let after_invariant = follows(&|other| {
-        (other.manner == Manner::Invariant) != (load.manner == Manner::Invariant) && other.contents != load.contents
+        (other.kind == AccessKind::Invariant) != (load.kind == AccessKind::Invariant) && other.contents != load.contents
     });
     machine.doubt(after_volatile, ModelDoubt::VolatileForwarded);
     machine.doubt(after_invariant, ModelDoubt::InvariantForwarded);
@@ -205,9 +205,9 @@ pub fn store(machine: &mut Machine, site: Site, access: &Access, pointer: Lane, 
     if access.is_volatile {
         attributes::touch(machine, pointer, true, when);
     }
-    let touch = footprints::note_access(machine, pointer, length, true, &access.aliasing, when);
-    (touch.ty, touch.manner) = (only_scalar(access), Manner::of(access));
-    touch.stored = touch.ty.and(value.first().copied());
+    let noted = footprints::note_access(machine, pointer, length, true, &access.aliasing, when);
+    (noted.ty, noted.kind) = (only_scalar(access), AccessKind::of(access));
+    noted.stored = noted.ty.and(value.first().copied());
     let tag = world.contents.tag(access.aliasing.tag.as_ref());
     let (start, mut lanes, mut done) = (place(machine, pointer, access.alignment), value, 0);
     for (at, (offset, ty)) in
@@ -326,7 +326,7 @@ pub fn require_dereferenceable(machine: &mut Machine, pointer: Lane, length: Lan
         machine.doubt(terms.is_zero(length), ModelDoubt::NoBytesDereferenceable);
     }
     if writable {
-        footprints::note_touch(machine, pointer, length, true, terms.not(is_excused)).manner = Manner::Permitted;
+        footprints::note_unclaimed(machine, pointer, length, true, terms.not(is_excused)).kind = AccessKind::Permitted;
     }
     if machine.side == Side::Before && !terms.is_true(terms.is_nonzero(pointer.tag)) {
         machine.world.dereferenced.borrow_mut().push((machine.is_executing(), pointer.object));

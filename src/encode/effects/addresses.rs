@@ -167,7 +167,7 @@ fn keep_apart(machine: &mut Machine, object: TermId, bits: u32) {
             [object, other].map(|object| machine.world.objects.global(object).filter(|global| global.is_constant));
         let may_merge = first.zip(second).is_some_and(|(a, b)| a.may_merge || b.may_merge);
         let may_be_one =
-            terms.any([Class::Unaliased.has(terms, object), Class::Unaliased.has(terms, other), terms.bool(may_merge)]);
+            terms.any([Class::Noalias.has(terms, object), Class::Noalias.has(terms, other), terms.bool(may_merge)]);
         machine.world.objects.fact(terms.implies(overlap, may_be_one));
         machine.doubt(terms.and(overlap, may_be_one), ModelDoubt::MergedObjects);
     }

@@ -3,7 +3,7 @@
 use super::addresses::AddressUse;
 use super::{access, addresses, attributes, escapes, footprints, observe};
 use crate::encode::machine::Machine;
-use crate::encode::memory::{Bytes, Change, Class, Manner, ObjectId, Place, Pointer, Private, TAG_BITS, aligned};
+use crate::encode::memory::{AccessKind, Bytes, Change, Class, ObjectId, Place, Pointer, Private, TAG_BITS, aligned};
 use crate::encode::run::Fault;
 use crate::encode::state::OCCASION_BITS;
 use crate::encode::survey::leaking;
@@ -150,7 +150,7 @@ pub fn free(machine: &mut Machine, pointer: Lane, is_wanted: Lane) {
         &Aliasing::default(),
         frees,
     )
-    .manner = Manner::ByCallee;
+    .kind = AccessKind::ByCallee;
     machine.set_alive(pointer.object, false, frees);
 }
 

@@ -56,9 +56,9 @@ fn pointer_argument(
     let mut offset = variable("offset", ty.bits, Usual::Offset);
     let object = if let Some((size, alignment)) = pointee.byval {
         offset = terms.zero(ty.bits);
-        addresses::adopt(machine, ObjectId::private(Class::Copy, index), Some((size, alignment)))
+        addresses::adopt(machine, ObjectId::private(Class::Byval, index), Some((size, alignment)))
     } else if pointee.noalias {
-        let own = addresses::adopt(machine, ObjectId::private(Class::Unaliased, index), None);
+        let own = addresses::adopt(machine, ObjectId::private(Class::Noalias, index), None);
         world.objects.for_type(
             terms.ite(variable("is null", 1, Usual::Value(false.into())), ObjectId::NULL.term(terms), own),
             ty,

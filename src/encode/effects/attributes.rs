@@ -73,7 +73,7 @@ pub fn touch(machine: &mut Machine, pointer: Pointer, is_write: bool, when: Term
 pub fn is_derived_from(machine: &Machine, pointer: Pointer, argument: usize) -> TermId {
     match machine.world.graphs[0].pointees.get(argument) {
         Some(pointee) if pointee.noalias && pointee.byval.is_none() => {
-            ObjectId::private(Class::Unaliased, argument).is(machine.terms, pointer.object)
+            ObjectId::private(Class::Noalias, argument).is(machine.terms, pointer.object)
         }
         _ => pointer.is_from_argument(machine.terms, argument),
     }

@@ -20,7 +20,7 @@ pub fn is_public(machine: &Machine, object: TermId) -> TermId {
     let known = privates_among(machine, object, terms.bool(true)).into_iter().map(|(id, is_it)| {
         terms.and(
             is_it,
-            terms.or(terms.bool(id.class() == Some(Class::Unaliased)), machine.state.escapes.is_known(terms, id)),
+            terms.or(terms.bool(id.class() == Some(Class::Noalias)), machine.state.escapes.is_known(terms, id)),
         )
     });
     terms.any(known.chain([terms.not(Class::is_private(terms, object))]))

@@ -1,6 +1,6 @@
 //! Performs the effects of machine-level code.
 
-use crate::encode::flat::{Access, Event, Happening, Marker, Moment, Range, Reader, Statement};
+use crate::encode::flat::{Access, Event, FlatStep, Marker, Moment, Range, Reader, Statement};
 use crate::encode::machine::Machine;
 use crate::encode::run::Fault;
 use crate::encode::unknowns::{Site, Step};
@@ -15,13 +15,13 @@ pub fn perform(machine: &mut Machine, site: Site, flat: &Flat, operands: &[Value
         Flat::Load(details) => return flat_load(machine, site, details, operands),
         Flat::Store(details) => {
             let access = flat_access(machine, details, operands);
-            machine.run.flat.steps.push(Happening::Access(access));
+            machine.run.flat.steps.push(FlatStep::Access(access));
         }
         Flat::Event { label, is_barrier, order } => {
             let barrier = is_barrier.then_some(machine.run.flat.barriers);
             machine.run.flat.barriers += u32::from(*is_barrier);
             let event = Event { label: label.clone(), barrier, order: order.clone(), moment };
-            machine.run.flat.steps.push(Happening::Event(event));
+            machine.run.flat.steps.push(FlatStep::Event(event));
         }
         Flat::Output(label) => {
             let ty = &machine.graph.nodes[machine.graph.nodes[site.node].operands[0]].ty;
@@ -75,7 +75,7 @@ fn flat_load(machine: &mut Machine, site: Site, details: &FlatAccess, operands: 
         let differs = terms.any(on_entry.zip(&bytes).map(|(first, now)| terms.ne(first.bits, now.bits)));
         machine.doubt(terms.and(access.when, differs), DagDoubt::InvariantChanges);
     }
-    machine.run.flat.steps.push(Happening::Access(access));
+    machine.run.flat.steps.push(FlatStep::Access(access));
     bytes
 }
 

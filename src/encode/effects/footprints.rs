@@ -4,7 +4,7 @@ use super::addresses::AddressUse;
 use super::{addresses, attributes, escapes};
 use crate::bits::Bits;
 use crate::encode::machine::Machine;
-use crate::encode::memory::{Footprint, Manner, ObjectId, Pointer, Touch};
+use crate::encode::memory::{AccessKind, Footprint, MemoryAccess, ObjectId, Pointer};
 use crate::encode::state::OCCASION_BITS;
 use crate::graph::{Aliasing, Scope};
 use crate::term::TermId;
@@ -18,26 +18,26 @@ pub fn note_access<'m>(
     is_write: bool,
     aliasing: &Aliasing,
     when: TermId,
-) -> &'m mut Touch {
+) -> &'m mut MemoryAccess {
     let count = machine.run.footprints.len();
     note_footprint(machine, pointer, length, is_write, aliasing, when);
     let footprint = machine.run.footprints.get(count).cloned();
-    let touch = note_touch(machine, pointer, length, is_write, when);
-    (touch.aliasing, touch.footprint) = (aliasing.clone(), footprint);
-    touch
+    let noted = note_unclaimed(machine, pointer, length, is_write, when);
+    (noted.aliasing, noted.footprint) = (aliasing.clone(), footprint);
+    noted
 }
 
 /// An access that takes part in no claim.
-pub fn note_touch<'m>(
+pub fn note_unclaimed<'m>(
     machine: &'m mut Machine,
     pointer: Pointer,
     length: TermId,
     is_write: bool,
     when: TermId,
-) -> &'m mut Touch {
+) -> &'m mut MemoryAccess {
     let terms = machine.terms;
     let is_public = if is_write { escapes::is_public(machine, pointer.object) } else { terms.bool(false) };
-    let touch = Touch {
+    let noted = MemoryAccess {
         when: terms.and(machine.is_executing(), when),
         pointer: Pointer { offset: terms.resize(pointer.offset, 64), ..pointer },
         length: terms.resize(length, 64),
@@ -45,7 +45,7 @@ pub fn note_touch<'m>(
         ty: None,
         stored: None,
         depth: machine.depth,
-        manner: Manner::Plain,
+        kind: AccessKind::Plain,
         aliasing: Aliasing::default(),
         address_operand: machine.address_operand,
         contents: machine.state.contents,
@@ -55,7 +55,7 @@ pub fn note_touch<'m>(
         span: machine.span,
         footprint: None,
     };
-    machine.run.accesses.push_mut(touch)
+    machine.run.accesses.push_mut(noted)
 }
 
 /// Claims relate only accesses that see the same declaration of their scope.

@@ -37,7 +37,7 @@ pub fn observe(
 pub fn callers_view(machine: &mut Machine, when: TermId) -> Region {
     let terms = machine.terms;
     let unaliased =
-        machine.run.privates.keys().filter(|id| id.class() == Some(Class::Unaliased)).map(|id| (when, id.term(terms)));
+        machine.run.privates.keys().filter(|id| id.class() == Some(Class::Noalias)).map(|id| (when, id.term(terms)));
     let mut view = Region::new(terms, when, unaliased);
     let escapes = machine.state.escapes.clone();
     escapes::follow_pointers(machine, &view);

@@ -1,6 +1,6 @@
 //! What the accesses of `before` say about addresses: which are apart, and how they are aligned.
 
-use super::{Access, Happening, Range};
+use super::{Access, FlatStep, Range};
 use crate::graph::Area;
 use crate::term::{TermId, Terms};
 use indexmap::IndexSet;
@@ -19,7 +19,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn add(&mut self, terms: &Terms, earlier: &[Happening], access: &Access) {
+    pub fn add(&mut self, terms: &Terms, earlier: &[FlatStep], access: &Access) {
         if terms.is_true(access.when) {
             let alignment = access.details.alignment;
             let remainder = (i128::from(access.details.skew) - access.range.offset).rem_euclid(alignment.into());
@@ -34,12 +34,12 @@ impl Claims {
         let order = &access.details.order;
         for step in earlier {
             match step {
-                Happening::Event(event) => {
+                FlatStep::Event(event) => {
                     if let Some(barrier) = event.barrier.filter(|_| !order.follows(&event.order)) {
                         self.untouched.entry(barrier).or_default().push((access.when, access.range));
                     }
                 }
-                Happening::Access(other) if access.interacts_with(other) => {
+                FlatStep::Access(other) if access.interacts_with(other) => {
                     let are_in_two_objects = matches!(
                         (access.details.area, other.details.area),
                         (Area::Object { number: a, .. }, Area::Object { number: b, .. }) if a != b
@@ -49,7 +49,7 @@ impl Claims {
                         self.keep_apart(terms, access, other);
                     }
                 }
-                Happening::Access(_) => {}
+                FlatStep::Access(_) => {}
             }
         }
     }

@@ -19,7 +19,7 @@ use indexmap::{IndexMap, IndexSet};
 /// The flat effects of one side, in the order of its block.
 #[derive(Default)]
 pub struct Record {
-    pub steps: Vec<Happening>,
+    pub steps: Vec<FlatStep>,
     pub barriers: u32,
     /// How many exits the nodes that are being encoded come after.
     pub exits: u32,
@@ -49,7 +49,7 @@ pub fn ranges<'r>(accesses: impl Iterator<Item = &'r Access>) -> Ranges {
     accesses.map(|access| (access.when, access.range)).collect()
 }
 
-pub enum Happening {
+pub enum FlatStep {
     Access(Access),
     Event(Event),
 }
@@ -175,7 +175,7 @@ impl Access {
 
 impl Record {
     pub fn accesses(&self) -> impl Iterator<Item = &Access> {
-        self.steps.iter().filter_map(|step| if let Happening::Access(access) = step { Some(access) } else { None })
+        self.steps.iter().filter_map(|step| if let FlatStep::Access(access) = step { Some(access) } else { None })
     }
 
     /// Those that happen whenever control comes back from this many exits.
@@ -186,7 +186,7 @@ impl Record {
     /// Each with its position among the steps.
     pub fn events(&self) -> impl Iterator<Item = (usize, &Event)> {
         let steps = self.steps.iter().enumerate();
-        steps.filter_map(|(at, step)| if let Happening::Event(event) = step { Some((at, event)) } else { None })
+        steps.filter_map(|(at, step)| if let FlatStep::Event(event) = step { Some((at, event)) } else { None })
     }
 
     pub fn event_moments(&self) -> impl Iterator<Item = usize> {
@@ -204,6 +204,6 @@ pub struct Statement {
 pub struct Marker {
     pub details: Lifetime,
     pub address: TermId,
-    /// How many happenings came before it.
+    /// How many steps came before it.
     pub position: usize,
 }

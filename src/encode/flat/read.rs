@@ -1,6 +1,6 @@
 //! What one byte of flat memory holds.
 
-use super::{Access, Claims, Happening, Range};
+use super::{Access, Claims, FlatStep, Range};
 use crate::encode::{InputName, Lane, Scenario, Side};
 use crate::graph::Order;
 use crate::term::{TermId, Terms, Usual};
@@ -15,7 +15,7 @@ pub struct Reader<'a> {
 
 impl Claims {
     /// The byte after `steps`, leaving out those that `reader` does not follow.
-    pub fn read(&self, scenario: Scenario, side: Side, steps: &[Happening], byte: Range, reader: Reader) -> Lane {
+    pub fn read(&self, scenario: Scenario, side: Side, steps: &[FlatStep], byte: Range, reader: Reader) -> Lane {
         let (terms, is_scratch) = (scenario.terms(), reader.is_scratch);
         let follows = |order: &Order| reader.order.is_none_or(|reader| reader.follows(order));
         let outside = |barriers: u32| {
@@ -24,10 +24,10 @@ impl Claims {
         let mut writes: Vec<(TermId, Lane)> = Vec::new();
         for step in steps.iter().rev() {
             match step {
-                Happening::Access(store) if store.is_scratch() == is_scratch && follows(&store.details.order) => {
+                FlatStep::Access(store) if store.is_scratch() == is_scratch && follows(&store.details.order) => {
                     writes.extend(self.written(terms, store, byte, reader.exits));
                 }
-                Happening::Event(event) if !is_scratch && follows(&event.order) => {
+                FlatStep::Event(event) if !is_scratch && follows(&event.order) => {
                     let Some(barrier) = event.barrier else { continue };
                     writes.push((terms.not(self.is_untouched(terms, barrier, byte)), outside(barrier + 1)));
                 }

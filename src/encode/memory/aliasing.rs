@@ -113,7 +113,7 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
     let mut overlap = terms.and(terms.eq(a.object, b.object), meet([a.offset, b.offset], [a, b], terms));
     // What a `noalias` argument points to has its own number, so only addresses tell whether it meets another object.
     if let Some((x, y)) = a.address.zip(b.address) {
-        let class = |footprint: &Footprint| Class::Unaliased.has(terms, footprint.object);
+        let class = |footprint: &Footprint| Class::Noalias.has(terms, footprint.object);
         let is_new = |footprint: &Footprint| Class::is_new(terms, footprint.object);
         let may_be_one = terms.all([
             terms.or(class(a), class(b)),

@@ -63,7 +63,7 @@ impl<'a> Lives<'a> {
                 let shared = self.objects.property("alive", 1, Usual::Value(true.into()), object, |id| {
                     self.objects.global(id).map(|_| terms.bool(true))
                 });
-                terms.or(Class::Copy.has(terms, object), terms.and_not(shared, Class::is_new(terms, object)))
+                terms.or(Class::Byval.has(terms, object), terms.and_not(shared, Class::is_new(terms, object)))
             }
             &Entry::Merge(condition, then, otherwise) => terms.ite(condition, earlier(then), earlier(otherwise)),
             &Entry::Change(before, LifeChange::Set { object: changed, is_alive, when }) => {

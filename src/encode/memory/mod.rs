@@ -3,6 +3,7 @@
 //!
 //! Nothing here knows where execution stands, or reports UB; that is for `effects`.
 
+mod access;
 pub mod aliasing;
 pub mod bytes;
 mod contents;
@@ -12,8 +13,8 @@ mod lives;
 mod objects;
 mod pointer;
 pub mod tbaa;
-mod touch;
 
+pub use access::{AccessKind, MemoryAccess};
 pub use aliasing::Footprint;
 pub use bytes::{Bytes, Plane, stored_size};
 pub use contents::{Change, Contents, Piece, Place, Read, Summary, TagId};
@@ -22,4 +23,3 @@ pub use history::Version;
 pub use lives::{LifeChange, Lives};
 pub use objects::{Class, ObjectId, Objects, Private, aligned};
 pub use pointer::{GUESSED, Pointer, TAG_BITS};
-pub use touch::{Manner, Touch};

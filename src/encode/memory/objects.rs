@@ -25,9 +25,9 @@ pub struct ObjectId(pub u16);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     /// What a `noalias` argument points to. Whether it is really part of a shared object cannot matter.
-    Unaliased = 0b100,
+    Noalias = 0b100,
     /// The copy behind a `byval` argument.
-    Copy = 0b101,
+    Byval = 0b101,
     Stack = 0b110,
     Heap = 0b111,
 }
@@ -67,7 +67,7 @@ impl ObjectId {
     }
 
     pub fn class(self) -> Option<Class> {
-        [Class::Unaliased, Class::Copy, Class::Stack, Class::Heap]
+        [Class::Noalias, Class::Byval, Class::Stack, Class::Heap]
             .into_iter()
             .find(|&class| class as u16 == self.0 >> (OBJECT_BITS - CLASS_BITS))
     }
@@ -88,7 +88,7 @@ impl Class {
     }
 
     pub fn is_on_stack(terms: &Terms, object: TermId) -> TermId {
-        terms.or(Self::Stack.has(terms, object), Self::Copy.has(terms, object))
+        terms.or(Self::Stack.has(terms, object), Self::Byval.has(terms, object))
     }
 }
 
@@ -121,7 +121,7 @@ impl<'a> Objects<'a> {
         // It holds whatever `before` chooses, so one instance will do. All would have to hold in a counterexample.
         let (unknowns, marks) = (self.scenario.unknowns, Side::Before.freedoms());
         let is_pointer =
-            |&free: &TermId| self.terms.width(free) > 64 || self.terms.marks(free).meets(Side::Before.picks());
+            |&free: &TermId| self.terms.width(free) > 64 || self.terms.marks(free).meets(Side::Before.undef_uses());
         let settled = self
             .terms
             .marked_variables(&[fact], marks)
@@ -177,7 +177,7 @@ impl<'a> Objects<'a> {
             (Some(global), _) => global.name.clone(),
             (_, Some(Class::Stack)) => format!("stack{index}"),
             (_, Some(Class::Heap)) => format!("heap{index}"),
-            (_, Some(Class::Unaliased | Class::Copy)) => format!("argument{index}"),
+            (_, Some(Class::Noalias | Class::Byval)) => format!("argument{index}"),
             _ if id <= ObjectId::AT_ZERO => "null".into(),
             _ => format!("object{number}"),
         }
@@ -243,7 +243,7 @@ impl<'a> Objects<'a> {
         let shared = self.property("writable", 1, Usual::Value(true.into()), object, |id| {
             Some(terms.bool(!self.global(id)?.is_constant))
         });
-        terms.any([Class::is_new(terms, object), Class::Copy.has(terms, object), shared])
+        terms.any([Class::is_new(terms, object), Class::Byval.has(terms, object), shared])
     }
 
     pub fn is_on_heap(&self, object: TermId) -> TermId {
@@ -259,8 +259,8 @@ impl<'a> Objects<'a> {
         let terms = self.terms;
         let is_part = |part, whole| {
             let is_so = self.scenario.function("is part of", 1, Usual::Value(false.into()), &[part, whole]);
-            let is_callers = terms.not(terms.or(Class::is_new(terms, whole), Class::Copy.has(terms, whole)));
-            terms.all([Class::Unaliased.has(terms, part), is_callers, is_so])
+            let is_callers = terms.not(terms.or(Class::is_new(terms, whole), Class::Byval.has(terms, whole)));
+            terms.all([Class::Noalias.has(terms, part), is_callers, is_so])
         };
         terms.any([terms.eq(a, b), is_part(a, b), is_part(b, a)])
     }

@@ -4,10 +4,10 @@
 //! heap memory a new type, and a stack slot may be used again. So within one object the overlap is *tolerated*: it lets
 //! the accesses be reordered, and it is UB only to read bytes as a type that they were not last written as.
 
+use super::access::MemoryAccess;
 use super::contents::{Change, Contents, Place, TagId};
 use super::history::{Entry, Version};
 use super::objects::Class;
-use super::touch::Touch;
 use crate::encode::{Scenario, deeper};
 use crate::graph::Aliasing;
 use crate::term::TermId;
@@ -29,11 +29,11 @@ pub fn may_retype(a: &Aliasing, b: &Aliasing, overlap_is_certain: impl FnOnce() 
 }
 
 /// The pairs of accesses to one object whose tags cannot alias, of which one writes.
-fn mixed_pairs<'t>(contents: &Contents, accesses: &'t [Touch]) -> Vec<[&'t Touch; 2]> {
-    let mut objects: IndexMap<TermId, IndexMap<TagId, Vec<&Touch>>> = IndexMap::new();
-    for touch in accesses {
-        if let Some(tag) = contents.tag(touch.aliasing.tag.as_ref()) {
-            objects.entry(touch.pointer.object).or_default().entry(tag).or_default().push(touch);
+fn mixed_pairs<'t>(contents: &Contents, accesses: &'t [MemoryAccess]) -> Vec<[&'t MemoryAccess; 2]> {
+    let mut objects: IndexMap<TermId, IndexMap<TagId, Vec<&MemoryAccess>>> = IndexMap::new();
+    for access in accesses {
+        if let Some(tag) = contents.tag(access.aliasing.tag.as_ref()) {
+            objects.entry(access.pointer.object).or_default().entry(tag).or_default().push(access);
         }
     }
     let mut pairs = Vec::new();
@@ -49,7 +49,7 @@ fn mixed_pairs<'t>(contents: &Contents, accesses: &'t [Touch]) -> Vec<[&'t Touch
     pairs
 }
 
-pub fn tolerated_overlaps(contents: &Contents, accesses: &[Touch]) -> Tolerated {
+pub fn tolerated_overlaps(contents: &Contents, accesses: &[MemoryAccess]) -> Tolerated {
     let (terms, mut all, mut reorderable) = (contents.format.terms, Vec::new(), Vec::new());
     for [a, b] in mixed_pairs(contents, accesses) {
         let overlap = a.overlaps(terms, b);
@@ -63,18 +63,19 @@ pub fn tolerated_overlaps(contents: &Contents, accesses: &[Touch]) -> Tolerated 
 
 /// When a read finds its first byte last written as a type that it cannot alias. Where the addresses alone show
 /// the overlap, LLVM forwards the bytes instead, so that does not count.
-pub fn reads_wrong_type(contents: &Contents, accesses: &[Touch]) -> TermId {
+pub fn reads_wrong_type(contents: &Contents, accesses: &[MemoryAccess]) -> TermId {
     let terms = contents.format.terms;
     let pairs = mixed_pairs(contents, accesses).into_iter().filter(|[a, b]| !terms.is_false(a.overlaps(terms, b)));
     let reads: IndexMap<_, _> =
-        pairs.flatten().filter(|touch| !touch.is_write).map(|read| (std::ptr::from_ref(read), read)).collect();
-    let is_wrong = |read: &Touch| was_written_as_other_type(contents, read, read.contents, &mut FxHashMap::default());
+        pairs.flatten().filter(|access| !access.is_write).map(|read| (std::ptr::from_ref(read), read)).collect();
+    let is_wrong =
+        |read: &MemoryAccess| was_written_as_other_type(contents, read, read.contents, &mut FxHashMap::default());
     terms.any(reads.into_values().map(|read| terms.and(read.when, is_wrong(read))))
 }
 
 fn was_written_as_other_type(
     contents: &Contents,
-    read: &Touch,
+    read: &MemoryAccess,
     version: Version,
     known: &mut FxHashMap<Version, TermId>,
 ) -> TermId {
@@ -110,10 +111,10 @@ fn was_written_as_other_type(
 
 /// A tag also makes claims about accesses in other functions. This is when `new` has a byte that they can see, and
 /// that no access of `before` claims as much of. A write claims more than a read, since it conflicts with reads.
-pub fn has_new_tag(scenario: Scenario, new: &Touch, before: &[Touch]) -> TermId {
+pub fn has_new_tag(scenario: Scenario, new: &MemoryAccess, before: &[MemoryAccess]) -> TermId {
     let terms = scenario.terms();
     let Some(tag) = &new.aliasing.tag else { return terms.bool(false) };
-    let claims_as_much = |old: &&Touch| {
+    let claims_as_much = |old: &&MemoryAccess| {
         (old.is_write || !new.is_write) && old.aliasing.tag.as_ref().is_some_and(|known| tag.generalises(known))
     };
     let is_local = terms.and(Class::is_new(terms, new.pointer.object), terms.bool(!tag.is_constant));

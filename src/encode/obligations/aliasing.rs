@@ -2,7 +2,7 @@
 
 use super::{Kind, List};
 use crate::encode::memory::aliasing::{Tags, all_misreads, conflicts};
-use crate::encode::memory::{Footprint, Touch, tbaa};
+use crate::encode::memory::{Footprint, MemoryAccess, tbaa};
 use crate::verdict::ModelDoubt;
 use rustc_hash::FxHashSet;
 
@@ -22,7 +22,7 @@ impl List<'_> {
             broken.extend(all_misreads(terms, &after.footprints).filter(|it| !known.contains(it)));
         }
         broken.iter_mut().for_each(|conflict| *conflict = terms.and_not(*conflict, tolerated.any));
-        let is_new = |touch: &&Touch| touch.footprint.as_ref().is_some_and(|it| !old.contains(it));
+        let is_new = |access: &&MemoryAccess| access.footprint.as_ref().is_some_and(|it| !old.contains(it));
         broken.extend(
             after
                 .accesses

@@ -172,7 +172,7 @@ impl<'a> List<'a> {
         // A choice that is made once can match any one reading of an undef value, but not two.
         let before_marks = terms.marks(old.bits) | terms.marks(old.poison) | terms.marks(condition);
         if before_marks.meets(Side::Before.choices())
-            && (terms.marks(new.bits) | terms.marks(new.poison)).meets(Side::After.picks())
+            && (terms.marks(new.bits) | terms.marks(new.poison)).meets(Side::After.undef_uses())
         {
             looks.push((Kind::Undef, self.look([old, new])));
         }

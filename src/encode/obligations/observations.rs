@@ -173,7 +173,7 @@ impl List<'_> {
             let (obligations, mut differ) = (self.obligations.len(), Vec::new());
             for Piece { lanes } in world.contents.pieces(states, start, count) {
                 let [old, new] = self.look(lanes);
-                if terms.marks(old.bits).meets(Side::Before.picks()) && world.survey.copies {
+                if terms.marks(old.bits).meets(Side::Before.undef_uses()) && world.survey.copies {
                     self.doubt(
                         terms.all([is_seen, terms.not(old.poison), new.poison]),
                         ModelDoubt::CopyOfUninitialised,

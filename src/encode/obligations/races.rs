@@ -5,7 +5,7 @@
 //! the events at which memory may be handed over.
 
 use super::{Kind, List, Locus};
-use crate::encode::memory::{Class, Manner, ObjectId, Touch};
+use crate::encode::memory::{AccessKind, Class, MemoryAccess, ObjectId};
 use crate::term::{TermId, Terms};
 use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,12 +13,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A store is looked for among this many from before the last cut.
 const MAX_EARLIER_STORES: usize = 8;
 
-fn is_store(touch: &&Touch) -> bool {
-    touch.is_write && touch.manner != Manner::ByCallee
+fn is_store(access: &&MemoryAccess) -> bool {
+    access.is_write && access.kind != AccessKind::ByCallee
 }
 
 /// Whether what `new` stores refines what `old` does.
-fn is_stored_alike(terms: &Terms, old: &Touch, new: &Touch) -> TermId {
+fn is_stored_alike(terms: &Terms, old: &MemoryAccess, new: &MemoryAccess) -> TermId {
     match (old.stored, new.stored) {
         (Some(old), Some(new)) if terms.width(old.bits) == terms.width(new.bits) => {
             terms.or(old.poison, terms.and_not(terms.eq(old.bits, new.bits), new.poison))
@@ -29,14 +29,14 @@ fn is_stored_alike(terms: &Terms, old: &Touch, new: &Touch) -> TermId {
 
 impl List<'_> {
     /// `olds` are the accesses of `before` since the entry or the last cut, and `earlier` some from before that cut.
-    pub fn match_stores(&mut self, olds: &[&Touch], earlier: &[&Touch]) {
+    pub fn match_stores(&mut self, olds: &[&MemoryAccess], earlier: &[&MemoryAccess]) {
         if !self.world.graphs[0].target.forbids_new_stores {
             return;
         }
         let stores = || olds.iter().copied().filter(is_store);
         let alike: FxHashSet<_> = stores().map(|old| (old.place(), old.when, old.barriers)).collect();
-        let news = self.runs[1].accesses.iter().filter(is_store).filter(|new| new.manner != Manner::Volatile);
-        let mut by_object: FxHashMap<TermId, Vec<&Touch>> = FxHashMap::default();
+        let news = self.runs[1].accesses.iter().filter(is_store).filter(|new| new.kind != AccessKind::Volatile);
+        let mut by_object: FxHashMap<TermId, Vec<&MemoryAccess>> = FxHashMap::default();
         stores().for_each(|old| by_object.entry(old.pointer.object).or_default().push(old));
         for new in news.filter(|new| !alike.contains(&(new.place(), new.when, new.barriers))) {
             // With inputs fixed, equal objects are one term. Otherwise this only saves work, at the risk of a proof.
@@ -47,7 +47,7 @@ impl List<'_> {
         }
     }
 
-    fn match_store(&mut self, new: &Touch, near: &[&Touch], earlier: &[&Touch]) {
+    fn match_store(&mut self, new: &MemoryAccess, near: &[&MemoryAccess], earlier: &[&MemoryAccess]) {
         let (terms, world, object) = (self.terms, self.world, new.pointer.object);
         let subject = format!("the set of bytes that is written, at line {},", world.graphs[1].source.line(new.span));
         let is_new = terms.and(new.is_public, new.has_byte_outside(world.scenario, &[near, earlier].concat()));
@@ -62,10 +62,10 @@ impl List<'_> {
         }
         // An object that no one else has yet may be written sooner. Later it may not, if it gets out in the end.
         let is_shared = terms.not(Class::is_private(terms, object));
-        let in_time = |&old: &&Touch| {
+        let in_time = |&old: &&MemoryAccess| {
             let is_in_time =
                 terms.ite(is_shared, terms.eq(new.barriers, old.barriers), terms.ule(new.barriers, old.barriers));
-            Touch { when: terms.and(old.when, is_in_time), ..old.clone() }
+            MemoryAccess { when: terms.and(old.when, is_in_time), ..old.clone() }
         };
         let matters = terms.or(is_shared, self.may_be_published(object));
         if !terms.is_false(matters) {
@@ -85,7 +85,7 @@ impl List<'_> {
         let (terms, world) = (self.terms, self.world);
         let counts = |id: &&ObjectId| match id.class() {
             Some(Class::Heap) => world.objects.may_leak(**id),
-            Some(Class::Unaliased) => world.survey.has_atomic_barriers,
+            Some(Class::Noalias) => world.survey.has_atomic_barriers,
             _ => world.survey.has_atomic_barriers && world.objects.may_leak(**id),
         };
         terms.any(self.runs[1].privates.keys().filter(counts).map(|id| id.is(terms, object)))
@@ -95,12 +95,14 @@ impl List<'_> {
     /// Another thread may see each value that is stored so, however soon it is overwritten.
     pub fn match_atomicity(&mut self) {
         let (terms, [before, after]) = (self.terms, self.runs);
-        let is_own = |touch: &&Touch| matches!(touch.manner, Manner::Plain | Manner::Invariant | Manner::Unordered);
+        let is_own = |access: &&MemoryAccess| {
+            matches!(access.kind, AccessKind::Plain | AccessKind::Invariant | AccessKind::Unordered)
+        };
         for new in after.accesses.iter().filter(|_| self.world.survey.has_unordered).filter(is_own) {
             let olds = before.accesses.iter().filter(is_own).filter(|old| old.is_write == new.is_write);
-            let (atomic, plain): (Vec<_>, Vec<_>) = olds.partition(|old| old.manner == Manner::Unordered);
+            let (atomic, plain): (Vec<_>, Vec<_>) = olds.partition(|old| old.kind == AccessKind::Unordered);
             let replaces = terms.any(atomic.iter().map(|old| terms.and(old.when, old.overlaps(terms, new))));
-            let is_like = |old: &&&Touch| new.manner == Manner::Unordered && old.length == new.length;
+            let is_like = |old: &&&MemoryAccess| new.kind == AccessKind::Unordered && old.length == new.length;
             let is_kept = terms.any(atomic.iter().filter(is_like).map(|old| old.covers(terms, new)));
             let is_shared = terms.not(Class::is_new(terms, new.pointer.object));
             let may_race = terms.all([replaces, is_shared, new.has_byte_outside(self.world.scenario, &plain)]);
@@ -108,7 +110,8 @@ impl List<'_> {
             let subject = format!("the atomicity of the access at line {}", self.world.graphs[1].source.line(new.span));
             if new.is_write {
                 self.at(Locus::Event(new.traced), |list| list.require(Kind::Memory, broken, &subject));
-                let stores_alike = |old: &&Touch| terms.and(old.covers(terms, new), is_stored_alike(terms, old, new));
+                let stores_alike =
+                    |old: &&MemoryAccess| terms.and(old.covers(terms, new), is_stored_alike(terms, old, new));
                 let is_old_value = terms.any(atomic.iter().filter(is_like).map(stores_alike));
                 let is_new_value = terms.all([may_race, is_kept, terms.not(is_old_value)]);
                 self.require_doubtfully(is_new_value, &subject, ModelDoubt::NewAtomicValue);

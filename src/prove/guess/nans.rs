@@ -52,8 +52,8 @@ impl Guesser<'_> {
         let terms = self.terms;
         let wishes = || self.wishes.iter().filter_map(|&[old, new]| Some((old, new, self.seen_in(old).last()?.1)));
         for &[old, new] in self.wishes.iter().rev() {
-            let offered = terms.marked_variables(&[new], Side::After.picks());
-            for pick in terms.marked_variables(&[old], Side::Before.picks()) {
+            let offered = terms.marked_variables(&[new], Side::After.undef_uses());
+            for pick in terms.marked_variables(&[old], Side::Before.undef_uses()) {
                 if let [only] = offered.iter().filter(|&&other| self.are_related(pick, other)).collect::<Vec<_>>()[..] {
                     guess.insert(pick, *only);
                 }
@@ -65,7 +65,7 @@ impl Guesser<'_> {
         for (old, new, last) in wishes() {
             for (nan, format) in self.nans_below(old) {
                 let may_follow =
-                    |&choice: &TermId| way == Way::Foreseen || terms.marks(choice).meets(Side::Before.picks());
+                    |&choice: &TermId| way == Way::Foreseen || terms.marks(choice).meets(Side::Before.undef_uses());
                 for choice in self.choices_of(nan).into_iter().filter(may_follow) {
                     self.assign(&mut guess, choice, self.with_payload(format, new, last));
                 }

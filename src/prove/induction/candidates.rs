@@ -76,7 +76,7 @@ impl Proposal {
         }
         let region = &product.visits[head].region;
         let picks: Vec<_> =
-            region.inputs().flat_map(|lane| terms.marked_variables(&[lane.bits], Side::After.picks())).collect();
+            region.inputs().flat_map(|lane| terms.marked_variables(&[lane.bits], Side::After.undef_uses())).collect();
         proposal.defined_inputs.extend(picks.into_iter().map(|pick| terms.not(unknowns.freedom(pick).guard)));
         proposal.relations.extend(&proposal.defined_inputs);
 

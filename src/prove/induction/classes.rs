@@ -41,10 +41,11 @@ pub fn standard(unknowns: &Unknowns, arrival: &Arrival, leader: Slot) -> Lane {
 /// Whether `copy` is `original` with other picks of one side, and so has the same values.
 pub fn is_renaming(terms: &Terms, side: Side, original: Lane, copy: Lane) -> bool {
     original == copy || {
-        let [olds, news] = [original, copy].map(|lane| terms.marked_variables(&[lane.bits, lane.poison], side.picks()));
+        let [olds, news] =
+            [original, copy].map(|lane| terms.marked_variables(&[lane.bits, lane.poison], side.undef_uses()));
         let widths = |picks: &[TermId]| picks.iter().map(|&pick| terms.width(pick)).collect::<Vec<_>>();
         let are_alike = widths(&olds) == widths(&news);
-        let mut renaming = Substitution::within(side.picks()).with(olds.into_iter().zip(news));
+        let mut renaming = Substitution::within(side.undef_uses()).with(olds.into_iter().zip(news));
         are_alike && [original.bits, original.poison].map(|it| renaming.apply(terms, it)) == [copy.bits, copy.poison]
     }
 }

@@ -73,7 +73,7 @@ impl<'p> Premises<'p> {
     /// a term that is rebuilt may get another normal form, so like terms come out the same only if both are.
     fn twinned(&self, unknowns: &Unknowns, term: TermId) -> TermId {
         let terms = unknowns.terms;
-        self.twinned.borrow_mut().apply_with(terms, term, |term, args| match unknowns.twin(term) {
+        self.twinned.borrow_mut().apply_with(terms, term, |term, args| match unknowns.skolem_guess(term) {
             Some(twin) => unknowns.double(twin),
             None if args.is_empty() && !has_freedom(terms, term) => unknowns.double(term),
             None => terms.rebuild(term, args),

@@ -227,7 +227,7 @@ impl Shape {
         let (terms, mut obligations, mut readers) = (unknowns.terms, Vec::new(), BTreeMap::<_, usize>::new());
         let readings = |slot: Slot| match (slot.side, slot.part, arrival.get(terms, slot)) {
             (Side::Before, Part::Value(node, _), lane) if !stage.is_scalar(slot) => {
-                let picks = terms.marked_variables(&[lane.bits, lane.poison], Side::Before.picks());
+                let picks = terms.marked_variables(&[lane.bits, lane.poison], Side::Before.undef_uses());
                 picks.into_iter().map(|pick| (node, pick)).collect()
             }
             _ => Vec::new(),

@@ -54,7 +54,7 @@ pub fn shrink(subject: Subject, prover: &mut Prover, query: &Problem, model: &Mo
 pub fn readings(prover: &mut Prover, replay: Replay) -> Model {
     const MAX_READINGS: usize = 16;
     let (terms, mut model) = (replay.viewer.terms, replay.viewer.model.clone());
-    let picks = terms.marked_variables(&[replay.fails], Side::After.picks());
+    let picks = terms.marked_variables(&[replay.fails], Side::After.undef_uses());
     for symbol in picks.into_iter().filter_map(|pick| terms.as_variable(pick)).take(MAX_READINGS) {
         let changed = smaller(&model.value(terms, symbol, &[])).into_iter().take(SMALL_NUMBERS.len()).map(|value| {
             let mut changed = model.clone();
@@ -161,7 +161,7 @@ impl<'a> Shrinker<'a, '_> {
         let mut work = terms.requests() - start + REPLAY_WORK + self.cells.len();
         let (mut model, cells) = following.finish();
         let fails = readings.ok().flatten().is_some_and(|readings| {
-            model.adopt(&readings, |symbol| terms.symbol(symbol).marks.meets(Side::After.picks()));
+            model.adopt(&readings, |symbol| terms.symbol(symbol).marks.meets(Side::After.undef_uses()));
             work += self.guard.as_ref().map_or(0, |guard| guard.order().len());
             self.guard.as_ref().is_none_or(|guard| guard.run_on(&model).last().is_some_and(Bits::is_one))
         });

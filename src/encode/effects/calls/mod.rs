@@ -10,7 +10,7 @@ mod scan;
 use super::addresses::AddressUse;
 use super::{addresses, escapes, footprints, observe, values};
 use crate::encode::machine::Machine;
-use crate::encode::memory::{Change, Class, LifeChange, Manner, ObjectId, Pointer, Region};
+use crate::encode::memory::{AccessKind, Change, Class, LifeChange, ObjectId, Pointer, Region};
 use crate::encode::run::{Fault, Label, QuietCall};
 use crate::encode::unknowns::Site;
 use crate::encode::{Lane, Value};
@@ -120,8 +120,8 @@ fn note_callee_accesses(machine: &mut Machine, aliasing: &Aliasing, effects: &Ca
         let object = part("object", OBJECT_BITS, world.objects.usual_object());
         let pointer = Pointer::untagged(terms, object, part("offset", 64, Usual::Offset));
         let (length, when) = (terms.number(64, 1), region.contains(terms, object));
-        footprints::note_access(machine, pointer, length, usage == Use::Write, aliasing, when).manner =
-            Manner::ByCallee;
+        footprints::note_access(machine, pointer, length, usage == Use::Write, aliasing, when).kind =
+            AccessKind::ByCallee;
     }
 }
 
@@ -217,7 +217,7 @@ fn write_through_arguments(machine: &mut Machine, effects: &CalleeEffects) {
 fn known_privates(machine: &mut Machine, reach: &effects::Reach) -> Vec<(TermId, TermId)> {
     let terms = machine.terms;
     let known = machine.state.escapes.known(terms).into_iter().map(|(id, is_known)| {
-        let is_reached = if matches!(id.class(), Some(Class::Stack | Class::Copy)) { reach.stack } else { reach.heap };
+        let is_reached = if matches!(id.class(), Some(Class::Stack | Class::Byval)) { reach.stack } else { reach.heap };
         machine.doubt(terms.and(is_reached, machine.state.escapes.is_presumed(terms, id)), ModelDoubt::PresumedEscape);
         (terms.and(is_reached, is_known), id.term(terms))
     });

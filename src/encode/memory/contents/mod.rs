@@ -141,7 +141,7 @@ impl<'a> Contents<'a> {
         !known[a.0 as usize].may_alias(&known[b.0 as usize])
     }
 
-    /// One plane of `count` bytes. Uninitialised ones come as picks that the reader must renew.
+    /// One plane of `count` bytes. Uninitialised ones come as undef uses that the reader must renew.
     pub fn read(&self, side: Side, version: Version, plane: Plane, place: Place, count: u32) -> TermId {
         self.resolve(version, Read { side, plane, place, count, tag: None, sees_undef: false })
     }
@@ -341,7 +341,7 @@ impl<'a> Contents<'a> {
                 let size = self.objects.global(id.term(terms)).and_then(|global| global.size).unwrap_or(u64::MAX >> 1);
                 let last_start = size.checked_sub(count.into()).map(|last| terms.number(64, last));
                 // Undef among the contents could be read as anything, so it says nothing.
-                if let Some(last_start) = last_start.filter(|_| !terms.marks(contents).meets(side.picks())) {
+                if let Some(last_start) = last_start.filter(|_| !terms.marks(contents).meets(side.undef_uses())) {
                     let is_inside = terms.and(id.is(terms, place.object), terms.ule(place.offset, last_start));
                     facts.push(terms.implies(is_inside, terms.eq(bytes, contents)));
                 }

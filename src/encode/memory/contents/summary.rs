@@ -10,8 +10,8 @@ use crate::encode::{InputName, Lane, Side};
 use crate::graph::OBJECT_BITS;
 use crate::term::{TermId, Usual};
 
-/// A reading of undef memory is a function of a pick this wide. No value of another type has such a pick.
-const PICK_BITS: u32 = 63;
+/// A reading of undef memory is a function of an undef use this wide. No value of another type has such an undef use.
+const UNDEF_USE_BITS: u32 = 63;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Summary {
@@ -37,7 +37,7 @@ impl Contents<'_> {
         self.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true), tag: None })
     }
 
-    /// Any set of values is the image of some function of a pick. The settled value is the one for the pick 0.
+    /// Any set of values is the image of some function of an undef use. The settled value is the one for the undef use 0.
     pub(super) fn summarised(&self, summary: &Summary, read: Read) -> TermId {
         let (terms, object, width) = (self.terms, read.place.object, read.plane.bits_per_byte(self.format));
         let at = |byte: u32| [object, terms.plus(read.place.offset, byte), summary.occasion];
@@ -65,13 +65,17 @@ impl Contents<'_> {
         if terms.is_false(may_be_undef) || read.plane == Plane::Stamp {
             return settled;
         }
-        let pick = self.scenario.unknowns.uninitialised(read.side, true, PICK_BITS);
+        let undef_use = self.scenario.unknowns.uninitialised(read.side, true, UNDEF_USE_BITS);
         let reading = |byte| {
             let [object, offset, occasion] = at(byte);
             let name = ["undef data", "undef poison", "undef provenance"][read.plane as usize];
-            self.scenario.function(name, width, Usual::Anything, &[object, offset, occasion, pick])
+            self.scenario.function(name, width, Usual::Anything, &[object, offset, occasion, undef_use])
         };
-        terms.ite(terms.and(may_be_undef, terms.is_nonzero(pick)), join(terms, (0..read.count).map(reading)), settled)
+        terms.ite(
+            terms.and(may_be_undef, terms.is_nonzero(undef_use)),
+            join(terms, (0..read.count).map(reading)),
+            settled,
+        )
     }
 
     /// All that a later load could tell of `count` bytes in two states.
@@ -113,8 +117,8 @@ impl Contents<'_> {
     /// Whether `after` may have written undef to an object that it did not make, since a state with none in those.
     pub fn may_write_undef(&self, versions: [Version; 2]) -> bool {
         let terms = self.terms;
-        let has_picks = |bytes: &Bytes| {
-            Plane::ALL.into_iter().any(|plane| terms.marks(bytes.plane(plane)).meets(Side::After.picks()))
+        let has_undef_uses = |bytes: &Bytes| {
+            Plane::ALL.into_iter().any(|plane| terms.marks(bytes.plane(plane)).meets(Side::After.undef_uses()))
         };
         self.history.changes_between(terms, versions).iter().any(|(_, change)| match change {
             Change::Store { place, .. } | Change::Fill { place, .. } | Change::Copy { place, .. }
@@ -122,7 +126,7 @@ impl Contents<'_> {
             {
                 false
             }
-            Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_picks(bytes),
+            Change::Store { bytes, .. } | Change::Fill { byte: bytes, .. } => has_undef_uses(bytes),
             Change::Copy { source, .. } => {
                 !terms.is_false(Class::is_new(terms, source.object))
                     || self.objects.global(source.object).is_some_and(|global| global.is_constant)

@@ -34,7 +34,8 @@ impl Contents<'_> {
             })
         };
         let data = read(false);
-        let has_undef = |&term: &TermId| self.terms.marks(term).meets(Side::Before.picks() | Side::After.picks());
+        let has_undef =
+            |&term: &TermId| self.terms.marks(term).meets(Side::Before.undef_uses() | Side::After.undef_uses());
         let has_sources = self.graphs.iter().any(|graph| !graph.undef_sources.is_empty());
         if has_sources && data.iter().any(has_undef) { read(true) } else { data }
     }

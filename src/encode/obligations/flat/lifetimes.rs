@@ -1,7 +1,7 @@
 //! The markers of an object's lifetime. Between an end and the next start, its slot may belong to another object.
 
 use crate::encode::Side;
-use crate::encode::flat::{Access, Happening, Marker, Range, Record};
+use crate::encode::flat::{Access, FlatStep, Marker, Range, Record};
 use crate::encode::obligations::{Kind, List, Locus};
 use crate::graph::{Area, Lifetime};
 use crate::verdict::DagDoubt;
@@ -32,7 +32,7 @@ impl Record {
     /// The accesses, but for those by which markers forget their objects' contents.
     fn phases<'r>(&'r self, markers: &'r [&Marker]) -> impl Iterator<Item = (&'r Access, Phases)> {
         self.steps.iter().enumerate().filter_map(move |(at, step)| {
-            let Happening::Access(access) = step else { return None };
+            let FlatStep::Access(access) = step else { return None };
             let order = &access.details.order;
             let (earlier, later) = markers.split_at(markers.partition_point(|marker| marker.position <= at));
             let least = earlier.iter().filter(|marker| order.follows(&marker.details.order)).count();

@@ -4,7 +4,7 @@ mod claims;
 mod lifetimes;
 
 use super::{Kind, List, Locus};
-use crate::encode::flat::{Access, Event, Happening, Range, Ranges, Reader, Record, ranges};
+use crate::encode::flat::{Access, Event, FlatStep, Range, Ranges, Reader, Record, ranges};
 use crate::encode::run::Seen;
 use crate::encode::{Lane, Side};
 use crate::graph::{Area, Scalar};
@@ -104,7 +104,7 @@ impl List<'_> {
             let mut written: IndexMap<Range, (TermId, String)> = IndexMap::new();
             for side in [Side::After, Side::Before] {
                 for step in &steps[side as usize][since[side as usize]..] {
-                    let Happening::Access(store @ Access { bytes: Some(_), .. }) = step else { continue };
+                    let FlatStep::Access(store @ Access { bytes: Some(_), .. }) = step else { continue };
                     let is_dead = matches!(store.details.area, Area::Object { outlives_block: false, .. }) && is_last;
                     for (at, byte) in store.range.bytes(terms).enumerate().filter(|_| !is_dead && !store.is_scratch()) {
                         let (when, _) = written.entry(byte).or_insert_with(|| {
@@ -125,7 +125,7 @@ impl List<'_> {
                 let locus =
                     Locus::Address { moments: [event.moment.traced, new_event.moment.traced], address: byte.start };
                 self.at(locus, |list| list.refines(when, Seen { ty: Scalar::Int(8), lane }, new, &subject, None));
-                let plain = |kind, broken| kind == Kind::Value && !terms.marks(broken).meets(Side::After.picks());
+                let plain = |kind, broken| kind == Kind::Value && !terms.marks(broken).meets(Side::After.undef_uses());
                 for obligation in self.obligations[first..].iter_mut().filter(|it| plain(it.kind, it.broken)) {
                     obligation.kind = Kind::Memory;
                 }

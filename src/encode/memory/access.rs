@@ -15,7 +15,7 @@ const MAX_BYTES_ONE_BY_ONE: u64 = 32;
 const MAX_ACCESSES_BY_BYTE: usize = 64;
 
 #[derive(Clone)]
-pub struct Touch {
+pub struct MemoryAccess {
     pub when: TermId,
     /// Its offset is 64 bits wide, like the length.
     pub pointer: Pointer,
@@ -27,7 +27,7 @@ pub struct Touch {
     pub stored: Option<Lane>,
     /// How many loops are around it.
     pub depth: usize,
-    pub manner: Manner,
+    pub kind: AccessKind,
     pub aliasing: Aliasing,
     /// The node that gave its address, and the trip.
     pub address_operand: Option<(NodeId, Trip)>,
@@ -44,7 +44,7 @@ pub struct Touch {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
+pub enum AccessKind {
     Plain,
     Invariant,
     Unordered,
@@ -55,7 +55,7 @@ pub enum Manner {
     Permitted,
 }
 
-impl Manner {
+impl AccessKind {
     pub fn of(access: &Access) -> Self {
         match access {
             Access { is_volatile: true, .. } => Self::Volatile,
@@ -66,7 +66,7 @@ impl Manner {
     }
 }
 
-impl Touch {
+impl MemoryAccess {
     pub fn marks(&self, terms: &Terms) -> Marks {
         let Pointer { tag, object, offset } = self.pointer;
         [self.when, tag, object, offset, self.length].into_iter().fold(Marks::NONE, |all, term| all | terms.marks(term))
@@ -138,7 +138,7 @@ impl Touch {
             return is_uncovered;
         }
         let is_in_some = |index| terms.any(olds.iter().map(|old| old.has_byte(terms, object, terms.add(start, index))));
-        let size = |touch: &Touch| terms.as_const(touch.length).and_then(|length| length.to_u64());
+        let size = |access: &MemoryAccess| terms.as_const(access.length).and_then(|length| length.to_u64());
         let some_byte_is_not = match size(self) {
             // Few overlap like that, and leaving the pieces out can only make this true more often.
             _ if scenario.fixed.is_none() && olds.iter().any(|old| old.place() == self.place()) => terms.bool(true),

@@ -1,4 +1,4 @@
-//! Pairs each choice and pick of `before` with the one of `after` that arises in the same way.
+//! Pairs each choice and undef use of `before` with the one of `after` that arises in the same way.
 //!
 //! It is only a guess at how `before` should choose. Where the sides are alike, it makes their terms the same.
 
@@ -13,9 +13,9 @@ pub enum Origin {
     Made(TermId),
     /// Behind uninitialised data or provenance of this width.
     Uninitialised(bool, u32),
-    /// As a new reading of this pick; with the settled value that was read, if it was from memory.
+    /// As a new reading of this undef use; with the settled value that was read, if it was from memory.
     Copy(TermId, Option<TermId>),
-    /// As a reading of this pick from memory, with a value that the other side does not read.
+    /// As a reading of this undef use from memory, with a value that the other side does not read.
     Stray(TermId),
 }
 
@@ -29,13 +29,13 @@ impl Origin {
 }
 
 #[derive(Default)]
-pub struct Twins {
+pub struct SkolemGuesses {
     /// The variables asked for since they were last paired, if they are being recorded.
     births: Option<Vec<(TermId, Origin)>>,
     pub pairs: FxHashMap<TermId, TermId>,
 }
 
-impl Twins {
+impl SkolemGuesses {
     pub fn start_recording(&mut self) {
         self.births = Some(Vec::new());
     }
@@ -71,16 +71,16 @@ impl Twins {
             let (origin, inherited) = match origin {
                 Origin::Copy(parent, read) => match self.pairs.get(&parent) {
                     // `after` may read only once, and then makes no copy.
-                    Some(&twin) => (Origin::Copy(twin, read), Some(twin).filter(|_| !is_choice(variable))),
+                    Some(&guess) => (Origin::Copy(guess, read), Some(guess).filter(|_| !is_choice(variable))),
                     None => continue,
                 },
                 _ => (origin, None),
             };
-            let twin = families.get_mut(&(blurred(origin), is_choice(variable))).map(|(taken, family)| {
+            let guess = families.get_mut(&(blurred(origin), is_choice(variable))).map(|(taken, family)| {
                 *taken += 1;
                 family[family.len().min(*taken) - 1]
             });
-            self.pairs.extend(twin.or(inherited).map(|twin| (variable, twin)));
+            self.pairs.extend(guess.or(inherited).map(|guess| (variable, guess)));
         }
         olds.iter().any(|&(variable, _)| is_choice(variable))
     }
