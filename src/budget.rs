@@ -1,28 +1,24 @@
 //! What a check may spend. Time is CPU time, so that a verdict does not depend on what else the machine is doing.
 
-use nix::time::ClockId;
+use crate::cpu;
 use std::time::{Duration, Instant};
 
 /// A moment on the CPU clock of this thread.
 #[derive(Clone, Copy)]
 pub struct Deadline {
     cpu: Duration,
-    /// The CPU clock never runs faster than the wall clock, which is much cheaper to read.
+    /// The CPU clock runs no faster than the wall clock, which is much cheaper to read. Only a solver with several
+    /// threads is an exception, and the hard limit holds for it too.
     earliest: Instant,
-}
-
-/// The CPU time that this thread has used.
-pub fn cpu_time() -> Duration {
-    ClockId::CLOCK_THREAD_CPUTIME_ID.now().expect("POSIX systems have this clock").into()
 }
 
 impl Deadline {
     pub fn after(time: Duration) -> Self {
-        Self { earliest: Instant::now() + time, cpu: cpu_time() + time }
+        Self { earliest: Instant::now() + time, cpu: cpu::time() + time }
     }
 
     pub fn time_left(self) -> Duration {
-        self.cpu.saturating_sub(cpu_time())
+        self.cpu.saturating_sub(cpu::time())
     }
 
     pub fn has_passed(self) -> bool {

@@ -15,12 +15,11 @@ use crate::graph::Graph;
 use crate::prove::{self, Aligned, Cause, Prover, Shortcut};
 use crate::read::Content;
 use crate::report::{CrossCheck, Finding, Verdict};
-use crate::solver::{Engine, Solver};
+use crate::solver::{Engine, Monitor, Solver};
 use crate::term::Terms;
 use crate::verdict::{CheckAssumption, FloatAssumption, Gap, ModelAssumption};
 use crate::witness::Detail;
 use enumset::EnumSet;
-use std::path::PathBuf;
 use whole::{FIRST_BOUND, check_unrolled, check_whole};
 
 /// The budgets for trips that do not count against the bound: their number times the size of the function, and the
@@ -59,15 +58,14 @@ pub struct Telling<'a> {
     pub on_draft: &'a dyn Fn(&Finding),
 }
 
-/// Queries are saved under paths that start with `transcript`.
 pub fn check(
     content: &Content,
     settings: &Settings,
-    transcript: Option<PathBuf>,
+    monitor: Option<Monitor>,
     deadline: Deadline,
     telling: Telling,
 ) -> Finding {
-    let mut solver = Solver::new(settings.engine.clone(), transcript);
+    let mut solver = Solver::new(settings.engine.clone(), monitor);
     let finding = mind_gaps(content, check_content(content, settings, &mut solver, deadline, telling));
     let cross_check = solver.confirmed().map(|confirmed| CrossCheck { confirmed, disputed: solver.disputed() });
     // Whatever else was shown, it was shown with a solver that may be wrong.

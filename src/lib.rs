@@ -25,6 +25,7 @@ mod budget;
 mod builder;
 mod check;
 mod cli;
+mod cpu;
 mod encode;
 mod float_format;
 #[cfg(any(fuzzing, test))]

@@ -1,10 +1,11 @@
-//! Where the time goes, for `--stats`. Nothing reads it but the table, so it has no bearing on a verdict.
+//! Where the CPU time goes, for `--stats`. Nothing reads it but the table, so it has no bearing on a verdict.
 
+use crate::cpu;
 use enum_map::{Enum, EnumMap};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum, Serialize, Deserialize)]
 pub enum Step {
@@ -47,7 +48,7 @@ pub struct Timer {
 struct Clock {
     stats: Stats,
     step: Option<Step>,
-    since: Instant,
+    since: Duration,
 }
 
 thread_local! {
@@ -56,7 +57,7 @@ thread_local! {
 
 /// Starts to keep time on this thread, from nothing.
 pub fn start() {
-    CLOCK.set(Some(Clock { stats: Stats::default(), step: None, since: Instant::now() }));
+    CLOCK.set(Some(Clock { stats: Stats::default(), step: None, since: now() }));
 }
 
 /// What has been kept since the start, if time is being kept.
@@ -73,13 +74,18 @@ pub fn add(more: &Stats) {
     });
 }
 
+/// With the time of the compilers and the outside solvers that have ended.
+fn now() -> Duration {
+    cpu::Clock::of_this_thread().now() + cpu::time_of_children()
+}
+
 fn with_clock<T>(act: impl FnOnce(&mut Clock) -> T) -> Option<T> {
     CLOCK.with_borrow_mut(|clock| clock.as_mut().map(act))
 }
 
 impl Clock {
     fn switch_to(&mut self, step: Option<Step>) -> Option<Step> {
-        let now = Instant::now();
+        let now = now();
         let elapsed = now - std::mem::replace(&mut self.since, now);
         std::mem::replace(&mut self.step, step).inspect(|&ended| self.stats.0[ended].time += elapsed)
     }
@@ -163,10 +169,14 @@ mod tests {
 
     #[test]
     fn no_time_is_counted_twice() {
-        let (pause, started) = (Duration::from_millis(20), Instant::now());
+        let (pause, started) = (Duration::from_millis(20), now());
+        let spin = || {
+            let end = cpu::time() + pause;
+            while cpu::time() < end {}
+        };
         start();
-        Step::Encoding.time(|| (0..2).for_each(|_| Step::Sat.time(|| std::thread::sleep(pause))));
-        let (Stats(costs), elapsed) = (finish().unwrap(), started.elapsed());
+        Step::Encoding.time(|| (0..2).for_each(|_| Step::Sat.time(spin)));
+        let (Stats(costs), elapsed) = (finish().unwrap(), now() - started);
         assert_eq!([costs[Step::Encoding].calls, costs[Step::Sat].calls, costs[Step::Smt].calls], [1, 2, 0]);
         assert!(costs[Step::Sat].time >= 2 * pause && costs[Step::Encoding].time + costs[Step::Sat].time <= elapsed);
     }

@@ -55,35 +55,83 @@ fn a_solver_or_query_folder_that_cannot_be_used_is_bad_usage() {
 }
 
 #[test]
-fn a_broken_solver_costs_one_unknown() {
+fn a_broken_solver_is_an_error() {
     let scratch = Scratch::with(&[("f.ll", &(NEEDLE.to_string() + &pair("", TIMES_TWO, SHIFT_ONE)))]);
     for (script, reason) in [
         ("kill -KILL $$", "ended without an answer"),
-        ("echo unknown", "answered `unknown`"),
+        ("echo no such option >&2; exit 3", "no such option"),
         (r#"echo '(error "no licence")'; echo unsat"#, "no licence"),
         ("echo unsatisfied dependency", "unsatisfied dependency"),
         (r"printf 'éé\377\n'", "éé"),
         ("exec yes", "answered `y`"),
         ("exec cat /dev/zero", "answered"),
-        ("echo sat; read -r line", "model could not be read"),
-        ("echo sat; read -r line; echo '((é é))'", "model could not be read"),
-        ("echo sat; read -r line; echo '())'", "model could not be read"),
+        ("echo sat; read -r line", "ended without an answer"),
+        ("echo sat; exec yes '('", "model that cannot be read"),
+        ("echo sat; read -r line; echo '((é é))'", "model that cannot be read"),
+        ("echo sat; read -r line; echo '())'", "model that cannot be read"),
     ] {
         scratch.write("mock", format!("{AWAIT_QUERY}\n{script}\n"));
-        let run = scratch.report(&["f.ll", "--solver", "sh mock", "--jobs", "1"]);
+        let run = scratch.report(&["f.ll", "--solver", "sh mock", "--jobs", "1", "--allow", "unknown"]);
         assert_eq!(run.each("verdict"), ["unknown", "proved"], "{script}");
         run.assert_first_reason_has(reason);
-        assert_eq!((run.status, &*run.stderr), (3, ""), "{script}");
+        assert!(run.status == 2 && run.stderr.contains(reason), "{run:#?}");
     }
 }
 
 #[test]
-fn a_false_model_does_not_survive_replay() {
+fn a_solver_may_give_up_or_run_out_of_memory() {
+    let scratch = Scratch::with(&[("f.ll", NEEDLE)]);
+    for (script, reason) in [
+        ("echo unknown", "gave up"),
+        (r#"echo '(error "out of memory")'"#, "memory limit"),
+        ("echo std::bad_alloc >&2; exit 1", "memory limit"),
+    ] {
+        scratch.write("mock", format!("{AWAIT_QUERY}\n{script}\n"));
+        let run = scratch.report(&["f.ll", "--solver", "sh mock"]);
+        run.assert_first_reason_has(reason);
+        assert_eq!(run.status, 3, "{run:#?}");
+    }
+}
+
+#[test]
+fn a_failure_counts_even_if_a_later_attempt_would_decide() {
+    // A loop is tried by induction first.
+    let side = |test: &str| {
+        format!(
+            "br label %loop\nloop:\n%i = phi i32 [ 1, %0 ], [ %next, %loop ]\n%next = add i32 %i, %n\n{test}\n\
+             br i1 %wraps, label %end, label %loop\nend:\nret i32 %i"
+        )
+    };
+    let sides =
+        ["%wraps = icmp ult i32 %next, %i", "%room = xor i32 %n, -1\n%wraps = icmp ugt i32 %i, %room"].map(side);
+    let text = ["src", "tgt"]
+        .iter()
+        .zip(sides)
+        .map(|(name, body)| format!("define i32 @{name}(i32 noundef %n) {{\n{body}\n}}\n"));
+    let mock = "[ -e tried ] && exec z3 -in; : > tried";
+    let scratch = Scratch::with(&[("f.ll", &text.collect::<String>()), ("mock", mock)]);
+    let arguments = ["f.ll", "--solver", "sh mock", "--allow", "bounded,unknown"];
+    assert_eq!([(); 2].map(|()| scratch.report(&arguments).status), [2, 0]);
+}
+
+#[test]
+fn any_amount_of_chatter_may_come_before_the_answer() {
+    // More than a pipe holds, and before it has read anything.
+    let mock = "yes success | head -n 30000; printf ';%9000s\\n' x; exec z3 -in smtlib2_compliant=true";
+    let scratch = solver_pairs();
+    scratch.write("mock", mock);
+    assert_eq!(scratch.report(&["f.ll", "--solver", "sh mock"]).each("verdict"), ["proved", "refuted", "refuted"]);
+}
+
+#[test]
+fn a_false_model_is_an_error() {
     let ignore_assertions = r#"while read -r line; do
   case $line in "(set-"* | "(declare-"* | "(check-sat"* | "(get-value"*) echo "$line" ;; esac
 done | z3 -in -smt2"#;
     let scratch = Scratch::with(&[("f.ll", CARRY), ("mock", ignore_assertions)]);
-    assert_eq!(scratch.report(&["f.ll", "--solver", "sh mock"]).each("verdict"), ["unknown"]);
+    let run = scratch.report(&["f.ll", "--solver", "sh mock"]);
+    assert_eq!((run.status, run.each("verdict")), (2, vec!["unknown".into()]));
+    run.assert_first_reason_has("does not satisfy");
 }
 
 #[test]
@@ -108,11 +156,11 @@ const AWAIT_QUERY: &str = r#"while read -r line && [ "$line" != "(check-sat)" ];
 fn solvers_that_disagree_fail_the_run_whatever_is_allowed() {
     let scratch = Scratch::with(&[("f.ll", NEEDLE), ("liar", &format!("{AWAIT_QUERY}\necho unsat\n"))]);
     assert_eq!(scratch.report(&["f.ll", "--solver", "sh liar"]).each("verdict"), ["proved"]);
-    // The second time, it comes from the cache.
     for _ in 0..2 {
         let run = scratch.report(&["f.ll", "--solver=sh liar", "--cross-check=z3", "--allow=unknown", "--cache=kept"]);
         assert_eq!((run.status, run.each("verdict")), (2, vec!["unknown".into()]));
-        assert!(run.stderr.contains("the solvers disagree on query 1 of src_needle"), "{run:#?}");
+        assert!(run.stderr.contains("src_needle in f.ll: the solvers disagree on query 1"), "{run:#?}");
+        assert!(run.each("cached")[0].is_null());
     }
 }
 

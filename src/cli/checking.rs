@@ -1,176 +1,176 @@
-//! Has the workers check the pairs, through the cache if there is one.
+//! Has the workers check pairs as they come, and keeps of each only its result.
 
+use super::answering::{Answer, Answerer, Job, Role};
 use super::arguments::Options;
 use super::failures;
-use super::reproducers;
-use crate::budget::Deadline;
-use crate::check::{self, Settings, Telling, premises};
+use super::premise_verdicts::PremiseVerdicts;
+use crate::check::premises;
 use crate::read::{Pair, Premises};
 use crate::report::{Entry, Finding, Verdict};
-use crate::run::cache::{Cache, Keys};
-use crate::run::workers::{self, Drafts, Finished, Limits, Loss, Stop};
-use crate::stats::{self, Stats, Step};
-use crate::witness::Detail;
-use indexmap::IndexMap;
+use crate::run::workers::{Finished, Limits, Loss, Pool, Stop};
+use crate::solver::OUT_OF_MEMORY;
+use crate::stats::{self, Step};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
-#[derive(Serialize, Deserialize)]
-struct Answer<F = Finding> {
-    finding: F,
-    cached: bool,
-    stats: Option<Stats>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Reported,
-    /// Only its verdict is needed, by another pair.
-    Premise,
-}
-
-/// Takes the pairs of a run, one batch after another.
 pub struct Checker<'a> {
     options: &'a Options,
-    limits: Limits,
-    settings: Settings,
-    cache: Option<Cache>,
+    answerer: Rc<Answerer<'a>>,
+    pool: Pool<'a, Job, Answer>,
     progress: ProgressBar,
-    /// How many pairs the workers have been given.
-    checked: usize,
     pub stop: Stop,
-    pub results: Vec<Entry>,
+    /// In the order of the pairs. A place is empty until its pair is concluded.
+    results: Vec<Option<Entry>>,
+    /// Proofs that wait for the verdicts of their premises.
+    relying: Vec<(Job, Entry)>,
+    verdicts: PremiseVerdicts,
+    /// By message, since a broken solver or a full disk fails alike on every pair.
+    failures: BTreeMap<String, Occurrences>,
+}
+
+/// The pairs that one failure has struck.
+struct Occurrences {
+    /// The position and the name of the earliest.
+    first: (usize, String),
+    count: usize,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(options: &'a Options, limits: Limits) -> Result<Self, String> {
-        let settings = options.settings();
-        let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
-        for folder in options.emit_smt.iter().chain(&options.save_failures).chain(&options.reproducer) {
-            std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
-        }
-        let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
-        let cache = options.cache.as_deref().map(open).transpose()?;
+        let answerer = Rc::new(Answerer::new(options, limits)?);
+        let in_workers = answerer.clone();
+        let pool = Pool::new(limits, move |job, channel| in_workers.answer(job, channel));
         let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pairs").expect("the template is valid");
         let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
         let stop = Stop::on_signals().map_err(|error| error.to_string())?;
-        Ok(Self { options, limits, settings, cache, progress, checked: 0, stop, results: Vec::new() })
+        let (results, relying, verdicts, failures) = Default::default();
+        Ok(Self { options, answerer, pool, progress, stop, results, relying, verdicts, failures })
     }
 
     pub fn hide_progress(&self) {
         self.progress.set_draw_target(indicatif::ProgressDrawTarget::hidden());
     }
 
-    /// Adds one result for each pair.
-    pub fn check(&mut self, pairs: &[Pair]) -> Result<(), String> {
-        let mut entries = self.check_each(pairs, Role::Reported)?;
-        self.discharge(pairs, &mut entries)?;
-        for (pair, entry) in pairs.iter().zip(entries) {
-            if let Some(folder) = &self.options.save_failures
-                && entry.finding.verdict != Verdict::Proved
-                && self.stop.signal().is_none()
-            {
-                failures::save(folder, pair, &entry.finding)?;
-            }
-            self.results.push(entry);
+    /// Returns once a worker has nothing to do. The others go on while more pairs are read.
+    pub fn check(&mut self, pairs: Vec<Pair>) {
+        for pair in pairs {
+            self.add(Job { pair, position: self.results.len(), role: Role::Reported });
+            self.results.push(None);
         }
-        Ok(())
+        self.work_until(Pool::has_room);
     }
 
-    fn check_each(&mut self, pairs: &[Pair], role: Role) -> Result<Vec<Entry>, String> {
-        self.progress.inc_length(pairs.len() as u64);
-        let work = |job: usize, drafts: &Drafts| self.answer(&pairs[job], self.checked + job, role, drafts);
-        let finished = workers::run(pairs.len(), self.limits, &self.stop, work, || self.progress.inc(1));
-        let finished = finished.map_err(|error| format!("a worker could not be run: {error}"))?;
-        self.checked += pairs.len();
-        Ok(pairs.iter().zip(finished).map(|(pair, finished)| self.entry(pair, finished)).collect())
+    /// One result for each pair, and our own failures as errors.
+    pub fn finish(&mut self) -> (Vec<Entry>, Vec<String>) {
+        self.work_until(Pool::is_idle);
+        let results = std::mem::take(&mut self.results).into_iter();
+        let errors = self.failures.iter().map(|(failure, Occurrences { first: (_, name), count })| match count - 1 {
+            0 => format!("error: {name}: {failure}\n"),
+            more => format!("error: {name}, and {more} more: {failure}\n"),
+        });
+        (results.map(|entry| entry.expect("with no job left, no proof waits")).collect(), errors.collect())
     }
 
-    /// Holds each proof to its premises. Those that `--function` or `--shard` has left out are checked too.
-    fn discharge(&mut self, pairs: &[Pair], entries: &mut [Entry]) -> Result<(), String> {
-        let key = |premises: &Premises, member: usize| (Arc::as_ptr(&premises.members).cast::<()>(), member);
-        let relying =
-            || pairs.iter().zip(&*entries).filter_map(|(pair, it)| Some((pair, pair.premises.as_ref()?, &it.finding)));
-        let mut verdicts: FxHashMap<_, _> =
-            relying().map(|(_, it, finding)| (key(it, it.own), finding.verdict)).collect();
-        let mut missing = IndexMap::new();
-        for (pair, premises, _) in relying().filter(|(.., finding)| premises::are_needed(finding)) {
-            for member in premises.needed().into_iter().filter(|&it| !verdicts.contains_key(&key(premises, it))) {
-                let content = premises.members[member].content.clone();
-                missing.entry(key(premises, member)).or_insert_with(|| Pair { content, ..pair.clone() });
+    fn add(&mut self, job: Job) {
+        job.pair.premises.iter().for_each(|premises| self.verdicts.expect(premises));
+        self.progress.inc_length(1);
+        self.pool.add(job);
+    }
+
+    fn work_until(&mut self, is_done: fn(&Pool<'a, Job, Answer>) -> bool) {
+        while !is_done(&self.pool) {
+            for (job, finished) in self.pool.advance(&self.stop) {
+                self.progress.inc(1);
+                self.take(job, finished);
+            }
+            if is_done(&self.pool) {
+                self.discharge();
             }
         }
-        if !missing.is_empty() {
-            let (keys, others): (Vec<_>, Vec<_>) = missing.into_iter().unzip();
-            let others = self.check_each(&others, Role::Premise)?;
-            verdicts.extend(keys.into_iter().zip(others.iter().map(|entry| entry.finding.verdict)));
-        }
-        for (premises, entry) in pairs.iter().zip(entries).filter_map(|(pair, it)| Some((pair.premises.as_ref()?, it)))
-        {
-            let finding = std::mem::replace(&mut entry.finding, Finding::new(Verdict::Unknown));
-            entry.finding = premises::discharge(finding, premises, |member| verdicts[&key(premises, member)]);
-        }
-        Ok(())
     }
 
-    fn answer(&self, pair: &Pair, number: usize, role: Role, drafts: &Drafts) -> Answer {
-        let (entry, emit_smt) =
-            (self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content))), &self.options.emit_smt);
-        let reproducer = self.options.reproducer.as_deref().filter(|_| role == Role::Reported);
-        let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
-        if let Some(finding) =
-            entry.filter(|_| emit_smt.is_none()).and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
-        {
-            return Answer { finding, cached: true, stats: None };
+    fn take(&mut self, job: Job, finished: Finished<Answer>) {
+        let (failure, is_stopped) = (finished.failure.clone(), matches!(finished.result, Err(Loss::Stopped)));
+        let entry = self.entry(&job.pair, finished);
+        failure.into_iter().for_each(|failure| self.note_failure(failure, job.position, &entry));
+        job.pair.premises.iter().for_each(|premises| self.verdicts.insert(premises, entry.finding.verdict));
+        match job.role {
+            Role::Premise => {}
+            // Nothing was found, so there is nothing to save.
+            Role::Reported if is_stopped => self.results[job.position] = Some(entry),
+            Role::Reported if job.pair.premises.is_some() && premises::are_needed(&entry.finding) => {
+                self.relying.push((job, entry));
+            }
+            Role::Reported => self.conclude(&job, entry),
         }
-        if self.options.stats {
-            stats::start();
-        }
-        let transcript = emit_smt.as_ref().map(|folder| transcript(folder, number, pair));
-        // A little earlier than the hard limit, so that the worker can usually answer and be kept.
-        let deadline = Deadline::after(self.limits.time.mul_f64(0.98));
-        let telling = Telling {
-            detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
-            on_draft: &|finding| drafts.send(&Answer { finding, cached: false, stats: None }),
-        };
-        let mut finding = check::check(&pair.content, &self.settings, transcript, deadline, telling);
-        entry.filter(|_| is_enough(&finding)).into_iter().for_each(|(cache, keys)| remember(cache, keys, &finding));
-        if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
-            counterexample.reproducer = Some(reproducers::save(folder, pair, counterexample));
-        }
-        Answer { finding, cached: false, stats: stats::finish() }
     }
 
-    fn entry(&self, pair: &Pair, finished: Finished<Answer>) -> Entry {
-        let Answer { finding, cached, stats } = finished.result.unwrap_or_else(|loss| {
-            let finding = match &loss {
+    fn entry(&self, pair: &Pair, Finished { result, failure, time }: Finished<Answer>) -> Entry {
+        let Answer { mut finding, cached, stats } = result.unwrap_or_else(|loss| {
+            let finding = match loss {
                 Loss::OutOfTime => Finding::out_of_time(),
-                Loss::Died(how) => Finding::because(Verdict::Unknown, &format!("the worker {how}")),
+                Loss::OutOfMemory => Finding::because(Verdict::Unknown, OUT_OF_MEMORY),
+                Loss::Failed => Finding::new(Verdict::Unknown),
                 Loss::Stopped => Finding::because(Verdict::Unknown, "the run was stopped first"),
             };
-            let cache = self.cache.as_ref().filter(|_| matches!(loss, Loss::OutOfTime));
-            cache.into_iter().for_each(|cache| remember(cache, cache.keys(&pair.content), &finding));
-            Answer { finding, cached: false, stats: None }
+            if failure.is_none() && matches!(loss, Loss::OutOfTime | Loss::OutOfMemory) {
+                self.answerer.remember(pair, &finding);
+            }
+            Answer::bare(finding)
         });
+        if finding.verdict == Verdict::Unknown && failure.is_some() {
+            finding.reason = failure;
+        }
         if !cached {
-            stats::add(&stats.unwrap_or_else(|| Step::Lost.taking(finished.elapsed)));
+            stats::add(&stats.unwrap_or_else(|| Step::Lost.taking(time)));
         }
         let Pair { file, function, block, step, location, .. } = pair.clone();
-        let seconds = finished.elapsed.as_micros() as f64 / 1e6;
+        let seconds = time.as_micros() as f64 / 1e6;
         Entry { block, step, location, seconds, cached, ..Entry::new(file, function, finding) }
     }
-}
 
-/// A cache that cannot be written costs time, and no result.
-fn remember(cache: &Cache, keys: Keys, finding: &Finding) {
-    if let Err(error) = cache.put(keys, finding) {
-        super::complain(&format!("warning: the cache could not be written: {error}\n"));
+    /// Holds each proof to its premises, if their verdicts are in. Those that no pair so far stands for, as when
+    /// `--function` or `--shard` has left them out, become jobs too.
+    fn discharge(&mut self) {
+        for (job, mut entry) in std::mem::take(&mut self.relying) {
+            let own = job.pair.premises.as_ref().expect("only a pair with premises relies on any");
+            let needed = own.needed();
+            for &member in &needed {
+                if !self.verdicts.is_expected(own, member) {
+                    let content = own.members[member].content.clone();
+                    let pair =
+                        Pair { content, premises: Some(Premises { own: member, ..own.clone() }), ..job.pair.clone() };
+                    self.add(Job { pair, position: job.position, role: Role::Premise });
+                }
+            }
+            if needed.iter().any(|&member| self.verdicts.get(own, member).is_none()) {
+                self.relying.push((job, entry));
+                continue;
+            }
+            let verdict = |member| self.verdicts.get(own, member).expect("all are in");
+            entry.finding = premises::discharge(entry.finding, own, verdict);
+            self.conclude(&job, entry);
+        }
+        self.verdicts.forget_finished_steps();
     }
-}
 
-fn transcript(folder: &Path, number: usize, pair: &Pair) -> PathBuf {
-    folder.join(format!("{number:04}-{}", failures::file_name(&pair.function)))
+    fn conclude(&mut self, job: &Job, entry: Entry) {
+        if let Some(folder) = &self.options.save_failures
+            && entry.finding.verdict != Verdict::Proved
+            && let Err(failure) = failures::save(folder, &job.pair, &entry.finding)
+        {
+            self.note_failure(failure, job.position, &entry);
+        }
+        self.results[job.position] = Some(entry);
+    }
+
+    fn note_failure(&mut self, failure: String, position: usize, entry: &Entry) {
+        let this = (position, format!("{} in {}", entry.title().escape_debug(), entry.file.escape_debug()));
+        let occurrences = self.failures.entry(failure).or_insert_with(|| Occurrences { first: this.clone(), count: 0 });
+        occurrences.count += 1;
+        if this < occurrences.first {
+            occurrences.first = this;
+        }
+    }
 }

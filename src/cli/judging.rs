@@ -1,16 +1,16 @@
-//! Takes inputs to a report. Streams of steps are checked in batches, so that memory does not grow with them.
+//! Takes inputs to a report. Pairs are read in batches as the workers need them, so memory does not grow with their number.
 
 use super::arguments::Options;
 use super::checking::Checker;
 use super::inputs::Inputs;
-use crate::read::{BadInput, Pair, Pairs, Record};
-use crate::report::{Entry, Filter, Report, Side, Unpaired};
+use crate::read::{BadInput, Pairs, Record};
+use crate::report::{Filter, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
 use crate::stats::Step;
 use std::collections::BTreeSet;
 
-/// A batch ends once its graphs have this many nodes.
-const BATCH_SIZE: usize = 400_000;
+/// A batch ends once its pairs take this many bytes. Each batch costs a `fork` for each worker.
+const BATCH_WEIGHT: usize = 8 << 20;
 
 pub struct Judgement {
     pub report: Report,
@@ -20,13 +20,8 @@ pub struct Judgement {
     pub functions: BTreeSet<String>,
 }
 
-fn size(pair: &Pair) -> usize {
-    let texts = pair.excerpts.iter().flatten().map(|source| source.text().len() / 200);
-    1 + pair.content.graphs().iter().map(|graph| graph.nodes.len()).chain(texts).sum::<usize>()
-}
-
 pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: bool) -> Result<Judgement, String> {
-    let Inputs { found: Pairs { pairs, unpaired, mut unclaimed, mut errors, .. }, streams, lone_files } = inputs;
+    let Inputs { found: Pairs { pairs, mut unpaired, mut unclaimed, mut errors, .. }, streams, lone_files } = inputs;
     let is_ours = |file: &str, function: &str| options.shard.is_none_or(|shard| shard.holds(file, function));
     let (mut checker, mut functions) = (Checker::new(options, limits)?, BTreeSet::new());
     if !shows_progress {
@@ -35,13 +30,14 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
     let mut step_filter = Filter::of_steps(&options.step);
     let (mut batch, mut steps) = (pairs, streams.into_iter().flatten());
     loop {
-        let mut room = BATCH_SIZE;
+        let mut room = BATCH_WEIGHT;
         while room > 0
             && checker.stop.signal().is_none()
             && let Some(step) = Step::Reading.time(|| steps.next())
         {
             match step {
-                Record::Step(pair) => room = room.saturating_sub(size(batch.push_mut(*pair))),
+                Record::Step(pair) => room = room.saturating_sub(batch.push_mut(*pair).weight()),
+                Record::Unpaired(function) => unpaired.push(function),
                 Record::Unclaimed(stage) => unclaimed.push(stage),
                 Record::Error(error) => errors.push(error),
             }
@@ -49,14 +45,15 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         functions.extend(batch.iter().map(|pair| pair.selector().to_string()));
         batch.retain(|pair| step_filter.admits_step(&options.step, pair.step.as_deref()));
         batch.retain(|pair| is_ours(&pair.file, &pair.function));
-        checker.check(&std::mem::take(&mut batch))?;
+        checker.check(std::mem::take(&mut batch));
         if room > 0 {
             break;
         }
     }
+    let (results, failures) = checker.finish();
     let signal = checker.stop.signal();
     let mut errors: Vec<_> = errors.into_iter().map(|BadInput(message)| message).collect();
-    errors.extend(checker.results.iter().filter_map(Entry::dispute));
+    errors.extend(failures);
     errors.extend(signal.map(|_| "error: the run was stopped before it was done\n".into()));
     let lone = unpaired.into_iter().map(|it| (it.file, Some(it.function), it.is_in_before));
     let lone = lone.chain(lone_files.into_iter().map(|(file, is_in_before)| (file, None, is_in_before)));
@@ -74,7 +71,7 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
         unchecked,
         function_filter,
         step_filter,
-        ..Report::new(checker.results, unpaired.collect(), errors)
+        ..Report::new(results, unpaired.collect(), errors)
     };
     Ok(Judgement { report, signal, functions })
 }

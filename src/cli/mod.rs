@@ -1,5 +1,6 @@
 //! The command line: from arguments to a report and an exit status.
 
+mod answering;
 mod arguments;
 mod build;
 mod checking;
@@ -10,6 +11,7 @@ mod failures;
 mod inputs;
 mod judging;
 mod one_pair;
+mod premise_verdicts;
 mod reproducers;
 
 use crate::report::{Listing, Report};

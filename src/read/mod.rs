@@ -16,10 +16,10 @@ pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
-pub use premises::Premises;
+pub use premises::{Member, Premises};
 
-use crate::graph::Graph;
 use crate::graph::module::{Change, Symbol, SymbolKind};
+use crate::graph::{Graph, Node};
 use crate::source::{Diagnostic, Location, Source, Span};
 use crate::verdict::{Assumption, Stage};
 use std::sync::Arc;
@@ -35,6 +35,8 @@ pub struct Pair {
     pub location: Option<Location>,
     /// For a step of a log: the two sides as small modules.
     pub excerpts: Option<[Arc<Source>; 2]>,
+    /// The whole texts whose lines a finding may cite, which an unsupported pair has no graphs to lead to.
+    pub dumps: Vec<Arc<Source>>,
     pub premises: Option<Premises>,
 }
 
@@ -91,6 +93,8 @@ pub enum Record {
     #[from(Pair)]
     Step(Box<Pair>),
     #[from]
+    Unpaired(Unpaired),
+    #[from]
     Unclaimed(Stage),
     #[from]
     Error(BadInput),
@@ -113,7 +117,7 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
     if gimple::recognises(source.text()) {
         return gimple::within(source, options);
     }
-    llvm::within(source, options)
+    Pairs::of_whole(llvm::Pairing::within(source, options)?)
 }
 
 /// The pairs of two files that hold one side each.
@@ -130,7 +134,7 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
             Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))
         }
         None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
-        None => llvm::between(sources, options),
+        None => Pairs::of_whole(llvm::Pairing::between(sources, options)?),
     }
 }
 
@@ -143,14 +147,34 @@ const REVERSED: &str = "reversed";
 
 impl Pair {
     fn new(file: &str, function: &str, content: Content) -> Self {
-        let (block, step, location, excerpts, premises) = Default::default();
-        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts, premises }
+        let (block, step, location, excerpts, dumps, premises) = Default::default();
+        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts, dumps, premises }
     }
 
     fn of_change(file: &str, change: Change) -> Self {
         let subject =
             if let Change::Symbol(change) = &change { format!("@{}", change.name) } else { "[module]".into() };
         Self::new(file, &subject, Content::Module(change.into()))
+    }
+
+    /// The texts that its lines are in, each once.
+    pub fn sources(&self) -> Vec<&Source> {
+        let of_graphs = self.content.graphs().iter().map(|graph| &graph.source);
+        let mut sources = Vec::<&Source>::new();
+        for source in self.excerpts.iter().flatten().chain(&self.dumps).chain(of_graphs) {
+            if !sources.iter().any(|&known| std::ptr::eq(known, &**source)) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+
+    /// Roughly the bytes that dropping it frees.
+    pub fn weight(&self) -> usize {
+        const OF_PAIR: usize = 2 << 10;
+        const OF_NODE: usize = 2 * size_of::<Node>();
+        let texts = self.excerpts.iter().flatten().map(|source| source.text().len());
+        OF_PAIR + self.content.graphs().iter().map(|graph| graph.nodes.len() * OF_NODE).chain(texts).sum::<usize>()
     }
 
     /// The name by which `--function` selects it.
@@ -169,6 +193,13 @@ impl From<Result<Pair, BadInput>> for Record {
 }
 
 impl Pairs {
+    /// For an input that an error makes useless.
+    fn of_whole(records: impl Iterator<Item = Record>) -> Result<Self, BadInput> {
+        let mut found = Self::default();
+        found.extend(records);
+        found.errors.pop().map_or(Ok(found), Err)
+    }
+
     pub fn append(&mut self, Self { pairs, unpaired, notes, unclaimed, errors }: Self) {
         self.pairs.extend(pairs);
         self.unpaired.extend(unpaired);
@@ -183,6 +214,7 @@ impl Extend<Record> for Pairs {
         for record in records {
             match record {
                 Record::Step(pair) => self.pairs.push(*pair),
+                Record::Unpaired(function) => self.unpaired.push(function),
                 Record::Unclaimed(stage) => self.unclaimed.push(stage),
                 Record::Error(error) => self.errors.push(error),
             }

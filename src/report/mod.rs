@@ -235,23 +235,13 @@ impl Entry {
         }
     }
 
-    /// The error that it amounts to if two solvers disagree on it, which nothing excuses.
-    pub fn dispute(&self) -> Option<String> {
-        let query = self.finding.cross_check?.disputed?;
-        Some(format!(
-            "error: the solvers disagree on query {query} of {} in {}, so one of them is wrong; --emit-smt saves it\n",
-            self.title().escape_debug(),
-            self.file.escape_debug()
-        ))
-    }
-
     /// The file that a person would open, and the line if it is known.
     fn place(&self) -> (&str, Option<u32>) {
         self.location.as_ref().map_or((&self.file, None), |location| (&location.file, Some(location.line)))
     }
 
     /// Which pair of its file this is.
-    fn title(&self) -> String {
+    pub fn title(&self) -> String {
         let block = self.block.as_ref().map_or_else(String::new, |block| format!(" {block}"));
         let step = self.step.as_ref().map_or_else(String::new, |step| format!(" ({step})"));
         format!("{}{block}{step}", self.function)

@@ -7,14 +7,16 @@ mod linked;
 mod piped;
 
 use crate::bits::Bits;
+use crate::budget::Deadline;
 use crate::stats::Step;
 use crate::term::smtlib::Script;
 use crate::term::{Model, TermId, Terms};
+use derive_more::Display;
 use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
-const DISAGREEMENT: &str = "the solvers disagree";
+pub const OUT_OF_MEMORY: &str = "the memory limit was reached";
 
 #[derive(Clone, Debug)]
 pub enum Engine {
@@ -30,6 +32,7 @@ pub enum Engine {
 
 #[derive(Clone, Copy)]
 pub struct Limit {
+    /// CPU time.
     pub time: Duration,
     /// In the solver's own steps, which unlike time are the same on every run.
     pub work: Option<u32>,
@@ -40,20 +43,40 @@ pub enum Reply<M = Vec<Bits>> {
     Unsatisfiable,
     Satisfiable(M),
     OutOfBudget,
+    /// The query is beyond a limit on size or memory, or there has been a [`Failure`].
     Failed(String),
 }
 
+/// A fault of a solver or of the machine, which says nothing about the query.
+#[derive(Clone, Display)]
+pub struct Failure(String);
+
+/// Follows the queries of one pair.
+pub struct Monitor {
+    /// What the paths of saved queries start with.
+    pub transcript: Option<PathBuf>,
+    /// Is told at once. The prover takes a failed query for an open one, and may well go on to a verdict without it.
+    pub on_failure: Box<dyn Fn(&Failure)>,
+}
+
+/// Answers the queries of one pair.
 pub struct Solver {
     engine: Engine,
-    /// What the paths of saved queries start with.
-    transcript: Option<PathBuf>,
+    monitor: Option<Monitor>,
+    z3: linked::Session,
     queries: u32,
     confirmed: u32,
-    /// The number of the query that the two solvers disagree on. None is answered after it.
+    /// The number of the query that the two solvers disagree on.
     disputed: Option<u32>,
+    /// No query is answered after it.
+    failure: Option<Failure>,
 }
 
 impl<M> Reply<M> {
+    fn out_of_memory() -> Self {
+        Self::Failed(OUT_OF_MEMORY.into())
+    }
+
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> Reply<N> {
         match self {
             Self::Unsatisfiable => Reply::Unsatisfiable,
@@ -87,18 +110,18 @@ impl Engine {
         }
     }
 
-    fn answer(&self, script: &Script, limit: Limit) -> Reply {
+    fn answer(&self, z3: &mut linked::Session, script: &Script, limit: Limit) -> Result<Reply, Failure> {
         let _timer = if script.logic == "QF_LIA" { Step::Integers } else { Step::Smt }.begin();
         match self.first() {
-            Self::Piped(command) => piped::check(command, script),
-            _ => linked::check(script, limit),
+            Self::Piped(command) => piped::check(command, script, limit),
+            _ => z3.check(script, limit),
         }
     }
 }
 
 impl Solver {
-    pub fn new(engine: Engine, transcript: Option<PathBuf>) -> Self {
-        Self { engine, transcript, queries: 0, confirmed: 0, disputed: None }
+    pub fn new(engine: Engine, monitor: Option<Monitor>) -> Self {
+        Self { engine, monitor, z3: Default::default(), queries: 0, confirmed: 0, disputed: None, failure: None }
     }
 
     /// Whether a query can be given up before the time is out, and so may be tried on the off chance.
@@ -120,15 +143,22 @@ impl Solver {
     }
 
     pub fn check(&mut self, script: &Script, limit: Limit) -> Reply {
-        self.ask(&|| script, limit, |engine| engine.answer(script, limit))
+        self.ask(&|| script, limit, |engine, z3| engine.answer(z3, script, limit))
     }
 
     /// Looks for a model of a goal that has no functions.
     pub fn check_bits(&mut self, terms: &Terms, goal: TermId, limit: Limit) -> Reply<Model> {
         let script = LazyCell::new(|| Script::new(terms, goal, &[]));
-        self.ask(&|| &script, limit, |engine| match engine.first() {
-            Engine::Linked => circuit::check(terms, goal, limit),
-            _ => engine.answer(&script, limit).map(|values| script.model(terms, values)),
+        self.ask(&|| &script, limit, |engine, z3| {
+            if matches!(engine.first(), Engine::Linked) {
+                return Ok(circuit::check(terms, goal, limit));
+            }
+            match engine.answer(z3, &script, limit)?.map(|values| script.model(terms, values)) {
+                Reply::Satisfiable(model) if !model.satisfies(terms, goal) => {
+                    Err(Failure("the solver gave a model that does not satisfy its query".into()))
+                }
+                reply => Ok(reply),
+            }
         })
     }
 
@@ -136,36 +166,52 @@ impl Solver {
         &mut self,
         script: &dyn Fn() -> &'s Script,
         limit: Limit,
-        answer: impl FnOnce(&Engine) -> Reply<M>,
+        answer: impl FnOnce(&Engine, &mut linked::Session) -> Result<Reply<M>, Failure>,
     ) -> Reply<M> {
-        if self.disputed.is_some() {
-            return Reply::Failed(DISAGREEMENT.into());
+        if let Some(failure) = &self.failure {
+            return Reply::Failed(failure.to_string());
         }
         self.queries += 1;
-        if let Some(start) = &self.transcript {
-            let path = format!("{}-{:03}.smt2", start.display(), self.queries);
-            if let Err(error) =
-                std::fs::write(&path, format!("(set-logic {})\n{}(check-sat)\n", script().logic, script().text))
-            {
-                return Reply::Failed(format!("{path} could not be written: {error}"));
-            }
+        self.save(script);
+        let deadline = Deadline::after(limit.time);
+        let reply = answer(&self.engine, &mut self.z3).and_then(|reply| match reply {
+            Reply::Unsatisfiable => self.confirm(script, Limit { time: deadline.time_left(), ..limit }),
+            reply => Ok(reply),
+        });
+        reply.unwrap_or_else(|failure| {
+            self.monitor.iter().for_each(|monitor| (monitor.on_failure)(&failure));
+            Reply::Failed(self.failure.insert(failure).to_string())
+        })
+    }
+
+    fn save<'s>(&self, script: &dyn Fn() -> &'s Script) {
+        let Some(Monitor { transcript: Some(start), on_failure }) = &self.monitor else { return };
+        let (path, script) = (format!("{}-{:03}.smt2", start.display(), self.queries), script());
+        if let Err(error) = std::fs::write(&path, format!("(set-logic {})\n{}(check-sat)\n", script.logic, script.text))
+        {
+            let _ = std::fs::remove_file(&path);
+            let folder = start.parent().unwrap_or(start).display();
+            on_failure(&Failure(format!("a query could not be written to {folder}: {error}")));
         }
-        match (answer(&self.engine), &self.engine) {
-            (Reply::Unsatisfiable, Engine::CrossChecked(engines)) => {
-                match engines[1].answer(&script().without_leaves(), limit) {
-                    Reply::Unsatisfiable => {
-                        self.confirmed += 1;
-                        Reply::Unsatisfiable
-                    }
-                    Reply::Satisfiable(_) => {
-                        self.disputed = Some(self.queries);
-                        Reply::Failed(DISAGREEMENT.into())
-                    }
-                    Reply::Failed(why) => Reply::Failed(format!("a query could not be cross-checked: {why}")),
-                    Reply::OutOfBudget => Reply::OutOfBudget,
-                }
+    }
+
+    /// What becomes of the first solver's `unsat`.
+    fn confirm<'s, M>(&mut self, script: &dyn Fn() -> &'s Script, limit: Limit) -> Result<Reply<M>, Failure> {
+        let Engine::CrossChecked(engines) = &self.engine else { return Ok(Reply::Unsatisfiable) };
+        let deadline = Deadline::after(limit.time);
+        Ok(match engines[1].answer(&mut self.z3, &script().without_leaves(), limit)? {
+            Reply::Unsatisfiable => {
+                self.confirmed += 1;
+                Reply::Unsatisfiable
             }
-            (reply, _) => reply,
-        }
+            Reply::Satisfiable(_) => {
+                self.disputed = Some(self.queries);
+                let advice = "so one of them is wrong (--emit-smt saves it)";
+                return Err(Failure(format!("the solvers disagree on query {}, {advice}", self.queries)));
+            }
+            Reply::Failed(why) => Reply::Failed(format!("a query could not be cross-checked: {why}")),
+            Reply::OutOfBudget if deadline.has_passed() => Reply::OutOfBudget,
+            Reply::OutOfBudget => Reply::Failed("a query could not be cross-checked: the solver gave up".into()),
+        })
     }
 }

@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::read::{self, BadInput, Content, Pair, Program, Release, Triple};
 use crate::reduce::Texts;
 use crate::report::{self, Finding, Verdict, picture};
-use crate::run::workers::{self, Drafts, Limits, Stop};
+use crate::run::workers::{self, Channel, Limits, Stop};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
 use crate::witness::{self, Detail};
@@ -218,17 +218,22 @@ impl Judge {
         Ok(self.check(content, &self.settings, detail)?.filter(|finding| finding.verdict == Verdict::Refuted))
     }
 
-    /// None if the worker was lost.
+    /// None if the worker reached a limit.
     fn check(&self, content: &Content, settings: &Settings, detail: Detail) -> Result<Option<Finding>, String> {
-        let work = |_, drafts: &Drafts| {
-            let telling = Telling { detail, on_draft: &|draft| drafts.send(draft) };
-            check::check(content, settings, None, Deadline::after(self.time), telling)
+        let work = |channel: &Channel| {
+            let telling = Telling { detail, on_draft: &|draft| channel.send_draft(draft) };
+            check::check(
+                content,
+                settings,
+                Some(super::answering::monitor(channel, None)),
+                Deadline::after(self.time),
+                telling,
+            )
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
-        let finished = workers::run(1, limits, &self.stop, work, || ())
-            .map_err(|error| format!("a worker could not be run: {error}"))?;
+        let finished = workers::run_one(limits, &self.stop, work);
         self.stop.signal().map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
-        Ok(finished.into_iter().find_map(|it| it.result.ok()))
+        finished.failure.map_or(Ok(finished.result.ok()), Err)
     }
 }
 

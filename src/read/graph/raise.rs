@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub fn document(pairs: &[Pair]) -> Result<Document, String> {
     let (mut document, mut names) = (Document::default(), Names::default());
     // The file and its excerpts are the text that the rules replace.
-    for Pair { function, block, step, content, location, premises, file: _, excerpts: _ } in pairs {
+    for Pair { function, block, step, content, location, premises, file: _, excerpts: _, dumps: _ } in pairs {
         let conversion = |continues, alike| {
             Some(internal::write(&Conversion {
                 format: FORMAT,

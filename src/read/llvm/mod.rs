@@ -8,6 +8,7 @@ pub mod log;
 mod lower;
 mod marks;
 mod mentions;
+mod pairing;
 mod parse;
 mod release;
 mod syntax;
@@ -15,11 +16,11 @@ pub mod text;
 mod vscale;
 
 pub use lower::x86_name;
+pub use pairing::Pairing;
 pub use release::Release;
 
-use super::premises::{self, Claim};
-use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
-use crate::graph::module::{Change, Module, Usage};
+use super::{BadInput, Content, Options};
+use crate::graph::module::{Module, Usage};
 use crate::source::Source;
 use crate::verdict::ModuleAssumption;
 use enumset::EnumSet;
@@ -48,53 +49,6 @@ struct Unit<'a> {
     demands: FxHashMap<Name<'a>, Vec<Vec<syntax::Attribute<'a>>>>,
 }
 
-pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
-    let unit = Unit::parse(source)?;
-    pair_up([&unit, &unit], prefixes(options), options)
-}
-
-pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
-    let (mut before, after) = (Unit::parse(sources[0])?, Unit::parse(sources[1])?);
-    before.borrow_layout(&after);
-    let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
-    let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
-    let by_prefix =
-        options.prefixes.is_some() || !share_a_name && has_prefixes(&before, "src") && has_prefixes(&after, "tgt");
-    // Files with `src` and `tgt` functions are no two versions of a module, and excerpts show only parts of them.
-    let outlines = (!by_prefix && !before.is_excerpt()).then(|| [before.outline(), after.outline()]);
-    if !options.both_ways {
-        before.adopt_promises(&after);
-        outlines.iter().for_each(|outlines| before.simplify_variables(outlines.each_ref()));
-    }
-    let mut found = pair_up([&before, &after], if by_prefix { prefixes(options) } else { ["", ""] }, options)?;
-    for (from, step) in [None, Some(REVERSED)].into_iter().enumerate().take(if options.both_ways { 2 } else { 1 }) {
-        let changes = outlines.as_ref().map(|both| both[from].changes_to(&both[1 - from])).unwrap_or_default();
-        let own = found.pairs.iter_mut().filter(|pair| pair.step.as_deref() == step).collect();
-        link(own, [from, 1 - from].map(|side| [&before, &after][side]), &changes, options);
-        let pair = |change| Pair { step: step.map(Into::into), ..Pair::of_change(sources[0].name(), change) };
-        found.pairs.extend(changes.into_iter().filter(|it| options.wants_change(it)).map(pair));
-    }
-    Ok(found)
-}
-
-/// A function's proof takes a name to mean the same on both sides, so it relies on the changes to the symbols that it
-/// refers to, besides the promises that it assumes.
-fn link(pairs: Vec<&mut Pair>, units: [&Unit; 2], changes: &[Change], options: &Options) {
-    let of_symbols =
-        changes.iter().filter_map(|it| if let Change::Symbol(it) = it { it.apart_from_promises() } else { None });
-    let changed: FxHashMap<_, _> = of_symbols.map(|change| (change.name.clone(), change)).collect();
-    let needs = |content: &Content| {
-        let names = content.graphs().iter().flat_map(|graph| &graph.globals).map(|global| &global.name[1..]);
-        let symbols = names.filter(|name| changed.contains_key(*name)).map(|name| Claim::Symbol(name.into()));
-        context::assumed(content, |callee| units[1].callers(callee)).into_iter().chain(symbols).collect()
-    };
-    premises::link(pairs, needs, |claim| match claim {
-        Claim::Symbol(name) => Some(Content::Module(Change::Symbol(changed[name].clone()).into())),
-        Claim::Function(name) if units.iter().all(|unit| unit.defines(name)) => content(units, [name; 2], options).ok(),
-        Claim::Function(_) => None,
-    });
-}
-
 /// One function in the excerpts from before and after a step. What is wrong with those costs only this step.
 fn step(sources: &[Arc<Source>; 2], function: &str, outlines: Option<[&Module; 2]>, options: &Options) -> Content {
     let read = || {
@@ -112,43 +66,6 @@ fn step(sources: &[Arc<Source>; 2], function: &str, outlines: Option<[&Module; 2
 fn unreadable_dump(BadInput(message): &BadInput) -> Content {
     let first = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
     Content::Unsupported(format!("the dump could not be read: {first}"))
-}
-
-fn prefixes(options: &Options) -> [&str; 2] {
-    options.prefixes.as_ref().map_or(["src", "tgt"], |given| [0, 1].map(|side| given[side].trim_start_matches('@')))
-}
-
-fn pair_up(units: [&Unit; 2], prefixes: [&str; 2], options: &Options) -> Result<Pairs, BadInput> {
-    let mut found = Pairs::default();
-    for (side, other) in [(0, 1), (1, 0)] {
-        for name in &units[side].module.defined {
-            let Some(suffix) = name.strip_prefix(prefixes[side]) else { continue };
-            // With `f` and `f_new` as the prefixes in one module, `f_new` starts with both.
-            let belongs_to_other = std::ptr::eq(units[0], units[1])
-                && prefixes[other].len() > prefixes[side].len()
-                && name.starts_with(prefixes[other]);
-            let partner = format!("{}{suffix}", prefixes[other]);
-            if belongs_to_other || !options.wants(name) && !options.wants(&partner) {
-                continue;
-            }
-            let file = units[side].source.name();
-            if !units[other].defines(&partner) {
-                found.unpaired.push(Unpaired {
-                    file: file.into(),
-                    function: name.to_string(),
-                    is_in_before: side == 0,
-                });
-            } else if side == 0 {
-                let pair = Pair::new(file, name, content(units, [name, &partner], options)?);
-                found.pairs.push(pair.clone());
-                if options.both_ways {
-                    let content = content([units[1], units[0]], [&partner, name], options)?;
-                    found.pairs.push(Pair { step: Some(REVERSED.into()), content, ..pair });
-                }
-            }
-        }
-    }
-    Ok(found)
 }
 
 fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Content, BadInput> {

@@ -1,0 +1,120 @@
+//! What a worker does with one pair: it asks the cache, checks the pair, and saves what was asked for.
+
+use super::arguments::Options;
+use super::{failures, reproducers};
+use crate::budget::Deadline;
+use crate::check::{self, Settings, Telling};
+use crate::read::Pair;
+use crate::report::{Finding, Verdict};
+use crate::run::cache::{Cache, Keys};
+use crate::run::workers::{Channel, Limits};
+use crate::solver::Monitor;
+use crate::stats::{self, Stats};
+use crate::witness::Detail;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// The prover is asked to stop a little before the hard limit, so that the worker can usually answer and be kept.
+const SOFT_LIMIT: f64 = 0.98;
+
+pub struct Job {
+    pub pair: Pair,
+    /// The position in the report of its result, or of the result that relies on it.
+    pub position: usize,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Reported,
+    /// Only its verdict is needed, by another pair.
+    Premise,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Answer<F = Finding> {
+    pub finding: F,
+    pub cached: bool,
+    pub stats: Option<Stats>,
+}
+
+pub struct Answerer<'a> {
+    options: &'a Options,
+    limits: Limits,
+    settings: Settings,
+    cache: Option<Cache>,
+}
+
+impl<F> Answer<F> {
+    pub fn bare(finding: F) -> Self {
+        Self { finding, cached: false, stats: None }
+    }
+}
+
+impl<'a> Answerer<'a> {
+    pub fn new(options: &'a Options, limits: Limits) -> Result<Self, String> {
+        let settings = options.settings();
+        let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
+        for folder in options.emit_smt.iter().chain(&options.save_failures).chain(&options.reproducer) {
+            std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
+        }
+        let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
+        let cache = options.cache.as_deref().map(open).transpose()?;
+        Ok(Self { options, limits, settings, cache })
+    }
+
+    pub fn answer(&self, job: &Job, channel: &Channel) -> Answer {
+        let (pair, deadline) = (&job.pair, Deadline::after(self.limits.time.mul_f64(SOFT_LIMIT)));
+        let slot = self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content)));
+        let reproducer = self.options.reproducer.as_deref().filter(|_| job.role == Role::Reported);
+        let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
+        if self.options.emit_smt.is_none()
+            && let Some(finding) = slot.and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
+        {
+            return Answer { finding, cached: true, stats: None };
+        }
+        if self.options.stats {
+            stats::start();
+        }
+        let telling = Telling {
+            detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
+            on_draft: &|finding| channel.send_draft(&Answer::bare(finding)),
+        };
+        let monitor = monitor(channel, self.options.emit_smt.as_deref().map(|folder| transcript(folder, job)));
+        let mut finding = check::check(&pair.content, &self.settings, Some(monitor), deadline, telling);
+        if let Some((cache, keys)) = slot.filter(|_| is_enough(&finding) && !channel.has_failed()) {
+            remember(cache, keys, &finding);
+        }
+        if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
+            match reproducers::save(folder, pair, counterexample) {
+                Ok(saved) => counterexample.reproducer = Some(saved),
+                Err(failure) => channel.fail(&failure),
+            }
+        }
+        Answer { finding, cached: false, stats: stats::finish() }
+    }
+
+    /// For a pair whose worker was ended at a limit, and so could not store that.
+    pub fn remember(&self, pair: &Pair, finding: &Finding) {
+        self.cache.iter().for_each(|cache| remember(cache, cache.keys(&pair.content), finding));
+    }
+}
+
+/// Passes the solvers' failures on to the parent.
+pub fn monitor(channel: &Channel, transcript: Option<PathBuf>) -> Monitor {
+    let channel = channel.clone();
+    Monitor { transcript, on_failure: Box::new(move |failure| channel.fail(&failure.to_string())) }
+}
+
+/// A cache that cannot be written costs time, and no result.
+fn remember(cache: &Cache, keys: Keys, finding: &Finding) {
+    if let Err(error) = cache.put(keys, finding) {
+        super::complain(&format!("warning: the cache could not be written: {error}\n"));
+    }
+}
+
+fn transcript(folder: &Path, Job { pair, position, role }: &Job) -> PathBuf {
+    let premise = pair.premises.as_ref().filter(|_| *role == Role::Premise);
+    let suffix = premise.map_or_else(String::new, |premises| format!("-premise{}", premises.own));
+    folder.join(format!("{position:04}-{}{suffix}", failures::file_name(&pair.function)))
+}
