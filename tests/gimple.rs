@@ -168,7 +168,13 @@ fn options_are_assumed_and_can_be_given() {
 fn line_endings_and_marks_change_nothing() {
     let text = dump("_2 = _1 * 2;");
     let marked = format!("\u{feff}{}", text.trim_start());
-    for variant in [&text.replace('\n', "\r\n"), &marked, text.trim_end()] {
+    for variant in [
+        &text.replace('\n', "\r\n"),
+        &text.replace('\n', "\r"),
+        &text.replace(" (char", "\u{a0}(char"),
+        &marked,
+        text.trim_end(),
+    ] {
         assert_all_proved(&Scratch::with(&[("a", variant), ("b", &dump("_2 = _1 + _1;"))]).report(&["a", "b"]));
     }
 }
@@ -183,6 +189,119 @@ fn a_dump_that_is_cut_short_says_so() {
 }
 
 #[test]
+fn no_function_is_lost_to_stray_text() {
+    let (text, other) = (dump("_2 = _1;"), dump("_2 = _1;").replace("f (", "g (").replace("(f,", "(g,"));
+    let without_header = text[text.find("int f").unwrap()..].to_string();
+    let edits =
+        [("x)\n", "x) oops\n", "signature"), ("{\n", "{ oops\n", "in no function"), ("}\n", "} oops\n", "cut short")];
+    for (whole, (from, to, cause)) in [&text, &without_header].into_iter().flat_map(|it| edits.map(|edit| (it, edit))) {
+        let scratch = Scratch::with(&[("a", &(text.clone() + &other)), ("b", &(whole.replace(from, to) + &other))]);
+        scratch.check(&["a", "b"]).assert_rejected(&[cause, "b:"]);
+    }
+    let twice = without_header.clone() + &without_header.replace("= _1;", "= 0;");
+    Scratch::with(&[("a", &text), ("b", &twice)]).report(&["a", "b"]).assert_first_reason_has("two functions");
+}
+
+#[test]
+fn a_structure_without_a_tag_may_be_in_a_signature() {
+    let source = "typedef struct { int size; struct { short x; } at; } *handle; struct other { long pad; int size; };
+        int first(handle h, union { int all; } *u) { int k = 2; return h->size * k + h->at.x + u->all; }
+        handle last(handle h, int (*visit)(handle)) { int k = 1; visit(h); return h + k; }";
+    let result = run(&Scratch::with(&[("f.c", source)]), &["gcc", "-O2", "-c", "f.c"]);
+    assert_all_proved(&result);
+    assert!(["first", "last"].iter().all(|&name| result.each("function").contains(&name.into())), "{result:#?}");
+}
+
+/// One of the lists of a report in JSON, as text.
+fn listed(run: &Run, field: &str) -> String {
+    serde_json::from_str::<Value>(&run.stdout).unwrap_or_else(|_| panic!("{run:#?}"))[field].to_string()
+}
+
+#[test]
+fn a_break_in_the_dumps_of_a_run_is_an_error() {
+    let source = format!("{MINIMUM}int other(int x) {{ int k = 2; return x * k; }}\n");
+    let drop_other = "sed -i '/^;; Function other/,$d'";
+    let damages = [
+        ("rm *t.ssa".to_string(), "the passes before"),
+        ("rm *t.optimized".into(), "the passes after"),
+        ("truncate -s 200 *t.ccp1".into(), "cut short"),
+        ("truncate -s 0 *t.ccp1".into(), "cut short"),
+        (format!("{drop_other} *t.fixup_cfg3"), "the pass `fixup_cfg3` on `other`"),
+        (format!("{drop_other} *t.*"), "any pass on `other`"),
+    ];
+    for (damage, message) in damages {
+        // GCC runs this around the compiler proper, which writes its dumps to the folder after `-dumpdir`.
+        let wrapper = format!(
+            r#""$@" || exit
+            while [ $# -gt 1 ] && [ "$1" != -dumpdir ]; do shift; done
+            if [ $# -gt 1 ] && cd "$(dirname "$2.")" && ls *t.ssa >/dev/null 2>&1; then {damage}; fi"#
+        );
+        let scratch = Scratch::with(&[("f.c", &source), ("wrapper", &wrapper)]);
+        let result = run(&scratch, &["gcc", "-O1", "-wrapper", "sh,wrapper", "-c", "f.c"]);
+        assert!(result.status == 2 && listed(&result, "errors").contains(message), "{damage}: {result:#?}");
+    }
+}
+
+#[test]
+fn a_function_may_be_gone_or_come_from_elsewhere() {
+    let source = r#"asm(".type raw, %function\nraw: ret\n");
+        static int inlined(int x) { return x + 1; } static int unused(int x) { return x; }
+        int one(int x) { return inlined(x); } int live(int x) { int k = 2; return x * k; }
+        int two(int) __attribute__((alias("one")));"#;
+    let files = [("f.c", source), ("empty.c", ""), ("dead.c", "static int dead(int x) { return x; }")];
+    for level in ["-Og", "-O2"] {
+        let result = run(&Scratch::with(&files), &["gcc", level, "-c", "f.c", "empty.c", "dead.c"]);
+        let unchecked = listed(&result, "unchecked");
+        assert_ne!(result.status, 2, "{result:#?}");
+        assert!(["front end", "code generation", "assembly"].iter().all(|it| unchecked.contains(it)), "{result:#?}");
+    }
+}
+
+#[test]
+fn instrumenting_is_named_and_the_other_steps_are_checked() {
+    let scratch = Scratch::with(&[("f.c", "int f(int *p, int x) { int k = 2; return x ? *p + k * x : 0; }\n")]);
+    let passes = [("-fsanitize=address", "asan"), ("-fsanitize=undefined", "ubsan"), ("--coverage", "profile")];
+    for (option, pass) in passes {
+        let result = run(&scratch, &["gcc", "-O1", option, "-c", "f.c"]);
+        let verdicts = result.each("verdict");
+        assert!(listed(&result, "unchecked").contains(&format!("instrumentation by {pass}")), "{result:#?}");
+        assert!(verdicts.contains(&"proved".into()) && !verdicts.contains(&"refuted".into()), "{result:#?}");
+    }
+}
+
+#[test]
+fn the_line_that_an_unsupported_step_cites_can_be_saved() {
+    let scratch = Scratch::with(&[("f.c", "int f(int x) { int k = 2; asm(\"\" : \"+r\"(x)); return x * k; }\n")]);
+    let arguments = ["run", "--format", "json", "--save-failures", "saved", "--", "gcc", "-O1", "-c", "f.c"];
+    let result = scratch.tool(env!("CARGO_BIN_EXE_refines"), &arguments);
+    let reason = result.each("reason")[0].as_str().unwrap().to_string();
+    let line: usize = reason.trim_end_matches(')').rsplit(':').next().unwrap().parse().unwrap();
+    let saved = std::fs::read_dir(scratch.path("saved")).unwrap();
+    let mut texts = saved.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    assert!(texts.any(|text| text.lines().nth(line - 1).is_some_and(|it| it.contains("__asm__"))), "{reason}");
+}
+
+#[test]
+fn a_folder_is_told_what_it_leaves_out() {
+    let scratch = Scratch::with(&[("f.c.034t.ccp1", &dump("_2 = _1 + _1;")), ("f.c.039t.fre1", &dump("_2 = _1 * 2;"))]);
+    let result = scratch.report(&["."]);
+    let unchecked = listed(&result, "unchecked");
+    assert_all_proved(&result);
+    assert!(unchecked.contains("before `ccp1` on `f`") && unchecked.contains("after `fre1` on `f`"), "{unchecked}");
+}
+
+#[test]
+fn a_long_table_is_read_at_every_offset() {
+    let entries: Vec<_> = (0..300).map(|at| (at * 1001).to_string()).collect();
+    let source = format!(
+        "static const int table[] = {{{}}};
+         int f(void) {{ int a = 63, b = 64, c = 299; return table[a] + 2 * table[b] + 4 * table[c]; }}",
+        entries.join(",")
+    );
+    assert_all_proved(&run(&Scratch::with(&[("f.c", &source)]), &["gcc", "-O2", "-c", "f.c"]));
+}
+
+#[test]
 fn what_is_not_understood_is_named() {
     let deep = format!("_2 = {}_1;", "*".repeat(100_000));
     let statements = [
@@ -192,7 +311,9 @@ fn what_is_not_understood_is_named() {
         ("_2 = x_3(D);", "i8 in place of i32"),
         ("_2 = BIT_FIELD_REF <_1, 32, 8>;", "not within its value"),
         ("_2 = _1;\n  # SURPRISE 4", "SURPRISE"),
-        (&deep, "the line"),
+        (&deep, "nested more than 100 deep"),
+        ("_2 = (<unnamed-signed:129>) _1;", "more than 128 bits"),
+        ("_2 = VIEW_CONVERT_EXPR<vector(2048) char>(_1);", "more than 1024 lanes"),
     ];
     for (statement, reason) in statements {
         let result = Scratch::with(&[("a", &dump("_2 = _1;")), ("b", &dump(statement))]).report(&["a", "b"]);

@@ -1,7 +1,7 @@
 //! Finds the files that the arguments name, and reads them into pairs.
 
 use super::arguments::Check;
-use crate::read::{self, BadInput, DumpName, Log, Pairs, Program, Record, Series, Steps};
+use crate::read::{self, BadInput, DumpName, Log, Origin, Pairs, Program, Record, Series, Steps};
 use crate::run::bitcode;
 use crate::run::compiler::Capture;
 use crate::source::{Diagnostic, Source, Span};
@@ -148,8 +148,10 @@ impl Reader<'_> {
             }
         }
         for (unit, files) in series {
-            let dumps: Result<_, _> = files.into_iter().map(|(name, path)| Ok((name, self.load(&path)?))).collect();
-            self.add(dumps.and_then(|dumps| Series { name: unit.display().to_string(), dumps }.pairs(&self.options)));
+            let series = Series::read(unit.display().to_string(), Origin::Folder, files, |path| self.load(&path));
+            let (found, steps) = series.steps(self.options.clone());
+            self.inputs.found.append(found);
+            self.inputs.streams.push(steps);
         }
     }
 

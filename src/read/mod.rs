@@ -11,7 +11,7 @@ mod premises;
 mod tokens;
 
 pub use dag::{Triple, within as dags};
-pub use gimple::{DumpName, Program, Series};
+pub use gimple::{DumpName, Origin, Program, Series};
 pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};

@@ -115,7 +115,7 @@ impl Compiler {
             Kind::Opt => llvm::opt(self, options).map(in_turn),
             Kind::Rustc => llvm::rustc(self, options).map(in_turn),
             Kind::Llc => llc::capture(self, options).map(at_once),
-            Kind::Gcc => gcc::capture(self, options).map(at_once),
+            Kind::Gcc => gcc::capture(self, options),
         }
     }
 

@@ -2,8 +2,8 @@
 //!
 //! The second run needs debugging information, which must not end up in the user's output.
 
-use super::compiler::Compiler;
-use crate::read::{BadInput, DumpName, Options, Pairs, Program, Series};
+use super::compiler::{Capture, Compiler};
+use crate::read::{BadInput, DumpName, Options, Origin, Program, Series};
 use crate::source::Source;
 use crate::stats::Step;
 use std::ffi::{OsStr, OsString};
@@ -98,14 +98,18 @@ impl Compiler {
         let own = [OsStr::new("-x"), language, source];
         let arguments: Vec<_> = request.options.iter().map(OsString::as_os_str).chain(own).collect();
         let mut program = self.describe(&arguments, &[DUMPS], folder.path())?;
-        let mut series = Series { name: source.to_string_lossy().into(), dumps: Vec::new() };
+        let (unit, mut files) = (source.to_string_lossy(), Vec::new());
         for entry in fs::read_dir(folder.path())? {
             let entry = entry?;
             let file = entry.file_name().to_string_lossy().into_owned();
             let Some(name) = DumpName::parse(&file) else { continue };
-            let shown = format!("{}{}", series.name, &file[name.unit.len()..]);
-            series.dumps.push((name, Source::new(shown, String::from_utf8_lossy(&fs::read(entry.path())?)).into()));
+            let shown = format!("{unit}{}", &file[name.unit.len()..]);
+            files.push((name, (shown, entry.path())));
         }
+        let series = Series::read(unit.into(), Origin::Run, files, |(shown, path)| match fs::read(path) {
+            Ok(bytes) => Ok(Source::new(shown, String::from_utf8_lossy(&bytes)).into()),
+            Err(why) => Err(BadInput(format!("error: {shown} could not be read: {why}\n"))),
+        });
         // Code that compiles only when it is optimised just leaves those contents unknown.
         if series.first_text().is_some_and(|text| program.may_lack_contents(text))
             && let Ok(unoptimised) = self.describe(&arguments, KEEPING_VARIABLES, folder.path())
@@ -116,16 +120,16 @@ impl Compiler {
     }
 }
 
-pub fn capture(compiler: &Compiler, options: &Options) -> Result<Pairs, String> {
+pub fn capture(compiler: &Compiler, options: &Options) -> Result<Capture, String> {
     let (request, shown) = (request(&compiler.arguments)?, compiler.program.display());
-    let mut found = Pairs::default();
+    let mut capture = Capture { found: Default::default(), streams: Vec::new() };
     for source in &request.sources {
         let (series, gcc) = compiler.series(&request, source).map_err(|error| {
             format!("`{shown}` could not be made to dump its passes on {}: {error}", source.0.display())
         })?;
-        let more = series.pairs(&Options { gcc, ..options.clone() });
-        let more = more.map_err(|BadInput(message)| message.trim_start_matches("error: ").trim_end().to_string())?;
-        found.append(more);
+        let (found, steps) = series.steps(Options { gcc, ..options.clone() });
+        capture.found.append(found);
+        capture.streams.push(steps);
     }
-    Ok(found)
+    Ok(capture)
 }

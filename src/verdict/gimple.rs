@@ -76,6 +76,8 @@ pub enum GimpleDoubt {
     CopiedClique,
     #[display("the options of `-ffast-math` allow this to be computed in other ways")]
     FastMath,
+    #[display("GCC knows more of the checks and counters that it has added")]
+    Instrumentation,
     #[display("GNU C allows a multiplication and an addition to be fused")]
     Contraction,
     #[display("under `-ffinite-loops`, and in a `const` or `pure` function, a loop may be taken to end")]

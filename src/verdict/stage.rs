@@ -12,4 +12,15 @@ pub enum Stage {
     /// A pass that adds behaviour on purpose, such as a sanitizer's.
     #[display("instrumentation by {_0}")]
     Instrumentation(String),
+    /// GCC makes these from other functions, and each is checked from its first dump on.
+    #[display("the making of clones and thunks")]
+    Cloning,
+    #[display("functions that are emitted as assembly")]
+    Assembly,
+    /// GCC's dumps print every NaN alike.
+    #[display("changes to nothing but the bits of a NaN constant")]
+    NanBits,
+    /// A part of a compilation that the user's dumps leave out.
+    #[display("{_0} (not dumped)")]
+    NotDumped(String),
 }

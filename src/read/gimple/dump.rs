@@ -1,6 +1,7 @@
 //! Finds the functions in a dump, among whatever else its pass printed.
 
-use super::program::without_uid;
+use super::lines::{lines, without_positions};
+use super::program::{uid, without_uid};
 use crate::source::{Diagnostic, Source, Span};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
@@ -16,24 +17,17 @@ pub struct Body {
     pub name: String,
     /// As its calls spell it.
     pub printed_name: String,
-    attributes: Span,
+    /// The line before its signature, if that starts with `__attribute__`.
+    pub attributes: String,
     head: Span,
     inside: Span,
 }
 
 pub fn recognises(text: &str) -> bool {
-    text.lines().any(|line| {
+    text.split(['\n', '\r']).any(|line| {
         let line = line.trim_start_matches('\u{feff}');
-        line.starts_with(HEADER) && line.contains("funcdef_no=") || line.trim_start().starts_with("<bb ")
-    })
-}
-
-/// Each line without the space after it, and its place.
-fn lines(text: &str, within: Span) -> impl Iterator<Item = (Span, &str)> {
-    text[within.range()].split_inclusive('\n').scan(within.range().start, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        let line = line.trim_end();
-        Some(((start + line.len() - line.trim_start().len()..start + line.len()).into(), line))
+        let is_label = line.trim_start().strip_prefix("<bb").is_some_and(|rest| rest.starts_with(char::is_whitespace));
+        is_label || starts_block(line) || line.starts_with(HEADER) && line.contains("funcdef_no=")
     })
 }
 
@@ -44,75 +38,103 @@ fn name_in_head(head: &str) -> Option<&str> {
         depth += i32::from(c == ')') - i32::from(c == '(');
         depth == 0
     })?;
-    head[..opening].split_whitespace().last()
+    head[..opening].split_whitespace().last().filter(|name| !name.ends_with(')') || name.contains("operator"))
 }
 
-/// A pass may print a function several times as it works, and others beside it; the last one of the right name counts.
+/// A line such as `;; Function f (f, funcdef_no=0, decl_uid=7, ...)`.
+struct Header {
+    span: Span,
+    printed: String,
+    symbol: String,
+    uid: Option<u32>,
+}
+
+impl Header {
+    fn parse(span: Span, line: &str) -> Option<Self> {
+        let header = line.strip_prefix(HEADER)?;
+        let names = header.split(", funcdef_no=").next().unwrap_or(header);
+        let (printed, symbol) = names.rsplit_once(" (").unwrap_or((names, names));
+        let symbol = symbol.split([',', ')']).next().unwrap_or(symbol).trim_start_matches('*');
+        let uid = header.split_once("decl_uid=").and_then(|(_, rest)| rest.split(',').next()?.parse().ok());
+        Some(Self { span, printed: printed.split(" (").next().unwrap_or(printed).into(), symbol: symbol.into(), uid })
+    }
+
+    fn announces(&self, body: &Body) -> bool {
+        let own = without_uid(&body.printed_name);
+        let is_part = own.len() > self.printed.len() && own.contains('.');
+        self.uid.is_some() && self.uid == uid(&body.printed_name)
+            || !is_part && (self.printed.ends_with(own) || own.starts_with(&self.printed))
+    }
+}
+
+/// What lies between two headers, or before the first.
+#[derive(Default)]
+struct Section {
+    header: Option<Header>,
+    bodies: Vec<Body>,
+    /// The first sign of a function that could not be read. What a pass prints as it works may look the same.
+    stray: Option<Diagnostic>,
+}
+
+impl Section {
+    /// A pass may print its function several times as it works, and others beside it, but it ends with that function. So
+    /// what comes before is passed over, and any function after it is one that has no header.
+    fn finish(mut self) -> Result<Vec<Body>, Diagnostic> {
+        let Some(header) = self.header else { return self.stray.map_or(Ok(self.bodies), Err) };
+        // The two lines may spell a name of C++ in different ways.
+        let last = self.bodies.len().checked_sub(1).filter(|_| header.symbol.starts_with("_Z"));
+        let Some(own) = self.bodies.iter().rposition(|body| header.announces(body)).or(last) else {
+            let missing =
+                || Diagnostic::new(header.span, "no body of this name follows; the dump is cut short or edited");
+            return Err(self.stray.unwrap_or_else(missing));
+        };
+        self.bodies[own].name = header.symbol;
+        Ok(self.bodies.split_off(own))
+    }
+}
+
+/// All the functions of a dump. It is an error if a header, a lone `{` or a block is there and its function cannot be found.
 pub fn bodies(source: &Arc<Source>) -> Result<Vec<Body>, Diagnostic> {
     let text = source.text();
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
-    let mut lines = lines(text, (start..text.len()).into()).filter(|(_, line)| !line.is_empty());
-    let (mut found, mut recent) = (Vec::<Body>::new(), [(Span::default(), ""); 2]);
-    // The header's place and two names, and whether its function has been seen.
-    let mut section: Option<(Span, &str, &str, bool)> = None;
+    let mut lines = lines(text, (start..text.len()).into());
+    let (mut found, mut section) = (Vec::new(), Section::default());
+    let (mut attributes, mut head) = <((Span, Cow<str>), (Span, Cow<str>))>::default();
     while let Some((span, line)) = lines.next() {
-        if let Some((printed, rest)) = line.strip_prefix(HEADER).and_then(|header| header.rsplit_once(" (")) {
-            let rest = if rest.contains("funcdef_no") { rest } else { line.split_once(" (").map_or("", |it| it.1) };
-            let printed = printed.split(" (").next().unwrap_or_default();
-            section = Some((span, printed, rest.split(',').next().unwrap_or_default().trim_start_matches('*'), false));
-        } else if let Some(printed_name) = name_in_head(recent[1].1).filter(|_| line == "{") {
-            let own = without_uid(printed_name);
-            let end = lines.find(|&(_, line)| line == "}" || line.starts_with(HEADER)).filter(|&(_, line)| line == "}");
-            let (end, _) = end.ok_or_else(|| Diagnostic::new(recent[1].0, "the dump is cut short in this function"))?;
-            let name = match &mut section {
-                Some((_, printed, _, _)) if !printed.ends_with(own) && !own.starts_with(*printed) => continue,
-                Some((_, printed, _, _)) if own.len() > printed.len() && own.contains('.') => continue,
-                Some((_, _, linked, is_seen)) => {
-                    *is_seen = true;
-                    *linked
-                }
-                None => own,
-            };
-            let attributes = if recent[0].1.starts_with("__attribute__") { recent[0].0 } else { Span::default() };
-            let inside = (span.range().end..end.range().start).into();
-            found.retain(|body| body.name != name);
-            let (name, printed_name) = (name.into(), printed_name.into());
-            found.push(Body { source: source.clone(), name, printed_name, attributes, head: recent[1].0, inside });
+        if let Some(header) = Header::parse(span, &line) {
+            let last = std::mem::take(&mut section);
+            // With `-details`, a pass may print the header again before it comes to the body.
+            if !last.bodies.is_empty() || last.header.as_ref().is_none_or(|last| last.symbol != header.symbol) {
+                found.extend(last.finish()?);
+            }
+            section.header = Some(header);
+        } else if let Some(printed_name) = name_in_head(&head.1).filter(|_| line == "{") {
+            let end = lines.find(|(_, line)| line == "}" || line == "{" || line.starts_with(HEADER));
+            let cut_short = || Diagnostic::new(head.0, "the dump is cut short in this function: no line is just `}`");
+            let (end, _) = end.filter(|(_, line)| line == "}").ok_or_else(cut_short)?;
+            section.bodies.push(Body {
+                source: source.clone(),
+                name: without_uid(printed_name).into(),
+                printed_name: printed_name.into(),
+                attributes: if attributes.1.starts_with("__attribute__") {
+                    attributes.1.to_string()
+                } else {
+                    String::new()
+                },
+                head: head.0,
+                inside: (span.range().end..end.range().start).into(),
+            });
+        } else if line == "{" {
+            let message = "a body follows, so this line must be a signature, with nothing after its `)`";
+            section.stray.get_or_insert_with(|| Diagnostic::new(head.0, message));
+        } else if starts_block(line.trim_start()) {
+            let message = "this block is in no function; one starts with a signature and a line that is just `{`";
+            section.stray.get_or_insert_with(|| Diagnostic::new(span, message));
         }
-        recent = [recent[1], (span, line)];
+        attributes = std::mem::replace(&mut head, (span, line));
     }
-    match section {
-        Some((header, _, name, false)) if found.iter().all(|body| body.name != name) => {
-            Err(Diagnostic::new(header, "no body of this name follows; the dump is cut short or edited"))
-        }
-        _ => Ok(found),
-    }
-}
-
-/// Drops each `[file.c:3:5] ` that `-lineno` adds, but none within a string.
-fn without_positions(line: &str) -> Cow<'_, str> {
-    let position = |rest: &str| {
-        let inside = &rest.strip_prefix('[')?[..rest.find("] ")? - 1];
-        let mut parts = inside.split(" discrim ").next()?.rsplit(':');
-        let are_numbers = [parts.next()?, parts.next()?].iter().all(|part| part.parse::<u32>().is_ok());
-        (are_numbers && !inside.contains(['[', ']'])).then_some(inside.len() + "[] ".len())
-    };
-    if !line.contains(':') || !line.contains("] ") {
-        return line.into();
-    }
-    let (mut kept, mut rest, mut is_quoted) = (String::new(), line, false);
-    while let Some(next) = rest.chars().next() {
-        if let Some(length) = position(rest).filter(|_| !is_quoted) {
-            rest = &rest[length..];
-            continue;
-        }
-        let escaped = rest[next.len_utf8()..].chars().next().filter(|_| next == '\\');
-        let (taken, later) = rest.split_at(next.len_utf8() + escaped.map_or(0, char::len_utf8));
-        is_quoted ^= next == '"';
-        kept += taken;
-        rest = later;
-    }
-    kept.into()
+    found.extend(section.finish()?);
+    Ok(found)
 }
 
 fn starts_block(line: &str) -> bool {
@@ -120,12 +142,9 @@ fn starts_block(line: &str) -> bool {
 }
 
 impl Body {
-    pub fn attributes(&self) -> &str {
-        &self.source.text()[self.attributes.range()]
-    }
-
     pub fn head(&self) -> (Span, Cow<'_, str>) {
-        (self.head, without_positions(&self.source.text()[self.head.range()]))
+        let (_, line) = lines(self.source.text(), self.head).next().expect("it was read from there");
+        (self.head, without_positions(line))
     }
 
     pub fn text(&self) -> &str {
@@ -133,13 +152,26 @@ impl Body {
     }
 
     pub fn lines(&self) -> impl Iterator<Item = (Span, Cow<'_, str>)> {
-        let lines = lines(self.source.text(), self.inside).filter(|(_, line)| !line.is_empty());
-        lines.map(|(span, line)| (span, without_positions(line.trim_start())))
+        lines(self.source.text(), self.inside).map(|(span, line)| {
+            let unindented = match line {
+                Cow::Borrowed(line) => line.trim_start().into(),
+                Cow::Owned(line) => Cow::Owned(line.trim_start().into()),
+            };
+            (span, without_positions(unindented))
+        })
+    }
+
+    pub fn is_written_like(&self, other: &Self) -> bool {
+        self.text() == other.text() && self.has_heading_of(other)
+    }
+
+    fn has_heading_of(&self, other: &Self) -> bool {
+        self.attributes == other.attributes && self.head().1 == other.head().1
     }
 
     /// Whether `other` differs only in profile counts, in the versions of memory, and by dropping declarations.
     pub fn says_the_same_as(&self, other: &Self) -> bool {
-        (self.attributes(), self.head().1) == (other.attributes(), other.head().1)
+        self.has_heading_of(other)
             && (self.text() == other.text() || self.substance().eq(other.substance()) && self.declares_all_of(other))
     }
 

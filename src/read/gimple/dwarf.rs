@@ -1,14 +1,12 @@
 //! Reads a `Program` from the debugging information of an object file.
 
 use super::flags::Switch;
+use super::limits::{Limit, MAX_LANES, MAX_NESTING};
 use super::object::Image;
-use super::program::{Program, Variable};
+use super::program::{Code, Program, Variable};
 use super::types::{Integer, IntegerKind, Member, Record, Ty};
 use gimli::{AttributeValue, DwAt, DwTag, EndianSlice, LittleEndian, UnitOffset, constants as dw};
-use rustc_hash::FxHashMap;
-
-/// A type that is defined through more others is left unknown.
-const MAX_DEPTH: u32 = 100;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Bytes<'a> = EndianSlice<'a, LittleEndian>;
 type Entry<'a> = gimli::DebuggingInformationEntry<Bytes<'a>>;
@@ -31,6 +29,10 @@ impl Program {
         let dwarf = sections.borrow(|section| EndianSlice::new(section, LittleEndian));
         let damaged = |error: gimli::Error| format!("its debugging information is damaged ({error})");
         let header = dwarf.units().next().map_err(damaged)?;
+        // GCC describes nothing if the source defines nothing.
+        if header.is_none() && image.is_empty() {
+            return Ok(Self::default());
+        }
         let unit = dwarf.unit(header.ok_or("it has no debugging information; compile it with -g")?).map_err(damaged)?;
         let (mut entries, mut cursor) = (Vec::new(), unit.entries());
         while let Some(entry) = cursor.next_dfs().map_err(damaged)? {
@@ -52,13 +54,14 @@ impl Program {
         reader.read_options()?;
         reader.read_types()?;
         reader.read_variables();
+        reader.read_code().map_err(damaged)?;
         Ok(reader.program)
     }
 
     /// Whether no structure lies within itself, which only a damaged file can say.
     fn is_finite(&self, ty: &Ty, depth: u32) -> bool {
         match ty {
-            _ if depth > MAX_DEPTH => false,
+            _ if depth > MAX_NESTING => false,
             Ty::Array(element, _) => self.is_finite(element, depth + 1),
             Ty::Record(id) => self.records[*id].members.iter().all(|member| self.is_finite(&member.ty, depth + 1)),
             _ => true,
@@ -136,7 +139,7 @@ impl<'a> Reader<'a> {
         }
         let is_finite = self.records.values().all(|ty| self.program.is_finite(ty, 0));
         if !is_finite {
-            return Err("its structures are nested too deeply".into());
+            return Err(format!("its structures are nested more than {MAX_NESTING} deep"));
         }
         let unaligned =
             self.entries.iter().filter(|entry| entry.tag() == dw::DW_TAG_typedef && self.is_unaligned(entry));
@@ -167,6 +170,7 @@ impl<'a> Reader<'a> {
         let is_plain = self.children(at, dw::DW_TAG_inheritance).next().is_none();
         is_plain.then(|| Record {
             is_union: self.entries[at].tag() == dw::DW_TAG_union_type,
+            has_tag: self.entries[at].has_attr(dw::DW_AT_name),
             size: Some(size),
             alignment: stated_alignment(&self.entries[at]),
             members,
@@ -182,7 +186,7 @@ impl<'a> Reader<'a> {
         let unknown =
             || Ty::Unknown(self.text(entry, dw::DW_AT_name).unwrap_or_else(|| entry.tag().to_string()).into());
         match entry.tag() {
-            _ if depth > MAX_DEPTH => unknown(),
+            _ if depth > MAX_NESTING => Ty::Beyond(Limit::Nesting),
             dw::DW_TAG_base_type => self.base_type(entry).unwrap_or_else(unknown),
             dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type => Ty::pointer(self.type_of(entry, depth)),
             dw::DW_TAG_subroutine_type => Ty::Function,
@@ -223,8 +227,9 @@ impl<'a> Reader<'a> {
         let lengths: Vec<_> = self.children(at, dw::DW_TAG_subrange_type).map(length).collect();
         let element = self.type_of(&self.entries[at], depth);
         if self.entries[at].has_attr(dw::DW_AT_GNU_vector) {
-            let count = lengths.first().copied()?.filter(|count| (1..=1024).contains(count))?;
-            return Some(Ty::Vector(count as u32, element.into()));
+            let count = lengths.first().copied()?.filter(|&count| count > 0)?;
+            let count = u32::try_from(count).ok().filter(|&count| count <= MAX_LANES);
+            return Some(count.map_or(Ty::Beyond(Limit::Lanes), |count| Ty::Vector(count, element.into())));
         }
         Some(lengths.into_iter().rev().fold(element, |element, length| Ty::Array(element.into(), length)))
     }
@@ -232,7 +237,7 @@ impl<'a> Reader<'a> {
     /// The typedefs, qualifiers and arrays that the type of `entry` is made of, from the outside in.
     fn layers(&self, entry: &Entry) -> impl Iterator<Item = &'a Entry<'a>> {
         let inner = |entry: &Entry| self.follow(entry, dw::DW_AT_type).map(|at| &self.entries[at]);
-        let layers = std::iter::successors(inner(entry), move |layer| inner(layer)).take(MAX_DEPTH as usize);
+        let layers = std::iter::successors(inner(entry), move |layer| inner(layer)).take(MAX_NESTING as usize);
         layers.take_while(|layer| !matches!(layer.tag(), dw::DW_TAG_pointer_type | dw::DW_TAG_reference_type))
     }
 
@@ -293,6 +298,19 @@ impl<'a> Reader<'a> {
                 (variable.data, variable.placement) = (self.image.variable_at(address), self.image.placement(address));
             }
         }
+    }
+
+    fn read_code(&mut self) -> gimli::Result<()> {
+        let mut described = FxHashSet::default();
+        for entry in self.entries.iter().filter(|entry| entry.tag() == dw::DW_TAG_subprogram) {
+            let mut ranges = self.unit.die_ranges(entry)?;
+            while let Some(range) = ranges.next()? {
+                described.insert(range.begin);
+            }
+        }
+        let code = |(address, symbols)| Code { symbols, is_described: described.contains(&address) };
+        self.program.code = self.image.functions().into_iter().map(code).collect();
+        Ok(())
     }
 
     fn address(&self, entry: &Entry) -> Option<u64> {

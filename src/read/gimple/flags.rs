@@ -6,6 +6,12 @@ use super::attributes::Attributes;
 use super::inert::is_inert_option;
 use enumset::{EnumSet, EnumSetType};
 
+/// The values of `-fsanitize` that only add checks. Those are calls and internal functions, and so events that must stay.
+const SANITIZERS: &str = "address kernel-address thread leak undefined pointer-compare pointer-subtract alignment bool \
+    bounds bounds-strict builtin enum float-cast-overflow float-divide-by-zero integer-divide-by-zero nonnull-attribute \
+    null object-size pointer-overflow return returns-nonnull-attribute shift shift-base shift-exponent \
+    signed-integer-overflow unreachable vla-bound vptr";
+
 /// An option that is on or off, named as after `-f`.
 #[derive(Debug, EnumSetType)]
 pub enum Switch {
@@ -30,6 +36,8 @@ pub enum Switch {
     IpaPta,
     Pic,
     SemanticInterposition,
+    /// Any of the sanitizers.
+    Sanitize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,13 +51,23 @@ pub struct Flags {
     pub pointer_bits: u32,
     pub is_cpp: bool,
     optimises_fully: bool,
+    keeps_null_tests: bool,
 }
 
 impl Default for Flags {
     /// Those of `gcc -O2` for x86-64.
     fn default() -> Self {
-        let (given, on, unknown_functions, opaque) = Default::default();
-        Self { given, on, unknown_functions, opaque, pointer_bits: 64, is_cpp: false, optimises_fully: true }
+        let (given, on, unknown_functions, opaque, keeps_null_tests) = Default::default();
+        Self {
+            given,
+            on,
+            unknown_functions,
+            opaque,
+            pointer_bits: 64,
+            is_cpp: false,
+            optimises_fully: true,
+            keeps_null_tests,
+        }
     }
 }
 
@@ -107,6 +125,14 @@ impl Flags {
             | "-freciprocal-math"
             | "-ffinite-math-only" => self.set(S::FastMath, is_on || self.has(S::FastMath)),
             "-fsigned-zeros" => self.set(S::FastMath, !is_on || self.has(S::FastMath)),
+            "-fsanitize"
+                if is_on && value.split(',').all(|it| SANITIZERS.split_whitespace().any(|known| known == it)) =>
+            {
+                self.set(S::Sanitize, true);
+                // These have GCC keep every test for null, whatever else is asked.
+                let keeps_tests = |it: &str| it == "undefined" || it.contains("null") || it.starts_with("kernel-");
+                self.keeps_null_tests |= value.split(',').any(keeps_tests);
+            }
             "-m32" | "-mx32" => self.pointer_bits = 32,
             "-m64" => self.pointer_bits = 64,
             // These are GCC's defaults, and their opposites are not modelled.
@@ -145,7 +171,7 @@ impl Flags {
 
     /// Whether address 0 may be memory.
     pub fn null_is_valid(&self) -> bool {
-        !self.has(Switch::DeleteNullPointerChecks)
+        !self.has(Switch::DeleteNullPointerChecks) || self.keeps_null_tests
     }
 
     /// Whether pointer arithmetic neither wraps around nor leads to or from null.

@@ -1,22 +1,26 @@
 //! GCC's GIMPLE, from the dumps of its passes. `docs/gimple.md` says how it is read.
 
 mod attributes;
+mod chain;
 mod dump;
 mod dwarf;
 mod flags;
 mod inert;
+mod limits;
+mod lines;
 mod lower;
 mod object;
 mod parse;
 mod program;
 mod series;
+mod steps;
 mod syntax;
 mod types;
 mod unit;
 
 pub use dump::recognises;
 pub use program::Program;
-pub use series::{DumpName, Series};
+pub use series::{DumpName, Origin, Series};
 
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
 use crate::source::Source;
@@ -47,7 +51,7 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
 
 /// Pairs the functions whose names are the same but for the prefixes.
 fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pairs {
-    let mut unit = Unit::new(&options.gcc, sides.into_iter().flatten());
+    let mut unit = Unit::new(options.gcc.clone(), sides.into_iter().flatten());
     unit.note_owners(sides.into_iter().flatten());
     let mut found = Pairs::default();
     for (side, body) in [0, 1].into_iter().flat_map(|side| sides[side].iter().map(move |body| (side, body))) {
@@ -59,8 +63,10 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
             None => found.unpaired.push(Unpaired { file, function, is_in_before: side == 0 }),
             Some(after) if side == 0 => {
                 let pair = |step, bodies| {
-                    let content = content(&unit, bodies, Between::AnyDumps, |_| Relation::Plain);
-                    Pair { step, ..Pair::new(&file, &function, content) }
+                    let is_ambiguous = sides[1].iter().filter(|other| other.name == after.name).count() > 1;
+                    let relation = if is_ambiguous { Relation::Unrelated(NAMESAKES) } else { Relation::Plain };
+                    let content = content(&unit, bodies, Between::AnyDumps, |_| relation.clone());
+                    Pair { function: function.clone(), ..pair_of(&file, step, bodies, content) }
                 };
                 found.pairs.push(pair(None, [body, after]));
                 found.pairs.extend(options.both_ways.then(|| pair(Some(REVERSED.into()), [after, body])));
@@ -71,7 +77,16 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
     found
 }
 
+/// Why a function is not checked.
+const NAMESAKES: &str = "one dump has two functions of this name, so the sides cannot be paired";
+
+/// A result cites lines of the two dumps, so the pair keeps them.
+fn pair_of(file: &str, step: Option<String>, bodies: [&Body; 2], content: Content) -> Pair {
+    Pair { step, dumps: bodies.map(|body| body.source.clone()).into(), ..Pair::new(file, &bodies[0].name, content) }
+}
+
 /// How far two dumps of a function are a pair.
+#[derive(Clone)]
 enum Relation {
     Plain,
     /// A mismatch may be excused, for this reason.
@@ -87,7 +102,7 @@ fn content(
     relation: impl Fn([&Function; 2]) -> Relation,
 ) -> Content {
     let lowered = || {
-        let [before, after] = [0, 1].map(|side| parse::function(bodies[side], unit.program).map_err(|it| (side, it)));
+        let [before, after] = [0, 1].map(|side| parse::function(bodies[side], &unit.program).map_err(|it| (side, it)));
         let functions = [&before?, &after?];
         let doubt = match relation(functions) {
             Relation::Plain => None,

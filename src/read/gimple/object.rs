@@ -6,6 +6,7 @@ use object::{
     SectionKind, SymbolKind, SymbolScope,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
 /// The contents of a larger variable are left open.
 const MAX_DATA_SIZE: u64 = 1 << 16;
@@ -31,6 +32,13 @@ impl<'a> Image<'a> {
             next = next.saturating_add(section.size()).saturating_add(1);
         }
         Ok(Self { file, starts })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self
+            .file
+            .symbols()
+            .any(|symbol| matches!(symbol.kind(), SymbolKind::Data | SymbolKind::Text | SymbolKind::Tls))
     }
 
     pub fn pointer_bits(&self) -> u32 {
@@ -107,6 +115,16 @@ impl<'a> Image<'a> {
             }
         }
         names
+    }
+
+    /// The symbols of the functions that it defines, by address.
+    pub fn functions(&self) -> BTreeMap<u64, Vec<String>> {
+        let mut functions = BTreeMap::<_, Vec<_>>::new();
+        for symbol in self.file.symbols().filter(|it| it.kind() == SymbolKind::Text && it.section_index().is_some()) {
+            let Ok(name) = symbol.name() else { continue };
+            functions.entry(self.address(&symbol)).or_default().push(name.into());
+        }
+        functions
     }
 
     pub fn exported(&self) -> FxHashSet<String> {

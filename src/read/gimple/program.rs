@@ -31,6 +31,16 @@ pub struct Program {
     pub(super) addressed_by_data: FxHashSet<String>,
     /// The symbols that a shared library would export.
     pub(super) exported: FxHashSet<String>,
+    pub(super) code: Vec<Code>,
+}
+
+/// A function that the object file defines.
+#[derive(Clone)]
+pub struct Code {
+    /// At least one. Aliases share their code.
+    pub symbols: Vec<String>,
+    /// The debugging information has it, so the compiler made it.
+    pub is_described: bool,
 }
 
 #[derive(Clone)]
@@ -119,6 +129,14 @@ impl Program {
         defined.or_else(|| self.standard_type(name)).unwrap_or_else(|| Ty::Unknown(name.into()))
     }
 
+    /// The structure without a tag that has these members, if there is just one. The names have commas between them.
+    pub(super) fn record_of(&self, members: &str) -> Option<Ty> {
+        let has_them =
+            |record: &Record| record.members.iter().filter_map(|it| it.name.as_deref()).eq(members.split(','));
+        let mut found = self.records.iter_enumerated().filter(|(_, record)| !record.has_tag && has_them(record));
+        found.next().filter(|_| found.next().is_none()).map(|(id, _)| Ty::Record(id))
+    }
+
     fn standard_type(&self, name: &str) -> Option<Ty> {
         let long = |is_signed| Ty::Int(Integer { bits: self.flags.pointer_bits, is_signed, kind: IntegerKind::Long });
         Some(match name {
@@ -156,7 +174,7 @@ impl Program {
             Ty::Vector(..) | Ty::Complex(_) => Some(self.size(ty.element())? * u64::from(ty.lane_count())),
             Ty::Array(element, length) => self.size(element)?.checked_mul((*length)?).filter(|&size| size < 1 << 56),
             Ty::Record(id) => self.records[*id].size,
-            Ty::Void | Ty::Function | Ty::Unknown(_) => None,
+            Ty::Void | Ty::Function | Ty::Unknown(_) | Ty::Beyond(_) => None,
         }
     }
 
@@ -197,9 +215,11 @@ impl Program {
 
     /// Whether the object lacks the contents of a variable that is not external, as when GCC has folded it away.
     pub fn may_lack_contents(&self, first_dump: &str) -> bool {
+        // A variable of a structure without a tag is named after the closing brace.
+        let may_declare_static = |line: &str| line.starts_with("  static ") || line.starts_with("  } ");
         let is_used = |it: &Variable| match it.scope {
             None => first_dump.contains(&format!("{}D.", it.name)),
-            Some(_) => first_dump.lines().any(|line| line.starts_with("  static ") && line.contains(&it.name)),
+            Some(_) => first_dump.lines().any(|line| may_declare_static(line) && line.contains(&it.name)),
         };
         self.variables.iter().any(|it| it.data.is_none() && !it.is_external && is_used(it))
     }

@@ -1,5 +1,6 @@
 //! C's types, as far as GIMPLE's meaning depends on them.
 
+use super::limits::Limit;
 use crate::float_format::FloatFormat;
 use std::rc::Rc;
 
@@ -27,6 +28,7 @@ pub enum Ty {
     Function,
     /// Only its name is known.
     Unknown(Rc<str>),
+    Beyond(Limit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,7 @@ pub enum IntegerKind {
 #[derive(Clone, Debug, Default)]
 pub struct Record {
     pub is_union: bool,
+    pub has_tag: bool,
     /// None if it is only declared.
     pub size: Option<u64>,
     /// Only if an attribute sets it.

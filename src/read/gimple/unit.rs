@@ -6,8 +6,8 @@ use super::program::{Program, Referent, Variable, without_uid};
 use super::types::Ty;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub struct Unit<'a> {
-    pub program: &'a Program,
+pub struct Unit {
+    pub program: Program,
     /// The bodies that say what a call of each function does, by its printed name without the uid.
     functions: FxHashMap<String, Vec<Body>>,
     pub summaries: Summaries,
@@ -31,9 +31,9 @@ fn names(line: &str) -> impl Iterator<Item = &str> {
         .flat_map(|word| [word, word.strip_suffix('D').unwrap_or(word)])
 }
 
-impl<'a> Unit<'a> {
+impl Unit {
     /// `bodies` are the functions as they are compiled in the end, or for two dumps as either has them.
-    pub fn new<'b>(program: &'a Program, bodies: impl Iterator<Item = &'b Body>) -> Self {
+    pub fn new<'b>(program: Program, bodies: impl Iterator<Item = &'b Body>) -> Self {
         let (functions, summaries, owners) = Default::default();
         let mut unit = Self { program, functions, summaries, owners, touched: None };
         for body in bodies {
@@ -44,7 +44,7 @@ impl<'a> Unit<'a> {
 
     pub fn note_owners<'b>(&mut self, bodies: impl Iterator<Item = &'b Body>) {
         for body in bodies {
-            for declaration in body.text().lines().filter(|line| line.starts_with("  static ")) {
+            for (_, declaration) in body.lines().filter(|(_, line)| line.starts_with("static ")) {
                 let declared = declaration.split(['=', ';']).next().and_then(|text| text.split_whitespace().last());
                 let name = declared.and_then(|name| name.split('[').next()).unwrap_or_default();
                 self.owners.entry(name.into()).or_insert_with(|| body.name.clone());
@@ -53,10 +53,10 @@ impl<'a> Unit<'a> {
     }
 
     /// `bodies` must be all the functions, before any pass has dropped a store.
-    pub fn note_all_uses(&mut self, bodies: &[Body]) {
+    pub fn note_all_uses<'b>(&mut self, bodies: impl Iterator<Item = &'b Body>) {
         let mut touched = FxHashSet::default();
         let mut has_all_tables = true;
-        for (_, line) in bodies.iter().flat_map(Body::lines) {
+        for (_, line) in bodies.flat_map(Body::lines) {
             if line.starts_with('#') && !line.contains("= PHI <") {
                 continue;
             }

@@ -132,7 +132,7 @@ fn summary(unit: &Unit, callee: &str) -> Rc<Summary> {
 
 fn summarise(unit: &Unit, callee: &str) -> Summary {
     let unknown = Summary { memory_use: MemoryUse::Writes, may_not_write: true, ..Summary::default() };
-    let bodies = unit.bodies_of(callee).into_iter().map(|body| parse::function(body, unit.program));
+    let bodies = unit.bodies_of(callee).into_iter().map(|body| parse::function(body, &unit.program));
     let functions = bodies.collect::<Result<Vec<_>, _>>().unwrap_or_default();
     let declares = |name| !functions.is_empty() && functions.iter().all(|it| it.attributes.has(name));
     if declares("const") || declares("pure") {

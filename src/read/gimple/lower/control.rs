@@ -6,6 +6,7 @@ use super::names::{self, stem};
 use super::{Lowering, Outcome, Value};
 use crate::graph::{self, BlockId, Effect, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee};
 use crate::read::gimple::flags::Switch;
+use crate::read::gimple::limits::Limit;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Case, Exit, Expr, Mark, MemoryUse, Phi, PointsTo, Rhs, Statement};
 use crate::read::gimple::types::Ty;
@@ -57,7 +58,7 @@ impl<'a> Lowering<'a> {
     fn parameters(&mut self) -> Outcome<()> {
         let function = self.function;
         if function.parameters.len() > MAX_POINTER_ARGUMENTS {
-            return Err("a function with so many parameters".into());
+            return Err(Limit::Parameters.to_string());
         }
         for (index, parameter) in function.parameters.iter().enumerate() {
             let input = Input { index: index as u32, may_be_poison: false, may_be_undef: false };

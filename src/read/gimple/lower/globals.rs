@@ -9,6 +9,13 @@ use crate::read::gimple::program::{Data, Referent, Variable, uid, without_uid};
 use crate::read::gimple::syntax::{Declaration, Expr};
 use crate::read::gimple::types::Ty;
 use crate::verdict::GimpleDoubt;
+use num_bigint::BigUint;
+
+/// Each side of each step has the contents of the tables that it reads, so a long one takes a node for this many bytes.
+const PIECE: usize = 256;
+
+/// The starts of the names of what is passed to the libraries of the sanitizers and the profiler.
+const INSTRUMENTATION_DATA: &[&str] = &[".Lubsan_", ".LASAN", ".LPBX"];
 
 pub fn is_invented(name: &str) -> bool {
     name.starts_with("CSWTCH.") || name.starts_with(".LC")
@@ -140,14 +147,19 @@ impl Lowering<'_> {
         let (node, id) =
             self.global(Global { may_merge: true, ..constant(format!("\"{}\"", text.escape_ascii()), Some(size)) });
         if let Some(id) = id {
-            self.graph.globals[id].contents = Some(self.nonzero_bytes(text));
+            self.graph.globals[id].contents = Some(self.nonzero_pieces(text, 1));
         }
         Value { node, ty: Ty::Array(self.program.spelled_integer(&["char"]).into(), Some(size)) }
     }
 
-    fn nonzero_bytes(&mut self, bytes: &[u8]) -> Vec<(u64, NodeId)> {
-        let mut constant = |byte| self.graph.leaf(Op::Constant(Bits::new(8, byte)), Type::int(8));
-        (0..).zip(bytes).filter(|(_, byte)| **byte != 0).map(|(at, &byte)| (at, constant(byte.into()))).collect()
+    /// `bytes` as little-endian integers of `size` bytes, each at its offset.
+    fn nonzero_pieces(&mut self, bytes: &[u8], size: usize) -> Vec<(u64, NodeId)> {
+        let pieces = (0..).step_by(size).zip(bytes.chunks(size)).filter(|(_, piece)| piece.iter().any(|&it| it != 0));
+        let mut constant = |piece: &[u8]| {
+            let width = 8 * piece.len() as u32;
+            self.graph.leaf(Op::Constant(Bits::from_big(width, BigUint::from_bytes_le(piece))), Type::int(width))
+        };
+        pieces.map(|(at, piece)| (at, constant(piece))).collect()
     }
 
     /// No type is recorded for a table that GCC invents. It is that of what `expr` loads from it, a `ty`.
@@ -176,6 +188,9 @@ impl Lowering<'_> {
             };
             return Ok(Value { node: self.define_global(global, Some(data))?, ty });
         }
+        if INSTRUMENTATION_DATA.iter().any(|start| name.starts_with(start)) {
+            return self.instrumentation_variable(name, &Ty::Unknown(name.into()));
+        }
         let owner = self.unit.owner(printed);
         let candidates: Vec<_> = program.variables_called(name, owner).collect();
         let is_irregular = |symbol: &str| program.irregular_names.iter().any(|irregular| irregular == symbol);
@@ -202,6 +217,12 @@ impl Lowering<'_> {
             }
             _ => self.lacking(&format!("the type of `{name}`")),
         }
+    }
+
+    /// One that an instrumenting pass has made, and that the debugging information does not have.
+    pub(super) fn instrumentation_variable(&mut self, name: &str, ty: &Ty) -> Outcome<Value> {
+        self.graph.doubt(GimpleDoubt::Instrumentation);
+        self.unknown_variable(name, ty)
     }
 
     fn unknown_variable(&mut self, name: &str, ty: &Ty) -> Outcome<Value> {
@@ -256,7 +277,8 @@ impl Lowering<'_> {
     fn define_global(&mut self, global: Global, data: Option<&Data>) -> Outcome<NodeId> {
         let (node, id) = self.global(global);
         let Some((id, data)) = id.zip(data) else { return Ok(node) };
-        let mut contents = self.nonzero_bytes(&data.bytes);
+        let is_packed = data.pointers.is_empty() && data.bytes.len() > PIECE;
+        let mut contents = self.nonzero_pieces(&data.bytes, if is_packed { PIECE } else { 1 });
         for (at, referent) in &data.pointers {
             let (start, offset) = match referent {
                 Referent::Text(text) => (self.string(text), 0),

@@ -140,7 +140,7 @@ struct Side<'a> {
 }
 
 struct Lowering<'a> {
-    unit: &'a Unit<'a>,
+    unit: &'a Unit,
     program: &'a Program,
     function: &'a Function,
     flags: Flags,
@@ -170,7 +170,7 @@ fn lower<'a>(
     let entry = graph.add_block("entry", function.span);
     let mut lowering = Lowering {
         unit,
-        program: unit.program,
+        program: &unit.program,
         function,
         flags,
         context,
@@ -205,6 +205,7 @@ impl Lowering<'_> {
         match ty.element() {
             Ty::Unknown(name) if matches!(&**name, "long double" | "_Float64x") => Err(format!("the type `{name}`")),
             Ty::Unknown(name) => self.lacking(&format!("the definition of `{name}`")),
+            Ty::Beyond(limit) => Err(limit.to_string()),
             Ty::Array(element, Some(_)) => self.unusable(element),
             _ => Err("a value of this type here".into()),
         }
@@ -238,7 +239,7 @@ impl Lowering<'_> {
             Ty::Array(..) | Ty::Record(_) => {
                 Type::Aggregate(self.leaves(ty)?.iter().map(|leaf| self.graph_type(&leaf.ty)).collect::<Outcome<_>>()?)
             }
-            Ty::Function | Ty::Unknown(_) => return self.unusable(ty),
+            Ty::Function | Ty::Unknown(_) | Ty::Beyond(_) => return self.unusable(ty),
         })
     }
 

@@ -143,6 +143,7 @@ fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
     let may_not_wrap = flags.null_is_valid() && !flags.has(Switch::WrapvPointer) && before.count("pointer_plus") > 0;
     let doubts = [
         (flags.has(Switch::FastMath) && has_floats, GimpleDoubt::FastMath),
+        (flags.has(Switch::Sanitize), GimpleDoubt::Instrumentation),
         (flags.has(Switch::FpContract) && fuses, GimpleDoubt::Contraction),
         (loops_end && loops(after) < loops(before), GimpleDoubt::FiniteLoops),
         (may_not_wrap && before.count("pointer_compare") > 0, GimpleDoubt::PointerWrap),

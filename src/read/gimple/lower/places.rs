@@ -99,6 +99,10 @@ impl Lowering<'_> {
                 Ok(Place { is_aligned: !is_unaligned, path, ..Place::at(base, (*to).clone()) })
             }
             Expr::Mem(mem) => self.mem(mem, purpose),
+            Expr::Member(..) if let Some(name) = expr.dotted_name().filter(|name| is_profile_counter(name)) => {
+                let ty = Ty::Array(self.program.spelled_integer(&["long", "long"]).into(), None);
+                Ok(whole_variable(self.instrumentation_variable(without_uid(&name), &ty)?))
+            }
             Expr::Member(of, name) => self.member(of, name, purpose),
             Expr::Index(parts) => {
                 let array = self.place(&parts[0], purpose)?;
@@ -324,6 +328,12 @@ impl Lowering<'_> {
         }
         Ok(Place { ty: (*element).clone(), is_open_ended: false, ..place })
     }
+}
+
+/// `__gcov0.f` reads like a member, but is the array of one kind of counters of `f`.
+fn is_profile_counter(name: &str) -> bool {
+    let kind = name.strip_prefix("__gcov").and_then(|rest| rest.split_once('.'));
+    kind.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
 /// `variable` is its address, with its own type.

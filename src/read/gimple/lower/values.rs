@@ -119,7 +119,7 @@ impl Lowering<'_> {
     pub(super) fn integer(&mut self, ty: &Ty, value: &BigInt) -> Outcome<Value> {
         match ty.as_integer() {
             Some(integer) => self.constant(bits(integer.bits, value), ty),
-            None if matches!(ty.element(), Ty::Unknown(_)) => self.unusable(ty),
+            None if matches!(ty.element(), Ty::Unknown(_) | Ty::Beyond(_)) => self.unusable(ty),
             None => Err(format!("the integer {value} in place of another type")),
         }
     }

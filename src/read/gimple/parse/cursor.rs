@@ -1,14 +1,18 @@
 //! A position in one line of a dump. Its operators and names are told apart by spacing, so there are no tokens.
 
+use crate::read::gimple::limits::{Limit, MAX_NESTING};
 use crate::read::gimple::program::Program;
 use num_bigint::BigInt;
 
-const MAX_NESTING: u32 = 100;
+pub use Fault::NotUnderstood;
 
-/// The line is then reported as a whole.
-pub struct NotUnderstood;
+pub enum Fault {
+    /// The line is then reported as a whole.
+    NotUnderstood,
+    Beyond(Limit),
+}
 
-pub type Parsed<T> = Result<T, NotUnderstood>;
+pub type Parsed<T> = Result<T, Fault>;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -104,7 +108,7 @@ impl<'a> Cursor<'a> {
     /// Counts one more level of a tree, whose depth the stack must be able to hold.
     pub fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_NESTING { Err(NotUnderstood) } else { Ok(()) }
+        if self.depth > MAX_NESTING { Err(Fault::Beyond(Limit::Nesting)) } else { Ok(()) }
     }
 
     pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -9,10 +9,11 @@ pub use types::NAMELESS;
 
 use super::attributes::Attributes;
 use super::dump::Body;
+use super::limits::Limit;
 use super::program::Program;
 use super::syntax::{Block, Case, EntryValue, Exit, Expr, Function, Mark, MemoryUse, Notes, Phi, Rhs, Statement};
 use crate::source::{Diagnostic, Span};
-use cursor::{Cursor, NotUnderstood, Parsed};
+use cursor::{Cursor, Fault, NotUnderstood, Parsed};
 use enumset::EnumSet;
 use std::mem::take;
 
@@ -32,8 +33,9 @@ struct Parser {
 }
 
 pub fn function(body: &Body, program: &Program) -> Result<Function, Diagnostic> {
-    let not_understood = |span, line: &str| {
+    let not_understood = |fault, span, line: &str| {
         let what = match line.trim_start() {
+            _ if let Fault::Beyond(limit) = fault => Limit::to_string(&limit),
             line if line.starts_with("__asm__") => "inline assembly".into(),
             line if line.starts_with("goto ") => "a computed `goto`".into(),
             line if line.contains("(ab)") => "abnormal control flow, as from `setjmp`".into(),
@@ -42,21 +44,11 @@ pub fn function(body: &Body, program: &Program) -> Result<Function, Diagnostic> 
         Diagnostic::new(span, what)
     };
     let (span, head) = body.head();
-    let function = signature(body, span, Cursor::new(&head, program)).map_err(|_| not_understood(span, &head))?;
+    let function = signature(body, span, Cursor::new(&head, program)).map_err(|it| not_understood(it, span, &head))?;
     let mut parser = Parser { function, notes: Notes::default(), memory_use: MemoryUse::None, span };
-    let mut lines = body.lines();
-    while let Some((span, mut line)) = lines.next() {
-        // A structure without a name is spelled out over several lines.
-        if matches!(line.split_whitespace().last(), Some("struct" | "union")) {
-            let mut depth = 0;
-            let last = lines.find(|(_, line)| {
-                depth += i32::from(line.starts_with('{')) - i32::from(line.starts_with('}'));
-                depth == 0
-            });
-            line = format!("{line}  {}", last.as_ref().map_or("", |(_, last)| last.trim_start_matches('}'))).into();
-        }
+    for (span, line) in body.lines() {
         parser.span = span;
-        parser.line(Cursor::new(&line, program)).map_err(|_| not_understood(span, &line))?;
+        parser.line(Cursor::new(&line, program)).map_err(|it| not_understood(it, span, &line))?;
     }
     if parser.function.blocks.is_empty() {
         return Err(Diagnostic::new(span, "a function without basic blocks, as in the dumps before `cfg`"));
@@ -73,7 +65,7 @@ fn signature(body: &Body, span: Span, mut head: Cursor) -> Parsed<Function> {
         name: body.name.clone(),
         printed_name: body.printed_name.clone(),
         span,
-        attributes: Attributes::parse(body.attributes()),
+        attributes: Attributes::parse(&body.attributes),
         result,
         parameters,
         locals: Vec::new(),

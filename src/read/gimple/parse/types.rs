@@ -1,14 +1,13 @@
 //! Types and declarations.
 
 use super::cursor::{Cursor, NotUnderstood, Parsed};
+use crate::read::gimple::limits::{Limit, MAX_LANES, MAX_PRECISION};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Declaration, Prototype};
 use crate::read::gimple::types::{Integer, IntegerKind, Ty};
 
 const INTEGER_WORDS: &[&str] = &["signed", "unsigned", "char", "short", "int", "long", "__int128"];
 const QUALIFIERS: &[&str] = &["const", "volatile", "restrict", "atomic"];
-const MAX_LANES: u32 = 1024;
-const MAX_PRECISION: u32 = 128;
 
 /// The name of a structure or an enumeration that has none.
 pub const NAMELESS: &str = "<unnamed type>";
@@ -72,9 +71,10 @@ impl<'a> Cursor<'a> {
     fn base_type(&mut self) -> Parsed<Ty> {
         while self.eat_word(QUALIFIERS).is_some() {}
         if self.eat("vector(") {
-            let count = self.number().ok().filter(|count| (1..=MAX_LANES).contains(count)).ok_or(NotUnderstood)?;
+            let count = self.number().ok().filter(|&count| count > 0).ok_or(NotUnderstood)?;
             self.expect(")")?;
-            return Ok(Ty::Vector(count, self.lane_type()?.into()));
+            let lane = self.lane_type()?.into();
+            return Ok(if count > MAX_LANES { Ty::Beyond(Limit::Lanes) } else { Ty::Vector(count, lane) });
         }
         if self.eat("complex ") || self.eat("__complex__ ") {
             return Ok(Ty::Complex(self.lane_type()?.into()));
@@ -88,6 +88,10 @@ impl<'a> Cursor<'a> {
             return self.take_through(">").map(unnamed_type);
         }
         if self.eat_word(&["struct", "union", "enum"]).is_some() {
+            if self.eat("{") {
+                let members = self.take_through("}")?;
+                return Ok(self.program.record_of(members).unwrap_or_else(|| Ty::Unknown(NAMELESS.into())));
+            }
             let is_nameless = self.rest.starts_with("  ") || !self.rest.trim_start().starts_with(is_name_start);
             return Ok(if is_nameless { Ty::Unknown(NAMELESS.into()) } else { self.program.named_type(self.name()?) });
         }
@@ -101,7 +105,7 @@ impl<'a> Cursor<'a> {
 
     fn lane_type(&mut self) -> Parsed<Ty> {
         match self.nested(Self::base_type)? {
-            lane @ (Ty::Int(_) | Ty::Float(_) | Ty::Unknown(_)) => Ok(lane),
+            lane @ (Ty::Int(_) | Ty::Float(_) | Ty::Unknown(_) | Ty::Beyond(_)) => Ok(lane),
             _ => Err(NotUnderstood),
         }
     }
@@ -147,8 +151,12 @@ fn unnamed_type(text: &str) -> Ty {
             "signed-boolean" => (true, IntegerKind::Mask),
             _ => return None,
         };
-        let bits = bits.parse().ok().filter(|bits| (1..=MAX_PRECISION).contains(bits))?;
-        Some(Ty::Int(Integer { bits, is_signed, kind }))
+        let bits = bits.parse().ok().filter(|&bits| bits > 0)?;
+        Some(if bits > MAX_PRECISION {
+            Ty::Beyond(Limit::Precision)
+        } else {
+            Ty::Int(Integer { bits, is_signed, kind })
+        })
     };
     integer().unwrap_or_else(|| Ty::Unknown(format!("<{text}>").into()))
 }
