@@ -30,6 +30,7 @@ mod pictures;
 mod reports;
 mod reproducers;
 mod rules;
+mod scripts;
 mod solvers;
 mod support;
 mod upstream;

@@ -6,10 +6,13 @@ use crate::support::{SHIFT_ONE, SHIFT_TWO, Scratch, TIMES_TWO, function, pair};
 const ODD_NAME: &str = r#"%"<img src=x onerror=alert(1)></script>&amp;\22""#;
 
 /// The document after its script has run.
-fn rendered(scratch: &Scratch, page: &str) -> String {
+fn rendered(scratch: &Scratch, page: &str, query: &str) -> String {
+    // Ubuntu's Chromium is a snap, which has a /tmp of its own.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    std::fs::copy(scratch.path(page), folder.path().join(page)).unwrap();
     let (profile, address) = (
-        format!("--user-data-dir={}", scratch.path("profile").display()),
-        format!("file://{}", scratch.path(page).display()),
+        format!("--user-data-dir={}", folder.path().join("profile").display()),
+        format!("file://{}?{query}", folder.path().join(page).display()),
     );
     let quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
     let mut arguments: Vec<_> = quiet.split(' ').chain([&*profile, "--dump-dom", &address]).collect();
@@ -41,7 +44,7 @@ fn a_page_made_from_json_filters_its_results_and_keeps_names_as_text() {
     assert_eq!(scratch.refines(&["report", "r.json", "--output", "r.html"]).status, 1);
     assert_eq!(scratch.read("r.html"), scratch.read("direct.html"));
     assert!(!scratch.read("r.html").contains("://"));
-    let page = rendered(&scratch, "r.html?filter=REFUTED+wrong");
+    let page = rendered(&scratch, "r.html", "filter=REFUTED+wrong");
     let hidden = |start: &str| {
         page.split(start).skip(1).map(|rest| rest.split('>').next().unwrap().contains("hidden")).collect::<Vec<_>>()
     };
