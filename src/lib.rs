@@ -26,6 +26,7 @@ mod builder;
 mod check;
 mod cli;
 mod cpu;
+mod demangle;
 mod encode;
 mod float_format;
 #[cfg(any(fuzzing, test))]

@@ -63,6 +63,11 @@ impl Source {
         self.file.line_index((), span.start as usize).map_or(0, |index| index + 1)
     }
 
+    /// With its line break. Lines are counted from 1.
+    pub fn text_of_line(&self, line: usize) -> Option<&str> {
+        self.text().get(self.file.line_range((), line.checked_sub(1)?).ok()?)
+    }
+
     /// The message with `file:line:column` and the source line under it.
     pub fn render(&self, error: &Diagnostic) -> String {
         let report = diagnostic::Diagnostic::error()

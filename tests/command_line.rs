@@ -48,7 +48,9 @@ fn function_selects_pairs_in_every_spelling() {
 fn a_function_that_is_not_there_is_an_error() {
     let scratch = one_of_each();
     scratch.check(&["f.ll", "--function", "typo"]).assert_rejected(&["--function"]);
-    scratch.check(&["f.ll", "--function", "src_right", "--function", "typo"]).assert_rejected(&["typo"]);
+    let run = scratch.report(&["f.ll", "--function", "src_right", "--function", "typo"]);
+    assert!(run.status == 2 && run.stderr.contains("`--function typo`"), "{run:#?}");
+    assert_eq!(run.each("verdict"), ["proved"]);
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn a_name_cannot_start_a_workflow_command() {
     let text = written("github", &[]);
     let lines: Vec<_> = text.lines().collect();
     assert_eq!(lines.len(), 3, "{text}");
-    assert!(lines[0].starts_with("::error file=my file.ll,title=srca<b>&`[c](d)%250A%3A%3Ae%2C|*"), "{text}");
+    assert!(lines[0].starts_with("::error file=my file.ll,line=11,title=srca<b>&`[c](d)%250A%3A%3Ae%2C|*"), "{text}");
     assert!(lines[1].starts_with("::warning ") && lines[2].starts_with("1 proved"), "{text}");
 }
 
@@ -71,7 +71,7 @@ fn several_reports_come_from_one_run() {
     let scratch = scratch();
     let run = scratch.check(&["my file.ll", "--output", "out/a.json", "--output", "b.xml"]);
     assert!(run.stdout.starts_with("proved") && scratch.read("b.xml").starts_with("<?xml"));
-    assert_eq!(scratch.refines(&["report", "out"]).stdout, run.stdout);
+    assert_eq!(scratch.refines(&["report", "out", "--verbose"]).stdout, run.stdout);
     let run = scratch.check(&["my file.ll", "--format", "markdown", "--output", "summary", "--format", "github"]);
     assert!(run.stdout.starts_with("::error") && scratch.read("summary").starts_with("## refines"));
     scratch.check(&["my file.ll", "--output", "summary"]).assert_rejected(&["give a --format"]);
@@ -94,13 +94,15 @@ fn a_long_report_closes_with_counts_by_step_and_reason() {
     let right = (0..10).map(|at| pair(&format!("_{at}"), "ret i8 poison", "ret i8 %x")).collect::<String>();
     let scratch = scratch();
     scratch.write("more.ll", right);
-    let text = scratch.check(&[".", "--bidirectional"]).stdout;
+    let text = scratch.check(&[".", "--bidirectional", "--verbose"]).stdout;
     let (_, closing) = text.split_once("steps that are not all proved\n").unwrap();
     assert!(
         closing.starts_with("  reversed: 1 proved, 0 bounded, 11 refuted, 0 unknown, 1 unsupported\n"),
         "{closing}"
     );
     assert!(closing.contains("why pairs are not decided\n      "), "{closing}");
+    let compact = scratch.check(&[".", "--bidirectional"]).stdout;
+    assert!(compact.contains("\nnot proved  reversed 12 of 13\nundecided   2: "), "{compact}");
 }
 
 #[test]

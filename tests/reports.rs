@@ -119,3 +119,28 @@ fn the_refutations_of_a_known_defect_share_a_line_and_can_be_allowed() {
         [1, 0, 1]
     );
 }
+
+#[test]
+fn a_baseline_excuses_only_the_kind_of_refutation_that_it_records() {
+    let scratch = Scratch::with(&[("f.ll", &overflowing())]);
+    assert_eq!(scratch.check(&["f.ll", "--write-baseline", "known.json"]).status, 0);
+    assert_eq!(scratch.check(&["f.ll", "--baseline", "known.json"]).status, 0);
+    scratch.write("f.ll", pair("", "ret i8 0", "ret i8 1"));
+    assert_eq!(scratch.check(&["f.ll", "--baseline", "known.json"]).status, 1);
+    let finding = json!({"file": "f.ll", "function": "src", "step": null, "refuted": true, "count": 1});
+    scratch.write("kindless.json", json!({"baseline": 1, "findings": [finding]}).to_string());
+    assert_eq!(scratch.check(&["f.ll", "--baseline", "kindless.json"]).status, 0);
+}
+
+#[test]
+fn a_filter_is_mistyped_only_if_no_compilation_of_a_build_matched_it() {
+    let scratch = Scratch::with(&[("f.ll", &pair("", TIMES_TWO, SHIFT_ONE))]);
+    let mut report = scratch.report(&["f.ll"]).json();
+    for name in ["f", "g"] {
+        report["function_filter"] = json!({"asked": ["f", "g"], "matched": [name]});
+        scratch.write(&format!("parts/{name}.json"), report.to_string());
+    }
+    assert_eq!(scratch.refines(&["report", "parts"]).status, 0);
+    let part = scratch.refines(&["report", "parts/f.json"]);
+    assert!(part.status == 2 && part.stderr.contains("`--function g`"), "{part:#?}");
+}

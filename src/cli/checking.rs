@@ -155,12 +155,14 @@ impl<'a> Checker<'a> {
         self.verdicts.forget_finished_steps();
     }
 
-    fn conclude(&mut self, job: &Job, entry: Entry) {
-        if let Some(folder) = &self.options.save_failures
-            && entry.finding.verdict != Verdict::Proved
-            && let Err(failure) = failures::save(folder, &job.pair, &entry.finding)
-        {
-            self.note_failure(failure, job.position, &entry);
+    fn conclude(&mut self, job: &Job, mut entry: Entry) {
+        if entry.finding.verdict != Verdict::Proved {
+            entry.quote(&job.pair.sources());
+            match self.options.save_failures.as_ref().map(|folder| failures::save(folder, &job.pair, &entry.finding)) {
+                Some(Ok(paths)) => entry.saved = paths.iter().map(|path| path.display().to_string()).collect(),
+                Some(Err(failure)) => self.note_failure(failure, job.position, &entry),
+                None => {}
+            }
         }
         self.results[job.position] = Some(entry);
     }

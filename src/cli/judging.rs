@@ -60,18 +60,20 @@ pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: 
     let unpaired = lone.filter(|(file, function, _)| is_ours(file, function.as_deref().unwrap_or_default())).map(
         |(file, function, is_in_before)| Unpaired {
             file,
+            directory: None,
             function,
             only_in: if is_in_before { Side::Before } else { Side::After },
         },
     );
     let unchecked = unclaimed.iter().map(ToString::to_string).collect();
     let function_filter = Filter::of_functions(&options.function, &functions);
-    let report = Report {
+    let mut report = Report {
         shard: options.shard,
         unchecked,
         function_filter,
         step_filter,
         ..Report::new(results, unpaired.collect(), errors)
     };
+    report.locate();
     Ok(Judgement { report, signal, functions })
 }

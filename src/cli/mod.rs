@@ -78,7 +78,7 @@ fn execute(command: Command) -> ExitCode {
 }
 
 fn complain(message: &str) {
-    let _ = io::stderr().write_all(message.as_bytes());
+    let _ = io::stderr().write_all(crate::report::printable_lines(message).as_bytes());
 }
 
 fn print(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<Status, String> {

@@ -18,6 +18,7 @@ pub use llvm::log::{Log, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
 pub use premises::{Member, Premises};
 
+use crate::demangle;
 use crate::graph::module::{Change, Symbol, SymbolKind};
 use crate::graph::{Graph, Node};
 use crate::source::{Diagnostic, Location, Source, Span};
@@ -143,7 +144,7 @@ pub fn is_gimple(text: &str) -> bool {
 }
 
 /// The `step` of a pair whose sides were exchanged.
-const REVERSED: &str = "reversed";
+pub const REVERSED: &str = "reversed";
 
 impl Pair {
     fn new(file: &str, function: &str, content: Content) -> Self {
@@ -224,7 +225,7 @@ impl Extend<Record> for Pairs {
 
 impl Options {
     fn wants(&self, function: &str) -> bool {
-        self.functions.is_empty() || self.functions.iter().any(|wanted| wanted == function)
+        self.functions.is_empty() || self.functions.iter().any(|wanted| demangle::is_named(function, wanted))
     }
 
     /// A function is compared with its linkage and all else about its symbol.

@@ -18,51 +18,71 @@ struct Identity {
     file: String,
     function: String,
     step: Option<String>,
-    /// Whether it is refuted. Which of the other verdicts a pair gets may depend on the machine's speed.
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Outcome {
+    /// Which of the other verdicts a pair gets may depend on the machine's speed.
     refuted: bool,
+    /// The obligation that failed. A refutation that is recorded without one stands for any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    kind: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Known {
     #[serde(flatten)]
     identity: Identity,
+    #[serde(flatten)]
+    outcome: Outcome,
     /// One pass may run on a function several times.
     count: usize,
 }
 
-fn identity(entry: &Entry, refuted: bool) -> Identity {
-    Identity { file: entry.file.clone(), function: entry.function.clone(), step: entry.step.clone(), refuted }
+impl Identity {
+    fn of(entry: &Entry) -> Self {
+        Self { file: entry.file.clone(), function: entry.function.clone(), step: entry.step.clone() }
+    }
+}
+
+impl Outcome {
+    fn of(entry: &Entry) -> Self {
+        let refuted = entry.finding.verdict == Verdict::Refuted;
+        Self { refuted, kind: entry.finding.kind.clone().filter(|_| refuted) }
+    }
+
+    /// A known refutation also covers a run in which that pair is left undecided, but not the other way round.
+    fn covers(&self, found: &Self) -> bool {
+        !found.refuted || self.refuted && (self.kind.is_none() || self.kind == found.kind)
+    }
 }
 
 impl Baseline {
     pub fn of(report: &Report) -> Self {
         let mut counts = BTreeMap::<_, usize>::new();
         for entry in report.results.iter().filter(|entry| entry.finding.verdict != Verdict::Proved) {
-            *counts.entry(identity(entry, entry.finding.verdict == Verdict::Refuted)).or_default() += 1;
+            *counts.entry((Identity::of(entry), Outcome::of(entry))).or_default() += 1;
         }
-        Self {
-            baseline: FORMAT_VERSION,
-            findings: counts.into_iter().map(|(identity, count)| Known { identity, count }).collect(),
-        }
+        let findings = counts.into_iter().map(|((identity, outcome), count)| Known { identity, outcome, count });
+        Self { baseline: FORMAT_VERSION, findings: findings.collect() }
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
         super::parse_versioned(text, "baseline", FORMAT_VERSION)
     }
 
-    /// A known refutation also covers a run in which that pair is left undecided, but not the other way round.
     pub fn mark(&self, results: &mut [Entry]) {
-        let mut left = BTreeMap::<_, usize>::new();
-        self.findings.iter().for_each(|known| *left.entry(known.identity.clone()).or_default() += known.count);
-        for (is_refuted, was_refuted) in [(true, true), (false, false), (false, true)] {
-            let is_open = |entry: &&mut Entry| !entry.known && entry.finding.verdict != Verdict::Proved;
-            let mut open: Vec<_> = results.iter_mut().filter(is_open).collect();
-            // One that `--allow` passes anyway must not use up the finding that another needs.
-            open.sort_by_key(|entry| entry.is_allowed);
-            for entry in open.into_iter().filter(|entry| (entry.finding.verdict == Verdict::Refuted) == is_refuted) {
-                if let Some(count @ 1..) = left.get_mut(&identity(entry, was_refuted)) {
-                    (*count, entry.known) = (*count - 1, true);
-                }
+        let mut left = BTreeMap::<_, Vec<_>>::new();
+        self.findings.iter().for_each(|it| left.entry(&it.identity).or_default().push((&it.outcome, it.count)));
+        let mut open: Vec<_> = results.iter_mut().filter(|entry| entry.finding.verdict != Verdict::Proved).collect();
+        // Neither an undecided result nor one that `--allow` passes anyway may use up the finding that another needs.
+        open.sort_by_key(|entry| (entry.is_allowed, entry.finding.verdict != Verdict::Refuted));
+        for entry in open {
+            let found = Outcome::of(entry);
+            let known = left.get_mut(&Identity::of(entry)).into_iter().flatten();
+            let covering = known.filter(|(outcome, count)| *count > 0 && outcome.covers(&found));
+            if let Some((_, count)) = covering.min_by_key(|(outcome, _)| **outcome != found) {
+                (*count, entry.known) = (*count - 1, true);
             }
         }
     }

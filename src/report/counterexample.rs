@@ -1,6 +1,6 @@
 //! A counterexample as text: the cause first, and then only what it depends on.
 
-use super::text::printable;
+use super::escape::printable;
 use crate::witness::{
     Action, Blame, Counterexample, Evaluation, Execution, Mismatch, Named, Place, Reproducer, Suggestion,
 };
@@ -17,7 +17,7 @@ fn line(out: &mut impl Write, depth: usize, text: &str) -> io::Result<()> {
 }
 
 pub fn write(counterexample: &Counterexample, out: &mut impl Write) -> io::Result<()> {
-    let Counterexample { inputs, memory, before, after, mismatch, blame, suggestion, reproducer, .. } = counterexample;
+    let Counterexample { inputs, memory, before, after, mismatch, blame, suggestion, .. } = counterexample;
     if let Some(Blame { file, place, cause, counterpart, flow }) = blame {
         line(out, 1, &format!("at {file}:{}: {}", place.line, place.text))?;
         line(out, 2, cause)?;
@@ -47,10 +47,13 @@ pub fn write(counterexample: &Counterexample, out: &mut impl Write) -> io::Resul
     if let Some(Mismatch { what, before, after }) = mismatch.as_ref().filter(|mismatch| mismatch.what != "the result") {
         line(out, 1, &format!("{what}: {before} before, {after} after"))?;
     }
+    Ok(())
+}
+
+pub fn reproducer(reproducer: &Reproducer) -> String {
     match reproducer {
-        Some(Reproducer::File(path)) => line(out, 1, &format!("reproducer: {path}")),
-        Some(Reproducer::Omitted(why)) => line(out, 1, &format!("no reproducer: {why}")),
-        None => Ok(()),
+        Reproducer::File(path) => format!("reproducer: {path}"),
+        Reproducer::Omitted(why) => format!("no reproducer: {why}"),
     }
 }
 

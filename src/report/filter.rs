@@ -1,6 +1,7 @@
 //! `--function` and `--step`: what a run was limited to, and whether each of them selected anything.
 
 use super::Report;
+use crate::demangle;
 use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -30,7 +31,8 @@ impl std::str::FromStr for StepPattern {
 impl Filter {
     /// `seen` are the functions of all pairs.
     pub fn of_functions(asked: &[String], seen: &BTreeSet<String>) -> Self {
-        let matched = asked.iter().filter(|name| seen.contains(name.trim_start_matches('@')));
+        let is_seen = |name: &str| seen.iter().any(|symbol| demangle::is_named(symbol, name));
+        let matched = asked.iter().filter(|name| is_seen(name.trim_start_matches('@')));
         Self { asked: asked.iter().cloned().collect(), matched: matched.cloned().collect() }
     }
 

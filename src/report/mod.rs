@@ -1,29 +1,37 @@
 //! The results of a run. The field names here are the JSON report's, which `docs/command-line.md` describes.
 
+mod anchor;
 mod baseline;
+mod citation;
 mod counterexample;
 mod coverage;
+mod escape;
 mod filter;
 mod github;
 mod html;
 mod junit;
 mod markdown;
+mod overview;
 pub mod picture;
 mod sarif;
 mod shard;
 mod tally;
 mod text;
 mod upstream;
+mod wording;
 
 pub use baseline::Baseline;
 pub use counterexample::write_evaluation;
 pub use coverage::Coverage;
+pub use escape::{printable, printable_lines};
 pub use filter::{Filter, StepPattern};
 pub use shard::Shard;
-pub use text::printable;
 
+use crate::demangle;
 use crate::source::Location;
 use crate::witness::Counterexample;
+use anchor::Anchor;
+use citation::Citation;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -44,6 +52,9 @@ pub struct Report {
     /// Of a shard: a digest of all that the run read. The shards of one run, or of one compilation, have the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<String>,
+    /// Where it ran, from the root of the repository, unless that is the root itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     /// The names given with `--function`.
     #[serde(default, skip_serializing_if = "Filter::is_empty")]
     pub function_filter: Filter,
@@ -97,15 +108,30 @@ pub enum Listing {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Entry {
     pub file: String,
+    /// In a report that was put together: the `directory` of the one that it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     pub function: String,
+    /// The readable name, if `function` is a C++ or Rust symbol.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub demangled: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub block: Option<String>,
     pub step: Option<String>,
     /// Where the function is in the source, if there is debug information.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
+    /// Of a result that is not proved: where a code host should show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<Anchor>,
     #[serde(flatten)]
     pub finding: Finding,
+    /// The lines that the reason cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cited: Vec<Citation>,
+    /// The files that `--save-failures` wrote for it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub saved: Vec<String>,
     pub seconds: f64,
     /// It came from the cache.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -177,6 +203,9 @@ pub enum Verdict {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Unpaired {
     pub file: String,
+    /// As for a result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub directory: Option<String>,
     /// Null if the whole file has no partner.
     pub function: Option<String>,
     pub only_in: Side,
@@ -223,8 +252,23 @@ impl Verdict {
 
 impl Entry {
     pub fn new(file: String, function: String, finding: Finding) -> Self {
-        let (block, step, location, seconds, cached, known, is_allowed) = Default::default();
-        Self { file, function, block, step, location, finding, seconds, cached, known, is_allowed }
+        Self {
+            file,
+            directory: None,
+            demangled: demangled(&function),
+            function,
+            block: None,
+            step: None,
+            location: None,
+            anchor: None,
+            finding,
+            cited: Vec::new(),
+            saved: Vec::new(),
+            seconds: 0.0,
+            cached: false,
+            known: false,
+            is_allowed: false,
+        }
     }
 
     pub fn standing(&self) -> Standing {
@@ -235,38 +279,20 @@ impl Entry {
         }
     }
 
-    /// The file that a person would open, and the line if it is known.
-    fn place(&self) -> (&str, Option<u32>) {
-        self.location.as_ref().map_or((&self.file, None), |location| (&location.file, Some(location.line)))
+    fn is_identical(&self) -> bool {
+        self.finding.method.as_deref() == Some("identical")
     }
 
-    /// Which pair of its file this is.
-    pub fn title(&self) -> String {
-        let block = self.block.as_ref().map_or_else(String::new, |block| format!(" {block}"));
-        let step = self.step.as_ref().map_or_else(String::new, |step| format!(" ({step})"));
-        format!("{}{block}{step}", self.function)
+    /// The other side of `--bidirectional` is a step too, but no compiler's.
+    fn is_step_of_compiler(&self) -> bool {
+        self.step.as_deref().is_some_and(|step| step != crate::read::REVERSED)
     }
+}
 
-    /// What follows the verdict, if anything does.
-    fn explanation(&self) -> String {
-        let known = if self.known { " (in the baseline)" } else { "" };
-        match (self.finding.verdict, &self.finding.reason, self.finding.bound) {
-            (Verdict::Bounded, _, Some(bound)) => {
-                format!(": no counterexample within {bound} trips of each loop{known}")
-            }
-            (_, Some(reason), _) => format!(": {reason}{known}"),
-            _ => known.into(),
-        }
-    }
-
-    /// All that the text report says of it, but for its file.
-    pub fn in_full(&self) -> String {
-        format!("{} {}{}\n{}", self.finding.verdict.name(), self.title(), self.explanation(), text::details(self))
-    }
-
-    fn headline(&self) -> String {
-        format!("{}{}", self.finding.verdict.name(), self.explanation())
-    }
+/// Of an entry's `function`, which has an `@` in front for a change to a symbol.
+fn demangled(function: &str) -> Option<String> {
+    let symbol = function.strip_prefix('@');
+    symbol.map_or_else(|| demangle::demangled(function), |symbol| Some(format!("@{}", demangle::demangled(symbol)?)))
 }
 
 /// Reads JSON whose field `key` says which version of its format it has.
@@ -312,6 +338,7 @@ impl Report {
             schema: SCHEMA,
             shard: None,
             inputs: None,
+            directory: None,
             function_filter: Filter::default(),
             step_filter: Filter::default(),
             summary: Summary::of(&results),
@@ -323,16 +350,22 @@ impl Report {
         }
     }
 
-    /// Adds an error if no result is `proved`. A shard may rightly have none, so that is left to the whole.
+    /// Adds an error if nothing was proved. A shard may rightly have no proof, so that is left to the whole.
+    /// Pairs with identical sides need no prover, so they count only if there are no others.
     pub fn require_proof(&mut self) -> Option<&str> {
-        if self.shard.is_some() || self.results.iter().any(|entry| entry.finding.verdict == Verdict::Proved) {
+        let changed: Vec<_> = self.results.iter().filter(|entry| !entry.is_identical()).collect();
+        let is_proof = |entry: &&Entry| entry.finding.verdict == Verdict::Proved;
+        if self.shard.is_some() || changed.iter().any(is_proof) || changed.is_empty() && !self.results.is_empty() {
             return None;
         }
         Some(self.errors.push_mut("error: nothing was proved\n".into()))
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let report: Self = parse_versioned(text, "schema", SCHEMA)?;
+        let mut report: Self = parse_versioned(text, "schema", SCHEMA)?;
+        for entry in report.results.iter_mut().filter(|entry| entry.demangled.is_none()) {
+            entry.demangled = demangled(&entry.function);
+        }
         if report.shard.is_none_or(|shard| shard.is_valid()) {
             Ok(report)
         } else {
@@ -343,9 +376,9 @@ impl Report {
     pub fn write(&self, format: Format, style: Style, out: &mut impl Write) -> io::Result<()> {
         match format {
             Format::Text => text::write(self, style, out)?,
-            Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(self)?)?,
+            Format::Json => writeln!(out, "{}", escape::printable_json(&serde_json::to_string_pretty(self)?))?,
             Format::Junit => junit::write(self, out)?,
-            Format::Sarif => writeln!(out, "{:#}", sarif::of(self))?,
+            Format::Sarif => writeln!(out, "{}", escape::printable_json(&format!("{:#}", sarif::of(self))))?,
             Format::Github => github::write(self, out)?,
             Format::Html => html::write(self, out)?,
             Format::Markdown => markdown::write(self, out)?,

@@ -49,7 +49,10 @@ impl Report {
     pub fn merge(parts: Vec<Self>) -> Self {
         let (missing, mut whole) = (missing_shards(&parts), Self::new(Vec::new(), Vec::new(), Vec::new()));
         let mut errors = IndexSet::new();
-        for part in parts {
+        for mut part in parts {
+            let of_results = part.results.iter_mut().map(|entry| &mut entry.directory);
+            let directories = of_results.chain(part.unpaired.iter_mut().map(|it| &mut it.directory));
+            directories.filter(|it| it.is_none()).for_each(|it| it.clone_from(&part.directory));
             whole.results.extend(part.results);
             whole.unpaired.extend(part.unpaired);
             whole.unchecked.extend(part.unchecked);

@@ -1,6 +1,6 @@
 //! The refutations that one known defect of the compiler explains, which a report shows together.
 
-use super::{Entry, Report, Standing, Verdict};
+use super::{Entry, Report, Standing, Verdict, wording};
 use indexmap::IndexMap;
 
 /// How many of a defect's results are named in its line.
@@ -34,18 +34,16 @@ impl Report {
     }
 }
 
-impl Defect<'_> {
+impl<'r> Defect<'r> {
     /// One that fails the build, if any does.
-    pub fn worst(&self) -> &Entry {
-        self.entries.iter().find(|entry| entry.standing() == Standing::Fails).unwrap_or(&self.entries[0])
+    pub fn worst(&self) -> &'r Entry {
+        self.entries.iter().copied().find(|entry| entry.standing() == Standing::Fails).unwrap_or(self.entries[0])
     }
 
     /// What follows the verdict.
     pub fn line(&self) -> String {
-        let named = self.entries.iter().take(MAX_NAMED).map(|entry| format!("{} {}", entry.place().0, entry.title()));
-        let rest = self.entries.len().checked_sub(MAX_NAMED).filter(|&rest| rest > 0);
-        let list: Vec<_> = named.chain(rest.map(|rest| format!("and {rest} more"))).collect();
-        format!("{} by the known defect {} in {}", self.entries.len(), self.link, list.join(", "))
+        let named = self.entries.iter().map(|entry| format!("{} {}", entry.path(), entry.brief_title()));
+        format!("{} by the known defect {} in {}", self.entries.len(), self.link, wording::listed(named, MAX_NAMED))
     }
 
     pub fn headline(&self) -> String {

@@ -6,7 +6,7 @@ mod svg;
 
 pub use svg::{STYLE, document, inline};
 
-use super::text::printable;
+use super::escape::printable;
 use crate::witness::Statement;
 
 /// A graph with its title.

@@ -3,7 +3,7 @@
 use super::arrange::{Curve, Point, arrange};
 use super::fold::{Edge, fold};
 use super::{Titled, classes, escaped};
-use crate::report::text::printable;
+use crate::report::printable;
 use crate::witness::{Shuffle, Statement};
 
 pub const STYLE: &str = include_str!("picture.css");
