@@ -125,7 +125,9 @@ fn in_a_build_output_and_status_are_the_compilers() {
         let plain = scratch.tool("clang", arguments);
         assert_eq!((ours.status, ours.stdout, ours.stderr), (plain.status, plain.stdout, plain.stderr));
     }
-    assert_eq!(std::fs::read_dir(scratch.path("r")).unwrap().count(), 1);
+    let report = scratch.refines(&["report", "r", "--format", "json"]);
+    assert!(report.each("file").iter().all(|file| file == "f.c"), "{report:#?}");
+    assert_eq!(report.json()["errors"], serde_json::json!(["error: `clang -c broken.c` failed with exit status: 1\n"]));
 }
 
 #[test]

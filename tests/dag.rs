@@ -91,7 +91,7 @@ fn selected_nodes_are_said_to_be_out_of_scope() {
     scratch.report(&["a", "b"]).assert_first_reason_has("out of scope");
     let run = scratch.report(&["log"]);
     assert_eq!((run.status, run.each("verdict").len()), (0, 1));
-    assert!(run.stderr.contains("out of scope"), "{}", run.stderr);
+    assert_eq!(run.json()["unchecked"], serde_json::json!(["instruction selection and what follows it"]));
 }
 
 #[test]
@@ -164,6 +164,20 @@ fn an_llc_with_assertions_prints_its_own_dags() {
 }
 
 #[test]
+fn what_a_run_of_llc_does_not_show_is_an_error() {
+    let module = support::function("twice", "ret i8 %x") + &support::function("lost", "ret i8 %x");
+    let scratch = Scratch::with(&[("f.ll", &module), ("dags", &log().replace(WRONG, SHIFT))]);
+    scratch.program(
+        "llc",
+        "case \"$*\" in\n--version) echo LLVM version 19.1.7 with assertions;;\n\
+         *-debug-only=*) cat dags >&2; printf '\\tshl\\n';;\n*) printf 'f:\\n\\tadd\\n' > f.s;;\nesac",
+    );
+    let found = run(&scratch, &["./llc", "f.ll"]);
+    let errors = ["lacks the stage `Optimized legalized`", "no DAG of `lost`", "other code than the real one (line 2)"];
+    assert!(found.status == 2 && errors.iter().all(|error| found.stderr.contains(error)), "{found:#?}");
+}
+
+#[test]
 fn without_llvms_libraries_it_says_what_to_install() {
     let scratch = Scratch::with(&[("f.ll", "")]);
     mock_llc(&scratch, "Optimized build.");
@@ -187,4 +201,15 @@ fn a_release_llc_is_captured_with_exact_constants_and_objects() {
     let second = run(&scratch, &["llc", "-mtriple=aarch64-linux-gnu", "f.ll"]);
     assert_eq!(second.status, 0, "{}{}", second.stdout, second.stderr);
     assert!(first.stderr.contains("building") && !second.stderr.contains("building"));
+
+    for (options, stage) in [
+        (["-mtriple=x86_64", "-asm-verbose=false", "-o=/dev/null"], "the IR passes of code generation"),
+        (["-mtriple=x86_64", "-O0", "-filetype=obj"], "what FastISel takes of f.ll (f)"),
+        (["-mtriple=aarch64", "-global-isel", "-o=-"], "what GlobalISel takes of f.ll (f)"),
+        (["-mtriple=riscv64", "-O1", "-o=./f.ll"], "building the first DAG"),
+    ] {
+        let found = run(&scratch, &[&["llc", "f.ll"], &options[..]].concat());
+        let is_whole = !found.stderr.contains("error:") || found.stderr.contains("nothing to check");
+        assert!(is_whole && found.json()["unchecked"].to_string().contains(stage), "{found:#?}");
+    }
 }

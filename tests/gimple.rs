@@ -66,7 +66,6 @@ fn run_checks_each_source_of_a_link() {
 fn run_says_why_it_cannot_check() {
     let scratch = Scratch::with(&[("f.c", MINIMUM), ("broken.c", "int f( {\n")]);
     run(&scratch, &["gcc", "-c", "broken.c"]).assert_rejected(&["broken.c:1", "`gcc` failed"]);
-    run(&scratch, &["gcc", "-O2", "-flto", "-c", "f.c"]).assert_rejected(&["-flto"]);
     run(&scratch, &["gcc", "-E", "f.c"]).assert_rejected(&["optimises nothing"]);
     run(&scratch, &["missing-gcc-12", "-c", "f.c"]).assert_rejected(&["could not be run"]);
 }

@@ -158,3 +158,28 @@ fn bitcode_that_cannot_be_read_says_why() {
     scratch.write("cut.bc", b"BC\xc0\xde\x35");
     scratch.check(&["cut.bc"]).assert_rejected(&["cut.bc could not be read", "llvm-dis"]);
 }
+
+#[test]
+fn no_file_of_ours_in_a_folder_passes_in_silence() {
+    let wrong = pair("_a", TIMES_TWO, SHIFT_TWO);
+    let pasted = wrong.replace("define", "; *** IR Dump After SomePass on f ***\ndefine");
+    let one_dump = format!("; *** IR Dump After SomePass on f ***\n{}", function("f", TIMES_TWO));
+    let cases = [
+        ("x.LL", &*wrong, 1),
+        ("x.ll", &pasted, 1),
+        ("x.ll", "", 2),
+        ("x.ll", &wrong.replace("@src", "@old").replace("@tgt", "@new"), 2),
+        ("x.ll", &one_dump, 2),
+    ];
+    for (name, text, status) in cases {
+        let run = Scratch::with(&[("good.ll", &pair("", TIMES_TWO, SHIFT_ONE)), (name, text)]).report(&["."]);
+        assert!(run.status == status && run.stdout.contains(name), "{text}: {run:#?}");
+    }
+}
+
+#[test]
+fn a_file_name_starts_no_command_of_a_workflow() {
+    let run = Scratch::with(&[("a\n::error::b ##[error]c.ll", "define"), ("d\n  ::error::e.ll", "")]).check(&["."]);
+    let starts_command = run.stderr.lines().any(|line| line.trim_start().starts_with("::"));
+    assert!(run.status == 2 && !starts_command && !run.stderr.contains("##["), "{run:#?}");
+}

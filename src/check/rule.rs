@@ -2,14 +2,14 @@
 
 use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_assumptions, unknown};
 use crate::budget::Deadline;
-use crate::encode::{Problem, Scenario, Unknowns};
+use crate::encode::{Label, Problem, Scenario, Unknowns};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
 use crate::prove::{self, Answer, Effort, Prover, Shortcut};
 use crate::read::{Instance, Rule};
 use crate::report::{Coverage, Finding, Verdict};
 use crate::solver::Solver;
 use crate::source::Span;
-use crate::term::Terms;
+use crate::term::{TermId, Terms};
 
 /// The sizes are taken in turn for this share of the time. Those that are then left divide the rest, so that a hard
 /// proof at one size cannot hide an easy refutation at a greater.
@@ -26,6 +26,15 @@ type Outcome = Result<Finding, &'static str>;
 
 const UNSATISFIABLE: &str = "nothing satisfies the precondition";
 const ALWAYS_UB: &str = "before has undefined behaviour on every input";
+const ALWAYS_POISON: &str = "before gives nothing but poison on every input";
+
+/// What is asked of a run, besides that it has no UB.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    Nothing,
+    /// It has an effect, or some lane of its result is not poison.
+    Content,
+}
 
 pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Deadline, telling: Telling) -> Finding {
     let count = rule.instances.len();
@@ -50,7 +59,7 @@ pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: De
         let finding = match outcome {
             Ok(finding) => finding,
             Err(why) => {
-                why_empty = if why == ALWAYS_UB { why } else { why_empty };
+                why_empty = if why == UNSATISFIABLE { why_empty } else { why };
                 empty.push(&instance.sizes.0);
                 continue;
             }
@@ -105,15 +114,20 @@ fn check_instance(
     if !matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
         return Ok(finding);
     }
-    match if finding.vacuous { Ok(false) } else { can_run(&graphs[0], settings, solver, deadline) } {
+    match if finding.vacuous { Ok(false) } else { can_run(&graphs[0], Demand::Nothing, settings, solver, deadline) } {
+        // Anything refines poison, so such a rule is most likely mistyped.
+        Ok(true) if can_run(&graphs[0], Demand::Content, settings, solver, deadline) == Ok(false) => Err(ALWAYS_POISON),
         Ok(true) if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => {
             Ok(identical(stated_assumptions(graphs)))
         }
         Ok(true) => Ok(finding),
-        Ok(false) => match can_run(&first_nodes(&graphs[0], instance.precondition), settings, solver, deadline) {
-            Ok(false) => Err(UNSATISFIABLE),
-            _ => Err(ALWAYS_UB),
-        },
+        Ok(false) => {
+            match can_run(&first_nodes(&graphs[0], instance.precondition), Demand::Nothing, settings, solver, deadline)
+            {
+                Ok(false) => Err(UNSATISFIABLE),
+                _ => Err(ALWAYS_UB),
+            }
+        }
         Err(why) => {
             Ok(Finding::because(Verdict::Unknown, &format!("it is not known whether the rule ever applies: {why}")))
         }
@@ -131,9 +145,18 @@ fn first_nodes(graph: &Graph, count: usize) -> Graph {
 }
 
 /// Whether some inputs give a run without UB. They are not poison, since poison meets most preconditions.
-fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: Deadline) -> Result<bool, String> {
+fn can_run(
+    graph: &Graph,
+    demand: Demand,
+    settings: &Settings,
+    solver: &mut Solver,
+    deadline: Deadline,
+) -> Result<bool, String> {
     let entry = &graph.blocks[Graph::ENTRY];
-    if matches!(entry.exit, Exit::Return(_)) && !graph.nodes.indices().any(|node| graph.matters(node)) {
+    if demand == Demand::Nothing
+        && matches!(entry.exit, Exit::Return(_))
+        && !graph.nodes.indices().any(|node| graph.matters(node))
+    {
         return Ok(true);
     }
     let (terms, graphs) = (Terms::default(), [graph.clone(), graph.clone()]);
@@ -145,7 +168,11 @@ fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: De
         let scenario = Scenario { poison_inputs: false, undef_inputs: false, unroll: [bound, 0], ..first };
         let problem = Problem::new(scenario, &graphs).map_err(|it| super::obstacle(it).reason.unwrap_or_default())?;
         let (facts, goes_on) = (problem.fine_print().facts, terms.not(problem.runs[0].ub(&terms)));
-        match prover.unavoidable(terms.and(problem.can_run(), facts), Effort::Full) {
+        let is_wanted = match demand {
+            Demand::Nothing => facts,
+            Demand::Content => terms.and(facts, terms.not(is_only_poison(&terms, &problem))),
+        };
+        match prover.unavoidable(terms.and(problem.can_run(), is_wanted), Effort::Full) {
             Answer::Found(..) => return Ok(true),
             Answer::Unknown(cause) => return Err(why(cause)),
             Answer::Never if Flow::of(graph).loops.is_empty() => return Ok(false),
@@ -154,4 +181,16 @@ fn can_run(graph: &Graph, settings: &Settings, solver: &mut Solver, deadline: De
         }
     }
     Err(format!("no run of before ends within {} trips of each loop", BOUNDS[BOUNDS.len() - 1]))
+}
+
+/// When `before` returns a value that is poison in every lane, and does nothing else that can be seen.
+fn is_only_poison(terms: &Terms, problem: &Problem) -> TermId {
+    let run = &problem.runs[0];
+    let writes = run.accesses.iter().filter(|access| access.is_write).map(|access| access.when);
+    let calls = run.observations.iter().filter(|seen| seen.label != Label::Return).map(|seen| seen.when);
+    let Some((returns, lanes)) = run.result.as_ref().filter(|(_, lanes)| !lanes.is_empty()) else {
+        return terms.bool(false);
+    };
+    let has_content = terms.any(lanes.iter().map(|lane| terms.not(lane.poison)).chain(writes).chain(calls));
+    terms.and(*returns, terms.not(has_content))
 }

@@ -67,7 +67,7 @@ impl FromArgMatches for Reading {
 }
 
 pub fn convert(Convert { to, reading: Reading(check) }: &Convert) -> Result<Status, String> {
-    let Inputs { mut found, streams, .. } = inputs::read(check)?;
+    let Inputs { mut found, streams, .. } = inputs::read(check, None)?;
     found.extend(streams.into_iter().flatten());
     let Pairs { pairs, errors, .. } = found;
     errors.iter().for_each(|BadInput(error)| complain(error));

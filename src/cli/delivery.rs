@@ -71,7 +71,47 @@ fn write_file(path: &Path, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -
     crate::run::replace_file(path, write).map_err(|error| unwritable(path, error))
 }
 
+/// The report of a run that came to nothing but this error.
+pub fn failure(why: &str) -> Report {
+    Report::new(Vec::new(), Vec::new(), vec![format!("error: {why}\n")])
+}
+
+/// Makes sure that the file no longer holds an older report. On a full disk it is left empty, which nothing takes for one.
+pub fn leave_error(path: &Path, format: Format, why: &str) -> io::Result<()> {
+    let written = crate::run::replace_file(path, |out| failure(why).write(format, Style::default(), out));
+    written.or_else(|_| std::fs::File::create(path).map(drop))
+}
+
 impl Arguments {
+    /// Each `--output` with its format. Their folders are made.
+    fn files(&self) -> Result<Vec<(Format, &Path)>, String> {
+        let mut files = Vec::new();
+        for (at, path) in self.output.iter().enumerate() {
+            let Some(format) = self.format.get(at).copied().or_else(|| Format::of_file(path)) else {
+                return Err(format!("the ending of {} does not name a format; give a --format for it", path.display()));
+            };
+            files.push((format, path.as_path()));
+        }
+        for path in self.output.iter().chain(&self.write_baseline) {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            folder.map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
+        }
+        Ok(files)
+    }
+
+    /// Puts this error in place of each older report. Pipes and devices keep none, and must get only the last word.
+    /// A file that cannot be written is told of when the real report is.
+    pub fn leave_error(&self, why: &str) {
+        let keeps_report = |path: &Path| {
+            let is_descriptor =
+                ["/dev/fd", "/dev/stdout", "/dev/stderr", "/proc"].iter().any(|it| path.starts_with(it));
+            !is_descriptor && path.metadata().map_or(true, |file| file.is_file())
+        };
+        for (format, path) in self.files().unwrap_or_default().into_iter().filter(|(_, path)| keeps_report(path)) {
+            let _ = leave_error(path, format, why);
+        }
+    }
+
     /// `listing` is that of the text report without `--verbose`.
     pub fn prepare(&self, listing: Listing) -> Result<Delivery<'_>, String> {
         let on_standard_output = match self.format.get(self.output.len()..).unwrap_or_default() {
@@ -79,17 +119,7 @@ impl Arguments {
             &[format] => format,
             _ => return Err("only one --format can go to standard output; give the others an --output".into()),
         };
-        let format_of = |(at, path): (usize, &'_ PathBuf)| {
-            let format = self.format.get(at).copied().or_else(|| Format::of_file(path));
-            format.ok_or_else(|| {
-                format!("the ending of {} does not name a format; give a --format for it", path.display())
-            })
-        };
-        let formats: Vec<_> = self.output.iter().enumerate().map(format_of).collect::<Result<_, _>>()?;
-        for path in self.output.iter().chain(&self.write_baseline) {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            folder.map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
-        }
+        let files = self.files()?;
         let read = |path: &Path| {
             let baseline = std::fs::read_to_string(path)
                 .map_err(|error| error.to_string())
@@ -97,7 +127,7 @@ impl Arguments {
             baseline.map_err(|why| format!("{} could not be read: {why}", path.display()))
         };
         Ok(Delivery {
-            files: formats.into_iter().zip(self.output.iter().map(PathBuf::as_path)).collect(),
+            files,
             on_standard_output,
             allowed: &self.allow,
             baseline: self.baseline.as_deref().map(read).transpose()?,
@@ -110,6 +140,8 @@ impl Arguments {
 
 impl Delivery<'_> {
     pub fn deliver(self, mut report: Report) -> Result<Status, String> {
+        // The errors are on standard error, so text would only repeat them.
+        let has_no_text = report.results.is_empty() && report.unpaired.is_empty() && !report.errors.is_empty();
         if self.requires_proof {
             report.require_proof().into_iter().for_each(super::complain);
         }
@@ -136,12 +168,11 @@ impl Delivery<'_> {
         let written: Vec<_> =
             self.files.iter().map(|&(format, path)| write_file(path, |out| report.write(format, plain, out))).collect();
         let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-        let shown = report.write(
-            self.on_standard_output,
-            Style { is_coloured, ..plain },
-            &mut io::BufWriter::new(io::stdout().lock()),
-        );
-        shown.map_err(|error| format!("the report could not be written: {error}"))?;
+        if !(has_no_text && matches!(self.on_standard_output, Format::Text)) {
+            let mut out = io::BufWriter::new(io::stdout().lock());
+            let shown = report.write(self.on_standard_output, Style { is_coloured, ..plain }, &mut out);
+            shown.map_err(|error| format!("the report could not be written: {error}"))?;
+        }
         written.into_iter().collect::<Result<(), _>>()?;
         let mut failing = report.results.iter().filter(|entry| entry.standing() == Standing::Fails);
         Ok(if failing.clone().any(|entry| entry.finding.verdict == Verdict::Refuted) {

@@ -1,6 +1,7 @@
 //! Finds the files that the arguments name, and reads them into pairs.
 
 use super::arguments::Check;
+use super::digest::Digest;
 use crate::read::{self, BadInput, DumpName, Log, Origin, Pairs, Program, Record, Series, Steps};
 use crate::run::bitcode;
 use crate::run::compiler::Capture;
@@ -38,11 +39,16 @@ struct Reader<'a> {
     arguments: &'a Check,
     options: read::Options,
     inputs: Inputs,
+    digest: Option<Digest>,
+    /// Each file must then give something: the others would hide that it does not.
+    is_in_folder: bool,
 }
 
-pub fn read(arguments: &Check) -> Result<Inputs, String> {
+/// All that is read goes into `digest`, which is complete once the streams have ended.
+pub fn read(arguments: &Check, digest: Option<Digest>) -> Result<Inputs, String> {
     let _timer = Step::Reading.begin();
-    let mut reader = Reader { arguments, options: arguments.options.read_options(), inputs: Inputs::default() };
+    let (options, is_in_folder) = (arguments.options.read_options(), arguments.input.is_dir());
+    let mut reader = Reader { arguments, options, inputs: Inputs::default(), digest, is_in_folder };
     if let Some(object) = &arguments.object {
         let program = std::fs::read(object).map_err(|error| error.to_string()).and_then(|it| Program::from_object(&it));
         reader.options.gcc = program.map_err(|why| format!("{} could not be read: {why}", object.display()))?;
@@ -71,14 +77,22 @@ fn shown_name(path: &Path) -> String {
     if is_standard_input(path) { "<stdin>".into() } else { path.display().to_string() }
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    Ok(if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
+/// Whether the text is a module with `@src` and `@tgt` functions. The headers of a log that were pasted in with them
+/// are then only comments. A log defines a function anew in each dump.
+fn holds_pairs(text: &str, options: &read::Options) -> bool {
+    let definitions = text.lines().filter(|line| line.trim_start().starts_with("define "));
+    let names: Vec<_> = definitions.filter_map(|line| Some(line.split_once('@')?.1.split_once('(')?.0)).collect();
+    let distinct: BTreeSet<_> = names.iter().map(|name| name.trim_matches('"')).collect();
+    let [before, after] = options.prefixes.clone().unwrap_or(["src".into(), "tgt".into()]);
+    let has_partner =
+        |name: &&str| name.strip_prefix(&before).is_some_and(|rest| distinct.contains(&*format!("{after}{rest}")));
+    distinct.len() == names.len() && distinct.iter().any(has_partner)
 }
 
 fn is_ours(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending == *ours))
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|ours| ending.eq_ignore_ascii_case(ours)))
         || dump_name(path).is_some()
-        || path.to_string_lossy().ends_with(".graph.json")
+        || path.to_string_lossy().to_ascii_lowercase().ends_with(".graph.json")
 }
 
 /// For a file that GCC's `-fdump-tree-all` wrote.
@@ -172,19 +186,58 @@ impl Reader<'_> {
     fn one(&mut self, file: &Path) {
         let (name, mut start) = (shown_name(file), Vec::new());
         let opened =
-            open(file).and_then(|mut rest| rest.by_ref().take(LOG_PREFIX).read_to_end(&mut start).map(|_| rest));
-        let is_log = read::is_pass_log(&String::from_utf8_lossy(&start));
+            self.open(file).and_then(|mut rest| rest.by_ref().take(LOG_PREFIX).read_to_end(&mut start).map(|_| rest));
+        let text = String::from_utf8_lossy(&start);
+        let is_whole = (start.len() as u64) < LOG_PREFIX;
+        let is_log = read::is_pass_log(&text) && !(is_whole && holds_pairs(&text, &self.options));
         match opened.map(|rest| io::Cursor::new(start).chain(rest)) {
             Ok(whole) if is_log => {
                 let log = Log::new(name, BufReader::new(whole), self.options.clone());
-                self.inputs.streams.push(Box::new(log.map(Record::from)));
+                self.add_steps(file, Box::new(log.map(Record::from)));
             }
-            whole => self.add(self.source(file, whole).and_then(|source| read::within(&source, &self.options))),
+            whole => {
+                let found = self.source(file, whole).and_then(|source| read::within(&source, &self.options));
+                self.add_pairs(file, found);
+            }
         }
     }
 
     fn two(&mut self, [before, after]: [&Path; 2]) {
-        self.add(self.load(before).and_then(|before| read::between([&before, &self.load(after)?], &self.options)));
+        let found = self.load(before).and_then(|first| read::between([&first, &self.load(after)?], &self.options));
+        self.add_pairs(before, found);
+    }
+
+    /// The error for `file` if it gives nothing.
+    fn if_empty(&self, file: &Path) -> Option<BadInput> {
+        let message = format!("error: there is nothing to check in {}: it gives no pair\n", file.display());
+        (self.is_in_folder && self.options.functions.is_empty()).then_some(BadInput(message))
+    }
+
+    fn add_pairs(&mut self, file: &Path, found: Result<Pairs, BadInput>) {
+        let is_empty = |it: &Pairs| it.pairs.is_empty() && it.unpaired.is_empty() && it.errors.is_empty();
+        self.inputs.found.errors.extend(self.if_empty(file).filter(|_| found.as_ref().is_ok_and(is_empty)));
+        self.add(found);
+    }
+
+    fn add_steps(&mut self, file: &Path, mut steps: Steps) {
+        let mut if_empty = self.if_empty(file);
+        self.inputs.streams.push(Box::new(std::iter::from_fn(move || match steps.next() {
+            None => if_empty.take().map(Record::Error),
+            stage @ Some(Record::Unclaimed(_)) => stage,
+            record => {
+                if_empty = None;
+                record
+            }
+        })));
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        let file: Box<dyn Read> =
+            if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        Ok(match &self.digest {
+            Some(digest) => digest.including(file),
+            None => file,
+        })
     }
 
     /// A file that cannot be read does not stop the others.
@@ -196,7 +249,7 @@ impl Reader<'_> {
     }
 
     fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {
-        self.source(path, open(path))
+        self.source(path, self.open(path))
     }
 
     fn source(&self, path: &Path, file: io::Result<impl Read>) -> Result<Arc<Source>, BadInput> {

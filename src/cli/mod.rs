@@ -4,8 +4,10 @@ mod answering;
 mod arguments;
 mod build;
 mod checking;
+mod compiling;
 mod convert;
 mod delivery;
+mod digest;
 mod encodings;
 mod failures;
 mod inputs;
@@ -16,15 +18,20 @@ mod reproducers;
 
 use crate::report::{Listing, Report};
 use crate::run::compiler::Compiler;
+use crate::run::workers::StopSignal;
 use crate::stats;
 use arguments::{Check, Command, Merge, Options, Run};
-use delivery::Delivery;
-use indexmap::IndexSet;
-use inputs::Inputs;
+use compiling::Compiled;
+use delivery::failure;
+use digest::Digest;
 use judging::Judgement;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+/// What each `--output` says until the report takes its place, in case this process is killed.
+const UNFINISHED: &str = "the run did not finish";
+const STOPPED: &str = "the run was stopped before it was done";
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -38,6 +45,9 @@ enum Status {
 pub fn main() -> ExitCode {
     let (command, encodings) = arguments::parse();
     if !encodings::load(&encodings) {
+        if let Command::Check(Check { options, .. }) | Command::Run(Run { options, .. }) = &command {
+            options.delivery.leave_error("the encodings could not be loaded");
+        }
         return ExitCode::from(Status::BadInput as u8);
     }
     if matches!(&command, Command::Check(Check { options, .. }) | Command::Run(Run { options, .. }) if options.stats) {
@@ -107,37 +117,56 @@ fn manual(out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 fn check(arguments: &Check) -> Result<Status, String> {
-    let delivery = arguments.options.delivery.prepare(Listing::Fitting)?;
-    judge(inputs::read(arguments)?, &arguments.options, delivery, why_no_pairs(arguments))
+    let options = &arguments.options;
+    reporting(&options.delivery, Listing::Fitting, || {
+        options.delivery.leave_error(UNFINISHED);
+        let digest = Digest::default();
+        let inputs = inputs::read(arguments, options.shard.map(|_| digest.clone()))?;
+        let mut judgement = judging::judge(inputs, options, options.limits(None), true)?;
+        judgement.report.inputs = options.shard.map(|_| digest.finish());
+        Ok(whole(judgement, options, why_no_pairs(arguments)))
+    })
 }
 
 fn run(arguments: &Run) -> Result<Status, String> {
-    let delivery = arguments.options.delivery.prepare(Listing::Compact)?;
-    let compiler = Compiler::new(&arguments.command, false)?;
-    let status = compiler.run_as_given()?;
-    if !status.success() {
-        return Err(format!("`{}` failed with {status}", arguments.command[0].display()));
-    }
-    let capture = compiler.capture(&arguments.options.read_options())?;
-    judge(
-        capture.into(),
-        &arguments.options,
-        delivery,
-        "no step changed a function, or with this command the compiler optimises nothing",
-    )
+    let options = &arguments.options;
+    reporting(&options.delivery, Listing::Compact, || {
+        options.delivery.leave_error(UNFINISHED);
+        let compiler = Compiler::new(&arguments.command, false)?;
+        let compiled = Compiled::by(&compiler)?;
+        let captured = match compiled.signal() {
+            Some(_) => Err(STOPPED.into()),
+            None if compiled.status.success() => compiling::capture(&compiler, options),
+            None => Err(format!("`{}` failed with {}", arguments.command[0].display(), compiled.status)),
+        };
+        let judged = captured
+            .and_then(|it| compiled.judge(&compiler, it.unwrap_or_default(), options, options.limits(None), true));
+        let why_no_pairs = "no step changed a function, or with this command the compiler optimises nothing";
+        Ok(judged.map_or_else(|why| (failure(&why), compiled.signal()), |it| whole(it, options, why_no_pairs)))
+    })
 }
 
 fn merge(arguments: &Merge) -> Result<Status, String> {
-    let delivery = arguments.delivery.prepare(Listing::Compact)?;
+    reporting(&arguments.delivery, Listing::Compact, || {
+        let mut report = Report::merge(reports_in(&arguments.reports));
+        report.keep_steps(&arguments.step);
+        report.reject_unmatched_filters();
+        if report.results.is_empty() && report.errors.is_empty() {
+            report.errors.push(nothing("report", "no JSON report there has a result", &report));
+        }
+        Ok((report, None))
+    })
+}
+
+/// One that cannot be read counts as a report of that error.
+fn reports_in(paths: &[PathBuf]) -> Vec<Report> {
     let read = |path: &Path| {
         let report =
             std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Report::parse(&text));
         report.map_err(|why| format!("{} could not be read: {why}", path.display()))
     };
     let mut parts = Vec::new();
-    for entry in
-        arguments.reports.iter().flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name())
-    {
+    for entry in paths.iter().flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name()) {
         let part = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) if entry.depth() > 0 && entry.path().extension().is_none_or(|ending| ending != "json") => {
@@ -146,34 +175,42 @@ fn merge(arguments: &Merge) -> Result<Status, String> {
             Ok(entry) => read(entry.path()),
             Err(error) => Err(error.to_string()),
         };
-        parts.push(part.unwrap_or_else(|why| Report::new(Vec::new(), Vec::new(), vec![format!("error: {why}\n")])));
+        parts.push(part.unwrap_or_else(|why| failure(&why)));
     }
-    let mut report = Report::merge(parts);
-    report.keep_steps(&arguments.step);
-    report.reject_unmatched_filters();
-    report.errors.iter().for_each(|error| complain(error));
-    match (report.results.is_empty(), report.errors.is_empty()) {
-        (true, true) => Err("there is nothing to report: no JSON report there has a result".into()),
-        (true, false) => Ok(Status::BadInput),
-        (false, _) => delivery.deliver(report),
-    }
+    parts
 }
 
-fn judge(inputs: Inputs, options: &Options, delivery: Delivery, why_no_pairs: &str) -> Result<Status, String> {
-    let notes = inputs.found.notes.iter().collect::<IndexSet<_>>();
-    notes.into_iter().for_each(|note| complain(&format!("note: {note}\n")));
-    let Judgement { mut report, signal, functions } = judging::judge(inputs, options, options.limits(None), true)?;
-    if !functions.is_empty() && signal.is_none() {
-        report.reject_unmatched_filters();
-    }
+/// Delivers a report however `work` ends, and then gives way to the signal that cut it short, if one did.
+fn reporting(
+    arguments: &delivery::Arguments,
+    listing: Listing,
+    work: impl FnOnce() -> Result<(Report, Option<StopSignal>), String>,
+) -> Result<Status, String> {
+    let delivery = arguments.prepare(listing).inspect_err(|why| arguments.leave_error(why))?;
+    let (report, signal) = work().unwrap_or_else(|why| (failure(&why), None));
     report.errors.iter().for_each(|error| complain(error));
+    let status = delivery.deliver(report);
+    signal.map_or(Ok(()), StopSignal::raise).map_err(|error| error.to_string())?;
+    status
+}
+
+/// Adds the errors that only a whole run can have, unlike one compilation of a build.
+fn whole(judgement: Judgement, options: &Options, why_no_pairs: &str) -> (Report, Option<StopSignal>) {
+    let Judgement { mut report, signal, functions } = judgement;
     if functions.is_empty() && report.errors.is_empty() {
         let why = if options.function.is_empty() { why_no_pairs } else { "no pair has a name that --function gives" };
-        return Err(format!("there is nothing to check: {why}"));
+        report.errors.push(nothing("check", why, &report));
+    } else if !functions.is_empty() && signal.is_none() {
+        report.reject_unmatched_filters();
     }
-    let status = if functions.is_empty() && signal.is_none() { Ok(Status::BadInput) } else { delivery.deliver(report) };
-    signal.map_or(Ok(()), |signal| signal.raise()).map_err(|error| error.to_string())?;
-    status
+    (report, signal)
+}
+
+/// The error of a run with no result. The stages that were left out may be why.
+fn nothing(to_do: &str, why: &str, report: &Report) -> String {
+    let stages = Vec::from_iter(report.unchecked.iter().map(String::as_str)).join(", ");
+    let stages = if stages.is_empty() { stages } else { format!("not checked: {stages}\n") };
+    format!("error: there is nothing to {to_do}: {why}\n{stages}")
 }
 
 fn why_no_pairs(arguments: &Check) -> &'static str {

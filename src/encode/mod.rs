@@ -40,7 +40,7 @@ pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, 
 pub use execute::Mediator;
 pub use obligations::{Kind, Locus, Obligation};
 pub use problem::Problem;
-pub use run::{Fault, Passage, Traced};
+pub use run::{Fault, Label, Passage, Traced};
 #[cfg(test)]
 pub use trial::alone;
 pub use trial::try_out;

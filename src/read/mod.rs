@@ -10,7 +10,7 @@ mod llvm;
 mod premises;
 mod tokens;
 
-pub use dag::{Triple, within as dags};
+pub use dag::{Selection, Triple, of_run as compiled_dags};
 pub use gimple::{DumpName, Origin, Program, Series};
 pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
 pub use llvm::Release;
@@ -66,8 +66,6 @@ pub struct Unpaired {
 pub struct Pairs {
     pub pairs: Vec<Pair>,
     pub unpaired: Vec<Unpaired>,
-    /// What the reader passed over on purpose.
-    pub notes: Vec<String>,
     pub unclaimed: Vec<Stage>,
     /// What should have given pairs and did not, while the rest of the input did.
     pub errors: Vec<BadInput>,
@@ -201,10 +199,9 @@ impl Pairs {
         found.errors.pop().map_or(Ok(found), Err)
     }
 
-    pub fn append(&mut self, Self { pairs, unpaired, notes, unclaimed, errors }: Self) {
+    pub fn append(&mut self, Self { pairs, unpaired, unclaimed, errors }: Self) {
         self.pairs.extend(pairs);
         self.unpaired.extend(unpaired);
-        self.notes.extend(notes);
         self.unclaimed.extend(unclaimed);
         self.errors.extend(errors);
     }

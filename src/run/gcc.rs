@@ -1,21 +1,26 @@
-//! Runs GCC once more for each source file, to have it dump its passes.
+//! Runs GCC's compiler proper once more for each source file, to have it dump its passes.
 //!
-//! The second run needs debugging information, which must not end up in the user's output.
+//! The second run needs debugging information, which must not end up in the user's output. Its code must be that of
+//! the real run, or its dumps are of another compilation.
 
-use super::compiler::{Capture, Compiler};
+mod plan;
+mod profile;
+
+use super::code;
+use super::compiler::{Capture, Compiler, finished};
 use crate::read::{BadInput, DumpName, Options, Origin, Program, Series};
 use crate::source::Source;
-use crate::stats::Step;
-use std::ffi::{OsStr, OsString};
+use crate::verdict::Stage;
+use plan::{Job, Plan, Tool, Unit};
+use std::ffi::OsStr;
 use std::fs;
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Output;
 
 /// `-vops` shows which callees are `const` or `pure`, and `-blocks` which never return.
 const DUMPS: &str = "-fdump-tree-all-uid-alias-vops-blocks";
-/// Types and variables in one plain form, with no debug statements, and symbols for the constant pool.
+/// Types and variables in one plain form, with no debug statements.
 const DESCRIPTIONS: &[&str] = &[
-    "-c",
     "-w",
     "-g2",
     "-gdwarf-5",
@@ -25,111 +30,184 @@ const DESCRIPTIONS: &[&str] = &[
     "-fno-eliminate-unused-debug-types",
     "-fno-eliminate-unused-debug-symbols",
     "-grecord-gcc-switches",
-    "-Wa,-L",
 ];
 /// These keep every variable, and put strings where they can be recognised.
 const KEEPING_VARIABLES: &[&str] = &["-O0", "-fmerge-constants"];
-const SOURCE_ENDINGS: &[&str] = &["c", "i", "cc", "cp", "cpp", "cxx", "c++", "C", "ii"];
-/// Options whose value may be the next argument.
-const WITH_VALUE: &str = "-A -B -D -I -L -MF -MQ -MT -T -U -Xassembler -Xlinker -Xpreprocessor -aux-info -dumpbase \
-    -dumpbase-ext -dumpdir -e -idirafter -imacros -imultilib -include -iprefix -iquote -isysroot -isystem -iwithprefix \
-    -iwithprefixbefore -l -o -specs -u -wrapper -x -z --output --param --sysroot";
-/// The starts of the options that only say what to write, and where.
-const ABOUT_OUTPUT: &str = "-o --output -M -Wp,-M -Wa,-a -aux-info -dump -g -save-temps --save-temps -fdump- -fopt-info \
-    -fcallgraph-info -fstack-usage -fdebug-types-section -femit-struct-debug -fcompare-debug -fdiagnostics- -time";
+/// The starts of the options of `cc1` that only say what to write, and where.
+const ABOUT_OUTPUT: &str = "-o -M -aux-info -dump -g -fdump- -fopt-info -fcallgraph-info -fstack-usage -ftest-coverage \
+    -fprofile-note -fdeps- -fsave-optimization-record -fdebug-types-section -femit-struct-debug -fcompare-debug \
+    -fdiagnostics- -ftime-report";
+/// The same for `as`. Its listings are `-a` and some letters.
+const ABOUT_ASSEMBLER_OUTPUT: &str = "-o -ac -ad -ag -ah -al -am -an -as -a= --MD -g --g --compress-debug --fatal-warn";
+/// With `-flto`, the passes after this one run at link time.
+const LAST_EARLY_PASS: &str = "t.release_ssa";
 
-/// A command line, taken apart.
-#[derive(Default)]
-struct Request {
-    /// Those that bear on the code.
-    options: Vec<OsString>,
-    /// Each with the language that `-x` gives it, which may be `none`.
-    sources: Vec<(OsString, OsString)>,
+/// The further runs for one source file, which write only into `folder`.
+struct Rerun<'a> {
+    gcc: &'a Compiler,
+    folder: &'a Path,
+    unit: &'a Unit<'a>,
+    compile: Job,
+    assemble: Job,
 }
 
-fn request(arguments: &[OsString]) -> Result<Request, String> {
-    let mut expanded = Vec::new();
-    for argument in arguments {
-        let listed = argument.to_str().and_then(|text| fs::read_to_string(text.strip_prefix('@')?).ok());
-        match listed.as_deref().and_then(shlex::split) {
-            Some(words) => expanded.extend(words.into_iter().map(OsString::from)),
-            None => expanded.push(argument.clone()),
-        }
+pub fn capture(gcc: &Compiler, options: &Options) -> Result<Capture, String> {
+    let (plan, mut capture) = (Plan::of(gcc, &gcc.arguments)?, Capture::default());
+    for job in &plan.0 {
+        let stages = [
+            (job.tool() == Tool::Other && job.makes_code()).then_some(Stage::OtherLanguages),
+            (job.is_on("lto") && (job.tool() == Tool::Linker || job.makes_code())).then_some(Stage::LinkTimeByGcc),
+        ];
+        capture.found.unclaimed.extend(stages.into_iter().flatten());
     }
-    let (mut request, mut language, mut arguments) = (Request::default(), OsString::from("none"), expanded.into_iter());
-    while let Some(argument) = arguments.next() {
-        let text = argument.to_string_lossy().into_owned();
-        let value = WITH_VALUE.split_whitespace().any(|name| name == text).then(|| arguments.next()).flatten();
-        if let "-E" | "-M" | "-MM" | "-fsyntax-only" = &*text {
-            return Ok(Request::default());
-        } else if text.starts_with("-flto") {
-            return Err("with `-flto` the compiler optimises when it links, which is not supported".into());
-        } else if let Some(attached) = text.strip_prefix("-x") {
-            language = value.unwrap_or_else(|| attached.into());
-        } else if text == "-" || !text.starts_with('-') {
-            let has_ending =
-                Path::new(&argument).extension().is_some_and(|it| SOURCE_ENDINGS.iter().any(|&ours| it == ours));
-            let is_source =
-                if language == "none" { has_ending } else { !language.to_string_lossy().starts_with("assembler") };
-            request.sources.extend(is_source.then(|| (argument, language.clone())));
-        } else if text != "-S" && !ABOUT_OUTPUT.split_whitespace().any(|start| text.starts_with(start)) {
-            request.options.extend([argument].into_iter().chain(value));
+    for unit in plan.units() {
+        capture.found.unclaimed.extend([Stage::FrontEnd, Stage::CodeGeneration]);
+        // One source that fails does not cost the others.
+        if let Err(why) = add_unit(gcc, &plan, &unit, options, &mut capture) {
+            let (program, name) = (gcc.program.display(), source_name(gcc, &unit));
+            let message = format!("error: `{program}` could not be made to dump its passes on {name}: {why}\n");
+            capture.found.errors.push(BadInput(message));
         }
-    }
-    Ok(request)
-}
-
-impl Compiler {
-    /// Compiles into `folder`, and reads the object file.
-    fn describe(&self, arguments: &[&OsStr], extra: &[&str], folder: &Path) -> io::Result<Program> {
-        let _timer = Step::Compiling.begin();
-        let (object, mut command) = (folder.join("unit.o"), self.again().map_err(io::Error::other)?);
-        command.args(arguments).args(DESCRIPTIONS).args(extra).arg("-o").arg(&object);
-        // Either would have the preprocessor write the user's list of dependencies again.
-        let output = command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES").output()?;
-        if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
-        }
-        Program::from_object(&fs::read(object)?).map_err(|why| io::Error::other(format!("of its object file: {why}")))
-    }
-
-    fn series(&self, request: &Request, (source, language): &(OsString, OsString)) -> io::Result<(Series, Program)> {
-        let folder = tempfile::tempdir()?;
-        let own = [OsStr::new("-x"), language, source];
-        let arguments: Vec<_> = request.options.iter().map(OsString::as_os_str).chain(own).collect();
-        let mut program = self.describe(&arguments, &[DUMPS], folder.path())?;
-        let (unit, mut files) = (source.to_string_lossy(), Vec::new());
-        for entry in fs::read_dir(folder.path())? {
-            let entry = entry?;
-            let file = entry.file_name().to_string_lossy().into_owned();
-            let Some(name) = DumpName::parse(&file) else { continue };
-            let shown = format!("{unit}{}", &file[name.unit.len()..]);
-            files.push((name, (shown, entry.path())));
-        }
-        let series = Series::read(unit.into(), Origin::Run, files, |(shown, path)| match fs::read(path) {
-            Ok(bytes) => Ok(Source::new(shown, String::from_utf8_lossy(&bytes)).into()),
-            Err(why) => Err(BadInput(format!("error: {shown} could not be read: {why}\n"))),
-        });
-        // Code that compiles only when it is optimised just leaves those contents unknown.
-        if series.first_text().is_some_and(|text| program.may_lack_contents(text))
-            && let Ok(unoptimised) = self.describe(&arguments, KEEPING_VARIABLES, folder.path())
-        {
-            program.add_contents(&unoptimised);
-        }
-        Ok((series, program))
-    }
-}
-
-pub fn capture(compiler: &Compiler, options: &Options) -> Result<Capture, String> {
-    let (request, shown) = (request(&compiler.arguments)?, compiler.program.display());
-    let mut capture = Capture { found: Default::default(), streams: Vec::new() };
-    for source in &request.sources {
-        let (series, gcc) = compiler.series(&request, source).map_err(|error| {
-            format!("`{shown}` could not be made to dump its passes on {}: {error}", source.0.display())
-        })?;
-        let (found, steps) = series.steps(Options { gcc, ..options.clone() });
-        capture.found.append(found);
-        capture.streams.push(steps);
     }
     Ok(capture)
+}
+
+fn source_name(gcc: &Compiler, unit: &Unit) -> String {
+    gcc.shown(unit.preprocess.unwrap_or(unit.compile).input.as_deref().unwrap_or("-"))
+}
+
+fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture: &mut Capture) -> Result<(), String> {
+    let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
+    let rerun = Rerun::new(gcc, unit, folder.path())?;
+    let object = rerun.object(&[DUMPS])?;
+    let mut program = describe(&object)?;
+    match rerun.real_output(plan)?.map(|real| code::object_difference(&object, &real)).transpose()?.flatten() {
+        None => {}
+        Some(_) if rerun.reads_the_clock() => capture.found.unclaimed.push(Stage::Clock),
+        Some(place) => capture.found.errors.push(BadInput(format!(
+            "error: the second run on {} gave other code than the real one ({place}), so its steps are not those that \
+             made the output\n",
+            source_name(gcc, unit)
+        ))),
+    }
+    let series = rerun.series()?;
+    // Code that compiles only when it is optimised just leaves those contents unknown.
+    if series.first_text().is_some_and(|text| program.may_lack_contents(text))
+        && let Ok(unoptimised) = rerun.object(KEEPING_VARIABLES).and_then(|object| describe(&object))
+    {
+        program.add_contents(&unoptimised);
+    }
+    let (found, steps) = series.steps(Options { gcc: program, ..options.clone() });
+    capture.found.append(found);
+    capture.streams.push(steps);
+    Ok(())
+}
+
+fn describe(object: &[u8]) -> Result<Program, String> {
+    Program::from_object(object).map_err(|why| format!("of its object file: {why}"))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, String> {
+    fs::read(path).map_err(|error| format!("{} could not be read: {error}", path.display()))
+}
+
+/// How the command would assemble, were it not to stop at assembly.
+fn assembler_for(gcc: &Compiler) -> Result<Job, String> {
+    let words =
+        gcc.arguments.iter().map(|word| if word == "-S" || word == "--assemble" { "-c".as_ref() } else { &**word });
+    Plan::of(gcc, words)?.first(Tool::Assembler).cloned().ok_or("the driver names no assembler".into())
+}
+
+impl<'a> Rerun<'a> {
+    fn new(gcc: &'a Compiler, unit: &'a Unit, folder: &'a Path) -> Result<Self, String> {
+        let compile =
+            profile::redirected(gcc, unit.compile, &folder.join("unit")).map_err(|error| error.to_string())?;
+        let assemble = unit.assemble.cloned().map_or_else(|| assembler_for(gcc), Ok)?.without(ABOUT_ASSEMBLER_OUTPUT);
+        let mut rerun = Self { gcc, folder, unit, compile: compile.without(ABOUT_OUTPUT), assemble };
+        if let Some(preprocess) = unit.preprocess {
+            let preprocessed = folder.join("unit.i");
+            rerun.run(&preprocess.without(ABOUT_OUTPUT), &["-w"], &preprocessed)?;
+            rerun.compile.input = Some(preprocessed.to_string_lossy().into());
+        }
+        Ok(rerun)
+    }
+
+    fn run(&self, job: &Job, more: &[&str], output: &Path) -> Result<Output, String> {
+        let mut command = self.gcc.command(&job.start[0])?;
+        let options = job.options.iter().flat_map(|(option, value)| [option].into_iter().chain(value));
+        command.args(&job.start[1..]).args(options).args(more).args(&job.input).arg("-o").arg(output);
+        // Either would have the preprocessor write the user's list of dependencies again.
+        command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
+        finished(command.env("COLLECT_GCC_OPTIONS", &job.driver_options))
+    }
+
+    /// The real output holds only GIMPLE, from before the passes that run at link time.
+    fn is_slim(&self) -> bool {
+        self.compile.is_on("lto") && !self.compile.is_on("fat-lto-objects")
+    }
+
+    fn object(&self, extra: &[&str]) -> Result<Vec<u8>, String> {
+        let (base, assembly) = (self.folder.join("unit"), self.folder.join("unit.s"));
+        // A slim object would not describe the program.
+        let fat: &[_] = if self.is_slim() { &["-ffat-lto-objects"] } else { &[] };
+        let base = ["-dumpbase", base.to_str().ok_or("the temporary folder's name is not UTF-8")?];
+        self.run(&self.compile, &[DESCRIPTIONS, extra, fat, &base].concat(), &assembly)?;
+        self.assembled(&assembly)
+    }
+
+    fn assembled(&self, assembly: &Path) -> Result<Vec<u8>, String> {
+        let job = Job { input: Some(assembly.to_string_lossy().into()), ..self.assemble.clone() };
+        let object = self.folder.join("unit.o");
+        // `-L` keeps the symbols of the constant pool.
+        self.run(&job, &["-L"], &object).and_then(|_| read(&object))
+    }
+
+    /// The code that the real run made of this source, as an ELF file, if it is still there.
+    fn real_output(&self, plan: &Plan) -> Result<Option<Vec<u8>>, String> {
+        let written = |word: Option<&str>| self.gcc.written_to(OsStr::new(word?));
+        let output = match (plan.first(Tool::Linker), self.unit.assemble) {
+            _ if self.is_slim() => None,
+            // A partial link merges sections and keeps their relocations, so neither way of comparing fits.
+            (Some(link), _) if link.has("-r") || self.compile.is_on("lto") => None,
+            (Some(link), _) => written(link.output().or(Some("a.out"))),
+            (None, Some(assemble)) => written(assemble.output()),
+            (None, None) => return written(self.unit.compile.output()).map(|it| self.assembled(&it)).transpose(),
+        };
+        Ok(output.as_deref().map(read).transpose()?.filter(|bytes| code::is_elf(bytes)))
+    }
+
+    /// Whether the source uses `__TIME__` or its kin, which GCC may fold into instructions.
+    fn reads_the_clock(&self) -> bool {
+        let job = self.unit.preprocess.unwrap_or(self.unit.compile).without(ABOUT_OUTPUT).without("-w -W");
+        let warned = self.run(&job, &["-E", "-Wdate-time", "-Wsystem-headers"], Path::new("/dev/null"));
+        warned.is_ok_and(|output| String::from_utf8_lossy(&output.stderr).contains("-Wdate-time"))
+    }
+
+    /// Each dump of a pass that the real run had too, with the name that results cite it by.
+    fn dumps(&self) -> std::io::Result<Vec<(DumpName, (String, PathBuf))>> {
+        let (source, mut dumps) = (source_name(self.gcc, self.unit), Vec::new());
+        let mut paths: Vec<_> =
+            fs::read_dir(self.folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+        // The numbers of the passes have three digits, so this is the order in which they ran.
+        paths.sort();
+        for path in paths {
+            let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let Some(name) = DumpName::parse(&file) else { continue };
+            let shown = format!("{source}{}", &file[name.unit.len()..]);
+            dumps.push((name, (shown, path)));
+            if self.is_slim() && file.ends_with(LAST_EARLY_PASS) {
+                break;
+            }
+        }
+        Ok(dumps)
+    }
+
+    fn series(&self) -> Result<Series, String> {
+        let dumps = self.dumps().map_err(|error| error.to_string())?;
+        let origin = if self.is_slim() { Origin::Folder } else { Origin::Run };
+        Ok(Series::read(source_name(self.gcc, self.unit), origin, dumps, |(shown, path)| match fs::read(path) {
+            Ok(bytes) => Ok(Source::new(shown, String::from_utf8_lossy(&bytes)).into()),
+            Err(why) => Err(BadInput(format!("error: {shown} could not be read: {why}\n"))),
+        }))
+    }
 }

@@ -2,6 +2,7 @@
 
 pub mod bitcode;
 pub mod cache;
+mod code;
 pub mod compiler;
 mod gcc;
 mod installation;

@@ -9,6 +9,31 @@ pub enum Stage {
     FrontEnd,
     #[display("code generation")]
     CodeGeneration,
+    /// Such as loop strength reduction and CodeGenPrepare.
+    #[display("the IR passes of code generation")]
+    CodeGenerationOnIr,
+    #[display("building the first DAG")]
+    BuildingDags,
+    #[display("instruction selection and what follows it")]
+    InstructionSelection,
+    /// With the file and the functions.
+    #[display("what FastISel takes of {_0}")]
+    FastIsel(String),
+    #[display("what GlobalISel takes of {_0}")]
+    GlobalIsel(String),
+    #[display("link-time optimisation by GCC")]
+    LinkTimeByGcc,
+    #[display("GCC's sources in other languages than C and C++")]
+    OtherLanguages,
+    /// The two runs differ, as they may, so nothing shows that they are otherwise alike.
+    #[display("the match with the real compile of code that holds the time of day")]
+    Clock,
+    #[display("the test programs of the build's configuration")]
+    Probes,
+    #[display("crates and objects that the build did not compile again")]
+    CompiledEarlier,
+    #[display("any file that ccache had in its cache")]
+    CacheHits,
     /// A pass that adds behaviour on purpose, such as a sanitizer's.
     #[display("instrumentation by {_0}")]
     Instrumentation(String),

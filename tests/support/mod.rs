@@ -138,7 +138,8 @@ impl Run {
 
     #[track_caller]
     pub fn assert_rejected(&self, texts: &[&str]) {
-        assert!(self.status == 2 && self.stdout.is_empty(), "{self:#?}");
+        let has_only_errors = || self.each("verdict").is_empty() && self.json()["errors"].is_array();
+        assert!(self.status == 2 && (self.stdout.is_empty() || has_only_errors()), "{self:#?}");
         assert!(texts.iter().all(|text| self.stderr.contains(text)), "expected {texts:?} in:\n{}", self.stderr);
     }
 }

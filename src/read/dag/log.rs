@@ -1,6 +1,7 @@
 //! Finds the DAGs in a text, and what it says about their functions and their target. All other lines are chatter.
 
 use super::parse::{self, Line};
+use indexmap::IndexSet;
 use regex_lite::Regex;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -10,6 +11,10 @@ pub struct Log<'a> {
     pub functions: Vec<Function<'a>>,
     /// The `KEY=VALUE` words of a `; facts:` line.
     pub facts: FxHashMap<&'a str, &'a str>,
+    /// The functions that are compiled, by the `===` line that starts each and by `; defines:` lines.
+    pub defined: IndexSet<&'a str>,
+    /// Those of them that FastISel was tried on. They have DAGs only for what it gave up on.
+    pub fast_isel: IndexSet<&'a str>,
 }
 
 #[derive(Default)]
@@ -147,6 +152,10 @@ impl<'a> Log<'a> {
                 r"^(?:fi#(-?\d+)|; global (.+)): (?:size=(\d+)|variable sized), align=(\d+)(, fixed, at location \[SP([+-]\d+)?\])?",
             )
         });
+        self.defined.extend(line.strip_prefix("=== ").or_else(|| line.strip_prefix("; defines: ")));
+        if line == "Enabling fast-isel" {
+            self.fast_isel.extend(self.defined.last());
+        }
         if let Some(facts) = line.strip_prefix("; facts:") {
             self.facts.extend(facts.split_whitespace().filter_map(|fact| fact.split_once('=')));
         }

@@ -2,6 +2,7 @@
 
 mod constants;
 mod inert;
+mod ledger;
 mod log;
 mod lower;
 mod memory_operand;
@@ -10,6 +11,7 @@ mod registers;
 mod syntax;
 mod target;
 
+pub use ledger::Selection;
 pub use log::recognises;
 pub use target::Triple;
 
@@ -50,9 +52,21 @@ fn stages<'a>(source: &Source, block: &Block<'a>) -> Result<Vec<Parsed<'a>>, Bad
 
 /// Each step from one stage of a block to the next.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
+    steps(source, &Log::of(source.text()), source.name(), options)
+}
+
+/// The same for the whole log of a run of `llc`, in which nothing may be missing.
+pub fn of_run(source: &Arc<Source>, selection: &Selection, options: &Options) -> Result<Pairs, BadInput> {
     let log = Log::of(source.text());
-    let target = Target::of(&[source.text()], &log, options);
-    let mut found = Pairs::default();
+    let mut found = steps(source, &log, selection.file, options)?;
+    found.append(ledger::of_run(&log, selection, options));
+    Ok(found)
+}
+
+/// The pairs are filed under `file`.
+fn steps(source: &Arc<Source>, log: &Log, file: &str, options: &Options) -> Result<Pairs, BadInput> {
+    let target = Target::of(&[source.text()], log, options);
+    let mut found = ledger::of_log(log, file, options);
     for function in log.functions.iter().filter(|function| options.wants(function.name)) {
         let blocks = function.blocks.iter().map(|block| stages(source, block)).collect::<Result<Vec<_>, _>>()?;
         let with_stages = || function.blocks.iter().zip(&blocks);
@@ -71,13 +85,9 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
             for (pair, step) in dags.windows(2).zip(names.skip(1)) {
                 let sides = [0, 1]
                     .map(|side| pair[side].as_ref().map(|dag| Side { source, function, dag }).map_err(|why| *why));
-                add(&mut found, &setting, sides, heading(source, function, block, step));
+                add(&mut found, &setting, sides, heading(file, &[source], function, block, step));
             }
         }
-    }
-    let selected = log.functions.iter().flat_map(|function| &function.blocks).flat_map(|block| &block.stages);
-    if selected.into_iter().any(Stage::is_selected) {
-        found.notes.push(format!("the last step of each block, instruction selection, is not checked: {SELECTED}"));
     }
     Ok(found)
 }
@@ -127,18 +137,25 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
             &mut found,
             &setting,
             [side(0, old.0), side(1, new.0)],
-            heading(sources[1], old.0, old.1, new.1.stages[0].name),
+            heading(sources[1].name(), &sources, old.0, old.1, new.1.stages[0].name),
         );
     }
     Ok(found)
 }
 
 /// A pair that lacks only its content.
-fn heading(source: &Source, function: &Function, block: &Block, step: Option<&str>) -> impl Fn(Content) -> Pair {
+fn heading(
+    file: &str,
+    sources: &[&Arc<Source>],
+    function: &Function,
+    block: &Block,
+    step: Option<&str>,
+) -> impl Fn(Content) -> Pair {
     move |content| Pair {
         block: block.name.map(Into::into),
         step: step.map(Into::into),
-        ..Pair::new(source.name(), if function.name.is_empty() { "dag" } else { function.name }, content)
+        dumps: sources.iter().copied().cloned().collect(),
+        ..Pair::new(file, if function.name.is_empty() { "dag" } else { function.name }, content)
     }
 }
 

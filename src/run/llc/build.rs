@@ -8,7 +8,8 @@ use std::process::Command;
 const SOURCE: &str = include_str!("capture.cpp");
 const TARGETS: [&str; 3] = ["X86", "AArch64", "RISCV"];
 /// The source's macros, and how the mangled names that they stand for start. The ends differ between releases.
-const WRAPPED: [(&str, &str); 5] = [
+const WRAPPED: [(&str, &str); 6] = [
+    ("WRAP_FAST", "_ZN4llvm8FastISel13startNewBlockE"),
     ("WRAP_SET", "_ZN4llvm20FunctionLoweringInfo3setE"),
     ("WRAP_COMBINE", "_ZN4llvm12SelectionDAG7CombineE"),
     ("WRAP_TYPES", "_ZN4llvm12SelectionDAG13LegalizeTypesE"),

@@ -1,10 +1,11 @@
-// Compiles a module as llc does, and prints each SelectionDAG in the form that src/read/dag reads.
+// Compiles a module to standard output as llc does, and logs each SelectionDAG in the form that src/read/dag reads.
 //
 // A release build of LLVM cannot print DAGs. It is linked statically, and the linker's --wrap puts the functions at the
 // end of this file around the selector's stages. Each WRAP_ macro is the mangled name of one.
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/CodeGen/FastISel.h"
 #include "llvm/CodeGen/FunctionLoweringInfo.h"
 #include "llvm/CodeGen/MachineFrameInfo.h"
 #include "llvm/CodeGen/SelectionDAG.h"
@@ -22,13 +23,27 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Analysis/RuntimeLibcallInfo.h"
+#endif
 
 using namespace llvm;
 
 namespace {
 
 const FunctionLoweringInfo *CurrentFunction;
-bool HasLegalizedVectors;
+bool HasLegalizedVectors, HasFastISel;
+raw_ostream *Log;
+
+raw_ostream &dags() { return *Log; }
+
+// An unnamed function goes by its number.
+void printName(const Function &Source) {
+  if (Source.hasName())
+    printEscapedString(Source.getName(), dags());
+  else
+    Source.printAsOperand(dags(), false);
+}
 
 class Printer {
   const SelectionDAG &Graph;
@@ -38,11 +53,11 @@ class Printer {
 
   void printDetails(const SDNode *Node) {
     if (const auto *Float = dyn_cast<ConstantFPSDNode>(Node))
-      outs() << "<APFloat(" << toString(Float->getValueAPF().bitcastToAPInt(), 10, false) << ")>";
+      dags() << "<APFloat(" << toString(Float->getValueAPF().bitcastToAPInt(), 10, false) << ")>";
     else if (const auto *Mask = dyn_cast<RegisterMaskSDNode>(Node))
       printMask(Mask->getRegMask());
     else
-      Node->print_details(outs(), &Graph);
+      Node->print_details(dags(), &Graph);
   }
 
   // By the target's name for it, which also tells the calling convention; or else by its words.
@@ -50,39 +65,39 @@ class Printer {
     const TargetRegisterInfo &Registers = *Graph.getSubtarget().getRegisterInfo();
     ArrayRef<const uint32_t *> Named = Registers.getRegMasks();
     size_t At = find(Named, Mask) - Named.begin();
-    outs() << '<';
+    dags() << '<';
     if (At < Named.size())
-      outs() << Registers.getRegMaskNames()[At];
+      dags() << Registers.getRegMaskNames()[At];
     else
       for (unsigned Word = 0; Word < (Registers.getNumRegs() + 31) / 32; ++Word)
-        outs() << utohexstr(Mask[Word]) << '.';
-    outs() << '>';
+        dags() << utohexstr(Mask[Word]) << '.';
+    dags() << '>';
   }
 
   void printOperand(SDValue Operand) {
     const SDNode *Node = Operand.getNode();
     if (isLeaf(Node)) {
-      outs() << Node->getOperationName(&Graph) << ':';
-      Node->print_types(outs(), &Graph);
+      dags() << Node->getOperationName(&Graph) << ':';
+      Node->print_types(dags(), &Graph);
       return printDetails(Node);
     }
-    outs() << 't' << Numbers[Node];
+    dags() << 't' << Numbers[Node];
     if (Operand.getResNo())
-      outs() << ':' << Operand.getResNo();
+      dags() << ':' << Operand.getResNo();
   }
 
   void printLine(const SDNode *Node) {
     unsigned Number = Numbers.size();
     Numbers[Node] = Number;
-    outs() << "  t" << Number << ": ";
-    Node->print_types(outs(), &Graph);
-    outs() << " = " << Node->getOperationName(&Graph);
+    dags() << "  t" << Number << ": ";
+    Node->print_types(dags(), &Graph);
+    dags() << " = " << Node->getOperationName(&Graph);
     printDetails(Node);
     for (unsigned At = 0; At < Node->getNumOperands(); ++At) {
-      outs() << (At ? ", " : " ");
+      dags() << (At ? ", " : " ");
       printOperand(Node->getOperand(At));
     }
-    outs() << '\n';
+    dags() << '\n';
   }
 
 public:
@@ -117,7 +132,7 @@ void printTarget(const SelectionDAG &Graph) {
       return "bit0";
     }
   };
-  outs() << "; facts: release=" << LLVM_VERSION_MAJOR << " triple=" << Graph.getTarget().getTargetTriple().str()
+  dags() << "; facts: release=" << LLVM_VERSION_MAJOR << " triple=" << Graph.getTarget().getTargetTriple().str()
          << " endian=" << (Graph.getDataLayout().isBigEndian() ? "big" : "little")
          << " bool.int=" << Contents(false, false) << " bool.float=" << Contents(false, true)
          << " bool.vector=" << Contents(true, false) << '\n';
@@ -140,10 +155,10 @@ void printVscales(const SelectionDAG &Graph) {
   Attribute Range = Graph.getMachineFunction().getFunction().getFnAttribute(Attribute::VScaleRange);
   if (!Range.isValid())
     return;
-  outs() << "; vscale: " << Range.getVScaleRangeMin() << "..";
+  dags() << "; vscale: " << Range.getVScaleRangeMin() << "..";
   if (auto Greatest = Range.getVScaleRangeMax())
-    outs() << *Greatest;
-  outs() << '\n';
+    dags() << *Greatest;
+  dags() << '\n';
 }
 
 // Only the objects of this DAG: a function's whole frame for each block would grow as a square.
@@ -152,37 +167,37 @@ void printObjects(const SelectionDAG &Graph) {
   for (const SDNode &Node : Graph.allnodes()) {
     if (const auto *Slot = dyn_cast<FrameIndexSDNode>(&Node)) {
       int Index = Slot->getIndex();
-      outs() << "fi#" << Index << ": ";
+      dags() << "fi#" << Index << ": ";
       if (Frame.isVariableSizedObjectIndex(Index))
-        outs() << "variable sized";
+        dags() << "variable sized";
       else
-        outs() << "size=" << Frame.getObjectSize(Index);
-      outs() << ", align=" << Frame.getObjectAlign(Index).value();
+        dags() << "size=" << Frame.getObjectSize(Index);
+      dags() << ", align=" << Frame.getObjectAlign(Index).value();
       if (Frame.isFixedObjectIndex(Index))
-        outs() << ", fixed, at location [SP" << (Frame.getObjectOffset(Index) < 0 ? "" : "+")
+        dags() << ", fixed, at location [SP" << (Frame.getObjectOffset(Index) < 0 ? "" : "+")
                << Frame.getObjectOffset(Index) << ']';
-      outs() << '\n';
+      dags() << '\n';
     } else if (const auto *Address = dyn_cast<GlobalAddressSDNode>(&Node)) {
       const GlobalValue *Global = Address->getGlobal();
-      outs() << (isa<GlobalObject>(Global) ? "; global " : "; alias ");
-      Global->printAsOperand(outs(), false);
+      dags() << (isa<GlobalObject>(Global) ? "; global " : "; alias ");
+      Global->printAsOperand(dags(), false);
       if (isa<GlobalVariable>(Global) && Global->getValueType()->isSized())
-        outs() << ": size=" << uint64_t(Graph.getDataLayout().getTypeAllocSize(Global->getValueType()));
+        dags() << ": size=" << uint64_t(Graph.getDataLayout().getTypeAllocSize(Global->getValueType()));
       else if (isa<GlobalObject>(Global))
-        outs() << ": variable sized";
+        dags() << ": variable sized";
       if (isa<GlobalObject>(Global))
-        outs() << ", align=" << Global->getPointerAlignment(Graph.getDataLayout()).value();
-      outs() << '\n';
+        dags() << ", align=" << Global->getPointerAlignment(Graph.getDataLayout()).value();
+      dags() << '\n';
     }
   }
 }
 
 void print(const char *Stage, const SelectionDAG &Graph) {
-  outs() << Stage << " selection DAG: %bb." << CurrentFunction->MBB->getNumber() << " '";
-  printEscapedString(Graph.getMachineFunction().getName(), outs());
-  outs() << ":'\n";
+  dags() << Stage << " selection DAG: %bb." << CurrentFunction->MBB->getNumber() << " '";
+  printName(Graph.getMachineFunction().getFunction());
+  dags() << ":'\n";
   Printer(Graph).printFrom(Graph.getRoot().getNode());
-  outs() << "; floats: " << floatRules(Graph) << '\n';
+  dags() << "; floats: " << floatRules(Graph) << '\n';
   printVscales(Graph);
   printObjects(Graph);
 }
@@ -191,6 +206,30 @@ codegen::RegisterCodeGenFlags SharedWithLlc;
 cl::opt<std::string> InputFile(cl::Positional, cl::init("-"));
 cl::opt<std::string> TripleOption("mtriple");
 cl::opt<char> LevelOption("O", cl::Prefix, cl::init('2'));
+cl::opt<std::string> LogFile("dag-log", cl::Required);
+// These are llc's own, and bear on the code or on how an instruction is printed.
+cl::opt<bool> AsmVerbose("asm-verbose", cl::init(true)), ShowEncoding("show-mc-encoding"),
+    NoLibraryCalls("disable-simplify-libcalls"), NoVerify("disable-verify");
+cl::opt<unsigned> AsmVariant("output-asm-variant");
+cl::opt<std::string> SplitDwarfFile("split-dwarf-file");
+cl::list<std::string> IncludeFolders("I"), PrinterOptions("M");
+// So are these, or they belong to other targets. If one matters, the code differs from llc's, which is an error.
+cl::list<std::string> UnknownOptions(cl::Sink);
+
+TargetOptions optionsFor(const Triple &Chosen) {
+  TargetOptions Options = codegen::InitTargetOptionsFromCodeGenFlags(Chosen);
+  Options.MCOptions.AsmVerbose = AsmVerbose;
+  Options.MCOptions.ShowMCEncoding = ShowEncoding;
+  Options.MCOptions.SplitDwarfFile = SplitDwarfFile;
+  Options.MCOptions.IASSearchPaths = IncludeFolders;
+  Options.MCOptions.PreserveAsmComments = true;
+#if LLVM_VERSION_MAJOR >= 20
+  if (AsmVariant.getNumOccurrences())
+    Options.MCOptions.OutputAsmVariant = AsmVariant;
+  Options.MCOptions.InstPrinterOptions = PrinterOptions;
+#endif
+  return Options;
+}
 
 std::unique_ptr<TargetMachine> machineFor(StringRef TripleOfModule) {
   StringRef Wanted = !TripleOption.empty() ? StringRef(TripleOption) : TripleOfModule;
@@ -212,7 +251,7 @@ std::unique_ptr<TargetMachine> machineFor(StringRef TripleOfModule) {
   const std::string &Name = Chosen.str();
 #endif
   return std::unique_ptr<TargetMachine>(Found->createTargetMachine(
-      Name, codegen::getCPUStr(), codegen::getFeaturesStr(), codegen::InitTargetOptionsFromCodeGenFlags(Chosen),
+      Name, codegen::getCPUStr(), codegen::getFeaturesStr(), optionsFor(Chosen),
       codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), Level));
 }
 
@@ -229,7 +268,16 @@ int main(int Count, char **Arguments) {
   INITIALIZE_TARGETS
   initializeCore(*PassRegistry::getPassRegistry());
   initializeCodeGen(*PassRegistry::getPassRegistry());
+  initializeScalarOpts(*PassRegistry::getPassRegistry());
+  initializeTransformUtils(*PassRegistry::getPassRegistry());
   cl::ParseCommandLineOptions(Count, Arguments);
+  std::error_code Failure;
+  raw_fd_ostream Opened(LogFile, Failure);
+  if (Failure) {
+    errs() << LogFile << ": " << Failure.message() << '\n';
+    return 1;
+  }
+  Log = &Opened;
 
   // The target's layout must be known while the module is parsed: it gives accesses their default alignment.
   std::unique_ptr<TargetMachine> Machine;
@@ -248,24 +296,41 @@ int main(int Count, char **Arguments) {
     Problem.print(nullptr, errs());
     return 1;
   }
+  // Without -mtriple, llc leaves the module's triple as it is, even empty, and takes the C library's functions from it.
+  Triple OfModule = TripleOption.empty() ? Triple(Parsed->getTargetTriple()) : Triple(Triple::normalize(TripleOption));
 #if LLVM_VERSION_MAJOR >= 21
-  Parsed->setTargetTriple(Machine->getTargetTriple());
+  Parsed->setTargetTriple(OfModule);
 #else
-  Parsed->setTargetTriple(Machine->getTargetTriple().str());
+  Parsed->setTargetTriple(OfModule.str());
 #endif
   codegen::setFunctionAttributes(codegen::getCPUStr(), codegen::getFeaturesStr(), *Parsed);
 
-  raw_null_ostream Nowhere;
-  legacy::PassManager Passes;
-  Passes.add(new TargetLibraryInfoWrapperPass(Machine->getTargetTriple()));
-#if LLVM_VERSION_MAJOR >= 18
-  auto Output = CodeGenFileType::Null;
+#if LLVM_VERSION_MAJOR >= 22
+  TargetLibraryInfoImpl Functions(OfModule, Machine->Options.VecLib);
 #else
-  auto Output = CGFT_Null;
+  TargetLibraryInfoImpl Functions(OfModule);
 #endif
-  if (Machine->addPassesToEmitFile(Passes, Nowhere, nullptr, Output))
+  if (NoLibraryCalls)
+    Functions.disableAllFunctions();
+  // An object file is not written in order, and standard output is a pipe.
+  buffer_ostream Code(outs());
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Functions));
+#if LLVM_VERSION_MAJOR >= 22
+  const TargetOptions &Options = Machine->Options;
+  Passes.add(new RuntimeLibraryInfoWrapper(Machine->getTargetTriple(), Options.ExceptionModel, Options.FloatABIType,
+                                           Options.EABIVersion, Options.MCOptions.ABIName, Options.VecLib));
+#endif
+  if (Machine->addPassesToEmitFile(Passes, Code, nullptr, codegen::getFileType(), NoVerify))
     return 1;
   Passes.run(*Parsed);
+  for (const Function &Source : *Parsed) {
+    if (Source.isDeclarationForLinker())
+      continue;
+    dags() << "; defines: ";
+    printName(Source);
+    dags() << '\n';
+  }
 }
 
 // A member function takes its object as its first argument.
@@ -276,7 +341,19 @@ void wrapSet(FunctionLoweringInfo *, const Function &, MachineFunction &, Select
 void wrapSet(FunctionLoweringInfo *Info, const Function &Source, MachineFunction &Machine, SelectionDAG *Graph) {
   realSet(Info, Source, Machine, Graph);
   CurrentFunction = Info;
+  HasFastISel = false;
+  dags() << "=== ";
+  printName(Source);
+  dags() << '\n';
   printTarget(*Graph);
+}
+
+void realFast(FastISel *) asm("__real_" WRAP_FAST);
+void wrapFast(FastISel *) asm("__wrap_" WRAP_FAST);
+void wrapFast(FastISel *Selector) {
+  if (!std::exchange(HasFastISel, true))
+    dags() << "Enabling fast-isel\n";
+  realFast(Selector);
 }
 
 void realCombine(SelectionDAG *, CombineLevel, void *, int) asm("__real_" WRAP_COMBINE);
