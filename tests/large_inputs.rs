@@ -105,3 +105,18 @@ fn unrolling_too_far_costs_one_unknown() {
     };
     report(&pair("", &side(1), &side(3)), &["--unroll", "1000000"]).assert_first_reason_has("too large");
 }
+
+#[test]
+fn loops_that_are_nested_too_deeply_are_refused() {
+    let nest = |depth: usize| {
+        let heads = chain(depth, |at, last, _| format!("head{last}:\nbr label %head{at}\n"));
+        let latches =
+            chain(depth, |at, last, _| format!("latch{at}:\nbr i1 %c, label %head{last}, label %latch{last}\n"));
+        let side = format!(
+            "%c = trunc i8 %x to i1\nbr label %head0\n{heads}head{depth}:\nbr label %latch{depth}\n{latches}latch0:\nret i8 %x"
+        );
+        Scratch::with(&[("f.ll", &pair("", &side, &side))]).check(&["f.ll"])
+    };
+    assert_eq!(nest(200).status, 0);
+    nest(201).assert_rejected(&["nested over 200 deep"]);
+}

@@ -5,6 +5,7 @@ use crate::source::Diagnostic;
 use index_vec::{IndexVec, index_vec};
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 const MAX_LOOP_NESTING: usize = 200;
 
@@ -14,13 +15,12 @@ impl Graph {
         if let Some(&from) = predecessors[Self::ENTRY].first() {
             return Err(Diagnostic::new(self.blocks[from].exit_span, "control cannot return to the first block"));
         }
-        let flow = super::Flow::of(self);
-        for (id, block) in self.blocks.iter_enumerated() {
+        super::Flow::nested_at_most(self, MAX_LOOP_NESTING).map_err(|head| {
+            Diagnostic::new(self.blocks[head].exit_span, format!("loops are nested over {MAX_LOOP_NESTING} deep"))
+        })?;
+        for id in self.blocks.indices() {
             self.check_phis(id, &predecessors[id])?;
             self.check_exit(id)?;
-            if flow.loops_around(id).count() > MAX_LOOP_NESTING {
-                return Err(Diagnostic::new(block.exit_span, format!("loops are nested over {MAX_LOOP_NESTING} deep")));
-            }
         }
         self.check_definitions_come_first()
     }
@@ -76,24 +76,42 @@ impl Graph {
         }
     }
 
-    fn check_definitions_come_first(&self) -> Result<(), Diagnostic> {
+    /// Numbers the dominator tree in preorder, and gives for each block that the entry reaches the numbers of its
+    /// subtree, which start with its own.
+    fn dominated(&self) -> IndexVec<BlockId, Option<Range<usize>>> {
         let edges = flow::edges_among(self, &self.blocks.indices().collect::<Vec<_>>());
         let dominators = petgraph::algo::dominators::simple_fast(&edges, NodeIndex::new(0));
+        let mut children: IndexVec<BlockId, Vec<BlockId>> = index_vec![Vec::new(); self.blocks.len()];
+        for block in edges.node_indices() {
+            dominators.immediate_dominator(block).into_iter().for_each(|it| children[edges[it]].push(edges[block]));
+        }
+        let (mut subtrees, mut path, mut count) = (index_vec![None; self.blocks.len()], vec![(Self::ENTRY, 0)], 1);
+        while let Some(&(block, own)) = path.last() {
+            if let Some(child) = children[block].pop() {
+                path.push((child, count));
+                count += 1;
+            } else {
+                subtrees[block] = Some(own..count);
+                path.pop();
+            }
+        }
+        subtrees
+    }
+
+    fn check_definitions_come_first(&self) -> Result<(), Diagnostic> {
+        let dominated = self.dominated();
         let homes = self.homes();
         let mut position: IndexVec<NodeId, usize> = index_vec![0; self.nodes.len()];
         for block in &self.blocks {
             block.nodes.iter().enumerate().for_each(|(at, &node)| position[node] = at);
         }
         for (operand, block, user) in self.uses() {
-            let (Some(home), Some(mut above)) = (homes[operand], dominators.dominators(NodeIndex::new(block.index())))
-            else {
-                continue;
-            };
+            let (Some(home), Some(here)) = (homes[operand], &dominated[block]) else { continue };
             let is_defined = match user {
                 Some(user) if home == block && !matches!(self.nodes[user].op, Op::Phi(_)) => {
                     position[operand] < position[user]
                 }
-                _ => above.any(|at| edges[at] == home),
+                _ => dominated[home].as_ref().is_some_and(|below| below.contains(&here.start)),
             };
             if !is_defined {
                 let span = user.map_or(self.blocks[block].exit_span, |user| self.nodes[user].span);

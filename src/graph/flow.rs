@@ -34,14 +34,19 @@ pub struct Flow {
 
 impl Flow {
     pub fn of(graph: &Graph) -> Self {
+        Self::nested_at_most(graph, usize::MAX).expect("no graph has that many loops")
+    }
+
+    /// The error is the head of a loop that lies deeper. Each level costs a pass over the blocks within it.
+    pub(super) fn nested_at_most(graph: &Graph, most: usize) -> Result<Self, BlockId> {
         let edges = edges_among(graph, &graph.blocks.indices().collect::<Vec<_>>());
         let mut search = DfsPostOrder::new(&edges, NodeIndex::new(0));
         let mut order: Vec<_> = std::iter::from_fn(|| search.next(&edges)).map(|at| edges[at]).collect();
         order.reverse();
         let mut flow =
             Self { steps: Vec::new(), loops: IndexVec::new(), innermost: index_vec![None; graph.blocks.len()] };
-        let mut pending = vec![(order, None)];
-        while let Some((blocks, inside)) = pending.pop() {
+        let mut pending = vec![(order, None, 0)];
+        while let Some((blocks, inside, depth)) = pending.pop() {
             let edges = edges_among(graph, &blocks);
             for mut component in petgraph::algo::kosaraju_scc(&edges).into_iter().rev() {
                 // The block that the search met first can be reached without passing the others, so it is the head.
@@ -50,16 +55,18 @@ impl Flow {
                 let step = if component.len() == 1 && !edges.contains_edge(component[0], component[0]) {
                     flow.innermost[head] = inside;
                     Step::Block(head)
+                } else if depth == most {
+                    return Err(head);
                 } else {
                     let id = flow.loops.push(Loop { head, body: vec![Step::Block(head)], parent: inside });
                     flow.innermost[head] = Some(id);
-                    pending.push((component[1..].iter().map(|&at| edges[at]).collect(), Some(id)));
+                    pending.push((component[1..].iter().map(|&at| edges[at]).collect(), Some(id), depth + 1));
                     Step::Loop(id)
                 };
                 inside.map_or(&mut flow.steps, |id| &mut flow.loops[id].body).push(step);
             }
         }
-        flow
+        Ok(flow)
     }
 
     /// The blocks, each loop's together and its head first.
