@@ -112,7 +112,25 @@ fn lanes_of_bytes(machine: &mut Machine, ty: &Type, read: impl Fn(Plane, u32, u3
 /// Gives a constant global its bytes.
 pub fn define_constant(machine: &mut Machine, site: Site, id: ObjectId, size: u64, parts: &[(u64, &Type, Value)]) {
     let mut contents = vec![Bytes::zero(machine.world.contents.format, 1); size as usize];
+    // Tables are large, and mostly plain numbers. Those need no term of their own but for each value of a byte.
+    let (terms, format, mut plain) = (machine.terms, machine.world.contents.format, [None; 256]);
+    let of_number = |byte: usize| {
+        let stamped = Bytes::zero(format, 1).with(Plane::Stamp, terms.number(8, WHOLE_BYTES));
+        stamped.with(Plane::Data, terms.number(8, byte as u8))
+    };
     for (at, (offset, ty, value)) in parts.iter().enumerate() {
+        if let Type::Scalar(Scalar::Int(_) | Scalar::Float(_)) = ty
+            && let Some(bits) = terms.as_const(value[0].bits).filter(|bits| bits.width() % 8 == 0)
+            && terms.is_false(value[0].poison)
+        {
+            let count = bits.width() / 8;
+            for place in 0..count {
+                let byte = bits.extract(8 * if format.big_endian { count - 1 - place } else { place }, 8);
+                let byte = byte.to_u64().expect("it has 8 bits") as usize;
+                contents[*offset as usize + place as usize] = *plain[byte].get_or_insert_with(|| of_number(byte));
+            }
+            continue;
+        }
         let bytes = bytes_of(machine, Site { step: Step::Within(at, id.0.into()), ..site }, ty, value);
         (0..bytes.count).for_each(|byte| {
             contents[*offset as usize + byte as usize] = bytes.byte(machine.world.contents.format, byte)

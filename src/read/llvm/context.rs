@@ -58,10 +58,10 @@ fn changed_variable([old, new]: [&Global; 2], units: [&Unit; 2]) -> Option<Modul
         return Some(ModuleGap::OverAligned(name.into()));
     }
     let is_unread = [old, new].iter().all(|it| it.is_constant && it.is_final && it.contents.is_none());
-    let words = |side: usize| {
-        Some(units[side].source.text()[variables[side].initializer.as_ref()?.span.range()].split_whitespace())
-    };
-    (is_unread && words(0)?.ne(words(1)?)).then(|| ModuleGap::Contents(name.into()))
+    let text = |side: usize| Some(&units[side].source.text()[variables[side].initializer.as_ref()?.span.range()]);
+    // Comparing the words of a large table for each function that reads it is slow.
+    let differ = |old: &str, new: &str| old != new && old.split_whitespace().ne(new.split_whitespace());
+    (is_unread && differ(text(0)?, text(1)?)).then(|| ModuleGap::Contents(name.into()))
 }
 
 /// A pass that sees all uses of an internal symbol may split it, merge it with another, or work out what it can hold.
