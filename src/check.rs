@@ -34,7 +34,7 @@ const REASSOCIATED_SHARE: f32 = 0.7;
 /// For an attempt whose refutation would not count.
 const SILENT: Telling = Telling { detail: Detail::Bare, on_draft: &|_| () };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Hash)]
 pub struct Settings {
     pub engine: Engine,
     pub poison_inputs: bool,

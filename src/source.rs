@@ -2,17 +2,17 @@
 
 use codespan_reporting::diagnostic::{self, Label};
 use codespan_reporting::files::{Files, SimpleFile};
-use std::fmt;
 use std::ops::Range;
 
 /// Of each line of a message. One line of input can hold megabytes of data.
 const MAX_COLUMNS: usize = 500;
 
+#[derive(Debug)]
 pub struct Source {
     file: SimpleFile<String, String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
     start: u32,
     end: u32,
@@ -30,19 +30,6 @@ pub struct Location {
 pub struct Diagnostic {
     pub span: Span,
     pub message: String,
-}
-
-/// Shows nothing, like that of a `Span`: a graph's `Debug` form is its key in the cache, wherever its text stands.
-impl fmt::Debug for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Span {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Span").finish_non_exhaustive()
-    }
 }
 
 impl Source {

@@ -4,6 +4,7 @@ use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_a
 use crate::budget::Deadline;
 use crate::encode::{Label, Problem, Scenario, Unknowns};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
+use crate::ops::Library;
 use crate::prove::{self, Answer, Effort, Prover, Shortcut};
 use crate::read::{Instance, Rule};
 use crate::report::{Coverage, Finding, Verdict};
@@ -155,7 +156,7 @@ fn can_run(
     let entry = &graph.blocks[Graph::ENTRY];
     if demand == Demand::Nothing
         && matches!(entry.exit, Exit::Return(_))
-        && !graph.nodes.indices().any(|node| graph.matters(node))
+        && !graph.nodes.indices().any(|node| graph.matters(node, Library::get()))
     {
         return Ok(true);
     }

@@ -6,6 +6,7 @@
 use super::{SILENT, Settings, check_variant};
 use crate::budget::Deadline;
 use crate::graph::Graph;
+use crate::ops::Library;
 use crate::prove;
 use crate::report::{Finding, Verdict};
 use crate::solver::Solver;
@@ -32,9 +33,9 @@ pub fn with_undef_bits(
     finding.assumptions.retain(|assumption| *assumption != discharged);
     let mut marked = graphs.clone();
     for graph in &mut marked {
-        graph.promote_variables();
+        graph.promote_variables(Library::get());
         graph.fold_branches();
-        graph.tidy();
+        graph.tidy(Library::get());
     }
     if prove::are_identical_but_for_placement(&marked) || !prove::mark_undef_sources(&mut marked) {
         return finding;

@@ -181,8 +181,12 @@ pub struct Options {
     #[arg(long, value_name = "MILLISECONDS", value_parser = |text: &str| duration(text, 0.001))]
     smt_to: Option<Duration>,
     /// For testing the prover: leave these steps out
-    #[arg(long, value_name = "STEP,...", value_delimiter = ',', hide = true)]
+    #[arg(long, value_name = "STEP,...", value_delimiter = ',', value_parser = shortcut, hide = true)]
     without: Vec<Shortcut>,
+}
+
+fn shortcut(name: &str) -> Result<Shortcut, &'static str> {
+    enumset::EnumSet::<Shortcut>::all().iter().find(|it| it.to_string() == name).ok_or("there is no such step")
 }
 
 pub fn duration(text: &str, unit: f64) -> Result<Duration, &'static str> {

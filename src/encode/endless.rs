@@ -12,7 +12,8 @@ use super::machine::Machine;
 use super::memory::Region;
 use super::run::{Fault, Label, Passage};
 use super::state::{Edge, State};
-use crate::graph::{BlockId, Flow, FnAttr, Graph, LoopId, Type};
+use crate::graph::{BlockId, Flow, Graph, LoopId, Type};
+use crate::ops::Library;
 use crate::term::TermId;
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
@@ -52,7 +53,7 @@ pub struct Watch {
 }
 
 pub fn spinning(graph: &Graph, flow: &Flow) -> IndexVec<LoopId, Spinning> {
-    let will_return = graph.attributes.function.contains(FnAttr::WillReturn);
+    let will_return = graph.attributes.will_return();
     let promising: FxHashSet<_> = graph.finite_loops.iter().collect();
     let mut has_latch: IndexVec<LoopId, _> = index_vec::index_vec![[false; 2]; flow.loops.len()];
     for (id, block) in graph.blocks.iter_enumerated() {
@@ -94,7 +95,9 @@ impl Outline {
 fn steering(graph: &Graph, layout: &Layout, id: LoopId, members: &[BlockId]) -> Vec<bool> {
     let (mut pending, mut needed) = (Vec::new(), FxHashSet::default());
     for block in members.iter().map(|&block| &graph.blocks[block]) {
-        pending.extend(block.nodes.iter().copied().filter(|&node| graph.matters(node)).chain(block.exit.operand()));
+        pending.extend(
+            block.nodes.iter().copied().filter(|&node| graph.matters(node, Library::get())).chain(block.exit.operand()),
+        );
     }
     while let Some(node) = pending.pop() {
         if layout.homes[node].is_some_and(|home| layout.flow.contains(id, home)) && needed.insert(node) {

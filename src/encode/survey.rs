@@ -106,7 +106,7 @@ impl Survey {
             || graphs[1].effects().any(stores_pointer);
         let barriers = || {
             let all = graphs.iter().flat_map(calls).map(|(_, call)| call);
-            all.filter(|call| FnAttr::allow_barrier(call.declared.function | call.at_site.function))
+            all.filter(|call| FnAttr::allow_barrier(call.attributes()))
         };
         let (globals, global_positions) = merge_globals(graphs)?;
         let (allocations, are_paired_by_name) = pair_allocations(graphs);

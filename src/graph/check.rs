@@ -1,4 +1,5 @@
-//! Whether a graph is well formed. Later stages rely on all that is checked here.
+//! The verifier: phis match their predecessors, exits are well typed, and definitions dominate their uses. Later stages
+//! rely on all of it.
 
 use super::{BlockId, Exit, Graph, NodeId, Op, Scalar, Type, flow};
 use crate::source::Diagnostic;
@@ -22,7 +23,16 @@ impl Graph {
             self.check_phis(id, &predecessors[id])?;
             self.check_exit(id)?;
         }
-        self.check_definitions_come_first()
+        self.check_dominance()
+    }
+
+    /// In debug builds, panics if `edit` has left the graph ill-formed.
+    pub(super) fn assert_well_formed(&self, edit: &str) {
+        if cfg!(debug_assertions)
+            && let Err(error) = self.check().and_then(|()| self.check_effects())
+        {
+            panic!("`{edit}` broke the graph\n{}", self.source.render(&error));
+        }
     }
 
     fn check_phis(&self, block: BlockId, predecessors: &[BlockId]) -> Result<(), Diagnostic> {
@@ -98,7 +108,7 @@ impl Graph {
         subtrees
     }
 
-    fn check_definitions_come_first(&self) -> Result<(), Diagnostic> {
+    fn check_dominance(&self) -> Result<(), Diagnostic> {
         let dominated = self.dominated();
         let homes = self.homes();
         let mut position: IndexVec<NodeId, usize> = index_vec![0; self.nodes.len()];

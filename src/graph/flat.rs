@@ -1,23 +1,23 @@
-//! The effects of one block of machine-level code: addresses are integers, and the order of effects is partial.
-//!
-//! The block lists them in one order that they may run in.
+//! The effects of one block of machine-level code, such as a SelectionDAG. Memory is *flat*: addresses are integers, with
+//! no provenance. The order of effects is partial, as chains make it, and the block lists them in one order that is allowed.
 
 use std::sync::Arc;
 
 index_vec::define_index_type! {
-    /// Counts the steps that are ordered, or not, as a whole. One step may make several accesses.
+    /// A place in the partial order, such as one chained node. One step may make several accesses.
     pub struct StepId = u32;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Flat {
     /// Operands: an address, and whether the access happens. Gives a vector of bytes.
     Load(FlatAccess),
     /// Operands: an address, whether the access happens, and a vector of bytes.
     Store(FlatAccess),
-    /// Something that the outside sees happen. At a barrier it also sees memory, and may change it.
+    /// Something that the outside sees happen, such as a call or a branch. At a barrier it also sees memory, and may change
+    /// it. The events of the two sides match if their labels are equal.
     Event { label: String, is_barrier: bool, order: Order },
-    /// Operands: a value that the outside sees under this name.
+    /// Operands: a value that the outside sees under this name, such as that of a live-out register.
     Output(String),
     /// The nodes from here on run only if control has come back from this many of the block's exits, which are the
     /// events that may never return. Their UB excuses nothing otherwise.
@@ -31,8 +31,9 @@ pub enum Flat {
     Lifetime(Lifetime),
 }
 
-/// Something that later passes may rely on, and whose meaning is not modelled. `after` may drop it, but not add it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Something that later passes may rely on, and whose meaning is not modelled, such as a flag of a memory operand.
+/// `after` may drop it, but not add it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     /// A noun phrase. Claims with the same label say the same.
     pub label: String,
@@ -40,7 +41,7 @@ pub struct Claim {
 }
 
 /// What may justify a claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Basis {
     /// The reader has seen that it is true.
     Evident,
@@ -50,7 +51,7 @@ pub enum Basis {
     Hidden,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lifetime {
     /// As in [`Area::Object`].
     pub object: u32,
@@ -60,7 +61,7 @@ pub struct Lifetime {
     pub order: Order,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FlatAccess {
     pub size: u32,
     /// It is UB unless the address leaves the remainder `skew` when divided by `alignment`.
@@ -68,7 +69,7 @@ pub struct FlatAccess {
     pub skew: u64,
     pub area: Area,
     pub order: Order,
-    /// The compiler knows the value that the address came from, and may know more of it than the input shows.
+    /// The access names the IR value that its address came from, so alias analysis may know more than the input shows.
     pub has_alias_facts: bool,
     /// No store of the block writes these bytes.
     pub is_invariant: bool,
@@ -76,7 +77,7 @@ pub struct FlatAccess {
     pub claims: Vec<Claim>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Area {
     Anywhere,
     /// Within the object that has this number on both sides, and so apart from other objects.
@@ -88,7 +89,7 @@ pub enum Area {
     Scratch,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Order {
     pub step: StepId,
     /// The earlier steps that may also run after this one, in rising order.
@@ -96,6 +97,7 @@ pub struct Order {
 }
 
 impl Order {
+    /// Whether this must run after `earlier`, which the block lists before it.
     pub fn follows(&self, earlier: &Self) -> bool {
         self.unordered.binary_search(&earlier.step).is_err()
     }

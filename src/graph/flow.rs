@@ -1,5 +1,5 @@
-//! An order of the blocks in which loops, of any shape, are nested and all other edges lead forward; and
-//! which blocks control can get to.
+//! The loop nest, as a weak topological order (Bourdoncle): loops are nested strongly connected components, reducible
+//! or not, and every edge that is not a back edge leads forward. Also which blocks are reachable.
 
 use super::{Block, BlockId, Effect, Exit, Graph, Op};
 use index_vec::{IndexVec, index_vec};
@@ -17,7 +17,7 @@ pub enum Step {
     Loop(LoopId),
 }
 
-/// A cycle that every trip enters at `head`, but for the first if there are other ways in.
+/// Each trip starts at `head`. If the loop is irreducible, control may also enter it elsewhere.
 pub struct Loop {
     pub head: BlockId,
     /// The head comes first.

@@ -1,4 +1,4 @@
-//! The values that pass into a block.
+//! Predecessors, phis and liveness.
 
 use super::{BlockId, Graph, NodeId, Op};
 use index_vec::{IndexVec, index_vec};
@@ -22,7 +22,7 @@ impl Graph {
         &nodes[..nodes.iter().take_while(|&&node| matches!(self.nodes[node].op, Op::Phi(_))).count()]
     }
 
-    /// For each block, the nodes of other blocks whose values may be read after its phis.
+    /// For each block, the nodes of other blocks that are live after its phis.
     pub fn live_values(&self) -> IndexVec<BlockId, Vec<NodeId>> {
         let (homes, predecessors) = (self.homes(), self.predecessors());
         let mut uses: Vec<_> = self.uses().filter_map(|(node, block, _)| Some((node, homes[node]?, block))).collect();

@@ -1,7 +1,10 @@
-//! The one IR that every dialect is read into: blocks, phis and typed nodes.
+//! The one IR that every dialect is read into: a control-flow graph in SSA form, with poison and undef as in LLVM.
 //!
-//! It says how values flow, not what operations mean; that is in `encodings/`.
+//! It says how values flow, not what pure operations mean; that is in `encodings/`. A value is a list of scalar
+//! *lanes*, each of which is poison or not by itself.
 
+mod aliasing;
+mod calls;
 mod check;
 mod check_effects;
 mod edit;
@@ -10,15 +13,15 @@ mod flat;
 mod flow;
 mod live;
 pub mod module;
+pub mod pair;
 mod promote;
 mod straighten;
 mod types;
 
-pub use effects::{
-    Access, Aliasing, Allocation, Attributes, Call, Callee, Effect, FastMathFlag, FnAttr, Global, Knowledge, Pointee,
-    Scan, Scope, TbaaTag, Use,
-};
-pub use effects::{EffectiveType, EnclosingType, Throwing};
+pub use aliasing::{Aliasing, EffectiveType, EnclosingType, Scope, TbaaTag};
+pub use calls::{Attributes, Call, Callee, FnAttr, Knowledge, Pointee, Scan, Use};
+pub use edit::Purity;
+pub use effects::{Access, Allocation, Effect, FastMathFlag, Global, Throwing};
 pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
@@ -31,6 +34,7 @@ use crate::source::{Source, Span};
 use crate::verdict::{Assumption, Defect, Doubt, Gap};
 use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 index_vec::define_index_type! {
@@ -47,7 +51,7 @@ index_vec::define_index_type! {
     pub struct GlobalId = u32;
 }
 
-/// One function. A node that is in no block is a constant: it has one value, computed when it is first needed.
+/// One function. A node that is in no block is an input or a constant expression, and may be used anywhere.
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub source: Arc<Source>,
@@ -59,10 +63,10 @@ pub struct Graph {
     /// Those that the function refers to.
     pub globals: IndexVec<GlobalId, Global>,
     pub attributes: Attributes,
-    /// By argument.
+    /// By argument; a missing entry is the default.
     pub pointees: Vec<Pointee>,
-    /// The blocks whose branch closes a loop that is promised to end or to have events. An endless run without
-    /// events is UB in such a loop.
+    /// The latches of `mustprogress` loops. It is UB for one of those to run for ever with no event that the outside
+    /// sees.
     pub finite_loops: Vec<BlockId>,
     /// The dialect has no poison, so neither memory nor callees give any.
     pub lacks_poison: bool,
@@ -74,12 +78,12 @@ pub struct Graph {
     pub gaps: Vec<Gap>,
     /// The arguments, loads and calls whose bits are encoded as possibly undef. The prover picks them, not a reader.
     pub undef_sources: FxHashSet<NodeId>,
-    /// The graph is read in the way that excuses this known defect. The checker sets it, not a reader.
+    /// The graph is given the relaxed reading of this known defect. The checker sets it, not a reader.
     pub excuses: Option<Defect>,
 }
 
-/// What operations may depend on besides their operands.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// The rules that differ between targets, dialects and releases.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Target {
     pub big_endian: bool,
     /// Loading from a stack object outside its lifetime gives poison instead of being UB.
@@ -100,7 +104,7 @@ pub struct Node {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Input(Input),
     /// The same bits in every lane.
@@ -108,34 +112,34 @@ pub enum Op {
     Poison,
     /// Any value, chosen anew at each use.
     Undef,
-    /// A pointer to the start of it.
+    /// The address of the global.
     Global(GlobalId),
     Effect(Effect),
     /// An operation from `encodings/`.
     Encoded(Operation),
     /// Takes the operand that is listed with the block that control came from.
     Phi(Vec<BlockId>),
-    /// All the lanes of all the operands.
+    /// All the lanes of all the operands, which builds a vector or an aggregate.
     Join,
-    /// The operand's lanes from `first` on.
+    /// As many of the operand's lanes, from `first` on, as the result has. `extractvalue` is one.
     Slice {
         first: usize,
     },
-    /// The first operand, with its lanes from `first` on replaced by the second's.
+    /// The first operand, with its lanes from `first` on replaced by the second's. `insertvalue` is one.
     Splice {
         first: usize,
     },
 }
 
 /// An argument. Each of its lanes may be poison or undef unless this rules it out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Input {
     pub index: u32,
     pub may_be_poison: bool,
     pub may_be_undef: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operation {
     pub name: String,
     pub flags: Vec<String>,
@@ -152,13 +156,14 @@ pub struct Block {
     pub exit_span: Span,
 }
 
-#[derive(Clone, Debug)]
+/// A block's terminator.
+#[derive(Clone, Debug, Hash)]
 pub enum Exit {
     Return(NodeId),
     /// Throws this exception to the caller.
     Unwind(NodeId),
     Jump(BlockId),
-    /// UB if the selector is poison or undef, or matches no key when there is no default.
+    /// Also a conditional branch. UB if the selector is poison or undef, or matches no key when there is no default.
     Switch {
         selector: NodeId,
         cases: Vec<(Bits, BlockId)>,
@@ -224,10 +229,8 @@ impl Graph {
 
     /// Whether some call is a scan, or writes through its arguments and nowhere else.
     pub fn has_limited_calls(&self) -> bool {
-        let is_limited = |call: &Call| {
-            call.scan.is_some()
-                || FnAttr::NO_WRITES - call.declared.function - call.at_site.function == FnAttr::NoArgWrite
-        };
+        let is_limited =
+            |call: &Call| call.scan.is_some() || FnAttr::NO_WRITES - call.attributes() == FnAttr::NoArgWrite;
         self.nodes.iter().any(|node| matches!(&node.op, Op::Effect(Effect::Call(call)) if is_limited(call)))
     }
 
@@ -249,7 +252,7 @@ impl Graph {
         nodes.filter_map(|(id, node)| if let Op::Effect(effect) = &node.op { Some((id, effect)) } else { None })
     }
 
-    /// The block of each node.
+    /// The block that defines each node, if any.
     pub fn homes(&self) -> IndexVec<NodeId, Option<BlockId>> {
         let mut homes = index_vec::index_vec![None; self.nodes.len()];
         for (id, block) in self.blocks.iter_enumerated() {
@@ -280,6 +283,38 @@ impl Graph {
             Exit::Jump(_) | Exit::Unreachable => None,
         });
         of_nodes.chain(of_exits).for_each(|operand| *operand = replacement(*operand));
+    }
+}
+
+/// Of all but where its text stands, so that equal hashes mean equal verdicts.
+impl Hash for Graph {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self {
+            source: _,
+            target,
+            inputs,
+            result,
+            nodes,
+            blocks,
+            globals,
+            attributes,
+            pointees,
+            finite_loops,
+            lacks_poison,
+            doubts,
+            assumptions,
+            gaps,
+            undef_sources,
+            excuses,
+        } = self;
+        (target, inputs, result, globals, attributes, pointees, finite_loops, lacks_poison).hash(state);
+        (doubts, assumptions, gaps, excuses, nodes.len(), blocks.len()).hash(state);
+        for (id, Node { op, operands, ty, name, span: _ }) in nodes.iter_enumerated() {
+            (op, operands, ty, name, undef_sources.contains(&id)).hash(state);
+        }
+        for Block { name, nodes, exit, exit_span: _ } in blocks {
+            (name, nodes, exit).hash(state);
+        }
     }
 }
 

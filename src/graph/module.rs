@@ -1,6 +1,6 @@
 //! What a module holds besides the bodies of its functions, and how two versions of it differ.
 //!
-//! Whether a difference is allowed is for `check` to say.
+//! Whether a difference is allowed is not said here.
 
 use derive_more::Display;
 use enumset::{EnumSet, EnumSetType};
@@ -21,7 +21,7 @@ pub struct Module {
 
 pub type Symbols = BTreeMap<String, Arc<Symbol>>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Symbol {
     pub kind: SymbolKind,
     pub is_defined: bool,
@@ -31,7 +31,7 @@ pub struct Symbol {
     pub visibility: Visibility,
     /// Another definition, which does something else, may be the one that runs.
     pub is_interposable: bool,
-    /// It is bound within the program or library that it is linked into.
+    /// `dso_local`: it is bound within the program or library that it is linked into.
     pub is_within_library: bool,
     pub address: Significance,
     pub is_constant: bool,
@@ -46,9 +46,9 @@ pub struct Symbol {
     pub comdat: Option<(String, String)>,
     /// The initialiser, or what an alias stands for.
     pub value: Option<Constant>,
-    /// What callers may rely on, each with its arguments, for a function whose body the module cannot vouch for.
+    /// The attributes that callers may rely on, each with its arguments, if the body that runs may be another module's.
     pub promises: BTreeMap<String, String>,
-    /// For a function of the C library: those of its promises that the standards make.
+    /// For a function of the C library: those of `promises` that the standards guarantee.
     pub standard: Option<BTreeSet<String>>,
     /// What else a declaration says. It is opaque.
     pub attributes: BTreeMap<String, String>,
@@ -58,7 +58,7 @@ pub struct Symbol {
     pub rest: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Hash)]
 pub enum SymbolKind {
     #[default]
     #[display("a function")]
@@ -67,7 +67,7 @@ pub enum SymbolKind {
     Variable,
     #[display("an alias")]
     Alias,
-    /// Its value is a function that gives the address when the program is loaded.
+    /// An `ifunc`: its value is a function that gives the address when the program is loaded.
     #[display("an indirect function")]
     Resolved,
     /// Its entries name functions that run when the program starts or ends.
@@ -78,7 +78,7 @@ pub enum SymbolKind {
     Kept,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Hash)]
 #[display(rename_all = "snake_case")]
 pub enum Linkage {
     #[default]
@@ -98,7 +98,7 @@ pub enum Linkage {
     ExternWeak,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Hash)]
 #[display(rename_all = "snake_case")]
 pub enum Visibility {
     #[default]
@@ -107,8 +107,9 @@ pub enum Visibility {
     Hidden,
 }
 
-/// Who may tell a symbol's address from that of another with the same contents. Each promises more than the last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// Who may tell a symbol's address from that of another with the same contents. The last two are `local_unnamed_addr`
+/// and `unnamed_addr`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Significance {
     #[default]
     Anyone,
@@ -133,7 +134,7 @@ pub enum Usage {
 }
 
 /// What a function without arguments is certain to do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     Nothing,
     /// It calls this function of another module, which may do anything.
@@ -167,13 +168,13 @@ pub struct Address {
 }
 
 /// One difference between two versions of a module, with all that is needed to judge it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Change {
     Symbol(SymbolChange),
     Property { name: String, sides: [Option<String>; 2] },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct SymbolChange {
     pub name: String,
     pub sides: [Option<Arc<Symbol>>; 2],
@@ -188,7 +189,7 @@ pub struct SymbolChange {
 }
 
 /// What the step was asked to do, though it is no refinement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Request {
     /// Take it that no other module refers to the symbols.
     Internalize,

@@ -1,7 +1,7 @@
-//! Turns the stack objects that are only ever loaded and stored whole into plain values.
+//! `mem2reg`: turns the stack objects that are only ever loaded and stored whole into SSA values.
 
-use super::edit::Aliases;
-use super::{Aliasing, BlockId, Effect, Flow, Graph, NodeId, Op, Type};
+use super::edit::Replacements;
+use super::{Aliasing, BlockId, Effect, Flow, Graph, NodeId, Op, Purity, Type};
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ enum Mention {
     End,
 }
 
-/// A stack object whose address goes nowhere.
+/// A stack object whose address does not escape.
 #[derive(Default)]
 struct Variable {
     ty: Option<Type>,
@@ -24,10 +24,10 @@ struct Variable {
 }
 
 impl Graph {
-    pub fn promote_variables(&mut self) {
+    pub fn promote_variables(&mut self, library: &impl Purity) {
         let predecessors = self.predecessors();
         // The search for a value ends at the entry, so it must be able to get there.
-        if self.has_trapping_constant() || Flow::of(self).order().len() < self.blocks.len() {
+        if self.has_trapping_constant(library) || Flow::of(self).order().len() < self.blocks.len() {
             return;
         }
         let (mut loads, mut gone) = (Vec::new(), FxHashSet::default());
@@ -37,10 +37,11 @@ impl Graph {
                 loads.extend(self.values_of_loads(object, &variable, &predecessors));
             }
         }
-        let mut aliases = Aliases::none(self);
-        loads.into_iter().for_each(|(load, value)| aliases.add(load, value));
-        aliases.apply(self);
+        let mut replacements = Replacements::none(self);
+        loads.into_iter().for_each(|(load, value)| replacements.add(load, value));
+        replacements.apply(self);
         self.remove(|node| gone.contains(&node));
+        self.assert_well_formed("promote_variables");
     }
 
     fn variables(&self) -> BTreeMap<NodeId, Variable> {
@@ -107,7 +108,7 @@ impl Graph {
         true
     }
 
-    /// Adds a phi to each block that a value must pass on its way to a load. `tidy` removes those that are idle.
+    /// Adds a phi to each block that a value must pass on its way to a load. `tidy` removes the trivial ones.
     fn values_of_loads(
         &mut self,
         object: NodeId,

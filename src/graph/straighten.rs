@@ -1,4 +1,5 @@
-//! Takes out the blocks that only lead on. The loops keep their entries, their latches and their promises.
+//! Simplifies the control-flow graph: merges straight-line blocks, and bypasses empty ones. Each loop keeps its entries,
+//! its latches and `mustprogress`.
 
 use super::{BlockId, Exit, Flow, Graph, Node, Op};
 use index_vec::index_vec;
@@ -7,6 +8,7 @@ impl Graph {
     pub fn straighten(&mut self) {
         self.join_blocks();
         self.bypass_empty_blocks();
+        self.assert_well_formed("straighten");
     }
 
     /// Appends a block to its only predecessor, if that leads nowhere else.

@@ -20,7 +20,7 @@ pub use samples::Sample;
 pub use signature::{Pattern, arithmetic};
 pub use traits::{Arithmetic, Feature, Role};
 
-use crate::graph::Operation;
+use crate::graph::{Operation, Purity};
 use crate::sexp::Sexp;
 use crate::source::{Diagnostic, Source};
 use custom::CUSTOM;
@@ -115,6 +115,12 @@ impl Library {
     #[cfg(test)]
     pub fn operations(&self) -> impl Iterator<Item = &Definition> {
         self.operations.values().map(|entry| entry.get(Definition::parse))
+    }
+}
+
+impl Purity for Library {
+    fn is_pure(&self, operation: &Operation) -> bool {
+        self.operation(&operation.name).is_some_and(Definition::is_pure)
     }
 }
 

@@ -67,7 +67,7 @@ fn require(condition: bool) -> Option<()> {
 fn correspond(graphs: &[Graph; 2], floats: &dyn Fn(&Op) -> bool) -> Option<()> {
     let [before, after] = graphs;
     let homes = [before.homes(), after.homes()];
-    require(!graphs.iter().any(Graph::has_trapping_constant))?;
+    require(!graphs.iter().any(|graph| graph.has_trapping_constant(Library::get())))?;
     let (mut blocks, mut nodes) = (Pairing::<BlockId>::new(), Pairing::<NodeId>::new());
     require(before.globals.len() == after.globals.len())?;
     for (old, new) in before.globals.iter().zip(&after.globals) {
@@ -96,7 +96,7 @@ fn correspond(graphs: &[Graph; 2], floats: &dyn Fn(&Op) -> bool) -> Option<()> {
                 .nodes
                 .iter()
                 .copied()
-                .filter(|&node| graph.matters(node))
+                .filter(|&node| graph.matters(node, Library::get()))
                 .chain(block.exit.operand())
                 .collect::<Vec<_>>()
         });

@@ -1,8 +1,10 @@
 //! The steps that only save time, reach further or say more. Tests leave each out, to show that no verdict rests on it.
 
+use derive_more::Display;
 use enumset::EnumSetType;
 
-#[derive(Debug, EnumSetType, clap::ValueEnum)]
+#[derive(Debug, Display, EnumSetType)]
+#[display(rename_all = "lowercase")]
 pub enum Shortcut {
     /// Comparing the graphs without encoding them.
     Identical,

@@ -254,7 +254,7 @@ impl<'g> Analysis<'g> {
                         (op, _) if treatment(op) == UndefTreatment::Freezes => {
                             self.add_sink(&mut sinks, Role::Frozen, value)
                         }
-                        _ if graph.matters(id) => self.add_sink(&mut sinks, Role::Demanded, value),
+                        _ if graph.matters(id, Library::get()) => self.add_sink(&mut sinks, Role::Demanded, value),
                         _ => {}
                     }
                 }

@@ -10,50 +10,19 @@ mod llvm;
 mod premises;
 mod tokens;
 
+pub use crate::graph::pair::{Content, Instance, Member, Pair, Premises, Rule};
 pub use dag::{Selection, Triple, of_run as compiled_dags};
 pub use gimple::{DumpName, Origin, Program, Series};
-pub use graph::{Instance, Notation, Rule, spelled, write as write_rules};
+pub use graph::{Notation, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
-pub use premises::{Member, Premises};
 
 use crate::demangle;
 use crate::graph::module::{Change, Symbol, SymbolKind};
-use crate::graph::{Graph, Node};
-use crate::source::{Diagnostic, Location, Source, Span};
-use crate::verdict::{Assumption, Stage};
+use crate::source::{Diagnostic, Source};
+use crate::verdict::Stage;
 use std::sync::Arc;
-
-#[derive(Clone)]
-pub struct Pair {
-    pub file: String,
-    /// For a change outside the functions: `@` and the symbol, or `[module]`.
-    pub function: String,
-    pub block: Option<String>,
-    pub step: Option<String>,
-    pub content: Content,
-    pub location: Option<Location>,
-    /// For a step of a log: the two sides as small modules.
-    pub excerpts: Option<[Arc<Source>; 2]>,
-    /// The whole texts whose lines a finding may cite, which an unsupported pair has no graphs to lead to.
-    pub dumps: Vec<Arc<Source>>,
-    pub premises: Option<Premises>,
-}
-
-/// The graphs are `[before, after]`. The cache tells contents apart by their `Debug` form.
-#[derive(Clone, Debug)]
-pub enum Content {
-    /// One pair for each length that scalable vectors can have.
-    Function(Arc<[[Graph; 2]]>),
-    /// A rewrite rule. One that never applies is a mistake of its author, not a proof.
-    Rule(Arc<Rule>),
-    /// The two sides are written alike, given these assumptions.
-    Identical(Vec<Assumption>),
-    /// A difference outside the bodies of functions.
-    Module(Arc<Change>),
-    Unsupported(String),
-}
 
 /// A function that only one side has.
 pub struct Unpaired {
@@ -144,47 +113,6 @@ pub fn is_gimple(text: &str) -> bool {
 /// The `step` of a pair whose sides were exchanged.
 pub const REVERSED: &str = "reversed";
 
-impl Pair {
-    fn new(file: &str, function: &str, content: Content) -> Self {
-        let (block, step, location, excerpts, dumps, premises) = Default::default();
-        Self { file: file.into(), function: function.into(), block, step, content, location, excerpts, dumps, premises }
-    }
-
-    fn of_change(file: &str, change: Change) -> Self {
-        let subject =
-            if let Change::Symbol(change) = &change { format!("@{}", change.name) } else { "[module]".into() };
-        Self::new(file, &subject, Content::Module(change.into()))
-    }
-
-    /// The texts that its lines are in, each once.
-    pub fn sources(&self) -> Vec<&Source> {
-        let of_graphs = self.content.graphs().iter().map(|graph| &graph.source);
-        let mut sources = Vec::<&Source>::new();
-        for source in self.excerpts.iter().flatten().chain(&self.dumps).chain(of_graphs) {
-            if !sources.iter().any(|&known| std::ptr::eq(known, &**source)) {
-                sources.push(source);
-            }
-        }
-        sources
-    }
-
-    /// Roughly the bytes that dropping it frees.
-    pub fn weight(&self) -> usize {
-        const OF_PAIR: usize = 2 << 10;
-        const OF_NODE: usize = 2 * size_of::<Node>();
-        let texts = self.excerpts.iter().flatten().map(|source| source.text().len());
-        OF_PAIR + self.content.graphs().iter().map(|graph| graph.nodes.len() * OF_NODE).chain(texts).sum::<usize>()
-    }
-
-    /// The name by which `--function` selects it.
-    pub fn selector(&self) -> &str {
-        match &self.content {
-            Content::Module(change) if let Change::Symbol(change) = &**change => &change.name,
-            _ => &self.function,
-        }
-    }
-}
-
 impl From<Result<Pair, BadInput>> for Record {
     fn from(step: Result<Pair, BadInput>) -> Self {
         step.map_or_else(Self::from, Self::from)
@@ -241,19 +169,5 @@ impl Options {
 impl BadInput {
     fn at(source: &Source, error: &Diagnostic) -> Self {
         Self(source.render(error))
-    }
-}
-
-impl Content {
-    pub fn graphs(&self) -> &[Graph] {
-        match self {
-            Self::Function(variants) => variants.as_flattened(),
-            Self::Rule(rule) => rule.graphs.as_flattened(),
-            Self::Identical(_) | Self::Module(_) | Self::Unsupported(_) => &[],
-        }
-    }
-
-    fn unsupported(source: &Source, span: Span, what: &str) -> Self {
-        Self::Unsupported(format!("{what} ({}:{})", source.name(), source.line(span)))
     }
 }

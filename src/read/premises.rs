@@ -1,46 +1,8 @@
 //! Gives each pair the other results of its step that its proof relies on, so that it can be judged by itself.
 
-use super::{Content, Pair};
-use derive_more::Display;
+use crate::graph::pair::{Claim, Content, Member, Pair, Premises};
 use indexmap::IndexSet;
 use std::sync::Arc;
-
-#[derive(Clone, PartialEq, Eq, Hash, Display)]
-pub enum Claim {
-    #[display("the same step's result for the function `@{_0}`")]
-    Function(String),
-    #[display("the same step's change to the symbol `@{_0}`")]
-    Symbol(String),
-}
-
-pub struct Member {
-    pub claim: Claim,
-    pub content: Content,
-    needs: Vec<usize>,
-}
-
-/// A pair's place among the results of its step that rely on others, or are relied on.
-#[derive(Clone)]
-pub struct Premises {
-    pub members: Arc<[Member]>,
-    pub own: usize,
-}
-
-impl Premises {
-    /// The other members that it relies on, the nearest first.
-    pub fn needed(&self) -> Vec<usize> {
-        let (mut found, mut next) = (IndexSet::from([self.own]), 0);
-        while let Some(&member) = found.get_index(next) {
-            found.extend(&self.members[member].needs);
-            next += 1;
-        }
-        found.into_iter().skip(1).collect()
-    }
-
-    pub(super) fn claims(&self) -> Vec<Claim> {
-        self.needed().into_iter().map(|member| self.members[member].claim.clone()).collect()
-    }
-}
 
 /// `pairs` are those of the functions of one step, or some of them. `read` gives the content of any other claim.
 pub(super) fn link(

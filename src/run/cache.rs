@@ -2,11 +2,10 @@
 
 use crate::check::Settings;
 use crate::graph::Graph;
-use crate::read::Content;
+use crate::graph::pair::Content;
 use crate::report::{Finding, Verdict};
 use crate::run::workers::Limits;
 use blake3::{Hash, Hasher};
-use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -30,24 +29,38 @@ fn places(graph: &Graph) -> (&str, Vec<(usize, &str)>) {
     (graph.source.name(), spans.map(place).collect())
 }
 
+/// Adds `value` to the digest. `Hash` writes no value's bytes as a prefix of another's, though they may differ between
+/// programs; the program is in the key too.
+fn feed(mut hasher: Hasher, value: impl std::hash::Hash) -> Hasher {
+    struct Bytes(Vec<u8>);
+    impl std::hash::Hasher for Bytes {
+        fn write(&mut self, bytes: &[u8]) {
+            self.0.extend(bytes);
+        }
+
+        fn finish(&self) -> u64 {
+            unreachable!("64 bits would be too few for a key")
+        }
+    }
+    let mut bytes = Bytes(Vec::new());
+    value.hash(&mut bytes);
+    hasher.update(&bytes.0);
+    hasher
+}
+
 impl Cache {
     pub fn open(folder: &Path, settings: &Settings, limits: Limits) -> io::Result<Self> {
         std::fs::create_dir_all(folder)?;
         let mut context = Hasher::new();
         context.update_reader(std::fs::File::open(std::env::current_exe()?)?)?;
-        write!(context, "{settings:?} {:?} {}", limits.time, limits.memory)?;
-        context.update(crate::ops::Library::custom_text().as_bytes());
+        let context = feed(context, (settings, limits.time, limits.memory, crate::ops::Library::custom_text()));
         Ok(Self { folder: folder.into(), context })
     }
 
     pub fn keys(&self, content: &Content) -> Keys {
-        let mut hasher = io::BufWriter::new(self.context.clone());
-        let mut finish = |text: fmt::Arguments| {
-            hasher.write_fmt(text).and_then(|()| hasher.flush()).expect("hashing cannot fail");
-            hasher.get_ref().finalize()
-        };
+        let anywhere = feed(self.context.clone(), content);
         let places: Vec<_> = content.graphs().iter().map(places).collect();
-        Keys { anywhere: finish(format_args!("{content:?}")), here: finish(format_args!("{places:?}")) }
+        Keys { anywhere: anywhere.finalize(), here: feed(anywhere, places).finalize() }
     }
 
     pub fn get(&self, keys: Keys) -> Option<Finding> {

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 pub const OUT_OF_MEMORY: &str = "the memory limit was reached";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Engine {
     /// In this process: the SAT solver for queries over bit-vectors, and Z3 for integers and quantifiers.
     Linked,

@@ -2,12 +2,13 @@
 
 use super::history::{History, short_name};
 use super::{Place, Shuffle, Statement};
-use crate::graph::{Effect, Graph, Node, NodeId, Op};
+use crate::graph::{Effect, Flat, Graph, Node, NodeId, Op};
 use crate::source::Span;
 use index_vec::{IndexVec, index_vec};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use std::hash::{Hash, Hasher};
+use std::mem::{Discriminant, discriminant};
 use std::ops::Range;
 
 const MAX_TEXT_LENGTH: usize = 240;
@@ -48,13 +49,24 @@ pub fn shuffle(graph: &Graph, node: &Node) -> Option<Shuffle> {
 }
 
 /// What a node does, in terms that mean the same on both sides.
-pub fn label(graph: &Graph, node: &Node) -> String {
-    match &node.op {
-        Op::Phi(_) => "phi".into(),
-        Op::Global(global) => graph.globals[*global].name.clone(),
-        Op::Input(input) => format!("input {}", input.index),
-        Op::Effect(Effect::Flat(flat)) => format!("{:?}", std::mem::discriminant(flat)),
-        op => format!("{op:?}"),
+#[derive(PartialEq, Eq, Hash)]
+pub enum Meaning {
+    Phi,
+    Global(String),
+    Input(u32),
+    Flat(Discriminant<Flat>),
+    Other(Op),
+}
+
+impl Meaning {
+    pub fn of(graph: &Graph, node: &Node) -> Self {
+        match &node.op {
+            Op::Phi(_) => Self::Phi,
+            Op::Global(global) => Self::Global(graph.globals[*global].name.clone()),
+            Op::Input(input) => Self::Input(input.index),
+            Op::Effect(Effect::Flat(flat)) => Self::Flat(discriminant(flat)),
+            op => Self::Other(op.clone()),
+        }
     }
 }
 
@@ -199,7 +211,7 @@ fn meaning(graph: &Graph, id: NodeId, known: &mut FxHashMap<NodeId, u64>) -> u64
         Op::Phi(_) => hash((&node.name, node.operands.len())),
         _ => {
             let of = |&operand: &NodeId| stacker::maybe_grow(1 << 16, 1 << 20, || meaning(graph, operand, known));
-            hash((label(graph, node), &node.ty, node.operands.iter().map(of).collect::<Vec<_>>()))
+            hash((Meaning::of(graph, node), &node.ty, node.operands.iter().map(of).collect::<Vec<_>>()))
         }
     };
     known.insert(id, own);

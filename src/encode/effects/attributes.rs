@@ -9,7 +9,7 @@ use crate::term::TermId;
 use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
 
-/// The function does `deed` if `condition` holds.
+/// The function does what `attribute` rules out if `condition` holds.
 pub fn violate(machine: &mut Machine, attribute: FnAttr, condition: TermId) {
     let promised = machine.graph.attributes.function;
     let write = match attribute {
@@ -22,7 +22,7 @@ pub fn violate(machine: &mut Machine, attribute: FnAttr, condition: TermId) {
         // It may read back what it wrote, and gets poison otherwise.
         Some(write) if !promised.contains(write) => suspect_if_new(
             machine,
-            machine.world.graphs[0].attributes.function.contains(attribute),
+            machine.world.graphs[0].attributes.has(attribute),
             condition,
             ModelDoubt::WriteOnlyReads,
         ),
@@ -30,7 +30,7 @@ pub fn violate(machine: &mut Machine, attribute: FnAttr, condition: TermId) {
     }
 }
 
-/// An allocator changes hidden state.
+/// An allocator writes inaccessible memory.
 pub fn use_allocator(machine: &mut Machine) {
     let added = machine.graph.attributes.function - machine.world.graphs[0].attributes.function;
     let is_broken = added.contains(FnAttr::NoInaccessibleWrite);
@@ -50,7 +50,7 @@ pub fn touch(machine: &mut Machine, pointer: Pointer, is_write: bool, when: Term
     use_argument(machine, pointer, if is_write { Use::Write } else { Use::Read }, when);
     let attributes =
         if is_write { [FnAttr::NoArgWrite, FnAttr::NoOtherWrite] } else { [FnAttr::NoArgRead, FnAttr::NoOtherRead] };
-    if attributes.iter().any(|&attribute| machine.graph.attributes.function.contains(attribute)) {
+    if attributes.iter().any(|&attribute| machine.graph.attributes.has(attribute)) {
         let counts = terms.and_not(
             when,
             terms.or(Class::is_new(terms, pointer.object), machine.world.objects.is_constant(pointer.object)),
@@ -62,7 +62,7 @@ pub fn touch(machine: &mut Machine, pointer: Pointer, is_write: bool, when: Term
             terms.any(machine.pointer_arguments.iter().map(|argument| terms.eq(argument.object, pointer.object)));
         let is_unclear = terms.all([is_other, machine.has_lost_argument, is_near_argument]);
         machine.doubt(terms.and(counts, is_unclear), ModelDoubt::LostArgument);
-        let is_promised_before = machine.world.graphs[0].attributes.function.contains(attributes[1]);
+        let is_promised_before = machine.world.graphs[0].attributes.has(attributes[1]);
         let is_other = terms.and_not(is_other, terms.and(is_unclear, terms.bool(is_promised_before)));
         for (attribute, applies) in attributes.into_iter().zip([is_argument, is_other]) {
             violate(machine, attribute, terms.and(counts, terms.or(applies, could_be_either)));

@@ -25,8 +25,9 @@ fn raised(terms: &Terms, run: &Run, events: TermId) -> [TermId; 2] {
 fn peeks(graph: &Graph) -> bool {
     graph.nodes.iter().any(|node| {
         let Op::Effect(Effect::Call(call)) = &node.op else { return false };
-        let set = call.declared.function | call.at_site.function;
-        !set.contains(FnAttr::NoInaccessibleRead) && set.is_superset(FnAttr::NoInaccessibleWrite | FnAttr::NoOtherWrite)
+        let attributes = call.attributes();
+        !attributes.contains(FnAttr::NoInaccessibleRead)
+            && attributes.is_superset(FnAttr::NoInaccessibleWrite | FnAttr::NoOtherWrite)
     })
 }
 

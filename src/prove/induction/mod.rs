@@ -18,6 +18,7 @@ use super::identical::are_identical_but_for_placement;
 use super::{Cause, Effort, Prover, Shortcut};
 use crate::encode::{Cell, Cut, Kind, Scenario, Side, Sight, Stage};
 use crate::graph::{BlockId, Effect, Flow, FnAttr, Graph, NodeId, Op};
+use crate::ops::Library;
 use crate::solver::Solver;
 use crate::stats::Step;
 use align::Alignment;
@@ -78,9 +79,9 @@ impl Aligned {
     pub fn new(mut graphs: [Graph; 2]) -> Self {
         let _timer = Step::Aligning.begin();
         for graph in &mut graphs {
-            graph.promote_variables();
+            graph.promote_variables(Library::get());
             graph.fold_branches();
-            graph.tidy();
+            graph.tidy(Library::get());
         }
         let mut alignment = align::align(&mut graphs);
         if graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT) {

@@ -12,6 +12,7 @@ use crate::encode::{Problem, Scenario, Side};
 use crate::float_format::FloatFormat;
 use crate::graph::{BlockId, Effect, FastMathFlag, Graph, NodeId, Op, Scalar};
 use crate::ops::Arithmetic;
+use crate::ops::Library;
 use crate::source::Span;
 use crate::term::TermId;
 use formula::{Formula, LaneOf, Reader, Writer};
@@ -67,7 +68,7 @@ pub fn reassociated(scenario: Scenario, graphs: &[Graph; 2]) -> Option<[Graph; 2
         }
     }
     before.replace_uses(|node| replacements.get(&node).copied().unwrap_or(node));
-    before.tidy();
+    before.tidy(Library::get());
     (!replacements.is_empty()).then(|| [before.finish(), graphs[1].clone()])
 }
 

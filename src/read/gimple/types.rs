@@ -39,7 +39,7 @@ pub struct Integer {
 }
 
 /// What tells integers of one width apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum IntegerKind {
     Plain,
     Long,

@@ -10,46 +10,16 @@ mod sizes;
 mod syntax;
 
 pub use print::spelled;
-pub use sizes::Sizes;
 
 use super::tokens::Parsed;
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED};
 use crate::graph::Graph;
+use crate::graph::pair::{Instance, Rule, Sizes};
 use crate::source::{Diagnostic, Source, Span};
 use internal::{Conversion, FORMAT, Stored};
 use rustc_hash::FxHashSet;
-use std::fmt;
 use std::sync::Arc;
 use syntax::Document;
-
-/// A rewrite rule at each of its sizes, the smallest first.
-#[derive(Clone, Debug)]
-pub struct Rule {
-    pub instances: Vec<Instance>,
-    /// A pair for each instance.
-    pub graphs: Vec<[Graph; 2]>,
-    written: Written,
-}
-
-#[derive(Clone, Debug)]
-pub struct Instance {
-    pub sizes: Sizes,
-    /// This many nodes at the start of each side test the precondition, and have UB where it fails.
-    pub precondition: usize,
-}
-
-#[derive(Clone)]
-struct Written {
-    rule: Arc<syntax::Rule>,
-    macros: Arc<[Arc<syntax::Macro>]>,
-}
-
-/// Shows nothing: the graphs say all that a verdict depends on.
-impl fmt::Debug for Written {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Written").finish_non_exhaustive()
-    }
-}
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Notation {
@@ -67,11 +37,7 @@ pub fn recognises(text: &str) -> bool {
 }
 
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
-    let pairs = |document| pairs(source, document, options);
-    let read = match json::recognises(source.text()) {
-        true => json::read(source.text(), pairs),
-        false => parse::document(source.text()).and_then(pairs),
-    };
+    let read = with_document(source, |document| pairs(source, document, options));
     let mut pairs = Vec::new();
     for pair in read.map_err(|error| BadInput::at(source, &error))? {
         let content = if options.both_ways { reversed(&pair.content) } else { None };
@@ -79,6 +45,13 @@ pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput
         pairs.extend([pair].into_iter().chain(reversed));
     }
     Ok(Pairs { pairs, ..Pairs::default() })
+}
+
+fn with_document<T>(source: &Source, then: impl FnOnce(Document) -> Parsed<T>) -> Parsed<T> {
+    match json::recognises(source.text()) {
+        true => json::read(source.text(), then),
+        false => parse::document(source.text()).and_then(then),
+    }
 }
 
 /// Writes pairs of any dialect as rules that get the same verdicts.
@@ -105,8 +78,7 @@ fn reversed(content: &Content) -> Option<Content> {
 fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<Vec<Pair>> {
     let (mut pairs, mut names, mut claims) = (Vec::<Pair>::new(), FxHashSet::default(), Vec::new());
     lower::check_macros(&document.macros)?;
-    let macros: Arc<[_]> = document.macros.into();
-    for rule in &document.rules {
+    for (position, rule) in document.rules.iter().enumerate() {
         if !names.insert(&rule.name.text) {
             return fail(rule.name.span, format!("there is already a rule `{}`", rule.name.text));
         }
@@ -115,7 +87,7 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
             continue;
         }
         let mut conversion = rule.converted.as_ref().map(internal::read::<Conversion>).transpose()?;
-        let content = content(source, Written { rule: rule.clone(), macros: macros.clone() }, conversion.as_mut())?;
+        let content = content(source, &document, position, conversion.as_mut())?;
         let Conversion { block, step, continues, premises, location, .. } = conversion.unwrap_or_default();
         match (pairs.last_mut().map(|last| &mut last.content), &content) {
             (Some(Content::Function(earlier)), Content::Function(more)) if continues => {
@@ -134,8 +106,13 @@ fn pairs(source: &Arc<Source>, document: Document, options: &Options) -> Parsed<
     Ok(pairs)
 }
 
-fn content(source: &Arc<Source>, written: Written, mut conversion: Option<&mut Conversion>) -> Parsed<Content> {
-    let rule = &written.rule;
+fn content(
+    source: &Arc<Source>,
+    document: &Document,
+    position: usize,
+    mut conversion: Option<&mut Conversion>,
+) -> Parsed<Content> {
+    let rule = &document.rules[position];
     if let Some(reason) = &rule.unsupported {
         return Ok(Content::Unsupported(reason.clone()));
     }
@@ -146,7 +123,7 @@ fn content(source: &Arc<Source>, written: Written, mut conversion: Option<&mut C
     }
     let context = lower::Context {
         source,
-        macros: &written.macros,
+        macros: &document.macros,
         may_use_internals: conversion.as_ref().is_some_and(|conversion| conversion.format == FORMAT),
     };
     let (mut instances, mut graphs) = (Vec::new(), Vec::new());
@@ -170,7 +147,7 @@ fn content(source: &Arc<Source>, written: Written, mut conversion: Option<&mut C
                 _ => Content::Function(graphs.into()),
             }
         }
-        _ => Content::Rule(Rule { instances, graphs, written }.into()),
+        _ => Content::Rule(Rule { instances, graphs, written: (source.clone(), position) }.into()),
     })
 }
 

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 pub fn document(pairs: &[Pair]) -> Result<Document, String> {
-    let (mut document, mut names) = (Document::default(), Names::default());
+    let (mut document, mut names, mut originals) = (Document::default(), Names::default(), FxHashMap::default());
     // The file and its excerpts are the text that the rules replace.
     for Pair { function, block, step, content, location, premises, file: _, excerpts: _, dumps: _ } in pairs {
         let conversion = |continues, alike| {
@@ -45,14 +45,17 @@ pub fn document(pairs: &[Pair]) -> Result<Document, String> {
                 variants.iter().enumerate().map(variant).collect()
             }
             Content::Rule(rule) => {
-                for own in rule.written.macros.iter() {
+                let (source, position) = &rule.written;
+                let parse = || super::with_document(source, Ok).expect("it has been read once");
+                let written = originals.entry(Arc::as_ptr(source)).or_insert_with(parse);
+                for own in &written.macros {
                     match document.macros.iter().find(|known| known.name.text == own.name.text) {
                         None => document.macros.push(own.clone()),
                         Some(known) if Arc::ptr_eq(known, own) => {}
                         Some(_) => return Err(format!("two files have a macro `{}`: convert them apart", own.name)),
                     }
                 }
-                vec![Rule::clone(&rule.written.rule)]
+                vec![Rule::clone(&written.rules[*position])]
             }
         };
         document.rules.extend(rules.into_iter().map(|rule| Rule { name: names.fresh(function), ..rule }.into()));

@@ -2,37 +2,18 @@
 
 use super::fail;
 use super::syntax::{Expr, ExprKind, InputKind, Rule, Shape, Ty};
+use crate::graph::pair::Sizes;
 use crate::graph::{MAX_LANES, MAX_WIDTH, Type};
 use crate::read::tokens::Parsed;
 use indexmap::IndexMap;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 
 const USUAL_WIDTHS: [u32; 2] = [1, 64];
 const USUAL_LANE_COUNTS: [u32; 2] = [1, 4];
 const MAX_INSTANCES: usize = 1 << 14;
 const MAX_NUMBER_BITS: u64 = 4 * MAX_WIDTH as u64;
-
-/// A value for each size variable of a rule.
-#[derive(Clone, Debug, Default)]
-pub struct Sizes(pub IndexMap<String, u32>);
-
-impl fmt::Display for Sizes {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .collect::<BTreeMap<_, _>>()
-                .iter()
-                .map(|(name, value)| format!("{name} = {value}"))
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
-    }
-}
 
 type Variables<'a> = IndexMap<&'a str, BTreeSet<u32>>;
 

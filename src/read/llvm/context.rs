@@ -3,9 +3,9 @@
 use super::callees::{INEXACT, new_demands};
 use super::syntax::{Attribute, Function, Instruction, Symbol};
 use super::{Unit, marks, mentions};
+use crate::graph::pair::Claim;
 use crate::graph::{Callee, Effect, Global, Graph, Op};
 use crate::read::Content;
-use crate::read::premises::Claim;
 use crate::verdict::{Assumption, LlvmBreach, ModuleAssumption, ModuleDoubt, ModuleGap};
 use rustc_hash::FxHashMap;
 

@@ -4,7 +4,8 @@
 
 use super::{Unit, content, context};
 use crate::graph::module::Change;
-use crate::read::premises::{self, Claim};
+use crate::graph::pair::Claim;
+use crate::read::premises;
 use crate::read::{BadInput, Content, Options, Pair, REVERSED, Record, Unpaired};
 use crate::source::Source;
 use rustc_hash::FxHashMap;

@@ -4,7 +4,7 @@ use super::cause::{self, Taint};
 use super::{Finding, Inquiry, finding};
 use crate::graph::{Effect, Exit, Op, Scalar};
 use crate::witness::history::{History, Read, short_name};
-use crate::witness::statements::label;
+use crate::witness::statements::Meaning;
 use rustc_hash::FxHashMap;
 
 /// Goes back through what only hands a lane on, and says whether a phi did.
@@ -75,9 +75,11 @@ impl<'a> Inquiry<'a> {
         let (before, after) = (self.before, self.after);
         let meaning = |history: &History, step: usize| {
             history[step].node.map(|node| match &node.op {
-                Op::Encoded(operation) => format!("{:?} {}", cause::without_promises(operation), node.ty),
-                Op::Effect(Effect::Load(_)) => format!("load {}", node.ty),
-                _ => label(history.graph, node),
+                Op::Encoded(operation) => {
+                    (Some(Meaning::Other(Op::Encoded(cause::without_promises(operation)))), Some(node.ty.clone()))
+                }
+                Op::Effect(Effect::Load(_)) => (None, Some(node.ty.clone())),
+                _ => (Some(Meaning::of(history.graph, node)), None),
             })
         };
         if meaning(before, old) != meaning(after, new) || before[old].sources.len() != after[new].sources.len() {

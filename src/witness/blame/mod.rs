@@ -8,7 +8,7 @@ mod hazard;
 
 use super::history::{Extent, History, Read};
 use super::replay::Replay;
-use super::statements::label;
+use super::statements::Meaning;
 use super::values::Address;
 use crate::bits::Bits;
 use crate::encode::{Fault, Kind, Lane, Locus};
@@ -35,7 +35,7 @@ pub struct Inquiry<'a> {
 }
 
 /// What a step does, and to which values.
-type Computation = (String, Vec<Option<Bits>>);
+type Computation = (Meaning, Vec<Option<Bits>>);
 
 fn finding(step: usize, cause: String, counterpart: Option<usize>) -> Finding {
     Finding { step, cause, counterpart, ..Finding::default() }
@@ -43,7 +43,7 @@ fn finding(step: usize, cause: String, counterpart: Option<usize>) -> Finding {
 
 fn computation(history: &History, step: usize) -> Option<Computation> {
     let values = history.reads(step).map(|read| history.viewer.read(history.lane(read)));
-    Some((label(history.graph, history[step].node?), values.collect()))
+    Some((Meaning::of(history.graph, history[step].node?), values.collect()))
 }
 
 impl<'a> Inquiry<'a> {

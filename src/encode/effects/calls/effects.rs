@@ -152,8 +152,8 @@ fn flag(machine: &mut Machine, attrs: &CallAttributes, attribute: FnAttr, by: &'
         attrs.occasion,
         InputName::Violates(attribute, by),
         is_usual,
-        attrs.trusted.function.contains(attribute),
-        attrs.promised.function.contains(attribute).then_some(Fault::CalleeAttribute(attribute)),
+        attrs.trusted.has(attribute),
+        attrs.promised.has(attribute).then_some(Fault::CalleeAttribute(attribute)),
     )
 }
 
@@ -164,11 +164,11 @@ fn unwinds(machine: &mut Machine, attrs: &CallAttributes, never_returns: TermId)
         attrs.occasion,
         InputName::Violates(FnAttr::NoUnwind, ""),
         false,
-        attrs.trusted.function.contains(FnAttr::NoUnwind),
+        attrs.trusted.has(FnAttr::NoUnwind),
         None,
     );
     let unwinds = machine.terms.and_not(would, never_returns);
-    if attrs.promised.function.contains(FnAttr::NoUnwind) {
+    if attrs.promised.has(FnAttr::NoUnwind) {
         machine.fault(Fault::CalleeAttribute(FnAttr::NoUnwind), unwinds);
         return machine.terms.bool(false);
     }
@@ -197,7 +197,7 @@ fn reach(machine: &mut Machine, attrs: &CallAttributes, attribute: FnAttr) -> Re
 }
 
 fn touch_stack(machine: &mut Machine, attrs: &CallAttributes, condition: TermId) {
-    if attrs.promised.function.contains(FnAttr::NoCallerStack) {
+    if attrs.promised.has(FnAttr::NoCallerStack) {
         machine.fault(Fault::CalleeAttribute(FnAttr::NoCallerStack), condition);
     }
 }

@@ -38,7 +38,7 @@ pub fn call(machine: &mut Machine, site: Site, call: &Call, operands: &[Value]) 
         signature: call.signature.clone(),
         unchecked: call.unchecked.clone(),
     };
-    let own = call.declared.function | call.at_site.function;
+    let own = call.attributes();
     let writes_nothing = common.is_superset(FnAttr::NO_WRITES);
     let is_function = !writes_nothing
         && world.scenario.looks_closer

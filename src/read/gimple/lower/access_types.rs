@@ -36,12 +36,12 @@ fn without_lanes(ty: &Ty) -> &Ty {
 fn class(ty: &Ty) -> Option<String> {
     match without_lanes(ty) {
         Ty::Int(integer) if integer.bits == 8 || integer.kind == IntegerKind::Mask => None,
-        Ty::Int(integer) => Some(format!("{:?} {}", integer.kind, integer.bits)),
+        Ty::Int(integer) => Some(format!("{} {}", integer.kind, integer.bits)),
         Ty::Float(format) => Some(format.name().into()),
         Ty::Record(id) => Some(format!("record {}", id.index())),
         Ty::Pointer { to, .. } => Some(match without_lanes(to) {
             // Signs do not matter among integers, but they do among pointers to them.
-            Ty::Int(integer) => format!("{:?} {} {} *", integer.kind, integer.bits, integer.is_signed),
+            Ty::Int(integer) => format!("{} {} {} *", integer.kind, integer.bits, integer.is_signed),
             Ty::Function => "function *".into(),
             to => class(to).filter(|class| class != VOID_POINTER).map_or(VOID_POINTER.into(), |class| class + " *"),
         }),

@@ -6,6 +6,7 @@
 use super::origins::is_operation;
 use super::{Side, operation};
 use crate::graph::{Graph, NodeId, Op, Operation};
+use crate::ops::Library;
 use rustc_hash::FxHashSet;
 
 pub fn fix_visible_bits(before: &mut Side) {
@@ -23,7 +24,8 @@ pub fn fix_visible_bits(before: &mut Side) {
 fn visible_values(graph: &Graph) -> FxHashSet<NodeId> {
     let seen_directly = graph.uses().filter(|(_, _, user)| user.is_none()).map(|(value, ..)| value);
     let statements = graph.blocks.iter().flat_map(|block| &block.nodes).copied();
-    let mut pending: Vec<_> = statements.filter(|&node| graph.matters(node)).chain(seen_directly).collect();
+    let mut pending: Vec<_> =
+        statements.filter(|&node| graph.matters(node, Library::get())).chain(seen_directly).collect();
     let mut visible = FxHashSet::default();
     while let Some(id) = pending.pop() {
         let node = &graph.nodes[id];

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 mod ir {
     pub use crate::graph::module::*;
-    pub use crate::read::premises::Claim;
+    pub use crate::graph::pair::Claim;
     pub use crate::source::Location;
 }
 

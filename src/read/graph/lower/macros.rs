@@ -1,10 +1,10 @@
 //! A use of a macro means its body, with names of its own.
 
 use super::{Lowering, Scope, Stop};
+use crate::graph::pair::Sizes;
 use crate::graph::{Exit, NodeId, Op, Type};
 use crate::ops::Library;
 use crate::read::graph::fail;
-use crate::read::graph::sizes::Sizes;
 use crate::read::graph::syntax::{KEYWORDS, Macro, Node, Statement};
 use crate::read::tokens::Parsed;
 use std::sync::Arc;

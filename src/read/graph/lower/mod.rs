@@ -9,8 +9,8 @@ mod values;
 pub use macros::check_macros;
 
 use super::fail;
-use super::sizes::Sizes;
 use super::syntax::{Body, Exit, Expr, InputKind, Macro, Rule, Statement, Word};
+use crate::graph::pair::Sizes;
 use crate::graph::{BlockId, Graph, Input, NodeId, Op, Operation, Scalar, Target, Type};
 use crate::read::tokens::Parsed;
 use crate::source::{Diagnostic, Source, Span};

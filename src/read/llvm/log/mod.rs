@@ -8,7 +8,8 @@ mod version;
 
 use super::{context, lexer, mentions, step};
 use crate::graph::module::Module;
-use crate::read::premises::{self, Claim};
+use crate::graph::pair::Claim;
+use crate::read::premises;
 use crate::read::{BadInput, Content, Options, Pair};
 use crate::source::Source;
 use dump::{Dump, Extent, Header};
