@@ -45,6 +45,9 @@ mod solver;
 mod source;
 mod stats;
 mod term;
+#[cfg(not(fuzzing))]
+#[doc(hidden)]
+pub mod testing;
 mod verdict;
 mod witness;
 

@@ -41,9 +41,7 @@ pub use execute::Mediator;
 pub use obligations::{Kind, Locus, Obligation};
 pub use problem::Problem;
 pub use run::{Fault, Label, Passage, Traced};
-#[cfg(test)]
-pub use trial::alone;
-pub use trial::try_out;
+pub use trial::{alone, try_out};
 pub use unknowns::{InputName, Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};

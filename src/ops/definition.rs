@@ -62,7 +62,7 @@ pub struct Helper {
 }
 
 impl Definition {
-    pub(super) fn parse(form: &Form) -> Result<Self, Diagnostic> {
+    pub fn parse(form: &Form) -> Result<Self, Diagnostic> {
         let Some(("op", [name, parameters, result, clauses @ ..])) = form.form() else {
             return Err(expected(form, "`(op NAME (PARAMETER...) RESULT CLAUSE...)`"));
         };

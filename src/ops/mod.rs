@@ -6,8 +6,6 @@
 mod custom;
 mod definition;
 mod listing;
-#[cfg(test)]
-mod oracles;
 mod samples;
 mod signature;
 #[cfg(test)]
@@ -112,7 +110,15 @@ impl Library {
         CUSTOM.get().map_or("", Custom::text)
     }
 
-    #[cfg(test)]
+    pub fn aliases(&self) -> impl Iterator<Item = &'static str> {
+        self.aliases.keys().copied()
+    }
+
+    /// The text of the file that has this built-in operation, and its offset there.
+    pub fn place_of(&self, name: &str) -> (&'static str, usize) {
+        (FILES[self.operations[name].file].1, self.operations[name].offset)
+    }
+
     pub fn operations(&self) -> impl Iterator<Item = &Definition> {
         self.operations.values().map(|entry| entry.get(Definition::parse))
     }

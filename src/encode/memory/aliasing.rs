@@ -2,7 +2,6 @@
 //! tolerates it.
 
 use super::objects::Class;
-use super::tbaa;
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};
 
@@ -91,6 +90,13 @@ fn meet(starts: [TermId; 2], [a, b]: [&Footprint; 2], terms: &Terms) -> TermId {
     terms.or(terms.ult(terms.sub(starts[0], starts[1]), b.length), terms.ult(terms.sub(starts[1], starts[0]), a.length))
 }
 
+/// Whether two accesses to one object, whose tags cannot alias, may be uses of its bytes at different times. Two
+/// members of one structure are not, unless they overlap for certain.
+pub fn may_retype(a: &Aliasing, b: &Aliasing, overlap_is_certain: impl FnOnce() -> bool) -> bool {
+    let outermost = |aliasing: &Aliasing| aliasing.tag.as_ref().map(|tag| tag.path[0].0);
+    outermost(a) != outermost(b) || overlap_is_certain()
+}
+
 fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
     let is_apart = || a.through.is_empty() && terms.is_false(terms.eq(a.object, b.object));
     if !a.is_write && !b.is_write || is_apart() {
@@ -99,7 +105,7 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
     let by_argument = terms.any(a.through.iter().zip(&b.through).map(|(&a, &b)| terms.xor(a, b)));
     let is_tolerated = || {
         let is_certain = || terms.is_true(meet([a.offset, b.offset], [a, b], terms));
-        tags == Tags::Tolerantly && a.object == b.object && tbaa::may_retype(&a.aliasing, &b.aliasing, is_certain)
+        tags == Tags::Tolerantly && a.object == b.object && may_retype(&a.aliasing, &b.aliasing, is_certain)
     };
     if a.through.is_empty() && !a.aliasing.rules_out(&b.aliasing) {
         return terms.bool(false);

@@ -5,11 +5,11 @@
 //! the accesses be reordered, and it is UB only to read bytes as a type that they were not last written as.
 
 use super::access::MemoryAccess;
+use super::aliasing::may_retype;
 use super::contents::{Change, Contents, Place, TagId};
 use super::history::{Entry, Version};
 use super::objects::Class;
 use crate::encode::{Scenario, deeper};
-use crate::graph::Aliasing;
 use crate::term::TermId;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -19,13 +19,6 @@ pub struct Tolerated {
     pub any: TermId,
     /// One that a compiler may not see, as the two addresses are not one value.
     pub reorderable: TermId,
-}
-
-/// Whether two accesses to one object, whose tags cannot alias, may be uses of its bytes at different times. Two
-/// members of one structure are not, unless they overlap for certain.
-pub fn may_retype(a: &Aliasing, b: &Aliasing, overlap_is_certain: impl FnOnce() -> bool) -> bool {
-    let outermost = |aliasing: &Aliasing| aliasing.tag.as_ref().map(|tag| tag.path[0].0);
-    outermost(a) != outermost(b) || overlap_is_certain()
 }
 
 /// The pairs of accesses to one object whose tags cannot alias, of which one writes.

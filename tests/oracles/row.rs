@@ -3,9 +3,8 @@
 use super::inputs::Effort;
 use super::shape::Shape;
 use super::table::{self, Line};
-use crate::graph::Type;
-use crate::ops::{Definition, Library, Sample};
 use enumset::EnumSetType;
+use refines::testing::{Definition, Sample, Type};
 use std::ops::RangeInclusive;
 
 pub struct Row {
@@ -13,7 +12,7 @@ pub struct Row {
     pub text: String,
     /// As it is written, which may be an alias.
     pub name: String,
-    pub definition: &'static Definition,
+    pub definition: Definition,
     pub flags: Vec<String>,
     pub numbers: Vec<i128>,
     pub operands: Vec<Operand>,
@@ -77,7 +76,7 @@ impl Row {
             place: line.place.clone(),
             text: line.text.clone(),
             name: name.into(),
-            definition: Library::get().operation(name)?,
+            definition: Definition::named(name)?,
             flags: words.map(Into::into).collect(),
             numbers: Vec::new(),
             operands: Vec::new(),

@@ -1,7 +1,6 @@
 //! The types of a row's operands and results, as the tables spell them: `i8`, `s32`, `v4f32`, `bf16`, `ptr`.
 
-use crate::float_format::FloatFormat;
-use crate::graph::{PointerType, Scalar, Type};
+use refines::testing::{FloatFormat, PointerType, Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub struct Shape {

@@ -4,7 +4,6 @@ use super::assembly::Machine;
 use super::inputs::{Effort, Input};
 use super::row::{Caveat, Row, Tool};
 use super::{folder, gcc, lli};
-use crate::graph::Target;
 use enumset::EnumSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,14 +73,14 @@ impl Oracle {
     pub fn answers(self, trials: &[Trial]) -> Answers {
         match self {
             Self::Lli => lli::answers(trials),
-            Self::Folder | Self::BigEndianFolder => folder::answers(trials, self.target()),
+            Self::Folder | Self::BigEndianFolder => folder::answers(trials, self.is_big_endian()),
             Self::Gcc => gcc::answers(trials),
             Self::Machine(machine) => machine.answers(trials),
         }
     }
 
-    pub fn target(self) -> Target {
-        Target { big_endian: self == Self::BigEndianFolder, ..Target::default() }
+    pub fn is_big_endian(self) -> bool {
+        self == Self::BigEndianFolder
     }
 
     fn tool(self) -> Tool {

@@ -79,10 +79,10 @@ fn assert_agrees(oracle: Oracle) {
                     // `lli` answers it.
                     0 if oracle == Oracle::Folder && row.only.is_none() => continue,
                     0 => Some("the oracle never answers".into()),
-                    _ => judge::first_fault(trial, &answers, oracle.target()).map(Fault::into_message),
+                    _ => judge::first_fault(trial, &answers, oracle.is_big_endian()).map(Fault::into_message),
                 };
                 faults.extend(fault.map(|fault| (row.place.clone(), format!("{}\n    {fault}", row.text))));
-                operations.insert(row.definition.name);
+                operations.insert(row.definition.name());
                 (rows, inputs) = (rows + 1, inputs + answered);
             }
         }

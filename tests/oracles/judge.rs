@@ -4,12 +4,8 @@
 
 use super::inputs::Input;
 use super::oracle::{Answer, Seen, Trial};
-use super::row::{Caveat, Output, PoisonOperands, Row};
-use crate::bits::Bits;
-use crate::encode::{self, Side};
-use crate::graph::Target;
-use crate::term::{Program, TermId, Terms};
-use rustc_hash::FxHashMap;
+use super::row::{Caveat, Output, PoisonOperands};
+use refines::testing::{Evaluator, Leaf};
 
 /// How many settings of the encoding's choices are tried in search of the oracle's result.
 const ATTEMPTS: u64 = 1000;
@@ -20,12 +16,22 @@ pub enum Fault {
     Differs(String),
 }
 
-pub fn first_fault(trial: &Trial, answers: &[Option<Answer>], target: Target) -> Option<Fault> {
-    let terms = Terms::default();
-    let encoding = match Encoding::of(&terms, &trial.row, target) {
-        Ok(encoding) => encoding,
-        Err(message) => return Some(Fault::Unencodable(message)),
+pub fn first_fault(trial: &Trial, answers: &[Option<Answer>], big_endian: bool) -> Option<Fault> {
+    let (row, flags) = (&trial.row, Vec::from_iter(trial.row.flags.iter().map(String::as_str)));
+    let judge = |evaluator: &Evaluator| {
+        let (results, has_choices) = (row.result_lanes().collect(), evaluator.has_choices());
+        first_difference(
+            &Encoding { evaluator, results, has_choices, poison_operands: row.poison_operands },
+            trial,
+            answers,
+        )
     };
+    row.definition
+        .evaluate(&flags, &row.sample(), big_endian, judge)
+        .unwrap_or_else(|why| Some(Fault::Unencodable(why)))
+}
+
+fn first_difference(encoding: &Encoding, trial: &Trial, answers: &[Option<Answer>]) -> Option<Fault> {
     trial.inputs.iter().zip(answers).find_map(|(input, answer)| {
         let answer = answer.as_ref()?;
         let ours = encoding.disagreement(input, answer)?;
@@ -50,23 +56,10 @@ fn show(lanes: &[Seen]) -> String {
 }
 
 struct Encoding<'a> {
-    terms: &'a Terms,
-    program: Program<'a>,
-    leaves: FxHashMap<TermId, Leaf>,
+    evaluator: &'a Evaluator<'a>,
     results: Vec<&'a Output>,
-    /// Where a run of the program has the bits and the poison of each lane, and the UB.
-    lanes: Vec<[usize; 2]>,
-    ub: usize,
     has_choices: bool,
     poison_operands: PoisonOperands,
-}
-
-/// Each with the index of its lane: among the operands, or for a choice among the results.
-#[derive(Clone, Copy)]
-enum Leaf {
-    Bits(usize),
-    Poison(usize),
-    Choice(usize),
 }
 
 /// A value for a choice.
@@ -84,34 +77,7 @@ struct Outcome {
     lanes: Vec<Seen>,
 }
 
-impl<'a> Encoding<'a> {
-    fn of(terms: &'a Terms, row: &'a Row, target: Target) -> Result<Self, String> {
-        let flags: Vec<_> = row.flags.iter().map(String::as_str).collect();
-        let (value, run) =
-            encode::alone(terms, target, row.definition, &flags, &row.sample()).map_err(|it| it.message)?;
-        let mut leaves = FxHashMap::default();
-        // All other symbols are zero, so a pointer has the object of null, and its offset is its address.
-        let operands = row.operands.iter().zip(&run.inputs);
-        for (at, (width, lane)) in
-            operands.flat_map(|(operand, lanes)| lanes.iter().map(|lane| (operand.shape.width(), lane))).enumerate()
-        {
-            leaves.extend([(terms.resize(lane.bits, width), Leaf::Bits(at)), (lane.poison, Leaf::Poison(at))]);
-        }
-        let results: Vec<_> = row.result_lanes().collect();
-        let lanes =
-            value.iter().zip(&results).map(|(lane, it)| [terms.resize(lane.bits, it.shape.width()), lane.poison]);
-        let (lanes, ub): (Vec<_>, _) = (lanes.collect(), run.ub(terms));
-        for (at, lane) in lanes.iter().enumerate() {
-            let choices = terms.marked_variables(lane, Side::Before.freedoms());
-            leaves.extend(choices.into_iter().map(|choice| (choice, Leaf::Choice(at))));
-        }
-        let program = Program::new(terms, &[lanes.as_flattened(), &[ub]].concat());
-        let position = |term| program.position(term).unwrap();
-        let (lanes, ub) = (lanes.iter().map(|lane| lane.map(position)).collect(), position(ub));
-        let has_choices = leaves.values().any(|leaf| matches!(leaf, Leaf::Choice(_)));
-        Ok(Self { terms, program, leaves, results, lanes, ub, has_choices, poison_operands: row.poison_operands })
-    }
-
+impl Encoding<'_> {
     /// An outcome of the encoding that shows it to differ from the oracle.
     fn disagreement(&self, input: &Input, answer: &Answer) -> Option<Outcome> {
         let run = |guess| self.run(input, answer, || guess);
@@ -138,7 +104,7 @@ impl<'a> Encoding<'a> {
     /// Each lane has choices of its own, so each may match on another attempt.
     fn can_give(&self, input: &Input, answer: &Answer) -> bool {
         const GUESSES: [Guess; 4] = [Guess::Low, Guess::High, Guess::Zeros, Guess::Ones];
-        let mut unmatched: Vec<_> = (0..self.lanes.len()).collect();
+        let mut unmatched: Vec<_> = (0..self.results.len()).collect();
         let is_folded_away = answer.lanes.contains(&Seen::Poison) && input.contains(&None);
         let may_refine = self.poison_operands == PoisonOperands::Refined && input.contains(&None);
         (0..if self.has_choices { ATTEMPTS } else { 1 }).any(|attempt| {
@@ -168,24 +134,16 @@ impl<'a> Encoding<'a> {
     }
 
     fn run(&self, input: &Input, answer: &Answer, mut guess: impl FnMut() -> Guess) -> Outcome {
-        let values = self.program.run(|term, _, _| {
-            let width = self.terms.width(term);
-            let bits = match self.leaves.get(&term) {
-                None => 0,
-                Some(&Leaf::Bits(at)) => input[at].unwrap_or(0),
-                Some(&Leaf::Poison(at)) => input[at].is_none().into(),
-                Some(&Leaf::Choice(at)) => match (guess(), answer.lanes[at]) {
-                    (Guess::Low, Seen::Bits(bits)) => bits,
-                    (Guess::High, Seen::Bits(bits)) => bits >> self.results[at].shape.width().saturating_sub(width),
-                    (Guess::Ones, _) => u128::MAX,
-                    _ => 0,
-                },
-            };
-            Bits::new(width, bits)
+        let (is_ub, lanes) = self.evaluator.run(|leaf, width| match leaf {
+            Leaf::Bits(at) => input[at].unwrap_or(0),
+            Leaf::Poison(at) => input[at].is_none().into(),
+            Leaf::Choice(at) => match (guess(), answer.lanes[at]) {
+                (Guess::Low, Seen::Bits(bits)) => bits,
+                (Guess::High, Seen::Bits(bits)) => bits >> self.results[at].shape.width().saturating_sub(width),
+                (Guess::Ones, _) => u128::MAX,
+                _ => 0,
+            },
         });
-        let lane = |&[bits, poison]: &[usize; 2]| {
-            if values[poison].is_one() { Seen::Poison } else { Seen::Bits(values[bits].to_u128().unwrap()) }
-        };
-        Outcome { is_ub: values[self.ub].is_one(), lanes: self.lanes.iter().map(lane).collect() }
+        Outcome { is_ub, lanes: lanes.into_iter().map(|lane| lane.map_or(Seen::Poison, Seen::Bits)).collect() }
     }
 }

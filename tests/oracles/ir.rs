@@ -3,7 +3,7 @@
 use super::row::{Caveat, Row};
 use super::shape::Shape;
 use super::table::substitute;
-use crate::graph::{Scalar, Type};
+use refines::testing::{Scalar, Type};
 use std::fmt::Write;
 
 pub const TRIPLE: &str = "target triple = \"x86_64-pc-linux-gnu\"";

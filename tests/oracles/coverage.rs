@@ -4,27 +4,27 @@
 use super::inputs::Effort;
 use super::oracle::Oracle;
 use super::table;
-use crate::ops::Library;
+use refines::testing::Definition;
 use std::collections::BTreeSet;
 
 #[test]
 fn what_has_no_oracle_is_listed_with_its_reason() {
     let mut covered = BTreeSet::new();
     for row in Oracle::ALL.iter().flat_map(|oracle| oracle.rows(Effort::QUICK)) {
-        covered.extend([row.definition.name.to_string(), row.name.clone()]);
-        covered.extend(row.flags.iter().map(|flag| format!("{} {flag}", row.definition.name)));
+        covered.extend([row.definition.name().to_string(), row.name.clone()]);
+        covered.extend(row.flags.iter().map(|flag| format!("{} {flag}", row.definition.name())));
     }
     let mut uncovered = BTreeSet::new();
-    for definition in Library::get().operations() {
-        let name = definition.name;
-        let settings = definition.flags.iter().chain(&definition.modes).map(|flag| format!("{name} {flag}"));
+    for definition in Definition::all() {
+        let name = definition.name();
+        let settings = definition.flags_and_modes().map(|flag| format!("{name} {flag}"));
         match covered.contains(name) {
             true => uncovered.extend(settings.filter(|setting| !covered.contains(setting))),
             false => uncovered.extend([name.to_string()]),
         }
     }
     let is_of_target = |name: &&str| ["x86.", "aarch64.", "riscv."].iter().any(|&start| name.starts_with(start));
-    let aliases = Library::get().aliases.keys().copied().filter(is_of_target);
+    let aliases = Definition::aliases().filter(is_of_target);
     uncovered.extend(aliases.filter(|&name| !covered.contains(name)).map(String::from));
     let list = std::fs::read_to_string(table::folder().join("without.tsv")).unwrap();
     let entry = |line: &str| match line.split_once('\t') {

@@ -5,8 +5,8 @@ use super::records::{self, Layout};
 use super::row::{Caveat, Row};
 use super::shape::Shape;
 use super::{ir, tools};
-use crate::graph::Scalar;
 use enumset::EnumSet;
+use refines::testing::Scalar;
 use std::fmt::Write;
 use std::process::Command;
 

@@ -5,7 +5,6 @@ use super::ir::{self, Body};
 use super::oracle::{Answer, Answers, Seen, Trial};
 use super::row::{Caveat, Row};
 use super::tools;
-use crate::graph::Target;
 use enumset::EnumSet;
 use std::fmt::Write;
 
@@ -15,8 +14,8 @@ const REPORT: &str = "call void (...) @report(";
 const PASSES: &str = "-passes=instsimplify,instcombine<no-verify-fixpoint>,lower-constant-intrinsics,instsimplify";
 
 /// Each input gets a function, which passes the caveats and the lanes to `@report`.
-pub fn answers(trials: &[Trial], target: Target) -> Answers {
-    let byte_order = if target.big_endian { "E" } else { "e" };
+pub fn answers(trials: &[Trial], big_endian: bool) -> Answers {
+    let byte_order = if big_endian { "E" } else { "e" };
     let mut module = format!("target datalayout = \"{byte_order}\"\n{}\n", ir::TRIPLE);
     module += "declare void @report(...)\n@opaque = external global i8\n";
     for (at, trial) in trials.iter().enumerate() {

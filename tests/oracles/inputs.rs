@@ -2,9 +2,8 @@
 
 use super::row::{Operand, PoisonOperands, Row, Tool};
 use super::shape::Shape;
-use crate::float_format::FloatFormat;
-use crate::graph::Scalar;
 use fastrand::Rng;
+use refines::testing::{FloatFormat, Scalar};
 use std::ops::RangeInclusive;
 
 /// The lanes of all operands. `None` is poison.

@@ -3,9 +3,9 @@
 use super::inputs::Effort;
 use super::judge::{self, Fault};
 use super::oracle::{Answer, Oracle, Trial};
-use crate::ops::{Definition, FILES, Library};
-use crate::sexp::Sexp;
+use refines::testing::Definition;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Each word is replaced by the other of its pair.
 const SWAPS: &str = "bvadd,bvsub bvand,bvor bvxor,bvmul bvshl,bvlshr bvashr,bvlshr bvudiv,bvsdiv bvurem,bvsrem \
@@ -29,7 +29,7 @@ fn most_mutants_are_caught() {
         let trials: Vec<_> =
             oracle.rows(Effort::QUICK).into_iter().map(|row| oracle.trial(row, Effort::QUICK)).collect();
         for (answers, trial) in oracle.answers(&trials).into_iter().zip(trials) {
-            evidence.entry(trial.row.definition.name).or_default().push(Evidence { oracle, trial, answers });
+            evidence.entry(trial.row.definition.name()).or_default().push(Evidence { oracle, trial, answers });
         }
     }
     let (mut caught, mut missed) = (0, 0);
@@ -37,7 +37,7 @@ fn most_mutants_are_caught() {
         for (change, mutant) in mutants(name) {
             let fault = evidence.iter_mut().find_map(|Evidence { oracle, trial, answers }| {
                 trial.row.definition = mutant;
-                judge::first_fault(trial, answers, oracle.target())
+                judge::first_fault(trial, answers, oracle.is_big_endian())
             });
             match fault {
                 // A type error says nothing of the tables.
@@ -55,23 +55,14 @@ fn most_mutants_are_caught() {
 }
 
 /// Each with its changed line.
-fn mutants(name: &str) -> Vec<(String, &'static Definition)> {
-    let library = Library::get();
-    let (entry, real) = (&library.operations[name], library.operation(name).unwrap());
-    let file = FILES[entry.file].1;
-    let whole = Sexp::parse(file, entry.offset).unwrap().span.range();
-    let mut forms: Vec<_> = real.lets.iter().chain(&real.values).chain(&real.poison).chain(&real.ub).collect();
-    let mut mutants = Vec::new();
-    while let Some(form) = forms.pop() {
-        forms.extend(form.list().into_iter().flatten());
-        let Some(other) = form.atom().and_then(swapped) else { continue };
-        let word = form.span.range();
-        let (start, end) = (&file[whole.start..word.start], &file[word.end..whole.end]);
-        let mutant = Sexp::parse([start, other, end].concat().leak(), 0).and_then(|it| Definition::parse(&it)).unwrap();
+fn mutants(name: &str) -> Vec<(String, Definition)> {
+    let (text, words) = Definition::named(name).unwrap().words();
+    let mutant = |word: Range<usize>| {
+        let (start, other, end) = (&text[..word.start], swapped(&text[word.clone()])?, &text[word.end..]);
         let (left, right) = (start.rsplit('\n').next().unwrap().trim_start(), end.split('\n').next().unwrap());
-        mutants.push((format!("{left}[{other}]{right}"), &*Box::leak(mutant.into())));
-    }
-    mutants
+        Some((format!("{left}[{other}]{right}"), Definition::parse([start, other, end].concat().leak()).unwrap()))
+    };
+    words.into_iter().filter_map(mutant).collect()
 }
 
 fn swapped(word: &str) -> Option<&'static str> {
