@@ -13,7 +13,7 @@ const MODELLED_OPTIONS: &str = "-fwrapv -fwrapv-pointer -fstrict-overflow -fstri
     -fdelete-dead-exceptions -ffinite-loops -fallow-store-data-races -fpic -fPIC -fsemantic-interposition";
 /// These only say what is so by default.
 const DEFAULTS: &str = "-fno-trapv -fallocation-dce -ffp-int-builtin-inexact -fno-strict-enums -fno-merge-all-constants \
-    -fno-lto -fno-sanitize";
+    -fno-sanitize";
 
 /// The attributes of functions in GCC's manual, and those that its passes add.
 const ATTRIBUTES: &str = r#"access ("^0[ ]", )|alias ("g")|aligned (32)|alloc_align (1)|alloc_size (1)|always_inline|

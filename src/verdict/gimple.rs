@@ -32,7 +32,7 @@ pub enum GimpleAssumption {
     DefaultFloatEnvironment,
     #[display("a direct call has the prototype of its callee, as C requires")]
     CalleePrototype,
-    #[display("the object file has the types and variables of both dumps")]
+    #[display("a type or a variable of one name is declared alike for both dumps")]
     SharedDeclarations,
 }
 
@@ -100,7 +100,7 @@ pub enum GimpleGap {
     Signature,
     #[display("after calls through another type of pointer, whose calling convention no dump shows")]
     CallingConvention,
-    #[display("the sides declare the static variable `{_0}` differently")]
+    #[display("the sides may declare the static variable `{_0}` differently")]
     StaticVariable(String),
     #[display("after adds the note `{_0}`, which is not modelled")]
     Note(String),

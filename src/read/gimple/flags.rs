@@ -137,7 +137,7 @@ impl Flags {
             "-m64" => self.pointer_bits = 64,
             // These are GCC's defaults, and their opposites are not modelled.
             "-fallocation-dce" | "-ffp-int-builtin-inexact" if is_on => {}
-            "-fstrict-enums" | "-fmerge-all-constants" | "-flto" | "-fsanitize" | "-fopenmp" if !is_on => {}
+            "-fstrict-enums" | "-fmerge-all-constants" | "-fsanitize" | "-fopenmp" if !is_on => {}
             _ if let Some(switch) = switch_named(name) => self.set(switch, is_on),
             _ if let Some(function) = name.strip_prefix("-fbuiltin-").filter(|_| !is_on) => {
                 self.unknown_functions.push(function.into());

@@ -5,7 +5,7 @@ use super::{
     Context, Feature, Side, alignments, bit_fields, call_marks, lifetimes, lower, names, nans, pointer_claims,
     points_to, prototypes, type_claims,
 };
-use crate::graph::{Flow, Graph, Scalar};
+use crate::graph::{Effect, Flow, Graph, Scalar};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::{uid, without_uid};
 use crate::read::gimple::syntax::{Declaration, Function};
@@ -73,7 +73,8 @@ pub fn pair(
     if !unit.program.has_options {
         sides[0].graph.assume(GimpleAssumption::Options(unit.program.flags.description()));
     }
-    if between == Between::AnyDumps && unit.program.release.is_some() {
+    let has_locals = sides[0].graph.effects().any(|(_, effect)| matches!(effect, Effect::Allocate(it) if !it.on_heap));
+    if between == Between::AnyDumps && (unit.program.release.is_some() || has_locals) {
         sides[0].graph.assume(GimpleAssumption::SharedDeclarations);
     }
     if sides.iter().any(Side::may_confuse_symbols) {
@@ -167,7 +168,7 @@ fn gaps(sides: &[Side; 2], between: Between) -> Vec<GimpleGap> {
         && before.graph.globals.iter().any(|global| global.size.is_some())
         && after.count("pointer_compare") < before.count("pointer_compare");
     let new_note = after.opaque_notes().find(|note| before.opaque_notes().all(|old| old != *note));
-    let redeclared = new.locals.iter().find(|new| old.locals.iter().any(|old| is_redeclared(old, new)));
+    let redeclared = new.locals.iter().find(|new| old.locals.iter().any(|old| is_redeclared(old, new, between)));
     let gaps = [
         old.attributes.difference(&new.attributes).map(|attribute| GimpleGap::Attribute(attribute.name.clone())),
         after.flags.opaque.first().cloned().map(GimpleGap::Option),
@@ -185,8 +186,10 @@ fn gaps(sides: &[Side; 2], between: Between) -> Vec<GimpleGap> {
 }
 
 /// GCC prints `<<< error >>>` for an initialiser that it has written out and forgotten.
-fn is_redeclared(old: &Declaration, new: &Declaration) -> bool {
+fn is_redeclared(old: &Declaration, new: &Declaration, between: Between) -> bool {
     let is_forgotten = |it: &Declaration| it.initialiser.as_ref().is_some_and(|text| text.starts_with("<<<"));
-    let changes_start = old.initialiser != new.initialiser && !is_forgotten(old) && !is_forgotten(new);
+    // Two compilations may have different NaNs there, which are printed alike.
+    let may_hide = between == Between::AnyDumps && old.initialiser.as_ref().is_some_and(|text| text.contains("Nan"));
+    let changes_start = (old.initialiser != new.initialiser || may_hide) && !is_forgotten(old) && !is_forgotten(new);
     old.is_static && new.is_static && old.name == new.name && (old.ty != new.ty || changes_start)
 }

@@ -22,6 +22,7 @@ pub fn settle(sides: &mut [Side; 2], has_new_nonnull: bool) {
     if !exposed[1].is_empty() && !are_unchanged(sides, &exposed) {
         checked.iter_mut().zip(exposed).for_each(|(checked, exposed)| checked.extend(exposed));
     }
+    checked[1].extend(new_idle_sums(sides));
     let compares = sides.iter().any(|side| side.count("pointer_compare") > 0);
     if !compares && !has_new_nonnull && checked.iter().all(FxHashSet::is_empty) {
         return;
@@ -70,6 +71,18 @@ fn exposed_sums(side: &Side) -> FxHashSet<NodeId> {
         }
     }
     sums_behind(side, exposed, |_| false)
+}
+
+/// The additions of `after` that lead to no effect, and that `before` does not have. A later pass may still infer from one
+/// that its operands are small enough.
+fn new_idle_sums(sides: &[Side; 2]) -> Vec<NodeId> {
+    let [before, after] = sides;
+    let effects = after.graph.effects().flat_map(|(id, _)| &after.graph.nodes[id].operands).copied();
+    let exits = after.graph.blocks.iter().filter_map(|block| block.exit.operand());
+    let (used, old) =
+        (sums_behind(after, effects.chain(exits).collect(), |_| false), before.applications("pointer_plus"));
+    let is_new = |new: NodeId| !old.iter().any(|&old| compute_alike(sides, [old, new], MAX_DEPTH));
+    after.applications("pointer_plus").into_iter().filter(|&sum| !used.contains(&sum) && is_new(sum)).collect()
 }
 
 /// The additions that `values` are computed from, other than through a node that `hides` them. GCC sees through casts and
