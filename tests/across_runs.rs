@@ -115,3 +115,18 @@ fn a_failure_in_any_dialect_can_be_saved_and_checked_again() {
     let again = scratch.report(&["saved"]).json()["summary"].clone();
     assert!(first != 0 && again["refuted"] == first && again["proved"] == 0, "{first} {again}");
 }
+
+#[test]
+fn the_text_that_a_finding_cites_is_saved_if_the_user_has_no_file_of_it() {
+    let scratch = Scratch::with(&[("f.ll", &(right("_a") + UNSUPPORTED + &wrong("_c")))]);
+    let saved = |command: &str| {
+        let script = format!("exec \"$0\" check --save-failures saved --format json {command}");
+        let run = scratch.tool("sh", &["-c", &script, env!("CARGO_BIN_EXE_refines")]);
+        run.each("saved")[2].as_array().unwrap().iter().map(|it| scratch.read(it.as_str().unwrap())).collect::<Vec<_>>()
+    };
+    assert_eq!(saved("f.ll").len(), 1);
+    assert_eq!(saved("- < f.ll")[1], scratch.read("f.ll"));
+    // The reason of the unsupported pair names its file, so the two runs save it apart.
+    let again = scratch.report(&["saved"]).json()["summary"].clone();
+    assert_eq!([&again["proved"], &again["refuted"], &again["unsupported"]], [0, 1, 2]);
+}

@@ -120,3 +120,15 @@ fn loops_that_are_nested_too_deeply_are_refused() {
     assert_eq!(nest(200).status, 0);
     nest(201).assert_rejected(&["nested over 200 deep"]);
 }
+
+#[test]
+fn the_parent_holds_only_a_few_pairs_at_a_time() {
+    // Each graph has its own copy of the table, and all together would take over 250 MB.
+    let table = format!("@table = constant [8000 x i8] c\"{}\"\n", "x".repeat(8000));
+    let body = "%r = load i8, ptr @table\nret i8 %r";
+    let both: String = (0..120).map(|at| pair(&at.to_string(), body, body)).collect();
+    let scratch = Scratch::with(&[("f.ll", &(table + &both))]);
+    let script = "ulimit -d 120000; exec \"$0\" check f.ll --jobs 1 --format json";
+    let run = scratch.tool("sh", &["-c", script, env!("CARGO_BIN_EXE_refines")]);
+    assert_eq!(run.each("verdict"), ["proved"; 120]);
+}

@@ -134,7 +134,7 @@ impl Reader<'_> {
                     // A link to nothing fails when it is loaded, if it is ours.
                     (Some(link), Some(io::ErrorKind::NotFound)) => link,
                     _ => {
-                        self.add(Err(unreadable(folder.display(), error)));
+                        self.inputs.found.errors.push(unreadable(folder.display(), error));
                         continue;
                     }
                 },
@@ -195,16 +195,12 @@ impl Reader<'_> {
                 let log = Log::new(name, BufReader::new(whole), self.options.clone());
                 self.add_steps(file, Box::new(log.map(Record::from)));
             }
-            whole => {
-                let found = self.source(file, whole).and_then(|source| read::within(&source, &self.options));
-                self.add_pairs(file, found);
-            }
+            whole => self.add_texts(file, self.source(file, whole).map(|source| (source, None))),
         }
     }
 
     fn two(&mut self, [before, after]: [&Path; 2]) {
-        let found = self.load(before).and_then(|first| read::between([&first, &self.load(after)?], &self.options));
-        self.add_pairs(before, found);
+        self.add_texts(before, self.load(before).and_then(|first| Ok((first, Some(self.load(after)?)))));
     }
 
     /// The error for `file` if it gives nothing.
@@ -213,10 +209,12 @@ impl Reader<'_> {
         (self.is_in_folder && self.options.functions.is_empty()).then_some(BadInput(message))
     }
 
-    fn add_pairs(&mut self, file: &Path, found: Result<Pairs, BadInput>) {
-        let is_empty = |it: &Pairs| it.pairs.is_empty() && it.unpaired.is_empty() && it.errors.is_empty();
-        self.inputs.found.errors.extend(self.if_empty(file).filter(|_| found.as_ref().is_ok_and(is_empty)));
-        self.add(found);
+    /// A file that cannot be read does not stop the others.
+    fn add_texts(&mut self, file: &Path, texts: Result<(Arc<Source>, Option<Arc<Source>>), BadInput>) {
+        match texts {
+            Ok((first, second)) => self.add_steps(file, read::steps(first, second, self.options.clone())),
+            Err(error) => self.inputs.found.errors.push(error),
+        }
     }
 
     fn add_steps(&mut self, file: &Path, mut steps: Steps) {
@@ -238,14 +236,6 @@ impl Reader<'_> {
             Some(digest) => digest.including(file),
             None => file,
         })
-    }
-
-    /// A file that cannot be read does not stop the others.
-    fn add(&mut self, read: Result<Pairs, BadInput>) {
-        match read {
-            Ok(pairs) => self.inputs.found.append(pairs),
-            Err(error) => self.inputs.found.errors.push(error),
-        }
     }
 
     fn load(&self, path: &Path) -> Result<Arc<Source>, BadInput> {

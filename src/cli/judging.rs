@@ -1,4 +1,4 @@
-//! Takes inputs to a report. Pairs are read in batches as the workers need them, so memory does not grow with their number.
+//! Takes inputs to a report. Pairs are read in batches as the workers need them, so only a few are held at a time.
 
 use super::arguments::Options;
 use super::checking::Checker;

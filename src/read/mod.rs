@@ -76,33 +76,52 @@ pub struct BadInput(pub String);
 
 /// The pairs of a file that holds both sides.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
-    if graph::recognises(source.text()) {
-        return graph::within(source, options);
-    }
-    if dag::recognises(source.text()) {
-        return dag::within(source, options);
-    }
-    if gimple::recognises(source.text()) {
-        return gimple::within(source, options);
-    }
-    Pairs::of_whole(llvm::Pairing::within(source, options)?)
+    within_other_dialects(source, options).unwrap_or_else(|| Pairs::of_whole(llvm::Pairing::within(source, options)?))
 }
 
 /// The pairs of two files that hold one side each.
 pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, BadInput> {
+    between_other_dialects(sources, options)
+        .unwrap_or_else(|| Pairs::of_whole(llvm::Pairing::between(sources, options)?))
+}
+
+/// What [`within`] gives for `first` alone, or [`between`] with `second`. Nothing is parsed before a record is asked
+/// for, and of LLVM IR only a few pairs are held at a time.
+pub fn steps(first: Arc<Source>, second: Option<Arc<Source>>, options: Options) -> Steps {
+    let start = move || -> Result<Steps, BadInput> {
+        Ok(match &second {
+            None if let Some(found) = within_other_dialects(&first, &options) => Box::new(found?.into_records()),
+            None => Box::new(llvm::Pairing::within(&first, &options)?),
+            Some(second) if let Some(found) = between_other_dialects([&first, second], &options) => {
+                Box::new(found?.into_records())
+            }
+            Some(second) => Box::new(llvm::Pairing::between([&first, second], &options)?),
+        })
+    };
+    Box::new(
+        std::iter::once_with(start).flat_map(|it| it.unwrap_or_else(|error| Box::new(std::iter::once(error.into())))),
+    )
+}
+
+/// None for a text that can only be LLVM IR.
+fn within_other_dialects(source: &Arc<Source>, options: &Options) -> Option<Result<Pairs, BadInput>> {
+    match source.text() {
+        text if graph::recognises(text) => Some(graph::within(source, options)),
+        text if dag::recognises(text) => Some(dag::within(source, options)),
+        text => gimple::recognises(text).then(|| gimple::within(source, options)),
+    }
+}
+
+fn between_other_dialects(sources: [&Arc<Source>; 2], options: &Options) -> Option<Result<Pairs, BadInput>> {
+    let refuse = |why: String| Some(Err(BadInput(format!("error: {why}\n"))));
     match sources.map(|source| dag::recognises(source.text())) {
-        [true, true] => return dag::between(sources, options),
+        [true, true] => return Some(dag::between(sources, options)),
         [false, false] => {}
-        [is_first, _] => {
-            return Err(BadInput(format!("error: only {} holds a DAG\n", sources[usize::from(!is_first)].name())));
-        }
+        [is_first, _] => return refuse(format!("only {} holds a DAG", sources[usize::from(!is_first)].name())),
     }
     match sources.iter().find(|source| graph::recognises(source.text())) {
-        Some(rules) => {
-            Err(BadInput(format!("error: {} holds both sides of its rules, so check it alone\n", rules.name())))
-        }
-        None if sources.iter().any(|source| gimple::recognises(source.text())) => gimple::between(sources, options),
-        None => Pairs::of_whole(llvm::Pairing::between(sources, options)?),
+        Some(rules) => refuse(format!("{} holds both sides of its rules, so check it alone", rules.name())),
+        None => sources.iter().any(|it| gimple::recognises(it.text())).then(|| gimple::between(sources, options)),
     }
 }
 
@@ -125,6 +144,12 @@ impl Pairs {
         let mut found = Self::default();
         found.extend(records);
         found.errors.pop().map_or(Ok(found), Err)
+    }
+
+    fn into_records(self) -> impl Iterator<Item = Record> {
+        let Self { pairs, unpaired, unclaimed, errors } = self;
+        let others = unpaired.into_iter().map(Record::from).chain(unclaimed.into_iter().map(Record::from));
+        others.chain(errors.into_iter().map(Record::from)).chain(pairs.into_iter().map(Record::from))
     }
 
     pub fn append(&mut self, Self { pairs, unpaired, unclaimed, errors }: Self) {
