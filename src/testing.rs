@@ -41,12 +41,13 @@ impl Definition {
         Library::get().operation(name).map(Self)
     }
 
+    /// The built-in ones, but for the composites.
     pub fn all() -> impl Iterator<Item = Self> {
-        Library::get().operations().map(Self)
+        Library::get().operations().filter(|it| !it.is_composite()).map(Self)
     }
 
     pub fn aliases() -> impl Iterator<Item = &'static str> {
-        Library::get().aliases()
+        Library::get().aliases().filter(|name| Library::get().operation(name).is_some_and(|it| !it.is_composite()))
     }
 
     /// The first form of `text`.

@@ -1,8 +1,16 @@
 //! Adds nodes to a graph, and checks their types as it does. Every dialect is lowered through it.
 
+mod dialect;
+mod expand;
+
+pub use dialect::{Alignment, Dialect, Place, plain_access, write_block};
+#[cfg(test)]
+pub use expand::EXPANDED;
+pub use expand::{apply_in, expand_all, try_composite};
+
 use crate::bits::Bits;
-use crate::graph::{BlockId, Effect, Graph, NodeId, Op, Operation, Scalar, Type};
-use crate::ops::{Definition, Library};
+use crate::graph::{Attributes, BlockId, Call, Callee, Effect, Graph, Knowledge, NodeId, Op, Operation, Scalar, Type};
+use crate::ops::{Binding, Definition, Library};
 use crate::source::{Diagnostic, Span};
 use std::ops::{Deref, DerefMut};
 
@@ -23,6 +31,12 @@ pub enum Failure {
     Unsupported(Span, String),
 }
 
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Invalid(error)
+    }
+}
+
 pub type Outcome<T> = Result<T, Failure>;
 
 pub fn invalid<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
@@ -31,6 +45,18 @@ pub fn invalid<T>(span: Span, message: impl Into<String>) -> Outcome<T> {
 
 pub fn unsupported<T>(span: Span, what: impl Into<String>) -> Outcome<T> {
     Err(Failure::Unsupported(span, what.into()))
+}
+
+/// The type of a node with these results.
+pub fn one_type(results: &[Type]) -> Type {
+    if let [only] = results { only.clone() } else { Type::Aggregate(results.into()) }
+}
+
+/// A call of something that is known only by its name and its attributes.
+pub fn opaque_call(name: &str, signature: String, declared: Attributes, knowledge: Knowledge) -> Call {
+    let callee = Callee::Opaque { name: name.into(), is_deterministic: true };
+    let (at_site, unchecked, aliasing) = Default::default();
+    Call { callee, signature, declared, at_site, unchecked, knowledge, is_caught: false, scan: None, aliasing }
 }
 
 impl Builder {
@@ -54,6 +80,25 @@ impl Builder {
 
     pub fn type_of(&self, node: NodeId) -> Type {
         self.nodes[node].ty.clone()
+    }
+
+    /// The [`Call::signature`] of a call that passes all its values in the plain way.
+    pub fn signature(&self, operands: &[NodeId], result: &Type) -> String {
+        let types: Vec<_> = operands.iter().map(|&operand| self.nodes[operand].ty.to_string()).collect();
+        format!("{result}({})", types.join(", "))
+    }
+
+    /// The value of an integer constant, or of all lanes of a vector of them.
+    pub fn as_constant(&self, node: NodeId) -> Option<u64> {
+        let node = &self.nodes[node];
+        match &node.op {
+            Op::Constant(bits) => bits.to_u64(),
+            Op::Encoded(it) if Library::get().operation(&it.name)?.only_checks_operand() => {
+                self.as_constant(node.operands[0])
+            }
+            Op::Join => node.operands.iter().map(|&lane| self.as_constant(lane)).reduce(|a, b| a.filter(|_| a == b))?,
+            _ => None,
+        }
     }
 
     /// Adds a node with no operands, which is in no block.
@@ -97,20 +142,57 @@ impl Builder {
         if let Some(flag) = operation.flags.iter().find(|flag| !definition.accepts_flag(flag)) {
             return unsupported(self.span, format!("`{flag}` on `{}`", operation.name));
         }
-        let types: Vec<_> = operands.iter().map(|&operand| Some(&self.nodes[operand].ty)).collect();
-        definition.bind(operation, &types, ty).map_or_else(|why| invalid(self.span, why), |_| Ok(definition))
+        self.bind(definition, operation, operands, ty).map(|_| definition)
     }
 
-    /// Emits an operation from `encodings/`. An alias becomes the operation that it names.
-    pub fn apply(&mut self, mut operation: Operation, operands: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
-        self.definition(&operation, &operands, &ty)?.name.clone_into(&mut operation.name);
-        Ok(self.emit(Op::Encoded(operation), operands, ty))
+    fn bind(&self, definition: &Definition, operation: &Operation, operands: &[NodeId], ty: &Type) -> Outcome<Binding> {
+        let types: Vec<_> = operands.iter().map(|&operand| Some(&self.nodes[operand].ty)).collect();
+        definition.bind(operation, &types, ty).or_else(|why| invalid(self.span, why))
+    }
+
+    /// Emits an operation from `encodings/`, or if it is a composite, the nodes that it is built from.
+    pub fn apply(&mut self, operation: Operation, operands: Vec<NodeId>, ty: Type) -> Outcome<NodeId> {
+        apply_in(self, operation, operands, ty)
+    }
+
+    /// An alias becomes the operation that it names.
+    fn emit_operation(
+        &mut self,
+        definition: &Definition,
+        mut it: Operation,
+        operands: Vec<NodeId>,
+        ty: Type,
+    ) -> NodeId {
+        definition.name.clone_into(&mut it.name);
+        self.emit(Op::Encoded(it), operands, ty)
+    }
+
+    /// Takes back the latest nodes, which must all be constants or in the current block.
+    pub fn remove_from(&mut self, first: NodeId) {
+        self.graph.nodes.truncate(first.index());
+        if let Some(block) = self.block {
+            self.graph.blocks[block].nodes.retain(|&node| node < first);
+        }
     }
 
     /// Emits an operation with no flags, whose result has the type of its first operand.
     pub fn apply_alike(&mut self, name: &str, operands: Vec<NodeId>) -> Outcome<NodeId> {
         let ty = self.type_of(operands[0]);
         self.apply(Operation::named(name), operands, ty)
+    }
+
+    /// An integer, or a vector of them, at another width. A truncation has `flags`.
+    pub fn resize(&mut self, node: NodeId, width: u32, is_signed: bool, flags: &[&str]) -> Outcome<NodeId> {
+        let ty = self.type_of(node);
+        let Some(Scalar::Int(own)) = ty.element() else {
+            return invalid(self.span, format!("expected an integer, but this is {ty}"));
+        };
+        let operation = match own.cmp(&width) {
+            std::cmp::Ordering::Equal => return Ok(node),
+            std::cmp::Ordering::Less => Operation::named(if is_signed { "llvm.sext" } else { "llvm.zext" }),
+            std::cmp::Ordering::Greater => Operation::with_flags("llvm.trunc", flags),
+        };
+        self.apply(operation, vec![node], ty.with_element(Scalar::Int(width)))
     }
 
     /// The lanes of a `ty`, from `first` on.

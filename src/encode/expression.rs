@@ -11,19 +11,11 @@ use super::{Lane, Scenario, Side};
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
 use crate::graph::{MAX_WIDTH, OBJECT_BITS, PROVENANCE_BITS, PointerType};
-use crate::ops::{Helper, Library, arithmetic};
-use crate::sexp::Sexp;
-use crate::source::{Diagnostic, Span};
+use crate::ops::{Evaluated, Form, Interpreter, Scope, fail};
+use crate::source::Span;
 use crate::term::{Op, Substitution, TermId, Terms, Usual};
 use crate::verdict::{CheckDoubt, FloatDoubt};
 use std::borrow::Cow;
-
-/// The user's definitions may recurse or repeat without end.
-const MAX_HELPER_DEPTH: u32 = 1024;
-const MAX_CUSTOM_STEPS: u32 = 1 << 18;
-
-type Form = Sexp<'static>;
-type Evaluated<T> = Result<T, Diagnostic>;
 
 #[derive(Clone)]
 pub enum Item<'a> {
@@ -46,17 +38,7 @@ pub struct Evaluator<'a, 'm, 'w> {
     pub operand_poison: TermId,
     scenario: Scenario<'w>,
     site: Site,
-    names: Vec<(&'static str, Item<'a>)>,
-    /// Where the names of the helper being evaluated start.
-    frame: usize,
-    /// The expression is from the user's files.
-    pub is_custom: bool,
-    depth: u32,
-    custom_steps: u32,
-}
-
-fn fail<T>(span: Span, message: impl Into<String>) -> Evaluated<T> {
-    Err(Diagnostic::new(span, message))
+    scope: Scope<Item<'a>>,
 }
 
 impl Item<'_> {
@@ -76,8 +58,53 @@ impl Item<'_> {
     }
 }
 
+impl<'a> Interpreter for Evaluator<'a, '_, '_> {
+    type Item = Item<'a>;
+
+    fn scope(&mut self) -> &mut Scope<Item<'a>> {
+        &mut self.scope
+    }
+
+    fn number(value: i128) -> Item<'a> {
+        Item::Number(value)
+    }
+
+    fn as_number(item: &Item<'a>) -> Option<i128> {
+        item.number()
+    }
+
+    fn global(&mut self, name: &'static str) -> Option<Item<'a>> {
+        match name {
+            "operand-poison" => Some(Item::Term(self.operand_poison)),
+            "big-endian" => Some(Item::Number(self.machine.graph.target.big_endian.into())),
+            _ => FloatFormat::named(name).map(Item::Format),
+        }
+    }
+
+    fn special_form(&mut self, head: &'static str, args: &[Form], span: Span) -> Option<Evaluated<Item<'a>>> {
+        Some(match (head, args) {
+            ("word", [word]) => Ok(Item::Word(word.atom()?)),
+            ("and" | "or", _) => self.connective(head == "or", args),
+            ("any", [range, body]) => self.each(range, body).and_then(|items| self.operator(head, &items, span)),
+            ("concat-each", [range, body]) => self.each(range, body).and_then(|it| self.operator("concat", &it, span)),
+            _ => return None,
+        })
+    }
+
+    fn primitive(&mut self, head: &'static str, items: &[Item<'a>], span: Span) -> Evaluated<Item<'a>> {
+        let term = |this: &mut Self| {
+            this.on_widths(head, items)
+                .or_else(|| this.on_terms(head, items))
+                .or_else(|| this.on_floats(head, items))
+                .or_else(|| this.on_pointers(head, items))
+        };
+        let item = self.on_lanes(head, items).or_else(|| term(self).map(Item::Term));
+        item.map_or_else(|| fail(span, format!("`{head}` is not an operator for these operands")), Ok)
+    }
+}
+
 impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
-    pub fn new(machine: &'m mut Machine<'w>, site: Site) -> Self {
+    pub fn new(machine: &'m mut Machine<'w>, site: Site, is_custom: bool) -> Self {
         let (terms, scenario) = (machine.terms, machine.world.scenario);
         Self {
             terms,
@@ -86,26 +113,8 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             operand_poison: terms.bool(false),
             scenario,
             site,
-            names: Vec::with_capacity(32),
-            frame: 0,
-            is_custom: false,
-            depth: 0,
-            custom_steps: 0,
+            scope: Scope::new(is_custom),
         }
-    }
-
-    pub fn define(&mut self, name: &'static str, item: Item<'a>) {
-        self.names.push((name, item));
-    }
-
-    /// Defines a name from `(NAME EXPRESSION)`.
-    pub fn bind(&mut self, binding: &Form) -> Evaluated<()> {
-        let Some((name, [expression])) = binding.form() else {
-            return fail(binding.span, "expected `(NAME EXPRESSION)`");
-        };
-        let item = self.evaluate(expression)?;
-        self.define(name, item);
-        Ok(())
     }
 
     pub fn term(&mut self, form: &Form, width: u32) -> Evaluated<TermId> {
@@ -144,72 +153,6 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
         self.site
     }
 
-    fn scoped<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> T {
-        let (names, frame) = (self.names.len(), self.frame);
-        let result = evaluate(self);
-        self.names.truncate(names);
-        self.frame = frame;
-        result
-    }
-
-    fn evaluate(&mut self, form: &Form) -> Evaluated<Item<'a>> {
-        if !self.is_custom {
-            return self.evaluate_freely(form);
-        }
-        self.custom_steps += 1;
-        if self.custom_steps > MAX_CUSTOM_STEPS || self.depth > MAX_HELPER_DEPTH {
-            return fail(form.span, "this repeats or recurses too often");
-        }
-        super::deeper(|| self.evaluate_freely(form))
-    }
-
-    fn evaluate_freely(&mut self, form: &Form) -> Evaluated<Item<'a>> {
-        if let Some(atom) = form.atom() {
-            return self.atom(atom).map_or_else(|| fail(form.span, format!("`{atom}` is not defined")), Ok);
-        }
-        let Some((head, args)) = form.form() else { return fail(form.span, "expected `(OPERATOR ...)`") };
-        match (head, args) {
-            ("let", [bindings, body]) => self.scoped(|this| {
-                let Some(bindings) = bindings.list() else { return fail(bindings.span, "expected a list of bindings") };
-                bindings.iter().try_for_each(|binding| this.bind(binding))?;
-                this.evaluate(body)
-            }),
-            ("ite", [condition, then, otherwise]) => match self.evaluate(condition)? {
-                Item::Number(truth) => self.evaluate(if truth != 0 { then } else { otherwise }),
-                condition => {
-                    let items = [condition, self.evaluate(then)?, self.evaluate(otherwise)?];
-                    self.operator(head, &items, form.span)
-                }
-            },
-            ("word", [word]) if let Some(word) = word.atom() => Ok(Item::Word(word)),
-            ("and" | "or", _) => self.connective(head == "or", args),
-            ("fold", [range, start, body]) => self.scoped(|this| {
-                this.bind(start)?;
-                let accumulator = this.names.len() - 1;
-                this.repeat(range, body, |this, item| this.names[accumulator].1 = item)?;
-                Ok(this.names[accumulator].1.clone())
-            }),
-            ("any" | "concat-each", [range, body]) => {
-                let mut items = Vec::new();
-                self.repeat(range, body, |_, item| items.push(item))?;
-                self.operator(if head == "any" { head } else { "concat" }, &items, form.span)
-            }
-            _ => {
-                let items: Vec<_> = args.iter().map(|arg| self.evaluate(arg)).collect::<Evaluated<_>>()?;
-                self.operator(head, &items, form.span)
-            }
-        }
-    }
-
-    fn atom(&self, atom: &str) -> Option<Item<'a>> {
-        match self.names[self.frame..].iter().rfind(|(name, _)| *name == atom) {
-            Some((_, item)) => Some(item.clone()),
-            None if atom == "operand-poison" => Some(Item::Term(self.operand_poison)),
-            None if let Some(format) = FloatFormat::named(atom) => Some(Item::Format(format)),
-            None => atom.parse().ok().or(atom.parse::<bool>().ok().map(i128::from)).map(Item::Number),
-        }
-    }
-
     /// `and` or `or`, which stops at a number that decides it.
     fn connective(&mut self, decider: bool, args: &[Form]) -> Evaluated<Item<'a>> {
         let mut conditions = Vec::new();
@@ -227,58 +170,6 @@ impl<'a, 'm, 'w> Evaluator<'a, 'm, 'w> {
             true => Item::Term(self.terms.any(conditions)),
             false => Item::Term(self.terms.all(conditions)),
         })
-    }
-
-    /// Evaluates `body` for each index in `(NAME COUNT)`.
-    fn repeat(&mut self, range: &Form, body: &Form, mut each: impl FnMut(&mut Self, Item<'a>)) -> Evaluated<()> {
-        let Some((name, [count])) = range.form() else { return fail(range.span, "expected `(NAME COUNT)`") };
-        let Item::Number(count) = self.evaluate(count)? else { return fail(count.span, "expected a number") };
-        (0..count).try_for_each(|index| {
-            let item = self.scoped(|this| {
-                this.define(name, Item::Number(index));
-                this.evaluate(body)
-            });
-            item.map(|item| each(self, item))
-        })
-    }
-
-    fn operator(&mut self, head: &str, items: &[Item<'a>], span: Span) -> Evaluated<Item<'a>> {
-        if let Some(number) =
-            items.iter().map(Item::number).collect::<Option<Vec<_>>>().and_then(|args| arithmetic(head, &args))
-        {
-            return Ok(Item::Number(number));
-        }
-        if let Some(helper) =
-            Library::get().helper(head, self.is_custom).filter(|it| it.parameters.len() == items.len())
-        {
-            return self.call(head, helper, items, span);
-        }
-        let term = |this: &mut Self| {
-            this.on_widths(head, items)
-                .or_else(|| this.on_terms(head, items))
-                .or_else(|| this.on_floats(head, items))
-                .or_else(|| this.on_pointers(head, items))
-        };
-        let item = self.on_lanes(head, items).or_else(|| term(self).map(Item::Term));
-        item.map_or_else(|| fail(span, format!("`{head}` is not an operator for these operands")), Ok)
-    }
-
-    fn call(&mut self, name: &str, helper: &Helper, items: &[Item<'a>], span: Span) -> Evaluated<Item<'a>> {
-        let was_custom = std::mem::replace(&mut self.is_custom, helper.is_custom);
-        self.depth += 1;
-        let item = self.scoped(|this| {
-            let big_endian = this.atom("big-endian");
-            this.frame = this.names.len();
-            this.names.extend(big_endian.map(|item| ("big-endian", item)));
-            this.names.extend(helper.parameters.iter().copied().zip(items.iter().cloned()));
-            this.evaluate(&helper.body)
-        });
-        (self.is_custom, self.depth) = (was_custom, self.depth - 1);
-        // An error of the user's is shown in the user's file.
-        match item {
-            Err(error) if was_custom && !helper.is_custom => fail(span, format!("in `{name}`, {}", error.message)),
-            item => item,
-        }
     }
 
     /// The operators that know of lanes, poison and undef.

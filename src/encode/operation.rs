@@ -5,7 +5,7 @@ use super::machine::Machine;
 use super::unknowns::{Site, Step};
 use super::{Lane, Obstacle, Value};
 use crate::graph::{Operation, Type};
-use crate::ops::{Definition, Library, Parameter};
+use crate::ops::{Definition, Interpreter, Library, Parameter};
 use crate::source::{Diagnostic, Span};
 
 pub fn apply(machine: &mut Machine, site: Site, operation: &Operation, operands: &[Value]) -> Result<Value, Obstacle> {
@@ -31,17 +31,14 @@ pub fn evaluate(
     let mut value: Value = smallvec::smallvec![Lane::defined(terms, terms.bool(false)); scalars.len()];
     let mut hazards = Vec::new();
     for lane in 0..count {
-        let mut evaluator = Evaluator::new(machine, Site { step: Step::Within(lane, 0), ..site });
-        let flags = definition.flags.iter().chain(&definition.modes);
-        let flags = flags.map(|&flag| (flag, operation.flags.iter().any(|given| given == flag).into()));
+        let mut evaluator = Evaluator::new(machine, Site { step: Step::Within(lane, 0), ..site }, definition.is_custom);
         let lane_width = scalars.get(lane).map_or(0, |scalar| scalar.width());
-        let context =
-            [("lane", lane as i128), ("lane-width", lane_width.into()), ("big-endian", graph.target.big_endian.into())];
-        for (name, number) in binding.numbers.iter().copied().chain(flags).chain(context) {
+        let context = [("lane", lane as i128), ("lane-width", lane_width.into())];
+        for (name, number) in binding.numbers.iter().copied().chain(definition.flag_values(operation)).chain(context) {
             evaluator.define(name, Item::Number(number));
         }
         binding.formats.iter().for_each(|&(name, format)| evaluator.define(name, Item::Format(format)));
-        (evaluator.pointer_type, evaluator.is_custom) = (binding.pointer, definition.is_custom);
+        evaluator.pointer_type = binding.pointer;
         define_operands(&mut evaluator, definition, operation, operands, &types, lane);
         definition.lets.iter().try_for_each(|binding| evaluator.bind(binding))?;
         for (result, expression) in definition.values.iter().enumerate() {

@@ -32,7 +32,11 @@ pub fn try_out(definition: &Definition, form: Span) -> Result<(), Diagnostic> {
 }
 
 fn encode(definition: &Definition, flags: &[&str], sample: &Sample, form: Span) -> Result<(), Diagnostic> {
-    alone(&Terms::default(), Target::default(), definition, flags, sample).map(drop).map_err(|error| {
+    let tried = match definition.is_composite() {
+        true => crate::builder::try_composite(definition, flags, sample),
+        false => alone(&Terms::default(), Target::default(), definition, flags, sample).map(drop),
+    };
+    tried.map_err(|error| {
         let types: Vec<_> = sample.operands.iter().map(ToString::to_string).collect();
         let span = if error.span == Span::default() { form } else { error.span };
         Diagnostic::new(

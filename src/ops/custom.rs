@@ -68,11 +68,13 @@ impl Custom {
 
     fn add(&mut self, form: &Sexp<'static>) -> Result<(), Diagnostic> {
         let twice = |name| Err(Diagnostic::new(form.span, format!("`{name}` is already defined")));
-        let exists = |name| self.forms.contains_key(name) || Library::get().operation(name).is_some();
+        let built_in = |name| Library::get().built_in(name);
+        // No graph has a composite in it, so the user's files may define one anew and change the meaning of no node.
+        let is_taken = |name| self.forms.contains_key(name) || built_in(name).is_some_and(|it| !it.is_composite());
         match form.form() {
             Some(("op", _)) => {
                 let definition = Definition { is_custom: true, ..Definition::parse(form)? };
-                if exists(definition.name) {
+                if is_taken(definition.name) {
                     return twice(definition.name);
                 }
                 self.forms.insert(definition.name, form.span);
@@ -80,10 +82,10 @@ impl Custom {
             }
             Some(("alias", [name, _])) if let Some(name) = name.atom() => {
                 let target = alias_target(form)?;
-                if exists(name) {
+                if is_taken(name) {
                     return twice(name);
                 }
-                if !exists(target) {
+                if !is_taken(target) && built_in(target).is_none() {
                     return Err(Diagnostic::new(form.span, format!("there is no operation `{target}` before this")));
                 }
                 self.forms.insert(name, form.span);

@@ -1,12 +1,11 @@
 //! The parts of an `(op ...)` or `(define ...)` form. `docs/encodings.md` describes the language.
 
-use super::{Feature, Pattern, Role};
-use crate::sexp::Sexp;
+use super::{Feature, Form, MemoryAccess, Pattern, Role};
+use crate::graph::Operation;
 use crate::source::{Diagnostic, Span};
 use enumset::EnumSet;
+use std::ops::Range;
 use std::sync::OnceLock;
-
-type Form = Sexp<'static>;
 
 #[derive(Debug)]
 pub struct Definition {
@@ -26,12 +25,15 @@ pub struct Definition {
     pub ub: Option<Form>,
     /// The one value is a lane of an operand, poison or not as that is.
     pub moves: bool,
+    /// The steps of a composite, which has no other clause for its meaning. The last gives the results.
+    pub build: Vec<Form>,
     /// It is from the user's files.
     pub is_custom: bool,
     pub(super) declared_role: Option<Role>,
     /// Without flags, and with any.
     pub(super) features: OnceLock<EnumSet<Feature>>,
     pub(super) flagged_features: OnceLock<EnumSet<Feature>>,
+    pub(super) accesses: OnceLock<EnumSet<MemoryAccess>>,
 }
 
 /// What becomes of undef in an operand.
@@ -82,10 +84,12 @@ impl Definition {
             poison: Vec::new(),
             ub: None,
             moves: false,
+            build: Vec::new(),
             is_custom: false,
             declared_role: None,
             features: OnceLock::new(),
             flagged_features: OnceLock::new(),
+            accesses: OnceLock::new(),
         };
         let mut seen = Vec::new();
         for clause in clauses {
@@ -104,15 +108,19 @@ impl Definition {
                 Some(("moves", [lane])) => (definition.values, definition.moves) = (vec![lane.clone()], true),
                 Some(("poison", conditions)) => definition.poison = conditions.to_vec(),
                 Some(("ub", [condition])) => definition.ub = Some(condition.clone()),
+                Some(("build", steps @ [_, ..])) => definition.build = steps.to_vec(),
                 _ => {
-                    return Err(expected(
-                        clause,
-                        "a `flags`, `modes`, `is`, `where`, `let`, `value`, `moves`, `poison` or `ub` clause",
-                    ));
+                    let clauses =
+                        "a `flags`, `modes`, `is`, `where`, `let`, `value`, `moves`, `poison`, `ub` or `build`";
+                    return Err(expected(clause, &format!("{clauses} clause")));
                 }
             }
         }
-        if definition.values.len() != definition.results.len() {
+        let is_of_primitive = |kind: &Option<_>| matches!(kind, Some("is" | "value" | "poison" | "ub"));
+        if let Some(at) = seen.iter().position(is_of_primitive).filter(|_| definition.is_composite()) {
+            return Err(Diagnostic::new(clauses[at].span, "with a `build` clause, the parts say this"));
+        }
+        if !definition.is_composite() && definition.values.len() != definition.results.len() {
             return Err(expected(form, "a `value` clause with one expression for each result"));
         }
         if definition.poison.len() > usize::from(!definition.moves)
@@ -129,7 +137,42 @@ impl Definition {
 
     /// Whether a use whose result is not needed can be left out.
     pub fn is_pure(&self) -> bool {
-        self.ub.is_none()
+        self.ub.is_none() && !self.is_composite()
+    }
+
+    /// Whether it is built from other operations and accesses to memory, which `builder` puts in its place.
+    pub fn is_composite(&self) -> bool {
+        !self.build.is_empty()
+    }
+
+    /// Whether it gives its first operand as it is, and only makes it UB for that to be undef or poison.
+    pub fn only_checks_operand(&self) -> bool {
+        match (&self.values[..], self.parameters.first()) {
+            ([value], Some((name, Parameter::One(_)))) if self.lets.is_empty() && !self.is_custom => {
+                matches!(value.form(), Some(("settled", [operand])) if operand.atom() == Some(name))
+            }
+            _ => false,
+        }
+    }
+
+    /// Which of `count` arguments go to the `numbers` parameter, where each other parameter takes one.
+    pub fn place_of_numbers(&self, count: usize) -> Range<usize> {
+        let at = self.parameters.iter().position(|(_, parameter)| matches!(parameter, Parameter::Numbers));
+        at.zip((count + 1).checked_sub(self.parameters.len())).map_or(0..0, |(at, length)| at..at + length)
+    }
+
+    /// Which operand is the address, or a vector of them, if just one is.
+    pub fn address_position(&self) -> Option<usize> {
+        let operands = self.parameters.iter().filter(|(_, parameter)| !matches!(parameter, Parameter::Numbers));
+        let is_address =
+            |it: &Parameter| matches!(it, Parameter::One(it) if matches!(it.element(), Pattern::Address(_)));
+        let mut positions = operands.enumerate().filter(|(_, (_, it))| is_address(it)).map(|(at, _)| at);
+        positions.next().filter(|_| positions.next().is_none())
+    }
+
+    /// Each flag and mode, with 1 if the use has it and otherwise 0.
+    pub fn flag_values(&self, used: &Operation) -> impl Iterator<Item = (&'static str, i128)> {
+        self.flags.iter().chain(&self.modes).map(|&flag| (flag, used.flags.iter().any(|given| given == flag).into()))
     }
 
     pub fn undef_treatment(&self) -> UndefTreatment {

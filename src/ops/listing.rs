@@ -1,9 +1,8 @@
 //! The library as `refines ops` shows it.
 
 use super::custom::CUSTOM;
-use super::{Entry, FILES, Library};
+use super::{Definition, Entry, FILES, Library};
 use crate::sexp::Sexp;
-use indexmap::IndexSet;
 use std::collections::BTreeSet;
 
 /// A form, and the text that it stands in.
@@ -29,15 +28,10 @@ fn quote((form, text): &Found) -> String {
     lines.into_iter().chain(text[form.span.range()].lines()).map(|line| format!("{line}\n")).collect()
 }
 
-fn operators(form: &Sexp<'static>, found: &mut IndexSet<&'static str>) {
-    found.extend(form.form().map(|(head, _)| head));
-    form.list().into_iter().flatten().for_each(|part| operators(part, found));
-}
-
 impl Library {
     fn form(&self, name: &str) -> Option<Found> {
         let custom = || custom_form(CUSTOM.get()?.forms.get(name)?.range().start);
-        self.operations.get(name).and_then(Entry::form).or_else(|| self.aliases.get(name)?.form()).or_else(custom)
+        custom().or_else(|| self.operations.get(name)?.form()).or_else(|| self.aliases.get(name)?.form())
     }
 
     /// A line for each operation whose name starts with `prefix`: its parameters and result, or what it is an alias of.
@@ -53,21 +47,19 @@ impl Library {
         names.into_iter().filter(|name| name.starts_with(prefix)).filter_map(line).collect()
     }
 
-    /// The definition of an operation, and of the helpers that it uses.
+    /// The definition of an operation, and of the helpers and composites that it uses.
     pub fn describe(&self, name: &str) -> Option<String> {
         let definition = self.operation(name)?;
         let mut forms = vec![self.form(name)?];
         forms.extend(self.form(definition.name).filter(|_| name != definition.name));
-        let (mut heads, mut done) = (IndexSet::new(), 0);
-        operators(&forms[forms.len() - 1].0, &mut heads);
-        while let Some(&head) = heads.get_index(done) {
-            let helper = self.helper(head, definition.is_custom);
-            let form = helper.and_then(|it| {
-                if it.is_custom { custom_form(it.span.range().start) } else { self.helpers[head].form() }
+        let clauses = [&definition.lets, &definition.values, &definition.poison, &definition.build];
+        for head in definition.operators(clauses.into_iter().flatten().chain(&definition.ub).rev().collect()) {
+            let is_part = || definition.is_composite() && self.operation(head).is_some_and(Definition::is_composite);
+            forms.extend(match self.helper(head, definition.is_custom) {
+                Some(helper) if helper.is_custom => custom_form(helper.span.range().start),
+                Some(_) => self.helpers[head].form(),
+                None => self.form(head).filter(|_| head != definition.name && is_part()),
             });
-            form.iter().for_each(|(form, _)| operators(form, &mut heads));
-            forms.extend(form);
-            done += 1;
         }
         Some(forms.iter().map(quote).collect::<Vec<_>>().join("\n"))
     }

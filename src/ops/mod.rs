@@ -1,10 +1,11 @@
 //! The library of encodings: which operations exist, what types they take, and the text of their meaning.
 //!
 //! A definition is parsed when it is first asked for, so the library's size does not show in the start-up time.
-//! Giving meaning to the clauses is the job of `encode`.
+//! `encode` gives the clauses their meaning, but for `build`, which `builder` expands.
 
 mod custom;
 mod definition;
+mod interpreter;
 mod listing;
 mod samples;
 mod signature;
@@ -14,9 +15,10 @@ mod traits;
 
 pub use custom::Custom;
 pub use definition::{Definition, Helper, Parameter, UndefTreatment};
+pub use interpreter::{Evaluated, Form, Interpreter, Scope, fail};
 pub use samples::Sample;
-pub use signature::{Pattern, arithmetic};
-pub use traits::{Arithmetic, Feature, Role};
+pub use signature::{Binding, Pattern};
+pub use traits::{Arithmetic, Feature, MemoryAccess, Role};
 
 use crate::graph::{Operation, Purity};
 use crate::sexp::Sexp;
@@ -32,29 +34,37 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files![
     "common.ops",
+    "composite.ops",
+    "libc.ops",
+    "aarch64/intrinsics.ops",
+    "aarch64/memory.ops",
     "aarch64/scalar.ops",
     "aarch64/shuffles.ops",
     "aarch64/neon.ops",
     "aarch64/sve.ops",
     "gimple/float.ops",
     "gimple/integer.ops",
+    "gimple/memory.ops",
     "gimple/pointer.ops",
     "gimple/vector.ops",
     "gyre/data.ops",
     "gyre/rules.ops",
     "isd/float.ops",
     "isd/integer.ops",
+    "isd/memory.ops",
     "isd/vector.ops",
     "llvm/attributes.ops",
     "llvm/exceptions.ops",
     "llvm/float.ops",
     "llvm/integer.ops",
     "llvm/math.ops",
+    "llvm/memory.ops",
     "llvm/pointer.ops",
     "llvm/intrinsics.ops",
     "llvm/vector.ops",
     "riscv/scalar.ops",
     "x86/float.ops",
+    "x86/memory.ops",
     "x86/packed.ops",
     "x86/scalar.ops",
     "x86/shuffles.ops",
@@ -87,8 +97,13 @@ impl Library {
     pub fn operation(&self, name: &str) -> Option<&Definition> {
         let custom = CUSTOM.get();
         let name = custom.and_then(|custom| custom.aliases.get(name).copied()).unwrap_or(name);
+        custom.and_then(|custom| custom.operations.get(name)).or_else(|| self.built_in(name))
+    }
+
+    /// The same, but never one of the user's, which may hide a built-in composite.
+    pub fn built_in(&self, name: &str) -> Option<&Definition> {
         let name = self.aliases.get(name).map_or(name, |alias| alias.get(definition::alias_target));
-        self.operations.get(name).map(|entry| entry.get(Definition::parse)).or_else(|| custom?.operations.get(name))
+        self.operations.get(name).map(|entry| entry.get(Definition::parse))
     }
 
     pub fn role(&self, operation: &Operation) -> Option<Role> {

@@ -25,6 +25,7 @@ pub struct Sample {
 enum Variable {
     Number(&'static [i128]),
     Float,
+    Address,
     Any,
 }
 
@@ -41,7 +42,8 @@ fn note(pattern: &Pattern, variables: &mut Variables) {
         Pattern::Int(width) => note_number(width, WIDTHS, variables),
         Pattern::Pointer(width) => note_number(width, &[64], variables),
         Pattern::Float(name) => drop(variables.insert(name, Variable::Float)),
-        Pattern::Any(name) if matches!(variables.get(name), Some(Variable::Float)) => {}
+        Pattern::Address(name) => drop(variables.insert(name, Variable::Address)),
+        Pattern::Any(name) if matches!(variables.get(name), Some(Variable::Float | Variable::Address)) => {}
         Pattern::Any(name) => drop(variables.insert(name, Variable::Any)),
         Pattern::Vector(count, element) | Pattern::Lanes(count, element) => {
             note_number(count, COUNTS, variables);
@@ -123,6 +125,7 @@ fn assign(variables: &Variables, pick: &mut impl FnMut(usize) -> usize) -> Bindi
             Variable::Float => {
                 Scalar::Float(FloatFormat::ALL[(2 + pick(FloatFormat::ALL.len())) % FloatFormat::ALL.len()])
             }
+            Variable::Address => Scalar::Pointer(PointerType::PLAIN),
             Variable::Any => Scalar::Int(WIDTHS[pick(WIDTHS.len())] as u32),
         };
         binding.unify(&Pattern::Any(name), &Type::Scalar(scalar));

@@ -1,13 +1,10 @@
 //! Matching the types at a use of an operation against the patterns of its definition.
 
 use super::definition::expected;
-use super::{Definition, Parameter};
+use super::{Definition, Form, Parameter};
 use crate::float_format::FloatFormat;
 use crate::graph::{Operation, PointerType, Scalar, Type};
-use crate::sexp::Sexp;
 use crate::source::Diagnostic;
-
-type Form = Sexp<'static>;
 
 /// Widths and counts are variables or arithmetic on them.
 #[derive(Debug)]
@@ -17,6 +14,8 @@ pub enum Pattern {
     Float(&'static str),
     /// With the width of its address.
     Pointer(Form),
+    /// A pointer, or the integer that serves as one in machine-level code. The name stands for that type.
+    Address(&'static str),
     /// Any type, the same wherever the name recurs.
     Any(&'static str),
     Vector(Form, Box<Pattern>),
@@ -30,7 +29,7 @@ pub struct Binding {
     pub numbers: Vec<(&'static str, i128)>,
     pub formats: Vec<(&'static str, FloatFormat)>,
     pub pointer: Option<PointerType>,
-    pub(super) types: Vec<(&'static str, Type)>,
+    pub types: Vec<(&'static str, Type)>,
     /// Set if an operation on scalars is applied to vectors of this many lanes.
     pub(super) mapped_over: Option<u32>,
 }
@@ -42,6 +41,7 @@ impl Pattern {
             (_, Some(("bv", [width]))) => Ok(Self::Int(width.clone())),
             (_, Some(("float", [format]))) if let Some(name) = format.atom() => Ok(Self::Float(name)),
             (_, Some(("ptr", [width]))) => Ok(Self::Pointer(width.clone())),
+            (_, Some(("address", [ty]))) if let Some(name) = ty.atom() => Ok(Self::Address(name)),
             (_, Some(("vec", [count, element]))) => Ok(Self::Vector(count.clone(), Self::parse(element)?.into())),
             (_, Some(("lanes", [count, element]))) => Ok(Self::Lanes(count.clone(), Self::parse(element)?.into())),
             _ => Err(expected(form, "a type")),
@@ -50,6 +50,15 @@ impl Pattern {
 
     pub fn is_vector(&self) -> bool {
         matches!(self, Self::Vector(..) | Self::Lanes(..))
+    }
+
+    /// That of each lane.
+    pub fn element(&self) -> &Self {
+        if let Self::Vector(_, element) | Self::Lanes(_, element) = self { element } else { self }
+    }
+
+    pub fn is_boolean(&self) -> bool {
+        matches!(self, Self::Int(width) if width.atom() == Some("1"))
     }
 }
 
@@ -144,7 +153,9 @@ impl Binding {
         let ty = match pattern {
             Pattern::Int(width) => Type::int(size(width)?),
             Pattern::Pointer(_) => Type::Scalar(Scalar::Pointer(self.pointer?)),
-            Pattern::Any(name) | Pattern::Float(name) => self.types.iter().find(|(bound, _)| bound == name)?.1.clone(),
+            Pattern::Any(name) | Pattern::Float(name) | Pattern::Address(name) => {
+                self.types.iter().find(|(bound, _)| bound == name)?.1.clone()
+            }
             Pattern::Vector(count, element) | Pattern::Lanes(count, element) => {
                 Type::Vector(size(count)?, self.type_of(element)?.element()?)
             }
@@ -167,6 +178,9 @@ impl Binding {
             }
             (Pattern::Float(name), &Type::Scalar(Scalar::Float(format))) => {
                 self.formats.push((name, format));
+                self.unify(&Pattern::Any(name), ty)
+            }
+            (Pattern::Address(name), Type::Scalar(Scalar::Pointer(_) | Scalar::Int(32 | 64))) => {
                 self.unify(&Pattern::Any(name), ty)
             }
             (Pattern::Any(name), _) => match self.types.iter().find(|(bound, _)| bound == name) {

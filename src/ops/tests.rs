@@ -35,11 +35,16 @@ fn operations_in_pairs(verdict: &str) -> BTreeSet<String> {
         let pairs = read::within(&source, &options).unwrap_or_else(|BadInput(message)| panic!("{message}")).pairs;
         let expectations: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("; expect: ")).collect();
         assert_eq!(pairs.len(), expectations.len(), "{path:?}: every pair needs one `; expect:` comment");
-        for (pair, expected) in pairs.iter().zip(expectations) {
+        let expanded = crate::builder::EXPANDED.take();
+        let starts: Vec<_> = text.match_indices("; expect: ").map(|(at, _)| at).collect();
+        for (index, (pair, expected)) in pairs.iter().zip(expectations).enumerate() {
             // These proofs hold whatever the operations mean.
             if !expected.starts_with(verdict) || expected.ends_with("(vacuous)") || expected.ends_with("(identical)") {
                 continue;
             }
+            let own_text = starts[index]..starts.get(index + 1).copied().unwrap_or(text.len());
+            let composites = expanded.iter().filter(|(_, span)| own_text.contains(&span.range().start));
+            names.extend(composites.map(|&(name, _)| name.into()));
             names.extend(pair.content.graphs().iter().flat_map(|graph| &graph.nodes).filter_map(
                 |node| match &node.op {
                     Op::Encoded(operation) => Some(operation.name.clone()),

@@ -4,11 +4,11 @@
 //! declares that, in an `is` clause.
 
 use super::definition::expected;
-use super::{Definition, Library};
+use super::{Definition, Form, Library};
 use crate::sexp::Sexp;
 use crate::source::Diagnostic;
 use enumset::{EnumSet, EnumSetType};
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
 
 /// A primitive that makes an operation more than a function of the bits of its operands.
 #[derive(Debug, EnumSetType)]
@@ -24,6 +24,17 @@ pub enum Feature {
     FloatEnvironment,
     /// It has UB that is not in its `ub` clause.
     HiddenUb,
+}
+
+/// A way in which a composite accesses memory.
+#[derive(Debug, EnumSetType)]
+pub enum MemoryAccess {
+    Reads,
+    Writes,
+    /// Some load or store happens only under a condition.
+    Guarded,
+    /// It copies, fills or measures a block whose length may be unknown.
+    Blocks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +92,13 @@ const PRIMITIVES: [(&str, Feature); 14] = [
     ("granted", Feature::HiddenUb),
 ];
 
+const ACCESSES: [(MemoryAccess, &[&str]); 4] = [
+    (MemoryAccess::Reads, &["load", "load-if", "copy", "move", "string-length", "constant-length"]),
+    (MemoryAccess::Writes, &["store", "store-if", "copy", "move", "fill"]),
+    (MemoryAccess::Guarded, &["load-if", "store-if"]),
+    (MemoryAccess::Blocks, &["copy", "move", "fill", "string-length", "constant-length"]),
+];
+
 const ROLES: [(&str, Role); 19] = [
     ("fence", Role::Fence),
     ("fast-math-flags", Role::FastMathFlags),
@@ -134,17 +152,33 @@ impl Definition {
             Some(("ite", [flag, _, otherwise])) if is_off(flag) => otherwise,
             _ => value,
         });
-        let mut pending: Vec<_> = self.lets.iter().chain(values).chain(&self.poison).chain(&self.ub).collect();
-        let mut heads = FxHashSet::default();
+        let heads = self.operators(self.lets.iter().chain(values).chain(&self.poison).chain(&self.ub).collect());
+        PRIMITIVES.iter().filter(|(name, _)| heads.contains(name)).map(|&(_, feature)| feature).collect()
+    }
+
+    /// All that it may do with memory, with any flags.
+    pub fn accesses(&self) -> EnumSet<MemoryAccess> {
+        *self.accesses.get_or_init(|| {
+            let heads = self.operators(self.lets.iter().filter(|_| self.is_composite()).chain(&self.build).collect());
+            ACCESSES.iter().filter(|(_, names)| names.iter().any(|name| heads.contains(name))).map(|it| it.0).collect()
+        })
+    }
+
+    /// The operators in some of its forms, and in the helpers and composites that those use.
+    pub(super) fn operators<'s>(&'s self, mut pending: Vec<&'s Form>) -> IndexSet<&'static str> {
+        let (library, mut heads) = (Library::get(), IndexSet::new());
         while let Some(form) = pending.pop() {
-            pending.extend(form.list().into_iter().flatten());
-            if let Some((head, _)) = form.form().filter(|(head, _)| heads.insert(*head)) {
-                // A helper of the user's and a built-in one may have the same name.
-                let helpers = [false, self.is_custom].map(|is_for_custom| Library::get().helper(head, is_for_custom));
-                pending.extend(helpers.into_iter().flatten().map(|helper| &helper.body));
+            pending.extend(form.list().into_iter().flatten().rev());
+            let Some((head, _)) = form.form().filter(|(head, _)| heads.insert(*head)) else { continue };
+            // One of the user's and a built-in one may have the same name.
+            let helpers = [false, self.is_custom].map(|is_for_custom| library.helper(head, is_for_custom));
+            pending.extend(helpers.into_iter().flatten().map(|helper| &helper.body));
+            if self.is_composite() {
+                let parts = [library.built_in(head), library.operation(head)].into_iter().flatten();
+                pending.extend(parts.filter(|it| it.is_composite()).flat_map(|it| it.lets.iter().chain(&it.build)));
             }
         }
-        PRIMITIVES.iter().filter(|(name, _)| heads.contains(name)).map(|&(_, feature)| feature).collect()
+        heads
     }
 
     /// Whether it gives the same wherever it is computed, given the same operands.

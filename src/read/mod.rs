@@ -2,6 +2,7 @@
 //!
 //! Nothing here opens a file.
 
+mod c_library;
 mod dag;
 mod floats;
 mod gimple;

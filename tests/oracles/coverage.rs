@@ -1,5 +1,6 @@
 //! Holds the tables and `cases/oracles/without.tsv` to the library: each operation, flag and mode is in exactly one.
 //! So is each alias that names a target's node, because it claims that an instruction has some other operation's meaning.
+//! A composite has no meaning of its own to run.
 
 use super::inputs::Effort;
 use super::oracle::Oracle;

@@ -72,10 +72,6 @@ impl<'a> MemoryOperand<'a> {
         Self { stores: true, ..Self::unstated() }
     }
 
-    pub fn unaligned(&self) -> Self {
-        Self { alignment: 1, skew: 0, ..self.clone() }
-    }
-
     fn read_head(&mut self, head: &'a str) {
         let (words, ty) = head.rsplit_once(" (").unwrap_or((head, ""));
         for word in words.split(' ') {

@@ -13,6 +13,7 @@ pub use print::spelled;
 
 use super::tokens::Parsed;
 use super::{BadInput, Content, Options, Pair, Pairs, REVERSED};
+use crate::builder::Failure;
 use crate::graph::Graph;
 use crate::graph::pair::{Instance, Rule, Sizes};
 use crate::source::{Diagnostic, Source, Span};
@@ -134,9 +135,9 @@ fn content(
                 instances.push(Instance { sizes, precondition });
                 graphs.push(pair);
             }
-            Err(lower::Stop::Unsupported(span, what)) => return Ok(Content::unsupported(source, span, what)),
-            Err(lower::Stop::Invalid(error)) if sizes.0.is_empty() => return Err(error),
-            Err(lower::Stop::Invalid(error)) => return Err(at_sizes(context, rule, &sizes, error)),
+            Err(Failure::Unsupported(span, what)) => return Ok(Content::unsupported(source, span, &what)),
+            Err(Failure::Invalid(error)) if sizes.0.is_empty() => return Err(error),
+            Err(Failure::Invalid(error)) => return Err(at_sizes(context, rule, &sizes, error)),
         }
     }
     Ok(match conversion {

@@ -69,9 +69,9 @@ fn unreadable_dump(BadInput(message): &BadInput) -> Content {
 }
 
 fn content(units: [&Unit; 2], names: [&str; 2], options: &Options) -> Result<Content, BadInput> {
-    let folds_library = lower::library_calls(units[0], names[0]) != lower::library_calls(units[1], names[1]);
+    let library_calls = &lower::library_call_changes(units, names);
     let release = options.llvm_release.unwrap_or_default();
-    let settings = |vscale| Settings { release, vscale, is_before: true, folds_library };
+    let settings = |vscale| Settings { release, vscale, is_before: true, library_calls };
     let first = match lower_both(units, names, settings(options.vscale.unwrap_or(1)))? {
         Ok(lowered) => lowered,
         Err(unsupported) => return Ok(unsupported),

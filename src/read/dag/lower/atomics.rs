@@ -4,6 +4,7 @@ use super::control::{ACCUMULATORS, Left};
 use super::events::Nature;
 use super::remainder::Topic;
 use super::{Lowering, Outcome};
+use crate::builder::one_type;
 use crate::graph::{NodeId, Scalar, Type};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::memory_operand::MemoryOperand;
@@ -87,8 +88,7 @@ impl Lowering<'_, '_> {
                 Some(new)
             }
             _ if let Some(name) = opcode.strip_prefix("X86ISD::L") => {
-                let (by, both) =
-                    (argument(self, values.get(1))?, Self::together(&[Type::Scalar(narrow), Type::int(32)]));
+                let (by, both) = (argument(self, values.get(1))?, one_type(&[Type::Scalar(narrow), Type::int(32)]));
                 let both = self.apply(&format!("x86.{name}"), &[], &[old, by], both)?;
                 let both = self.graph.results(both);
                 results.push(both[1]);

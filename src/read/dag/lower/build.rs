@@ -88,9 +88,4 @@ impl Lowering<'_, '_> {
         let resized = self.apply(name, &[], &[bits], ty.with_element(Scalar::Int(element.width())))?;
         self.cast(resized, ty.with_element(element))
     }
-
-    /// One type for all the results of a node.
-    pub(super) fn together(types: &[Type]) -> Type {
-        if let [only] = types { only.clone() } else { Type::Aggregate(types.into()) }
-    }
 }

@@ -4,7 +4,8 @@ use super::build::bytes;
 use super::memory::Place;
 use super::order::Reach;
 use super::{Lowering, Outcome};
-use crate::graph::{Attributes, Call, Callee, Effect, Flat, FnAttr, Knowledge, NodeId, Op, Type};
+use crate::builder::{one_type, opaque_call};
+use crate::graph::{Attributes, Effect, Flat, FnAttr, Knowledge, NodeId, Op, Type};
 use crate::read::dag::memory_operand::MemoryOperand;
 use crate::read::dag::syntax::Use;
 use crate::verdict::DagDoubt;
@@ -125,23 +126,11 @@ impl Lowering<'_, '_> {
 
     /// A function of its operands, of which only the name is known.
     pub(super) fn uninterpreted(&mut self, name: &str, operands: Vec<NodeId>, ty: Type, may_trap: bool) -> NodeId {
-        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
-        let call = Call {
-            knowledge: Knowledge::Unmodelled(
-                DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into()).into(),
-            ),
-            callee: Callee::Opaque { name: name.into(), is_deterministic: true },
-            signature: format!("{ty}({})", types.join(", ")),
-            declared: Attributes {
-                function: if may_trap { !FnAttr::Speculatable } else { EnumSet::all() },
-                forbidden_uses: Vec::new(),
-            },
-            at_site: Attributes::default(),
-            unchecked: Vec::new(),
-            is_caught: false,
-            scan: None,
-            aliasing: Default::default(),
-        };
+        let doubt = DagDoubt::NotEncoded(name.split(' ').next().unwrap_or(name).into());
+        let function = if may_trap { !FnAttr::Speculatable } else { EnumSet::all() };
+        let (signature, declared) =
+            (self.graph.signature(&operands, &ty), Attributes { function, ..Default::default() });
+        let call = opaque_call(name, signature, declared, Knowledge::Unmodelled(doubt.into()));
         self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }
 
@@ -163,7 +152,8 @@ impl Lowering<'_, '_> {
         if reach.is_none() && uses.iter().any(|&operand| self.is_scratch(operand)) && node.has_chain() {
             return Err(self.refuse(&format!("`{}` on a temporary or a pool entry", node.opcode)));
         }
-        let reach = reach.map(|(pointer, size, it)| Ok((self.place_of(pointer, it)?, size))).transpose()?;
+        let reach =
+            reach.map(|(pointer, size, it)| self.place_of(pointer, it).map(|place| (place, size))).transpose()?;
         if let Some((place, size)) = &reach {
             operands.push(self.load_bytes(place, *size)?);
         }
@@ -172,7 +162,7 @@ impl Lowering<'_, '_> {
         });
         if !node.has_chain() && self.dag.edge(self.id, "glue").is_none() && !node.types.contains(&"glue") || only_reads
         {
-            let results = self.uninterpreted(&name, operands, Self::together(&types), true);
+            let results = self.uninterpreted(&name, operands, one_type(&types), true);
             return Ok(self.graph.results(results));
         }
         self.doubt(DagDoubt::NotEncoded(node.opcode.into()));

@@ -4,42 +4,13 @@ use super::control::{Left, is_call, is_tail_call};
 use super::symbols::{Reference, reference};
 use super::{Lowering, Outcome};
 use crate::graph::{Operation, Scalar, Type};
+use crate::read::c_library::{CType, Function, Integer, Precision, Signature};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Dag, Node};
 use crate::read::dag::target::{Abi, Architecture};
 use crate::verdict::DagGap;
 use regex_lite::Regex;
 use std::sync::LazyLock;
-
-/// The C library's names, less `f` or `l`, with their numbers of arguments. The node has an `f` in front.
-const MATHS: &[(&str, usize)] = &[
-    ("ceil", 1),
-    ("floor", 1),
-    ("trunc", 1),
-    ("round", 1),
-    ("roundeven", 1),
-    ("rint", 1),
-    ("nearbyint", 1),
-    ("sqrt", 1),
-    ("cbrt", 1),
-    ("sin", 1),
-    ("cos", 1),
-    ("tan", 1),
-    ("asin", 1),
-    ("acos", 1),
-    ("atan", 1),
-    ("sinh", 1),
-    ("cosh", 1),
-    ("tanh", 1),
-    ("exp", 1),
-    ("exp2", 1),
-    ("exp10", 1),
-    ("log", 1),
-    ("log2", 1),
-    ("log10", 1),
-    ("pow", 2),
-    ("atan2", 2),
-];
 
 pub struct Routine {
     opcode: String,
@@ -103,26 +74,18 @@ fn runtime_routine(name: &str) -> Option<Routine> {
 }
 
 fn maths_routine(name: &str) -> Option<Routine> {
-    [("", "f64"), ("f", "f32"), ("l", "f128"), ("f128", "f128")].into_iter().find_map(|(suffix, ty)| {
-        let (stem, ty) = (name.strip_suffix(suffix)?, value_type(ty, 1)?);
-        let (opcode, count) = match stem {
-            "fmod" => ("frem".into(), 2),
-            "fmin" | "fmax" => (format!("{stem}num"), 2),
-            "fma" => (stem.into(), 3),
-            "ldexp" => {
-                return Some(Routine {
-                    opcode: "fldexp".into(),
-                    parameters: vec![ty.clone(), Type::int(32)],
-                    result: ty,
-                });
-            }
-            "llround" | "llrint" => {
-                return Some(Routine { opcode: stem.into(), parameters: vec![ty], result: Type::int(64) });
-            }
-            _ => (format!("f{stem}"), MATHS.iter().find(|(own, _)| *own == stem)?.1),
-        };
-        Some(Routine { opcode, parameters: vec![ty.clone(); count], result: ty })
-    })
+    let function = Function::named(name)?;
+    let type_of = |ty: &CType| match (ty, function.precision) {
+        (CType::Real, Precision::Float) => value_type("f32", 1),
+        (CType::Real, Precision::Double) => value_type("f64", 1),
+        (CType::Real, Precision::LongDouble | Precision::Float128) => value_type("f128", 1),
+        (CType::Integer(Integer::Int), _) => Some(Type::int(32)),
+        (CType::Integer(Integer::LongLong), _) => Some(Type::int(64)),
+        _ => None,
+    };
+    let Signature { parameters, result, .. } = &function.row.signature;
+    let parameters = parameters.iter().map(type_of).collect::<Option<_>>()?;
+    Some(Routine { opcode: function.node()?, parameters, result: type_of(result)? })
 }
 
 /// What `node` calls, if that is a routine that the back end chose itself and all its arguments are in registers.
@@ -160,8 +123,7 @@ impl Lowering<'_, '_> {
             return Ok(false);
         };
         // On x86, and on Apple's systems and Windows, `long double` is not the 128-bit format.
-        let is_long_double =
-            name.ends_with('l') && routine.parameters.iter().any(|ty| width(ty) == 128) && !name.starts_with("__");
+        let is_long_double = Function::named(name).is_some_and(|function| function.precision == Precision::LongDouble);
         let is_other_system = matches!(self.target.abi, Some(Abi::Apple | Abi::Windows));
         if is_long_double && (self.target.architecture == Architecture::X86 || is_other_system) {
             return Ok(false);

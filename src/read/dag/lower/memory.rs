@@ -3,7 +3,7 @@
 use super::build::bytes;
 use super::order::Reach;
 use super::{Lowering, Outcome};
-use crate::graph::{self, Area, Basis, Claim, Effect, Flat, FlatAccess, NodeId, Op, Scalar, Type};
+use crate::graph::{self, Area, Claim, Effect, Flat, FlatAccess, NodeId, Op, Operation, Scalar, Type};
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::inert::{Printed, is_inert};
 use crate::read::dag::memory_operand::{INDEXED_MODES, MemoryOperand};
@@ -18,11 +18,11 @@ pub struct Place {
     pub pointer: Use,
     pub address: NodeId,
     pub when: NodeId,
-    alignment: u64,
-    skew: u64,
-    has_alias_facts: bool,
-    is_invariant: bool,
-    claims: Vec<Claim>,
+    pub alignment: u64,
+    pub skew: u64,
+    pub has_alias_facts: bool,
+    pub is_invariant: bool,
+    pub claims: Vec<Claim>,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -44,12 +44,14 @@ impl<'a> Lowering<'a, '_> {
             ("load", &[pointer, step]) => {
                 let (place, updated) = self.indexed(pointer, step, &operand)?;
                 let stored = self.type_in_memory(&operand, self.ty()?)?;
+                self.claim_extent(&place, width(&stored).div_ceil(8), &operand);
                 let value = self.load_as_stated(&place, stored, &operand)?;
                 [self.widened(value, &operand, self.ty()?)?].into_iter().chain(updated).collect()
             }
             ("store", &[_, pointer, step]) => {
                 let (place, updated) = self.indexed(pointer, step, &operand)?;
                 let value = self.narrowed(self.operands()[0], &operand)?;
+                self.claim_extent(&place, self.width_of(value).div_ceil(8), &operand);
                 self.store_as_stated(&place, value, &operand)?;
                 updated.into_iter().collect()
             }
@@ -57,38 +59,53 @@ impl<'a> Lowering<'a, '_> {
             ("masked_load", &[pointer, step, _, _]) => {
                 let ([_, _, mask, rest], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let (stored, mask) = (self.type_in_memory(&operand, self.ty()?)?, self.mask(mask)?);
-                let places = self.consecutive(&start, &stored, mask, &operand)?;
-                [self.load_lanes(&places, stored, &operand, mask, rest)?].into_iter().chain(updated).collect()
+                let loaded = self.masked(Vec::new(), vec![start.address, mask], stored, (&start, &operand))?;
+                [self.merged(mask, loaded, rest, &operand)?].into_iter().chain(updated).collect()
             }
             ("masked_store", &[_, pointer, step, _]) => {
                 let ([value, _, _, mask], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
-                let (value, mask) = (self.narrowed(value, &operand)?, self.mask(mask)?);
-                let places = self.consecutive(&start, &self.graph.type_of(value), mask, &operand)?;
-                self.store_lanes(&places, value)?;
+                let operands = vec![self.narrowed(value, &operand)?, start.address, self.mask(mask)?];
+                self.masked(Vec::new(), operands, Type::void(), (&start, &operand))?;
                 updated.into_iter().collect()
             }
-            ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => {
-                let [value, mask, _, indices, _] = self.exactly()?;
-                let (mut start, mask) = (self.place_of(base, &operand)?, self.mask(mask)?);
-                let lane_size = self
-                    .type_in_memory(&operand, self.graph.type_of(value))?
-                    .element()
-                    .map_or(8, Scalar::width)
-                    .div_ceil(8);
-                start.alignment = start.alignment.min(1 << lane_size.trailing_zeros());
-                let scale = if operand.has("unscaled") { 1 } else { self.number(4)? };
-                let places = self.scattered(&start, indices, !operand.has("unsigned"), scale, mask, &operand)?;
-                if opcode == "masked_gather" {
-                    let stored = self.type_in_memory(&operand, self.ty()?)?;
-                    vec![self.load_lanes(&places, stored, &operand, mask, value)?]
-                } else {
-                    let value = self.narrowed(value, &operand)?;
-                    self.store_lanes(&places, value)?;
-                    Vec::new()
-                }
-            }
+            ("masked_gather" | "masked_scatter", &[_, _, base, _, _]) => self.scattered(base, &operand)?,
             _ => return Ok(None),
         }))
+    }
+
+    fn scattered(&mut self, base: Use, operand: &MemoryOperand<'a>) -> Outcome<Vec<NodeId>> {
+        let [value, mask, _, indices, _] = self.exactly()?;
+        let (start, mask) = (self.place_of(base, operand)?, self.mask(mask)?);
+        let stored = self.type_in_memory(operand, self.graph.type_of(value))?;
+        let lane_size = stored.element().map_or(8, Scalar::width).div_ceil(8);
+        let start = Place { alignment: start.alignment.min(1 << lane_size.trailing_zeros()), skew: 0, ..start };
+        let scale = vec![if operand.has("unscaled") { 1 } else { self.number(4)? }];
+        if operand.loads {
+            let loaded = self.masked(scale, vec![mask, start.address, indices], stored, (&start, operand))?;
+            return Ok(vec![self.merged(mask, loaded, value, operand)?]);
+        }
+        let operands = vec![self.narrowed(value, operand)?, mask, start.address, indices];
+        self.masked(scale, operands, Type::void(), (&start, operand)).map(|_| Vec::new())
+    }
+
+    /// Applies the definition of the current node, whose flags are among the remarks of its memory operand.
+    fn masked(
+        &mut self,
+        numbers: Vec<i128>,
+        operands: Vec<NodeId>,
+        ty: Type,
+        at: (&Place, &MemoryOperand<'a>),
+    ) -> Outcome<NodeId> {
+        let definition = self.definition().ok_or_else(|| self.malformed())?;
+        let flags: Vec<_> = definition.flags.iter().copied().filter(|flag| at.1.has(flag)).collect();
+        let operation = Operation { numbers, ..Operation::with_flags(definition.name, &flags) };
+        Ok(self.access_by(operation, operands, ty, at)?.0)
+    }
+
+    /// The lanes of `loaded` that `mask` selects, extended, and the others from `rest`.
+    fn merged(&mut self, mask: NodeId, loaded: NodeId, rest: NodeId, operand: &MemoryOperand) -> Outcome<NodeId> {
+        let loaded = self.widened(loaded, operand, self.graph.type_of(rest))?;
+        self.select(mask, loaded, rest)
     }
 
     pub(super) fn place_of(&mut self, pointer: Use, operand: &MemoryOperand) -> Outcome<Place> {
@@ -271,10 +288,7 @@ impl<'a> Lowering<'a, '_> {
     /// A load that is an event if its memory operand makes it one.
     pub(super) fn load_as_stated(&mut self, place: &Place, ty: Type, operand: &MemoryOperand) -> Outcome<NodeId> {
         let size = width(&ty).div_ceil(8);
-        if !operand.loads {
-            return Err(self.malformed());
-        }
-        self.claim_extent(place, size, operand);
+
         let loaded =
             if operand.is_event() { self.visible_access(place, size, operand) } else { self.load_bytes(place, size) }?;
         let value = self.decode_bytes(loaded, ty)?;
@@ -284,10 +298,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn store_as_stated(&mut self, place: &Place, value: NodeId, operand: &MemoryOperand) -> Outcome<()> {
         let value = self.encode_bytes(value)?;
-        if !operand.stores {
-            return Err(self.malformed());
-        }
-        self.claim_extent(place, self.lanes_in(value) as u32, operand);
+
         if !operand.is_event() {
             return self.store_bytes(place, value);
         }
@@ -311,86 +322,5 @@ impl<'a> Lowering<'a, '_> {
         let bits = self.resize(mask, Scalar::Int(self.element_of(mask).width()), "")?;
         let zero = self.graph.constant(self.graph.type_of(bits), 0);
         self.compare("slt", bits, zero)
-    }
-
-    /// A place for each lane of `ty`. If the access expands or compresses, the lanes that are masked off take no room.
-    pub(super) fn consecutive(
-        &mut self,
-        start: &Place,
-        ty: &Type,
-        mask: NodeId,
-        operand: &MemoryOperand,
-    ) -> Outcome<Vec<Place>> {
-        let bits = ty.element().map_or(1, Scalar::width);
-        if !bits.is_multiple_of(8) || self.lanes_in(mask) != ty.lane_count() {
-            return Err(self.malformed());
-        }
-        let (size, mut next, mut places) = (u64::from(bits / 8), start.clone(), Vec::new());
-        self.claim_extent(start, width(ty) / 8, operand);
-        let is_packed = operand.has("expanding") || operand.has("compressing");
-        if is_packed {
-            (next.alignment, next.skew) = (1, 0);
-        }
-        for lane in 0..ty.lane_count() {
-            next.when = self.graph.lane(mask, lane)?;
-            places.push(next.clone());
-            let further = self.plus(next.address, size.into())?;
-            next.address = if is_packed { self.select(next.when, further, next.address)? } else { further };
-            next.skew = (next.skew + size) % next.alignment;
-        }
-        Ok(places)
-    }
-
-    pub(super) fn scattered(
-        &mut self,
-        start: &Place,
-        indices: NodeId,
-        is_signed: bool,
-        scale: i128,
-        mask: NodeId,
-        operand: &MemoryOperand,
-    ) -> Outcome<Vec<Place>> {
-        if let Some(size) = operand.extent(self.variant.vscale) {
-            self.claim(format!("a size of {size} for scattered lanes"), Basis::Hidden, vec![start.address]);
-        }
-        let extension = if is_signed { "isd.sign_extend" } else { "isd.zero_extend" };
-        let indices = self.resize(indices, self.element_of(start.address), extension)?;
-        let scale = self.graph.constant(self.graph.type_of(indices), scale);
-        let distances = self.binary("isd.mul", indices, scale)?;
-        let lanes = 0..self.lanes_in(mask);
-        let place = |lane| {
-            let distance = self.graph.lane(distances, lane)?;
-            let (address, when) = (self.binary("isd.add", start.address, distance)?, self.graph.lane(mask, lane)?);
-            Ok(Place { address, when, skew: 0, ..start.clone() })
-        };
-        lanes.map(place).collect()
-    }
-
-    /// The lanes that `mask` selects from memory, and the others from `rest`.
-    pub(super) fn load_lanes(
-        &mut self,
-        places: &[Place],
-        stored: Type,
-        operand: &MemoryOperand,
-        mask: NodeId,
-        rest: NodeId,
-    ) -> Outcome<NodeId> {
-        let lane = Type::Scalar(stored.element().ok_or_else(|| self.malformed())?);
-        let lanes = places.iter().map(|place| self.load_value(place, lane.clone())).collect::<Outcome<_>>()?;
-        let loaded = self.graph.join(lanes, stored)?;
-        self.claim_range(operand, loaded);
-        let loaded = self.widened(loaded, operand, self.graph.type_of(rest))?;
-        self.select(mask, loaded, rest)
-    }
-
-    pub(super) fn store_lanes(&mut self, places: &[Place], value: NodeId) -> Outcome<()> {
-        if places.len() != self.lanes_in(value) {
-            return Err(self.malformed());
-        }
-        places.iter().enumerate().try_for_each(|(at, place)| {
-            let lane = self.graph.lane(value, at)?;
-            let lane = self.encode_bytes(lane)?;
-            self.store_bytes(place, lane)
-        })
     }
 }

@@ -3,19 +3,15 @@
 use super::remainder::Topic;
 use super::strict::constrained;
 use super::{Lowering, Outcome};
+use crate::builder::{Failure, one_type};
 use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
-use crate::ops::{Library, Parameter, Pattern};
+use crate::ops::{Definition, Library, Pattern};
+use crate::read::c_library::Function;
 use crate::read::dag::constants::{value_type, width};
 use crate::read::dag::syntax::{Id, Use};
 use crate::read::dag::target::{Architecture, Booleans};
 use crate::read::floats::FastMath;
 use crate::read::llvm::x86_name;
-
-/// They are not encoded, but are known to work on each lane alone.
-const MATHS: &[&str] = &[
-    "fcbrt", "fsin", "fcos", "ftan", "fasin", "facos", "fatan", "fatan2", "fsinh", "fcosh", "ftanh", "fexp", "fexp2",
-    "fexp10", "flog", "flog2", "flog10", "fpow", "fpowi",
-];
 
 fn operation_name(opcode: &str) -> String {
     match opcode.split_once("ISD::") {
@@ -24,10 +20,6 @@ fn operation_name(opcode: &str) -> String {
         None if let Some(name) = opcode.strip_prefix("llvm.") => name.into(),
         None => format!("isd.{opcode}"),
     }
-}
-
-fn is_boolean(pattern: &Pattern) -> bool {
-    matches!(pattern, Pattern::Int(width) if width.atom() == Some("1"))
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -69,7 +61,8 @@ impl<'a> Lowering<'a, '_> {
                 self.read_flags.push("disjoint");
                 vec![sum]
             }
-            _ if MATHS.contains(&opcode) => vec![self.lane_by_lane()?],
+            // It is not encoded, but is known to work on each lane alone.
+            _ if Function::of_node(opcode).is_some() && self.definition().is_none() => vec![self.lane_by_lane()?],
             _ => return self.encoded(self.result_types()?),
         };
         Ok(Some(results))
@@ -146,7 +139,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The condition codes among the operands.
-    fn modes(&self) -> Vec<&'a str> {
+    pub(super) fn modes(&self) -> Vec<&'a str> {
         self.labels().into_iter().map(|label| label.opcode).filter(|name| name.starts_with("set")).collect()
     }
 
@@ -217,26 +210,29 @@ impl<'a> Lowering<'a, '_> {
         Some(self.dag.number(operand)? & (i128::MAX >> 127u32.checked_sub(width)?))
     }
 
+    pub(super) fn definition(&self) -> Option<&'static Definition> {
+        Library::get().operation(&operation_name(self.opcode()).replace("STRICT_", ""))
+    }
+
+    /// Splits the node's values and types into the `numbers` of `definition` and its operands.
+    pub(super) fn arguments_for(&self, definition: &Definition, mut uses: Vec<Use>) -> Option<(Vec<i128>, Vec<Use>)> {
+        uses.extend(self.node().operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
+        let numbers = match definition.place_of_numbers(uses.len()) {
+            none if none.is_empty() => self.node().bracketed().parse().into_iter().collect(),
+            place => uses.drain(place).map(|operand| self.as_number(operand)).collect::<Option<_>>()?,
+        };
+        Some((numbers, uses))
+    }
+
     /// The current node as its definition gives it, unless it has none that fits.
     pub(super) fn encoded(&mut self, types: Vec<Type>) -> Outcome<Option<Vec<NodeId>>> {
-        let (node, name) = (self.node(), operation_name(self.opcode()).replace("STRICT_", ""));
-        let Some(definition) = Library::get().operation(&name) else { return Ok(None) };
-        let mut uses = self.value_uses();
-        uses.extend(node.operands.iter().filter(|&&operand| self.dag.opcode_of(operand) == "ValueType"));
-        let mut numbers: Option<Vec<_>> = Some(node.bracketed().parse().into_iter().collect());
-        if let Some(at) =
-            definition.parameters.iter().position(|(_, parameter)| matches!(parameter, Parameter::Numbers))
-        {
-            let count = (uses.len() + 1).saturating_sub(definition.parameters.len());
-            if count > 0 {
-                numbers = uses.drain(at..at + count).map(|operand| self.as_number(operand)).collect();
-            }
-        }
-        let (Some(numbers), Some(patterns)) = (numbers, definition.patterns(uses.len())) else { return Ok(None) };
+        let Some(definition) = self.definition().filter(|it| it.accesses().is_empty()) else { return Ok(None) };
+        let Some((numbers, uses)) = self.arguments_for(definition, self.value_uses()) else { return Ok(None) };
+        let (node, Some(patterns)) = (self.node(), definition.patterns(uses.len())) else { return Ok(None) };
         let (mut operands, mut conformities) = (Vec::new(), Vec::new());
         for (operand, pattern) in uses.into_iter().zip(patterns) {
             let Some(value) = self.value(operand) else { return Ok(None) };
-            let (value, conforms) = if is_boolean(pattern) { self.narrow_boolean(value)? } else { (value, None) };
+            let (value, conforms) = if pattern.is_boolean() { self.narrow_boolean(value)? } else { (value, None) };
             conformities.extend(conforms);
             // The arm that a select does not choose may be anything. In a sum or a product, the sign of a zero can
             // only reach a result that is zero too.
@@ -249,16 +245,18 @@ impl<'a> Lowering<'a, '_> {
             ["of-register"].into_iter().filter(|flag| definition.accepts_flag(flag) && self.is_about_register(self.id)),
         );
         let narrowed = |(ty, pattern): (&Type, &Pattern)| {
-            if is_boolean(pattern) { ty.with_element(Scalar::Int(1)) } else { ty.clone() }
+            if pattern.is_boolean() { ty.with_element(Scalar::Int(1)) } else { ty.clone() }
         };
         let own_types: Vec<_> = types.iter().zip(&definition.results).map(narrowed).collect();
-        let operation = Operation { numbers, ..Operation::with_flags(&name, &flags) };
-        let applied = self
-            .graph
-            .apply(operation, operands, Self::together(&own_types))
-            .ok()
-            .filter(|_| own_types.len() == types.len());
-        let Some(applied) = applied else { return Ok(None) };
+        let (operation, ty) =
+            (Operation { numbers, ..Operation::with_flags(definition.name, &flags) }, one_type(&own_types));
+        if own_types.len() != types.len() || !flags.iter().all(|flag| definition.accepts_flag(flag)) {
+            return Ok(None);
+        }
+        let applied = match self.graph.apply(operation, operands, ty) {
+            Err(Failure::Invalid(_)) => return Ok(None),
+            applied => applied?,
+        };
         self.read_flags.extend(flags);
         let mut results = Vec::new();
         for (value, ty) in self.graph.results(applied).into_iter().zip(types) {

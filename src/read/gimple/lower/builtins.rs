@@ -1,54 +1,61 @@
 //! GCC's built-in functions, and the C library as far as GCC knows it. Names here are without `__builtin_`.
 
-use super::access_types::Path;
 use super::calls::Opaque;
 use super::globals::on_stack;
 use super::{Feature, Lowering, Outcome, Value, flag};
-use crate::graph::{Allocation, Effect, Op, Scan};
+use crate::graph::{Allocation, Effect, NodeId, Op, Scan};
+use crate::read::c_library::{
+    Behaviour, BuiltinKind, CType, CallChanges, Function, Integer, Meaning, Precision, Row, Variant,
+};
 use crate::read::gimple::program::without_uid;
-use crate::read::gimple::syntax::Expr;
+use crate::read::gimple::syntax::{self, Expr, Rhs, Statement};
 use crate::read::gimple::types::Ty;
 
-const ENDINGS: &str = "_Exit __assert_fail __stack_chk_fail _exit abort exit longjmp";
-/// Each also with `f` or `l` after it.
-const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs carg cbrt ceil cexp cimag conj copysign cos cosh cpow \
-    creal csqrt erf erfc exp exp10 exp2 expm1 fabs fdim finite floor fma fmax fmin fmod frexp hypot ilogb isinf isnan \
-    ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder \
-    remquo rint round roundeven scalbln scalbn signbit sin sincos sinh sqrt tan tanh tgamma trunc \
-    cacos cacosh casin casinh catan catanh ccos ccosh clog clog10 cproj csin csinh ctan ctanh drem gamma j0 j1 jn \
-    nexttoward pow10 scalb significand y0 y1 yn";
-const LIBRARY: &str = "abs aligned_alloc alloca bcmp bcopy bzero calloc ffs ffsl ffsll fprintf fputc fputs free fwrite \
-    imaxabs index isascii isdigit labs llabs malloc memchr memcmp memcpy memmove mempcpy memset posix_memalign printf \
-    putc putchar puts realloc rindex snprintf sprintf stpcpy stpncpy strcasecmp strcat strchr strcmp strcpy strcspn \
-    strdup strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strspn strstr toascii tolower \
-    toupper vfprintf vprintf vsnprintf vsprintf";
-/// The C library's headers give these the attribute `malloc`, which no dump shows.
-const ALLOCATORS: &str = "aligned_alloc fdopen fopen fopen64 opendir popen strdup strndup tmpfile tmpfile64";
 /// Of the functions that the compiler itself calls or provides.
 const PREFIXES: &[&str] = &["__atomic_", "__sync_", "__mul", "__div"];
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
+/// The function that GCC takes `name` for.
+fn builtin(name: &str) -> Option<Function> {
+    let is_named_so = |it: &Function| it.variant <= Variant::Unlocked && it.precision != Precision::Float128;
+    Function::or_variant(name).filter(|function| function.row.gcc != BuiltinKind::NotBuiltin && is_named_so(function))
 }
 
 /// Whether GCC may fold a call of this function, or replace it by another.
 pub fn is_known(name: &str) -> bool {
-    [Some(name), name.strip_suffix(['f', 'l'])].into_iter().flatten().any(|name| is_among(MATH, name))
-        || is_among(LIBRARY, name.trim_end_matches("_unlocked"))
-        || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    builtin(name).is_some() || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 pub fn is_library(printed: &str) -> bool {
     printed.starts_with("__builtin_") || is_known(without_uid(printed))
 }
 
+fn without_prefix(name: &str) -> &str {
+    name.trim_start_matches("__builtin_")
+}
+
+/// The C library's headers give these the attribute `malloc`, which no dump shows.
 pub fn gives_new_object(name: &str) -> bool {
-    is_among(ALLOCATORS, name.trim_start_matches("__builtin_"))
+    Function::or_variant(without_prefix(name)).is_some_and(|Function { row, variant, .. }| {
+        let is_new = row.signature.result == CType::New && row.behaviour != Some(Behaviour::Reallocates);
+        // Those that GCC folds are calls only where an option says that they are not the library's.
+        is_new && variant != Variant::Other && row.gcc != BuiltinKind::Folded
+    })
 }
 
 pub fn ends_program(printed: &str) -> bool {
     let name = without_uid(printed);
-    name == "__builtin_trap" || is_among(ENDINGS, name.trim_start_matches("__builtin_"))
+    name == "__builtin_trap"
+        || Function::named(without_prefix(name)).is_some_and(|it| it.row.behaviour == Some(Behaviour::Ends))
+}
+
+pub fn call_changes(functions: [&syntax::Function; 2]) -> CallChanges {
+    CallChanges::between(functions.map(|function| {
+        let callee = |it: &Statement| if let Rhs::Call(callee, _) = &it.source { callee.dotted_name() } else { None };
+        function
+            .statements()
+            .filter_map(callee)
+            .filter_map(|name| Some(builtin(without_prefix(without_uid(&name)))?.stem))
+    }))
 }
 
 pub fn never_returns(printed: &str) -> bool {
@@ -75,9 +82,27 @@ impl Lowering<'_> {
                 let offset = if let [offset] = offset { self.size_argument(offset)? } else { self.size(0) };
                 self.claim("assume_aligned", &[&pointer, &alignment, &offset]).map(|()| pointer)?
             }
+            ("alloca" | "alloca_with_align", [size, rest @ ..]) => {
+                let bits = if let [Expr::Integer(bits)] = rest { u64::try_from(bits).ok() } else { None };
+                let alignment =
+                    bits.map_or(self.least_alignment(), |bits| bits / 8).clamp(1, 1 << 20).next_power_of_two();
+                self.size_argument(size).map(|size| self.allocate(&size, on_stack(alignment)))?
+            }
+            ("stack_save", []) => {
+                let node = self.emit(Op::Effect(Effect::StackSave), Vec::new(), self.pointer_type());
+                Value { node, ty: Ty::pointer(Ty::Void) }
+            }
+            ("stack_restore", [mark]) => {
+                let mark = self.pointer_argument(mark)?;
+                self.perform(Effect::StackRestore, vec![mark.node]);
+                mark
+            }
+            ("memcmp_eq", _) if let Some(bcmp) = builtin("bcmp") => return self.library_call(bcmp, arguments, ty),
+            _ if let Some(value) = self.numeric_builtin(name, arguments)? => value,
             _ => {
-                let on_memory = self.memory_builtin(name, arguments, ty)?;
-                return if on_memory.is_some() { Ok(on_memory) } else { self.numeric_builtin(name, arguments, ty) };
+                let Some(function) = builtin(name).filter(|it| it.variant == Variant::Plain) else { return Ok(None) };
+                let is_needed = function.row.gcc == BuiltinKind::Folded || self.context.library_calls.exchanges(name);
+                return if is_needed { self.library_call(function, arguments, ty) } else { Ok(None) };
             }
         };
         Ok(Some(value))
@@ -100,7 +125,7 @@ impl Lowering<'_> {
         self.integer_argument(expr, &self.size_type())
     }
 
-    fn numeric_builtin(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
+    fn numeric_builtin(&mut self, name: &str, arguments: &[Expr]) -> Outcome<Option<Value>> {
         let family = name.trim_end_matches('l');
         let longs = &["long", "long", "int"][2 - (name.len() - family.len()).min(2)..];
         let value = match (family, arguments) {
@@ -114,111 +139,91 @@ impl Lowering<'_> {
                 let x = self.integer_argument(x, &Ty::integer(bits, false))?;
                 self.apply(&["bswap"], &[&x], &x.ty)?
             }
-            ("abs" | "labs" | "llabs", [x]) if ty.is_signed() => {
-                let x = self.operand_as(x, ty)?;
-                self.unary("ABS_EXPR", x)?
-            }
-            _ if ty.is_float() => {
-                let exact = ["fabs", "copysign", "trunc", "floor", "ceil", "round", "fma"];
-                let is_it = |math: &&str| name.strip_prefix(math).is_some_and(|suffix| matches!(suffix, "" | "f"));
-                let Some(math) = exact.into_iter().find(is_it) else { return Ok(None) };
-                self.internal(&math.to_uppercase(), arguments, ty)?
-            }
             _ => return Ok(None),
         };
         Ok(Some(value))
     }
 
-    fn memory_builtin(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
-        // What `malloc` and `alloca` give is aligned to two words.
-        let least_alignment = u64::from(self.flags.pointer_bits / 4);
-        let on_heap = Allocation { on_heap: true, may_fail: true, ..on_stack(least_alignment) };
-        let value = match (name, arguments) {
-            ("memcpy" | "memmove" | "mempcpy" | "memset", [to, from, length]) => {
-                let (to, length) = (self.pointer_argument(to)?, self.size_argument(length)?);
-                let aliasing = self.aliasing(&Path::default());
-                let (effect, from) = match name {
-                    "memset" => (Effect::Fill(aliasing), self.integer_argument(from, &Ty::BYTE)?),
-                    _ => (Effect::Copy { may_overlap: name == "memmove", aliasing }, self.pointer_argument(from)?),
-                };
+    /// What `malloc` and `alloca` give is aligned to two words.
+    fn least_alignment(&self) -> u64 {
+        u64::from(self.flags.pointer_bits / 4)
+    }
+
+    fn c_type(&self, ty: CType) -> Option<Ty> {
+        Some(match ty {
+            CType::Void => Ty::Void,
+            CType::Integer(Integer::Int) => Ty::INT,
+            CType::Integer(Integer::Long) => self.program.spelled_integer(&["long"]),
+            CType::Integer(Integer::LongLong) => self.program.spelled_integer(&["long", "long"]),
+            CType::Integer(Integer::Size | Integer::Alignment) => self.size_type(),
+            CType::Pointer | CType::New | CType::Buffer { .. } => Ty::pointer(Ty::Void),
+            CType::Any | CType::Real | CType::Complex => return None,
+        })
+    }
+
+    fn library_call(&mut self, function: Function, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
+        let Row { signature, meaning, behaviour, .. } = function.row;
+        match *meaning {
+            _ if arguments.len() != signature.parameters.len() => return Ok(None),
+            // GCC takes the math functions that it folds to leave `errno` alone.
+            Some(Meaning::Math(..)) if ty.is_float() && function.row.gcc == BuiltinKind::Folded => {
+                let is_ieee = function.precision != Precision::LongDouble;
+                return is_ieee.then(|| self.internal(&function.stem.to_uppercase(), arguments, ty)).transpose();
+            }
+            Some(Meaning::Abs) if ty.is_signed() => {
+                return self.operand_as(&arguments[0], ty).and_then(|x| self.unary("ABS_EXPR", x)).map(Some);
+            }
+            Some(Meaning::Scan(_)) if *ty == Ty::Void && arguments.len() > 1 => return Ok(None),
+            Some(Meaning::Operation(_) | Meaning::Scan(_) | Meaning::Heap(_)) => {}
+            _ => return Ok(None),
+        }
+        let argument = |(expr, &declared): (&Expr, &CType)| match self.c_type(declared) {
+            Some(ty @ Ty::Int(_)) => self.integer_argument(expr, &ty),
+            _ => self.pointer_argument(expr),
+        };
+        let values = arguments.iter().zip(&signature.parameters).map(argument).collect::<Outcome<Vec<_>>>()?;
+        let Some(ty) = self.c_type(signature.result) else { return Ok(None) };
+        match (*meaning, &values[..]) {
+            (Some(Meaning::Operation(name)), _) => self.composite(&function.spell(name), &Vec::from_iter(&values), &ty),
+            (Some(Meaning::Scan(Scan::Length)), [text]) => self.string_length(text.node).map(Some),
+            (Some(Meaning::Scan(scan)), _) => {
                 self.features |= Feature::Calls;
-                self.perform(effect, vec![to.node, from.node, length.node]);
-                if name == "mempcpy" { self.advance(&to, &length)? } else { to }
+                let (operands, graph_type) = (values.iter().map(|value| value.node).collect(), self.graph_type(&ty)?);
+                Ok(Some(Value { node: self.graph.scan(function.stem, scan, operands, graph_type), ty }))
             }
-            ("strcpy" | "stpcpy" | "strcat", [to, from]) => {
-                let (to, from) = (self.pointer_argument(to)?, self.pointer_argument(from)?);
-                let kept = if name == "strcat" { self.string_length(&to)? } else { self.size(0) };
-                let (start, length, one) = (self.advance(&to, &kept)?, self.string_length(&from)?, self.size(1));
-                let (size, aliasing) =
-                    (self.apply(&["plus"], &[&length, &one], &one.ty)?, self.aliasing(&Path::default()));
-                self.perform(Effect::Copy { may_overlap: false, aliasing }, vec![start.node, from.node, size.node]);
-                if name == "stpcpy" { self.advance(&to, &length)? } else { to }
-            }
-            ("strlen", [text]) => self.pointer_argument(text).and_then(|text| self.string_length(&text))?,
-            ("malloc", [size]) => self.size_argument(size).map(|size| self.allocate(&size, on_heap))?,
-            ("calloc", [count, size]) => {
-                let (count, size) = (self.size_argument(count)?, self.size_argument(size)?);
+            _ if signature.positions_of(Integer::Alignment).next().is_some() => Ok(None),
+            _ => self.heap_call(*behaviour, &values),
+        }
+    }
+
+    fn heap_call(&mut self, behaviour: Option<Behaviour>, arguments: &[Value]) -> Outcome<Option<Value>> {
+        let heap = Allocation { on_heap: true, may_fail: true, ..on_stack(self.least_alignment()) };
+        Ok(Some(match (behaviour, arguments) {
+            (Some(Behaviour::Allocates { zeroed }), [size]) => self.allocate(size, Allocation { zeroed, ..heap }),
+            (Some(Behaviour::Allocates { zeroed }), [count, size]) => {
                 // A product that does not fit is too large to be had.
-                let [product, overflows] = self.with_overflow("mul", [&count, &size], &size.ty)?;
+                let [product, overflows] = self.with_overflow("mul", [count, size], &size.ty)?;
                 let most = self.size(-1);
                 let size = self.apply(&["cond"], &[&overflows, &most, &product], &size.ty)?;
-                self.allocate(&size, Allocation { zeroed: true, ..on_heap })
+                self.allocate(&size, Allocation { zeroed, ..heap })
             }
-            ("free", [pointer]) => {
-                let (pointer, always) = (self.pointer_argument(pointer)?, self.always());
+            // GCC rewrites no other call of `realloc`.
+            (Some(Behaviour::Reallocates), [old, size]) if self.graph.as_constant(old.node) == Some(0) => {
+                self.allocate(size, heap)
+            }
+            (Some(Behaviour::Frees), [pointer]) => {
+                let always = self.always();
                 self.perform(Effect::Free, vec![pointer.node, always]);
-                pointer
+                pointer.clone()
             }
-            ("alloca" | "alloca_with_align", [size, rest @ ..]) => {
-                let bits = if let [Expr::Integer(bits)] = rest { u64::try_from(bits).ok() } else { None };
-                let alignment = bits.map_or(least_alignment, |bits| bits / 8).clamp(1, 1 << 20).next_power_of_two();
-                self.size_argument(size).map(|size| self.allocate(&size, on_stack(alignment)))?
-            }
-            ("stack_save", []) => {
-                let node = self.emit(Op::Effect(Effect::StackSave), Vec::new(), self.pointer_type());
-                Value { node, ty: Ty::pointer(Ty::Void) }
-            }
-            ("stack_restore", [mark]) => {
-                let mark = self.pointer_argument(mark)?;
-                self.perform(Effect::StackRestore, vec![mark.node]);
-                mark
-            }
-            _ if *ty == Ty::Void => return Ok(None),
-            _ => return self.scanning_builtin(name, arguments, ty),
-        };
-        Ok(Some(value))
-    }
-
-    fn scanning_builtin(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Option<Value>> {
-        // One letter for each parameter: a pointer, a size or an `int`.
-        let (scan, parameters) = match name {
-            "strnlen" => (Scan::Length, "ps"),
-            "strcmp" => (Scan::Compare { stops_at_zero: true, is_ordered: true }, "pp"),
-            "strncmp" => (Scan::Compare { stops_at_zero: true, is_ordered: true }, "pps"),
-            "memcmp" => (Scan::Compare { stops_at_zero: false, is_ordered: true }, "pps"),
-            "memcmp_eq" => (Scan::Compare { stops_at_zero: false, is_ordered: false }, "pps"),
-            "memchr" => (Scan::Find { stops_at_zero: false }, "pis"),
-            "strchr" => (Scan::Find { stops_at_zero: true }, "pi"),
             _ => return Ok(None),
-        };
-        let gives_pointer = matches!(scan, Scan::Find { .. });
-        if parameters.len() != arguments.len()
-            || !(if gives_pointer { ty.is_pointer() } else { matches!(ty, Ty::Int(_)) })
-        {
-            return Ok(None);
-        }
-        let operands = parameters.chars().zip(arguments).map(|(kind, argument)| match kind {
-            'p' => self.pointer_argument(argument),
-            's' => self.size_argument(argument),
-            _ => self.integer_argument(argument, &Ty::INT),
-        });
-        let operands = operands.map(|operand| Ok(operand?.node)).collect::<Outcome<_>>()?;
-        self.scan(name, scan, operands, ty).map(Some)
+        }))
     }
 
     /// GCC counts on a string being shorter than the largest object, by its zero and one more.
-    fn string_length(&mut self, text: &Value) -> Outcome<Value> {
-        let length = self.scan("strlen", Scan::Length, vec![text.node], &self.size_type())?;
+    pub(super) fn string_length(&mut self, text: NodeId) -> Outcome<Value> {
+        self.features |= Feature::Calls;
+        let length = Value { node: self.graph.strlen(text)?, ty: self.size_type() };
         let limit = self.size((1_i128 << (self.flags.pointer_bits - 1)) - 2);
         let is_short = self.compare("<", &length, &limit)?;
         self.claim("require", &[&is_short]).map(|()| length)

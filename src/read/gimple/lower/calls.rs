@@ -2,7 +2,7 @@
 
 use super::{Feature, Lowering, Outcome, Value, builtins};
 use crate::float_format::FloatFormat;
-use crate::graph::{Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Scan, Type, Use};
+use crate::graph::{Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
 use crate::read::gimple::flags::Switch;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{Expr, MemoryUse};
@@ -179,20 +179,6 @@ impl Lowering<'_> {
     fn library_name<'n>(&self, name: &'n str) -> Option<&'n str> {
         let is_usable = self.flags.knows_function(name) && !self.unit.defines(name) && builtins::is_known(name);
         name.strip_prefix("__builtin_").or(is_usable.then_some(name))
-    }
-
-    pub(super) fn scan(&mut self, name: &str, scan: Scan, operands: Vec<NodeId>, ty: &Ty) -> Outcome<Value> {
-        let declared = Attributes {
-            function: !(FnAttr::NoArgRead | FnAttr::NoCallerStack | FnAttr::Speculatable),
-            forbidden_uses: Vec::new(),
-        };
-        self.features |= Feature::Calls;
-        let callee = Callee::Opaque { name: name.into(), is_deterministic: true };
-        self.emit_call(
-            Call { scan: Some(scan), ..plain_call(callee, declared, Knowledge::Library(name.into())) },
-            operands,
-            ty,
-        )
     }
 }
 

@@ -7,7 +7,7 @@ use super::operators::relation_at;
 use super::places::Place;
 use super::{Feature, Lowering, Outcome, Value, flag, operation, sign};
 use crate::bits::Bits;
-use crate::graph::{Effect, Op, Operation, Type};
+use crate::graph::{Effect, Op, Type};
 use crate::ops::Library;
 use crate::read::gimple::syntax::{Alignment, Expr};
 use crate::read::gimple::types::Ty;
@@ -47,17 +47,14 @@ impl Lowering<'_> {
             }
             ("MASK_STORE", [pointer, alignment, mask, value]) => {
                 let value = self.typed_operand(value)?;
-                self.masked([pointer, alignment, mask], &value.ty, Some(&value))
+                self.masked(name, [pointer, alignment, mask], &value, &Ty::Void)
             }
             ("MASK_LOAD", [pointer, alignment, mask, otherwise @ ..]) if *ty != Ty::Void => {
-                let loaded = self.masked([pointer, alignment, mask], ty, None)?;
-                let otherwise = if let [given] = otherwise {
-                    self.operand_as(given, ty)
-                } else {
-                    self.operand(&Expr::Elements(Vec::new()), ty)
+                let otherwise = match otherwise {
+                    [given] => self.operand_as(given, ty)?,
+                    _ => self.operand(&Expr::Elements(Vec::new()), ty)?,
                 };
-                let mask = self.operand(mask, &ty.with_element(Ty::INT))?;
-                self.apply(&["cond"], &[&mask, &loaded, &otherwise?], ty)
+                self.masked(name, [pointer, alignment, mask], &otherwise, ty)
             }
             ("DEFERRED_INIT", _) => self.default_value(arguments, ty),
             ("BUILTIN_EXPECT", [value, ..]) if *ty != Ty::Void => self.operand_as(value, ty),
@@ -120,11 +117,10 @@ impl Lowering<'_> {
     }
 
     fn unknown_internal(&mut self, name: &str, arguments: &[Expr], ty: &Ty) -> Outcome<Value> {
-        let operation = Operation::named(&format!("gimple.{name}"));
-        if Library::get().operation(&operation.name).is_some_and(|definition| definition.is_custom) {
-            let operands = arguments.iter().map(|argument| Ok(self.operand(argument, ty)?.node));
-            let (operands, graph_type) = (operands.collect::<Outcome<_>>()?, self.graph_type(ty)?);
-            return Ok(Value { node: self.encoded(operation, operands, graph_type)?, ty: ty.clone() });
+        let operation = format!("gimple.{name}");
+        if Library::get().operation(&operation).is_some_and(|definition| definition.is_custom) {
+            let operands = arguments.iter().map(|argument| self.operand(argument, ty)).collect::<Outcome<Vec<_>>>()?;
+            return self.defined_internal(name, &Vec::from_iter(&operands), ty);
         }
         self.features |= Feature::Calls;
         let operands = self.arguments(arguments).map_err(|_| format!("`.{name}`"))?;
@@ -140,8 +136,19 @@ impl Lowering<'_> {
         relation().ok_or_else(|| format!("`.VCOND` with the code {code}"))
     }
 
-    /// Loads or stores each lane for which `mask` is true.
-    fn masked(&mut self, [pointer, alignment, mask]: [&Expr; 3], ty: &Ty, stored: Option<&Value>) -> Outcome<Value> {
+    fn defined_internal(&mut self, name: &str, operands: &[&Value], ty: &Ty) -> Outcome<Value> {
+        self.composite(&format!("gimple.{name}"), operands, ty)?.ok_or_else(|| format!("`.{name}` with these operands"))
+    }
+
+    /// `data` is what is stored, or what a load gives in the lanes that are off.
+    fn masked(
+        &mut self,
+        name: &str,
+        [pointer, alignment, mask]: [&Expr; 3],
+        data: &Value,
+        result: &Ty,
+    ) -> Outcome<Value> {
+        let ty = &data.ty;
         let (pointer, mask) =
             (self.operand_as(pointer, &Ty::pointer(Ty::Void))?, self.operand(mask, &ty.with_element(Ty::INT))?);
         let bits =
@@ -152,21 +159,9 @@ impl Lowering<'_> {
         }
         self.may_throw("masked access", &[&pointer, &mask])?;
         let zero = self.number(&mask.ty, 0)?;
-        let (is_on, lane, mut lanes) = (self.compare("!=", &mask, &zero)?, ty.element(), Vec::new());
-        for at in 0..ty.lane_count() {
-            let mut place = Place::at(pointer.clone(), lane.clone());
-            (place.bit_offset, place.path) = (8 * i128::from(at) * i128::from(self.size_of(lane)?), Path::default());
-            let mut operands = vec![self.byte_address(&place)?.node, self.lanes(&is_on, at, &Ty::BOOL)?.node];
-            let access = self.access(&place, lane)?;
-            if let Some(stored) = stored {
-                operands.push(self.lanes(stored, at, lane)?.node);
-                self.perform(Effect::Store(access), operands);
-            } else {
-                let node = self.emit(Op::Effect(Effect::Load(access)), operands, self.graph_type(lane)?);
-                lanes.push(Value { node, ty: lane.clone() });
-            }
-        }
-        self.joined(&lanes.iter().collect::<Vec<_>>(), if stored.is_some() { &Ty::Void } else { ty })
+        let is_on = self.compare("!=", &mask, &zero)?;
+        self.note_access(&Path::default(), false);
+        self.defined_internal(name, &[&pointer, &is_on, data], result)
     }
 
     /// The result as a `ty`, and whether it overflowed.

@@ -8,6 +8,7 @@ mod builtins;
 mod call_marks;
 mod callees;
 mod calls;
+mod composites;
 mod control;
 mod floats;
 mod globals;
@@ -40,6 +41,7 @@ use super::types::{RecordId, Ty};
 use super::unit::Unit;
 use crate::builder::{Builder, Failure};
 use crate::graph::{Effect, Graph, NodeId, Op, Operation, PointerType, Scalar, Target, Type};
+use crate::read::c_library::CallChanges;
 use crate::source::{Diagnostic, Source, Span};
 use enumset::{EnumSet, EnumSetType};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -86,6 +88,7 @@ enum Feature {
 #[derive(Clone)]
 struct Context {
     callees: callees::Callees,
+    library_calls: CallChanges,
     /// The names that several global variables or functions have.
     homonyms: FxHashSet<String>,
     /// The two sides number their declarations alike.

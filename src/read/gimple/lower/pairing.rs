@@ -40,6 +40,7 @@ pub fn pair(
     let may_overload = is_cpp || unit.program.release.is_none() && is_one_compilation;
     let context = Context {
         callees: callees(unit, functions, &unit.program.flags.with(&functions[0].attributes)),
+        library_calls: super::builtins::call_changes(functions),
         homonyms: if may_overload { homonyms(functions) } else { FxHashSet::default() },
         is_one_compilation,
         members_may_be_packed: false,

@@ -1,7 +1,8 @@
 //! Blocks and the ways between them. The parameters of a join become phis.
 
-use super::{Join, Lowering, Stop};
+use super::{Join, Lowering};
 use crate::bits::Bits;
+use crate::builder::{Failure, unsupported};
 use crate::graph::{self, BlockId, NodeId, Op, Type};
 use crate::read::graph::fail;
 use crate::read::graph::syntax::{Body, ELSE, Exit, Expr, ExprKind, Statement, Target, Word};
@@ -12,12 +13,12 @@ const OPEN: &str = "the block before this needs a `return`, `jump` or `cond` at 
 
 impl<'a> Lowering<'a> {
     /// Gives every name its node and every label its block, so that a use may come before its definition.
-    pub(super) fn declare(&mut self, body: &'a Body) -> Result<(), Stop> {
+    pub(super) fn declare(&mut self, body: &'a Body) -> Result<(), Failure> {
         for statement in &body.statements {
             match statement {
-                Statement::Exit(span, Exit::Fork(_)) => return Err(Stop::Unsupported(*span, "`fork`")),
+                Statement::Exit(span, Exit::Fork(_)) => return unsupported(*span, "`fork`"),
                 Statement::Exit(..) => {}
-                Statement::Node(node) if node.op.text == "inst" => return Err(Stop::Unsupported(node.span, "`inst`")),
+                Statement::Node(node) if node.op.text == "inst" => return unsupported(node.span, "`inst`"),
                 Statement::Node(node) => {
                     if let Some(result) = &node.result {
                         self.name(&result.name, Op::Poison, self.scope.sizes.resolve(&result.ty)?)?;
@@ -26,7 +27,7 @@ impl<'a> Lowering<'a> {
                 Statement::Join(channels) => {
                     let label = &channels[0].label;
                     if channels.len() > 1 {
-                        return Err(Stop::Unsupported(label.span, "a `join` with several channels"));
+                        return unsupported(label.span, "a `join` with several channels");
                     }
                     let (block, mut parameters) = (self.graph.add_block(label.shown(), label.span), Vec::new());
                     for it in &channels[0].parameters {
@@ -42,7 +43,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    pub(super) fn define(&mut self, body: &'a Body, result: Option<&Type>) -> Result<(), Stop> {
+    pub(super) fn define(&mut self, body: &'a Body, result: Option<&Type>) -> Result<(), Failure> {
         self.scope.written = self.current;
         for statement in &body.statements {
             match statement {

@@ -1,6 +1,7 @@
 //! A use of a macro means its body, with names of its own.
 
-use super::{Lowering, Scope, Stop};
+use super::{Lowering, Scope};
+use crate::builder::Failure;
 use crate::graph::pair::Sizes;
 use crate::graph::{Exit, NodeId, Op, Type};
 use crate::ops::Library;
@@ -31,7 +32,7 @@ pub fn check_macros(macros: &[Arc<Macro>]) -> Parsed<()> {
 
 impl<'a> Lowering<'a> {
     /// Gives the operation and the operands of the node that stands for the macro's result.
-    pub(super) fn expand(&mut self, it: &'a Macro, node: &Node, ty: &Type) -> Result<(Op, Vec<NodeId>), Stop> {
+    pub(super) fn expand(&mut self, it: &'a Macro, node: &Node, ty: &Type) -> Result<(Op, Vec<NodeId>), Failure> {
         self.expansions += 1;
         if self.scope.depth == MAX_DEPTH || self.expansions > MAX_EXPANSIONS {
             fail(node.span, "this expands to too many macros")?;

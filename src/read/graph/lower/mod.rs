@@ -10,10 +10,11 @@ pub use macros::check_macros;
 
 use super::fail;
 use super::syntax::{Body, Exit, Expr, InputKind, Macro, Rule, Statement, Word};
+use crate::builder::{Failure, expand_all, unsupported};
 use crate::graph::pair::Sizes;
 use crate::graph::{BlockId, Graph, Input, NodeId, Op, Operation, Scalar, Target, Type};
 use crate::read::tokens::Parsed;
-use crate::source::{Diagnostic, Source, Span};
+use crate::source::Source;
 use num_traits::Zero;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -26,19 +27,8 @@ pub struct Context<'a> {
     pub may_use_internals: bool,
 }
 
-pub enum Stop {
-    Invalid(Diagnostic),
-    Unsupported(Span, &'static str),
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Self {
-        Self::Invalid(error)
-    }
-}
-
 /// The sides, and how many of their first nodes test the precondition. None if that rules these sizes out.
-pub fn rule(context: Context, rule: &Rule, sizes: &Sizes) -> Result<Option<([Graph; 2], usize)>, Stop> {
+pub fn rule(context: Context, rule: &Rule, sizes: &Sizes) -> Result<Option<([Graph; 2], usize)>, Failure> {
     let (on_sizes, on_values): (Vec<_>, Vec<_>) =
         conjuncts(&rule.requires).into_iter().partition(|it| sizes.decide(it));
     for condition in on_sizes {
@@ -62,9 +52,10 @@ pub fn rule(context: Context, rule: &Rule, sizes: &Sizes) -> Result<Option<([Gra
         callees = std::mem::take(&mut lowering.callees);
     }
     if sides[0].graph.target.big_endian != sides[1].graph.target.big_endian {
-        return Err(Stop::Unsupported(rule.name.span, "sides with different byte orders"));
+        return unsupported(rule.name.span, "sides with different byte orders");
     }
-    Ok(Some((sides.map(|lowering| lowering.graph), precondition)))
+    let [before, after] = sides.map(|lowering| expand_all(lowering.graph));
+    Ok(Some(([before?, after?], precondition)))
 }
 
 fn conjuncts(conditions: &[Expr]) -> Vec<&Expr> {
@@ -200,7 +191,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn declare_side(&mut self, side: &'a Body) -> Result<(), Stop> {
+    fn declare_side(&mut self, side: &'a Body) -> Result<(), Failure> {
         let first = side.statements.iter().find(|it| !matches!(it, Statement::Node(node) if node.floats));
         if !matches!(first, Some(Statement::Join(_))) {
             self.current = Some(self.graph.add_block("the first block", side.end));
@@ -208,7 +199,7 @@ impl<'a> Lowering<'a> {
         self.declare(side)
     }
 
-    fn define_side(&mut self, side: &'a Body, result: Option<&Type>) -> Result<(), Stop> {
+    fn define_side(&mut self, side: &'a Body, result: Option<&Type>) -> Result<(), Failure> {
         self.graph.result = result.cloned().unwrap_or_else(Type::void);
         self.define(side, result)?;
         let entry = &self.graph.blocks[Graph::ENTRY].nodes;

@@ -1,6 +1,7 @@
 //! The statements that compute a value.
 
-use super::{Lowering, Stop};
+use super::Lowering;
+use crate::builder::Failure;
 use crate::graph::{NodeId, Op, Operation, Type};
 use crate::ops::Library;
 use crate::read::graph::fail;
@@ -12,7 +13,7 @@ use num_traits::ToPrimitive;
 pub(super) type Lowered = (Op, Vec<NodeId>);
 
 impl<'a> Lowering<'a> {
-    pub(super) fn node(&mut self, node: &'a Node) -> Result<(), Stop> {
+    pub(super) fn node(&mut self, node: &'a Node) -> Result<(), Failure> {
         let named = node.result.as_ref().map(|result| self.scope.values[&result.name.text[..]]);
         let (name, ty) = (&node.op.text[..], named.map_or_else(Type::void, |id| self.type_at(id)));
         if (node.floats || name == "internal") && (!self.context.may_use_internals || self.scope.depth > 0) {

@@ -1,54 +1,87 @@
 //! `malloc`, `operator new`, the functions that `allockind` marks, and those that free what they give.
 
 use super::calls::Site;
-use super::{Lowering, Outcome, ValueAttributes};
+use super::leftovers::of_argument;
+use super::{Lowering, Outcome, ValueAttributes, library};
 use crate::graph::{Allocation, Effect, FnAttr, NodeId, Op, Operation, Scalar, Throwing, Type};
+use crate::read::c_library::{Behaviour, Family, Function, Integer, Meaning, Row};
 
 /// What `malloc` gives is aligned at least this well, wherever pointers have 32 bits or more.
 const MALLOC_ALIGNMENT: u64 = 8;
 
-/// Families as `"alloc-family"` names them. Memory must be freed by the family that gave it.
-const MALLOC: &str = "malloc";
-const NEW: &str = "_Znwm";
-const NEW_ARRAY: &str = "_Znam";
-
 const HEAP: Allocation =
     Allocation { on_heap: true, alignment: 1, zeroed: false, may_fail: true, has_lifetime: false, throws: None };
 
+/// As `"alloc-family"` names it.
+fn family_name(family: Family) -> &'static str {
+    match family {
+        Family::Malloc => "malloc",
+        Family::New => "_Znwm",
+        Family::NewArray => "_Znam",
+    }
+}
+
+/// The words of the `allockind` that LLVM infers for a library function.
+pub(super) fn allocation_kinds(row: &Row) -> Vec<&'static str> {
+    let aligned = row.signature.positions_of(Integer::Alignment).map(|_| "aligned");
+    match row.behaviour {
+        Some(Behaviour::Allocates { zeroed }) => {
+            ["alloc", if zeroed { "zeroed" } else { "uninitialized" }].into_iter().chain(aligned).collect()
+        }
+        Some(Behaviour::Reallocates) => vec!["realloc"],
+        Some(Behaviour::Frees) => vec!["free"],
+        _ => Vec::new(),
+    }
+}
+
+/// The arguments of its `allocsize`.
+pub(super) fn size_positions(row: &Row) -> Vec<String> {
+    row.signature.positions_of(Integer::Size).map(|at| at.to_string()).collect()
+}
+
+/// What LLVM infers of an allocator whose meaning is encoded, spelled as leftovers are.
+pub(super) fn inferred_attributes(name: &str) -> Vec<String> {
+    let Some((Function { row, stem, .. }, Meaning::Heap(family))) = library::encoded(name) else { return Vec::new() };
+    let (sizes, frees) =
+        (size_positions(row), matches!(row.behaviour, Some(Behaviour::Reallocates | Behaviour::Frees)));
+    let mut all = vec![format!(r#""alloc-family"="{}""#, family_name(family))];
+    all.extend(allocation_kinds(row).into_iter().map(|word| format!(r#"allockind("{word}")"#)));
+    all.extend((!sizes.is_empty()).then(|| format!("allocsize({})", sizes.join(", "))));
+    all.extend(row.signature.positions_of(Integer::Alignment).map(|at| of_argument("allocalign", at)));
+    all.extend(frees.then(|| of_argument("allocptr", 0)));
+    all.extend((stem == "malloc").then(|| r#""alloc-variant-zeroed"="calloc""#.into()));
+    all
+}
+
 impl<'a> Lowering<'_, 'a> {
-    /// None if `name`, with the types that `letters` stand for, is not an allocator of C or C++.
+    /// An allocator of C or C++, or what frees its memory. None if the call has to stay one.
     pub(super) fn standard_allocator(
         &mut self,
-        name: &str,
-        letters: &str,
+        function: Function,
+        family: Family,
         site: &Site<'_, 'a>,
     ) -> Outcome<Option<NodeId>> {
+        let arguments = |ty| function.row.signature.positions_of(ty).map(|at| site.arguments[at]);
         let is_wide = matches!(site.result, Type::Scalar(Scalar::Pointer(pointer)) if pointer.bits >= 32);
-        let usual = Allocation { alignment: if is_wide { MALLOC_ALIGNMENT } else { 1 }, ..HEAP };
-        let of_new = if name.starts_with("_Zna") || name.starts_with("_Zda") { NEW_ARRAY } else { NEW };
-        Ok(Some(match (name, letters, &site.arguments[..]) {
-            ("malloc", "ip", size) | ("calloc", "iip", size) => {
-                self.allocate(site, MALLOC, size, Allocation { zeroed: name == "calloc", ..usual })?
+        let usual = if is_wide { MALLOC_ALIGNMENT } else { 1 };
+        let alignment = arguments(Integer::Alignment).next().map_or(Some(usual), |it| self.constant_alignment(it));
+        let (Some(alignment), Some(behaviour)) = (alignment, function.row.behaviour) else { return Ok(None) };
+        let (size, heap) = (Vec::from_iter(arguments(Integer::Size)), Allocation { alignment, ..HEAP });
+        let (name, first) = (family_name(family), site.arguments[0]);
+        Ok(Some(match behaviour {
+            Behaviour::Allocates { zeroed } if family == Family::Malloc => {
+                self.allocate(site, name, &size, Allocation { zeroed, ..heap })?
             }
-            // Where an `invoke` around this body would catch what it throws, it stays a call.
-            ("_Znwm" | "_Znam" | "_Znwj" | "_Znaj", "ip", size)
-                if self.frame.as_ref().is_none_or(|it| !it.is_caught) =>
-            {
+            // Where an `invoke` around this body would catch what `operator new` throws, it stays a call.
+            Behaviour::Allocates { .. } if self.frame.as_ref().is_none_or(|it| !it.is_caught) => {
                 let set = site.promised() | self.frame.as_ref().map(|frame| frame.set).unwrap_or_default();
-                let throws =
-                    Some(if set.contains(FnAttr::NoUnwind) { Throwing::Forbidden } else { Throwing::ToCaller });
-                self.allocate(site, of_new, size, Allocation { may_fail: false, throws, ..usual })?
+                let throws = if set.contains(FnAttr::NoUnwind) { Throwing::Forbidden } else { Throwing::ToCaller };
+                self.allocate(site, name, &size, Allocation { may_fail: false, throws: Some(throws), ..heap })?
             }
-            ("aligned_alloc", "iip", &[alignment, size])
-                if let Some(alignment) = self.constant_alignment(alignment) =>
-            {
-                self.allocate(site, MALLOC, &[size], Allocation { alignment, ..HEAP })?
-            }
-            ("realloc", "pip", &[old, size]) => self.reallocate(site, MALLOC, old, &[size], usual)?,
-            ("free", "pv", &[pointer]) => self.free(MALLOC, pointer),
-            ("_ZdlPv" | "_ZdaPv", "pv", &[pointer]) | ("_ZdlPvm" | "_ZdaPvm", "piv", &[pointer, _]) => {
-                self.pass_other_arguments(site, true, pointer, &[pointer]);
-                self.free(of_new, pointer)
+            Behaviour::Reallocates => self.reallocate(site, name, first, &size, heap)?,
+            Behaviour::Frees => {
+                self.pass_other_arguments(site, true, first, &[first]);
+                self.free(name, first)
             }
             _ => return Ok(None),
         }))
@@ -107,7 +140,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn constant_alignment(&self, node: NodeId) -> Option<u64> {
-        self.uniform_constant(node).filter(|bytes| bytes.is_power_of_two())
+        self.graph.as_constant(node).filter(|bytes| bytes.is_power_of_two())
     }
 
     /// Holds the arguments that the model has no use for, such as a pool or the size to be freed, to those of `before`.

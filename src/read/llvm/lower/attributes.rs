@@ -3,7 +3,8 @@
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
-use crate::graph::{Effect, FnAttr, NodeId, Op, Scalar, Type, Use};
+use crate::builder::Builder;
+use crate::graph::{Effect, FnAttr, NodeId, Op, Operation, Scalar, Type, Use};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Type as Written};
 use enumset::EnumSet;
@@ -173,6 +174,11 @@ fn captures(args: &[&str]) -> EnumSet<Use> {
         (Use::Return, lacks(by_result, "provenance") && lacks(other, "provenance")),
     ];
     ruled_out.into_iter().filter(|&(_, is_ruled_out)| is_ruled_out).map(|(usage, _)| usage).collect()
+}
+
+/// It is UB if `pointer` is to the stack, unless `amount` is zero.
+pub(super) fn require_off_stack(graph: &mut Builder, pointer: NodeId, amount: NodeId) -> Outcome<()> {
+    graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, amount], Type::void()).map(drop)
 }
 
 impl<'a> Unit<'a> {
@@ -358,7 +364,7 @@ impl<'a> Lowering<'_, 'a> {
         for (size, or_null) in [(attributes.dereferenceable, false), (attributes.dereferenceable_or_null, true)] {
             if size > 0 {
                 let size = self.integer(64, size);
-                self.require_pointer(value)?;
+                self.graph.pointer_type(value)?;
                 self.graph.perform(
                     Effect::Dereferenceable { or_null, writable: attributes.writable && !or_null },
                     vec![value, size],

@@ -3,10 +3,11 @@
 use super::attributes::{ValueAttributes, has, says_how_passed};
 use super::calls::Site;
 use super::leftovers::{Leftovers, of_argument};
-use super::library::{BuiltinKind, builtin_kind};
+use super::library::builtin_kind;
 use super::treatments::{Class, Place, Treatment};
 use super::{Lowering, spelling};
 use crate::graph::{FnAttr, Knowledge};
+use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::marks;
 use crate::read::llvm::syntax::{Attribute, Function, Type as Written, ValueKind};
 use crate::verdict::LlvmDoubt;

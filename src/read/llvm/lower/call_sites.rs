@@ -3,10 +3,11 @@
 use super::calls::Site;
 use super::intrinsic_effects::Effects;
 use super::leftovers::Leftovers;
-use super::library::{BuiltinKind, builtin_kind};
+use super::library::builtin_kind;
 use super::treatments::Class;
 use super::{Lowering, Outcome};
 use crate::graph::Graph;
+use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::syntax::{Function, ValueKind};
 use crate::verdict::{LlvmBreach, LlvmDoubt, LlvmGap};
 use std::collections::{BTreeMap, BTreeSet};

@@ -197,9 +197,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 .map_or(&[][..], |parameter| &parameter.attributes);
             let mut attributes =
                 self.value_attributes(&[&call.argument_attributes[at], declared], &self.graph.type_of(argument))?;
-            // On a masked access, `align` is about the lanes that are accessed.
-            attributes.alignment =
-                attributes.alignment.filter(|_| !intrinsic.is_some_and(|name| name.starts_with("llvm.masked.")));
+            attributes.alignment = attributes.alignment.filter(|_| !is_masked(it));
             arguments.push(self.at(value.span, |this| this.constrain(argument, &attributes))?);
             argument_attributes.push(attributes);
         }
@@ -379,6 +377,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let both = Type::Aggregate(views.iter().map(|&view| self.graph.type_of(view)).collect());
         Ok(self.graph.emit(Op::Join, views, both))
     }
+}
+
+/// On a masked access, `align` is about the lanes that are accessed, and makes no pointer poison.
+pub(super) fn is_masked(call: &Instruction) -> bool {
+    call.callee_name().is_some_and(|name| name.starts_with("llvm.masked."))
 }
 
 /// Whether a call has the types that its callee is declared with.

@@ -6,16 +6,10 @@ use super::intrinsics::x86_name;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome};
 use crate::graph::{FastMathFlag, NodeId, Op, Operation, Scalar, Type};
-use crate::ops::Library;
+use crate::read::c_library::{Accuracy, Function, Meaning, Precision};
 use crate::read::llvm::parse::is_opcode;
 use crate::read::llvm::syntax::Type as Written;
 use crate::verdict::FloatAssumption;
-
-/// The math functions whose results are left open. Each is also a C function, with `f` or `l` after its name or not.
-pub(super) const INEXACT: &[&str] = &[
-    "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi",
-    "sin", "sinh", "tan", "tanh",
-];
 
 /// These move bits and never round.
 const EXACT_ON_BITS: &[&str] = &["llvm.fabs", "llvm.copysign", "llvm.is.fpclass", "llvm.arithmetic.fence"];
@@ -61,16 +55,15 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => {}
         }
-        let is_inexact = INEXACT.contains(&&name["llvm.".len()..]);
+        let math = Function::named(&name["llvm.".len()..]).filter(|it| it.precision == Precision::Double);
+        let is_inexact = math.is_some_and(|it| matches!(it.row.meaning, Some(Meaning::Math(Accuracy::Inexact, _))));
         let exceptions =
             if is_constrained { self.read_constraints(&mut operation, &mut arguments, site)? } else { None };
         if is_constrained && exceptions.is_none() {
             return Ok(None);
         }
         let types: Vec<_> = arguments.iter().map(|&argument| self.graph.type_of(argument)).collect();
-        let fits = Library::get().operation(&operation.name).is_some_and(|definition| {
-            definition.bind(&operation, &types.iter().map(Some).collect::<Vec<_>>(), &ty).is_ok()
-        });
+        let fits = self.graph.definition(&operation, &arguments, &ty).is_ok_and(|it| !it.is_composite());
         if !fits && !is_inexact || is_inexact && is_constrained {
             return Ok(None);
         }

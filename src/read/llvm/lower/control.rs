@@ -4,7 +4,7 @@ use super::calls::Site;
 use super::floats::is_fast_math_flag;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
+use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Type};
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function, Instruction, Type as Written, ValueKind};
 use crate::source::Span;
@@ -195,7 +195,7 @@ impl<'a> Lowering<'_, 'a> {
         value = self.constrain(value, &self.result_attributes.clone())?;
         if self.result_attributes.dereferenceable.max(self.result_attributes.dereferenceable_or_null) > 0 {
             let length = self.graph.always();
-            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![value, length], Type::void())?;
+            super::attributes::require_off_stack(&mut self.graph, value, length)?;
         }
         if let Some(argument) = self.returned {
             if self.graph.type_of(argument) != self.graph.result {

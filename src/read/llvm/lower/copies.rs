@@ -100,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
         let others = aliasing.clone();
         for (bytes, tag) in fields.tagged {
             let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| self.integer(64, count));
-            let operands = vec![self.advanced(to, start)?, self.advanced(from, start)?, length];
+            let operands = vec![self.graph.advance(to, start)?, self.graph.advance(from, start)?, length];
             let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
             self.graph.perform(Effect::Copy { may_overlap: true, aliasing }, operands);
         }

@@ -30,7 +30,11 @@ impl Lowering<'_, '_> {
         emit: impl FnOnce(&mut Self, Vec<NodeId>) -> Outcome<NodeId>,
     ) -> Outcome<NodeId> {
         let operands = operands.into_iter().map(|operand| self.assuming(operand, flags)).collect::<Outcome<_>>()?;
-        let mut result = emit(self, operands)?;
+        let result = emit(self, operands)?;
+        self.fast_math_result(result, flags)
+    }
+
+    pub(super) fn fast_math_result(&mut self, mut result: NodeId, flags: &FastMath) -> Outcome<NodeId> {
         if matches!(self.graph.type_of(result).element(), Some(Scalar::Float(_))) && self.graph.block.is_some() {
             result = self.graph.emit(
                 Op::Effect(Effect::FastMath(flags.rewrite_flags)),

@@ -1,8 +1,9 @@
 //! Global variables and functions, as far as one function refers to them.
 
-use super::library::{BuiltinKind, builtin_kind};
+use super::library::builtin_kind;
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
 use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
+use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::lexer::{self, Name};
 use crate::read::llvm::syntax::{Function, Symbol, Type as Written, Value, ValueKind, Variable};
 use crate::source::Span;

@@ -1,6 +1,8 @@
 //! Calls of intrinsics.
 
+use super::attributes::require_off_stack;
 use super::calls::Site;
+use super::composites::composite_named;
 use super::markers::Mark;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
@@ -62,10 +64,15 @@ impl<'a> Lowering<'_, 'a> {
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, length, .., is_volatile],
             ) => {
-                if self.uniform_constant(is_volatile) != Some(0) {
+                if self.graph.as_constant(is_volatile) != Some(0) {
                     self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void());
                 }
-                let whole = self.block_operation(short, [to, from, length], site)?;
+                let source = match short.starts_with("memset") {
+                    true => self.graph.resize(from, 8, false, &[])?,
+                    false => self.graph.pointer_type(from).map(|_| from)?,
+                };
+                self.copies.are_inline.push(short.ends_with(".inline"));
+                let whole = self.accesses_of(site).write_block([to, source, length], short == "memmove")?;
                 if let Some(fields) = self.copied_fields(site.it) {
                     self.claim_fields(fields, whole)?;
                 }
@@ -79,20 +86,14 @@ impl<'a> Lowering<'_, 'a> {
                 return Ok(None);
             }
             ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
-                self.require_pointer(pointer)?;
+                self.graph.pointer_type(pointer)?;
                 self.graph.perform(Effect::Lifetime { starts: short == "lifetime.start" }, vec![pointer])
-            }
-            ("masked.load" | "masked.gather", _) => {
-                self.masked(true, site.it, arguments, site.claims.aliasing.clone())?
-            }
-            ("masked.store" | "masked.scatter", _) => {
-                self.masked(false, site.it, arguments, site.claims.aliasing.clone())?
             }
             ("stacksave", []) if matches!(ty, Type::Scalar(Scalar::Pointer(_))) => {
                 self.graph.emit(Op::Effect(Effect::StackSave), Vec::new(), ty)
             }
             ("stackrestore", &[mark]) => {
-                self.require_pointer(mark).map(|_| self.graph.perform(Effect::StackRestore, vec![mark]))?
+                self.graph.pointer_type(mark).map(|_| self.graph.perform(Effect::StackRestore, vec![mark]))?
             }
             ("experimental.noalias.scope.decl", []) => {
                 let scopes = site
@@ -125,42 +126,26 @@ impl<'a> Lowering<'_, 'a> {
             }
             ("assume", _) => self.assume(site)?,
             ("experimental.guard", _) => return self.guard(site),
-            _ if let Some(name) = short.strip_prefix("aarch64.sve.") => return self.sve_intrinsic(name, site),
-            _ if let Some(name) = short.strip_prefix("aarch64.neon.").or(short.strip_prefix("arm.neon.")) => {
-                return self.neon_intrinsic(name, site);
-            }
+            _ if let Some(nothing) = self.idle_sve_access(name, site)? => nothing,
+            _ if let Some(composite) = composite_named(name) => return self.composite(composite, site),
             _ => return self.computation(name, site),
         }))
     }
 
-    /// What `tail` promises of an intrinsic other than a block operation.
+    /// What `tail` promises of an intrinsic whose accesses are not in the graph.
     fn keep_off_stack(&mut self, short: &str, site: &Site<'_, 'a>) -> Outcome<()> {
-        let accesses = match (short, &site.arguments[..]) {
-            ("va_start" | "va_end" | "va_copy", lists) => {
-                lists.iter().map(|&list| (list, self.graph.always())).collect()
-            }
-            ("masked.load" | "masked.gather", &[pointers, .., mask, _])
-            | ("masked.store" | "masked.scatter", &[_, pointers, .., mask]) => {
-                let count = self.graph.type_of(mask).lane_count();
-                let mut lane = |vector: NodeId, first: usize| match self.graph.type_of(vector) {
-                    Type::Vector(count, lane) if first < count as usize => {
-                        self.graph.emit(Op::Slice { first }, vec![vector], Type::Scalar(lane))
-                    }
-                    _ => vector,
-                };
-                (0..count).map(|at| (lane(pointers, at), lane(mask, at))).collect()
-            }
+        match short {
+            "va_start" | "va_end" | "va_copy" => site.arguments.iter().try_for_each(|&list| {
+                let always = self.graph.always();
+                require_off_stack(&mut self.graph, list, always)
+            }),
             // These end or start the lives of stack objects, or hand them to the runtime. LangRef does not say whether
             // that is an access.
-            ("experimental.guard" | "stackrestore" | "lifetime.start" | "lifetime.end", _) => {
-                return self.mark(vec![Mark::promise("tail")], site.it, None).map(drop);
+            "experimental.guard" | "stackrestore" | "lifetime.start" | "lifetime.end" => {
+                self.mark(vec![Mark::promise("tail")], site.it, None).map(drop)
             }
-            _ => Vec::new(),
-        };
-        for (pointer, happens) in accesses {
-            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, happens], Type::void())?;
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     /// It is a branch to UB, so that no doubt about the call stands in the way of refuting a wrong length.
@@ -169,7 +154,7 @@ impl<'a> Lowering<'_, 'a> {
         let Type::Scalar(Scalar::Int(width)) = self.graph.type_of(length) else {
             return invalid(span, "the length must be an integer");
         };
-        let element = self.resized(element, width, false, &[])?;
+        let element = self.graph.resize(element, width, false, &[])?;
         let (rest, zero) = (self.graph.apply_alike("llvm.urem", vec![length, element])?, self.integer(width, 0));
         let is_multiple =
             self.graph.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL)?;
@@ -179,35 +164,6 @@ impl<'a> Lowering<'_, 'a> {
         (self.graph.blocks[from].exit, self.graph.blocks[from].exit_span) = (exit, span);
         self.graph.block = Some(right);
         Ok(())
-    }
-
-    /// `memcpy`, `memmove` or `memset`, as an intrinsic or from the C library.
-    pub(super) fn block_operation(
-        &mut self,
-        name: &str,
-        [to, from, length]: [NodeId; 3],
-        site: &Site,
-    ) -> Outcome<NodeId> {
-        let (span, aliasing) = (site.it.span, site.claims.aliasing.clone());
-        let pointers = if name.starts_with("memset") { &[to][..] } else { &[to, from] };
-        for &pointer in pointers {
-            self.require_pointer(pointer)?;
-            if site.is_tail {
-                self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void())?;
-            }
-        }
-        if !matches!(self.graph.type_of(length), Type::Scalar(Scalar::Int(_))) {
-            return invalid(span, "the length must be an integer");
-        }
-        self.copies.are_inline.push(name.ends_with(".inline"));
-        Ok(match pointers {
-            [_] => {
-                let byte = self.resized(from, 8, false, &[])?;
-                self.require_type(byte, &Type::int(8), span)?;
-                self.graph.perform(Effect::Fill(aliasing), vec![to, byte, length])
-            }
-            _ => self.graph.perform(Effect::Copy { may_overlap: name == "memmove", aliasing }, vec![to, from, length]),
-        })
     }
 
     fn assume(&mut self, site: &Site<'_, 'a>) -> Outcome<NodeId> {
@@ -230,8 +186,8 @@ impl<'a> Lowering<'_, 'a> {
                     check(self, "llvm.assume.align", vec![pointer, alignment, offset])?
                 }
                 ("dereferenceable" | "dereferenceable_or_null", &[pointer, size]) => {
-                    self.require_pointer(pointer)?;
-                    let size = self.resized(size, 64, false, &[])?;
+                    self.graph.pointer_type(pointer)?;
+                    let size = self.graph.resize(size, 64, false, &[])?;
                     self.graph.perform(
                         Effect::Dereferenceable { or_null: *tag != "dereferenceable", writable: false },
                         vec![pointer, size],

@@ -2,7 +2,7 @@
 
 use super::attributes::is_flag_or_convention;
 use super::treatments::{Class, Place, Treatment};
-use super::{Lowering, Outcome, library_names, unsupported};
+use super::{Lowering, Outcome, allocators, unsupported};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Function};
 use std::collections::BTreeMap;
@@ -41,8 +41,8 @@ impl Leftovers {
 
     /// Leaves out what is true of the library function `name` whatever the file says.
     pub fn forget_facts_of(&mut self, name: &str) {
-        let facts = library_names::allocator_facts(name);
-        self.retain(|text| !facts.contains(&text));
+        let facts = allocators::inferred_attributes(name);
+        self.retain(|text| facts.iter().all(|fact| fact != text));
     }
 
     /// An attribute that says several things is split, so that weakening it is only a dropping.

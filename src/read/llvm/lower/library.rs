@@ -1,124 +1,105 @@
-//! The C library, as far as LLVM knows what it does.
+//! Calls of the C library, as far as LLVM knows what they do.
 
 use super::calls::Site;
-use super::computations::INEXACT;
-pub(super) use super::library_names::{BuiltinKind, builtin_kind};
-use super::library_names::{EXACT_MATH, MATH_WITH_ERRNO, math_name};
-use super::{Lowering, Outcome};
-use crate::float_format::FloatFormat;
+use super::{Lowering, Outcome, attributes};
 use crate::graph::{FnAttr, Node, NodeId, Op, Operation, Scalar, Scan, Type};
+
+use crate::read::c_library::{Accuracy, BuiltinKind, CallChanges, Function, Meaning, Precision, Variant};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::Instruction;
 
-/// The functions of the C library that a function calls, each as often as it does.
-pub fn library_calls<'u>(unit: &'u Unit, function: &str) -> Vec<&'u str> {
-    let blocks = unit.module.function(function).into_iter().flat_map(|function| &function.blocks);
-    let mut names: Vec<_> = blocks.flat_map(|block| &block.instructions).filter_map(Instruction::callee_name).collect();
-    names.retain(|name| builtin_kind(name) != BuiltinKind::NotBuiltin);
-    names.sort_unstable();
-    names
+/// How the many forms of `operator new` and `operator delete` start, in Itanium's mangling and in Microsoft's.
+const NEW_AND_DELETE: &[&str] =
+    &["_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "??_U@", "??_V@", "__size_returning_new"];
+
+/// The function that LLVM takes `name` for, or for a variant of.
+pub(super) fn builtin(name: &str) -> Option<Function> {
+    Function::or_variant(name)
+        .filter(|it| it.row.llvm != BuiltinKind::NotBuiltin && it.precision != Precision::Float128)
 }
 
-/// The parameters and the result as one letter each: `p` for a pointer, `i` for an integer, `v` for nothing.
-fn letters(types: impl Iterator<Item = Type>) -> String {
-    let letter = |ty: Type| match ty {
-        Type::Scalar(Scalar::Pointer(_)) => 'p',
-        Type::Scalar(Scalar::Int(8..)) => 'i',
-        _ if ty.lane_count() == 0 => 'v',
-        _ => '?',
-    };
-    types.map(letter).collect()
+pub(super) fn builtin_kind(name: &str) -> BuiltinKind {
+    match NEW_AND_DELETE.iter().any(|start| name.starts_with(start)) {
+        true => BuiltinKind::Known,
+        false => builtin(name).map_or(BuiltinKind::NotBuiltin, |function| function.row.llvm),
+    }
+}
+
+/// The function, if its calls can be encoded, and how.
+pub(super) fn encoded(name: &str) -> Option<(Function, Meaning)> {
+    builtin(name).filter(|it| it.variant == Variant::Plain).and_then(|it| Some((it, it.row.meaning?)))
+}
+
+pub fn library_call_changes(units: [&Unit; 2], functions: [&str; 2]) -> CallChanges {
+    CallChanges::between([0, 1].map(|side| {
+        let blocks = units[side].module.function(functions[side]).into_iter().flat_map(|function| &function.blocks);
+        let callees = blocks.flat_map(|block| &block.instructions).filter_map(Instruction::callee_name);
+        callees.filter(|name| builtin_kind(name) != BuiltinKind::NotBuiltin)
+    }))
 }
 
 impl<'a> Lowering<'_, 'a> {
-    fn letters(&self, site: &Site) -> String {
-        letters(site.arguments.iter().map(|&argument| self.graph.type_of(argument)).chain([site.result.clone()]))
+    /// None also if the call does not have the function's types.
+    fn encoded_callee(&self, name: &str, site: &Site) -> Option<(Function, Meaning)> {
+        let (function, meaning) = encoded(name)?;
+        let types: Vec<_> = site.arguments.iter().map(|&argument| self.graph.type_of(argument)).collect();
+        function.row.signature.fits(function.precision, &types, &site.result).then_some((function, meaning))
     }
 
+    /// A scan stays a call, which the prover follows only where it has to.
     pub(super) fn scan(&self, name: &str, site: &Site) -> Option<Scan> {
-        Some(match (name, &*self.letters(site)) {
-            ("strlen", "pi") | ("strnlen", "pii") => Scan::Length,
-            ("memcmp" | "bcmp" | "strncmp", "ppii") | ("strcmp", "ppi") => {
-                Scan::Compare { stops_at_zero: name.starts_with("str"), is_ordered: name != "bcmp" }
-            }
-            ("memchr", "piip") | ("strchr", "pip") if self.graph.type_of(site.arguments[0]) == site.result => {
-                Scan::Find { stops_at_zero: name == "strchr" }
-            }
-            ("memrchr", "piip") if self.graph.type_of(site.arguments[0]) == site.result => Scan::FindBackwards,
-            ("strrchr", "pip") if self.graph.type_of(site.arguments[0]) == site.result => Scan::FindLast,
-            _ => return None,
-        })
+        let (_, Meaning::Scan(scan)) = self.encoded_callee(name, site)? else { return None };
+        let gives_number = matches!(scan, Scan::Length | Scan::Compare { .. });
+        (gives_number || self.graph.type_of(site.arguments[0]) == site.result).then_some(scan)
     }
 
     /// What `tail` promises of a scan.
     pub(super) fn keep_scan_off_stack(&mut self, scan: Scan, site: &Site) -> Outcome<()> {
         let limit = site.arguments.get(if scan == Scan::Length { 1 } else { 2 });
         let length = limit.copied().unwrap_or_else(|| self.graph.always());
-        for &pointer in &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }] {
-            self.graph.apply(Operation::named("llvm.attribute.off-stack"), vec![pointer, length], Type::void())?;
-        }
-        Ok(())
+        let pointers = &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }];
+        pointers.iter().try_for_each(|&pointer| attributes::require_off_stack(&mut self.graph, pointer, length))
     }
 
-    /// None if the function is not one whose meaning is encoded, or is declared with other types.
+    /// None if the call is not one whose meaning is encoded.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let Some((function, meaning)) = self.encoded_callee(name, site) else { return Ok(None) };
         let writes_nothing = site.promised().is_superset(FnAttr::NO_WRITES);
-        let is_harmless = |math: &&str| writes_nothing || self.settings.folds_library && self.can_fold(math, site);
-        let without_errno = || math_name(name, MATH_WITH_ERRNO).or(math_name(name, INEXACT)).filter(is_harmless);
-        let fits = |math: &&str| match (&name[math.len()..], site.result.element()) {
-            ("", Some(Scalar::Float(FloatFormat::Double))) | ("f", Some(Scalar::Float(FloatFormat::Single))) => true,
-            (suffix, element) => {
-                suffix == "l" && matches!(element, Some(Scalar::Float(FloatFormat::Double | FloatFormat::Quad)))
+        let may_be_folded = !self.settings.library_calls.is_empty();
+        match (meaning, &site.arguments[..]) {
+            (Meaning::Math(accuracy, intrinsic), _) => {
+                let leaves_errno =
+                    accuracy == Accuracy::Exact || writes_nothing || may_be_folded && self.can_fold(function, site);
+                let is_intrinsic = leaves_errno && !site.attributes.is_strict;
+                if is_intrinsic { self.computation(&function.spell(intrinsic), site) } else { Ok(None) }
             }
-        };
-        if let Some(math) =
-            math_name(name, EXACT_MATH).or_else(without_errno).filter(fits).filter(|_| !site.attributes.is_strict)
-        {
-            // C leaves open which of two zeros `fmin` and `fmax` give.
-            let intrinsic = match math {
-                "fmin" | "fmax" => format!("llvm.libm.{math}"),
-                _ => format!("llvm.{math}"),
-            };
-            return self.computation(&intrinsic, site);
-        }
-        Ok(Some(match (name, &*self.letters(site), &site.arguments[..]) {
-            ("abs" | "labs" | "llabs", "ii", &[x]) if self.graph.type_of(x) == site.result => {
+            (Meaning::Abs, &[x]) if self.graph.type_of(x) == site.result => {
                 let least_is_poison = self.graph.always();
-                self.graph.apply_alike("llvm.abs", vec![x, least_is_poison])?
+                self.graph.apply_alike("llvm.abs", vec![x, least_is_poison]).map(Some)
             }
-            ("ffs" | "ffsl" | "ffsll" | "isdigit" | "isascii" | "toascii", "ii", &[x]) => {
-                let name = if name.starts_with("ffs") { "ffs" } else { name };
-                self.graph.apply(Operation::named(&format!("llvm.libc.{name}")), vec![x], site.result.clone())?
+            (Meaning::Operation(operation), _) if function.row.llvm == BuiltinKind::Known => {
+                let operation = Operation::named(&function.spell(operation));
+                self.accesses_of(site).apply(operation, site.arguments.clone(), site.result.clone())
             }
-            _ if writes_nothing => return Ok(None),
-            ("memcpy" | "memmove", "ppip", &[to, from, length]) | ("memset", "piip", &[to, from, length])
-                if self.graph.type_of(to) == site.result =>
-            {
-                self.block_operation(name, [to, from, length], site).map(|_| to)?
+            _ if writes_nothing => Ok(None),
+            (Meaning::Heap(family), _) => self.standard_allocator(function, family, site),
+            (Meaning::Fwrite, &[_, size, count, _]) => {
+                let is_idle = [size, count].iter().any(|&factor| self.graph.as_constant(factor) == Some(0));
+                Ok(is_idle.then(|| self.graph.constant(site.result.clone(), 0)))
             }
-            ("fwrite", "piipi", &[_, size, count, _])
-                if [size, count].iter().any(|&factor| self.uniform_constant(factor) == Some(0)) =>
-            {
-                self.integer(site.result.lanes()[0].width(), 0)
-            }
-            ("bzero", "piv", &[to, length]) => {
-                let zero = self.integer(8, 0);
-                self.block_operation("memset", [to, zero, length], site)?
-            }
-            (_, letters, _) if let Some(result) = self.standard_allocator(name, letters, site)? => result,
-            (_, letters, _) if self.settings.folds_library => return self.string_call(name, letters, site),
-            _ => return Ok(None),
-        }))
+            _ if may_be_folded => self.folded_call(function, meaning, site),
+            _ => Ok(None),
+        }
     }
 
     /// Whether the operands are constants at which this math function does not set `errno`.
-    fn can_fold(&self, math: &str, site: &Site) -> bool {
+    fn can_fold(&self, function: Function, site: &Site) -> bool {
         let Type::Scalar(Scalar::Float(format)) = site.result else { return false };
         let constant = |&argument: &NodeId| match &self.graph.nodes[argument] {
             Node { op: Op::Constant(bits), ty, .. } if *ty == site.result => Some(bits),
             _ => None,
         };
         let constants: Option<Vec<_>> = site.arguments.iter().map(constant).collect();
-        constants.is_some_and(|constants| crate::libm::fold(math, format, &constants).is_some())
+        constants.is_some_and(|constants| crate::libm::fold(function.stem, format, &constants).is_some())
     }
 }

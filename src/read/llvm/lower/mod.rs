@@ -8,6 +8,7 @@ mod attributes;
 mod call_labels;
 mod call_sites;
 mod calls;
+mod composites;
 mod computations;
 mod constants;
 mod constrained;
@@ -26,19 +27,16 @@ mod intrinsic_effects;
 mod intrinsics;
 mod leftovers;
 mod library;
-mod library_names;
 mod linkage;
 mod markers;
 mod memory;
 mod metadata;
-mod neon;
 mod opaque;
 mod pairwise;
 mod registers;
 mod spelling;
 mod strings;
 mod subnormals;
-mod sve;
 mod treatments;
 mod types;
 
@@ -46,13 +44,14 @@ pub use crate::builder::Failure;
 pub use expansions::Expansions;
 pub use interface::compare;
 pub use intrinsics::x86_name;
-pub use library::library_calls;
+pub use library::library_call_changes;
 
 use super::lexer::Name;
 use super::syntax::{self, Function, Value, ValueKind};
 use super::{Release, Unit};
 use crate::builder::{Builder, Outcome, invalid, unsupported};
 use crate::graph::{BlockId, FnAttr, Graph, Input, MAX_POINTER_ARGUMENTS, NodeId, Op, Pointee, Scalar, Target, Type};
+use crate::read::c_library::{BuiltinKind, CallChanges};
 use crate::source::Span;
 use crate::verdict::LlvmDoubt;
 use attributes::{FunctionAttributes, ValueAttributes};
@@ -69,13 +68,13 @@ pub struct Lowered {
 }
 
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub struct Settings<'c> {
     pub release: Release,
     pub vscale: u32,
     /// Only `before` may lose a promise.
     pub is_before: bool,
-    /// The sides call the C library differently, so what can be worked out of a call is.
-    pub folds_library: bool,
+    /// Where the sides call the C library differently, what can be worked out of a call is.
+    pub library_calls: &'c CallChanges,
 }
 
 struct Lowering<'u, 'a> {
@@ -83,7 +82,7 @@ struct Lowering<'u, 'a> {
     graph: Builder,
     attributes: FunctionAttributes,
     result_attributes: ValueAttributes<'a>,
-    settings: Settings,
+    settings: Settings<'u>,
     uses_vscale: Cell<bool>,
     /// The argument that the function promises to return.
     returned: Option<NodeId>,
@@ -206,7 +205,7 @@ impl<'a> Lowering<'_, 'a> {
             self.result_attributes.drop_local_convention();
         }
         self.note_callers(name, function);
-        if library::builtin_kind(name) != library::BuiltinKind::NotBuiltin {
+        if library::builtin_kind(name) != BuiltinKind::NotBuiltin {
             self.graph.doubt(LlvmDoubt::DefinesLibraryFunction(name.into()));
         }
         let demands = self.unit.demands.get(name);

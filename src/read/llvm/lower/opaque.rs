@@ -1,7 +1,8 @@
 //! Operations that are known only by name: they become calls, which can be proved through.
 
 use super::Lowering;
-use crate::graph::{Aliasing, Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
+use crate::builder::opaque_call;
+use crate::graph::{Aliasing, Attributes, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
@@ -126,21 +127,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type) -> NodeId {
-        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand).to_string()).collect();
-        let call = Call {
-            knowledge: opaque.knowledge,
-            callee: Callee::Opaque { name: opaque.name, is_deterministic: true },
-            signature: format!("{ty}({})", types.join(", ")),
-            declared: Attributes {
-                function: !(opaque.lacks | FnAttr::NoCallerStack),
-                forbidden_uses: vec![!opaque.may_use; operands.len()],
-            },
-            at_site: Attributes::default(),
-            unchecked: Vec::new(),
-            is_caught: false,
-            scan: None,
-            aliasing: Aliasing::default(),
-        };
+        let (function, forbidden_uses) =
+            (!(opaque.lacks | FnAttr::NoCallerStack), vec![!opaque.may_use; operands.len()]);
+        let (signature, declared) = (self.graph.signature(&operands, &ty), Attributes { function, forbidden_uses });
+        let call = opaque_call(&opaque.name, signature, declared, opaque.knowledge);
         self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }
 }

@@ -113,7 +113,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut list = |this: &mut Self, items: &[Metadata<'a>]| {
             *names += 1;
             let spelled = items.iter().map(|item| this.spell_metadata_within(item, span, depth + 1, names));
-            Ok(format!("!{{{}}}", spelled.collect::<Outcome<Vec<_>>>()?.join(", ")))
+            spelled.collect::<Outcome<Vec<_>>>().map(|all| format!("!{{{}}}", all.join(", ")))
         };
         Ok(match node {
             Metadata::Reference(id) => match unit.module.metadata.get(id) {

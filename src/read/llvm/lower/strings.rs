@@ -4,16 +4,17 @@ use super::calls::Site;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, attributes, globals};
 use crate::bits::Bits;
-use crate::graph::{Aliasing, Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Aliasing, Effect, NodeId, Op, Operation, PointerType, Scalar, Type};
+use crate::read::c_library::{Function, Meaning};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::{Symbol, Type as Written, ValueKind};
 
 const MAX_LENGTH: u64 = 1 << 16;
 
 /// What is at a pointer into a constant array of bytes.
-struct Text {
+pub struct Text {
     /// Up to the first zero, or to the end of the array.
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     is_ended: bool,
 }
 
@@ -43,80 +44,87 @@ fn parse_integer(text: &[u8], base: u64, width: u32, is_signed: bool) -> Option<
 }
 
 impl<'a> Lowering<'_, 'a> {
-    /// None if this is no such call. `letters` are its types.
-    pub(super) fn string_call(&mut self, name: &str, letters: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let arguments = &site.arguments[..];
-        let has_short_index = |&argument: &NodeId| matches!(self.graph.type_of(argument), Type::Scalar(Scalar::Pointer(it)) if self.unit.layout.pointer(it.space).index_bits != it.bits);
-        if arguments.iter().any(has_short_index) {
+    /// A call of a function that LLVM folds. None unless its arguments say enough.
+    pub(super) fn folded_call(
+        &mut self,
+        function: Function,
+        meaning: Meaning,
+        site: &Site<'_, 'a>,
+    ) -> Outcome<Option<NodeId>> {
+        let has_short_index = |it: PointerType| self.unit.layout.pointer(it.space).index_bits != it.bits;
+        if site.arguments.iter().any(|&argument| self.graph.pointer_type(argument).is_ok_and(has_short_index)) {
             return Ok(None);
         }
-        let texts: Vec<_> = arguments.iter().take(4).map(|&pointer| self.text_at(pointer, 0)).collect();
-        let text_of = |at: usize| texts.get(at)?.as_ref();
-        let string_of = |at| text_of(at).filter(|text| text.is_ended).map(|text| &text.bytes[..]);
-        let is_empty = string_of(0).is_some_and(<[u8]>::is_empty);
-        let gives_first = arguments.first().is_some_and(|&first| self.graph.type_of(first) == site.result);
-        let width = site.result.element().map_or(0, Scalar::width);
-        Ok(Some(match (name, letters, arguments) {
-            ("strcpy" | "stpcpy", "ppp", &[to, from]) if gives_first && let Some(text) = text_of(1) => {
-                let [length, size] = [0, 1].map(|more| self.integer(64, text.bytes.len() as u64 + more));
-                self.block_operation("memcpy", [to, from, size], site)?;
-                if name == "stpcpy" { self.advanced(to, length)? } else { to }
+        let is_empty = |pointer| self.string_at(pointer).is_some_and(|text| text.is_empty());
+        match (meaning, &site.arguments[..]) {
+            (Meaning::Operation(name), arguments) => {
+                let may_scan = self.settings.library_calls.exchanges(function.stem);
+                self.string_operation(&function.spell(name), arguments, may_scan, site)
             }
-            ("strncpy" | "stpncpy", "ppip", &[to, from, size]) if gives_first && let Some(text) = text_of(1) => {
-                let size = self.size(size)?;
-                let [length, read] = [0, 1].map(|more| self.at_most(size, text.bytes.len() as u64 + more));
-                let (read, zero) = (read?, self.integer(8, 0));
-                self.block_operation("memcpy", [to, from, read], site)?;
-                let (rest, padding) = (self.advanced(to, read)?, self.graph.apply_alike("llvm.sub", vec![size, read])?);
-                self.block_operation("memset", [rest, zero, padding], site)?;
-                if name == "stpncpy" { self.advanced(to, length?)? } else { to }
+            (Meaning::Snprintf, _) => self.snprintf(site),
+            (Meaning::ParseInteger { is_signed }, _) => self.parse_constant(is_signed, site),
+            (Meaning::Printf, &[format]) if is_empty(format) => {
+                Ok(self.without_accesses(site)?.then(|| self.graph.constant(site.result.clone(), 0)))
             }
-            ("strlcpy", "ppii", &[to, from, size]) if let Some(text) = text_of(1) => {
-                let whole = self.integer(64, text.bytes.len() as u64 + 1);
-                self.graph.perform(Effect::Dereferenceable { or_null: false, writable: false }, vec![from, whole]);
-                self.copy_what_fits([to, from, size], text.bytes.len(), site)?
-            }
-            ("snprintf", _, &[to, size, format, ref rest @ ..])
-                if letters.starts_with("pip") && letters.ends_with('i') =>
-            {
-                let Some(pattern) = string_of(2) else { return Ok(None) };
-                // POSIX has it fail on a size that an `int` cannot hold.
-                if self.uniform_constant(size).is_none_or(|size| size.checked_shr(width - 1).is_some_and(|it| it > 0)) {
-                    return Ok(None);
-                }
-                self.graph.apply_alike("llvm.attribute.noundef", vec![format])?;
-                match (pattern, rest, &letters[3..]) {
-                    (b"%c", &[character], "ii") => self.print_character(to, size, character, site)?,
-                    (b"%s", &[from], "pi") if let Some(text) = string_of(3) => {
-                        self.copy_what_fits([to, from, size], text.len(), site)?
-                    }
-                    (_, [], _) if !pattern.contains(&b'%') => {
-                        self.copy_what_fits([to, format, size], pattern.len(), site)?
-                    }
-                    _ => return Ok(None),
-                }
-            }
-            ("atoi" | "atol" | "atoll", "pi", _)
-                if let Some((value, _)) = string_of(0).and_then(|text| parse_integer(text, 10, width, true))
-                    && self.without_accesses(site)? =>
-            {
-                self.graph.leaf(Op::Constant(value), site.result.clone())
-            }
-            ("strtol" | "strtoll" | "strtoul" | "strtoull", "ppii", &[start, end, base])
-                if let Some((text, base)) = string_of(0).zip(self.uniform_constant(base))
-                    && let Some((value, length)) = parse_integer(text, base, width, !name.contains('u'))
-                    && self.without_accesses(site)? =>
-            {
-                self.store_end(start, length, end, site)?;
-                self.graph.leaf(Op::Constant(value), site.result.clone())
-            }
-            ("printf", "pi", _) if is_empty && self.without_accesses(site)? => self.integer(width, 0),
             // `after` could give it a stream that is none. Its result is any number that is not negative.
-            ("fputs", "ppi", _) if is_empty && self.settings.is_before => {
-                self.opaque(Opaque::pure("the result of `fputs`"), Vec::new(), site.result.clone())
+            (Meaning::Fputs, &[text, _]) if is_empty(text) && self.settings.is_before => {
+                Ok(Some(self.opaque(Opaque::pure("the result of `fputs`"), Vec::new(), site.result.clone())))
             }
+            _ => Ok(None),
+        }
+    }
+
+    /// The definitions use a size several times, so it must be one value. C allows no other.
+    fn string_operation(
+        &mut self,
+        name: &str,
+        operands: &[NodeId],
+        may_scan: bool,
+        site: &Site,
+    ) -> Outcome<Option<NodeId>> {
+        let (first, mut operands) = (self.graph.nodes.next_idx(), operands.to_vec());
+        if let Some(size) = operands.last_mut().filter(|it| self.graph.pointer_type(**it).is_err()) {
+            *size = self.graph.apply_alike("llvm.attribute.noundef", vec![*size])?;
+        }
+        let mut accesses = self.accesses_of(site);
+        accesses.may_scan = may_scan;
+        let result = accesses.apply(Operation::named(name), operands, site.result.clone())?;
+        if result.is_none() {
+            self.graph.remove_from(first);
+        }
+        Ok(result)
+    }
+
+    /// Of plain text, `%s` or `%c`.
+    fn snprintf(&mut self, site: &Site) -> Outcome<Option<NodeId>> {
+        let [to, size, format, ref rest @ ..] = site.arguments[..] else { return Ok(None) };
+        let width = site.result.element().map_or(1, Scalar::width);
+        // POSIX has it fail on a size that an `int` cannot hold.
+        let fits =
+            self.graph.as_constant(size).is_some_and(|size| size.checked_shr(width - 1).is_none_or(|it| it == 0));
+        let Some(pattern) = self.string_at(format).filter(|_| fits) else { return Ok(None) };
+        self.graph.apply_alike("llvm.attribute.noundef", vec![format])?;
+        let (name, source) = match (&pattern[..], rest) {
+            (b"%c", &[character]) => ("libc.snprintf-character", character),
+            (b"%s", &[text]) if self.string_at(text).is_some() => ("libc.strlcpy", text),
+            (_, []) if !pattern.contains(&b'%') => ("libc.strlcpy", format),
             _ => return Ok(None),
-        }))
+        };
+        self.string_operation(name, &[to, source, size], false, site)
+    }
+
+    /// `atoi`, `strtol` and their kin.
+    fn parse_constant(&mut self, is_signed: bool, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        let (start, end, width) = (site.arguments[0], site.arguments.get(1), site.result.lanes()[0].width());
+        let base = site.arguments.get(2).map_or(Some(10), |&base| self.graph.as_constant(base));
+        let parsed =
+            self.string_at(start).zip(base).and_then(|(text, base)| parse_integer(&text, base, width, is_signed));
+        let Some((value, length)) = parsed else { return Ok(None) };
+        if !self.without_accesses(site)? {
+            return Ok(None);
+        }
+        end.map(|&end| self.store_end(start, length, end, site)).transpose()?;
+        Ok(Some(self.graph.leaf(Op::Constant(value), site.result.clone())))
     }
 
     /// For a call that is worked out without its accesses, and so could not be held to claims about them.
@@ -128,7 +136,11 @@ impl<'a> Lowering<'_, 'a> {
         Ok(is_plain)
     }
 
-    fn text_at(&self, pointer: NodeId, offset: i128) -> Option<Text> {
+    fn string_at(&self, pointer: NodeId) -> Option<Vec<u8>> {
+        self.text_at(pointer, 0).filter(|text| text.is_ended).map(|text| text.bytes)
+    }
+
+    pub(super) fn text_at(&self, pointer: NodeId, offset: i128) -> Option<Text> {
         let node = &self.graph.nodes[pointer];
         let global = match &node.op {
             Op::Global(global) => &self.globals[global.index()],
@@ -167,61 +179,16 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn size(&mut self, size: NodeId) -> Outcome<NodeId> {
-        let size = self.graph.apply_alike("llvm.attribute.noundef", vec![size])?;
-        self.resized(size, 64, false, &[])
-    }
-
-    fn at_most(&mut self, size: NodeId, limit: u64) -> Outcome<NodeId> {
-        let limit = self.integer(64, limit);
-        self.graph.apply_alike("llvm.umin", vec![size, limit])
-    }
-
-    pub(super) fn advanced(&mut self, pointer: NodeId, bytes: NodeId) -> Outcome<NodeId> {
-        let ty = self.require_pointer(pointer)?;
-        let bytes = self.resized(bytes, ty.bits, false, &[])?;
-        let operation = Operation { numbers: vec![1], ..Operation::named("llvm.getelementptr") };
-        self.graph.apply(operation, vec![pointer, bytes], self.graph.type_of(pointer))
-    }
-
-    /// How many of `length` bytes fit in `size` with a zero after them, and whether the zero does.
-    fn room(&mut self, size: NodeId, length: usize) -> Outcome<[NodeId; 2]> {
-        let size = self.size(size)?;
-        let (written, zero) = (self.at_most(size, length as u64 + 1)?, self.at_most(size, 1)?);
-        Ok([self.graph.apply_alike("llvm.sub", vec![written, zero])?, zero])
-    }
-
-    fn end_string(&mut self, to: NodeId, [count, zeros]: [NodeId; 2], site: &Site) -> Outcome<NodeId> {
-        let (end, zero) = (self.advanced(to, count)?, self.integer(8, 0));
-        self.block_operation("memset", [end, zero, zeros], site)
-    }
-
-    /// Gives `length`, which is that of the whole string.
-    fn copy_what_fits(&mut self, [to, from, size]: [NodeId; 3], length: usize, site: &Site) -> Outcome<NodeId> {
-        let room = self.room(size, length)?;
-        let from = self.graph.apply_alike("llvm.attribute.noundef", vec![from])?;
-        self.block_operation("memcpy", [to, from, room[0]], site)?;
-        self.end_string(to, room, site)?;
-        Ok(self.integer(site.result.lanes()[0].width(), length as u64))
-    }
-
-    fn print_character(&mut self, to: NodeId, size: NodeId, character: NodeId, site: &Site) -> Outcome<NodeId> {
-        let room = self.room(size, 1)?;
-        self.block_operation("memset", [to, character, room[0]], site)?;
-        self.end_string(to, room, site)?;
-        Ok(self.integer(site.result.lanes()[0].width(), 1))
-    }
-
     /// Stores where a number ends, unless `place` is null.
     fn store_end(&mut self, start: NodeId, length: usize, place: NodeId, site: &Site<'_, 'a>) -> Outcome<NodeId> {
         let span = site.it.span;
         let place = self.graph.apply_alike("llvm.attribute.noundef", vec![place])?;
-        let width = self.require_pointer(place)?.bits;
+        let width = self.graph.pointer_type(place)?.bits;
         let address = self.graph.apply(Operation::named("llvm.ptrtoaddr"), vec![place], Type::int(width))?;
         let (length, null) = (self.integer(64, length as u64), self.integer(width, 0));
         let is_wanted =
             self.graph.apply(Operation::with_flags("llvm.icmp", &["ne"]), vec![address, null], Type::BOOL)?;
-        let end = self.advanced(start, length)?;
+        let end = self.graph.advance(start, length)?;
         let access = self.access(&site.it.operands[0].ty, None, Aliasing::default(), span)?;
         Ok(self.graph.perform(Effect::Store(access), vec![place, is_wanted, end]))
     }

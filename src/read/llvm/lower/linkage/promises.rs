@@ -1,10 +1,11 @@
 //! What a function promises its callers when the module has no body to hold it to, and what the C library keeps.
 
-use super::super::library::{BuiltinKind, builtin_kind};
+use super::super::library::builtin_kind;
 use super::standard::Standard;
 use super::symbols::is_about_symbol;
 use crate::graph::FnAttr;
 use crate::graph::module::Symbol;
+use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::Unit;
 use crate::read::llvm::layout::Shapes;
 use crate::read::llvm::syntax::{Attribute, Function};
