@@ -226,14 +226,14 @@ fn a_break_in_the_dumps_of_a_run_is_an_error() {
         ("truncate -s 200 *t.ccp1".into(), "cut short"),
         ("truncate -s 0 *t.ccp1".into(), "cut short"),
         (format!("{drop_other} *t.fixup_cfg3"), "the pass `fixup_cfg3` on `other`"),
-        (format!("{drop_other} *t.*"), "any pass on `other`"),
+        (format!("{drop_other} *[0-9]t.*"), "any pass on `other`"),
     ];
     for (damage, message) in damages {
-        // GCC runs this around the compiler proper, which writes its dumps to the folder after `-dumpdir`.
+        // GCC runs this around the compiler proper, which writes its dumps beside the path after `-dumpbase`.
         let wrapper = format!(
             r#""$@" || exit
-            while [ $# -gt 1 ] && [ "$1" != -dumpdir ]; do shift; done
-            if [ $# -gt 1 ] && cd "$(dirname "$2.")" && ls *t.ssa >/dev/null 2>&1; then {damage}; fi"#
+            while [ $# -gt 1 ] && [ "$1" != -dumpbase ]; do shift; done
+            if [ $# -gt 1 ] && cd "$(dirname "$2")" && ls *t.ssa >/dev/null 2>&1; then {damage}; fi"#
         );
         let scratch = Scratch::with(&[("f.c", &source), ("wrapper", &wrapper)]);
         let result = run(&scratch, &["gcc", "-O1", "-wrapper", "sh,wrapper", "-c", "f.c"]);
