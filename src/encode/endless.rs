@@ -26,9 +26,10 @@ const RECURRING_TRIPS: u32 = 32;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spinning {
     Allowed,
-    /// The loop or its function is promised to end.
+    /// The loop is `mustprogress`, or its function `willreturn`.
     Undefined,
-    /// Only some of its latches have the promise, or only a loop around it. LLVM's passes differ on whether that counts.
+    /// Only some of its latches have the promise, or only a loop around it. LLVM's passes differ on whether that
+    /// counts.
     Unclear,
 }
 

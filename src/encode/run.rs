@@ -66,14 +66,14 @@ pub enum Fault {
     NotInvariant,
     Overlap,
     NotDereferenceable,
-    /// A loop that is promised to end runs for ever, with no event.
+    /// A `mustprogress` loop runs for ever, with no event.
     NoProgress,
     /// An allocator is given another family, size or pool than the object has.
     AllocatorArgument,
-    /// The function does what it promises not to.
+    /// The function does what one of its attributes rules out.
     Attribute(FnAttr),
     Use(Use),
-    /// The callee does what the call promises that it does not.
+    /// The callee does what an attribute of the call rules out.
     CalleeAttribute(FnAttr),
     CalleeUse(usize, Use),
 }

@@ -1,6 +1,6 @@
-//! Pairs each choice and undef use of `before` with the one of `after` that arises in the same way.
+//! Guesses Skolem functions: each choice and undef use of `before` follows the one of `after` that arises the same way.
 //!
-//! It is only a guess at how `before` should choose. Where the sides are alike, it makes their terms the same.
+//! Where the sides are alike, that makes their terms the same. A wrong guess can cost a proof, but never give one.
 
 use super::Side;
 use crate::term::{Marks, TermId, Terms};
@@ -48,7 +48,8 @@ impl SkolemGuesses {
         self.births.iter_mut().for_each(|births| births.push((variable, origin)));
     }
 
-    /// Ends the recording, and says whether `before` made a choice during it. Variables of one origin pair off in order.
+    /// Ends the recording, and says whether `before` made a choice during it. Variables of one origin pair off in
+    /// order.
     pub fn pair(&mut self, terms: &Terms) -> bool {
         let (mut births, mut seen) = (self.births.take().unwrap_or_default(), FxHashSet::default());
         births.retain(|&(variable, _)| seen.insert(variable));

@@ -25,8 +25,9 @@ pub struct Survey {
     /// Poison is tracked by the bit only if some lanes in memory do not fill whole bytes.
     pub poison_bits_per_byte: u32,
     pub null_can_be_valid: bool,
-    /// Whether `ptrtoint` counts as an escape. It need not if only one side has any and no integer becomes a pointer: the
-    /// other side then gives the outside nothing that depends on the address, and the sides must agree on all that it gets.
+    /// Whether `ptrtoint` counts as an escape. It need not if only one side has any and no integer becomes a pointer:
+    /// the other side then gives the outside nothing that depends on the address, and the sides must agree on all that
+    /// it gets.
     pub both_expose: bool,
     pub makes_pointers: bool,
     pub moves_pointers: bool,

@@ -1,8 +1,8 @@
 //! The variables of a check: inputs, and the free choices of each side.
 //!
-//! A *choice* is made once, like that of `freeze`. An *undef use* stands for one reading of an undef value, and every use of
-//! a value replaces the undef uses in it by new ones. Each is named by where it arises, so encoding a graph again, even
-//! with its inputs fixed, gives the same variables.
+//! A *choice* is made once, like that of `freeze`. An *undef use* is the value that one use of an undef reads, so each
+//! use of a value replaces those in it by new ones: in `add %x, %x`, an undef `%x` gives two. Each is named by where it
+//! arises, so encoding a graph again, even with its inputs fixed, gives the same variables.
 
 use super::skolem::{Origin, SkolemGuesses};
 use super::{Lane, Value};
@@ -72,7 +72,7 @@ pub enum InputName {
     /// The occasion of a call, as a function of its arguments and of what it reads.
     #[display("call of {}", _0.name.as_deref().unwrap_or("a pointer"))]
     Occasion(Rc<PureCallee>),
-    /// The encoder's own words for one that nothing needs to recognise. They never hold a name from the input.
+    /// The encoder's own words for one that nothing needs to recognise.
     Other(String),
 }
 
@@ -369,8 +369,8 @@ impl<'t> Unknowns<'t> {
         self.terms.ite(guard, mask.map_or(undef_use, |mask| self.blend(settled, mask, undef_use)), settled)
     }
 
-    /// `byte`, which is at `place`, with any value in the bits of `mask`. Whoever reads it must renew the undef use. Each
-    /// byte has its own, so that the sides' undef uses pair off however wide their loads are.
+    /// `byte`, which is at `place`, with any value in the bits of `mask`. Whoever reads it must renew the undef use.
+    /// Each byte has its own, so that the sides' undef uses pair off however wide their loads are.
     pub fn with_undef_bits(&self, side: Side, place: &[TermId], mask: TermId, byte: TermId) -> TermId {
         let (terms, settled) = (self.terms, self.without_freedoms(byte));
         let freedom = Freedom { settled, guard: terms.bool(true) };

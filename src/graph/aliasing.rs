@@ -27,8 +27,8 @@ pub struct Scope {
 /// LLVM's struct-path `!tbaa` tag.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct TbaaTag {
-    /// From the base type, through the accessed type, to the root: each type's fingerprint, and the offset of the access
-    /// within it. For `s.b` in `struct S { int a, b; }` that is `S` at 4, then `int`, `char` and the root at 0.
+    /// From the base type, through the accessed type, to the root: each type's fingerprint, and the offset of the
+    /// access within it. For `s.b` in `struct S { int a, b; }` that is `S` at 4, then `int`, `char` and the root at 0.
     pub path: Vec<(u64, u64)>,
     /// The position of the accessed type in `path`.
     pub accessed: usize,

@@ -1,5 +1,5 @@
-//! Whether effects and globals have the operands and sizes that later stages rely on. The readers of compilers' dialects
-//! make only such ones; a `.graph` file can spell any.
+//! Whether effects and globals have the operands and sizes that later stages rely on. The readers of compilers'
+//! dialects make only such ones; a `.graph` file can spell any.
 
 use super::{Access, Aliasing, Call, Callee, Effect, Flat, Global, Graph, Node, NodeId, Op, Scalar, Scan, Type};
 use crate::source::{Diagnostic, Span};

@@ -155,7 +155,8 @@ impl Graph {
         tail
     }
 
-    /// Gives `tail` the exit of `block`, which gets `exit` instead. The phis of its successors, and `mustprogress`, follow.
+    /// Gives `tail` the exit of `block`, which gets `exit` instead. The phis of its successors, and `mustprogress`,
+    /// follow.
     pub(super) fn move_exit(&mut self, block: BlockId, tail: BlockId, exit: Exit) {
         self.blocks[tail].exit = std::mem::replace(&mut self.blocks[block].exit, exit);
         let rename = |from: &mut BlockId| *from = if *from == block { tail } else { *from };

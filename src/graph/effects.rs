@@ -27,7 +27,7 @@ pub enum Effect {
     /// `lifetime.start` or `lifetime.end`. Operands: a pointer to a stack object.
     Lifetime { starts: bool },
     /// Operands: a pointer. The `length` bytes at offset `start` from it become poison, since an attribute such as
-    /// `dead_on_return` says that nothing reads them. It is not an access, and never UB.
+    /// `initializes` says that nothing reads what they hold. It is not an access, and never UB.
     Clobber { start: i64, length: u64 },
     /// LLVM's `initializes` on an argument of the call that follows. Operands: that pointer, and the call's other
     /// pointers. It is a `Clobber`, unless the callee could read the bytes through one of those or, if it `reads_other`

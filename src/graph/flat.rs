@@ -1,5 +1,6 @@
-//! The effects of one block of machine-level code, such as a SelectionDAG. Memory is *flat*: addresses are integers, with
-//! no provenance. The order of effects is partial, as chains make it, and the block lists them in one order that is allowed.
+//! The effects of one block of machine-level code, such as a SelectionDAG. Memory is *flat*: addresses are integers,
+//! with no provenance. The order of effects is partial, as chains make it, and the block lists them in one order that
+//! is allowed.
 
 use std::sync::Arc;
 
@@ -14,8 +15,8 @@ pub enum Flat {
     Load(FlatAccess),
     /// Operands: an address, whether the access happens, and a vector of bytes.
     Store(FlatAccess),
-    /// Something that the outside sees happen, such as a call or a branch. At a barrier it also sees memory, and may change
-    /// it. The events of the two sides match if their labels are equal.
+    /// Something that the outside sees happen, such as a call or a branch. At a barrier it also sees memory, and may
+    /// change it. The events of the two sides match if their labels are equal.
     Event { label: String, is_barrier: bool, order: Order },
     /// Operands: a value that the outside sees under this name, such as that of a live-out register.
     Output(String),

@@ -1,5 +1,5 @@
-//! Simplifies the control-flow graph: merges straight-line blocks, and bypasses empty ones. Each loop keeps its entries,
-//! its latches and `mustprogress`.
+//! Simplifies the control-flow graph: merges straight-line blocks, and bypasses empty ones. Each loop keeps its
+//! entries, its latches and `mustprogress`.
 
 use super::{BlockId, Exit, Flow, Graph, Node, Op};
 use index_vec::index_vec;

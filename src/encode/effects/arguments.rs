@@ -12,7 +12,8 @@ pub fn take_arguments(machine: &mut Machine) {
     machine.run.inputs = (0..machine.graph.inputs.len()).map(|index| argument(machine, index)).collect();
 }
 
-/// What an argument may be is for `before` to say. Each lane is a value, poison, or undef: as a whole, unless it is among the `undef_sources`.
+/// What an argument may be is for `before` to say. Each lane is a value, poison, or undef: as a whole, unless it is
+/// among the `undef_sources`.
 fn argument(machine: &mut Machine, index: usize) -> Value {
     let (terms, scenario, before) = (machine.terms, machine.world.scenario, &machine.world.graphs[0]);
     let node = &before.nodes[before.inputs[index]];

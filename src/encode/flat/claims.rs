@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 pub struct Claims {
     /// Two accesses that are claimed to be apart overlap, or one reaches the end of the address space.
     breaches: Vec<TermId>,
-    /// The ranges that are apart whatever happens, by their bases, each with the number of exits past which that is known.
+    /// The ranges that are apart whatever happens, by their bases, each with the number of exits past which that is
+    /// known.
     apart: FxHashMap<[TermId; 2], Vec<([Range; 2], u32)>>,
     /// For each barrier, the accesses that it leaves alone.
     untouched: FxHashMap<u32, Vec<(TermId, Range)>>,

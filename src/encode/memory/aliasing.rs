@@ -65,7 +65,8 @@ pub fn all_misreads(terms: &Terms, footprints: &[Footprint]) -> impl Iterator<It
     (0..footprints.len()).map(|at| misreads(terms, &footprints[..=at])).filter(|&condition| !terms.is_false(condition))
 }
 
-/// The condition under which the last of `footprints` reads what was last written as a type that it does not agree with.
+/// The condition under which the last of `footprints` reads what was last written as a type that it does not agree
+/// with.
 fn misreads(terms: &Terms, footprints: &[Footprint]) -> TermId {
     let (read, earlier) = footprints.split_last().expect("there is an access");
     let Some(ty) = read.aliasing.access_type.as_ref().filter(|_| !read.is_write) else { return terms.bool(false) };

@@ -55,7 +55,8 @@ impl Region {
     }
 }
 
-/// The object that an arbitrary number stands for in a pointer from outside: a shared one, or one that is `known` there.
+/// The object that an arbitrary number stands for in a pointer from outside: a shared one, or one that is `known`
+/// there.
 pub fn object_from_outside(terms: &Terms, number: TermId, known: &[(ObjectId, TermId)]) -> TermId {
     let shared = terms.resize(terms.resize(number, OBJECT_BITS - 1), OBJECT_BITS);
     known.iter().fold(shared, |rest, &(id, is_known)| {

@@ -37,7 +37,7 @@ impl Contents<'_> {
         self.history.change(version, Change::Store { place, bytes, when: self.terms.bool(true), tag: None })
     }
 
-    /// Any set of values is the image of some function of an undef use. The settled value is the one for the undef use 0.
+    /// Any set of values is the image of some function of an undef use. The settled value is the image of 0.
     pub(super) fn summarised(&self, summary: &Summary, read: Read) -> TermId {
         let (terms, object, width) = (self.terms, read.place.object, read.plane.bits_per_byte(self.format));
         let at = |byte: u32| [object, terms.plus(read.place.offset, byte), summary.occasion];

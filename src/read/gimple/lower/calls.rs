@@ -20,6 +20,7 @@ pub struct PendingCall {
 
 pub struct Opaque {
     name: String,
+    /// It has every attribute but these: one that may trap lacks `WillReturn`.
     lacks: EnumSet<FnAttr>,
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,

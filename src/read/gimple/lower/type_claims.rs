@@ -1,6 +1,6 @@
 //! The type of an access is also a claim to the function's callers, which inlining lets GCC rely on. So `after` may
 //! access memory through a pointer only as a type that `before` uses there.
-//! Paths and order are for `encode::memory::retyping`.
+//! Paths and order are for `encode::obligations::effective_types`.
 
 use super::Side;
 use super::objects::Objects;

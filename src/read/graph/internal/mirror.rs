@@ -19,10 +19,11 @@ pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Declares stored types that have the shape of their namesakes in the module `ir`, and implements [`Stored`] for those.
+/// Declares stored types that have the shape of their namesakes in the module `ir`, and implements [`Stored`] for
+/// those.
 ///
-/// `as "key"` gives the spelling in files, where that is not the IR's name in snake case. The fields of a structure that
-/// follow a `;` may be absent, and are not written if they have their default.
+/// `as "key"` gives the spelling in files, where that is not the IR's name in snake case. The fields of a structure
+/// that follow a `;` may be absent, and are not written if they have their default.
 macro_rules! mirror {
     ($($(#[$meta:meta])* $kind:ident $name:ident $body:tt)*) => {
         $(mirror!(@ $(#[$meta])* $kind $name $body);)*

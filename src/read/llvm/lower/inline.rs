@@ -18,7 +18,7 @@ use std::mem::{replace, swap, take};
 pub struct Frame {
     /// Tells its scopes from those of other copies of the body.
     pub instance: usize,
-    /// What the calls in it are promised not to do, because the call that it stands for is.
+    /// The attributes that the calls in it inherit from the call that it stands for.
     pub set: EnumSet<FnAttr>,
     /// An `invoke` around it catches what is thrown.
     pub is_caught: bool,

@@ -32,7 +32,7 @@ impl Effects {
         Some(ROWS[ROWS.partition_point(|(first, _)| *first <= name).saturating_sub(1)].1)
     }
 
-    /// What it may do.
+    /// The attributes that it does not have.
     pub fn lacked(self) -> EnumSet<FnAttr> {
         let letters = [
             ('a', FnAttr::NoArgRead),

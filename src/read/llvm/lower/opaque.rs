@@ -9,6 +9,7 @@ use enumset::EnumSet;
 
 pub struct Opaque {
     name: String,
+    /// It has every attribute but these: one that may trap lacks `WillReturn`.
     lacks: EnumSet<FnAttr>,
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,
