@@ -5,7 +5,7 @@
 //! What both sides have alike is cut from both at once.
 
 use crate::graph::{Graph, Op};
-use crate::prove::are_identical;
+use crate::kernel::are_identical;
 use crate::read::llvm_text::{self, Edit};
 use std::ops::Range;
 

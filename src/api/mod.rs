@@ -7,8 +7,9 @@ pub use build::{Graph, Value};
 pub use outcome::{Counterexample, Outcome, Verdict};
 
 use crate::budget::Deadline;
-use crate::check::{self, Settings, Telling};
+use crate::check::{self, Reporting, Settings};
 use crate::read::{self, BadInput, Pairs};
+use crate::report::{Finding, premises};
 use crate::solver::Engine;
 use crate::source::{Source, Span};
 use crate::witness::Detail;
@@ -73,12 +74,12 @@ impl Pair {
         let settings =
             Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
         let deadline = Deadline::after(timeout.min(LONGEST_TIMEOUT));
-        let telling = Telling { detail: Detail::Explained, on_draft: &|_| () };
-        let check = |content| stacker::grow(STACK, || check::check(content, &settings, None, deadline, telling));
+        let reporting = Reporting::only(Detail::Explained);
+        let check = |content| {
+            Finding::from(stacker::grow(STACK, || check::check(content, &settings, None, deadline, reporting)))
+        };
         let finding = match (check(&self.0.content), &self.0.premises) {
-            (finding, Some(all)) => {
-                check::premises::discharge(finding, all, |it| check(&all.members[it].content).verdict)
-            }
+            (finding, Some(all)) => premises::discharge(finding, all, |it| check(&all.members[it].content).verdict),
             (finding, None) => finding,
         };
         Outcome::new(&self.0, finding)

@@ -3,25 +3,25 @@
 //! The bound leaves out each execution in which a side goes on for longer. These checks keep it from leaving out a
 //! difference that shows early in such an execution, an `after` that fails to end, or the body of a loop.
 
-use super::obstacle;
-use super::whole::Checker;
+use super::Failure;
+use super::unrolling::Checker;
 use crate::bits::Bits;
+use crate::decide::{Answer, Effort, Prover};
 use crate::encode::{Passage, Problem, Scenario, Side};
 use crate::graph::{BlockId, Flow, Graph};
-use crate::prove::{Answer, Cause, Effort, Method};
-use crate::report::{Finding, Verdict};
 use crate::term::{Marks, Model, Program, SymbolId, TermId, Terms, Usual};
+use crate::verdict::{Cause, Technique};
 
 /// Inputs below this are tried first, so that the loops that they bound can be followed to their ends.
 const SMALL: u32 = 300;
 /// A loop runs its body twice within the first of these if it tests last, and within the second if it tests first.
 const BOUNDS_TO_REPEAT: [u32; 2] = [2, 3];
 
-type Checked<T = ()> = Result<T, Box<Finding>>;
+type Checked<T = ()> = Result<T, Failure>;
 
 /// A place in a loop that some execution must get to, and then be compared to its end.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Goal {
+pub struct Milestone {
     side: Side,
     head: BlockId,
     /// The second run of its body, rather than only its head.
@@ -31,7 +31,7 @@ pub struct Goal {
 /// Inputs, or single rows of functions, with their values.
 type Pins = Vec<(SymbolId, Vec<Bits>, Bits)>;
 
-impl Goal {
+impl Milestone {
     fn passages<'p>(self, problem: &'p Problem) -> impl Iterator<Item = &'p Passage> {
         problem.runs[self.side as usize].passages.iter().filter(move |passage| passage.head == self.head)
     }
@@ -41,40 +41,40 @@ impl Goal {
     }
 }
 
-impl<'a> Checker<'a> {
+impl Checker<'_, '_> {
     /// Where `before` is cut off, the events that it has had so far are still those that `after` must have.
-    pub(super) fn compare_beginnings(&mut self, problem: &Problem, most: Effort) -> Checked {
+    pub(super) fn compare_beginnings(&mut self, prover: &mut Prover, problem: &Problem, most: Effort) -> Checked {
         let (terms, before) = (self.scenario.terms(), &problem.runs[0]);
         if before.overruns.is_empty() || before.events(terms).next().is_none() {
             return Ok(());
         }
         let scenario = self.with_defined_inputs();
-        let beginnings = Problem::of_beginnings(scenario, self.graphs).map_err(obstacle)?;
-        let Some((model, method)) = self.counterexample(&beginnings, most)? else { return Ok(()) };
-        self.require_no_replay(scenario, &beginnings, &model, method)?;
+        let beginnings = Problem::of_beginnings(scenario, self.graphs())?;
+        let Some((model, technique)) = self.counterexample(prover, &beginnings, most)? else { return Ok(()) };
+        self.require_no_replay(prover, scenario, &beginnings, &model, technique)?;
         Err(self.doubted("the events differ in an execution whose end was not reached, and that may yet have UB"))
     }
 
     /// Where `before` ends within the bound, `after` may need more trips, but must end too.
-    pub(super) fn follow_after(&mut self, problem: &Problem) -> Checked {
+    pub(super) fn follow_after(&mut self, prover: &mut Prover, problem: &Problem) -> Checked {
         let terms = self.scenario.terms();
         let lags = |problem: &Problem| terms.and(problem.premise, problem.runs[1].overruns(terms));
-        if !matches!(self.prover.unavoidable(lags(problem), Effort::Brief), Answer::Found(..)) {
+        if !matches!(prover.unavoidable(lags(problem), Effort::Brief), Answer::Found(..)) {
             return Ok(());
         }
         // Most often a test has only moved from the end of a loop to its start.
         let [old, new] = self.scenario.unroll;
         let scenario =
             Scenario { unroll: [old, new.saturating_mul(2).saturating_add(2)], ..self.with_defined_inputs() };
-        let longer = Problem::new(scenario, self.graphs).ok();
+        let longer = Problem::new(scenario, self.graphs()).ok();
         let problem = longer.as_ref().unwrap_or(problem);
-        let question = terms.and(lags(problem), problem.fine_print().all(terms));
+        let question = terms.and(lags(problem), problem.lazy_axioms().all(terms));
         let mut questions = [terms.and(question, has_small_inputs(terms, question)), question].into_iter();
-        let found = questions.find_map(|question| self.prover.unavoidable(question, Effort::Brief).into_model());
+        let found = questions.find_map(|question| prover.unavoidable(question, Effort::Brief).into_model());
         let Some(model) = found else { return Ok(()) };
-        self.require_no_replay(scenario, problem, &model, Method::Solver)?;
+        self.require_no_replay(prover, scenario, problem, &model, Technique::Solver)?;
         let values = |symbol, args: &[TermId]| model.lookup(terms, symbol, args);
-        let run = Problem::new(scenario.with_values(&values, self.graphs), self.graphs);
+        let run = Problem::new(scenario.with_values(&values, self.graphs()), self.graphs());
         if run.is_ok_and(|run| !model.satisfies(terms, lags(&run))) {
             return Ok(());
         }
@@ -83,92 +83,98 @@ impl<'a> Checker<'a> {
 
     /// Sees to it that the body of each loop is run twice in an execution that is compared to its end. A vector loop
     /// may need a hundred trips of `before` for that, so the inputs that decide the trip counts are then given values.
-    /// Gives the goals that were reached in that way.
-    pub(super) fn reach_loops(&mut self, within_bound: &Problem) -> Checked<Vec<Goal>> {
-        let mut goals = Vec::new();
+    /// Gives the milestones that were reached in that way.
+    pub(super) fn reach_loops(&mut self, prover: &mut Prover, within_bound: &Problem) -> Checked<Vec<Milestone>> {
+        let mut milestones = Vec::new();
         for side in [Side::After, Side::Before] {
-            let graph = &self.graphs[side as usize];
+            let graph = &self.graphs()[side as usize];
             let is_live = graph.reached_from([Graph::ENTRY]);
             let heads = Flow::of(graph).loops.into_iter().map(|cycle| cycle.head).filter(|&head| is_live[head]);
-            goals.extend(heads.map(|head| Goal { side, head, is_repetition: true }));
+            milestones.extend(heads.map(|head| Milestone { side, head, is_repetition: true }));
         }
         // A loop of `before` that always ends within the bound hides nothing.
         let terms = self.scenario.terms();
-        let may_hide = |goal: &Goal| goal.passages(within_bound).any(|passage| !terms.is_false(passage.overruns));
-        goals.retain(|goal| goal.side == Side::After || may_hide(goal));
-        self.drop_reached(within_bound, &mut goals);
-        if goals.is_empty() {
+        let may_hide =
+            |milestone: &Milestone| milestone.passages(within_bound).any(|passage| !terms.is_false(passage.overruns));
+        milestones.retain(|milestone| milestone.side == Side::After || may_hide(milestone));
+        self.drop_reached(prover, within_bound, &mut milestones);
+        if milestones.is_empty() {
             return Ok(Vec::new());
         }
-        let encode = |bound| Problem::new(Scenario { unroll: [bound; 2], ..self.with_defined_inputs() }, self.graphs);
+        let encode = |bound| Problem::new(Scenario { unroll: [bound; 2], ..self.with_defined_inputs() }, self.graphs());
         let [short, long] = BOUNDS_TO_REPEAT.map(encode);
-        let (problems, mut reached) = ([short.map_err(obstacle)?, long.map_err(obstacle)?], Vec::new());
-        while let Some(&goal) = goals.first() {
-            let name = self.name(goal);
+        let (problems, mut reached) = ([short?, long?], Vec::new());
+        while let Some(&milestone) = milestones.first() {
+            let name = self.name(milestone);
             let missed = || format!("no execution that repeats the loop at {name} was followed to its end");
-            let Some(pins) = self.way_to(goal, &problems).map_err(|_| self.doubted(&missed()))? else {
-                goals.remove(0);
-                if goal.side == Side::After && goal.is_repetition {
-                    let mut entry = vec![Goal { is_repetition: false, ..goal }];
-                    self.drop_reached(within_bound, &mut entry);
-                    goals.extend(entry);
-                } else if goal.side == Side::After && self.lies_past_a_bound(goal.head, &problems[1]) {
+            let Some(pins) = self.way_to(prover, milestone, &problems).map_err(|_| self.doubted(&missed()))? else {
+                milestones.remove(0);
+                if milestone.side == Side::After && milestone.is_repetition {
+                    let mut entry = vec![Milestone { is_repetition: false, ..milestone }];
+                    self.drop_reached(prover, within_bound, &mut entry);
+                    milestones.extend(entry);
+                } else if milestone.side == Side::After && self.lies_past_a_bound(milestone.head, &problems[1]) {
                     return Err(self.doubted(&missed()));
                 }
                 continue;
             };
-            let open = goals.clone();
-            self.compare_pinned(&pins, &mut goals)?;
-            if goals.contains(&goal) {
+            let open = milestones.clone();
+            self.compare_pinned(prover, &pins, &mut milestones)?;
+            if milestones.contains(&milestone) {
                 return Err(self.doubted(&missed()));
             }
-            reached.extend(open.into_iter().filter(|goal| !goals.contains(goal)));
+            reached.extend(open.into_iter().filter(|milestone| !milestones.contains(milestone)));
         }
         Ok(reached)
     }
 
     /// What a `bounded` result says of the loops that only longer runs reach.
-    pub(super) fn describe(&self, goals: &[Goal]) -> Option<String> {
-        let names: Vec<_> = goals.iter().map(|&goal| self.name(goal)).collect();
+    pub(super) fn describe(&self, milestones: &[Milestone]) -> Option<String> {
+        let names: Vec<_> = milestones.iter().map(|&milestone| self.name(milestone)).collect();
         (!names.is_empty()).then(|| format!("longer runs, each of one length, repeat the loop at {}", names.join(", ")))
     }
 
-    fn name(&self, Goal { side, head, .. }: Goal) -> String {
-        format!("`{}` of {}", self.graphs[side as usize].blocks[head].name, ["before", "after"][side as usize])
+    fn name(&self, Milestone { side, head, .. }: Milestone) -> String {
+        format!("`{}` of {side}", self.graphs()[side as usize].blocks[head].name)
     }
 
-    /// Keeps the goals that no execution is known to reach, of those that `problem` compares in full.
-    pub(super) fn drop_reached(&mut self, problem: &Problem, goals: &mut Vec<Goal>) {
+    /// Keeps the milestones that no execution is known to reach, of those that `problem` compares in full.
+    pub(super) fn drop_reached(&self, prover: &mut Prover, problem: &Problem, milestones: &mut Vec<Milestone>) {
         let (terms, mut models) = (self.scenario.terms(), Vec::<Model>::new());
         let [before, after] = &problem.runs;
         let is_compared = terms.and(problem.premise, terms.implies(after.overruns(terms), before.recurs(terms)));
-        goals.retain(|goal| {
-            let question = terms.and(is_compared, goal.is_reached(terms, problem));
+        milestones.retain(|milestone| {
+            let question = terms.and(is_compared, milestone.is_reached(terms, problem));
             if models.iter().any(|model| model.satisfies(terms, question)) {
                 return false;
             }
-            let found = self.prover.satisfy(question, Effort::Brief).into_model();
+            let found = prover.satisfy(question, Effort::Brief).into_model();
             found.map(|model| models.push(model)).is_none()
         });
     }
 
-    /// Values for the inputs that decide how long loops run, with which `goal` is reached soon. None if it is certain
+    /// Values for the inputs that decide how long loops run, with which `milestone` is reached soon. None if it is certain
     /// that no execution within the longer of `problems` reaches it.
-    fn way_to(&mut self, goal: Goal, [short, long]: &[Problem; 2]) -> Result<Option<Pins>, Cause> {
+    fn way_to(
+        &self,
+        prover: &mut Prover,
+        milestone: Milestone,
+        [short, long]: &[Problem; 2],
+    ) -> Result<Option<Pins>, Cause> {
         let terms = self.scenario.terms();
         let reaches = |problem: &Problem| {
-            let is_defined = terms.and_not(problem.fine_print().all(terms), problem.runs[0].ub(terms));
-            terms.and(is_defined, goal.is_reached(terms, problem))
+            let is_defined = terms.and_not(problem.lazy_axioms().all(terms), problem.runs[0].ub(terms));
+            terms.and(is_defined, milestone.is_reached(terms, problem))
         };
-        let ends = |problem: &Problem| terms.not(problem.runs[goal.side as usize].overruns(terms));
-        let small = has_small_inputs(terms, goal.is_reached(terms, long));
+        let ends = |problem: &Problem| terms.not(problem.runs[milestone.side as usize].overruns(terms));
+        let small = has_small_inputs(terms, milestone.is_reached(terms, long));
         for (problem, wish) in [(short, ends(short)), (long, ends(long)), (long, small)] {
-            if let Some(model) = self.prover.satisfy(terms.and(reaches(problem), wish), Effort::Brief).into_model() {
-                return Ok(Some(pins(terms, problem, goal, &model)));
+            if let Some(model) = prover.satisfy(terms.and(reaches(problem), wish), Effort::Brief).into_model() {
+                return Ok(Some(pins(terms, problem, milestone, &model)));
             }
         }
-        match self.prover.satisfy(reaches(long), Effort::Full) {
-            Answer::Found(model, _) => Ok(Some(pins(terms, long, goal, &model))),
+        match prover.satisfy(reaches(long), Effort::Full) {
+            Answer::Found(model, _) => Ok(Some(pins(terms, long, milestone, &model))),
             Answer::Never => Ok(None),
             Answer::Unknown(cause) => Err(cause),
         }
@@ -177,11 +183,11 @@ impl<'a> Checker<'a> {
     /// Whether a block of `after` that `problem` never gets to might be reached by following some loop further.
     fn lies_past_a_bound(&self, block: BlockId, problem: &Problem) -> bool {
         let cut_off = problem.runs[1].passages.iter().filter(|it| !self.scenario.terms().is_false(it.overruns));
-        self.graphs[1].reached_from(cut_off.map(|passage| passage.head))[block]
+        self.graphs()[1].reached_from(cut_off.map(|passage| passage.head))[block]
     }
 
-    /// Compares the executions that have these values, and drops the goals that they reach.
-    fn compare_pinned(&mut self, pins: &Pins, goals: &mut Vec<Goal>) -> Checked {
+    /// Compares the executions that have these values, and drops the milestones that they reach.
+    fn compare_pinned(&mut self, prover: &mut Prover, pins: &Pins, milestones: &mut Vec<Milestone>) -> Checked {
         let (terms, open) = (self.scenario.terms(), self.with_defined_inputs());
         let pin_all =
             |model: &mut Model| pins.iter().for_each(|(symbol, row, value)| model.set(*symbol, row, value.clone()));
@@ -192,46 +198,58 @@ impl<'a> Checker<'a> {
             let value = row.and_then(|row| pinned.get(symbol, &row).cloned());
             value.map_or_else(|| terms.call(symbol, args), |value| terms.constant(value))
         };
-        let scenario = Scenario { forced_work: open.forced_work, ..open.with_values(&values, self.graphs) };
-        let problem = Problem::new(scenario, self.graphs).map_err(obstacle)?;
-        if let Some((mut model, method)) = self.counterexample(&problem, Effort::Full)? {
+        let scenario = Scenario { forced_work: open.forced_work, ..open.with_values(&values, self.graphs()) };
+        let problem = Problem::new(scenario, self.graphs())?;
+        if let Some((mut model, technique)) = self.counterexample(prover, &problem, Effort::Full)? {
             pin_all(&mut model);
-            return Err(self.refutation(open, &problem, &model, method).into());
+            return Err(self.refutation(prover, open, &problem, &model, technique));
         }
-        self.drop_reached(&problem, goals);
+        self.drop_reached(prover, &problem, milestones);
         Ok(())
     }
 
-    fn counterexample(&mut self, problem: &Problem, most: Effort) -> Checked<Option<(Model, Method)>> {
+    fn counterexample(
+        &mut self,
+        prover: &mut Prover,
+        problem: &Problem,
+        most: Effort,
+    ) -> Checked<Option<(Model, Technique)>> {
         let mut last = None;
         for effort in Effort::RISING.into_iter().filter(|&effort| effort <= most) {
-            match self.prover.counterexample(problem, effort) {
+            match prover.counterexample(problem, effort) {
                 Answer::Never => return Ok(None),
-                Answer::Found(model, method) => return Ok(Some((model, method))),
+                Answer::Found(model, technique) => return Ok(Some((model, technique))),
                 Answer::Unknown(cause) => last = Some(cause),
             }
         }
-        Err(self.give_up(last.expect("there is a least effort")).into())
+        Err(self.give_up(last.expect("there is a least effort")))
     }
 
     /// An error if following the loops far, with the values of `model`, shows a counterexample.
-    fn require_no_replay(&mut self, scenario: Scenario, query: &Problem, model: &Model, method: Method) -> Checked {
+    fn require_no_replay(
+        &mut self,
+        prover: &mut Prover,
+        scenario: Scenario,
+        query: &Problem,
+        model: &Model,
+        technique: Technique,
+    ) -> Checked {
         let had_doubted = self.has_doubted;
-        let finding = self.refutation(scenario, query, model, method);
+        let failure = self.refutation(prover, scenario, query, model, technique);
         self.has_doubted = had_doubted;
-        if finding.verdict == Verdict::Refuted { Err(finding.into()) } else { Ok(()) }
+        if matches!(failure, Failure::Refuted(_)) { Err(failure) } else { Ok(()) }
     }
 
-    fn doubted(&mut self, reason: &str) -> Box<Finding> {
+    fn doubted(&mut self, reason: &str) -> Failure {
         self.has_doubted = true;
-        Finding::because(Verdict::Unknown, reason).into()
+        Failure::unknown(reason)
     }
 }
 
-/// What `model` gives all that decides whether a loop goes on, or whether `goal` is reached.
-fn pins(terms: &Terms, problem: &Problem, goal: Goal, model: &Model) -> Pins {
+/// What `model` gives all that decides whether a loop goes on, or whether `milestone` is reached.
+fn pins(terms: &Terms, problem: &Problem, milestone: Milestone, model: &Model) -> Pins {
     let mut roots: Vec<_> = problem.runs.iter().flat_map(|run| &run.overruns).copied().collect();
-    roots.push(goal.is_reached(terms, problem));
+    roots.push(milestone.is_reached(terms, problem));
     let mut pins = Pins::new();
     Program::new(terms, &roots).run(|_, symbol, args| {
         let value = model.value(terms, symbol, args);

@@ -1,16 +1,16 @@
 //! Checks a rewrite rule at each of its sizes, and that it applies to something.
 
-use super::{Settings, Telling, check_graphs, first_scenario, identical, stated_assumptions, unknown};
-use crate::budget::Deadline;
+use super::{Conclusion, Failure, Holds, Outcome, SizesCovered, Task, upstream};
+use crate::decide::{Answer, Budget, Effort, Shortcut};
 use crate::encode::{Label, Problem, Scenario, Unknowns};
+use crate::graph::pair::{Instance, Rule};
 use crate::graph::{Exit, Flow, Graph, Op, Type};
+use crate::kernel::{Lemma, Proof};
 use crate::ops::Library;
-use crate::prove::{self, Answer, Effort, Prover, Shortcut};
-use crate::read::{Instance, Rule};
-use crate::report::{Coverage, Finding, Verdict};
-use crate::solver::Solver;
 use crate::source::Span;
 use crate::term::{TermId, Terms};
+use crate::verdict::Cause;
+use derive_more::Display;
 
 /// The sizes are taken in turn for this share of the time. Those that are then left divide the rest, so that a hard
 /// proof at one size cannot hide an easy refutation at a greater.
@@ -22,12 +22,16 @@ const MAX_BASES: usize = 16;
 /// For how many trips loops are followed in search of a run without UB.
 const BOUNDS: [u32; 4] = [2, 16, 128, 1024];
 
-/// An error is why the rule says nothing at these sizes.
-type Outcome = Result<Finding, &'static str>;
-
-const UNSATISFIABLE: &str = "nothing satisfies the precondition";
-const ALWAYS_UB: &str = "before has undefined behaviour on every input";
-const ALWAYS_POISON: &str = "before gives nothing but poison on every input";
+/// Why a rule says nothing at some sizes. The later explains more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display)]
+enum Inapplicable {
+    #[display("nothing satisfies the precondition")]
+    Unsatisfiable,
+    #[display("before has undefined behaviour on every input")]
+    AlwaysUb,
+    #[display("before gives nothing but poison on every input")]
+    AlwaysPoison,
+}
 
 /// What is asked of a run, besides that it has no UB.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,101 +41,85 @@ enum Demand {
     Content,
 }
 
-pub fn check(rule: &Rule, settings: &Settings, solver: &mut Solver, deadline: Deadline, telling: Telling) -> Finding {
+pub fn check(rule: &Rule, task: Task, budget: Budget) -> Conclusion {
     let count = rule.instances.len();
-    let [in_turn, in_all] =
-        [SHARE_IN_TURN, SHARE_IN_ALL].map(|it| if count > 1 { deadline.part(it) } else { deadline });
-    let (mut proved, mut empty, mut why_empty) = (Vec::new(), Vec::new(), UNSATISFIABLE);
-    let (mut weakest, mut assumptions) = (None::<(Finding, &Instance)>, Vec::new());
-    let mut bases = Vec::<&[Graph; 2]>::new();
-    for (at, (instance, graphs)) in rule.instances.iter().zip(&rule.graphs).enumerate() {
-        if settings.takes(Shortcut::Columns)
-            && bases.iter().rev().take(MAX_BASES).any(|base| prove::carries_over(base, graphs))
-        {
-            proved.push(&instance.sizes.0);
+    let [in_turn, in_all] = [SHARE_IN_TURN, SHARE_IN_ALL].map(|it| if count > 1 { budget.part(it) } else { budget });
+    let mut sizes = SizesCovered { proved: Vec::new(), inapplicable: Vec::new(), at: None };
+    let (mut lemmas, mut bases) = (Vec::<Lemma>::new(), Vec::<usize>::new());
+    let (mut weakest, mut why_empty) = (None::<Outcome<Proof>>, Inapplicable::Unsatisfiable);
+    for (at, (instance, pair)) in rule.instances.iter().zip(&rule.graphs).enumerate() {
+        let mut latest = bases.iter().rev().take(MAX_BASES).filter(|_| task.takes(Shortcut::Columns));
+        if let Some(lemma) = latest.find_map(|&base| lemmas[base].widened(pair)) {
+            sizes.proved.push(instance.sizes.clone());
+            lemmas.push(lemma);
             continue;
         }
-        let share = in_all.time_left() / (count - at) as u32;
-        let own = Deadline::after(share.max(in_turn.time_left()));
-        let outcome = match share.is_zero() {
-            true => Ok(Finding::out_of_time()),
-            false => check_instance(instance, graphs, settings, solver, own, telling),
-        };
-        let finding = match outcome {
-            Ok(finding) => finding,
+        let share = in_all.part(1.0 / (count - at) as f32);
+        let own = if share.deadline.time_left() < in_turn.deadline.time_left() { in_turn } else { share };
+        let outcome = match check_instance(instance, pair, task, own) {
             Err(why) => {
-                why_empty = if why == UNSATISFIABLE { why_empty } else { why };
-                empty.push(&instance.sizes.0);
+                why_empty = why_empty.max(why);
+                sizes.inapplicable.push(instance.sizes.clone());
                 continue;
             }
+            Ok(Ok(Holds::Proved(lemma))) => {
+                sizes.proved.push(instance.sizes.clone());
+                bases.push(lemmas.len());
+                lemmas.push(lemma);
+                continue;
+            }
+            Ok(Ok(Holds::Bounded(bounded))) => Ok(Holds::Bounded(bounded)),
+            Ok(Err(failure)) => Err(if count > 1 { failure.without_suggestion() } else { failure }),
         };
-        if finding.verdict == Verdict::Proved {
-            proved.push(&instance.sizes.0);
-            bases.push(graphs);
+        if weakest.as_ref().is_none_or(|old| weakness(old) < weakness(&outcome)) {
+            (weakest, sizes.at) = (Some(outcome), Some(instance.sizes.clone()));
         }
-        assumptions
-            .extend(finding.assumptions.iter().filter(|it| !assumptions.contains(*it)).cloned().collect::<Vec<_>>());
-        let is_refuted = finding.verdict == Verdict::Refuted;
-        // Of proofs the last is kept, since its method is the costliest; of the others the first.
-        if weakest.as_ref().is_none_or(|(old, _)| weakness(old) < weakness(&finding) || weakness(old) == 0) {
-            weakest = Some((finding, instance));
-        }
-        if is_refuted {
+        if matches!(weakest, Some(Err(Failure::Refuted(_)))) {
             break;
         }
     }
-    let Some((mut finding, instance)) = weakest else {
-        return Finding::because(Verdict::Unknown, &format!("{why_empty}, so the rule says nothing"));
+    let outcome = match weakest {
+        Some(outcome) => outcome,
+        None if lemmas.is_empty() => {
+            return Err(Failure::unknown(format!("{why_empty}, so the rule says nothing"))).into();
+        }
+        None => Proof::of_sizes(lemmas).map(Holds::Proved).map_err(|gap| Failure::Unknown(Cause::Gap(gap))),
     };
-    // It was proved at one size only.
-    finding.counterexample.iter_mut().for_each(|it| drop(it.suggestion.take_if(|_| count > 1)));
-    if !instance.sizes.0.is_empty() {
-        let at = (finding.verdict != Verdict::Proved).then_some(&instance.sizes.0);
-        finding.reason = finding.reason.map(|reason| format!("{reason} at {}", instance.sizes));
-        finding.sizes = Some(Coverage::new(&proved, &empty, at));
-    }
-    Finding { assumptions, ..finding }
+    Conclusion { sizes: (!rule.instances[0].sizes.0.is_empty()).then_some(sizes), ..outcome.into() }
 }
 
-fn weakness(finding: &Finding) -> u8 {
-    match finding.verdict {
-        Verdict::Proved => 0,
-        Verdict::Bounded => 1,
-        Verdict::Unknown => 2,
-        Verdict::Unsupported => 3,
-        Verdict::Refuted => 4,
+fn weakness(outcome: &Outcome<Proof>) -> u8 {
+    match outcome {
+        Ok(_) => 0,
+        Err(Failure::Unknown(_)) => 1,
+        Err(Failure::Unsupported(_)) => 2,
+        Err(Failure::Refuted(_)) => 3,
     }
 }
 
-fn check_instance(
+fn check_instance<'g>(
     instance: &Instance,
-    graphs: &[Graph; 2],
-    settings: &Settings,
-    solver: &mut Solver,
-    deadline: Deadline,
-    telling: Telling,
-) -> Outcome {
-    let finding = check_graphs(graphs, settings, solver, deadline, telling);
-    if !matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
-        return Ok(finding);
-    }
-    match if finding.vacuous { Ok(false) } else { can_run(&graphs[0], Demand::Nothing, settings, solver, deadline) } {
+    pair: &'g [Graph; 2],
+    task: Task,
+    budget: Budget,
+) -> Result<Outcome<Lemma<'g>>, Inapplicable> {
+    let checked =
+        if budget.is_spent() { Err(Failure::Unknown(Cause::Time)) } else { upstream::check(pair, task, budget) };
+    let holds = match checked {
+        Ok(Holds::Proved(lemma)) => Holds::Proved(lemma.or_identical()),
+        Ok(bounded) => bounded,
+        failure => return Ok(failure),
+    };
+    let is_vacuous = matches!(&holds, Holds::Proved(lemma) if lemma.is_vacuous());
+    match if is_vacuous { Ok(false) } else { can_run(&pair[0], Demand::Nothing, task, budget) } {
         // Anything refines poison, so such a rule is most likely mistyped.
-        Ok(true) if can_run(&graphs[0], Demand::Content, settings, solver, deadline) == Ok(false) => Err(ALWAYS_POISON),
-        Ok(true) if finding.verdict == Verdict::Proved && prove::are_identical(graphs) => {
-            Ok(identical(stated_assumptions(graphs)))
-        }
-        Ok(true) => Ok(finding),
-        Ok(false) => {
-            match can_run(&first_nodes(&graphs[0], instance.precondition), Demand::Nothing, settings, solver, deadline)
-            {
-                Ok(false) => Err(UNSATISFIABLE),
-                _ => Err(ALWAYS_UB),
-            }
-        }
-        Err(why) => {
-            Ok(Finding::because(Verdict::Unknown, &format!("it is not known whether the rule ever applies: {why}")))
-        }
+        Ok(true) if can_run(&pair[0], Demand::Content, task, budget) == Ok(false) => Err(Inapplicable::AlwaysPoison),
+        Ok(true) => Ok(Ok(holds)),
+        Ok(false) => match can_run(&first_nodes(&pair[0], instance.precondition), Demand::Nothing, task, budget) {
+            Ok(false) => Err(Inapplicable::Unsatisfiable),
+            _ => Err(Inapplicable::AlwaysUb),
+        },
+        Err(cause) => Ok(Err(Failure::unknown(format!("it is not known whether the rule ever applies: {cause}")))),
     }
 }
 
@@ -146,13 +134,7 @@ fn first_nodes(graph: &Graph, count: usize) -> Graph {
 }
 
 /// Whether some inputs give a run without UB. They are not poison, since poison meets most preconditions.
-fn can_run(
-    graph: &Graph,
-    demand: Demand,
-    settings: &Settings,
-    solver: &mut Solver,
-    deadline: Deadline,
-) -> Result<bool, String> {
+fn can_run(graph: &Graph, demand: Demand, task: Task, budget: Budget) -> Result<bool, Cause> {
     let entry = &graph.blocks[Graph::ENTRY];
     if demand == Demand::Nothing
         && matches!(entry.exit, Exit::Return(_))
@@ -162,26 +144,25 @@ fn can_run(
     }
     let (terms, graphs) = (Terms::default(), [graph.clone(), graph.clone()]);
     let unknowns = Unknowns::new(&terms);
-    let mut prover = Prover::new(&unknowns, solver, deadline).without(settings.without);
-    let why = |cause| unknown(cause).reason.unwrap_or_default();
+    let mut prover = task.prover(&unknowns, budget);
     for bound in BOUNDS {
-        let first = first_scenario(&unknowns, &graphs, settings);
+        let first = task.goal(&graphs).without_undef_bits().scenario(&unknowns);
         let scenario = Scenario { poison_inputs: false, undef_inputs: false, unroll: [bound, 0], ..first };
-        let problem = Problem::new(scenario, &graphs).map_err(|it| super::obstacle(it).reason.unwrap_or_default())?;
-        let (facts, goes_on) = (problem.fine_print().facts, terms.not(problem.runs[0].ub(&terms)));
+        let problem = Problem::new(scenario, &graphs)?;
+        let (facts, goes_on) = (problem.lazy_axioms().facts, terms.not(problem.runs[0].ub(&terms)));
         let is_wanted = match demand {
             Demand::Nothing => facts,
-            Demand::Content => terms.and(facts, terms.not(is_only_poison(&terms, &problem))),
+            Demand::Content => terms.and_not(facts, is_only_poison(&terms, &problem)),
         };
         match prover.unavoidable(terms.and(problem.can_run(), is_wanted), Effort::Full) {
             Answer::Found(..) => return Ok(true),
-            Answer::Unknown(cause) => return Err(why(cause)),
+            Answer::Unknown(cause) => return Err(cause),
             Answer::Never if Flow::of(graph).loops.is_empty() => return Ok(false),
             Answer::Never if matches!(prover.unavoidable(goes_on, Effort::Brief), Answer::Never) => return Ok(false),
             Answer::Never => {}
         }
     }
-    Err(format!("no run of before ends within {} trips of each loop", BOUNDS[BOUNDS.len() - 1]))
+    Err(Cause::Other(format!("no run of before ends within {} trips of each loop", BOUNDS[BOUNDS.len() - 1])))
 }
 
 /// When `before` returns a value that is poison in every lane, and does nothing else that can be seen.

@@ -1,48 +1,42 @@
 //! Tells whether one known defect of the compiler alone explains a refutation.
 
-use super::{SILENT, Settings, Telling, check_variant};
-use crate::budget::Deadline;
+use super::{Failure, Holds, Outcome, Task, attempts};
+use crate::decide::Budget;
 use crate::graph::{Effect, Graph};
-use crate::report::{Finding, Verdict};
-use crate::solver::Solver;
+use crate::kernel::{self, Lemma};
 use crate::verdict::Defect;
 use crate::witness::Detail;
 
-/// The finding for one pair. A refutation has `upstream` if the pair is proved under the reading that excuses a defect.
-pub fn check(
-    graphs: &[Graph; 2],
-    settings: &Settings,
-    solver: &mut Solver,
-    deadline: Deadline,
-    telling: Telling,
-) -> Finding {
-    let Some(defect) = suspected_defect(graphs) else {
-        return check_variant(graphs, settings, solver, deadline, telling);
-    };
+/// The outcome for one pair. A refutation has `upstream` if the pair is proved under the reading that excuses a defect.
+pub fn check<'g>(pair: &'g [Graph; 2], task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
+    let goal = task.goal(pair);
+    let Some(defect) = suspected_defect(pair) else { return attempts::check(&goal, task, budget) };
     // Explaining a refutation may take all the time, and whether a build fails matters more. So that comes last.
-    let mut bare = check_variant(graphs, settings, solver, deadline, SILENT);
-    if bare.verdict != Verdict::Refuted {
-        return bare;
-    }
-    (telling.on_draft)(&bare);
-    let mut relaxed = graphs.clone();
+    let silent = task.without_drafts(Detail::Bare);
+    let mut bare = match attempts::check(&goal, silent, budget) {
+        Err(Failure::Refuted(bare)) => bare,
+        outcome => return outcome,
+    };
+    task.send_draft(&Failure::Refuted(bare.clone()));
+    let mut relaxed = pair.clone();
     relaxed[0].excuses = Some(defect);
-    let excused = check_variant(&relaxed, settings, solver, deadline, SILENT);
-    bare.upstream = (excused.verdict == Verdict::Proved && !excused.vacuous).then(|| defect.report().into());
-    if telling.detail == Detail::Bare {
-        return bare;
+    let excused = attempts::check(&task.goal(&relaxed).without_undef_bits(), silent, budget);
+    bare.upstream = matches!(excused, Ok(Holds::Proved(lemma)) if !lemma.is_vacuous()).then_some(defect);
+    if task.reporting.detail != Detail::Bare {
+        task.send_draft(&Failure::Refuted(bare.clone()));
+        if let Err(Failure::Refuted(mut explained)) =
+            attempts::refute(&goal, task.without_drafts(task.reporting.detail), budget)
+        {
+            explained.upstream = bare.upstream;
+            return Err(Failure::Refuted(explained));
+        }
     }
-    (telling.on_draft)(&bare);
-    match check_variant(graphs, settings, solver, deadline, Telling { detail: telling.detail, ..SILENT }) {
-        explained if explained.verdict == Verdict::Refuted => Finding { upstream: bare.upstream, ..explained },
-        _ => bare,
-    }
+    Err(Failure::Refuted(bare))
 }
 
 /// The defect that a step like this one may have, with nothing else that keeps it from being proved.
-fn suspected_defect([before, after]: &[Graph; 2]) -> Option<Defect> {
+fn suspected_defect(pair @ [before, after]: &[Graph; 2]) -> Option<Defect> {
     let copies = before.effects().any(|(_, effect)| matches!(effect, Effect::Copy { .. }));
     let loads = after.effects().any(|(_, effect)| matches!(effect, Effect::Load(_)));
-    let has_gaps = !before.gaps.is_empty() || !after.gaps.is_empty();
-    (copies && loads && !before.lacks_poison && !has_gaps).then_some(Defect::CopyAsInteger)
+    (copies && loads && !before.lacks_poison && kernel::gaps(pair).next().is_none()).then_some(Defect::CopyAsInteger)
 }

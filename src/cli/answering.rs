@@ -1,9 +1,9 @@
 //! What a worker does with one pair: it asks the cache, checks the pair, and saves what was asked for.
 
 use super::arguments::Options;
-use super::{failures, reproducers};
+use super::{failures, proofs, reproducers};
 use crate::budget::Deadline;
-use crate::check::{self, Settings, Telling};
+use crate::check::{self, Reporting, Settings};
 use crate::read::Pair;
 use crate::report::{Finding, Verdict};
 use crate::run::cache::{Cache, Keys};
@@ -12,6 +12,7 @@ use crate::solver::Monitor;
 use crate::stats::{self, Stats};
 use crate::witness::Detail;
 use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 /// The prover is asked to stop a little before the hard limit, so that the worker can usually answer and be kept.
@@ -55,7 +56,9 @@ impl<'a> Answerer<'a> {
     pub fn new(options: &'a Options, limits: Limits) -> Result<Self, String> {
         let settings = options.settings();
         let unusable = |folder: &Path, error| format!("{} could not be made: {error}", folder.display());
-        for folder in options.emit_smt.iter().chain(&options.save_failures).chain(&options.reproducer) {
+        for folder in
+            [&options.emit_smt, &options.emit_proof, &options.save_failures, &options.reproducer].into_iter().flatten()
+        {
             std::fs::create_dir_all(folder).map_err(|error| unusable(folder, error))?;
         }
         let open = |folder| Cache::open(folder, &settings, limits).map_err(|error| unusable(folder, error));
@@ -69,6 +72,7 @@ impl<'a> Answerer<'a> {
         let reproducer = self.options.reproducer.as_deref().filter(|_| job.role == Role::Reported);
         let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
         if self.options.emit_smt.is_none()
+            && self.options.emit_proof.is_none()
             && let Some(finding) = slot.and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
         {
             return Answer { finding, cached: true, stats: None };
@@ -76,12 +80,23 @@ impl<'a> Answerer<'a> {
         if self.options.stats {
             stats::start();
         }
-        let telling = Telling {
+        let simulations = RefCell::new(Vec::new());
+        let keep = |text| simulations.borrow_mut().push(text);
+        let reporting = Reporting {
             detail: if reproducer.is_some() { Detail::Runnable } else { Detail::Explained },
-            on_draft: &|finding| channel.send_draft(&Answer::bare(finding)),
+            on_draft: &|draft| channel.send_draft(&Answer::bare(Finding::from(draft))),
+            on_simulation: self.options.emit_proof.as_ref().map(|_| &keep as &dyn Fn(String)),
         };
-        let monitor = monitor(channel, self.options.emit_smt.as_deref().map(|folder| transcript(folder, job)));
-        let mut finding = check::check(&pair.content, &self.settings, Some(monitor), deadline, telling);
+        let _span = tracing::error_span!("pair", function = ?pair.function, step = pair.step).entered();
+        let monitor = monitor(channel, self.options.emit_smt.as_deref().map(|folder| stem(folder, job)));
+        let mut finding =
+            Finding::from(check::check(&pair.content, &self.settings, Some(monitor), deadline, reporting));
+        if let Some(folder) = self.options.emit_proof.as_ref().filter(|_| finding.verdict == Verdict::Proved)
+            && let Err(failure) =
+                proofs::save(&stem(folder, job).with_extension("proof"), pair, &finding, &simulations.take())
+        {
+            channel.fail(&failure);
+        }
         if let Some((cache, keys)) = slot.filter(|_| is_enough(&finding) && !channel.has_failed()) {
             remember(cache, keys, &finding);
         }
@@ -113,7 +128,8 @@ fn remember(cache: &Cache, keys: Keys, finding: &Finding) {
     }
 }
 
-fn transcript(folder: &Path, Job { pair, position, role }: &Job) -> PathBuf {
+/// What the paths of the files about one pair start with.
+fn stem(folder: &Path, Job { pair, position, role }: &Job) -> PathBuf {
     let premise = pair.premises.as_ref().filter(|_| *role == Role::Premise);
     let suffix = premise.map_or_else(String::new, |premises| format!("-premise{}", premises.own));
     folder.join(format!("{position:04}-{}{suffix}", failures::file_name(&pair.function)))

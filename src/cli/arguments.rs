@@ -2,7 +2,7 @@
 
 use super::{delivery, one_pair};
 use crate::check::Settings;
-use crate::prove::Shortcut;
+use crate::decide::Shortcut;
 use crate::read::{self, Release, Triple};
 use crate::report::{Filter, Shard, StepPattern};
 use crate::run::workers::Limits;
@@ -138,6 +138,12 @@ pub struct Options {
     /// Save each query in this folder as SMT-LIB
     #[arg(long, value_name = "DIR")]
     pub emit_smt: Option<PathBuf>,
+    /// Write each proof into this folder: its cuts, the relations at them, and the steps between them
+    #[arg(long, value_name = "DIR")]
+    pub emit_proof: Option<PathBuf>,
+    /// Show on standard error what is tried: `debug` for attempts and plans, `trace` for each region too
+    #[arg(long, value_name = "LEVEL")]
+    pub log: Option<tracing::Level>,
     /// Show on standard error where the time went
     #[arg(long)]
     pub stats: bool,

@@ -14,6 +14,7 @@ mod inputs;
 mod judging;
 mod one_pair;
 mod premise_verdicts;
+mod proofs;
 mod reproducers;
 
 use crate::report::{Listing, Report};
@@ -50,8 +51,18 @@ pub fn main() -> ExitCode {
         }
         return ExitCode::from(Status::BadInput as u8);
     }
-    if matches!(&command, Command::Check(Check { options, .. }) | Command::Run(Run { options, .. }) if options.stats) {
-        stats::start();
+    if let Command::Check(Check { options, .. }) | Command::Run(Run { options, .. }) = &command {
+        if options.stats {
+            stats::start();
+        }
+        if let Some(level) = options.log {
+            tracing_subscriber::fmt()
+                .with_max_level(level)
+                .with_target(false)
+                .without_time()
+                .with_writer(io::stderr)
+                .init();
+        }
     }
     let status = execute(command);
     stats::finish().into_iter().for_each(|stats| complain(&stats.to_string()));

@@ -11,8 +11,8 @@
 //! | `world`, `difference` | The parts that both sides share, and how two states of them differ. |
 //! | `machine`, `effects`, `operation`, `execute` | Symbolic execution of one side. |
 //! | `obligations`, `problem` | The comparison of two runs. |
+//! | `region` | The same from one cut to the next ones. |
 
-mod cut;
 mod difference;
 mod effects;
 mod endless;
@@ -27,6 +27,7 @@ mod memory;
 mod obligations;
 mod operation;
 mod problem;
+mod region;
 mod run;
 mod skolem;
 mod state;
@@ -36,15 +37,18 @@ mod trial;
 mod unknowns;
 mod world;
 
-pub use cut::{Arrival, Carried, Cell, Cut, Cuts, Heritage, Part, Region, Sight, Slot, Stage, Start};
 pub use execute::Mediator;
-pub use obligations::{Kind, Locus, Obligation};
+pub use obligations::{Locus, Obligation};
 pub use problem::Problem;
+pub use region::{
+    Arrival, Cell, Conditions, Cut, Cuts, Horizon, MemoryInvariant, Part, Region, RegionEncoder, Role, Slot, Start,
+};
 pub use run::{Fault, Label, Passage, Traced};
 pub use trial::{alone, try_out};
 pub use unknowns::{InputName, Scenario, Side, Unknowns};
 
 use crate::term::{TermId, Terms};
+use crate::verdict::Cause;
 
 /// One scalar of a value. Its bits do not matter where it is poison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +64,15 @@ pub type Value = smallvec::SmallVec<[Lane; 2]>;
 pub enum Obstacle {
     TooLarge,
     Unsupported(String),
+}
+
+impl From<Obstacle> for Cause {
+    fn from(obstacle: Obstacle) -> Self {
+        match obstacle {
+            Obstacle::TooLarge => Self::TooLarge,
+            Obstacle::Unsupported(what) => Self::Other(format!("it does not handle {what}")),
+        }
+    }
 }
 
 impl Obstacle {

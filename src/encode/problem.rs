@@ -1,14 +1,14 @@
 //! The question that a pair comes down to.
 
 use super::execute::execute;
-use super::obligations::{Kind, List, Obligation};
+use super::obligations::{List, Obligation};
 use super::run::{Hazard, Label, Run};
 use super::world::World;
 use super::{Fault, Obstacle, Scenario, Side};
 use crate::graph::{FnAttr, Graph};
 use crate::stats::Step;
 use crate::term::{TermId, Terms};
-use crate::verdict::{Doubt, ModelDoubt};
+use crate::verdict::{Doubt, Kind, ModelDoubt};
 use std::cell::OnceCell;
 
 /// Refinement fails if some inputs and choices of `after`, for all choices of `before`, satisfy the premises and break
@@ -21,19 +21,19 @@ pub struct Problem<'a> {
     pub doubts: Vec<(TermId, Doubt)>,
     pub runs: [Run; 2],
     pub(super) world: World<'a>,
-    fine_print: OnceCell<FinePrint>,
+    lazy_axioms: OnceCell<LazyAxioms>,
 }
 
-/// The premises that are costly and that few proofs need.
+/// The premises that are costly and that few proofs need. They are added only once a model may break them.
 #[derive(Clone, Copy)]
-pub struct FinePrint {
+pub struct LazyAxioms {
     /// What is true of every real execution.
     pub facts: TermId,
     /// `before` breaks none of its claims about aliasing.
     pub keeps_claims: TermId,
 }
 
-impl FinePrint {
+impl LazyAxioms {
     pub fn all(self, terms: &Terms) -> TermId {
         terms.and(self.facts, self.keeps_claims)
     }
@@ -115,12 +115,12 @@ impl<'a> Problem<'a> {
         doubts.extend(before.doubts.iter().chain(&after.doubts).cloned());
         doubts.extend(graphs.iter().flat_map(|graph| &graph.doubts).map(|reason| (terms.bool(true), reason.clone())));
         let premise = terms.not(terms.or(before.ub(terms), terms.and_not(before.overruns(terms), recurs)));
-        Ok(Self { premise, obligations, doubts, runs: [before, after], world, fine_print: OnceCell::new() })
+        Ok(Self { premise, obligations, doubts, runs: [before, after], world, lazy_axioms: OnceCell::new() })
     }
 
-    pub fn fine_print(&self) -> FinePrint {
+    pub fn lazy_axioms(&self) -> LazyAxioms {
         let terms = self.world.terms;
-        *self.fine_print.get_or_init(|| FinePrint {
+        *self.lazy_axioms.get_or_init(|| LazyAxioms {
             facts: self.world.facts(),
             keeps_claims: terms.and(
                 self.world.claims.borrow().hold(terms),

@@ -71,6 +71,7 @@ pub fn alone(
     graph.add_block("", Span::default());
     let (graphs, unknowns) = ([graph.clone(), graph], Unknowns::new(terms));
     let scenario = Scenario {
+        undef_bits: false,
         traces: false,
         unknowns: &unknowns,
         poison_inputs: true,

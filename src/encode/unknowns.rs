@@ -16,7 +16,8 @@ use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Side {
     Before,
     After,
@@ -134,6 +135,8 @@ pub struct Scenario<'a> {
     pub unknowns: &'a Unknowns<'a>,
     pub poison_inputs: bool,
     pub undef_inputs: bool,
+    /// Any bit of memory, of a call's result and of an argument that may be undef can be undef by itself.
+    pub undef_bits: bool,
     /// How many trips of each loop are followed, for `before` and `after`.
     pub unroll: [u32; 2],
     /// How many further trips, of all loops together, are followed because no execution can leave on them.

@@ -25,15 +25,14 @@ pub use effects::{Access, Allocation, Effect, FastMathFlag, Global, Throwing};
 pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};
 pub use flow::{Flow, LoopId, Step};
 pub use types::{
-    MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS, PointerType, Scalar,
-    Type,
+    GREATEST_SVE_VSCALE, MAX_LANES, MAX_POINTER_ARGUMENTS, MAX_WIDTH, OBJECT_AT_ZERO, OBJECT_BITS, PROVENANCE_BITS,
+    PointerType, Scalar, Type,
 };
 
 use crate::bits::Bits;
 use crate::source::{Source, Span};
 use crate::verdict::{Assumption, Defect, Doubt, Gap};
 use index_vec::IndexVec;
-use rustc_hash::FxHashSet;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -76,8 +75,6 @@ pub struct Graph {
     pub assumptions: Vec<Assumption>,
     /// How it differs from the other side in what is not modelled. A pair with any of these is never proved.
     pub gaps: Vec<Gap>,
-    /// The arguments, loads and calls whose bits are encoded as possibly undef. The prover picks them, not a reader.
-    pub undef_sources: FxHashSet<NodeId>,
     /// The graph is given the relaxed reading of this known defect. The checker sets it, not a reader.
     pub excuses: Option<Defect>,
 }
@@ -197,7 +194,6 @@ impl Graph {
             doubts: Vec::new(),
             assumptions: Vec::new(),
             gaps: Vec::new(),
-            undef_sources: FxHashSet::default(),
             excuses: None,
         }
     }
@@ -304,13 +300,12 @@ impl Hash for Graph {
             doubts,
             assumptions,
             gaps,
-            undef_sources,
             excuses,
         } = self;
         (target, inputs, result, globals, attributes, pointees, finite_loops, lacks_poison).hash(state);
         (doubts, assumptions, gaps, excuses, nodes.len(), blocks.len()).hash(state);
-        for (id, Node { op, operands, ty, name, span: _ }) in nodes.iter_enumerated() {
-            (op, operands, ty, name, undef_sources.contains(&id)).hash(state);
+        for Node { op, operands, ty, name, span: _ } in nodes {
+            (op, operands, ty, name).hash(state);
         }
         for Block { name, nodes, exit, exit_span: _ } in blocks {
             (name, nodes, exit).hash(state);

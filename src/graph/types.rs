@@ -8,6 +8,8 @@ use std::sync::Arc;
 pub const MAX_WIDTH: u32 = 1 << 16;
 /// The most lanes that one value may have.
 pub const MAX_LANES: usize = 1 << 14;
+/// SVE's vectors are at most this many times as long as the shortest.
+pub const GREATEST_SVE_VSCALE: u32 = 16;
 /// A pointer's term has these bits above its offset. The lowest `OBJECT_BITS` of them number its object.
 pub const PROVENANCE_BITS: u32 = 24;
 pub const OBJECT_BITS: u32 = 16;

@@ -11,7 +11,7 @@ mod llvm;
 mod premises;
 mod tokens;
 
-pub use crate::graph::pair::{Content, Instance, Member, Pair, Premises, Rule};
+pub use crate::graph::pair::{Content, Member, Pair, Premises};
 pub use dag::{Selection, Triple, of_run as compiled_dags};
 pub use gimple::{DumpName, Origin, Program, Series};
 pub use graph::{Notation, spelled, write as write_rules};

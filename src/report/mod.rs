@@ -7,12 +7,14 @@ mod counterexample;
 mod coverage;
 mod escape;
 mod filter;
+mod finding;
 mod github;
 mod html;
 mod junit;
 mod markdown;
 mod overview;
 pub mod picture;
+pub mod premises;
 mod sarif;
 mod shard;
 mod tally;
@@ -29,6 +31,7 @@ pub use shard::Shard;
 
 use crate::demangle;
 use crate::source::Location;
+use crate::verdict::Cause;
 use crate::witness::Counterexample;
 use anchor::Anchor;
 use citation::Citation;
@@ -328,7 +331,7 @@ impl Finding {
     }
 
     pub fn out_of_time() -> Self {
-        Self::because(Verdict::Unknown, "the time limit was reached")
+        Self::because(Verdict::Unknown, &Cause::Time.to_string())
     }
 }
 

@@ -10,6 +10,7 @@ mod gimple;
 mod llvm;
 mod model;
 mod module;
+mod outcome;
 mod stage;
 
 pub use check::{CheckAssumption, CheckDoubt};
@@ -20,6 +21,7 @@ pub use gimple::{GimpleAssumption, GimpleDoubt, GimpleGap};
 pub use llvm::{LlvmAssumption, LlvmBreach, LlvmDoubt, LlvmGap};
 pub use model::{ModelAssumption, ModelDoubt, ModelGap};
 pub use module::{ModuleAssumption, ModuleDoubt, ModuleGap};
+pub use outcome::{Cause, Kind, Method, Technique};
 pub use stage::Stage;
 
 use derive_more::{Display, From};

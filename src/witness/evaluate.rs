@@ -64,6 +64,7 @@ pub fn evaluate(graphs: &[Graph; 2], inputs: &[String], memory: &[String]) -> Re
         unknowns: &unknowns,
         poison_inputs: true,
         undef_inputs: true,
+        undef_bits: false,
         unroll: [2; 2],
         forced_trips: MAX_TRIPS,
         forced_work: usize::MAX,

@@ -7,10 +7,11 @@ use super::history::{Extent, History};
 use super::replay::{Replay, Subject};
 use super::values::Address;
 use crate::bits::Bits;
-use crate::encode::{InputName, Kind, Lane, Locus, Side};
+use crate::decide::{Answer, Effort, Prover};
+use crate::encode::{InputName, Lane, Locus, Side};
 use crate::graph::{Callee, Effect, FnAttr, Knowledge, OBJECT_AT_ZERO, Scalar, Type, Use};
-use crate::prove::{Answer, Effort, Prover};
 use crate::term::{Model, SymbolId, TermId, Usual};
+use crate::verdict::Kind;
 use indexmap::IndexMap;
 use std::collections::BTreeMap;
 
@@ -20,7 +21,7 @@ pub const ROOM: u64 = 1 << 16;
 const PLACINGS: [(u64, i64); 2] = [(0x5555_1234_0000, 1), (0x7f3a_9b00_0000, -3)];
 const POINTER_SIZE: u64 = 8;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Experiment {
     /// The lanes of each.
     pub arguments: Vec<Vec<Datum>>,
@@ -41,14 +42,14 @@ pub enum Datum {
     Pointer(Option<usize>, i64),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     pub name: String,
     pub is_global: bool,
 }
 
 /// Where the two sides differ.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Watch {
     /// In which calls they make.
     #[default]
@@ -146,7 +147,7 @@ fn require_visible(prover: &mut Prover, replay: Replay) -> Result<(), String> {
     let (terms, problem) = (replay.viewer.terms, replay.viewer.problem);
     let is_poison = replay.failed.shown.map_or(terms.bool(false), |(_, [_, new])| new.poison);
     let hidden = terms.any([terms.not(replay.failed.broken), is_poison, problem.runs[1].ub(terms)]);
-    match prover.satisfy(terms.and(hidden, problem.fine_print().facts), Effort::Brief) {
+    match prover.satisfy(terms.and(hidden, problem.lazy_axioms().facts), Effort::Brief) {
         Answer::Never => Ok(()),
         _ => Err("the difference hangs on poison, undef or another free choice, which running need not show".into()),
     }

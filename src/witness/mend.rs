@@ -5,9 +5,10 @@ use super::blame::cause::{self, PROMISES};
 use super::history::History;
 use super::replay::Subject;
 use super::{Action, Suggestion};
+use crate::decide::{Answer, Effort, Prover};
 use crate::encode::{Fault, Problem, Scenario};
 use crate::graph::{Exit, FnAttr, Graph, NodeId, Op, Operation};
-use crate::prove::{self, Answer, Effort, Prover};
+use crate::kernel;
 use crate::source::Span;
 use crate::term::Model;
 use indexmap::IndexSet;
@@ -98,7 +99,7 @@ fn is_proved(Subject { scenario, graphs }: Subject, prover: &mut Prover) -> bool
                 && matches!(prover.counterexample(&problem, Effort::Brief), Answer::Never)
         })
     };
-    prove::are_identical(graphs) || holds(false) && (!scenario.undef_inputs || holds(true))
+    kernel::are_identical(graphs) || holds(false) && (!scenario.undef_inputs || holds(true))
 }
 
 impl Change {

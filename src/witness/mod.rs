@@ -21,10 +21,11 @@ pub use record::{
 };
 pub use replay::Subject;
 
-use crate::encode::{Kind, Problem, Scenario};
+use crate::decide::{Effort, Prover};
+use crate::encode::{Problem, Scenario};
 use crate::graph::Graph;
-use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::Model;
+use crate::verdict::{Cause, Kind};
 use replay::Replay;
 
 /// How often each stage may ask the solver, each time briefly.
@@ -63,7 +64,7 @@ pub fn replay(prover: &mut Prover, subject: Subject, model: &Model) -> Result<Wi
 }
 
 /// A counterexample that has been replayed, and where it came from.
-pub struct Refutation<'a> {
+pub struct Replayed<'a> {
     pub subject: Subject<'a>,
     pub query: &'a Problem<'a>,
     pub model: &'a Model,
@@ -72,16 +73,14 @@ pub struct Refutation<'a> {
     pub whole: Scenario<'a>,
 }
 
-impl Refutation<'_> {
+impl Replayed<'_> {
     /// Shrinks and explains it. `on_draft` gets the explanation before the search for a suggestion starts.
     pub fn explain(&self, prover: &mut Prover, detail: Detail, on_draft: &dyn Fn(Witness)) -> Option<Witness> {
         // Should time be short, the blame matters more than small values.
-        let deadline = prover.deadline;
-        prover.deadline = deadline.part(0.5);
-        let (subject, model, kind) = self.plainest(prover, detail);
-        prover.deadline = deadline;
+        let budget = prover.budget();
+        let (subject, model, kind) =
+            prover.within(budget.part(0.5).with_queries(QUERIES), |prover| self.plainest(prover, detail));
         let describe = |prover: &mut Prover, model| {
-            prover.queries_left = None;
             subject.traced().replay(prover, model, Effort::Full, |prover, replay| {
                 let readings = shrink::readings(prover, replay);
                 let replay = Replay { viewer: values::Viewer { model: &readings, ..replay.viewer }, ..replay };
@@ -97,19 +96,18 @@ impl Refutation<'_> {
             })
         };
         let (mut witness, changes) = describe(prover, &model).ok()?;
-        prover.queries_left = Some(QUERIES);
+        let design = |prover: &mut Prover| experiment::design(subject, prover, &model, kind);
         witness.counterexample.experiment =
-            (detail == Detail::Runnable).then(|| experiment::design(subject, prover, &model, kind));
-        prover.queries_left = Some(2 * QUERIES);
-        witness.counterexample.suggestion =
-            mend::suggest(Subject { scenario: self.whole, ..subject }, prover, &model, &changes);
+            (detail == Detail::Runnable).then(|| prover.within(budget.with_queries(QUERIES), design));
+        let suggest =
+            |prover: &mut Prover| mend::suggest(Subject { scenario: self.whole, ..subject }, prover, &model, &changes);
+        witness.counterexample.suggestion = prover.within(budget.with_queries(2 * QUERIES), suggest);
         Some(witness)
     }
 
     /// The shrunk model, or that of another counterexample if this one needs poison or undef, or cannot be run.
     fn plainest(&self, prover: &mut Prover, detail: Detail) -> (Subject<'_>, Model, Kind) {
         let (subject, terms) = (self.subject, self.subject.scenario.terms());
-        prover.queries_left = Some(QUERIES);
         let model = shrink::shrink(subject, prover, self.query, self.model, self.kind);
         let is_defined = self.query.runs[0].inputs.iter().flatten().all(|lane| {
             let fixed = model.fix(terms, lane.bits, |symbol| terms.symbol(symbol).marks == crate::term::Marks::NONE);
@@ -134,10 +132,12 @@ fn another(subject: Subject, prover: &mut Prover, must_show: bool) -> Option<(Mo
         let poison = query.obligations.iter().filter_map(|it| Some(terms.and(it.broken, it.shown?.1[1].poison)));
         query.premise = terms.and_not(query.premise, terms.any(poison));
     }
-    prover.queries_left = Some(QUERIES);
-    let Answer::Found(model, _) = prover.counterexample(&query, Effort::Brief) else { return None };
-    let kind = subject.replay(prover, &model, Effort::Brief, |_, replay| replay.kind).ok()?;
-    let model = shrink::shrink(subject, prover, &query, &model, kind);
-    prover.queries_left = Some(QUERIES);
-    (!must_show || experiment::design(subject, prover, &model, kind).is_ok()).then_some((model, kind))
+    let budget = prover.budget().with_queries(QUERIES);
+    let (model, kind) = prover.within(budget, |prover| {
+        let model = prover.counterexample(&query, Effort::Brief).into_model()?;
+        let kind = subject.replay(prover, &model, Effort::Brief, |_, replay| replay.kind).ok()?;
+        Some((shrink::shrink(subject, prover, &query, &model, kind), kind))
+    })?;
+    let shows = |prover: &mut Prover| experiment::design(subject, prover, &model, kind).is_ok();
+    (!must_show || prover.within(budget, shows)).then_some((model, kind))
 }

@@ -4,7 +4,7 @@ use super::Experiment;
 use serde::{Deserialize, Serialize};
 use std::ops::Not;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Counterexample {
     pub inputs: Vec<Named>,
@@ -30,7 +30,7 @@ pub struct Counterexample {
     pub experiment: Option<Result<Experiment, String>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Mismatch {
     pub what: String,
@@ -39,7 +39,7 @@ pub struct Mismatch {
 }
 
 /// The first statement of `after` that goes wrong.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Blame {
     /// The one that holds `after`.
@@ -55,7 +55,7 @@ pub struct Blame {
     pub flow: Vec<Place>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Suggestion {
     pub action: Action,
@@ -72,7 +72,7 @@ pub enum Action {
     Freeze,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Reproducer {
@@ -83,7 +83,7 @@ pub enum Reproducer {
 }
 
 /// Where `before` has free choices, this is one of its executions; none of them matches.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Execution {
     /// The blocks that it goes through.
@@ -102,7 +102,7 @@ pub struct Execution {
     pub graph: Vec<Statement>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Named {
     pub name: String,

@@ -2,10 +2,11 @@
 
 use super::values::Viewer;
 use crate::bits::Bits;
-use crate::encode::{Kind, Obligation, Problem, Scenario, Side};
+use crate::decide::{Answer, Effort, Prover};
+use crate::encode::{Obligation, Problem, Scenario, Side};
 use crate::graph::Graph;
-use crate::prove::{Answer, Cause, Effort, Prover};
 use crate::term::{Model, SymbolId, TermId};
+use crate::verdict::{Cause, Kind};
 use indexmap::IndexSet;
 use std::cell::RefCell;
 
@@ -72,18 +73,18 @@ impl Subject<'_> {
         let (terms, graphs) = (self.scenario.terms(), self.graphs);
         let does_not_replay = || Cause::Other("a counterexample was found, but it did not replay".into());
         let problem = Problem::new(self.scenario.with_values(values, graphs), graphs).map_err(|_| does_not_replay())?;
-        let (broken, fine_print) =
-            (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.fine_print());
+        let (broken, lazy_axioms) =
+            (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.lazy_axioms());
         // The facts limit where `before` may put its objects.
         let fails = terms.implies(
-            fine_print.facts,
-            terms.all([problem.premise, fine_print.keeps_claims, broken, terms.not(problem.doubt())]),
+            lazy_axioms.facts,
+            terms.all([problem.premise, lazy_axioms.keeps_claims, broken, terms.not(problem.doubt())]),
         );
         if terms.is_false(fails) {
             return Err(does_not_replay());
         }
         // Undef may be read at other places than in the query, so its readings may have to be found again.
-        let model = &match prover.escape(fails, readings, effort.min(Effort::Brief)) {
+        let model = &match prover.find_choices(fails, readings, effort.min(Effort::Brief)) {
             Answer::Never => readings.clone(),
             _ => match prover.counterexample(&problem, effort) {
                 Answer::Found(readings, _) => readings,
@@ -91,8 +92,8 @@ impl Subject<'_> {
                 Answer::Unknown(cause) => return Err(cause),
             },
         };
-        match prover.escape(fails, model, effort) {
-            Answer::Never if model.satisfies(terms, fine_print.facts) => {}
+        match prover.find_choices(fails, model, effort) {
+            Answer::Never if model.satisfies(terms, lazy_axioms.facts) => {}
             Answer::Never | Answer::Found(..) => return Err(does_not_replay()),
             Answer::Unknown(cause) => return Err(cause),
         }

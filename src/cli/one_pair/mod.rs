@@ -6,7 +6,7 @@ pub use reduction::{Reduce, reduce};
 
 use super::{Status, print};
 use crate::budget::Deadline;
-use crate::check::{self, Settings, Telling};
+use crate::check::{self, Reporting, Settings};
 use crate::graph::Graph;
 use crate::read::{self, BadInput, Content, Pair, Program, Release, Triple};
 use crate::reduce::Texts;
@@ -221,14 +221,15 @@ impl Judge {
     /// None if the worker reached a limit.
     fn check(&self, content: &Content, settings: &Settings, detail: Detail) -> Result<Option<Finding>, String> {
         let work = |channel: &Channel| {
-            let telling = Telling { detail, on_draft: &|draft| channel.send_draft(draft) };
-            check::check(
+            let reporting =
+                Reporting { on_draft: &|draft| channel.send_draft(&Finding::from(draft)), ..Reporting::only(detail) };
+            Finding::from(check::check(
                 content,
                 settings,
                 Some(super::answering::monitor(channel, None)),
                 Deadline::after(self.time),
-                telling,
-            )
+                reporting,
+            ))
         };
         let limits = Limits { workers: 1, time: self.time, memory: MEMORY_LIMIT };
         let finished = workers::run_one(limits, &self.stop, work);

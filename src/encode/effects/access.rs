@@ -86,8 +86,7 @@ pub fn load(machine: &mut Machine, site: Site, access: &Access, pointer: Lane, i
     let noted = footprints::note_access(machine, pointer, length, false, &access.aliasing, when);
     (noted.ty, noted.kind) = (only_scalar(access), AccessKind::of(access));
     doubt_forwarding(machine);
-    let (tag, sees_undef) =
-        (world.contents.tag(access.aliasing.tag.as_ref()), machine.graph.undef_sources.contains(&site.node));
+    let (tag, sees_undef) = (world.contents.tag(access.aliasing.tag.as_ref()), machine.world.scenario.undef_bits);
     let mut value = Value::new();
     for (at, (offset, ty)) in access.fields.iter().enumerate() {
         let place = place(machine, pointer, access.alignment).plus(terms, *offset);

@@ -12,8 +12,8 @@ pub fn take_arguments(machine: &mut Machine) {
     machine.run.inputs = (0..machine.graph.inputs.len()).map(|index| argument(machine, index)).collect();
 }
 
-/// What an argument may be is for `before` to say. Each lane is a value, poison, or undef: as a whole, unless it is
-/// among the `undef_sources`.
+/// What an argument may be is for `before` to say. Each lane is a value, poison, or undef: as a whole, unless the
+/// scenario has undef bits.
 fn argument(machine: &mut Machine, index: usize) -> Value {
     let (terms, scenario, before) = (machine.terms, machine.world.scenario, &machine.world.graphs[0]);
     let node = &before.nodes[before.inputs[index]];
@@ -38,7 +38,7 @@ fn argument(machine: &mut Machine, index: usize) -> Value {
             step: Step::Within(lane, 0),
         };
         let is_undef = flag("undef", may_be_undef && scenario.undef_inputs);
-        let is_in_part = before.undef_sources.contains(&before.inputs[index]) && !terms.is_false(is_undef);
+        let is_in_part = scenario.undef_bits && !terms.is_false(is_undef);
         let mask = is_in_part.then(|| variable("undef bits", scalar.width(), Usual::Anything));
         let bits = scenario.unknowns.undef_if(site, is_undef, mask, settled);
         Lane { bits, poison: flag("poison", may_be_poison && scenario.poison_inputs) }

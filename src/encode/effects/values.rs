@@ -177,7 +177,7 @@ pub fn value_from_outside(
 
 /// Lets the `lanes` that the node of `site` gives have undef bits, which are a function of `key`.
 pub fn with_undef_bits(machine: &Machine, site: Site, what: &str, key: &[TermId], lanes: &mut [Lane]) {
-    if !machine.graph.undef_sources.contains(&site.node) {
+    if !machine.world.scenario.undef_bits {
         return;
     }
     let (terms, scenario) = (machine.terms, machine.world.scenario);

@@ -1,9 +1,9 @@
 //! The claims of `after` that accesses do not overlap.
 
-use super::{Kind, List};
+use super::List;
 use crate::encode::memory::aliasing::{Tags, all_misreads, conflicts};
 use crate::encode::memory::{Footprint, MemoryAccess, tbaa};
-use crate::verdict::ModelDoubt;
+use crate::verdict::{Kind, ModelDoubt};
 use rustc_hash::FxHashSet;
 
 impl List<'_> {

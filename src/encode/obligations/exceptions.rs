@@ -3,12 +3,12 @@
 //! The status flags are sticky, so neither the order of exceptions counts nor their number: only which are raised
 //! between one event, which may read or clear the flags, and the next.
 
-use super::{Kind, List};
+use super::List;
 use crate::encode::run::{EXCEPTIONS, Run};
 use crate::encode::state::OCCASION_BITS;
 use crate::graph::{Effect, FnAttr, Graph, Op};
 use crate::term::{TermId, Terms};
-use crate::verdict::FloatDoubt;
+use crate::verdict::{FloatDoubt, Kind};
 
 const SUBJECT: &str = "the set of floating-point exceptions that are raised";
 

@@ -13,7 +13,7 @@ use super::world::World;
 use super::{Lane, Side};
 use crate::graph::Scalar;
 use crate::term::{TermId, Terms, Usual};
-use crate::verdict::{Doubt, ModelDoubt};
+use crate::verdict::{Doubt, Kind, ModelDoubt};
 
 #[derive(Clone)]
 pub struct Obligation {
@@ -26,17 +26,6 @@ pub struct Obligation {
     /// Terms of `before` and of `after` that must agree, which suggests how `before` should choose.
     pub counterparts: Vec<[TermId; 2]>,
     pub locus: Locus,
-}
-
-/// In the order in which they best explain a counterexample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Ub,
-    Events,
-    Poison,
-    Value,
-    Undef,
-    Memory,
 }
 
 /// Where an obligation is broken. Its moments are positions in the traces of `before` and `after`.

@@ -1,13 +1,13 @@
 //! Pairs the events and endings of the two sides, and compares what the outside sees at each.
 
-use super::{Kind, List, Locus, MemoryRange, Obligation};
+use super::{List, Locus, MemoryRange, Obligation};
 use crate::encode::Side;
 use crate::encode::difference::difference;
 use crate::encode::memory::{Class, Piece, Place};
 use crate::encode::run::{Label, Observation, Seen};
 use crate::graph::{OBJECT_BITS, Scalar};
 use crate::term::TermId;
-use crate::verdict::ModelDoubt;
+use crate::verdict::{Kind, ModelDoubt};
 
 impl List<'_> {
     /// Each observation of `after` must be one that `before` makes after as many events.

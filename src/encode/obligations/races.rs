@@ -4,10 +4,10 @@
 //! the byte does not. So `after` may store only to bytes that `before` stores to, and between the same *barriers*:
 //! the events at which memory may be handed over.
 
-use super::{Kind, List, Locus};
+use super::{List, Locus};
 use crate::encode::memory::{AccessKind, Class, MemoryAccess, ObjectId};
 use crate::term::{TermId, Terms};
-use crate::verdict::ModelDoubt;
+use crate::verdict::{Kind, ModelDoubt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A store is looked for among this many from before the last cut.

@@ -1,11 +1,11 @@
 //! The values of `vscale` at which a function with scalable vectors is checked.
 
+use crate::graph::GREATEST_SVE_VSCALE;
 use crate::graph::Graph;
 use crate::read::BadInput;
 use crate::verdict::{FloatAssumption, FloatGap};
 
-/// The greatest values that SVE and RISC-V's vector extension allow. Both allow only powers of two.
-const SVE_LIMIT: u32 = 16;
+/// The greatest value that RISC-V's vector extension allows. Like SVE, it allows only powers of two.
 const RISCV_LIMIT: u32 = 1024;
 /// Up to this, values are checked however many lanes they give.
 const ALWAYS_CHECKED: u32 = 4;
@@ -26,7 +26,7 @@ impl Legal<'_> {
     /// The values to check, the least first, and whether they are all that there are.
     fn values(&self) -> (Vec<u32>, bool) {
         let of_target = self.triple.and_then(|triple| match triple.trim_matches('"').split('-').next()? {
-            "aarch64" | "aarch64_be" | "arm64" => Some(SVE_LIMIT),
+            "aarch64" | "aarch64_be" | "arm64" => Some(GREATEST_SVE_VSCALE),
             "riscv32" | "riscv64" => Some(RISCV_LIMIT),
             _ => None,
         });

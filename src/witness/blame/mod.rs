@@ -11,8 +11,9 @@ use super::replay::Replay;
 use super::statements::Meaning;
 use super::values::Address;
 use crate::bits::Bits;
-use crate::encode::{Fault, Kind, Lane, Locus};
+use crate::encode::{Fault, Lane, Locus};
 use crate::graph::{Callee, Effect, NodeId, Scalar};
+use crate::verdict::Kind;
 use cause::Taint;
 use rustc_hash::FxHashSet;
 

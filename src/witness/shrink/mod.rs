@@ -5,9 +5,10 @@ mod memory;
 
 use super::replay::{Cell, Replay, Subject};
 use crate::bits::Bits;
-use crate::encode::{Kind, Problem, Side};
-use crate::prove::{Answer, Effort, Prover};
+use crate::decide::{Answer, Effort, Prover};
+use crate::encode::{Problem, Side};
 use crate::term::{Model, Program, Symbol, SymbolId, TermId, Usual};
+use crate::verdict::Kind;
 use candidates::{SMALL_NUMBERS, plainer, smaller};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,7 +64,7 @@ pub fn readings(prover: &mut Prover, replay: Replay) -> Model {
         });
         let mut same = changed.filter(|changed| changed.satisfies(terms, replay.failed.broken));
         if let Some(plainer) =
-            same.find(|changed| matches!(prover.escape(replay.fails, changed, Effort::NoSolver), Answer::Never))
+            same.find(|changed| matches!(prover.find_choices(replay.fails, changed, Effort::NoSolver), Answer::Never))
         {
             model = plainer;
         }
@@ -146,7 +147,7 @@ impl<'a> Shrinker<'a, '_> {
 
     /// Keeps the changes if the pair still fails with them.
     fn attempt(&mut self, changes: Vec<(Cell, Bits)>) -> bool {
-        if self.work_left == 0 || self.prover.deadline.has_passed() {
+        if self.work_left == 0 || self.prover.budget().is_spent() {
             self.work_left = 0;
             return false;
         }

@@ -109,7 +109,7 @@ fn byte_at(machine: &mut Machine, walk: &mut Walk, start: Lane, which: u32) -> (
         &Aliasing::default(),
         walk.goes_on,
     );
-    let sees_undef = machine.world.graphs.iter().any(|graph| !graph.undef_sources.is_empty());
+    let sees_undef = machine.world.scenario.undef_bits;
     let byte = values::read_as(
         machine,
         None,

@@ -1,7 +1,7 @@
 //! Undef bits in what comes from outside: arguments, memory and the results of calls.
 //!
-//! Which bits are undef is an input, a mask. It is encoded only for a graph's `undef_sources`, since every use of such
-//! a value then needs a reading of its own.
+//! Which bits are undef is an input, a mask. It is encoded only if the scenario asks for it, since every use of such a
+//! value then needs a reading of its own.
 
 use super::{Contents, Place, Read};
 use crate::bits::Bits;
@@ -36,7 +36,6 @@ impl Contents<'_> {
         let data = read(false);
         let has_undef =
             |&term: &TermId| self.terms.marks(term).meets(Side::Before.undef_uses() | Side::After.undef_uses());
-        let has_sources = self.graphs.iter().any(|graph| !graph.undef_sources.is_empty());
-        if has_sources && data.iter().any(has_undef) { read(true) } else { data }
+        if self.scenario.undef_bits && data.iter().any(has_undef) { read(true) } else { data }
     }
 }

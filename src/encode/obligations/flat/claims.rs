@@ -3,12 +3,12 @@
 //! Claims are told apart by their labels, and have no other meaning here.
 
 use crate::encode::flat::{Access, Moment, Ranges, Record, Statement};
-use crate::encode::obligations::{Kind, List, Locus, Obligation};
+use crate::encode::obligations::{List, Locus, Obligation};
 use crate::encode::{Lane, Side};
 use crate::graph::{Basis, Claim};
 use crate::source::Span;
 use crate::term::TermId;
-use crate::verdict::DagDoubt;
+use crate::verdict::{DagDoubt, Kind};
 use rustc_hash::FxHashMap;
 
 impl List<'_> {

@@ -2,9 +2,9 @@
 
 use crate::encode::Side;
 use crate::encode::flat::{Access, FlatStep, Marker, Range, Record};
-use crate::encode::obligations::{Kind, List, Locus};
+use crate::encode::obligations::{List, Locus};
 use crate::graph::{Area, Lifetime};
-use crate::verdict::DagDoubt;
+use crate::verdict::{DagDoubt, Kind};
 use indexmap::IndexSet;
 
 /// The least and the most markers of one object that may have run when an access does.

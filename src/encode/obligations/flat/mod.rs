@@ -3,14 +3,14 @@
 mod claims;
 mod lifetimes;
 
-use super::{Kind, List, Locus};
+use super::{List, Locus};
 use crate::encode::flat::{Access, Event, FlatStep, Range, Ranges, Reader, Record, ranges};
 use crate::encode::run::Seen;
 use crate::encode::{Lane, Side};
 use crate::graph::{Area, Scalar};
 use crate::source::Span;
 use crate::term::TermId;
-use crate::verdict::DagDoubt;
+use crate::verdict::{DagDoubt, Kind};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 

@@ -102,7 +102,6 @@ impl Traits {
             globals: _,
             finite_loops: _,
             // No reader sets these, or they are about the text.
-            undef_sources: _,
             excuses: _,
             source: _,
         } = graph;

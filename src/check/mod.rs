@@ -1,0 +1,128 @@
+//! Takes one function, rule or symbol to its verdict. It chooses what to try and for how long; what it gets proved is
+//! proved by the kernel.
+
+mod attempts;
+mod beyond;
+mod cases;
+mod outcome;
+mod rule;
+mod unrolling;
+mod upstream;
+
+pub use outcome::{Bounded, Conclusion, Evidence, Failure, Holds, Refutation, SizesCovered};
+
+use crate::budget::Deadline;
+use crate::decide::{Budget, Prover, Shortcut};
+use crate::encode::Unknowns;
+use crate::graph::Graph;
+use crate::graph::pair::Content;
+use crate::kernel::module::{self, Judgement};
+use crate::kernel::{Goal, Inputs, Proof};
+use crate::solver::{Engine, Monitor, Solver};
+use crate::verdict::{Cause, FloatGap, Gap};
+use crate::witness::Detail;
+use enumset::EnumSet;
+use outcome::Outcome;
+use std::cell::RefCell;
+
+#[derive(Clone, Hash)]
+pub struct Settings {
+    pub engine: Engine,
+    pub poison_inputs: bool,
+    pub undef_inputs: bool,
+    /// A fixed bound on the loops of each side.
+    pub unroll: Option<[u32; 2]>,
+    pub without: EnumSet<Shortcut>,
+}
+
+/// What the caller wants besides the conclusion.
+#[derive(Clone, Copy)]
+pub struct Reporting<'a> {
+    pub detail: Detail,
+    /// Gets a refutation before the work on explaining it, which the process may not survive.
+    pub on_draft: &'a dyn Fn(Conclusion),
+    /// Gets the text of each simulation that the kernel accepts.
+    pub on_simulation: Option<&'a dyn Fn(String)>,
+}
+
+/// What all attempts at one pair share.
+#[derive(Clone, Copy)]
+struct Task<'a> {
+    settings: &'a Settings,
+    solver: &'a RefCell<Solver>,
+    reporting: Reporting<'a>,
+}
+
+impl Reporting<'_> {
+    pub fn only(detail: Detail) -> Self {
+        Self { detail, on_draft: &|_| (), on_simulation: None }
+    }
+}
+
+impl<'a> Task<'a> {
+    fn takes(self, shortcut: Shortcut) -> bool {
+        !self.settings.without.contains(shortcut)
+    }
+
+    fn goal(self, pair: &[Graph; 2]) -> Goal<'_> {
+        Goal::new(pair, Inputs { may_be_poison: self.settings.poison_inputs, may_be_undef: self.settings.undef_inputs })
+    }
+
+    fn prover(self, unknowns: &'a Unknowns<'a>, budget: Budget) -> Prover<'a> {
+        Prover::new(unknowns, self.solver, budget, self.settings.without)
+    }
+
+    /// For an attempt whose refutation would not be reported as it is.
+    fn without_drafts(self, detail: Detail) -> Self {
+        Self { reporting: Reporting { detail, on_draft: &|_| (), ..self.reporting }, ..self }
+    }
+
+    fn send_draft(self, draft: &Failure) {
+        (self.reporting.on_draft)(Err(draft.clone()).into());
+    }
+}
+
+pub fn check(
+    content: &Content,
+    settings: &Settings,
+    monitor: Option<Monitor>,
+    deadline: Deadline,
+    reporting: Reporting,
+) -> Conclusion {
+    let solver = RefCell::new(Solver::new(settings.engine.clone(), monitor));
+    let (task, budget) = (Task { settings, solver: &solver, reporting }, Budget::until(deadline));
+    let mut conclusion: Conclusion = match content {
+        Content::Unsupported(what) => Err(Failure::Unsupported(what.clone())).into(),
+        Content::Identical(assumptions) => Ok(Holds::Proved(Proof::of_same_text(assumptions))).into(),
+        Content::Module(change) => match module::judge(change) {
+            Judgement::Allowed(proof, account) => Conclusion { account, ..Ok(Holds::Proved(proof)).into() },
+            Judgement::Open(account) => Err(Failure::unknown(account)).into(),
+            Judgement::Broken(account) => Err(Failure::refuted(Evidence::Symbol, account)).into(),
+        },
+        Content::Rule(rule) => rule::check(rule, task, budget),
+        Content::Function(cases) => cases::check(cases, task, budget).into(),
+    };
+    conclusion.outcome = mind_gaps(content, conclusion.outcome);
+    let solver = solver.into_inner();
+    conclusion.cross_check = solver.confirmed().map(|confirmed| (confirmed, solver.disputed()));
+    // Whatever else was shown, it was shown with a solver that may be wrong.
+    let Some(query) = solver.disputed() else { return conclusion };
+    let dispute = Failure::unknown(format!("the solvers disagree: only the second satisfies query {query}"));
+    Conclusion { cross_check: conclusion.cross_check, ..Err(dispute).into() }
+}
+
+/// The kernel proves nothing across a gap. A breach also refutes, and any gap takes the worth out of a bound, unless it
+/// is a bound itself.
+fn mind_gaps(content: &Content, outcome: Outcome<Proof>) -> Outcome<Proof> {
+    let gaps = content.graphs().iter().flat_map(|graph| &graph.gaps).filter(|gap| !is_about_vscale(gap));
+    match (gaps.min_by_key(|gap| !matches!(gap, Gap::Breach(_))), outcome) {
+        (_, refuted @ Err(Failure::Refuted(_))) => refuted,
+        (Some(Gap::Breach(breach)), _) => Err(Failure::refuted(Evidence::Requirement, breach.to_string())),
+        (Some(gap), Ok(Holds::Bounded(_))) => Err(Failure::Unknown(Cause::Gap(gap.clone()))),
+        (_, outcome) => outcome,
+    }
+}
+
+fn is_about_vscale(gap: &Gap) -> bool {
+    matches!(gap, Gap::Float(FloatGap::OtherVscales(_)))
+}
