@@ -2,6 +2,7 @@
 //!
 //!     cargo test --release --bench one_change -- --nocapture
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/support/mod.rs"]
 mod support;
 
