@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const MAX_UNROLL: i64 = 1 << 20;
-pub const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or input, 3 not all proved.";
+pub const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or an error, 3 not all proved.";
 
 /// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
 #[derive(Parser)]
@@ -102,13 +102,13 @@ pub struct Run {
 pub struct Options {
     #[command(flatten)]
     pub delivery: delivery::Arguments,
-    /// Check only this function or rule; may be repeated
+    /// Check only this function or rule, by its symbol or its demangled name; may be repeated
     #[arg(long, visible_alias = "func", value_name = "NAME")]
     pub function: Vec<String>,
     /// Check only the steps in whose names this regular expression is found, in any case; may be repeated
     #[arg(long, value_name = "PATTERN")]
     pub step: Vec<StepPattern>,
-    /// The time for one pair, all its queries together
+    /// The CPU time for one pair, all its queries together
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = |text: &str| duration(text, 1.0))]
     timeout: Duration,
     /// The memory for one worker
