@@ -76,6 +76,14 @@ fn no_function_is_claimed_end_to_end_if_a_step_may_lack_a_result() {
 }
 
 #[test]
+fn stages_that_name_files_do_not_crowd_out_the_others() {
+    let of_files = (0..100).map(|at| format!("a stage of the file number {at}"));
+    let stages: Vec<_> = of_files.chain(["the front end".into()]).collect();
+    let text = reported(compilation(), json!({"unchecked": stages}), &[]).stdout;
+    assert!(text.contains("\nnot checked the front end; a stage") && text.contains("and 77 more"), "{text}");
+}
+
+#[test]
 fn a_vacuous_proof_is_listed_in_a_compact_report() {
     let mut vacuous = result("f", "SROAPass", "proved", None);
     vacuous["vacuous"] = true.into();

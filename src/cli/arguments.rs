@@ -15,7 +15,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const MAX_UNROLL: i64 = 1 << 20;
-pub const EXIT_STATUS: &str = "Exit status: 0 all proved, 1 something refuted, 2 bad usage or an error, 3 not all proved.";
+pub const EXIT_STATUS: &str =
+    "Exit status: 0 all proved, 1 something refuted, 2 bad usage or an error, 3 not all proved.";
 
 /// Proves that a compiler's rewrite is right, or shows an input on which it is wrong
 #[derive(Parser)]

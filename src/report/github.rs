@@ -45,8 +45,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     failures.extend(refuted.into_iter().map(Annotation::of).chain(defects).chain(errors));
     write_level("error", failures, out)?;
     write_level("warning", undecided.into_iter().map(Annotation::of).collect(), out)?;
-    let omissions =
-        overview::omissions(report).into_iter().map(|it| Annotation::unplaced(it.label, &it.lines.concat()));
+    let omissions = overview::omissions(report).into_iter().map(|it| Annotation::unplaced(it.label, &it.in_one_line()));
     let unpaired = report.unpaired.iter().map(|it| Annotation::unplaced("unpaired", &it.line()));
     write_level("notice", omissions.chain(unpaired).collect(), out)?;
     text::write_overview(report, out)

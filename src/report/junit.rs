@@ -83,7 +83,7 @@ impl Suites {
             suites.add("unpaired", &line, Case::skipped(format!("unpaired: {line}")));
         }
         for row in overview::omissions(report) {
-            let line = row.lines.concat();
+            let line = row.in_one_line();
             suites.add(row.label, &line, Case::skipped(format!("{}: {line}", row.label)));
         }
         for error in &report.errors {

@@ -72,8 +72,7 @@ fn head(report: &Report) -> String {
     }
     text.push('\n');
     for row in overview::whole(report).into_iter().chain(overview::texts(report)) {
-        let lines: Vec<_> = row.lines.iter().map(|line| plain(line)).collect();
-        text += &format!("- **{}:** {}\n", row.label, lines.join("; "));
+        text += &format!("- **{}:** {}\n", row.label, plain(&row.in_one_line()));
     }
     text
 }

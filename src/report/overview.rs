@@ -11,13 +11,21 @@ use std::cmp::Reverse;
 const MAX_STEPS: usize = 5;
 const MAX_REASONS: usize = 4;
 const MAX_ASSUMPTIONS: usize = 12;
+const MAX_STAGES: usize = 24;
 const MAX_NAMES: usize = 4;
+const USUAL_LINE_LENGTH: usize = 100;
 const MAX_LINE_LENGTH: usize = 2000;
 
 /// Its lines are printable.
 pub struct Row {
     pub label: &'static str,
     pub lines: Vec<String>,
+}
+
+impl Row {
+    pub fn in_one_line(&self) -> String {
+        self.lines.join("; ")
+    }
 }
 
 /// None if there is nothing to say.
@@ -53,8 +61,23 @@ pub fn omissions(report: &Report) -> Vec<Row> {
     let filters = [("--function", &report.function_filter), ("--step", &report.step_filter)];
     let filters = filters.iter().flat_map(|(option, it)| it.asked.iter().map(move |value| format!("{option} {value}")));
     let limits: Vec<_> = filters.chain(report.shard.map(|shard| format!("--shard {shard}"))).collect();
-    let stages: Vec<_> = report.unchecked.iter().map(String::as_str).collect();
-    [row("limited to", [limits.join(", ")]), row("not checked", [stages.join(", ")])].into_iter().flatten().collect()
+    [row("limited to", [limits.join(", ")]), row("not checked", stages(report))].into_iter().flatten().collect()
+}
+
+/// Several to a line. Some name a file, so a build can have many; the short ones, which name none, come first.
+fn stages(report: &Report) -> Vec<String> {
+    let mut stages: Vec<_> = report.unchecked.iter().map(|stage| demangle::within(stage)).collect();
+    stages.sort_by_key(|stage| stage.len());
+    let mut lines = Vec::<String>::new();
+    for stage in stages.iter().take(MAX_STAGES) {
+        match lines.last_mut().filter(|line| line.len() + stage.len() < USUAL_LINE_LENGTH) {
+            Some(line) => line.extend(["; ", stage]),
+            None => lines.push(stage.to_string()),
+        }
+    }
+    let rest = stages.len().checked_sub(MAX_STAGES).filter(|&rest| rest > 0);
+    lines.extend(rest.map(|rest| format!("and {rest} more, which the JSON report has")));
+    lines
 }
 
 /// Each once, the most common first. Those that differ only in a quoted name share a line.

@@ -97,7 +97,7 @@ pub fn of(report: &Report) -> Value {
     alerts.sort_by_key(|alert| alert.level);
     let errors = report.errors.iter().map(|error| (Level::Error, wording::error_text(error)));
     let omissions = overview::omissions(report).into_iter();
-    let omissions = omissions.map(|row| (Level::Note, format!("{}: {}", row.label, row.lines.concat())));
+    let omissions = omissions.map(|row| (Level::Note, format!("{}: {}", row.label, row.in_one_line())));
     let excess = alerts.len().checked_sub(MAX_RESULTS).filter(|&excess| excess > 0);
     let excess =
         excess.map(|it| (Level::Warning, format!("left out: the {} of least severity", counted(it, "result"))));
