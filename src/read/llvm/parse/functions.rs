@@ -42,6 +42,10 @@ impl<'a> Parser<'a> {
                 }
             }
         }
+        // The syntax is kept while the whole file is checked, and spare room would be half of it.
+        blocks.shrink_to_fit();
+        parameters.shrink_to_fit();
+        signature.parameters.shrink_to_fit();
         let function = Function { span, signature, parameters, leading, attributes, metadata, blocks };
         Ok((name, Symbol::Function(function.into())))
     }
@@ -64,8 +68,10 @@ impl<'a> Parser<'a> {
                 return Err(Diagnostic::new(start, "this instruction has no result to name"));
             }
             let is_last = instructions::TERMINATORS.contains(&instruction.opcode);
+            instruction.operands.shrink_to_fit();
             block.instructions.push(instruction);
             if is_last {
+                block.instructions.shrink_to_fit();
                 return Ok(block);
             }
         }
