@@ -1,6 +1,7 @@
 //! An outside solver's process. It is held to a CPU time, and neither it nor what it starts outlives this process.
 
 use crate::cpu::{self, HardLimit};
+use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -63,13 +64,13 @@ impl Drop for Group {
     }
 }
 
-/// The timer is exact, but holds for one process. The coarse limit is inherited, as by the solver behind a script.
+/// The timer is fine-grained, but holds for one process. The coarse limit is inherited, as by the solver behind a script.
 fn limit_this_process(limit: Duration) -> io::Result<()> {
     let (inherited, ceiling) = getrlimit(Resource::RLIMIT_CPU)?;
     // The limit is met with SIGKILL, which no solver catches and which leaves no core file.
     let seconds = (limit.as_secs() + 2).min(inherited).min(ceiling);
     let _ = setrlimit(Resource::RLIMIT_CPU, seconds, seconds);
-    cpu::end_process_after(limit)
+    cpu::signal_after(limit)
 }
 
 impl Process {
@@ -122,7 +123,10 @@ impl Process {
         ];
         let is_open = pipes.each_ref().map(Option::is_some);
         let mut open: Vec<_> = pipes.iter_mut().filter_map(Option::take).collect();
-        poll(&mut open, timeout)?;
+        match poll(&mut open, timeout) {
+            Ok(_) | Err(Errno::EINTR) => {}
+            Err(error) => return Err(error.into()),
+        }
         let mut ready = open.iter().map(|pipe| pipe.any() == Some(true));
         let [takes_input, has_output, complains] = is_open.map(|is_open| is_open && ready.next() == Some(true));
         if takes_input {
