@@ -22,7 +22,7 @@ use std::time::{Duration, Instant};
 const LONGEST_WAIT: Duration = Duration::from_millis(200);
 /// A job is taken to hang once it has had this many times its CPU time on the wall clock, and some more.
 const BACKSTOP_FACTOR: u32 = 20;
-const BACKSTOP_SLACK: Duration = Duration::from_secs(5);
+const BACKSTOP_SLACK: Duration = Duration::from_secs(25);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
