@@ -207,15 +207,16 @@ fn a_closed_pipe_or_a_full_device_is_an_error() {
 }
 
 #[test]
-fn a_file_that_cannot_be_written_whole_stays_as_it_was() {
+fn no_file_is_left_half_written() {
     let scratch = Scratch::with(&[("f.ll", NEEDLE)]);
-    for option in ["--output", "--write-baseline"] {
+    // An earlier report must not pass for this run's.
+    for (option, left) in [("--output", ""), ("--write-baseline", "earlier")] {
         scratch.write("out/kept.json", "earlier");
         // No file may grow, as on a full disk.
         let run =
             in_shell(&scratch, &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" check f.ll {option} out/kept.json"));
         assert!(run.status == 2 && run.stderr.contains("kept.json could not be written"), "{run:#?}");
-        assert_eq!(scratch.read("out/kept.json"), "earlier");
+        assert_eq!(scratch.read("out/kept.json"), left);
         assert_eq!(std::fs::read_dir(scratch.path("out")).unwrap().count(), 1);
     }
 }
