@@ -12,7 +12,8 @@ pub fn fuzz(text: &str) -> bool {
         let Ok(custom) = Custom::parse(vec![source()]) else { return false };
         custom.operations().all(|(definition, form)| crate::encode::try_out(definition, form).is_ok())
     } else if read::is_pass_log(text) {
-        Log::new("input".into(), Cursor::new(text.to_string()), Options::default()).all(|step| step.is_ok())
+        Log::new("input".into(), Cursor::new(text.to_string()), Options::default())
+            .all(|it| !matches!(it, read::Record::Error(_)))
     } else {
         read::within(&source().into(), &Options::default()).is_ok()
     }

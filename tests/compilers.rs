@@ -72,8 +72,12 @@ fn the_guilty_pass_is_named() {
     let scratch = Scratch::with(&[("f.ll", "")]);
     let dump =
         |pass, body| format!("*** IR Dump After {pass} on f ***\n; ModuleID = 'f'\n{}", support::function("f", body));
-    scratch.write("log", dump("First", support::TIMES_TWO) + &dump("Guilty", support::SHIFT_TWO));
-    scratch.program("opt", "case \"$*\" in --version) echo LLVM version 19.1.0;; *-print-changed*) cat log >&2;; esac");
+    scratch.write(
+        "log",
+        dump("First", support::TIMES_TWO).replace("After", "Before") + &dump("Guilty", support::SHIFT_TWO),
+    );
+    scratch
+        .program("opt", "case \"$*\" in --version) echo LLVM version 19.1.0;; *-print-after-all*) cat log >&2;; esac");
     let result = run(&scratch, &["./opt", "f.ll"]);
     assert_eq!((result.status, result.each("step")), (1, vec!["Guilty".into()]));
 }

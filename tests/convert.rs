@@ -163,7 +163,7 @@ fn a_converted_pair_keeps_its_place_in_the_program() {
             "*** IR Dump After Pass on f ***\n; ModuleID = 'm'\ndefine i8 @f() !dbg !0 {{\nret i8 {value}\n}}\n{place}\n"
         )
     };
-    let scratch = Scratch::with(&[("log", &(side(1) + &side(2)))]);
+    let scratch = Scratch::with(&[("log", &(side(1).replace("After", "Before") + &side(2)))]);
     scratch.write("f.graph", convert(&scratch, &["log"]));
     assert_eq!(scratch.report(&["f.graph"]).each("location"), [serde_json::json!({"file": "f.c", "line": 7})]);
 }

@@ -37,7 +37,7 @@ fn opt_log(module: &str, options: &[&str]) -> Run {
 #[test]
 fn each_changed_function_of_each_pass_is_one_result() {
     let marked = format!("\u{feff}{}", log().replace('\n', "\r\n"));
-    for text in [log(), marked, log().replace('\n', " \n"), log().trim_end().into()] {
+    for text in [log(), marked, log().replace('\n', " \n"), log().replace('\n', "\r"), log().trim_end().into()] {
         let run = report(&text);
         assert_eq!((run.status, run.each("function")), (1, vec!["f".into(), "f".into()]));
         assert_eq!(run.each("step"), ["RightPass", "WrongPass"]);
@@ -47,12 +47,7 @@ fn each_changed_function_of_each_pass_is_one_result() {
 
 #[test]
 fn every_way_to_print_gives_the_same_steps() {
-    let ways = [
-        &["-print-changed"][..],
-        &["-print-after-all"],
-        &["-print-before-all"],
-        &["-print-before-all", "-print-after-all"],
-    ];
+    let ways = [&["-print-changed"][..], &["-print-before-all"], &["-print-before-all", "-print-after-all"]];
     for way in ways {
         let run = opt_log(LOOP, &[way, &["-print-module-scope"]].concat());
         assert_eq!(run.status, 0, "{way:?} {run:#?}");
@@ -81,7 +76,11 @@ fn what_a_log_leaves_out_is_not_guessed() {
 #[test]
 fn a_damaged_header_does_not_hide_its_step() {
     let header = "*** IR Dump After WrongPass";
-    for damaged in [header.replace(' ', "\u{a0}"), format!("\x1b[1m{header}"), format!("warning: {header}")] {
+    for message in ["warning: ", "visiting \"f\"... ", "a \" ", "\x1b[1m"] {
+        let run = report(&log().replace(header, &format!("{message}{header}")));
+        assert_eq!(run.each("step"), ["RightPass", "WrongPass"], "{message}");
+    }
+    for damaged in [header.replace(' ', "\u{a0}"), format!("in \"f\" {}\n", header)] {
         let run = report(&log().replace(header, &damaged));
         assert_eq!((run.status, run.each("verdict")), (2, vec!["proved".into()]), "{damaged}");
         assert!(run.stderr.contains("a header that cannot be read"), "{}", run.stderr);
@@ -91,7 +90,7 @@ fn a_damaged_header_does_not_hide_its_step() {
 #[test]
 fn a_log_that_is_cut_short_does_not_pass() {
     let whole = log();
-    for end in ["  ret i8 %x", "define i8 @f", "_filename"] {
+    for end in ["  ret i8 %x", "define i8 @f", "_filename", "; ModuleID"] {
         let run = report(&whole[..whole.rfind(end).unwrap()]);
         assert_eq!((run.status, run.each("verdict")), (2, vec!["proved".into()]), "{end}");
         assert!(run.stderr.contains("cut short in the dump after WrongPass"), "{}", run.stderr);
@@ -186,4 +185,85 @@ fn a_call_may_not_be_dropped_on_a_promise_that_does_not_cover_it() {
 fn a_loop_may_have_the_name_of_a_function() {
     let [old, new] = [TIMES_TWO, SHIFT_TWO].map(|body| function("f", body));
     assert_eq!(step("g", [&old, &new], [&function("g", TIMES_TWO); 2]), results(&[("f", "refuted")]));
+}
+
+fn dump(header: &str, body: &str) -> String {
+    format!("*** IR Dump {header} ***\n{}", module(body))
+}
+
+#[test]
+fn a_log_that_lacks_an_end_is_an_error() {
+    let ways = [
+        (&["-print-after-all", "-disable-verify"][..], "the input of its first pass"),
+        (&["-print-changed=quiet"], "the input of its first pass"),
+        (&["-print-before-all", "-disable-verify"], "the output of its last pass, InstCombinePass"),
+    ];
+    for (way, lack) in ways {
+        let run = opt_log(LOOP, &[way, &["-print-module-scope"]].concat());
+        assert!(run.status == 2 && run.stderr.contains(lack), "{way:?} {run:#?}");
+        assert!(run.each("step").contains(&"LICMPass".into()), "{way:?}");
+    }
+}
+
+#[test]
+fn a_step_that_is_missing_from_a_log_is_an_error() {
+    let dumps = [("Before A", TIMES_TWO), ("After A", SHIFT_ONE), ("Before C", SHIFT_TWO), ("After C", SHIFT_TWO)];
+    let run = report(&dumps.map(|(header, body)| dump(&format!("{header} on f"), body)).concat());
+    assert_eq!((run.status, run.each("step")), (2, vec!["A".into()]));
+    assert!(run.stderr.contains("leaves out what changed `f` between A and C"), "{}", run.stderr);
+}
+
+#[test]
+fn a_pass_that_deletes_its_loop_is_not_lost() {
+    let start = dump("At Start", TIMES_TWO)
+        + &dump("After A on f", SHIFT_ONE)
+        + "*** IR Pass LoopDeletionPass invalidated ***\n";
+    let run = report(&start);
+    assert!(run.status == 2 && run.stderr.contains("what LoopDeletionPass left of `f`"), "{run:#?}");
+    assert_eq!(report(&(start + &dump("After B on f", SHIFT_TWO))).each("step"), ["A", "LoopDeletionPass, B"]);
+}
+
+#[test]
+fn a_pass_may_not_change_another_function_unseen() {
+    let [old, right, wrong] = [TIMES_TWO, SHIFT_ONE, SHIFT_TWO];
+    let (f, g) = ([old, right].map(|body| function("f", body)), [old, wrong].map(|body| function("g", body)));
+    assert_eq!(step("f", [&f[0], &f[1]], [&g[0], &g[1]]), results(&[("f", "proved"), ("g", "refuted")]));
+}
+
+#[test]
+fn compilations_in_one_log_are_kept_apart() {
+    let one = |from, to| dump("Before A on f", from) + &dump("After A on f", to);
+    let run = report(&(one(TIMES_TWO, SHIFT_ONE) + &one(SHIFT_TWO, SHIFT_TWO).replace("'f.ll'", "'g.ll'")));
+    assert_eq!((run.status, run.each("verdict")), (0, vec!["proved".into()]));
+}
+
+#[test]
+fn what_a_sanitizer_leaves_is_the_next_input() {
+    let times_four = TIMES_TWO.replace(", 2", ", 4");
+    let steps = [("At Start", TIMES_TWO), ("After MemorySanitizerPass on f", &times_four), ("After A on f", SHIFT_TWO)];
+    let run = report(&steps.map(|(header, body)| dump(header, body)).concat());
+    assert_eq!((run.status, run.each("step")), (0, vec!["A".into()]));
+    assert!(run.stdout.contains("instrumentation by MemorySanitizerPass"), "{}", run.stdout);
+}
+
+#[test]
+fn the_plugins_log_must_be_whole() {
+    let excerpt = |when, body| {
+        format!("*** IR Dump {when} on [module] ***\n; ModuleID = 'refines-excerpt'\n{}", function("f", body))
+    };
+    let whole = |body| format!("*** IR Dump After B on [module] ***\n; refines-symbols\n{}", function("f", body));
+    let log = |last, end| {
+        let steps = excerpt("Before A", TIMES_TWO) + &excerpt("After A", SHIFT_ONE) + &whole(last);
+        report(&format!("*** IR Pipeline Starts ***\n{steps}*** IR {end} ***\n"))
+    };
+    assert_eq!(log(SHIFT_ONE, "Pipeline Ends 3").status, 0);
+    let faults = [
+        (SHIFT_ONE, "Pipeline Ends 4", "has 3 of 4 dumps"),
+        (SHIFT_ONE, "Dump Ends", "stops before the end"),
+        (TIMES_TWO, "Pipeline Ends 3", "has lost a step"),
+    ];
+    for (last, end, error) in faults {
+        let run = log(last, end);
+        assert!(run.status == 2 && run.stderr.contains(error), "{run:#?}");
+    }
 }

@@ -30,6 +30,7 @@ mod logs;
 mod modules;
 mod one_pair;
 mod oracles;
+mod passes;
 mod pictures;
 mod reports;
 mod reproducers;

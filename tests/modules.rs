@@ -80,7 +80,7 @@ fn a_premise_is_checked_wherever_its_own_result_goes() {
                 std::fs::read_to_string(path).unwrap()
             )
         };
-        scratch.write("log", dump(&before) + &dump(&after));
+        scratch.write("log", dump(&before).replacen("After", "Before", 1) + &dump(&after));
         for input in [&[&*before, &*after][..], &["log"]] {
             let check = |options: &[&str]| scratch.report(&[input, &["--cache", "cache"], options].concat());
             let shards = ["1/3", "2/3", "3/3"].map(|shard| check(&["--shard", shard]));
@@ -104,7 +104,8 @@ fn the_library_holds_a_proof_to_its_premises() {
 
 fn log(steps: &[(&str, &str)]) -> Run {
     let dump = |(pass, module): &(&str, &str)| format!("*** IR Dump After {pass} ***\n; ModuleID = 'm'\n{module}\n");
-    Scratch::with(&[("log", &steps.iter().map(dump).collect::<String>())]).report(&["log"])
+    Scratch::with(&[("log", &steps.iter().map(dump).collect::<String>().replacen("After", "Before", 1))])
+        .report(&["log"])
 }
 
 #[test]

@@ -43,8 +43,9 @@ impl Pair {
         let source = source("input", text)?;
         pairs(|options| match read::is_pass_log(text) {
             true => {
-                let steps = read::Log::new("input".into(), io::Cursor::new(text.to_string()), options.clone());
-                Ok(Pairs { pairs: steps.collect::<Result<_, _>>()?, ..Pairs::default() })
+                let mut found = Pairs::default();
+                found.extend(read::Log::new("input".into(), io::Cursor::new(text.to_string()), options.clone()));
+                found.errors.pop().map_or(Ok(found), Err)
             }
             false => read::within(&source, options),
         })

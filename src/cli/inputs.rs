@@ -193,7 +193,7 @@ impl Reader<'_> {
         match opened.map(|rest| io::Cursor::new(start).chain(rest)) {
             Ok(whole) if is_log => {
                 let log = Log::new(name, BufReader::new(whole), self.options.clone());
-                self.add_steps(file, Box::new(log.map(Record::from)));
+                self.add_steps(file, Box::new(log));
             }
             whole => self.add_texts(file, self.source(file, whole).map(|source| (source, None))),
         }

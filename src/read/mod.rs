@@ -16,7 +16,7 @@ pub use dag::{Selection, Triple, of_run as compiled_dags};
 pub use gimple::{DumpName, Origin, Program, Series};
 pub use graph::{Notation, spelled, write as write_rules};
 pub use llvm::Release;
-pub use llvm::log::{Log, recognises as is_pass_log};
+pub use llvm::log::{Log, LogOrigin, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
 
 use crate::demangle;

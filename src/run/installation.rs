@@ -14,13 +14,32 @@ pub struct Installation {
     pub release: Release,
 }
 
+/// Apple numbers its compilers by Xcode. From each of these versions on, they branched from this release of LLVM.
+const APPLE_RELEASES: &[([u32; 3], &str)] = &[
+    ([21, 0, 0], "21"),
+    ([17, 0, 0], "19"),
+    ([16, 0, 0], "17"),
+    ([15, 0, 0], "16"),
+    ([14, 0, 3], "15"),
+    ([14, 0, 0], "14"),
+];
+
+fn release_of(about: &str, version: &str) -> Result<Release, String> {
+    if !["Apple clang version", "Apple LLVM version"].iter().any(|words| about.contains(words)) {
+        return version.parse().map_err(|why| format!("this is LLVM {version}; {why}"));
+    }
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    let known = APPLE_RELEASES.iter().find(|(first, _)| numbers[..] >= first[..]);
+    known.ok_or_else(|| format!("Apple's version {version} is older than LLVM 14"))?.1.parse()
+}
+
 impl Installation {
     /// `about` is what `tool` says of its version.
     pub fn of(tool: &Path, about: &str) -> Result<Self, String> {
         let after = |words| about.split_once(words).and_then(|(_, rest)| rest.split_whitespace().next());
-        let version = ["LLVM version ", "LLVM version: ", "clang version "].into_iter().find_map(after);
+        let version = ["LLVM version ", "LLVM version: ", "clang version ", "LLD "].into_iter().find_map(after);
         let version = version.ok_or_else(|| format!("`{}` does not name a version of LLVM", tool.display()))?;
-        let release = version.parse().map_err(|why| format!("this is LLVM {version}; {why}"))?;
+        let release = release_of(about, version)?;
         let tool = which::which(tool).map_err(|error| error.to_string())?;
         Ok(Self { tool: tool.canonicalize().unwrap_or(tool), version: version.into(), release })
     }
@@ -29,12 +48,22 @@ impl Installation {
         Options { llvm_release: given.llvm_release.or(Some(self.release)), ..given.clone() }
     }
 
+    /// Another program of this release.
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        // rustc brings the libraries of its LLVM, but no headers and no tools.
+        let is_rustc = ["rustc", "rustup", "clippy-driver"].iter().any(|own| self.tool.ends_with(own));
+        match is_rustc {
+            true => which::which(format!("{name}-{}", self.release)).ok()?.canonicalize().ok(),
+            false => Some(self.tool.with_file_name(name)).filter(|beside| beside.is_file()),
+        }
+    }
+
+    fn configurator(&self) -> Result<PathBuf, String> {
+        self.program("llvm-config").ok_or_else(|| format!("`{}` has no `llvm-config`", self.tool.display()))
+    }
+
     pub fn configuration(&self, arguments: &[&str]) -> Result<String, String> {
-        let beside = self.tool.with_file_name("llvm-config");
-        let numbered = || which::which(format!("llvm-config-{}", self.release)).ok();
-        // rustc brings the libraries of its LLVM, but no headers.
-        let program = if self.tool.ends_with("rustc") || self.tool.ends_with("rustup") { numbered() } else { None };
-        output_of(Command::new(program.unwrap_or(beside)).args(arguments)).map(|text| text.trim().into())
+        output_of(Command::new(self.configurator()?).args(arguments)).map(|text| text.trim().into())
     }
 
     /// The file that is made from `source`. If it is not in the cache folder yet, `complete` adds to the command that
@@ -46,9 +75,11 @@ impl Installation {
         complete: impl FnOnce(&mut Command) -> Result<(), String>,
     ) -> Result<PathBuf, String> {
         let folder = dirs::cache_dir().ok_or("there is no cache folder; set XDG_CACHE_HOME")?.join("refines");
-        let installed = self.tool.metadata().and_then(|file| file.modified()).ok();
-        let hash = rustc_hash::FxBuildHasher.hash_one((source, &self.tool, installed));
-        let product = folder.join(format!("{name}-{}-{hash:016x}", self.version));
+        // It depends on the headers alone, so all the tools of an installation share it.
+        let configurator = self.configurator()?;
+        let installed = configurator.metadata().and_then(|file| file.modified()).ok();
+        let hash = rustc_hash::FxBuildHasher.hash_one((source, configurator, installed));
+        let product = folder.join(format!("{name}-{}-{hash:016x}", self.release));
         if product.is_file() {
             return Ok(product);
         }
@@ -56,7 +87,7 @@ impl Installation {
         let in_folder = |error: std::io::Error| format!("{}: {error}", folder.display());
         std::fs::create_dir_all(&folder).map_err(in_folder)?;
         // Under `make -j`, one process builds it and the others wait.
-        let lock = File::create(folder.join("lock")).map_err(in_folder)?;
+        let lock = File::create(product.with_added_extension("lock")).map_err(in_folder)?;
         if lock.lock().is_ok() && product.is_file() {
             return Ok(product);
         }
@@ -75,4 +106,18 @@ impl Installation {
 /// In a build that is being checked, `CXX` may be a command that starts `refines` again.
 fn is_one_program(command: &OsString) -> bool {
     which::which(command).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::release_of;
+
+    #[test]
+    fn apples_versions_are_not_llvms() {
+        let release = |maker, version| release_of(&format!("{maker} clang version {version}"), version).ok();
+        assert_eq!(release("Apple", "17.0.0"), "19".parse().ok());
+        assert_eq!(release("Apple", "14.0.3"), "15".parse().ok());
+        assert_eq!(release("Apple", "13.1.6"), None);
+        assert_eq!(release("Homebrew", "17.0.0"), "17".parse().ok());
+    }
 }

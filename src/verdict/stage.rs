@@ -37,6 +37,22 @@ pub enum Stage {
     /// A pass that adds behaviour on purpose, such as a sanitizer's.
     #[display("instrumentation by {_0}")]
     Instrumentation(String),
+    /// A pass that relies on what a linker knows of other modules, or packs a module up for one.
+    #[display("whole-program work by {_0}")]
+    WholeProgram(String),
+    /// No pass has to change these, so they may have no result.
+    #[display("functions that are not optimised (-O0, optnone)")]
+    Unoptimised,
+    /// A compilation leaves bitcode, and cannot know how that is linked.
+    #[display("link-time passes, unless the link is also checked")]
+    LaterLink,
+    #[display("link-time passes in {_0} (only ld.lld's are checked)")]
+    OtherLinker(String),
+    /// The real output went to no file, or it differs in a format that is not read.
+    #[display("the match between the last step and the output")]
+    UncomparedOutput,
+    #[display("steps that the log's filter leaves out")]
+    Filtered,
     /// GCC makes these from other functions, and each is checked from its first dump on.
     #[display("the making of clones and thunks")]
     Cloning,

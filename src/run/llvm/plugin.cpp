@@ -143,7 +143,28 @@ public:
   }
 };
 
-// Some passes change a function and say that they have not. These show when it is worth printing even so.
+// Alignment, volatility, ordering, predicate, calling convention and the like share one protected field.
+struct Packed : Value {
+  static unsigned of(const Value &V) { return (V.*&Packed::getSubclassDataFromValue)(); }
+};
+
+// What an instruction holds besides its operands and its packed fields.
+size_t hashDetails(const Instruction &I) {
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return hash_combine(Call->getAttributes().getRawPointer(), Call->getFunctionType());
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    return hash_combine_range(Phi->block_begin(), Phi->block_end());
+  if (auto *Address = dyn_cast<GetElementPtrInst>(&I))
+    return hash_value(Address->getSourceElementType());
+  if (auto *Local = dyn_cast<AllocaInst>(&I))
+    return hash_value(Local->getAllocatedType());
+  if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+    return hash_value(Shuffle->getShuffleMaskForBitcode());
+  return 0;
+}
+
+// Some passes change a function and say that they have not. These show when it is worth printing even so. They only
+// decide which pass is blamed: what they miss shows in the next print, and `Log::finish` prints every function.
 struct Hashes {
   size_t Body = 0, Surroundings = 0;
 
@@ -154,19 +175,7 @@ struct Hashes {
     if (F.hasGC())
       Body = hash_combine(Body, F.getGC());
     for (const Instruction &I : instructions(F)) {
-      Body = hash_combine(Body, &I, I.getRawSubclassOptionalData());
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Body = hash_combine(Body, Call->getAttributes().getRawPointer(), Call->getCallingConv(), Call->isTailCall());
-      if (auto *Load = dyn_cast<LoadInst>(&I))
-        Body = hash_combine(Body, Load->getAlign().value());
-      if (auto *Store = dyn_cast<StoreInst>(&I))
-        Body = hash_combine(Body, Store->getAlign().value());
-      if (auto *Local = dyn_cast<AllocaInst>(&I))
-        Body = hash_combine(Body, Local->getAlign().value());
-      if (auto *Comparison = dyn_cast<CmpInst>(&I))
-        Body = hash_combine(Body, Comparison->getPredicate());
-      if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
-        Body = hash_combine(Body, Shuffle->getShuffleMaskForBitcode());
+      Body = hash_combine(Body, &I, I.getValueID(), I.getRawSubclassOptionalData(), Packed::of(I), hashDetails(I));
       SmallVector<std::pair<unsigned, MDNode *>, 4> Attached;
       I.getAllMetadataOtherThanDebugLoc(Attached);
       for (auto [Kind, Node] : Attached)
@@ -210,6 +219,7 @@ template <class T> const T *unitAs(const Any &IR) {
 #endif
 }
 
+// One run of a pipeline on one module.
 class Log {
   // A function may be replaced by an alias, so the keys must be of a type that can be one.
   struct NotFollowed : ValueMapConfig<const Value *> {
@@ -217,7 +227,10 @@ class Log {
   };
   ValueMap<const Value *, Seen, NotFollowed> Known;
   std::vector<Unit> Running;
-  Symbols Outside;
+  Stream Out;
+  Symbols Outside{Out};
+  // The module of the first pass. A pass may run others on a copy, which is its own business.
+  Module *Subject = nullptr;
   // The dumps of one run of a pass share a number, so that the reader can tell which results rely on each other.
   size_t Runs = 0;
 
@@ -228,12 +241,9 @@ class Log {
     size_t Hash = hash_value(Text);
     auto [Entry, IsNew] = Known.insert({&F, Seen{Now, Hash}});
     if (IsNew || Entry->second.Text != Hash) {
-      std::string Head;
-      raw_string_ostream Out(Head);
-      Out << "*** IR Dump " << When << " " << Pass << " on " << numbered(Kind) << " ***\n";
       if (auto *Place = F.getSubprogram())
-        Out << "; defined at " << Place->getFilename() << ":" << Place->getLine() << "\n";
-      errs() << Out.str() << Text;
+        Text = ("; defined at " + Place->getFilename() + ":" + Twine(Place->getLine()) + "\n").str() + Text;
+      Out.dump(When, Pass, numbered(Kind), Text);
       Outside.HaveBodiesChanged = true;
     }
     Entry->second = Seen{Now, Hash};
@@ -249,7 +259,33 @@ class Log {
           Each(*cast<Function>(F));
   }
 
+  void printAll(StringRef When, StringRef Pass) {
+    ++Runs;
+    for (const Function &F : *Subject)
+      if (!F.isDeclaration())
+        print(F, Hashes(F), When, Pass, "[module]");
+    Outside.print(*Subject, When, Pass, numbered("[module]"));
+  }
+
+  // Starts with all that the compiler started from, since a pass may change more than it was given.
+  bool follows(const Module *M) {
+    if (M && !Subject) {
+      Subject = const_cast<Module *>(M);
+      printAll("Before", "the first pass");
+    }
+    return M && M == Subject;
+  }
+
+  // Trusts no hash and no pass's word, so the last dump of everything is what the pipeline leaves.
+  void finish() {
+    if (Subject)
+      printAll("After", EarlierPass);
+  }
+
 public:
+  // LLVM has no callback for the end of a pipeline. Its hosts drop the callbacks then, while the module lives on.
+  ~Log() { finish(); }
+
   static bool onlyRunsOthers(StringRef Pass) {
     return Pass.contains("PassManager") || Pass.contains("PassAdaptor") || Pass.contains("RepeatedPass") ||
            Pass.contains("InlinerWrapperPass") || Pass.contains("AnalysisPass");
@@ -257,14 +293,13 @@ public:
 
   // At either end of a pass that only runs others, which is where dead functions are deleted.
   void between(const Any &IR) {
-    if (auto *M = unitAs<Module>(IR)) {
+    if (follows(unitAs<Module>(IR))) {
       ++Runs;
-      Outside.show(*M, "an earlier pass", numbered("[module]"), false);
+      Outside.show(*Subject, EarlierPass, numbered("[module]"), false);
     }
   }
 
   void before(StringRef Pass, const Any &IR) {
-    ++Runs;
     Unit U{"[module]", const_cast<Module *>(unitAs<Module>(IR)), {}};
     auto add = [&](const Function &F, std::string Kind) {
       U.Functions.push_back(const_cast<Function *>(&F));
@@ -279,18 +314,21 @@ public:
     if (auto *Cycle = unitAs<LazyCallGraph::SCC>(IR))
       for (auto &Node : *Cycle)
         add(Node.getFunction(), "(functions)");
+    if (!follows(U.Whole))
+      U = Unit();
+    ++Runs;
     forEach(U, U.Whole && U.Functions.empty(), [&](Function &F) {
       if (F.isDeclaration())
         return;
       Hashes Now(F);
       auto Entry = Known.find(&F);
       if (Entry != Known.end() && Entry->second.Quick.Body != Now.Body)
-        print(F, Now, "After", "an earlier pass", "[module]");
+        print(F, Now, "After", EarlierPass, "[module]");
       else if (Entry == Known.end() || Entry->second.Quick.Surroundings != Now.Surroundings)
         print(F, Now, "Before", Pass, U.Kind);
     });
     if (U.Whole && U.Functions.empty())
-      Outside.show(*U.Whole, "an earlier pass", numbered(U.Kind), true);
+      Outside.show(*U.Whole, EarlierPass, numbered(U.Kind), true);
     Running.push_back(std::move(U));
   }
 
@@ -313,8 +351,8 @@ public:
     });
     if (U.Whole && U.Functions.empty())
       Outside.show(*U.Whole, Pass, numbered(U.Kind), false);
-    else if (U.Kind == "(functions)" && U.SymbolCount != U.Whole->getValueSymbolTable().size())
-      Outside.blameForLosses(*U.Whole, Pass);
+    else if (U.Whole && U.SymbolCount != U.Whole->getValueSymbolTable().size())
+      Outside.blameForCount(*U.Whole, Pass);
     // What a function newly asks of its arguments is checked in its callers.
     if (U.Kind == "(functions)" && !Kept.areAllPreserved())
       forEach(U, false, [&](Function &F) {

@@ -14,7 +14,26 @@ using namespace llvm;
 
 namespace {
 
-// Changes whenever the reader's `Symbol` does. Constants, types and attributes are unique, so their addresses will do.
+// The step of a change that no pass owned up to.
+constexpr StringLiteral EarlierPass = "an earlier pass";
+
+// The log of one pipeline. It marks where each dump ends, since the compiler's messages go to the same stream, and
+// counts them, so that the reader can tell if it has lost one.
+class Stream {
+  size_t Dumps = 0;
+
+public:
+  Stream() { errs() << "*** IR Pipeline Starts ***\n"; }
+  ~Stream() { errs() << "*** IR Pipeline Ends " + std::to_string(Dumps) + " ***\n"; }
+
+  void dump(StringRef When, StringRef Pass, StringRef Kind, StringRef Text) {
+    ++Dumps;
+    errs() << ("*** IR Dump " + When + " " + Pass + " on " + Kind + " ***\n" + Text + "*** IR Dump Ends ***\n").str();
+  }
+};
+
+// Shows when it is worth printing the module; the print at the end of the pipeline has what it misses.
+// Constants, types and attributes are unique, so their addresses will do.
 size_t hashSymbol(const GlobalValue &G) {
   size_t Hash = hash_combine(G.getName(), G.getValueID(), G.isDeclaration(), G.getLinkage(), G.getVisibility(),
                              G.getUnnamedAddr(), G.getDLLStorageClass(), G.getThreadLocalMode(), G.isDSOLocal(),
@@ -50,17 +69,17 @@ bool isSymbol(const GlobalValue &G) { return !isa<Function>(G) || !cast<Function
 
 // Follows what a module has outside its functions' bodies.
 class Symbols {
-  const Module *Shown = nullptr;
+  Stream &Out;
   size_t Whole = 0;
   StringMap<size_t> ByName;
   // The comments that say which pass on functions changed which symbol.
   std::string Blame;
 
   void note(StringRef Name, StringRef Pass) {
-    raw_string_ostream Out(Blame);
-    Out << "; " << Pass << " changed @\"";
-    printEscapedString(Name, Out);
-    Out << "\"\n";
+    raw_string_ostream Line(Blame);
+    Line << "; " << Pass << " changed @\"";
+    printEscapedString(Name, Line);
+    Line << "\"\n";
   }
 
   static size_t hashModule(const Module &M) {
@@ -90,6 +109,8 @@ class Symbols {
 public:
   bool HaveBodiesChanged = false;
 
+  explicit Symbols(Stream &Out) : Out(Out) {}
+
   // After a pass that changed `F`.
   void blame(const Function &F, StringRef Pass) {
     SmallPtrSet<const GlobalValue *, 8> Met{&F};
@@ -107,7 +128,12 @@ public:
   }
 
   // After a pass that left fewer or more symbols than it found.
-  void blameForLosses(const Module &M, StringRef Pass) {
+  void blameForCount(const Module &M, StringRef Pass) {
+    for (const GlobalValue &G : M.global_values())
+      if (G.hasName() && isSymbol(G) && !ByName.count(G.getName())) {
+        ByName[G.getName()] = hashSymbol(G);
+        note(G.getName(), Pass);
+      }
     for (auto &Entry : ByName)
       if (!Entry.getKey().empty() && !M.getNamedValue(Entry.getKey()) && std::exchange(Entry.getValue(), 0))
         note(Entry.getKey(), Pass);
@@ -115,17 +141,15 @@ public:
 
   // `IsStarting` if a pass that does its own work on the module is about to run.
   void show(const Module &M, StringRef Pass, StringRef Kind, bool IsStarting) {
-    size_t Now = hashModule(M);
-    bool HasChanged = Shown == &M && Now != Whole;
-    if (Shown == &M && !HasChanged && !(IsStarting && HaveBodiesChanged && dependsOnBodies(M)))
-      return;
+    if (hashModule(M) != Whole || (IsStarting && HaveBodiesChanged && dependsOnBodies(M)))
+      print(M, "After", Pass, Kind);
+  }
+
+  void print(const Module &M, StringRef When, StringRef Pass, StringRef Kind) {
     std::string Text;
-    raw_string_ostream Out(Text);
-    Out << "*** IR Dump " << (HasChanged ? "After " : "Before ") << Pass << " on " << Kind << " ***\n";
-    Out << "; refines-symbols\n" << Blame << M;
-    errs() << Out.str();
-    Shown = &M;
-    Whole = Now;
+    raw_string_ostream(Text) << "; refines-symbols\n" << Blame << M;
+    Out.dump(When, Pass, Kind, Text);
+    Whole = hashModule(M);
     HaveBodiesChanged = false;
     Blame.clear();
     ByName.clear();

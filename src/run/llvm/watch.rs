@@ -1,89 +1,120 @@
 //! Reads a compiler's log of passes while it runs. The pipe holds the compiler back, so the log is never stored.
 
-use crate::read::{BadInput, Log, Options, Record, Steps};
+use crate::read::{Log, LogOrigin, Options, Record};
 use crate::run::compiler::{Compiler, cannot_run};
 use crate::run::installation::Installation;
+use std::collections::VecDeque;
+use std::fs::File;
 use std::io::BufReader;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
 const PLUGIN: &str = concat!(include_str!("symbols.cpp"), include_str!("plugin.cpp"));
-/// These tell what the plugin does, in a time that grows as passes times the size of the module. With `=quiet`, the
-/// module would not be shown before the first pass that changes it.
-pub const LOGGING: [&str; 2] = ["-print-changed", "-print-module-scope"];
 
-pub struct Watch<K> {
-    name: String,
-    options: Options,
-    /// The last is tried first. One that fails before its first step gives way to the next.
-    attempts: Vec<Command>,
-    running: Option<(Child, Log<BufReader<ChildStderr>>)>,
-    /// What the commands need for as long as they run.
-    _kept: K,
+/// A way to make LLVM show its steps. Its own take a time that grows as passes times the size of the module.
+pub enum Logging {
+    Plugin(PathBuf),
+    /// Options of LLVM.
+    Options(&'static [&'static str]),
 }
 
-impl<K: 'static> Watch<K> {
-    /// `command` makes the command that logs, with the plugin if it is given one.
-    pub fn over(
-        compiler: &Compiler,
-        llvm: &Installation,
-        name: &str,
-        options: &Options,
-        command: impl Fn(Option<&Path>) -> Result<Command, String>,
-        kept: K,
-    ) -> Result<Steps, String> {
+impl Logging {
+    /// With `=quiet`, the module would not be shown before the first pass that changes it.
+    pub const CHANGES: Self = Self::Options(&["-print-changed", "-print-module-scope"]);
+    /// The legacy pass manager knows no other way.
+    pub const EVERYTHING: Self = Self::Options(&["-print-before-all", "-print-after-all", "-print-module-scope"]);
+
+    /// The plugin, if it can be built, and then `fallbacks`.
+    pub fn ways(compiler: &Compiler, llvm: &Installation, fallbacks: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let complete = |build: &mut Command| {
             compiler
-                .note(&format!("building a plugin that logs the passes of LLVM {}; this is done once", llvm.version));
+                .note(&format!("building a plugin that logs the passes of LLVM {}; this is done once", llvm.release));
             build.args(["-O1", "-shared", "-fPIC"]);
             build.args(cfg!(target_os = "macos").then_some("-Wl,-undefined,dynamic_lookup"));
             Ok(())
         };
-        let mut attempts = vec![command(None)?];
-        match llvm.built("plugin", PLUGIN, complete) {
-            Ok(plugin) => attempts.push(command(Some(&plugin))?),
-            Err(_) => compiler.note(&format!(
+        let plugin = llvm.built("plugin", PLUGIN, complete).inspect_err(|_| {
+            compiler.note(&format!(
                 "large files are much quicker to check with LLVM's headers and a C++17 compiler: \
                  apt-get install llvm-{}-dev g++",
                 llvm.release
-            )),
-        }
-        Ok(Box::new(Self { name: name.into(), options: llvm.options(options), attempts, running: None, _kept: kept }))
+            ));
+        });
+        plugin.map(Self::Plugin).into_iter().chain(fallbacks).collect()
     }
 }
 
-impl<K> Iterator for Watch<K> {
-    type Item = Record;
+pub struct Watch {
+    name: String,
+    origin: LogOrigin,
+    options: Options,
+    /// One that fails before its first step, or shows no pipeline, gives way to the next.
+    attempts: VecDeque<Command>,
+    /// Where standard output goes, if that is what the compiler emits.
+    pub output: Option<PathBuf>,
+    /// A linker may find that it needs none of the bitcode in its archives.
+    pub may_run_no_pass: bool,
+    running: Option<(Child, Log<BufReader<ChildStderr>>)>,
+}
 
-    fn next(&mut self) -> Option<Self::Item> {
-        let failure = |why: String| Some(BadInput(format!("error: {why}\n")).into());
+pub enum Progress {
+    Step(Record),
+    /// The compiler has ended well. These are the stages and the errors of its log.
+    Done(Vec<Record>),
+}
+
+impl Watch {
+    /// `attempts` is not empty.
+    pub fn new(name: String, origin: LogOrigin, options: Options, attempts: VecDeque<Command>) -> Self {
+        Self { name, origin, options, attempts, output: None, may_run_no_pass: false, running: None }
+    }
+
+    pub fn origin(&self) -> LogOrigin {
+        self.origin
+    }
+
+    pub fn advance(&mut self) -> Result<Progress, String> {
         loop {
-            if let Some((child, log)) = &mut self.running {
-                if let Some(step) = log.next() {
-                    self.attempts.clear();
-                    return Some(step.into());
-                }
-                let status = child.wait();
-                self.running = None;
-                match status {
-                    Ok(status) if status.success() => self.attempts.clear(),
-                    _ if !self.attempts.is_empty() => {}
-                    Ok(status) => return failure(format!("logging the passes on {} failed with {status}", self.name)),
-                    Err(error) => return failure(error.to_string()),
-                }
-            }
-            let mut command = self.attempts.pop()?;
-            let mut child = match command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn() {
-                Ok(child) => child,
-                Err(error) => return failure(cannot_run(&command, &error)),
+            let Some((child, log)) = &mut self.running else {
+                self.start()?;
+                continue;
             };
-            let pipe = BufReader::with_capacity(1 << 16, child.stderr.take()?);
-            self.running = Some((child, Log::new(self.name.clone(), pipe, self.options.clone())));
+            let mut ending = Vec::new();
+            for record in log.by_ref() {
+                if matches!(record, Record::Step(_)) {
+                    self.attempts.clear();
+                    return Ok(Progress::Step(record));
+                }
+                ending.push(record);
+            }
+            let (has_pipeline, said) = (log.has_pipeline(), log.messages().map(|it| format!("\n  {it}")));
+            let said: String = said.collect();
+            let status = child.wait().map_err(|error| error.to_string())?;
+            self.running = None;
+            let is_last = self.attempts.is_empty();
+            if status.success() && (has_pipeline || is_last && self.may_run_no_pass) {
+                return Ok(Progress::Done(ending));
+            }
+            match (is_last, status.success()) {
+                (false, _) => {}
+                (true, true) => return Err(format!("the passes on {} could not be logged{said}", self.name)),
+                (true, false) => return Err(format!("logging the passes on {} failed with {status}{said}", self.name)),
+            }
         }
+    }
+
+    fn start(&mut self) -> Result<(), String> {
+        let mut command = self.attempts.pop_front().expect("the last attempt ends the watch");
+        let output = self.output.as_ref().map(File::create).transpose().map_err(|error| error.to_string())?;
+        command.stdout(output.map_or(Stdio::null(), Stdio::from)).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| cannot_run(&command, &error))?;
+        let pipe = BufReader::with_capacity(1 << 16, child.stderr.take().expect("it was piped"));
+        self.running = Some((child, Log::of(self.origin, self.name.clone(), pipe, self.options.clone())));
+        Ok(())
     }
 }
 
-impl<K> Drop for Watch<K> {
+impl Drop for Watch {
     fn drop(&mut self) {
         if let Some((child, _)) = &mut self.running {
             let _ = child.kill().and_then(|()| child.wait());

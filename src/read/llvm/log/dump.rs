@@ -1,20 +1,12 @@
 //! One dump of a log, indexed by what it defines. It leans on the layout that LLVM's printer gives a module.
 
+use super::header::Header;
 use crate::read::llvm::mentions::{self, mentions};
 use crate::source::Location;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
-
-/// What the line above a dump says.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Header {
-    pub is_after: bool,
-    pub pass: String,
-    /// What the pass ran on, as the log spells it.
-    pub unit: String,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -49,40 +41,6 @@ pub struct Dump {
     /// The comdats and the module's assembly.
     linking: Vec<Range<usize>>,
     addressed: OnceCell<FxHashSet<String>>,
-}
-
-impl Header {
-    /// Any line of LLVM's that ends a dump, and the header if a dump of IR follows it.
-    pub fn parse(line: &str) -> Option<Option<Self>> {
-        let line = line.trim_start_matches('\u{feff}');
-        let rest = line.trim_start_matches(['#', ';', ' ']).strip_prefix("*** IR ")?;
-        let (words, suffix) = rest.split_once(" ***")?;
-        let (is_after, words) = match words.strip_prefix("Dump ").and_then(|words| words.split_once(' ')) {
-            _ if line.starts_with('#') => return Some(None),
-            Some(("After", words)) => (true, words),
-            Some(("Before", words)) => (false, words),
-            Some(("At", _)) => return Some(Some(Self::default())),
-            _ => return Some(None),
-        };
-        let named = suffix.trim().strip_prefix("(function: ").and_then(|name| name.strip_suffix(')'));
-        let (pass, unit) = words.split_once(" on ").unwrap_or((words, named.unwrap_or("[module]")));
-        Some(Some(Self { is_after, pass: pass.into(), unit: unit.into() }))
-    }
-
-    /// For a line that is not a header: whether it was one, before colours, odd spaces or another message got into it.
-    pub fn is_damaged(line: &str) -> bool {
-        let words = line.split_once("***").filter(|(start, _)| !start.contains('"'));
-        words.is_some_and(|(_, words)| words.split_whitespace().take(2).eq(["IR", "Dump"]))
-    }
-
-    /// Whether the pass may look into other functions than the one that it changes.
-    pub fn is_across_functions(&self) -> bool {
-        self.unit.starts_with(['[', '('])
-    }
-
-    pub fn function(&self) -> &str {
-        self.unit.rsplit_once(" in function ").map_or(&self.unit, |(_, name)| name)
-    }
 }
 
 impl Dump {
@@ -182,6 +140,31 @@ impl Dump {
     /// The comments that it starts with.
     pub fn preamble(&self) -> impl Iterator<Item = &str> {
         self.text.lines().map_while(|line| line.strip_prefix("; "))
+    }
+
+    /// For a whole module: the line that tells it from those of other compilations.
+    pub fn module_id(&self) -> Option<&str> {
+        self.preamble().find(|line| line.starts_with("ModuleID = "))
+    }
+
+    pub fn source_file(&self) -> Option<String> {
+        let mut lines = self.text.lines().skip_while(|line| line.starts_with("; "));
+        let name = lines.next()?.strip_prefix("source_filename = \"")?.strip_suffix('"')?;
+        Some(String::from_utf8_lossy(&crate::read::llvm::lexer::unescape(name)).into())
+    }
+
+    pub fn is_whole(&self) -> bool {
+        matches!(self.extent, Extent::Module | Extent::Symbols)
+    }
+
+    pub fn is_from_plugin(&self) -> bool {
+        matches!(self.extent, Extent::Excerpt | Extent::Symbols)
+    }
+
+    /// Whether it defines a function that passes leave alone.
+    pub fn has_optnone(&self) -> bool {
+        let listed = |name: &String| self.entity(name)?.strip_prefix(ATTRIBUTES)?.lines().next();
+        self.functions.iter().filter_map(listed).any(|list| list.split(' ').any(|word| word == "optnone"))
     }
 
     /// Whether a module refers to `function` nowhere but in its definition.

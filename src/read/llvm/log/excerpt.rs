@@ -99,6 +99,17 @@ pub fn callees<'d>(dump: &'d Dump, function: &str) -> Vec<&'d str> {
     names
 }
 
+fn is_debug(line: &str) -> bool {
+    line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.")
+}
+
+/// The name and the opcode of each instruction of `function`, which the plugin's copy of it spells as the module does.
+pub fn outline<'d>(dump: &'d Dump, function: &str) -> impl Iterator<Item = &'d str> {
+    let lines = Printed::of(dump.entity(function).unwrap_or_default()).body.lines();
+    let instructions = lines.filter(|line| !is_debug(line)).filter_map(|line| line.strip_prefix("  "));
+    instructions.flat_map(|line| line.split([' ', ',']).take(if line.starts_with('%') { 3 } else { 1 }))
+}
+
 /// Whether two dumps say the same of `function`, as far as both show it.
 pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
     let has_details = dumps.iter().all(|dump| dump.extent != Extent::Functions);
@@ -296,7 +307,6 @@ impl<'d> Excerpt<'d> {
     }
 
     fn copy_body(&mut self, dump: &'d Dump, body: &'d str) {
-        let is_debug = |line: &str| line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.");
         for line in body.split_inclusive('\n').filter(|line| !is_debug(line)) {
             // The list of predecessors changes with the order of uses.
             match line.split_once("; preds = ").filter(|_| !line.starts_with(' ')) {

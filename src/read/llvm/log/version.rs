@@ -2,8 +2,9 @@
 //!
 //! It is parsed only if its text shows that this part has changed.
 
-use super::dump::{Dump, Header};
+use super::dump::Dump;
 use super::excerpt;
+use super::header::Header;
 use crate::graph::module::{Change, Module, Request};
 use crate::read::llvm::{Unit, lexer, unreadable_dump};
 use crate::read::{BadInput, Options, Pair};
@@ -44,12 +45,6 @@ impl Version {
 
     pub fn differs_from(&self, other: &Self) -> bool {
         self.digest != other.digest
-    }
-
-    /// A log may hold several compilations, one after the other.
-    pub fn is_of_same_module(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|it| it.dump.preamble().find(|line| line.starts_with("ModuleID = ")));
-        own == theirs
     }
 
     /// The text is put together from what the dump defines, because other messages may be mixed into a log.

@@ -1,0 +1,139 @@
+//! Makes the pairs of the functions that one run of a pass has changed.
+
+use super::dump::{Dump, Extent};
+use super::excerpt::{self, Bodies, Excerpt, Reach};
+use super::header::Header;
+use super::passes;
+use crate::graph::module::Module;
+use crate::graph::pair::Claim;
+use crate::read::llvm::{context, lexer, mentions, step};
+use crate::read::premises;
+use crate::read::{Content, Options, Pair};
+use crate::source::Source;
+use crate::verdict::Stage;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A callee is shown with its body if that is at most this much longer than its caller becomes.
+const CALLEE_SLACK: usize = 20_000;
+
+/// A function that may have changed.
+pub struct Link {
+    /// As it is spelled.
+    pub function: String,
+    /// Its latest dump, and the new one.
+    pub dumps: [Rc<Dump>; 2],
+    /// The pass that lies between them.
+    pub header: Header,
+}
+
+pub struct Step<'a> {
+    pub file: &'a str,
+    pub options: &'a Options,
+    /// As they were before the step.
+    pub bodies: &'a Bodies,
+    pub dumps: &'a [Rc<Dump>],
+    /// The module on both sides, if the log shows exactly those.
+    pub outlines: Option<[&'a Module; 2]>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub pairs: Vec<Pair>,
+    /// The functions that the pass has emptied, by their spelling. That is no step if they are deleted later.
+    pub emptied: Vec<(String, Pair)>,
+    pub unclaimed: Vec<Stage>,
+}
+
+impl Link {
+    pub fn is_alike(&self) -> bool {
+        excerpt::are_alike(self.sides(), &self.function)
+    }
+
+    pub fn is_emptied(&self) -> bool {
+        excerpt::is_emptied(&self.dumps[1], &self.function)
+    }
+
+    pub fn name(&self) -> lexer::Name<'_> {
+        lexer::name(&self.function[1..])
+    }
+
+    fn sides(&self) -> [&Dump; 2] {
+        [&self.dumps[0], &self.dumps[1]]
+    }
+}
+
+impl Step<'_> {
+    /// The pairs that are wanted, with their premises.
+    pub fn outcome(&self, links: &[Link]) -> Outcome {
+        let mut outcome = Outcome::default();
+        for link in links.iter().filter(|link| self.options.wants(&link.name()) && self.has_changed(link)) {
+            if let Some(stage) = passes::unclaimed(&link.header.pass) {
+                outcome.unclaimed.push(stage);
+            } else if link.header.is_across_functions() && link.is_emptied() {
+                let why = "the function was emptied, and the log does not show that it was then deleted";
+                let pair = Pair { content: Content::Unsupported(why.into()), ..self.pair(link) };
+                outcome.emptied.push((link.function.clone(), pair));
+            } else {
+                outcome.pairs.push(self.pair(link));
+            }
+        }
+        let needs = |content: &Content| context::assumed(content, |callee| self.callers(callee));
+        premises::link(outcome.pairs.iter_mut().collect(), needs, |claim| {
+            let Claim::Function(wanted) = claim else { return None };
+            let link = links.iter().find(|link| link.name() == *wanted)?;
+            self.has_changed(link).then(|| self.pair(link).content)
+        });
+        outcome
+    }
+
+    /// The functions that call `callee` once the step is done.
+    fn callers(&self, callee: &str) -> Vec<String> {
+        let is_whole = self.dumps.iter().any(|dump| dump.extent == Extent::Module);
+        let mut latest: BTreeMap<_, _> = self.bodies.iter().filter(|_| !is_whole).collect();
+        latest.extend(self.dumps.iter().flat_map(|dump| dump.functions.iter().map(move |name| (name, dump))));
+        let calls = |(name, dump): &(&String, &Rc<Dump>)| {
+            let mut mentioned = mentions::symbols(dump.entity(name).unwrap_or_default()).skip(1);
+            mentioned.any(|(name, _)| lexer::name(&name[1..]) == callee)
+        };
+        latest.into_iter().filter(calls).map(|(name, _)| lexer::name(&name[1..]).into()).collect()
+    }
+
+    fn has_changed(&self, link: &Link) -> bool {
+        !link.is_alike()
+            || excerpt::reads_other_constant(link.sides(), &link.function)
+            || link.header.is_across_functions() && excerpt::asks_anew(link.sides(), &link.function, self.bodies)
+    }
+
+    fn pair(&self, link: &Link) -> Pair {
+        let (dumps, spelled, function) = (link.sides(), &*link.function, link.name());
+        let is_across_functions = link.header.is_across_functions();
+        let may_inline =
+            is_across_functions && excerpt::callees(dumps[0], spelled) != excerpt::callees(dumps[1], spelled);
+        let longest = if may_inline { dumps[1].entity(spelled).map_or(0, str::len) + CALLEE_SLACK } else { 0 };
+        let source = |side: usize| {
+            let reach = Reach { is_across_functions, longest_callee: [longest, 0][side] };
+            let text = Excerpt::of(dumps[side], spelled, self.bodies, reach)?;
+            Ok::<_, String>(Arc::new(Source::new(["before", "after"][side], text)))
+        };
+        let sources = source(0).and_then(|before| Ok([before, source(1)?]));
+        let content = match &sources {
+            Ok(sources) => step(sources, &function, self.outlines, self.options),
+            Err(missing) => Content::Unsupported(format!("{} ({missing})", lack(dumps))),
+        };
+        Pair {
+            step: Some(link.header.pass.clone()),
+            location: dumps[1].location(spelled),
+            excerpts: sources.ok(),
+            ..Pair::new(self.file, &function, content)
+        }
+    }
+}
+
+fn lack(dumps: [&Dump; 2]) -> &'static str {
+    match dumps.iter().any(|dump| dump.extent == Extent::Functions) {
+        true => "without `-print-module-scope`, the log does not show all that the function refers to",
+        false => "the log does not show all that the function refers to",
+    }
+}
