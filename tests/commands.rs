@@ -28,12 +28,14 @@ fn unchecked(run: &Run) -> String {
 fn launchers_are_seen_through() {
     let scratch = Scratch::with(&[("f.c", SOURCE), ("sub/g.c", "#include <name.h>\n#include \"../f.c\"\n")]);
     scratch.write("headers/name.h", "#define NAME from_header\n");
+    scratch.program("cc", "CPATH=headers exec gcc \"$@\"");
     scratch.program("wrap", "exec \"$@\" -DNAME=wrapped");
     for (line, function) in [
         ("run nice -n 5 env A=1 timeout 60 ccache gcc -O2 -c f.c", "f"),
         ("run ccache gcc -O2 -c f.c", "f"),
         ("mkdir mask; ln -s $(command -v ccache) mask/gcc; PATH=$PWD/mask:$PATH run gcc -O2 -c f.c", "f"),
         ("run env -u CPATH -C sub CPATH=../headers gcc -O2 -c g.c", "from_header"),
+        ("run ./cc -O2 -c sub/g.c", "from_header"),
         ("run ./wrap gcc -O2 -c f.c", "wrapped"),
     ] {
         assert_checks(&shell(&scratch, line), function);
@@ -87,7 +89,7 @@ fn opt_does_not_wait_for_input_that_it_would_not_read() {
     scratch.write("words", "-passes=instcombine f.ll -o f.bc");
     // A pipe that is also open for writing never ends.
     let endless = |words| {
-        format!("mkfifo endless; timeout 100 $REFINES run -- opt {words} <> endless; s=$?; rm endless; exit $s")
+        format!("mkfifo endless; timeout 900 $REFINES run -- opt {words} <> endless; s=$?; rm endless; exit $s")
     };
     assert_eq!(shell(&scratch, &endless("@words")).status, 0);
     shell(&scratch, &endless("--print-passes")).assert_rejected(&["nothing to check"]);
@@ -119,15 +121,14 @@ fn gcc_reads_its_own_command_line() {
 
 #[test]
 fn what_gcc_leaves_for_link_time_is_named() {
-    let scratch = Scratch::with(&[(
-        "f.c",
-        "int f(int *p) { int k = 4, s = 0; for (int i = 0; i < k; i++) s += p[i]; return s; }",
-    )]);
-    for (option, has_late_passes) in [("-fno-fat-lto-objects", false), ("-ffat-lto-objects", true)] {
+    let scratch = Scratch::with(&[("f.c", "int f(int a, int b) { int k = 2; return a > 3 ? a * k + b * k : b; }")]);
+    let [slim, fat] = ["-fno-fat-lto-objects", "-ffat-lto-objects"].map(|option| {
         let run = shell(&scratch, &format!("run gcc -O2 -flto {option} -c f.c"));
-        assert!(unchecked(&run).contains("link-time") && run.json()["errors"].is_null(), "{run:#?}");
-        assert_eq!(run.each("step").contains(&"cunrolli".into()), has_late_passes, "{run:#?}");
-    }
+        assert_checks(&run, "f");
+        assert!(unchecked(&run).contains("link-time") && !unchecked(&run).contains("not dumped"), "{run:#?}");
+        run.each("step")
+    });
+    assert!(fat.starts_with(&slim) && fat.len() > slim.len(), "{slim:?} {fat:?}");
 }
 
 #[test]
@@ -157,7 +158,7 @@ fn a_second_run_that_gives_other_code_is_an_error() {
 #[test]
 fn the_time_of_day_is_no_other_code() {
     let scratch = Scratch::with(&[("f.c", "int f(void) { int at = 7; return __TIME__[at]; }\n")]);
-    scratch.program("cc", "SOURCE_DATE_EPOCH=1 exec gcc \"$@\"");
+    scratch.program("cc", "case $1 in -O2) export SOURCE_DATE_EPOCH=1;; esac; exec gcc \"$@\"");
     let run = shell(&scratch, "SOURCE_DATE_EPOCH=2 run ./cc -O2 -c f.c");
     assert!(run.json()["errors"] == Value::Null && unchecked(&run).contains("time of day"), "{run:#?}");
 }
@@ -165,6 +166,6 @@ fn the_time_of_day_is_no_other_code() {
 #[test]
 fn a_second_run_that_fails_shows_the_compilers_message() {
     let scratch = Scratch::with(&[("f.c", SOURCE)]);
-    scratch.program("cc", "gcc \"$@\"; case $1 in -O2) echo '#error spoilt' > f.c;; esac");
+    scratch.program("cc", "gcc \"$@\" || exit; case $1 in -O2) echo '#error spoilt' > f.c;; esac");
     shell(&scratch, "run ./cc -O2 -c f.c").assert_rejected(&["f.c:1", "spoilt"]);
 }

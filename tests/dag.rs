@@ -47,6 +47,7 @@ fn the_way_a_log_is_printed_or_saved_does_not_matter() {
     let trace = "\nCombining: t3: i32 = add t2, t2\nCreating new node: t9: i32 = undef\nt9: i32 = undef\n\nLegalized";
     let variants = [
         log().replace('\n', "\r\n"),
+        log().replace('\n', "\r"),
         format!("\u{feff}{}", log().trim()),
         log().replace(" t", " 0x55d0").replace(" 0x55d0wice", " twice"),
         log().replace("\nLegalized", trace),
@@ -202,6 +203,7 @@ fn a_release_llc_is_captured_with_exact_constants_and_objects() {
     assert_eq!(second.status, 0, "{}{}", second.stdout, second.stderr);
     assert!(first.stderr.contains("building") && !second.stderr.contains("building"));
 
+    scratch.write("f.ll", support::function("f", support::TIMES_TWO).replace("i8", "i32"));
     for (options, stage) in [
         (["-mtriple=x86_64", "-asm-verbose=false", "-o=/dev/null"], "the IR passes of code generation"),
         (["-mtriple=x86_64", "-O0", "-filetype=obj"], "what FastISel takes of f.ll (f)"),

@@ -112,8 +112,13 @@ fn check_instance<'g>(
     };
     let is_vacuous = matches!(&holds, Holds::Proved(lemma) if lemma.is_vacuous());
     match if is_vacuous { Ok(false) } else { can_run(&pair[0], Demand::Nothing, task, budget) } {
-        // Anything refines poison, so such a rule is most likely mistyped.
-        Ok(true) if can_run(&pair[0], Demand::Content, task, budget) == Ok(false) => Err(Inapplicable::AlwaysPoison),
+        // Anything refines poison, so such a rule is most likely mistyped, unless it spells the poison out.
+        Ok(true)
+            if !pair.iter().any(returns_literal_poison)
+                && can_run(&pair[0], Demand::Content, task, budget) == Ok(false) =>
+        {
+            Err(Inapplicable::AlwaysPoison)
+        }
         Ok(true) => Ok(Ok(holds)),
         Ok(false) => match can_run(&first_nodes(&pair[0], instance.precondition), Demand::Nothing, task, budget) {
             Ok(false) => Err(Inapplicable::Unsatisfiable),
@@ -175,4 +180,8 @@ fn is_only_poison(terms: &Terms, problem: &Problem) -> TermId {
     };
     let has_content = terms.any(lanes.iter().map(|lane| terms.not(lane.poison)).chain(writes).chain(calls));
     terms.and(*returns, terms.not(has_content))
+}
+
+fn returns_literal_poison(graph: &Graph) -> bool {
+    matches!(graph.blocks[Graph::ENTRY].exit, Exit::Return(result) if matches!(graph.nodes[result].op, Op::Poison))
 }

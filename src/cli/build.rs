@@ -90,10 +90,10 @@ fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Whether ccache started this process, and does not for the files that it has in its cache.
-fn is_behind_cache() -> bool {
-    std::env::var("CCACHE_PREFIX").is_ok_and(|prefix| prefix.contains("refines"))
-        && std::env::var_os("CCACHE_RECACHE").is_none()
+/// Whether ccache started this process as its prefix, which it does not for the files that it has in its cache.
+fn is_behind_cache(compiler: &Compiler) -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    is_set("CCACHE_PREFIX") && !is_set("CCACHE_RECACHE") && !compiler.is_cached
 }
 
 impl Slot<'_> {
@@ -105,7 +105,8 @@ impl Slot<'_> {
 
     fn finish(&self, compiler: &Compiler, report: Option<Report>) -> io::Result<()> {
         let has_older_parts = compiler.ingredients().any(|name| !self.product(name).exists());
-        let stages = [has_older_parts.then_some(Stage::CompiledEarlier), is_behind_cache().then_some(Stage::CacheHits)];
+        let stages =
+            [has_older_parts.then_some(Stage::CompiledEarlier), is_behind_cache(compiler).then_some(Stage::CacheHits)];
         let stages: Vec<_> = stages.iter().flatten().map(Stage::to_string).collect();
         match report.or_else(|| (!stages.is_empty()).then(empty)) {
             None => remove(&self.report)?,

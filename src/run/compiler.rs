@@ -57,7 +57,7 @@ pub struct Compiler {
     /// It stands in a build, which must see nothing but what the compiler prints.
     is_in_build: bool,
     /// A cache stood in front of the real run, and may have rewritten its paths.
-    pub(super) is_cached: bool,
+    pub is_cached: bool,
     /// Just before the real run.
     pub(super) started: SystemTime,
 }

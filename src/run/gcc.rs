@@ -97,7 +97,9 @@ fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture
     {
         program.add_contents(&unoptimised);
     }
-    let (found, steps) = series.steps(Options { gcc: program, ..options.clone() });
+    let (mut found, steps) = series.steps(Options { gcc: program, ..options.clone() });
+    // These are the passes of link time, which are named once for all functions.
+    found.unclaimed.retain(|stage| !(rerun.is_slim() && matches!(stage, Stage::NotDumped(_))));
     capture.found.append(found);
     capture.streams.push(steps);
     Ok(())
@@ -105,6 +107,10 @@ fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture
 
 fn describe(object: &[u8]) -> Result<Program, String> {
     Program::from_object(object).map_err(|why| format!("of its object file: {why}"))
+}
+
+fn text(temporary: &Path) -> Result<&str, String> {
+    temporary.to_str().ok_or("the temporary folder's name is not UTF-8".into())
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, String> {
@@ -132,13 +138,22 @@ impl<'a> Rerun<'a> {
         Ok(rerun)
     }
 
+    /// A script around GCC may set variables that its jobs need. So the driver is started as it was, on an empty
+    /// input, and `-wrapper` has it run our job in place of its own.
     fn run(&self, job: &Job, more: &[&str], output: &Path) -> Result<Output, String> {
-        let mut command = self.gcc.command(&job.start[0])?;
+        let variable = format!("COLLECT_GCC_OPTIONS={}", job.driver_options);
         let options = job.options.iter().flat_map(|(option, value)| [option].into_iter().chain(value));
-        command.args(&job.start[1..]).args(options).args(more).args(&job.input).arg("-o").arg(output);
-        // Either would have the preprocessor write the user's list of dependencies again.
-        command.env_remove("DEPENDENCIES_OUTPUT").env_remove("SUNPRO_DEPENDENCIES");
-        finished(command.env("COLLECT_GCC_OPTIONS", &job.driver_options))
+        let mut exec = vec!["exec"];
+        exec.extend(job.start.iter().chain(options).map(String::as_str).chain(more.iter().copied()));
+        exec.extend(job.input.as_deref().into_iter().chain(["-o", text(output)?]));
+        // Either of these would have the preprocessor write the user's list of dependencies again.
+        let lines = [vec!["unset", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"], vec!["export", &variable], exec];
+        let lines: Result<Vec<_>, _> = lines.into_iter().map(shlex::try_join).collect();
+        let script = lines.map_err(|error| error.to_string())?.join("\n");
+        let file = self.folder.join("job.sh");
+        fs::write(&file, script).map_err(|error| format!("{} could not be written: {error}", file.display()))?;
+        let wrapper = format!("/bin/sh,{}", text(&file)?);
+        finished(self.gcc.again()?.args(["-wrapper", &wrapper, "-E", "-x", "c", "/dev/null"]))
     }
 
     /// The real output holds only GIMPLE, from before the passes that run at link time.
@@ -150,7 +165,7 @@ impl<'a> Rerun<'a> {
         let (base, assembly) = (self.folder.join("unit"), self.folder.join("unit.s"));
         // A slim object would not describe the program.
         let fat: &[_] = if self.is_slim() { &["-ffat-lto-objects"] } else { &[] };
-        let base = ["-dumpbase", base.to_str().ok_or("the temporary folder's name is not UTF-8")?];
+        let base = ["-dumpbase", text(&base)?];
         self.run(&self.compile, &[DESCRIPTIONS, extra, fat, &base].concat(), &assembly)?;
         self.assembled(&assembly)
     }

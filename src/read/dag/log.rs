@@ -63,6 +63,11 @@ pub struct Object {
     pub fixed_offset: Option<i64>,
 }
 
+/// A carriage return alone ends one too.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("it is valid")
 }
@@ -81,7 +86,7 @@ fn stated_size(line: &str) -> Option<usize> {
 pub fn recognises(text: &str) -> bool {
     let is_header = |line: &str| header(line).is_some_and(|(stage, ..)| stage.starts_with(char::is_uppercase));
     (text.contains(" selection DAG: ") || text.contains("EntryToken"))
-        && text.lines().any(|line| is_header(line) || parse::is_node(line))
+        && lines(text).any(|line| is_header(line) || parse::is_node(line))
 }
 
 impl Stage<'_> {
@@ -95,7 +100,7 @@ impl<'a> Log<'a> {
         let mut log = Self::default();
         let has_headers = text.contains(" selection DAG: ") || text.contains("SelectionDAG has ");
         let mut is_open = false;
-        for whole in text.trim_start_matches('\u{feff}').lines() {
+        for whole in lines(text.trim_start_matches('\u{feff}')) {
             let line = whole.trim();
             let start = line.as_ptr().addr() - text.as_ptr().addr();
             if parse::is_node(line) {

@@ -1,6 +1,6 @@
 //! Tells the compilations of a build apart, and from the commands that only try the compiler out.
 
-use super::{Compiler, Kind};
+use super::{BEFORE_OUTPUT, Compiler, Kind};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
@@ -15,36 +15,54 @@ fn has_ending(path: &Path, endings: &[&str]) -> bool {
     path.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
-fn digest(of: impl std::fmt::Debug) -> String {
-    blake3::hash(format!("{of:?}").as_bytes()).to_hex()[..24].into()
+/// Of lists of words. Each word has its length in front and each list a mark after it, so none runs into the next.
+fn digest(lists: &[&[&OsStr]]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for list in lists {
+        for word in *list {
+            hasher.update(&(word.len() as u64).to_le_bytes()).update(word.as_encoded_bytes());
+        }
+        hasher.update(&u64::MAX.to_le_bytes());
+    }
+    hasher.finalize().to_hex()[..24].into()
 }
 
-fn contents(path: &PathBuf) -> Option<blake3::Hash> {
-    Some(blake3::Hasher::new().update_reader(std::fs::File::open(path).ok()?).ok()?.finalize())
+/// A digest of what the files hold. One that cannot be read counts as empty.
+fn contents(files: impl Iterator<Item = PathBuf>) -> OsString {
+    let mut all = blake3::Hasher::new();
+    for path in files {
+        let mut own = blake3::Hasher::new();
+        let _ = std::fs::File::open(path).and_then(|file| own.update_reader(file).map(drop));
+        all.update(own.finalize().as_bytes());
+    }
+    all.finalize().to_hex().as_str().into()
 }
 
 impl Compiler {
-    /// The same for a command that is run again on the same files, whatever they now hold. A pipe has no name to know
-    /// it by, so there the contents count.
+    /// The same for a command that is run again on the same files, whatever they now hold. An input that the run uses
+    /// up has no name to know it by, so there the contents count.
     pub fn identity(&self) -> String {
-        let piped: Vec<_> = self.kept.piped.iter().map(contents).collect();
+        let (folder, used_up) = (self.folder(), contents(self.kept.copies.iter().cloned()));
         let redirected = self.printed.as_ref().and_then(|_| Path::new("/dev/stdout").canonicalize().ok());
-        let command = (&self.setting, &self.program, Vec::from_iter(self.words()));
-        digest((std::env::current_dir().ok(), command, piped, redirected.filter(|file| file.is_file())))
+        let redirected = redirected.filter(|file| file.is_file()).unwrap_or_default();
+        let place = [folder.as_os_str(), self.program.as_os_str(), &used_up, redirected.as_os_str()];
+        digest(&[&place, &self.setting.words(), &Vec::from_iter(self.words())])
     }
 
     /// The same for all commands that make the same file, whatever their options.
     pub fn goal(&self) -> String {
-        let sources: Vec<_> = self.operands().filter(|path| has_ending(path, SOURCE_ENDINGS)).collect();
-        digest((std::env::current_dir().ok(), self.path(""), sources, &self.output))
+        let sources: Vec<_> = self.sources().map(Path::as_os_str).collect();
+        digest(&[&[self.folder().as_os_str()], &sources, self.output.as_deref().as_slice()])
     }
 
     /// Of the sources and the options. It is the same on every machine, so it leaves out all that holds a path.
     pub fn portable_digest(&self) -> String {
-        let sources = self.operands().filter(|path| has_ending(path, SOURCE_ENDINGS)).map(|path| self.path(path));
-        let sources: Vec<_> = sources.chain(self.kept.piped.iter().cloned()).map(|path| contents(&path)).collect();
+        // A source that was copied may be gone, or be a pipe.
+        let is_copied = |path: &&Path| self.kept.originals.iter().any(|(_, original)| original == path);
+        let sources = self.sources().filter(|path| !is_copied(path)).map(|path| self.path(path));
+        let sources = contents(sources.chain(self.kept.copies.iter().cloned()));
         let is_option = |word: &&OsStr| word.to_str().is_some_and(|it| it.starts_with('-') && !it.contains('/'));
-        digest((sources, Vec::from_iter(self.words().filter(is_option))))
+        digest(&[&[&sources], &Vec::from_iter(self.words().filter(is_option))])
     }
 
     /// Whether it builds a test program of the build's configuration, which is thrown away.
@@ -53,24 +71,21 @@ impl Compiler {
         let is_in_probe = |path: &Path| path.iter().any(|folder| is_among(folder, PROBE_FOLDERS));
         // Cargo sets this for build scripts, which try rustc out, and not for its own compilations.
         let is_from_build_script = self.kind == Some(Kind::Rustc) && std::env::var_os("CARGO_CFG_PANIC").is_some();
-        std::env::current_dir().is_ok_and(|folder| is_in_probe(&folder.join(self.path(""))))
-            || self.operands().any(|path| {
-                has_ending(path, SOURCE_ENDINGS)
-                    && (is_in_probe(path) || path.file_stem().is_some_and(|stem| is_among(stem, PROBE_NAMES)))
-            })
+        let has_probe_name = |path: &Path| path.file_stem().is_some_and(|stem| is_among(stem, PROBE_NAMES));
+        is_in_probe(&self.folder())
+            || self.sources().any(|path| is_in_probe(path) || has_probe_name(path))
             || is_from_build_script && self.words().any(|word| word == "-" || word.to_string_lossy().contains("probe"))
     }
 
     /// Whether it is to make something of a source file. Other commands fail when a build asks what the compiler takes.
     pub fn has_product(&self) -> bool {
-        self.output.as_ref().is_none_or(|output| output != "/dev/null")
-            && self.operands().any(|path| has_ending(path, SOURCE_ENDINGS))
+        self.output.as_ref().is_none_or(|output| output != "/dev/null") && self.sources().next().is_some()
     }
 
     /// The file names, less their endings, of the crate or the objects that it makes.
     pub fn products(&self) -> Vec<OsString> {
-        let stems = self.operands().filter(|path| has_ending(path, SOURCE_ENDINGS));
-        let stems = stems.chain(self.output.as_deref().map(Path::new)).filter_map(Path::file_stem).map(Into::into);
+        let stems =
+            self.sources().chain(self.output.as_deref().map(Path::new)).filter_map(Path::file_stem).map(Into::into);
         let after = |option: &str| self.words().skip_while(|&word| word != option).nth(1)?.to_str();
         let suffix = self.words().find_map(|word| Some(word.to_str()?.split_once("extra-filename=")?.1));
         let library = after("--crate-name").map(|name| format!("lib{name}{}", suffix.unwrap_or_default()).into());
@@ -80,8 +95,17 @@ impl Compiler {
     /// The same of the crates or the objects that it takes from other compilations.
     pub fn ingredients(&self) -> impl Iterator<Item = &OsStr> {
         let compiled = self.operands().filter(|path| has_ending(path, &["rlib", "rmeta", "o"]));
-        // rustc's are written `NAME=PATH`. An object that is not there is only the target of a rule for make.
+        // rustc's are written `NAME=PATH`.
         compiled.filter(|path| self.kind == Some(Kind::Rustc) || self.path(path).is_file()).filter_map(Path::file_stem)
+    }
+
+    /// Where the compiler runs.
+    fn folder(&self) -> PathBuf {
+        std::env::current_dir().unwrap_or_default().join(self.path(""))
+    }
+
+    fn sources(&self) -> impl Iterator<Item = &Path> {
+        self.operands().filter(|path| has_ending(path, SOURCE_ENDINGS))
     }
 
     /// The arguments, with the user's words for the files that were copied.
@@ -91,8 +115,10 @@ impl Compiler {
 
     /// Those that are neither options nor the output.
     fn operands(&self) -> impl Iterator<Item = &Path> {
-        let is_input =
-            |word: &&OsStr| !word.as_encoded_bytes().starts_with(b"-") && self.output.as_deref() != Some(word);
-        self.words().filter(is_input).map(Path::new)
+        let previous = [OsStr::new("")].into_iter().chain(self.words());
+        let is_input = |word: &OsStr, previous: &OsStr| {
+            !word.as_encoded_bytes().starts_with(b"-") && !BEFORE_OUTPUT.iter().any(|option| previous == *option)
+        };
+        self.words().zip(previous).filter(move |&(word, previous)| is_input(word, previous)).map(|it| Path::new(it.0))
     }
 }

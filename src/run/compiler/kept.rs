@@ -13,9 +13,8 @@ use tempfile::TempDir;
 pub struct Kept {
     /// One for each copy, which can then have its original's name.
     folders: Vec<TempDir>,
-    /// The copies of what can be read only once. They tell apart the compilations of one command.
-    pub piped: Vec<PathBuf>,
-    pub standard_input: Option<PathBuf>,
+    pub copies: Vec<PathBuf>,
+    standard_input: Option<PathBuf>,
     /// Those that have taken the place of a pipe that this process inherited.
     descriptors: Vec<(RawFd, File)>,
     /// Named pipes, which the real run reads as it was told to, and their copies.
@@ -40,7 +39,6 @@ impl Kept {
             return Ok(copy.clone());
         }
         let copy = self.copy(io::stdin(), "stdin".as_ref())?;
-        self.piped.push(copy.clone());
         Ok(self.standard_input.insert(copy).clone())
     }
 
@@ -57,11 +55,10 @@ impl Kept {
             return Ok(());
         }
         let copy = self.copy(File::open(format!("/dev/fd/{number}"))?, "pipe".as_ref())?;
-        let file = File::open(&copy)?;
+        let file = File::open(copy)?;
         // SAFETY: the descriptor was inherited, so nothing in this process owns it.
         nix::errno::Errno::result(unsafe { libc::dup2(file.as_raw_fd(), number) })?;
         self.descriptors.push((number, file));
-        self.piped.push(copy);
         Ok(())
     }
 
@@ -69,7 +66,6 @@ impl Kept {
     pub fn replace(&mut self, word: &mut OsString, path: &Path) -> io::Result<()> {
         let copy = self.copy(File::open(path)?, path.file_name().unwrap_or_default())?;
         if !path.is_file() {
-            self.piped.push(copy.clone());
             self.named_pipes.push((path.into(), copy.clone()));
         }
         self.originals.push((copy.clone(), std::mem::replace(word, copy.into())));
@@ -91,7 +87,8 @@ impl Kept {
 
     fn copy(&mut self, mut from: impl Read, name: &OsStr) -> io::Result<PathBuf> {
         let copy = self.folders.push_mut(tempfile::tempdir()?).path().join(name);
-        io::copy(&mut from, &mut File::create(&copy)?).map(|_| copy)
+        io::copy(&mut from, &mut File::create(&copy)?)?;
+        Ok(self.copies.push_mut(copy).clone())
     }
 }
 

@@ -13,7 +13,7 @@ const SCHEDULERS: &[&str] =
     &["nice", "ionice", "time", "timeout", "nohup", "setsid", "stdbuf", "taskset", "chrt", "numactl"];
 
 /// What launchers have made of the environment and the current folder.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Setting {
     is_cleared: bool,
     /// In order. One without a value is removed.
@@ -92,6 +92,14 @@ impl Setting {
     /// A path of the command line, as this process must open it.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         self.folder.as_deref().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// The variables that are set or removed, each with its value.
+    pub fn words(&self) -> Vec<&OsStr> {
+        self.variables
+            .iter()
+            .flat_map(|(name, value)| [name.as_os_str(), value.as_deref().unwrap_or_default()])
+            .collect()
     }
 
     /// The file that running `program` starts.

@@ -16,7 +16,10 @@ pub fn redirected(gcc: &Compiler, job: &Job, base: &Path) -> io::Result<Job> {
     let logical =
         std::env::var_os("PWD").map(PathBuf::from).filter(|it| it.canonicalize().is_ok_and(|it| it == folder));
     let folder = logical.unwrap_or(folder);
-    std::os::unix::fs::symlink(folder.join(profile_of(job, &folder)), base.with_extension("gcda"))?;
+    let profile = folder.join(profile_of(job, &folder));
+    if profile.exists() {
+        std::os::unix::fs::symlink(profile, base.with_extension("gcda"))?;
+    }
     let mut job = job.without("-fprofile-dir= -fprofile-prefix-path=");
     for (option, _) in &mut job.options {
         if let Some((name @ ("-fprofile-use" | "-fprofile-generate"), _)) = option.split_once('=') {

@@ -101,7 +101,10 @@ fn emitting<'a>(llc: &Compiler, command: &'a mut Command, as_object: bool) -> &'
 /// What the real run emitted, as assembly or ELF. If it left nothing of the kind, the real `llc` is asked again.
 fn real_output(llc: &Compiler) -> Result<Vec<u8>, String> {
     let is_assembly = llc.line.value("filetype").is_none_or(|kind| kind == "asm");
-    match llc.output_file().and_then(|path| std::fs::read(path).ok()) {
+    // For Windows the default name is another, and a file of this one is from an earlier run.
+    let is_guess = !is_assembly && !llc.line.has("o");
+    let is_new = |path: &&Path| path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time >= llc.started);
+    match llc.output_file().filter(|path| !is_guess || is_new(path)).and_then(|path| std::fs::read(path).ok()) {
         Some(output) if is_assembly || code::is_elf(&output) => Ok(output),
         _ => Ok(finished(emitting(llc, &mut llc.again()?, false))?.stdout),
     }
