@@ -82,6 +82,11 @@ impl Builder {
         self.nodes[node].ty.clone()
     }
 
+    pub fn require_type(&self, node: NodeId, expected: &Type, span: Span) -> Outcome<()> {
+        let actual = &self.nodes[node].ty;
+        if actual == expected { Ok(()) } else { invalid(span, format!("this is {actual}, not {expected}")) }
+    }
+
     /// The [`Call::signature`] of a call that passes all its values in the plain way.
     pub fn signature(&self, operands: &[NodeId], result: &Type) -> String {
         let types: Vec<_> = operands.iter().map(|&operand| self.nodes[operand].ty.to_string()).collect();
@@ -114,6 +119,10 @@ impl Builder {
     /// `value` in each lane, wrapped to its width.
     pub fn constant(&mut self, ty: Type, value: i128) -> NodeId {
         self.leaf(Op::Constant(Bits::from_signed(ty.element().map_or(1, Scalar::width), value)), ty)
+    }
+
+    pub fn integer(&mut self, width: u32, value: u64) -> NodeId {
+        self.constant(Type::int(width), value.into())
     }
 
     pub fn always(&mut self) -> NodeId {

@@ -26,7 +26,7 @@ use crate::verdict::ModuleAssumption;
 use enumset::EnumSet;
 use layout::Layout;
 use lexer::Name;
-use lower::{Expansions, Failure, Settings};
+use lower::{Failure, InlinePlan, Settings};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -105,11 +105,11 @@ fn lower_both(
     settings: Settings,
 ) -> Result<Result<[lower::Lowered; 2], Content>, BadInput> {
     let plain = |side: usize| {
-        lower::function(units[side], names[side], Settings { is_before: side == 0, ..settings }, Expansions::default())
+        lower::function(units[side], names[side], Settings { is_before: side == 0, ..settings }, InlinePlan::default())
     };
     // A callee that cannot be lowered must not keep its caller from being checked.
     let expanded =
-        || lower::function(units[0], names[0], settings, Expansions::guess(units, names)).or_else(|_| plain(0));
+        || lower::function(units[0], names[0], settings, InlinePlan::guess(units, names)).or_else(|_| plain(0));
     let lower = |side: usize| match if side == 0 { expanded() } else { plain(side) } {
         Ok(lowered) => Ok(Ok(lowered)),
         Err(Failure::Invalid(error)) => Err(BadInput::at(units[side].source, &error)),

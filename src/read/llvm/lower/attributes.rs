@@ -1,7 +1,8 @@
 //! The meaning of the attributes that are modelled. `leftovers` has the others.
 
 use super::treatments::{Class, Place, Treatment};
-use super::{Lowering, Outcome, constants, invalid, unsupported};
+use super::types::Types;
+use super::{Outcome, constants, invalid, unsupported};
 use crate::bits::Bits;
 use crate::builder::Builder;
 use crate::graph::{Effect, FnAttr, NodeId, Op, Operation, Scalar, Type, Use};
@@ -239,7 +240,7 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'a> Types<'_, 'a> {
     /// The meaning of all of `lists` together, for a value of type `ty`.
     pub(super) fn value_attributes(&self, lists: &[&[Attribute<'a>]], ty: &Type) -> Outcome<ValueAttributes<'a>> {
         let mut found = ValueAttributes::default();
@@ -270,8 +271,10 @@ impl<'a> Lowering<'_, 'a> {
                     found.excluded_classes |= masks.into_iter().fold(0, |all, mask| all | mask);
                 }
                 ("ccc", ..) => {}
-                ("elementtype", ..) => found.passing.push(self.unit.spell_attribute(attribute)),
-                ("dead_on_unwind" | "dead_on_return", ..) => found.unchecked.push(self.unit.spell_attribute(attribute)),
+                ("elementtype", ..) => found.passing.push(self.context.unit.spell_attribute(attribute)),
+                ("dead_on_unwind" | "dead_on_return", ..) => {
+                    found.unchecked.push(self.context.unit.spell_attribute(attribute))
+                }
                 ("allocptr", ..) => found.is_freed = true,
                 (name, args, _) if PASSING.contains(&name) || is_calling_convention(name) => {
                     found.passing.push(format!("{name}{}", args.concat()))
@@ -287,7 +290,7 @@ impl<'a> Lowering<'_, 'a> {
         for attribute in lists.iter().copied().flatten() {
             match (attribute.name, &attribute.ty, found.alignment) {
                 ("byval", _, Some(bytes)) => found.passing.push(format!("align({bytes})")),
-                ("byval", Some(ty), None) => found.passing.push(format!("align({})", self.unit.spell_type(ty))),
+                ("byval", Some(ty), None) => found.passing.push(format!("align({})", self.context.unit.spell_type(ty))),
                 ("sret", Some(ty), None) => found.alignment = Some(self.extent(ty, attribute.span)?.alignment),
                 _ => {}
             }
@@ -334,51 +337,6 @@ impl<'a> Lowering<'_, 'a> {
         }
         Ok(())
     }
-
-    /// The value as its users see it, given its attributes. Those that make poison come before those that forbid it.
-    pub(super) fn constrain(&mut self, mut value: NodeId, attributes: &ValueAttributes) -> Outcome<NodeId> {
-        for bounds in &attributes.ranges {
-            let bounds: Vec<_> = bounds
-                .iter()
-                .map(|bound| self.graph.leaf(Op::Constant(bound.clone()), Type::int(bound.width())))
-                .collect();
-            value = self.graph.apply_alike("llvm.attribute.range", [vec![value], bounds].concat())?;
-        }
-        if attributes.excluded_classes != 0 {
-            let mask = self.integer(32, attributes.excluded_classes.into());
-            value = self.graph.apply_alike("llvm.attribute.nofpclass", vec![value, mask])?;
-        }
-        if attributes.nonnull {
-            value = self.graph.apply_alike("llvm.attribute.nonnull", vec![value])?;
-        }
-        if let Some(alignment @ 2..) = attributes.alignment {
-            let alignment = self.integer(64, alignment);
-            value = self.graph.apply_alike("llvm.attribute.align", vec![value, alignment])?;
-        }
-        if attributes.is_defined() {
-            value = self.graph.apply_alike("llvm.attribute.noundef", vec![value])?;
-        }
-        if let Some(size) = attributes.allocated_size {
-            self.graph.perform(Effect::Dereferenceable { or_null: true, writable: false }, vec![value, size]);
-        }
-        for (size, or_null) in [(attributes.dereferenceable, false), (attributes.dereferenceable_or_null, true)] {
-            if size > 0 {
-                let size = self.integer(64, size);
-                self.graph.pointer_type(value)?;
-                self.graph.perform(
-                    Effect::Dereferenceable { or_null, writable: attributes.writable && !or_null },
-                    vec![value, size],
-                );
-            }
-        }
-        Ok(value)
-    }
-
-    /// For the pointer that a function is entered with: what it will write first does not matter.
-    pub(super) fn forget_initialized(&mut self, pointer: NodeId, attributes: &ValueAttributes) -> Vec<NodeId> {
-        let ranges = attributes.initializes.iter();
-        ranges.map(|&(start, length)| self.graph.perform(Effect::Clobber { start, length }, vec![pointer])).collect()
-    }
 }
 
 impl FunctionAttributes {
@@ -412,5 +370,49 @@ impl ValueAttributes<'_> {
 
     pub fn is_defined(&self) -> bool {
         self.noundef || self.dereferenceable > 0 || self.dereferenceable_or_null > 0
+    }
+
+    /// The value as its users see it, given these attributes. Those that make poison come before those that forbid it.
+    pub fn constrain(&self, mut value: NodeId, graph: &mut Builder) -> Outcome<NodeId> {
+        for bounds in &self.ranges {
+            let bounds: Vec<_> =
+                bounds.iter().map(|bound| graph.leaf(Op::Constant(bound.clone()), Type::int(bound.width()))).collect();
+            value = graph.apply_alike("llvm.attribute.range", [vec![value], bounds].concat())?;
+        }
+        if self.excluded_classes != 0 {
+            let mask = graph.integer(32, self.excluded_classes.into());
+            value = graph.apply_alike("llvm.attribute.nofpclass", vec![value, mask])?;
+        }
+        if self.nonnull {
+            value = graph.apply_alike("llvm.attribute.nonnull", vec![value])?;
+        }
+        if let Some(alignment @ 2..) = self.alignment {
+            let alignment = graph.integer(64, alignment);
+            value = graph.apply_alike("llvm.attribute.align", vec![value, alignment])?;
+        }
+        if self.is_defined() {
+            value = graph.apply_alike("llvm.attribute.noundef", vec![value])?;
+        }
+        if let Some(size) = self.allocated_size {
+            graph.perform(Effect::Dereferenceable { or_null: true, writable: false }, vec![value, size]);
+        }
+        for (size, or_null) in [(self.dereferenceable, false), (self.dereferenceable_or_null, true)] {
+            if size > 0 {
+                let size = graph.integer(64, size);
+                graph.pointer_type(value)?;
+                graph.perform(
+                    Effect::Dereferenceable { or_null, writable: self.writable && !or_null },
+                    vec![value, size],
+                );
+            }
+        }
+        Ok(value)
+    }
+
+    /// For the pointer that a function is entered with: what it will write first does not matter.
+    pub fn clobber_initialized(&self, pointer: NodeId, graph: &mut Builder) {
+        for &(start, length) in &self.initializes {
+            graph.perform(Effect::Clobber { start, length }, vec![pointer]);
+        }
     }
 }

@@ -4,12 +4,12 @@ use super::attributes::{ValueAttributes, has, says_how_passed};
 use super::calls::Site;
 use super::leftovers::{Leftovers, of_argument};
 use super::library::builtin_kind;
+use super::spelling;
 use super::treatments::{Class, Place, Treatment};
-use super::{Lowering, spelling};
 use crate::graph::{FnAttr, Knowledge};
 use crate::read::c_library::BuiltinKind;
-use crate::read::llvm::marks;
 use crate::read::llvm::syntax::{Attribute, Function, Type as Written, ValueKind};
+use crate::read::llvm::{Unit, marks};
 use crate::verdict::LlvmDoubt;
 use std::collections::BTreeSet;
 
@@ -42,7 +42,7 @@ pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> V
         ("!noalias", !site.claims.aliasing.excluded.is_empty()),
         ("memory(errnomem)", site.attributes.writes_only_errno),
         ("nocallback", site.attributes.no_callback),
-        ("mustprogress", site.attributes.must_progress && !site.promised().is_superset(FnAttr::NO_WRITES)),
+        ("mustprogress", site.attributes.must_progress && !site.fn_attrs().is_superset(FnAttr::NO_WRITES)),
     ];
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
     all.extend(flags.chain(site.flags.names()).map(String::from));
@@ -63,18 +63,17 @@ pub(super) fn unsaid(site: &Site, declaration: &Function) -> Vec<String> {
     all
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'a> Unit<'a> {
     /// What the call itself leaves over, beyond what its callee's declaration does.
     pub(super) fn site_leftovers(&self, site: &Site<'_, 'a>, declared: &Leftovers) -> Leftovers {
-        let mut own =
-            self.unit.leftovers(&site.it.attributes, &site.call.leading, site.call.argument_attributes.iter());
+        let mut own = self.leftovers(&site.it.attributes, &site.call.leading, site.call.argument_attributes.iter());
         own.forget_facts_of(site.it.callee_name().unwrap_or_default());
         // Whether the callee counts as a builtin is worked out from all of these together.
         own.retain(|text| !declared.contains(text) && text != "nobuiltin" && !text.starts_with("\"no-builtin"));
-        for attribute in self.unit.expanded(&site.it.attributes).filter(|it| ONLY_ON_FUNCTIONS.contains(&it.name)) {
-            own.insert(self.unit.spell_attribute(attribute), Treatment::OPAQUE);
+        for attribute in self.expanded(&site.it.attributes).filter(|it| ONLY_ON_FUNCTIONS.contains(&it.name)) {
+            own.insert(self.spell_attribute(attribute), Treatment::OPAQUE);
         }
-        if self.must_tail(site) {
+        if site.is_must_tail {
             own.insert(if site.it.flags.contains(&"...") { "musttail ..." } else { "musttail" }, Treatment::OPAQUE);
         }
         if site.it.flags.contains(&"notail") {
@@ -86,7 +85,7 @@ impl<'a> Lowering<'_, 'a> {
     /// The types as they are written, how each value is passed, and `opaque`.
     pub(super) fn signature(&self, site: &Site<'_, 'a>, opaque: &[String]) -> String {
         let passed = |ty: &Written<'a>, attributes: &ValueAttributes| {
-            [&[self.unit.spell_type(ty)], &attributes.passing[..]].concat().join(" ")
+            [&[self.spell_type(ty)], &attributes.passing[..]].concat().join(" ")
         };
         let values = site.it.operands.iter().filter(|operand| !matches!(operand.kind, ValueKind::Metadata(_)));
         let mut arguments: Vec<_> =
@@ -100,7 +99,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut signature = format!("{} ({})", passed(ty.call_result(), &site.result_attributes), arguments.join(", "));
         opaque.iter().for_each(|text| signature.extend([" ", text]));
         for (tag, values) in &site.call.bundles {
-            let types: Vec<_> = values.iter().map(|value| self.unit.spell_type(&value.ty)).collect();
+            let types: Vec<_> = values.iter().map(|value| self.spell_type(&value.ty)).collect();
             signature += &format!(" [{}({})]", spelling::string(tag), types.join(", "));
         }
         signature
@@ -114,7 +113,7 @@ impl<'a> Lowering<'_, 'a> {
         is_as_declared: bool,
     ) -> Knowledge {
         let doubt = match builtin_kind(name) {
-            _ if self.unit.has_body(declaration) && !self.unit.is_marked(declaration, marks::UNSEEN) => {
+            _ if self.has_body(declaration) && !self.is_marked(declaration, marks::UNSEEN) => {
                 LlvmDoubt::CalleeBody(name.into())
             }
             _ if !is_as_declared => LlvmDoubt::CalleeTypes(name.into()),
@@ -133,8 +132,7 @@ impl<'a> Lowering<'_, 'a> {
                 let treatment = Treatment::of(place, it.name);
                 treatment.class == Class::Modelled || treatment.is_left_over()
             };
-            let spelled: BTreeSet<_> =
-                self.unit.expanded(list).filter(counts).map(|it| self.unit.spell_attribute(it)).collect();
+            let spelled: BTreeSet<_> = self.expanded(list).filter(counts).map(|it| self.spell_attribute(it)).collect();
             Vec::from_iter(spelled).join(" ")
         };
         let parameters = declaration.parameters.iter().map(|parameter| &parameter.attributes);

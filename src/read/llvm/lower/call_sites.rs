@@ -35,7 +35,22 @@ struct Calls {
     declared: Leftovers,
 }
 
+impl Site<'_, '_> {
+    pub(super) fn spell_callee(&self) -> String {
+        match &self.call.callee.kind {
+            ValueKind::Global(name) => format!("`@{name}`"),
+            ValueKind::Assembly(parts) => super::call_labels::spell_assembly(parts),
+            _ => POINTER.into(),
+        }
+    }
+}
+
 impl Callees {
+    pub(super) fn note_opaque(&mut self, site: &Site, texts: Vec<String>) {
+        let callee = site.spell_callee();
+        self.0.get_mut(&callee).expect("the call has been counted").opaque.insert(texts);
+    }
+
     pub fn compare(&self, after: &Self, graph: &mut Graph) {
         let none = Calls::default();
         for (callee, new) in &after.0 {
@@ -86,48 +101,34 @@ impl Calls {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn spell_callee(&self, site: &Site<'_, 'a>) -> String {
-        match &site.call.callee.kind {
-            ValueKind::Global(name) => format!("`@{name}`"),
-            ValueKind::Assembly(parts) => super::call_labels::spell_assembly(parts),
-            _ => POINTER.into(),
-        }
-    }
-
-    /// Counts a call that is not expanded. Gives what the callee's declaration leaves over.
+    /// Counts a call that is not inlined. Gives what the callee's declaration leaves over.
     pub(super) fn note_call(&mut self, site: &Site<'_, 'a>, declaration: Option<&Function<'a>>) -> Outcome<Leftovers> {
-        let (callee, name) = (self.spell_callee(site), site.it.callee_name().unwrap_or_default());
-        if !self.callees.0.contains_key(&callee) {
+        let (callee, name) = (site.spell_callee(), site.it.callee_name().unwrap_or_default());
+        if !self.facts.callees.0.contains_key(&callee) {
             // LLVM gives an intrinsic its own attributes, whatever the file declares.
             let own = declaration.filter(|_| !name.starts_with("llvm."));
-            let mut declared = own.map(|it| self.header_leftovers(it)).transpose()?.unwrap_or_default();
+            let mut declared =
+                own.map(|it| self.metadata.header_leftovers(it, self.frame.copy)).transpose()?.unwrap_or_default();
             declared.forget_facts_of(name);
-            let has_body = declaration.is_some_and(|it| self.unit.has_body(it));
+            let has_body = declaration.is_some_and(|it| self.context.unit.has_body(it));
             let is_not_builtin = builtin_kind(name) == BuiltinKind::NotBuiltin;
-            self.callees.0.insert(callee.clone(), Calls { has_body, is_not_builtin, declared, ..Calls::default() });
+            self.facts
+                .callees
+                .0
+                .insert(callee.clone(), Calls { has_body, is_not_builtin, declared, ..Calls::default() });
         }
         let elements = site.call.argument_attributes.iter().flatten().filter(|it| it.name == "elementtype");
-        let size = |ty| self.extent(ty, site.it.span).map_or(0, |extent| extent.stored);
+        let size = |ty| self.types().extent(ty, site.it.span).map_or(0, |extent| extent.stored);
         let sizes = elements.filter_map(|it| it.ty.as_ref().map(size)).collect();
-        let must_tail = self.must_tail(site);
+        let must_tail = site.is_must_tail;
         let lists = [&site.it.attributes].into_iter().chain(declaration.map(|it| &it.attributes));
-        let no_duplicate = lists.flat_map(|list| self.unit.expanded(list)).any(|it| it.name == "noduplicate")
+        let no_duplicate = lists.flat_map(|list| self.context.unit.expanded(list)).any(|it| it.name == "noduplicate")
             || Effects::of(name).is_some_and(Effects::is_noduplicate);
-        let calls = self.callees.0.get_mut(&callee).expect("it was added above");
+        let calls = self.facts.callees.0.get_mut(&callee).expect("it was added above");
         calls.count += 1;
         calls.must_tail += usize::from(must_tail);
         calls.no_duplicate += usize::from(no_duplicate);
         calls.element_sizes.insert(sizes);
         Ok(calls.declared.clone())
-    }
-
-    pub(super) fn note_opaque(&mut self, site: &Site<'_, 'a>, texts: Vec<String>) {
-        let callee = self.spell_callee(site);
-        self.callees.0.get_mut(&callee).expect("the call has been counted").opaque.insert(texts);
-    }
-
-    /// In an expanded body it is no longer the last thing that the function does.
-    pub(super) fn must_tail(&self, site: &Site) -> bool {
-        site.it.flags.contains(&"musttail") && self.frame.is_none()
     }
 }

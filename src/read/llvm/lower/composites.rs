@@ -2,7 +2,7 @@
 
 use super::calls::{Site, is_masked};
 use super::intrinsics::x86_name;
-use super::{Lowering, Outcome, attributes};
+use super::{Lowering, Outcome, attributes, floats};
 use crate::builder::{Builder, Dialect, Failure, apply_in, write_block};
 use crate::graph::{Aliasing, Effect, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Definition, Library, Parameter, Pattern};
@@ -31,7 +31,7 @@ impl Dialect for CallAccesses<'_, '_, '_> {
     }
 
     fn vscale(&self) -> Option<u32> {
-        Some(self.lowering.vscale())
+        Some(self.lowering.context.vscale())
     }
 
     fn aliasing(&mut self) -> Aliasing {
@@ -70,7 +70,7 @@ impl CallAccesses<'_, '_, '_> {
         };
         let effects = self.lowering.graph.nodes[first..].iter().map(|node| &node.op);
         let blocks = effects.filter(|op| matches!(op, Op::Effect(Effect::Copy { .. } | Effect::Fill(_))));
-        self.lowering.copies.are_inline.extend(blocks.map(|_| false));
+        self.lowering.facts.copies.are_inline.extend(blocks.map(|_| false));
         Ok(Some(result))
     }
 
@@ -113,16 +113,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let alignment = self.take_alignment(definition, site, &mut arguments)?.unwrap_or(1);
         let is_arithmetic = computes_with_floats(definition);
         // Under `strictfp` the rounding mode is not known.
-        if is_arithmetic && (self.attributes.is_strict || site.attributes.is_strict) {
+        if is_arithmetic && (self.frame.attributes.is_strict || site.attributes.is_strict) {
             return Ok(None);
         }
         if is_arithmetic {
-            self.require_ieee_subnormals()?;
-            arguments = arguments.into_iter().map(|it| self.assuming(it, &site.flags)).collect::<Outcome<_>>()?;
+            self.frame.attributes.subnormals.require_ieee(self.graph.span)?;
+            arguments = floats::operands(arguments, &site.flags, &mut self.graph)?;
         }
         match (CallAccesses { alignment, ..self.accesses_of(site) }).apply(operation, arguments, ty)? {
-            Some(result) if is_arithmetic => self.fast_math_result(result, &site.flags).map(Some),
-            Some(result) => self.assuming(result, &site.flags).map(Some),
+            Some(result) if is_arithmetic => floats::result(result, &site.flags, &mut self.graph).map(Some),
+            Some(result) => floats::assuming(result, &site.flags, &mut self.graph).map(Some),
             None => Ok(None),
         }
     }

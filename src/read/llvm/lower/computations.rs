@@ -1,10 +1,9 @@
 //! Intrinsics that compute a value from their operands alone.
 
 use super::calls::Site;
-use super::floats::FastMath;
 use super::intrinsics::x86_name;
 use super::opaque::Opaque;
-use super::{Lowering, Outcome};
+use super::{Lowering, Outcome, constrained, floats};
 use crate::graph::{FastMathFlag, NodeId, Op, Operation, Scalar, Type};
 use crate::read::c_library::{Accuracy, Function, Meaning, Precision};
 use crate::read::llvm::parse::is_opcode;
@@ -24,9 +23,9 @@ impl<'a> Lowering<'_, 'a> {
         let mut operation = Operation::named(&x86_name(&name).unwrap_or_else(|| name.clone()));
         match &name["llvm.".len()..] {
             "trunc" => operation.name = "llvm.roundtowardzero".into(),
-            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.integer(1, 0)),
+            "ctlz" | "cttz" if arguments.len() == 1 => arguments.push(self.graph.integer(1, 0)),
             "minnum" | "maxnum" | "vector.reduce.fmin" | "vector.reduce.fmax"
-                if !self.settings.release.minnum_orders_zeros() =>
+                if !self.context.settings.release.minnum_orders_zeros() =>
             {
                 operation.flags.push("either-zero".into())
             }
@@ -57,8 +56,11 @@ impl<'a> Lowering<'_, 'a> {
         }
         let math = Function::named(&name["llvm.".len()..]).filter(|it| it.precision == Precision::Double);
         let is_inexact = math.is_some_and(|it| matches!(it.row.meaning, Some(Meaning::Math(Accuracy::Inexact, _))));
-        let exceptions =
-            if is_constrained { self.read_constraints(&mut operation, &mut arguments, site)? } else { None };
+        let exceptions = if is_constrained {
+            constrained::read_constraints(&mut operation, &mut arguments, site, &mut self.graph)?
+        } else {
+            None
+        };
         if is_constrained && exceptions.is_none() {
             return Ok(None);
         }
@@ -70,21 +72,24 @@ impl<'a> Lowering<'_, 'a> {
         if fits && is_inexact {
             self.graph.assume(FloatAssumption::MathLibrary);
         }
-        let emit = |this: &mut Self, arguments: Vec<NodeId>| {
-            if !fits {
-                return Ok(this.opaque(Opaque::pure(&format!("`{name}`")), arguments, ty.clone()));
-            }
-            let result = this.graph.apply(operation, arguments.clone(), ty.clone())?;
-            exceptions.map_or(Ok(result), |it| this.raise(&name["llvm.".len()..], it, arguments, result))
-        };
-        if !types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_)))) {
-            return if site.flags.is_empty() { emit(self, arguments).map(Some) } else { Ok(None) };
-        }
+        let has_floats = types.iter().chain([&ty]).any(|ty| matches!(ty.element(), Some(Scalar::Float(_))));
         let is_exact = EXACT_ON_BITS.contains(&&*name);
-        if !is_exact {
-            self.require_ieee_subnormals()?;
+        if !has_floats && !site.flags.is_empty() {
+            return Ok(None);
+        } else if has_floats && !is_exact {
+            self.frame.attributes.subnormals.require_ieee(self.graph.span)?;
         }
-        self.with_fast_math(&FastMath::clone(&site.flags).without(false, is_exact), arguments, emit).map(Some)
+        let (flags, graph) = (site.flags.clone().without(false, is_exact), &mut self.graph);
+        let arguments = floats::operands(arguments, &flags, graph)?;
+        let result = match exceptions {
+            _ if !fits => Opaque::pure(&format!("`{name}`")).emit(arguments, ty, graph),
+            None => graph.apply(operation, arguments, ty)?,
+            Some(exceptions) => {
+                let result = graph.apply(operation, arguments.clone(), ty)?;
+                constrained::raise(&name["llvm.".len()..], exceptions, arguments, result, graph)?
+            }
+        };
+        floats::result(result, &flags, graph).map(Some)
     }
 
     /// Whether the result's format holds the exponent of a `powi`. Rounding it could change its parity.
@@ -109,7 +114,7 @@ impl<'a> Lowering<'_, 'a> {
             site.it.ty.as_ref().map(Written::call_result)
         };
         if let (Some(Written::Vector { scalable: true, .. }), Some(start)) = (part, arguments.last_mut()) {
-            let scale = self.integer(64, self.vscale().into());
+            let scale = self.graph.integer(64, self.context.vscale().into());
             *start = self.graph.apply_alike("llvm.mul", vec![*start, scale])?;
         }
         Ok(())

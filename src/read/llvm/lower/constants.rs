@@ -30,7 +30,7 @@ impl<'a> Lowering<'_, 'a> {
                 return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
             (ValueKind::Float(text), &Type::Scalar(scalar))
-                if matches!(self.resolved(&value.ty, span)?, Written::Float(_))
+                if matches!(self.types().resolved(&value.ty, span)?, Written::Float(_))
                     && let Some(bits) = floats::literal(
                         text,
                         if let Scalar::Float(format) = scalar { Some(format) } else { None },
@@ -40,7 +40,7 @@ impl<'a> Lowering<'_, 'a> {
                 return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
             (ValueKind::Global(name), Type::Scalar(Scalar::Pointer(_))) => {
-                let global = self.global(name, span)?;
+                let global = self.globals.declare(name, span, self.types(), &mut self.graph)?;
                 return Ok(self.graph.emit(Op::Global(global), Vec::new(), ty));
             }
             (ValueKind::Zero, &(Type::Scalar(scalar) | Type::Vector(_, scalar))) => {

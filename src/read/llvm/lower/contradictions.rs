@@ -96,7 +96,7 @@ pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
         matches!(name, "llvm.trap" | "llvm.ubsantrap" | "llvm.debugtrap").then_some(FnAttr::NoInaccessibleWrite),
     );
     // LLVM gives an intrinsic its own attributes, whatever the file declares.
-    let promised = if name.starts_with("llvm.") { site.attributes.set } else { site.promised() };
+    let promised = if name.starts_with("llvm.") { site.attributes.set } else { site.fn_attrs() };
     let claims_more = site.argument_attributes.iter().any(|it| it.byval.is_some() || !it.initializes.is_empty())
         || site.result_attributes.noalias && uses.iter().any(|it| it.contains(Use::Return));
     let mut arguments = site.argument_attributes.iter().zip(uses);

@@ -4,46 +4,19 @@ use super::calls::Site;
 use super::floats::is_fast_math_flag;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Type};
+use crate::builder::Builder;
+use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::{Block, Function, Instruction, Type as Written, ValueKind};
+use crate::read::llvm::syntax::{Block, Instruction, Type as Written, ValueKind};
 use crate::source::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 impl<'a> Lowering<'_, 'a> {
-    /// Adds the blocks that the entry reaches. The others never run, and may even use their own results.
-    pub(super) fn declare_blocks<'f>(&mut self, function: &'f Function<'a>) -> Outcome<Vec<(BlockId, &'f Block<'a>)>> {
-        let mut by_name = FxHashMap::default();
-        for block in &function.blocks {
-            if by_name.insert(&block.name, block).is_some() {
-                return invalid(block.span, format!("there is already a block `%{}`", block.name));
-            }
-        }
-        let labels = function.blocks.iter().flat_map(|block| &block.instructions).flat_map(|it| &it.labels);
-        if let Some((name, span)) = labels.into_iter().find(|(name, _)| !by_name.contains_key(name)) {
-            return invalid(*span, format!("there is no block `%{name}`"));
-        }
-        let (mut reached, mut pending) = (FxHashSet::default(), vec![&function.blocks[0]]);
-        while let Some(block) = pending.pop() {
-            if reached.insert(&block.name) {
-                let terminator = block.instructions.last().expect("a block ends in one");
-                pending.extend(terminator.labels.iter().map(|(name, _)| by_name[name]));
-            }
-        }
-        let declare = |block: &'f Block<'a>| {
-            let id = self.graph.add_block(format!("%{}", block.name), block.span);
-            self.labels.insert(block.name.clone(), id);
-            (id, block)
-        };
-        Ok(function.blocks.iter().filter(|block| reached.contains(&block.name)).map(declare).collect())
-    }
-
     pub(super) fn lower_blocks(&mut self, blocks: Vec<(BlockId, &Block<'a>)>) -> Outcome<()> {
         for (id, block) in blocks {
             self.graph.block = Some(id);
             for it in &block.instructions {
                 // This leaves the block that holds the terminator.
-                self.last_parts.extend(self.graph.block.filter(|&part| part != id).map(|part| (id, part)));
+                self.edges.tails.extend(self.graph.block.filter(|&part| part != id).map(|part| (id, part)));
                 self.at(it.span, |this| this.instruction(it))?;
             }
         }
@@ -57,21 +30,23 @@ impl<'a> Lowering<'_, 'a> {
         let (mut from, mut operands) = (Vec::new(), Vec::new());
         for (value, (label, _)) in it.operands.iter().zip(&it.labels) {
             // A block that has several edges to this one is listed once for each, always with the same value.
-            if let Some(&block) = self.labels.get(label).filter(|block| !from.contains(*block)) {
+            if let Some(&block) = self.frame.labels.get(label).filter(|block| !from.contains(*block)) {
                 from.push(block);
                 operands.push(self.operand(value)?);
             }
         }
-        Ok(self.graph.emit(Op::Phi(from), operands, self.written_type(it)?))
+        Ok(self.graph.emit(Op::Phi(from), operands, self.types().written_type(it)?))
     }
 
     pub(super) fn terminator(&mut self, it: &Instruction<'a>) -> Outcome<()> {
         let operands = self.operands(&it.operands)?;
-        let to: Vec<BlockId> = it.labels.iter().map(|(label, _): &(Name, Span)| self.labels[label]).collect();
+        let to: Vec<BlockId> = it.labels.iter().map(|(label, _): &(Name, Span)| self.frame.labels[label]).collect();
         let exit = match (it.opcode, &operands[..]) {
-            ("ret", _) if self.attributes.noreturn => Exit::Unreachable,
+            ("ret", _) if self.frame.attributes.noreturn => Exit::Unreachable,
             ("ret", value) => self.return_value(value.first().copied())?,
-            ("resume", &[exception]) => self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception)),
+            ("resume", &[exception]) => {
+                self.frame.leave_inlined(exception, true, &self.graph).unwrap_or(Exit::Unwind(exception))
+            }
             ("br", []) => Exit::Jump(to[0]),
             ("br", &[selector]) => Exit::Switch { selector, cases: vec![(true.into(), to[0])], default: Some(to[1]) },
             ("switch", &[selector, ref keys @ ..]) => {
@@ -94,7 +69,9 @@ impl<'a> Lowering<'_, 'a> {
     fn end_block(&mut self, exit: Exit, terminator: &Instruction<'a>) -> BlockId {
         let id = self.graph.current_block();
         (self.graph.blocks[id].exit, self.graph.blocks[id].exit_span) = (exit, terminator.span);
-        if self.attributes.must_progress || self.has_loop_property(&terminator.metadata, "llvm.loop.mustprogress") {
+        if self.frame.attributes.must_progress
+            || self.context.unit.has_loop_property(&terminator.metadata, "llvm.loop.mustprogress")
+        {
             self.graph.finite_loops.push(id);
         }
         id
@@ -102,31 +79,32 @@ impl<'a> Lowering<'_, 'a> {
 
     /// What holds once the callee has returned goes in a block of its own, on the edge to the normal successor.
     pub(super) fn invoke(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        let [normal, unwinding] = [0, 1].map(|at| self.labels[&it.labels[at].0]);
-        let (first, called) = (self.graph.block, self.call(it)?);
-        let selector = match self.ending.take().zip(first.zip(self.graph.block)) {
+        let [normal, unwinding] = [0, 1].map(|at| self.frame.labels[&it.labels[at].0]);
+        let (first, called) = (self.graph.current_block(), self.call(it)?);
+        let selector = match &called.ending {
             None => self.graph.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL),
-            Some((ending, (first, last))) => {
-                let label = self.last_parts.iter().find(|(_, part)| **part == first).map_or(first, |(&label, _)| label);
-                self.last_parts.insert(label, last);
-                self.thrown.extend(ending.exception.map(|exception| ((last, unwinding), exception)));
+            Some(ending) => {
+                let (tails, tail) = (&mut self.edges.tails, self.graph.current_block());
+                let written = tails.iter().find(|(_, part)| **part == first).map_or(first, |(&written, _)| written);
+                tails.insert(written, tail);
+                self.edges.thrown.extend(ending.exception.map(|exception| ((tail, unwinding), exception)));
                 ending.has_unwound
             }
         };
         let name = self.graph.blocks[normal].name.clone();
-        let detour = self.graph.add_block(name, it.span);
-        let from =
-            self.end_block(Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(detour) }, it);
-        self.detours.insert((from, normal), detour);
-        self.graph.block = Some(detour);
-        let result = self.after_call(called)?;
+        let returned = self.graph.add_block(name, it.span);
+        let from = self
+            .end_block(Exit::Switch { selector, cases: vec![(true.into(), unwinding)], default: Some(returned) }, it);
+        self.edges.normal_edges.insert((from, normal), returned);
+        self.graph.block = Some(returned);
+        let result = called.finish(&mut self.graph)?;
         self.end_block(Exit::Jump(normal), it);
         Ok(result)
     }
 
     /// `llvm.experimental.guard`. If it fails, the runtime takes over and gives the function's result.
     pub(super) fn guard(&mut self, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
-        let is_plain = self.frame.is_none() && !self.attributes.noreturn;
+        let is_plain = self.frame.inlined.is_none() && !self.frame.attributes.noreturn;
         let is_plain =
             is_plain && site.attributes.set.is_empty() && site.argument_attributes.iter().all(|it| it.never.is_empty());
         let (true, [selector, passed @ ..], [("deopt", state)]) =
@@ -135,69 +113,55 @@ impl<'a> Lowering<'_, 'a> {
             return Ok(None);
         };
         // LangRef lets it fail although its condition holds.
-        let whim = self.graph.leaf(Op::Poison, Type::BOOL);
-        let whim = self.graph.apply_alike("llvm.freeze", vec![whim])?;
-        let selector = self.graph.apply_alike("llvm.and", vec![*selector, whim])?;
+        let spurious = self.graph.leaf(Op::Poison, Type::BOOL);
+        let spurious = self.graph.apply_alike("llvm.freeze", vec![spurious])?;
+        let selector = self.graph.apply_alike("llvm.and", vec![*selector, spurious])?;
         let [fails, holds] = [(); 2].map(|()| self.graph.add_continuation());
         self.end_block(Exit::Switch { selector, cases: vec![(true.into(), holds)], default: Some(fails) }, site.it);
         self.graph.block = Some(fails);
         let operands = [passed, &self.operands(state)?].concat();
-        let result = self.opaque(Opaque::deoptimisation(passed.len()), operands, self.graph.result.clone());
+        let result = Opaque::deoptimisation(passed.len()).emit(operands, self.graph.result.clone(), &mut self.graph);
         let exit = self.return_value(Some(result))?;
         self.end_block(exit, site.it);
         self.graph.block = Some(holds);
         Ok(Some(self.graph.void()))
     }
 
-    pub(super) fn take_detours(&mut self) {
-        let graph = &mut *self.graph;
-        for (id, block) in graph.blocks.iter_enumerated() {
-            for &node in &block.nodes {
-                if let Op::Phi(from) = &mut graph.nodes[node].op {
-                    for from in from {
-                        let last = self.last_parts.get(from).unwrap_or(from);
-                        *from = *self.detours.get(&(*last, id)).unwrap_or(last);
-                    }
-                }
-            }
-        }
-    }
-
     /// The personality decides from the clauses whether an exception lands here, so they must stay as they are. One
     /// that matches none passes a pad without `cleanup` by.
     pub(super) fn landing_pad(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
-        let ty = self.written_type(it)?;
+        let ty = self.types().written_type(it)?;
         let catches_all = it.operands.iter().any(|clause| match &clause.ty {
             Written::Array(count, _) => *count == 0,
             _ => matches!(clause.kind, ValueKind::Zero),
         });
-        self.notes.has_partial_pad |= !catches_all;
-        // An expanded `invoke` replaces this node, so it comes first.
+        self.facts.model.has_partial_pad |= !catches_all;
+        // An inlined `invoke` replaces this node, so it comes first.
         let exception = self.graph.emit(Op::Effect(Effect::Exception), Vec::new(), ty);
         if it.operands.is_empty() {
             return Ok(exception);
         }
         let (clauses, matching) =
             (self.operands(&it.operands)?, Opaque::event(&format!("`landingpad {}`", it.flags.join(" "))));
-        let is_skipped = self.opaque(matching, clauses, Type::BOOL);
+        let is_skipped = matching.emit(clauses, Type::BOOL, &mut self.graph);
         if !catches_all && !it.flags.contains(&"cleanup") {
-            self.pass_on(is_skipped, |_| exception);
+            self.frame.unwind_if(is_skipped, |_| exception, &mut self.graph);
         }
         Ok(exception)
     }
 
     fn return_value(&mut self, value: Option<NodeId>) -> Outcome<Exit> {
         let (span, mut value) = (self.graph.span, value.unwrap_or_else(|| self.graph.void()));
-        if let Some(exit) = self.leave_frame(value, false) {
+        if let Some(exit) = self.frame.leave_inlined(value, false, &self.graph) {
             return Ok(exit);
         }
-        self.require_type(value, &self.graph.result, span)?;
-        value = self.constrain(value, &self.result_attributes.clone())?;
-        if self.result_attributes.dereferenceable.max(self.result_attributes.dereferenceable_or_null) > 0 {
+        self.graph.require_type(value, &self.graph.result, span)?;
+        value = self.frame.result_attributes.constrain(value, &mut self.graph)?;
+        if self.frame.result_attributes.dereferenceable.max(self.frame.result_attributes.dereferenceable_or_null) > 0 {
             let length = self.graph.always();
             super::attributes::require_off_stack(&mut self.graph, value, length)?;
         }
-        if let Some(argument) = self.returned {
+        if let Some(argument) = self.frame.returned {
             if self.graph.type_of(argument) != self.graph.result {
                 return unsupported(span, "`returned` on an argument of another type than the result");
             }
@@ -205,4 +169,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         Ok(Exit::Return(value))
     }
+}
+
+/// It is UB to get here.
+pub(super) fn never_reached(graph: &mut Builder) -> Outcome<NodeId> {
+    let never = graph.integer(1, 0);
+    graph.apply(Operation::named("llvm.assume"), vec![never], Type::void())
 }

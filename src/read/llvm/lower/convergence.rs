@@ -6,7 +6,8 @@
 
 use super::calls::Site;
 use super::opaque::Opaque;
-use super::{Lowered, Lowering, markers};
+use super::{Lowered, markers};
+use crate::builder::Builder;
 use crate::graph::{Effect, Flow, FnAttr, Graph, NodeId, Op, Type};
 use crate::verdict::{LlvmBreach, LlvmDoubt};
 use std::collections::BTreeSet;
@@ -35,14 +36,14 @@ fn call_count(graph: &Graph) -> usize {
 }
 
 pub(super) fn compare(before: &mut Lowered, after: &Lowered) {
-    let new = &after.interface.convergence;
+    let new = &after.interface.facts.convergence;
     if before.interface.is_convergent
         && !after.interface.is_convergent
         && let Some(call) = new.calls.iter().find(|call| call.is_certain)
     {
         before.graph.note_gap(LlvmBreach::NoLongerConvergent { callee: call.callee.clone() });
     }
-    let old = &mut before.interface.convergence;
+    let old = &mut before.interface.facts.convergence;
     let is_lifted = |call: &mut ConvergentCall| {
         (call.has_body || !call.is_certain) && new.calls.iter().all(|kept| kept.callee != call.callee)
     };
@@ -65,40 +66,41 @@ pub(super) fn compare(before: &mut Lowered, after: &Lowered) {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl Convergence {
     /// Comes just before the call.
-    pub(super) fn mark_convergent_call(&mut self, site: &Site<'_, 'a>, callee: &str, has_body: bool) {
+    pub fn mark_call(&mut self, site: &Site, callee: &str, has_body: bool, graph: &mut Builder) {
         let is_function = site.it.callee_name().is_some_and(|name| !name.starts_with("llvm."));
-        let number = 1 + self.convergence.calls.iter().filter(|call| call.callee == callee).count();
+        let number = 1 + self.calls.iter().filter(|call| call.callee == callee).count();
         let event = Opaque::meeting(format!("convergent call {number} of {callee}"));
-        let event = self.opaque(event, Vec::new(), Type::void());
-        self.convergence.calls.push(ConvergentCall {
+        let event = event.emit(Vec::new(), Type::void(), graph);
+        self.calls.push(ConvergentCall {
             callee: callee.into(),
             event,
             is_certain: site.declared.is_convergent || !is_function,
             has_body,
-            is_pure: !site.promised().is_disjoint(FnAttr::NO_WRITES),
-            is_speculatable: site.promised().contains(FnAttr::Speculatable),
+            is_pure: !site.fn_attrs().is_disjoint(FnAttr::NO_WRITES),
+            is_speculatable: site.fn_attrs().contains(FnAttr::Speculatable),
         });
     }
 
     /// Comes once the graph is whole.
-    pub(super) fn mark_convergent_loops(&mut self) {
-        if self.convergence.calls.is_empty() {
+    pub fn mark_loops(&mut self, graph: &mut Builder) {
+        if self.calls.is_empty() {
             return;
         }
-        let (flow, homes) = (Flow::of(&self.graph), self.graph.homes());
-        let blocks = self.convergence.calls.iter().filter_map(|call| homes[call.event]);
+        let (flow, homes) = (Flow::of(graph), graph.homes());
+        let blocks = self.calls.iter().filter_map(|call| homes[call.event]);
         let heads: BTreeSet<_> =
             blocks.flat_map(|block| flow.loops_around(block)).map(|it| flow.loops[it].head).collect();
+        graph.block = None;
         for head in heads {
             let name = format!("trip of a loop at depth {}", flow.loops_around(head).count());
-            self.graph.span = self.graph.blocks[head].exit_span;
-            let first = self.graph.phis(head).len();
+            graph.span = graph.blocks[head].exit_span;
+            let first = graph.phis(head).len();
             let event = Opaque::marker(name, LlvmDoubt::Convergence);
-            let event = self.outside_blocks(|this| this.opaque(event, Vec::new(), Type::void()));
-            self.graph.blocks[head].nodes.insert(first, event);
-            self.convergence.trips.push(event);
+            let event = event.emit(Vec::new(), Type::void(), graph);
+            graph.blocks[head].nodes.insert(first, event);
+            self.trips.push(event);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What a block operation says beyond its effect: the fields in `!tbaa.struct`, and that it must be inline.
 
+use super::Outcome;
 use super::intrinsics::plain_name;
-use super::metadata::number;
-use super::{Lowering, Outcome};
+use super::metadata::{MetadataReader, number};
+use crate::builder::Builder;
 use crate::graph::{Aliasing, Effect, Graph, NodeId, Op, TbaaTag};
 use crate::read::llvm::syntax::{Instruction, ValueKind};
 use crate::verdict::LlvmGap;
@@ -40,6 +41,27 @@ impl Padding {
 }
 
 impl Copies {
+    /// Follows `whole`, the copy itself. Copying a field again changes nothing, but makes the field's claim.
+    pub fn claim_fields(&mut self, fields: Fields, whole: NodeId, graph: &mut Builder) -> Outcome<()> {
+        let holes = fields.holes();
+        let copy = &mut graph.nodes[whole];
+        let (to, from) = (copy.operands[0], copy.operands[1]);
+        let Op::Effect(Effect::Copy { aliasing, .. }) = &mut copy.op else { unreachable!("it is a `memcpy`") };
+        if let ([(_, tag)], [], None) = (&fields.tagged[..], &holes[..], &aliasing.tag) {
+            aliasing.tag = Some(tag.clone());
+            return Ok(());
+        }
+        let others = aliasing.clone();
+        for (bytes, tag) in fields.tagged {
+            let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| graph.integer(64, count));
+            let operands = vec![graph.advance(to, start)?, graph.advance(from, start)?, length];
+            let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
+            graph.perform(Effect::Copy { may_overlap: true, aliasing }, operands);
+        }
+        self.padding.extend((!holes.is_empty()).then_some(Padding { length: fields.length, holes }));
+        Ok(())
+    }
+
     pub fn compare(&self, after: &Self, graph: &mut Graph) {
         if self.are_inline.contains(&true) && after.are_inline.contains(&false) && self.are_inline != after.are_inline {
             graph.note_gap(LlvmGap::NoLongerInline);
@@ -64,10 +86,10 @@ impl Fields {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'a> MetadataReader<'_, 'a> {
     /// None unless `it` is a `memcpy` of a constant length with well-formed `!tbaa.struct`.
     pub(super) fn copied_fields(&mut self, it: &Instruction<'a>) -> Option<Fields> {
-        let items = self.tuple(&it.metadata.iter().find(|attachment| attachment.kind == "tbaa.struct")?.node)?;
+        let items = self.unit.tuple(&it.metadata.iter().find(|attachment| attachment.kind == "tbaa.struct")?.node)?;
         let ValueKind::Integer(length) = it.operands.get(2)?.kind else { return None };
         let is_copy = matches!(&*plain_name(it.callee_name()?), "llvm.memcpy" | "llvm.memcpy.inline");
         let mut fields = Fields { length: length.parse().ok().filter(|_| is_copy)?, tagged: Vec::new() };
@@ -76,7 +98,7 @@ impl<'a> Lowering<'_, 'a> {
             let start = number(offset)?.parse::<u64>().ok()?;
             // A pass that shortens a copy may leave fields that are beyond its end.
             let bytes = start..start.checked_add(number(size)?.parse().ok()?)?.min(fields.length);
-            let tag = Arc::new(self.tbaa_tag(self.tuple(tag)?)?);
+            let tag = Arc::new(self.tbaa_tag(self.unit.tuple(tag)?)?);
             match fields.tagged.last_mut() {
                 _ if bytes.is_empty() => {}
                 Some((last, _)) if last.end > start => return None,
@@ -85,26 +107,5 @@ impl<'a> Lowering<'_, 'a> {
             }
         }
         Some(fields)
-    }
-
-    /// Follows `whole`, the copy itself. Copying a field again changes nothing, but makes the field's claim.
-    pub(super) fn claim_fields(&mut self, fields: Fields, whole: NodeId) -> Outcome<()> {
-        let holes = fields.holes();
-        let copy = &mut self.graph.nodes[whole];
-        let (to, from) = (copy.operands[0], copy.operands[1]);
-        let Op::Effect(Effect::Copy { aliasing, .. }) = &mut copy.op else { unreachable!("it is a `memcpy`") };
-        if let ([(_, tag)], [], None) = (&fields.tagged[..], &holes[..], &aliasing.tag) {
-            aliasing.tag = Some(tag.clone());
-            return Ok(());
-        }
-        let others = aliasing.clone();
-        for (bytes, tag) in fields.tagged {
-            let [start, length] = [bytes.start, bytes.end - bytes.start].map(|count| self.integer(64, count));
-            let operands = vec![self.graph.advance(to, start)?, self.graph.advance(from, start)?, length];
-            let aliasing = Aliasing { tag: Some(tag), ..others.clone() };
-            self.graph.perform(Effect::Copy { may_overlap: true, aliasing }, operands);
-        }
-        self.copies.padding.extend((!holes.is_empty()).then_some(Padding { length: fields.length, holes }));
-        Ok(())
     }
 }

@@ -1,13 +1,17 @@
 //! Global variables and functions, as far as one function refers to them.
 
 use super::library::builtin_kind;
+use super::types::Types;
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
+use crate::builder::Builder;
 use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
 use crate::read::c_library::BuiltinKind;
+use crate::read::llvm::Unit;
 use crate::read::llvm::lexer::{self, Name};
 use crate::read::llvm::syntax::{Function, Symbol, Type as Written, Value, ValueKind, Variable};
 use crate::source::Span;
 use crate::verdict::ModuleDoubt;
+use indexmap::IndexSet;
 
 /// The contents of a global with more scalars that are not zero, or of a larger constant, are left open.
 const MAX_PARTS: usize = 1 << 16;
@@ -16,9 +20,23 @@ const MAX_CONSTANT_SIZE: u64 = 1 << 20;
 /// With these, the linker or the loader may put other contents in place of those written.
 pub(super) const REPLACEABLE: &[&str] = &["weak", "linkonce", "common", "externally_initialized", "appending"];
 
-impl<'a> Lowering<'_, 'a> {
-    pub(super) fn global(&mut self, name: &Name<'a>, span: Span) -> Outcome<GlobalId> {
-        if let Some(known) = self.globals.get_index_of(name) {
+/// Those that the function has referred to so far.
+#[derive(Default)]
+pub struct Globals<'a> {
+    /// In the order of the graph's globals.
+    pub names: IndexSet<Name<'a>>,
+    has_private_variable: bool,
+}
+
+impl<'a> Globals<'a> {
+    pub fn declare(
+        &mut self,
+        name: &Name<'a>,
+        span: Span,
+        types: Types<'_, 'a>,
+        graph: &mut Builder,
+    ) -> Outcome<GlobalId> {
+        if let Some(known) = self.names.get_index_of(name) {
             return Ok(GlobalId::new(known));
         }
         let mut global = Global {
@@ -32,17 +50,17 @@ impl<'a> Lowering<'_, 'a> {
             contents: None,
             bare_signature: None,
         };
-        let attributes = match self.unit.module.symbols.get(name) {
+        let attributes = match types.context.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
             Some(Symbol::Alias(alias)) => return unsupported(alias.span, "an alias or an ifunc"),
             Some(Symbol::Function(function)) => {
                 let own = attributes::alignment(&function.attributes)?.unwrap_or(1);
-                global.alignment = self.unit.layout.function_alignment(own);
-                global.bare_signature = self.bare_signature(name, function);
+                global.alignment = types.context.unit.layout.function_alignment(own);
+                global.bare_signature = types.bare_signature(name, function);
                 &function.leading
             }
             Some(Symbol::Variable(variable)) => {
-                self.describe(variable, &mut global)?;
+                types.describe(variable, &mut global)?;
                 self.has_private_variable |= !variable.constant
                     && ["internal", "private"].iter().any(|linkage| attributes::has(&variable.attributes, linkage));
                 &variable.attributes
@@ -51,23 +69,27 @@ impl<'a> Lowering<'_, 'a> {
         if attributes::has(attributes, "extern_weak") {
             return unsupported(span, "an `extern_weak` symbol");
         }
-        self.globals.insert(name.clone());
-        Ok(self.graph.globals.push(global))
+        self.names.insert(name.clone());
+        Ok(graph.globals.push(global))
     }
+}
 
+impl<'a> Unit<'a> {
+    fn is_replaceable(&self, variable: &Variable<'a>) -> bool {
+        REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name))
+            || self.is_interposable(&variable.attributes)
+    }
+}
+
+impl<'a> Types<'_, 'a> {
     fn bare_signature(&self, name: &str, function: &Function<'a>) -> Option<Vec<Type>> {
         let lists = function.parameters.iter().map(|parameter| &parameter.attributes);
         let is_bare = lists.chain([&function.leading, &function.attributes]).all(Vec::is_empty)
-            && !self.unit.has_body(function)
+            && !self.context.unit.has_body(function)
             && !function.signature.variadic
             && builtin_kind(name) == BuiltinKind::NotBuiltin;
         let types = [&function.signature.result].into_iter().chain(&function.signature.parameters);
         types.map(|ty| self.value_type(ty, function.span).ok()).collect::<Option<_>>().filter(|_| is_bare)
-    }
-
-    fn is_replaceable(&self, variable: &Variable<'a>) -> bool {
-        REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name))
-            || self.unit.is_interposable(&variable.attributes)
     }
 
     fn describe(&self, variable: &Variable<'a>, global: &mut Global) -> Outcome<()> {
@@ -77,7 +99,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => Some(self.extent(&variable.ty, variable.span)?),
         };
         let is_defined = variable.initializer.is_some();
-        let is_final = is_defined && !self.is_replaceable(variable);
+        let is_final = is_defined && !self.context.unit.is_replaceable(variable);
         let default = extent.map_or(1, |extent| match is_final {
             true if extent.size > 16 => extent.preferred.max(16),
             true => extent.preferred,
@@ -92,7 +114,9 @@ impl<'a> Lowering<'_, 'a> {
         global.may_merge = attributes::has(&variable.attributes, "unnamed_addr");
         Ok(())
     }
+}
 
+impl<'a> Lowering<'_, 'a> {
     /// Gives the globals their contents, and so on for the globals that those refer to.
     pub(super) fn initialise_globals(&mut self) -> Outcome<()> {
         let comes_from_outside = |node: &Node| match &node.op {
@@ -102,16 +126,18 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => false,
         };
-        if self.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
+        if self.globals.has_private_variable && self.graph.nodes.iter().any(comes_from_outside) {
             self.graph.doubt(ModuleDoubt::UnreachableGlobal);
         }
         self.graph.block = None;
         let mut next = 0;
-        while let Some(name) = self.globals.get_index(next).cloned() {
+        while let Some(name) = self.globals.names.get_index(next).cloned() {
             let id = GlobalId::new(next);
             next += 1;
-            let Some(Symbol::Variable(variable)) = self.unit.module.symbols.get(&name) else { continue };
-            let Some(initializer) = variable.initializer.as_ref().filter(|_| !self.is_replaceable(variable)) else {
+            let Some(Symbol::Variable(variable)) = self.context.unit.module.symbols.get(&name) else { continue };
+            let Some(initializer) =
+                variable.initializer.as_ref().filter(|_| !self.context.unit.is_replaceable(variable))
+            else {
                 continue;
             };
             self.graph.span = variable.span;
@@ -138,7 +164,7 @@ impl<'a> Lowering<'_, 'a> {
         if parts.len() > limit {
             return unsupported(span, "");
         }
-        let Some(mut elements) = self.elements(&value.ty, span)? else {
+        let Some(mut elements) = self.types().elements(&value.ty, span)? else {
             let node = self.operand(value)?;
             parts.extend(
                 (!matches!(&self.graph.nodes[node].op, Op::Constant(bits) if bits.is_zero())).then_some((start, node)),
@@ -158,13 +184,15 @@ impl<'a> Lowering<'_, 'a> {
                     let Some((offset, Written::Int(8))) = elements.next() else {
                         return invalid(span, "this string does not fit its type");
                     };
-                    parts.extend((byte != 0).then(|| (start + offset, self.integer(8, byte.into()))));
+                    parts.extend((byte != 0).then(|| (start + offset, self.graph.integer(8, byte.into()))));
                 }
             }
             ValueKind::Elements(given) => {
                 for element in given {
                     match elements.next() {
-                        Some((offset, ty)) if self.resolved(&ty, span)? == self.resolved(&element.ty, span)? => {
+                        Some((offset, ty))
+                            if self.types().resolved(&ty, span)? == self.types().resolved(&element.ty, span)? =>
+                        {
                             self.parts(element, start + offset, parts, limit)?
                         }
                         _ => return invalid(element.span, "this element does not fit the type of its constant"),

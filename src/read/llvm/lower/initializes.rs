@@ -3,8 +3,8 @@
 //! On its own it is modelled by making the bytes poison on entry. That says too much, since the attribute is only about reads
 //! through the argument. So it is left out wherever the code plainly keeps the promise, and otherwise from `before`.
 
-use super::Lowering;
 use super::calls::Site;
+use crate::builder::Builder;
 use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, Node, NodeId, Op, Scalar, Type, Use};
 use crate::verdict::ModelDoubt;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,51 +12,49 @@ use std::ops::Range;
 
 type Bytes = Range<i128>;
 
-impl Lowering<'_, '_> {
-    /// What the callee writes first through the argument `at` is dead, unless it can read that in another way.
-    pub(super) fn let_callee_initialise(&mut self, site: &Site, at: usize) {
-        if site.argument_attributes[at].initializes.is_empty() {
-            return;
-        }
-        let (mut pointers, mut reads_other) =
-            (vec![site.arguments[at]], !site.promised().contains(FnAttr::NoOtherRead));
-        for (other, (&argument, attributes)) in site.arguments.iter().zip(&site.argument_attributes).enumerate() {
-            match self.graph.type_of(argument) {
-                _ if other == at || attributes.never.contains(Use::Read) => {}
-                Type::Scalar(Scalar::Pointer(_)) => pointers.push(argument),
-                ty if ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) => return,
-                _ => {}
-            }
-        }
-        reads_other |= !site.call.bundles.is_empty();
-        for &(start, length) in &site.argument_attributes[at].initializes {
-            self.graph.perform(Effect::Initialises { start, length, reads_other }, pointers.clone());
+/// What the callee writes first through the argument `at` is dead, unless it can read that in another way.
+pub(super) fn let_callee_initialise(site: &Site, at: usize, graph: &mut Builder) {
+    if site.argument_attributes[at].initializes.is_empty() {
+        return;
+    }
+    let (mut pointers, mut reads_other) = (vec![site.arguments[at]], !site.fn_attrs().contains(FnAttr::NoOtherRead));
+    for (other, (&argument, attributes)) in site.arguments.iter().zip(&site.argument_attributes).enumerate() {
+        match graph.type_of(argument) {
+            _ if other == at || attributes.never.contains(Use::Read) => {}
+            Type::Scalar(Scalar::Pointer(_)) => pointers.push(argument),
+            ty if ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_))) => return,
+            _ => {}
         }
     }
+    reads_other |= !site.call.bundles.is_empty();
+    for &(start, length) in &site.argument_attributes[at].initializes {
+        graph.perform(Effect::Initialises { start, length, reads_other }, pointers.clone());
+    }
+}
 
-    pub(super) fn settle_initializes(&mut self) {
-        let gives_pointer = |node: &&Node| match node.op {
-            Op::Effect(Effect::Call(_) | Effect::Copy { .. }) => true,
-            Op::Input(_) | Op::Global(_) | Op::Effect(Effect::Load(_)) => {
-                node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_)))
-            }
-            _ => false,
-        };
-        let mut dropped = Vec::new();
-        for &claim in &self.initialized {
-            match written_first(&self.graph, claim, &self.initialized) {
-                Ok(()) => dropped.push(claim),
-                Err(Breach::Read) if self.graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
-                Err(_) => {
-                    self.graph.doubt(ModelDoubt::Initializes);
-                    dropped.extend(self.settings.is_before.then_some(claim));
-                }
+/// `claims` are the nodes that stand for `initializes` on the function's own arguments.
+pub(super) fn settle(claims: &[NodeId], is_before: bool, graph: &mut Builder) {
+    let gives_pointer = |node: &&Node| match node.op {
+        Op::Effect(Effect::Call(_) | Effect::Copy { .. }) => true,
+        Op::Input(_) | Op::Global(_) | Op::Effect(Effect::Load(_)) => {
+            node.ty.lanes().iter().any(|lane| matches!(lane, Scalar::Pointer(_)))
+        }
+        _ => false,
+    };
+    let mut dropped = Vec::new();
+    for &claim in claims {
+        match written_first(graph, claim, claims) {
+            Ok(()) => dropped.push(claim),
+            Err(Breach::Read) if graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
+            Err(_) => {
+                graph.doubt(ModelDoubt::Initializes);
+                dropped.extend(is_before.then_some(claim));
             }
         }
-        self.graph.blocks[Graph::ENTRY].nodes.retain(|node| !dropped.contains(node));
-        for claim in dropped {
-            (self.graph.nodes[claim].op, self.graph.nodes[claim].operands) = (Op::Join, Vec::new());
-        }
+    }
+    graph.blocks[Graph::ENTRY].nodes.retain(|node| !dropped.contains(node));
+    for claim in dropped {
+        (graph.nodes[claim].op, graph.nodes[claim].operands) = (Op::Join, Vec::new());
     }
 }
 

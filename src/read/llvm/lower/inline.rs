@@ -1,49 +1,19 @@
 //! Lowers a callee's body in place of a call. Only `before` is treated so, because some of the callee's promises are lost.
 
-use super::attributes::{FunctionAttributes, ValueAttributes, convention};
+use super::attributes::convention;
 use super::calls::Site;
-use super::expansions::Expansions;
-use super::{Lowering, Outcome, metadata};
-use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, Node, NodeId, Op, Scalar, Type};
-use crate::read::llvm::lexer::Name;
+use super::frame::{Frame, Inlined};
+use super::inline_plan::InlinePlan;
+use super::{Lowering, Outcome, control, memory, metadata};
+use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, NodeId, Op, Scalar, Type};
 use crate::read::llvm::syntax::{Block, Function, Instruction, ValueKind};
 use crate::source::Span;
 use crate::verdict::ModuleDoubt;
 use enumset::EnumSet;
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
-use std::mem::{replace, swap, take};
+use std::mem::replace;
 
-/// A callee whose body is being lowered.
-pub struct Frame {
-    /// Tells its scopes from those of other copies of the body.
-    pub instance: usize,
-    /// The attributes that the calls in it inherit from the call that it stands for.
-    pub set: EnumSet<FnAttr>,
-    /// An `invoke` around it catches what is thrown.
-    pub is_caught: bool,
-    /// Those that were expanded on the way to it, the innermost first.
-    invokes: Vec<Span>,
-    /// Where control goes on, and the blocks that lead there with the result or else the exception.
-    next: BlockId,
-    returns: Vec<(BlockId, NodeId)>,
-    throws: Vec<(BlockId, NodeId)>,
-}
-
-/// What is local to one body.
-#[derive(Default)]
-struct Locals<'a> {
-    values: FxHashMap<Name<'a>, NodeId>,
-    forward: Vec<(Name<'a>, NodeId)>,
-    labels: FxHashMap<Name<'a>, BlockId>,
-    attributes: FunctionAttributes,
-    result_attributes: ValueAttributes<'a>,
-    returned: Option<NodeId>,
-    expansions: Expansions,
-    tail_matters: bool,
-}
-
-/// How an expanded call ends.
+/// How an inlined call ends.
 pub struct Ending {
     pub has_unwound: NodeId,
     /// If anything in it can throw.
@@ -51,31 +21,20 @@ pub struct Ending {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    fn exchange(&mut self, locals: &mut Locals<'a>) {
-        swap(&mut self.values, &mut locals.values);
-        swap(&mut self.forward, &mut locals.forward);
-        swap(&mut self.labels, &mut locals.labels);
-        swap(&mut self.attributes, &mut locals.attributes);
-        swap(&mut self.result_attributes, &mut locals.result_attributes);
-        swap(&mut self.returned, &mut locals.returned);
-        swap(&mut self.expansions, &mut locals.expansions);
-        swap(&mut self.tail_matters, &mut locals.tail_matters);
-    }
-
-    /// Gives the result. For an `invoke`, it leaves in `ending` how the body ended.
+    /// Gives the result, and whether the body has unwound, on which an `invoke` has yet to branch.
     pub(super) fn inline(
         &mut self,
         name: &str,
         callee: &Function<'a>,
         site: &Site<'_, 'a>,
-        expansions: Expansions,
-    ) -> Outcome<NodeId> {
+        plan: InlinePlan,
+    ) -> Outcome<(NodeId, Ending)> {
         metadata::require_no_meaning(&callee.metadata)?;
         let (span, start) = (site.it.span, self.graph.current_block());
         if convention(&callee.leading) != convention(&site.call.leading) {
-            self.never_reached()?;
+            control::never_reached(&mut self.graph)?;
         }
-        let promises_more = !(site.promised() - FnAttr::NoUnwind).is_empty()
+        let promises_more = !(site.fn_attrs() - FnAttr::NoUnwind).is_empty()
             || site.claims.aliasing != Default::default()
             || site.flags.names().next().is_some()
             || site.argument_attributes.iter().any(|it| !it.unchecked.is_empty())
@@ -87,35 +46,45 @@ impl<'a> Lowering<'_, 'a> {
         if promises_more {
             self.graph.doubt(ModuleDoubt::PromisesOfExpanded(name.into()));
         }
-        let mut attributes = self.unit.function_attributes(&callee.attributes)?;
-        attributes.must_progress |= site.promised().contains(FnAttr::WillReturn);
-        let outer = self.frame.take();
-        let set = site.promised() & FnAttr::NoUnwind;
+        let mut attributes = self.context.unit.function_attributes(&callee.attributes)?;
+        attributes.must_progress |= site.fn_attrs().contains(FnAttr::WillReturn);
         let is_invoke = site.it.opcode == "invoke";
-        let pads = outer.as_ref().map_or(&[][..], |outer| &outer.invokes);
-        let invokes: Vec<_> = is_invoke.then_some(span).into_iter().chain(pads.iter().copied()).collect();
+        let outer_invokes = self.frame.inlined.iter().flat_map(|outer| outer.invokes.iter().copied());
+        let invokes: Vec<_> = is_invoke.then_some(span).into_iter().chain(outer_invokes).collect();
         let blocks = self.in_place(callee, site, &invokes);
-        self.instances += 1;
-        self.frame = Some(Frame {
-            instance: self.instances,
-            set: set | outer.as_ref().filter(|_| !is_invoke).map_or(EnumSet::empty(), |outer| outer.set),
-            is_caught: is_invoke || outer.as_ref().is_some_and(|outer| outer.is_caught),
+        let inherited = if is_invoke { EnumSet::empty() } else { self.frame.inherited_attributes() };
+        // Unless this call is marked `tail` too, one in the body says nothing of the caller's stack.
+        let mut frame = Frame::new(attributes, site.is_tail, plan);
+        self.last_copy = self.last_copy.next();
+        frame.copy = self.last_copy;
+        frame.inlined = Some(Inlined {
+            attributes: site.fn_attrs() & FnAttr::NoUnwind | inherited,
             invokes,
-            next: self.graph.add_continuation(),
+            continuation: self.graph.add_continuation(),
             returns: Vec::new(),
             throws: Vec::new(),
         });
-        let names = callee.parameters.iter().map(|parameter| parameter.name.clone());
-        let values = names.zip(site.arguments.iter().copied()).collect();
-        // Unless this call has the mark too, one in the body is not about the caller's stack.
-        let mut locals = Locals { values, attributes, expansions, tail_matters: site.is_tail, ..Locals::default() };
-        self.exchange(&mut locals);
+        for (parameter, &argument) in callee.parameters.iter().zip(&site.arguments) {
+            frame.define(&parameter.name, argument, parameter.span)?;
+        }
+        let caller = replace(&mut self.frame, frame);
         let objects = self.body(callee, &blocks, start, span)?;
-        self.exchange(&mut locals);
-        let Frame { next, mut returns, throws, .. } = replace(&mut self.frame, outer).expect("it was set above");
+        let inlined = replace(&mut self.frame, caller).inlined.expect("it was set above");
+        let (result, ending) = self.merge_exits(inlined, start, &site.result);
+        for object in objects {
+            self.graph.perform(Effect::Lifetime { starts: false }, vec![object]);
+        }
+        if let Some(exception) = ending.exception.filter(|_| !is_invoke) {
+            self.frame.unwind_if(ending.has_unwound, |_| exception, &mut self.graph);
+        }
+        Ok((result, ending))
+    }
 
+    /// Starts the continuation of a body that `start` jumps to, with phis for its result of type `ty` and its ending.
+    fn merge_exits(&mut self, inlined: Inlined, start: BlockId, ty: &Type) -> (NodeId, Ending) {
+        let (Inlined { continuation: next, mut returns, throws, .. }, span) = (inlined, self.graph.span);
         // A branch that is never taken keeps what follows reachable, even if the callee never returns.
-        let nothing = self.graph.leaf(Op::Poison, site.result.clone());
+        let nothing = self.graph.leaf(Op::Poison, ty.clone());
         if returns.is_empty()
             && throws.is_empty()
             && let Exit::Jump(entry) = self.graph.blocks[start].exit
@@ -132,11 +101,11 @@ impl<'a> Lowering<'_, 'a> {
             let (from, operands) = ends().map(|((from, own), has_unwound)| (from, value(own, has_unwound))).unzip();
             this.graph.emit(Op::Phi(from), operands, ty)
         };
-        let result = match site.result == Type::void() {
+        let result = match *ty == Type::void() {
             true => self.graph.void(),
-            false => merged(self, site.result.clone(), &|own, has_unwound| if has_unwound { nothing } else { own }),
+            false => merged(self, ty.clone(), &|own, has_unwound| if has_unwound { nothing } else { own }),
         };
-        let truths = [0, 1].map(|truth| self.integer(1, truth));
+        let truths = [0, 1].map(|truth| self.graph.integer(1, truth));
         let ending = match throws.first().map(|&(_, exception)| self.graph.type_of(exception)) {
             None => Ending { has_unwound: truths[0], exception: None },
             Some(ty) => {
@@ -146,23 +115,15 @@ impl<'a> Lowering<'_, 'a> {
                 Ending { has_unwound, exception: Some(exception) }
             }
         };
-        for object in objects {
-            self.graph.perform(Effect::Lifetime { starts: false }, vec![object]);
-        }
-        match (is_invoke, ending.exception) {
-            (true, _) => self.ending = Some(ending),
-            (false, Some(exception)) => self.pass_on(ending.has_unwound, |_| exception),
-            (false, None) => {}
-        }
-        Ok(result)
+        (result, ending)
     }
 
     /// The callee's blocks as an inliner leaves them. A call through a parameter is to the function that was passed.
     /// A landing pad is now the last that the unwinder looks at in this frame, so it also takes what the pads of
     /// `invokes` take, and its `resume` passes that on.
     fn in_place(&self, callee: &Function<'a>, site: &Site<'_, 'a>, invokes: &[Span]) -> Vec<Block<'a>> {
-        let is_function =
-            |kind: &ValueKind| matches!(kind, ValueKind::Global(name) if self.unit.module.function(name).is_some());
+        let module = &self.context.unit.module;
+        let is_function = |kind: &ValueKind| matches!(kind, ValueKind::Global(name) if module.function(name).is_some());
         let passed = callee.parameters.iter().zip(&site.it.operands).filter(|(_, value)| is_function(&value.kind));
         let passed: FxHashMap<_, _> = passed.map(|(parameter, value)| (&parameter.name, &value.kind)).collect();
         let outer: Vec<_> = invokes.iter().filter(|_| callee.catches()).filter_map(|&it| self.pad_of(it)).collect();
@@ -197,7 +158,8 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The `landingpad` of the `invoke` that is written here.
     fn pad_of(&self, invoke: Span) -> Option<&Instruction<'a>> {
-        let mut functions = self.unit.module.defined.iter().filter_map(|name| self.unit.module.function(name));
+        let mut functions =
+            self.context.unit.module.defined.iter().filter_map(|name| self.context.unit.module.function(name));
         functions.find_map(|function| {
             let mut ends = function.blocks.iter().filter_map(|block| block.instructions.last());
             let (label, _) = ends.find(|it| it.span == invoke)?.labels.get(1)?;
@@ -214,7 +176,7 @@ impl<'a> Lowering<'_, 'a> {
         start: BlockId,
         span: Span,
     ) -> Outcome<Vec<NodeId>> {
-        let (mut blocks, first) = (self.declare_blocks(callee)?, self.graph.nodes.next_idx());
+        let (mut blocks, first) = (self.frame.declare_blocks(callee, &mut self.graph)?, self.graph.nodes.next_idx());
         let by_name: FxHashMap<_, _> = in_place.iter().map(|block| (&block.name, block)).collect();
         blocks.iter_mut().for_each(|(_, block)| *block = by_name[&block.name]);
         (self.graph.blocks[start].exit, self.graph.blocks[start].exit_span) = (Exit::Jump(blocks[0].0), span);
@@ -223,14 +185,14 @@ impl<'a> Lowering<'_, 'a> {
         self.graph.block = Some(Graph::ENTRY);
         for it in callee.blocks[0].instructions.iter().filter(|it| it.opcode == "alloca") {
             objects.push(self.at(it.span, |this| this.alloca(it))?);
-            it.name.iter().try_for_each(|name| self.define(name, objects[objects.len() - 1], it.span))?;
+            it.name.iter().try_for_each(|name| self.frame.define(name, objects[objects.len() - 1], it.span))?;
         }
         self.graph.blocks[Graph::ENTRY].nodes.rotate_left(count);
         self.lower_blocks(blocks)?;
-        self.resolve_forward_uses()?;
+        self.frame.resolve_forward_references(&mut self.graph)?;
         // The callee's names would clash with the caller's.
         self.graph.nodes[first..].iter_mut().for_each(|node| node.name = None);
-        self.mark_lifetimes();
+        memory::mark_lifetimes(&mut self.graph);
         objects
             .retain(|&it| matches!(&self.graph.nodes[it].op, Op::Effect(Effect::Allocate(room)) if !room.has_lifetime));
         self.graph.block = Some(start);
@@ -243,51 +205,14 @@ impl<'a> Lowering<'_, 'a> {
     /// After a call in a body whose exceptions are caught outside it.
     pub(super) fn catch_outside(&mut self) -> Outcome<()> {
         let ty = Type::Aggregate(
-            [Type::Scalar(Scalar::Pointer(self.pointer_type(0, self.graph.span)?)), Type::int(32)].into(),
+            [Type::Scalar(Scalar::Pointer(self.types().pointer_type(0, self.graph.span)?)), Type::int(32)].into(),
         );
         let has_unwound = self.graph.emit(Op::Effect(Effect::Unwound), Vec::new(), Type::BOOL);
-        self.pass_on(has_unwound, |this| this.graph.emit(Op::Effect(Effect::Exception), Vec::new(), ty));
+        self.frame.unwind_if(
+            has_unwound,
+            |graph| graph.emit(Op::Effect(Effect::Exception), Vec::new(), ty),
+            &mut self.graph,
+        );
         Ok(())
-    }
-
-    /// A landing pad that an expanded `invoke` leads to gets what its body threw, which may not be the last thing thrown.
-    pub(super) fn deliver_exceptions(&mut self) {
-        let thrown = take(&mut self.thrown);
-        let pads: BTreeSet<_> = thrown.keys().map(|&(_, pad)| pad).collect();
-        let predecessors = if pads.is_empty() { Default::default() } else { self.graph.predecessors() };
-        for pad in pads {
-            let is_exception = |&node: &NodeId| self.graph.nodes[node].op == Op::Effect(Effect::Exception);
-            let Some(at) = self.graph.blocks[pad].nodes.iter().position(is_exception) else { continue };
-            self.graph.blocks[pad].nodes[..=at].rotate_right(1);
-            let phi = self.graph.blocks[pad].nodes[0];
-            let Node { op, ty, span, .. } = self.graph.nodes[phi].clone();
-            self.graph.span = span;
-            for &from in &predecessors[pad] {
-                self.graph.block = Some(from);
-                let known = thrown.get(&(from, pad)).copied();
-                let value = known.unwrap_or_else(|| self.graph.emit(op.clone(), Vec::new(), ty.clone()));
-                self.graph.nodes[phi].operands.push(value);
-            }
-            self.graph.nodes[phi].op = Op::Phi(predecessors[pad].clone());
-        }
-    }
-
-    /// Where a body that is being lowered in place goes with its result, or with an exception that is caught.
-    pub(super) fn leave_frame(&mut self, value: NodeId, has_unwound: bool) -> Option<Exit> {
-        let frame = self.frame.as_mut().filter(|frame| frame.is_caught || !has_unwound)?;
-        let ends = if has_unwound { &mut frame.throws } else { &mut frame.returns };
-        ends.push((self.graph.block?, value));
-        Some(Exit::Jump(frame.next))
-    }
-
-    /// Leaves the body if `has_unwound`, and goes on in a new block if not.
-    pub(super) fn pass_on(&mut self, has_unwound: NodeId, exception: impl FnOnce(&mut Self) -> NodeId) {
-        let (from, [thrown, next]) = (self.graph.current_block(), [(); 2].map(|()| self.graph.add_continuation()));
-        self.graph.blocks[from].exit =
-            Exit::Switch { selector: has_unwound, cases: vec![(true.into(), thrown)], default: Some(next) };
-        self.graph.block = Some(thrown);
-        let exception = exception(self);
-        self.graph.blocks[thrown].exit = self.leave_frame(exception, true).unwrap_or(Exit::Unwind(exception));
-        self.graph.block = Some(next);
     }
 }

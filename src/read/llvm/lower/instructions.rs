@@ -3,7 +3,7 @@
 use super::floats::{FastMath, is_fast_math_flag};
 use super::opaque::Opaque;
 use super::subnormals::Role;
-use super::{Lowering, Outcome, invalid, unsupported};
+use super::{Lowering, Outcome, floats, invalid, unsupported};
 use crate::graph::{NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Library;
 use crate::read::llvm::lexer::Name;
@@ -21,11 +21,11 @@ impl<'a> Lowering<'_, 'a> {
         if let Some(attribute) = it.attributes.iter().find(|attribute| !is_known(attribute.name)) {
             return unsupported(attribute.span, format!("`{}` on `{}`", attribute.name, it.opcode));
         }
-        let mut marks = self.marks(it)?;
+        let mut marks = self.metadata.marks(it, self.frame.copy)?;
         if it.opcode != "phi" {
-            for (name, phi, flags) in std::mem::take(&mut self.pending_phis) {
+            for (name, phi, flags) in std::mem::take(&mut self.frame.pending_phis) {
                 let span = self.graph.nodes[phi].span;
-                let value = self.at(span, |this| this.assuming(phi, &flags))?;
+                let value = self.at(span, |this| floats::assuming(phi, &flags, &mut this.graph))?;
                 self.name(&name, value, span)?;
             }
         }
@@ -36,14 +36,15 @@ impl<'a> Lowering<'_, 'a> {
             "ret" | "br" | "switch" | "unreachable" | "resume" => return self.terminator(it),
             "phi" => {
                 let phi = self.phi(it)?;
-                self.pending_phis
+                self.frame
+                    .pending_phis
                     .extend(it.name.clone().map(|name| (name, phi, FastMath::among(it.flags.iter().copied()))));
                 return Ok(());
             }
-            "call" => self.call(it).and_then(|called| self.after_call(called))?,
+            "call" => self.call(it)?.finish(&mut self.graph)?,
             "invoke" => self.invoke(it)?,
             "landingpad" => self.landing_pad(it)?,
-            "alloca" if self.frame.is_some() => return Ok(()),
+            "alloca" if self.frame.inlined.is_some() => return Ok(()),
             "alloca" => self.alloca(it)?,
             "load" | "store" => self.load_or_store(it)?,
             "fence" | "atomicrmw" | "cmpxchg" | "va_arg" => self.opaque_instruction(it)?,
@@ -55,24 +56,22 @@ impl<'a> Lowering<'_, 'a> {
 
     fn name(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
         self.graph.nodes[node].name.get_or_insert_with(|| format!("%{name}"));
-        self.define(name, node, span)
+        self.frame.define(name, node, span)
     }
 
     fn opaque_instruction(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         let operands = self.operands(&it.operands)?;
         let last = operands.last().map_or_else(Type::void, |&last| self.graph.type_of(last));
-        let claims = self.claims(&it.metadata, &Type::void(), &mut Default::default())?;
+        let claims = self.metadata.claims(&it.metadata, &Type::void(), &mut Default::default(), self.frame.copy)?;
         let (kind, ty) = match it.opcode {
             "va_arg" if let Some(written) = &it.ty => {
                 self.graph.assume(LlvmAssumption::VaArgAccessesOnlyItsList);
-                (Opaque::next_argument(&self.unit.spell_type(written)), self.written_type(it)?)
+                (Opaque::next_argument(&self.context.unit.spell_type(written)), self.types().written_type(it)?)
             }
             "cmpxchg" => (Opaque::atomic(it), Type::Aggregate([last, Type::BOOL].into())),
             _ => (Opaque::atomic(it), last),
         };
-        let operation = self.opaque(kind, operands, ty);
-        self.add_claims(operation, claims.aliasing);
-        Ok(operation)
+        Ok(kind.claiming(claims.aliasing).emit(operands, ty, &mut self.graph))
     }
 
     /// What an instruction and a constant expression have in common.
@@ -99,7 +98,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut operands = self.operands(&it.operands)?;
         let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand)).collect();
         let ty = match (it.opcode, &types[..]) {
-            _ if it.ty.is_some() => self.written_type(it)?,
+            _ if it.ty.is_some() => self.types().written_type(it)?,
             ("icmp" | "fcmp", [compared, _]) => compared.with_element(Scalar::Int(1)),
             ("select", [_, chosen, other]) if chosen == other => chosen.clone(),
             ("extractelement", [Type::Vector(_, lane), _]) => Type::Scalar(*lane),
@@ -107,7 +106,7 @@ impl<'a> Lowering<'_, 'a> {
                 operation.numbers = self.shuffle_mask(operands.remove(2), 2 * types[0].lane_count())?;
                 operation
                     .flags
-                    .extend((!self.settings.release.open_mask_lane_is_poison()).then(|| "undef-lanes".into()));
+                    .extend((!self.context.settings.release.open_mask_lane_is_poison()).then(|| "undef-lanes".into()));
                 Type::Vector(*count, *lane)
             }
             ("select" | "extractelement" | "shufflevector", _) | (_, []) => {
@@ -117,7 +116,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         match (it.opcode, types[0].element()) {
             ("bitcast", _) if types[0] == ty => return Ok(operands[0]),
-            ("addrspacecast", _) => return Ok(self.opaque(Opaque::pure("`addrspacecast`"), operands, ty)),
+            ("addrspacecast", _) => return Ok(Opaque::pure("`addrspacecast`").emit(operands, ty, &mut self.graph)),
             ("icmp", Some(Scalar::Pointer(pointer))) => {
                 let address = types[0].with_element(Scalar::Int(pointer.bits));
                 for operand in &mut operands {
@@ -128,7 +127,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let result = self.graph.apply(operation, operands, ty)?;
-        self.assuming(result, &FastMath::among(it.flags.iter().copied()))
+        floats::assuming(result, &FastMath::among(it.flags.iter().copied()), &mut self.graph)
     }
 
     fn float_instruction(
@@ -143,27 +142,22 @@ impl<'a> Lowering<'_, 'a> {
             _ => None,
         };
         if let Some(format) = it.operands.iter().map(|operand| &operand.ty).chain(&it.ty).find_map(unencoded) {
-            return Ok(self.opaque(
-                Opaque::pure(&format!("`{}` on {format}", [&[it.opcode], &it.flags[..]].concat().join(" "))),
-                operands,
-                ty,
-            ));
+            return Ok(Opaque::pure(&format!("`{}` on {format}", [&[it.opcode], &it.flags[..]].concat().join(" ")))
+                .emit(operands, ty, &mut self.graph));
         }
         let flushes = matches!(it.opcode, "fadd" | "fsub" | "fmul" | "fdiv" | "frem" | "fcmp");
         if !flushes && it.opcode != "fneg" {
-            self.require_ieee_subnormals()?;
+            self.frame.attributes.subnormals.require_ieee(self.graph.span)?;
         }
         let flags = FastMath::among(it.flags.iter().copied())
             .without(it.opcode == "fcmp", matches!(it.opcode, "fcmp" | "fneg"));
-        self.with_fast_math(&flags, operands, |this, operands| {
-            if !flushes {
-                return this.graph.apply(operation, operands, ty);
-            }
-            let operands = operands.into_iter().map(|operand| this.flushed(operand, Role::Operand));
-            let operands = operands.collect::<Outcome<_>>()?;
-            let result = this.graph.apply(operation, operands, ty)?;
-            this.flushed(result, Role::Result)
-        })
+        let (subnormals, graph) =
+            (if flushes { self.frame.attributes.subnormals } else { Default::default() }, &mut self.graph);
+        let operands = floats::operands(operands, &flags, graph)?.into_iter();
+        let operands =
+            operands.map(|operand| subnormals.flush(operand, Role::Operand, graph)).collect::<Outcome<_>>()?;
+        let result = graph.apply(operation, operands, ty)?;
+        floats::result(subnormals.flush(result, Role::Result, graph)?, &flags, graph)
     }
 
     fn shuffle_mask(&self, mask: NodeId, lanes: usize) -> Outcome<Vec<i128>> {
@@ -194,7 +188,7 @@ impl<'a> Lowering<'_, 'a> {
         match (it.opcode, &operands[..]) {
             ("extractvalue", [_]) => Ok(self.graph.emit(Op::Slice { first }, operands, field.clone())),
             ("insertvalue", &[_, part]) => {
-                self.require_type(part, field, it.operands[1].span)?;
+                self.graph.require_type(part, field, it.operands[1].span)?;
                 Ok(self.graph.emit(Op::Splice { first }, operands, whole.clone()))
             }
             _ => invalid(it.span, format!("these operands do not fit `{}`", it.opcode)),

@@ -6,6 +6,7 @@ use super::convergence::Convergence;
 use super::copies::Copies;
 use super::leftovers::{Leftovers, of_argument};
 use super::markers::Marker;
+use super::pairwise::ModelFacts;
 use super::registers::VectorPassing;
 use super::subnormals::Subnormals;
 use super::treatments::{Class, Treatment};
@@ -28,17 +29,24 @@ pub struct Interface {
     personality: Option<String>,
     subnormals: Subnormals,
     leftovers: Leftovers,
-    /// Those of the callees whose bodies stand in place of their calls.
-    inlined: Vec<(String, Leftovers)>,
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
     pub(super) is_convergent: bool,
-    pub(super) convergence: Convergence,
-    pub(super) markers: Vec<Marker>,
-    callees: Callees,
-    copies: Copies,
+    pub(super) facts: Facts,
     vectors: VectorPassing,
     reads_constant_tag: bool,
+}
+
+/// What lowering finds in a body, and the graph does not show.
+#[derive(Default)]
+pub struct Facts {
+    pub callees: Callees,
+    pub convergence: Convergence,
+    pub copies: Copies,
+    pub markers: Vec<Marker>,
+    /// The leftovers of the callees that were inlined.
+    pub inlined: Vec<(String, Leftovers)>,
+    pub model: ModelFacts,
 }
 
 struct Slot {
@@ -54,7 +62,11 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     if let Some(conflict) = after.interface.conflict_with(&before.interface) {
         return Some((after.interface.span, conflict.into()));
     }
-    super::pairwise::compare_models(&mut before.graph, &after.graph, [before.notes, after.notes]);
+    super::pairwise::compare_models(
+        &mut before.graph,
+        &after.graph,
+        [before.interface.facts.model, after.interface.facts.model],
+    );
     markers::compare(before, after);
     convergence::compare(before, after);
     let (graph, old, new) = (&mut before.graph, &before.interface, &after.interface);
@@ -63,8 +75,8 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     }
     old.compare_passing(new, graph);
     old.compare_leftovers(new, graph);
-    old.callees.compare(&new.callees, graph);
-    old.copies.compare(&new.copies, graph);
+    old.facts.callees.compare(&new.facts.callees, graph);
+    old.facts.copies.compare(&new.facts.copies, graph);
     old.vectors.compare(&new.vectors, graph);
     if new.reads_constant_tag
         && !(after.graph.attributes.function - graph.attributes.function).is_disjoint(FnAttr::NO_READS)
@@ -84,10 +96,10 @@ impl<'a> Lowering<'_, 'a> {
         let inputs = self.graph.inputs.iter().map(|&input| self.graph.type_of(input));
         let types = [self.graph.result.clone()].into_iter().chain(inputs);
         let written = [&function.signature.result].into_iter().chain(&function.signature.parameters);
-        let attributes = [&self.result_attributes].into_iter().chain(parameters);
+        let attributes = [&self.frame.result_attributes].into_iter().chain(parameters);
         let signature = types.zip(written).zip(attributes).map(|((ty, written), attributes)| Slot {
             ty,
-            passing: [&[self.unit.spell_type(written)], &attributes.passing[..]].concat(),
+            passing: [&[self.context.unit.spell_type(written)], &attributes.passing[..]].concat(),
             is_copied: attributes.byval.is_some(),
         });
         let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
@@ -99,29 +111,26 @@ impl<'a> Lowering<'_, 'a> {
             signature: signature.collect(),
             variadic: function.signature.variadic,
             is_exported: !function.is_local(),
-            subnormals: self.attributes.subnormals,
+            subnormals: self.frame.attributes.subnormals,
             leftovers: self.own_leftovers(function, parameters)?,
-            inlined: take(&mut self.inlined),
-            vscale_range: self.attributes.vscale_range,
-            is_convergent: self.attributes.is_convergent,
-            convergence: take(&mut self.convergence),
-            markers: take(&mut self.markers),
-            callees: take(&mut self.callees),
-            copies: take(&mut self.copies),
-            vectors: self.vector_passing(function),
-            reads_constant_tag: self.reads_constant_tag,
+
+            vscale_range: self.frame.attributes.vscale_range,
+            is_convergent: self.frame.attributes.is_convergent,
+            facts: take(&mut self.facts),
+            vectors: self.types().vector_passing(function),
+            reads_constant_tag: self.metadata.reads_constant_tag,
         })
     }
 
     /// With the promises that are modelled for callers, but to which the function's own body is not held.
     fn own_leftovers(&mut self, function: &Function<'a>, parameters: &[ValueAttributes]) -> Outcome<Leftovers> {
-        let mut leftovers = self.header_leftovers(function)?;
-        let own = &self.attributes;
+        let mut leftovers = self.metadata.header_leftovers(function, self.frame.copy)?;
+        let own = &self.frame.attributes;
         let promises = [
             ("speculatable", own.set.contains(FnAttr::Speculatable), Treatment::TRUSTED),
             ("nocallback", own.no_callback, Treatment::TRUSTED),
             ("memory(errnomem)", own.writes_only_errno, Treatment::PROMISE),
-            ("noalias (result)", self.result_attributes.noalias, Treatment::PROMISE),
+            ("noalias (result)", self.frame.result_attributes.noalias, Treatment::PROMISE),
         ];
         promises.into_iter().filter(|it| it.1).for_each(|(text, _, treatment)| leftovers.insert(text, treatment));
         let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
@@ -182,12 +191,13 @@ impl Interface {
             }
         }
         // A function without a collector takes on that of a callee.
-        let is_inherited = |text: &str| text.starts_with("gc(") && self.inlined.iter().any(|(_, it)| it.contains(text));
+        let is_inherited =
+            |text: &str| text.starts_with("gc(") && self.facts.inlined.iter().any(|(_, it)| it.contains(text));
         for (text, _) in after.leftovers.beyond(&self.leftovers).filter(|(text, it)| !it.may_add && !is_inherited(text))
         {
             graph.note_gap(LlvmGap::Added(text.into()));
         }
-        for (callee, leftovers) in &self.inlined {
+        for (callee, leftovers) in &self.facts.inlined {
             let lost = leftovers.beyond(&after.leftovers).filter(|(_, it)| !it.may_drop);
             let imposed = after.leftovers.beyond(leftovers).filter(|(_, it)| it.may_excuse());
             for (what, _) in lost.chain(imposed).filter(|(_, treatment)| treatment.follows_body) {

@@ -5,7 +5,8 @@ use super::calls::Site;
 use super::composites::composite_named;
 use super::markers::Mark;
 use super::opaque::Opaque;
-use super::{Lowering, Outcome, invalid, unsupported};
+use super::{Lowering, Outcome, control, invalid, unsupported};
+use crate::builder::Builder;
 use crate::graph::{Effect, Exit, FnAttr, NodeId, Op, Operation, Scalar, Type};
 
 /// Whether a piece of an intrinsic's name spells a type, as `i32`, `v4f32` and `p0` do.
@@ -41,16 +42,16 @@ pub fn x86_name(name: &str) -> Option<String> {
     })
 }
 
-impl<'a> Lowering<'_, 'a> {
-    /// Intrinsics that only carry information about the source.
-    pub(super) fn is_annotation(name: &str) -> bool {
-        matches!(name.strip_prefix("llvm.dbg."), Some("declare" | "value" | "assign" | "addr" | "label"))
-            || matches!(
-                name,
-                "llvm.donothing" | "llvm.pseudoprobe" | "llvm.prefetch" | "llvm.var.annotation" | "llvm.fake.use"
-            )
-    }
+/// Intrinsics that only carry information about the source.
+pub(super) fn is_annotation(name: &str) -> bool {
+    matches!(name.strip_prefix("llvm.dbg."), Some("declare" | "value" | "assign" | "addr" | "label"))
+        || matches!(
+            name,
+            "llvm.donothing" | "llvm.pseudoprobe" | "llvm.prefetch" | "llvm.var.annotation" | "llvm.fake.use"
+        )
+}
 
+impl<'a> Lowering<'_, 'a> {
     /// None if the intrinsic is not known.
     pub(super) fn intrinsic(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let (span, ty, arguments) = (site.it.span, site.result.clone(), site.arguments.clone());
@@ -59,22 +60,22 @@ impl<'a> Lowering<'_, 'a> {
             self.keep_off_stack(short, site)?;
         }
         Ok(Some(match (short, &arguments[..]) {
-            _ if Self::is_annotation(name) => self.graph.void(),
+            _ if is_annotation(name) => self.graph.void(),
             (
                 "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline",
                 &[to, from, length, .., is_volatile],
             ) => {
                 if self.graph.as_constant(is_volatile) != Some(0) {
-                    self.opaque(Opaque::volatile_block(short), vec![to, from, length], Type::void());
+                    Opaque::volatile_block(short).emit(vec![to, from, length], Type::void(), &mut self.graph);
                 }
                 let source = match short.starts_with("memset") {
                     true => self.graph.resize(from, 8, false, &[])?,
                     false => self.graph.pointer_type(from).map(|_| from)?,
                 };
-                self.copies.are_inline.push(short.ends_with(".inline"));
+                self.facts.copies.are_inline.push(short.ends_with(".inline"));
                 let whole = self.accesses_of(site).write_block([to, source, length], short == "memmove")?;
-                if let Some(fields) = self.copied_fields(site.it) {
-                    self.claim_fields(fields, whole)?;
+                if let Some(fields) = self.metadata.copied_fields(site.it) {
+                    self.facts.copies.claim_fields(fields, whole, &mut self.graph)?;
                 }
                 whole
             }
@@ -82,7 +83,7 @@ impl<'a> Lowering<'_, 'a> {
             (_, &[_, _, length, element])
                 if short.ends_with(".element.unordered.atomic") && site.it.opcode == "call" =>
             {
-                self.require_multiple(length, element)?;
+                require_multiple(length, element, &mut self.graph)?;
                 return Ok(None);
             }
             ("lifetime.start" | "lifetime.end", &[.., pointer]) => {
@@ -99,26 +100,26 @@ impl<'a> Lowering<'_, 'a> {
                 let scopes = site
                     .metadata_operands()
                     .next()
-                    .and_then(|list| self.tuple(list))
-                    .and_then(|items| self.scopes(items));
+                    .and_then(|list| self.context.unit.tuple(list))
+                    .and_then(|items| self.metadata.scopes(items, self.frame.copy));
                 let Some(&[scope]) = scopes.as_deref() else {
                     return invalid(span, "this intrinsic takes a list of one scope");
                 };
                 self.graph.perform(Effect::NewScope(scope), Vec::new())
             }
             ("trap" | "ubsantrap", _) => {
-                self.opaque(Opaque::trap(&format!("`{name}`")), arguments, ty);
-                self.never_reached()?
+                Opaque::trap(&format!("`{name}`")).emit(arguments, ty, &mut self.graph);
+                control::never_reached(&mut self.graph)?
             }
             ("sideeffect" | "debugtrap", []) if !site.attributes.set.contains(FnAttr::NoInaccessibleWrite) => {
-                self.opaque(Opaque::side_effect(&format!("`{name}`")), arguments, ty)
+                Opaque::side_effect(&format!("`{name}`")).emit(arguments, ty, &mut self.graph)
             }
             ("sideeffect", []) => self.graph.void(),
             ("va_start" | "va_end" | "va_copy", _) => {
-                self.opaque(Opaque::variadic(&format!("`{name}`")), arguments, ty)
+                Opaque::variadic(&format!("`{name}`")).emit(arguments, ty, &mut self.graph)
             }
-            ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => match self.vscale() {
-                vscale if width >= 32 || vscale >> width == 0 => self.integer(width, vscale.into()),
+            ("vscale", []) if let Type::Scalar(Scalar::Int(width)) = ty => match self.context.vscale() {
+                vscale if width >= 32 || vscale >> width == 0 => self.graph.integer(width, vscale.into()),
                 _ => self.graph.leaf(Op::Poison, ty),
             },
             ("threadlocal.address" | "expect.with.probability" | "annotation" | "ptr.annotation", &[value, ..]) => {
@@ -148,24 +149,6 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// It is a branch to UB, so that no doubt about the call stands in the way of refuting a wrong length.
-    fn require_multiple(&mut self, length: NodeId, element: NodeId) -> Outcome<()> {
-        let span = self.graph.span;
-        let Type::Scalar(Scalar::Int(width)) = self.graph.type_of(length) else {
-            return invalid(span, "the length must be an integer");
-        };
-        let element = self.graph.resize(element, width, false, &[])?;
-        let (rest, zero) = (self.graph.apply_alike("llvm.urem", vec![length, element])?, self.integer(width, 0));
-        let is_multiple =
-            self.graph.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL)?;
-        let from = self.graph.current_block();
-        let [wrong, right] = [(); 2].map(|()| self.graph.add_continuation());
-        let exit = Exit::Switch { selector: is_multiple, cases: vec![(true.into(), right)], default: Some(wrong) };
-        (self.graph.blocks[from].exit, self.graph.blocks[from].exit_span) = (exit, span);
-        self.graph.block = Some(right);
-        Ok(())
-    }
-
     fn assume(&mut self, site: &Site<'_, 'a>) -> Outcome<NodeId> {
         let span = site.it.span;
         for (tag, values) in &site.call.bundles {
@@ -182,7 +165,7 @@ impl<'a> Lowering<'_, 'a> {
                     check(self, "llvm.assume.not-poison", vec![checked])?
                 }
                 ("align", &[pointer, alignment, ref offset @ ..]) => {
-                    let offset = offset.first().copied().unwrap_or_else(|| self.integer(64, 0));
+                    let offset = offset.first().copied().unwrap_or_else(|| self.graph.integer(64, 0));
                     check(self, "llvm.assume.align", vec![pointer, alignment, offset])?
                 }
                 ("dereferenceable" | "dereferenceable_or_null", &[pointer, size]) => {
@@ -199,4 +182,21 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.graph.apply(Operation::named("llvm.assume"), site.arguments.clone(), site.result.clone())
     }
+}
+
+/// It is a branch to UB, so that no doubt about the call stands in the way of refuting a wrong length.
+fn require_multiple(length: NodeId, element: NodeId, graph: &mut Builder) -> Outcome<()> {
+    let span = graph.span;
+    let Type::Scalar(Scalar::Int(width)) = graph.type_of(length) else {
+        return invalid(span, "the length must be an integer");
+    };
+    let element = graph.resize(element, width, false, &[])?;
+    let (rest, zero) = (graph.apply_alike("llvm.urem", vec![length, element])?, graph.integer(width, 0));
+    let is_multiple = graph.apply(Operation::with_flags("llvm.icmp", &["eq"]), vec![rest, zero], Type::BOOL)?;
+    let from = graph.current_block();
+    let [wrong, right] = [(); 2].map(|()| graph.add_continuation());
+    let exit = Exit::Switch { selector: is_multiple, cases: vec![(true.into(), right)], default: Some(wrong) };
+    (graph.blocks[from].exit, graph.blocks[from].exit_span) = (exit, span);
+    graph.block = Some(right);
+    Ok(())
 }

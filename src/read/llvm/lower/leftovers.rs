@@ -1,8 +1,10 @@
 //! The attributes of a header, a declaration or a call that lowering does not consume, and how two sets of them differ.
 
 use super::attributes::is_flag_or_convention;
+use super::frame::BodyCopy;
+use super::metadata::MetadataReader;
 use super::treatments::{Class, Place, Treatment};
-use super::{Lowering, Outcome, allocators, unsupported};
+use super::{Outcome, allocators, unsupported};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Function};
 use std::collections::BTreeMap;
@@ -101,9 +103,9 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'a> MetadataReader<'_, 'a> {
     /// Of a definition or a declaration, with its metadata.
-    pub(super) fn header_leftovers(&mut self, function: &Function<'a>) -> Outcome<Leftovers> {
+    pub(super) fn header_leftovers(&mut self, function: &Function<'a>, copy: BodyCopy) -> Outcome<Leftovers> {
         let parameters = function.parameters.iter().map(|parameter| &parameter.attributes);
         let mut found = self.unit.leftovers(&function.attributes, &function.leading, parameters);
         for attachment in &function.metadata {
@@ -111,7 +113,7 @@ impl<'a> Lowering<'_, 'a> {
             if treatment.class == Class::Unsupported {
                 return unsupported(attachment.span, format!("`!{}`", attachment.kind));
             } else if treatment.is_left_over() {
-                let contents = self.spell_metadata(&attachment.node, attachment.span)?;
+                let contents = self.spell(&attachment.node, attachment.span, copy)?;
                 found.insert(format!("!{} {contents}", attachment.kind), treatment);
             }
         }

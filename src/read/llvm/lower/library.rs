@@ -1,7 +1,8 @@
 //! Calls of the C library, as far as LLVM knows what they do.
 
 use super::calls::Site;
-use super::{Lowering, Outcome, attributes};
+use super::{Lowering, Outcome, allocators, attributes};
+use crate::builder::Builder;
 use crate::graph::{FnAttr, Node, NodeId, Op, Operation, Scalar, Scan, Type};
 
 use crate::read::c_library::{Accuracy, BuiltinKind, CallChanges, Function, Meaning, Precision, Variant};
@@ -53,19 +54,11 @@ impl<'a> Lowering<'_, 'a> {
         (gives_number || self.graph.type_of(site.arguments[0]) == site.result).then_some(scan)
     }
 
-    /// What `tail` promises of a scan.
-    pub(super) fn keep_scan_off_stack(&mut self, scan: Scan, site: &Site) -> Outcome<()> {
-        let limit = site.arguments.get(if scan == Scan::Length { 1 } else { 2 });
-        let length = limit.copied().unwrap_or_else(|| self.graph.always());
-        let pointers = &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }];
-        pointers.iter().try_for_each(|&pointer| attributes::require_off_stack(&mut self.graph, pointer, length))
-    }
-
     /// None if the call is not one whose meaning is encoded.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
         let Some((function, meaning)) = self.encoded_callee(name, site) else { return Ok(None) };
-        let writes_nothing = site.promised().is_superset(FnAttr::NO_WRITES);
-        let may_be_folded = !self.settings.library_calls.is_empty();
+        let writes_nothing = site.fn_attrs().is_superset(FnAttr::NO_WRITES);
+        let may_be_folded = !self.context.settings.library_calls.is_empty();
         match (meaning, &site.arguments[..]) {
             (Meaning::Math(accuracy, intrinsic), _) => {
                 let leaves_errno =
@@ -82,7 +75,9 @@ impl<'a> Lowering<'_, 'a> {
                 self.accesses_of(site).apply(operation, site.arguments.clone(), site.result.clone())
             }
             _ if writes_nothing => Ok(None),
-            (Meaning::Heap(family), _) => self.standard_allocator(function, family, site),
+            (Meaning::Heap(family), _) => {
+                allocators::standard_allocator(function, family, site, &self.frame, &mut self.graph)
+            }
             (Meaning::Fwrite, &[_, size, count, _]) => {
                 let is_idle = [size, count].iter().any(|&factor| self.graph.as_constant(factor) == Some(0));
                 Ok(is_idle.then(|| self.graph.constant(site.result.clone(), 0)))
@@ -102,4 +97,12 @@ impl<'a> Lowering<'_, 'a> {
         let constants: Option<Vec<_>> = site.arguments.iter().map(constant).collect();
         constants.is_some_and(|constants| crate::libm::fold(function.stem, format, &constants).is_some())
     }
+}
+
+/// What `tail` promises of a scan.
+pub(super) fn keep_scan_off_stack(scan: Scan, site: &Site, graph: &mut Builder) -> Outcome<()> {
+    let limit = site.arguments.get(if scan == Scan::Length { 1 } else { 2 });
+    let length = limit.copied().unwrap_or_else(|| graph.always());
+    let pointers = &site.arguments[..if matches!(scan, Scan::Compare { .. }) { 2 } else { 1 }];
+    pointers.iter().try_for_each(|&pointer| attributes::require_off_stack(graph, pointer, length))
 }

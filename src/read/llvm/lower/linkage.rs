@@ -6,31 +6,13 @@ mod standard;
 mod symbols;
 mod uses;
 
-use super::Lowering;
+use crate::graph::Graph;
 use crate::graph::module::{Module, SymbolKind, Usage};
 use crate::read::llvm::syntax::{Function, Instruction, Symbol};
 use crate::read::llvm::{Unit, marks};
 use crate::verdict::{ModuleAssumption, ModuleDoubt};
 use enumset::EnumSet;
 use std::collections::BTreeMap;
-
-impl<'a> Lowering<'_, 'a> {
-    pub(super) fn note_callers(&mut self, name: &str, function: &Function<'a>) {
-        let (text, is_marked) = (self.unit.source.text(), |mark| self.unit.is_marked(function, mark));
-        if function.is_local()
-            && !is_marked(marks::UNSEEN)
-            && (is_marked(marks::DEFINED) || text.matches(&text[function.span.range()]).nth(1).is_some())
-        {
-            self.graph.doubt(ModuleDoubt::Callers(name.into()));
-        }
-        if is_marked(marks::WITHOUT_MODULE) && text.contains("\n@") {
-            self.graph.doubt(ModuleDoubt::WithoutModule);
-        }
-        if self.unit.demands.contains_key(name) {
-            self.graph.assume(ModuleAssumption::CallersMeetDemands(name.into()));
-        }
-    }
-}
 
 /// What `module` does with `name`, if that is a variable which nothing else can reach.
 fn confined_uses(module: &Module, name: &str) -> Option<EnumSet<Usage>> {
@@ -42,6 +24,22 @@ fn confined_uses(module: &Module, name: &str) -> Option<EnumSet<Usage>> {
 }
 
 impl<'a> Unit<'a> {
+    /// Notes in the graph of `function` what its callers may have to do with its result.
+    pub(super) fn note_callers(&self, name: &str, function: &Function<'a>, graph: &mut Graph) {
+        let is_marked = |mark| self.is_marked(function, mark);
+        let may_have_callers = || is_marked(marks::DEFINED) || self.uses().contains_key(name);
+        if function.is_local() && !is_marked(marks::UNSEEN) && may_have_callers() {
+            graph.doubt(ModuleDoubt::Callers(name.into()));
+        }
+        let is_data = |symbol: &Symbol| !matches!(symbol, Symbol::Function(_));
+        if is_marked(marks::WITHOUT_MODULE) && self.module.symbols.values().any(is_data) {
+            graph.doubt(ModuleDoubt::WithoutModule);
+        }
+        if self.demands.contains_key(name) {
+            graph.assume(ModuleAssumption::CallersMeetDemands(name.into()));
+        }
+    }
+
     pub(in crate::read::llvm) fn fits(call: &Instruction<'a>, callee: &Function<'a>) -> bool {
         super::calls::fits(call, callee)
     }

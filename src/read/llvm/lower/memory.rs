@@ -3,75 +3,28 @@
 use super::attributes::{self, ValueAttributes};
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, invalid, unsupported};
-use crate::builder::plain_access;
+use crate::builder::Builder;
 use crate::graph::{Access, Aliasing, Allocation, Effect, Node, NodeId, Op, Operation, Scalar, Type};
 use crate::read::llvm::syntax::{Instruction, Type as Written};
-use crate::source::Span;
 
 impl<'a> Lowering<'_, 'a> {
-    /// The product of some unsigned integers, in a width that holds it.
-    pub(super) fn product(&mut self, factors: &[NodeId]) -> Outcome<NodeId> {
-        let width = factors
-            .iter()
-            .map(|&factor| self.graph.type_of(factor).lanes().iter().map(|lane| lane.width()).sum::<u32>())
-            .sum::<u32>();
-        let mut product = self.graph.resize(factors[0], width, false, &[])?;
-        for &factor in &factors[1..] {
-            let factor = self.graph.resize(factor, width, false, &[])?;
-            product = self.graph.apply_alike("llvm.mul", vec![product, factor])?;
-        }
-        Ok(product)
-    }
-
     pub(super) fn alloca(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
         if let Some(flag) = it.flags.first() {
             return unsupported(it.span, format!("`{flag}` on `alloca`"));
         }
         super::metadata::require_no_meaning(&it.metadata)?;
-        let extent = self.extent(it.ty.as_ref().expect("the parser requires it"), it.span)?;
+        let extent = self.types().extent(it.ty.as_ref().expect("the parser requires it"), it.span)?;
         let mut factors = self.operands(&it.operands)?;
         factors.retain(|&count| !matches!(&self.graph.nodes[count].op, Op::Constant(bits) if bits.is_one()));
-        factors.push(self.integer(64, extent.size));
-        let size = self.product(&factors)?;
+        factors.push(self.graph.integer(64, extent.size));
+        let size = product(&factors, &mut self.graph)?;
         let space = it.attributes.iter().find(|attribute| attribute.name == "addrspace");
         let space = space.map_or(0, |attribute| attribute.args.concat().parse().unwrap_or(u32::MAX));
         let alignment = attributes::alignment(&it.attributes)?.unwrap_or(extent.preferred);
         let allocation =
             Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: false, throws: None };
-        let ty = Type::Scalar(Scalar::Pointer(self.pointer_type(space, it.span)?));
+        let ty = Type::Scalar(Scalar::Pointer(self.types().pointer_type(space, it.span)?));
         Ok(self.graph.emit(Op::Effect(Effect::Allocate(allocation)), vec![size], ty))
-    }
-
-    /// A stack object whose lifetime is started somewhere is dead until then.
-    pub(super) fn mark_lifetimes(&mut self) {
-        self.notes.indirect_lifetimes = 0;
-        let nodes = &self.graph.nodes;
-        let starts = nodes.iter().filter(|node| node.op == Op::Effect(Effect::Lifetime { starts: true }));
-        let is_zero = |&index: &NodeId| matches!(&nodes[index].op, Op::Constant(bits) if bits.is_zero());
-        let base = |&id: &NodeId| match &nodes[id].op {
-            Op::Encoded(operation)
-                if operation.name == "llvm.getelementptr" && !nodes[id].operands[1..].iter().all(is_zero) =>
-            {
-                None
-            }
-            Op::Encoded(operation)
-                if operation.name == "llvm.getelementptr" || operation.name.starts_with("llvm.attribute.") =>
-            {
-                Some(nodes[id].operands[0])
-            }
-            _ => None,
-        };
-        for object in
-            starts.filter_map(|start| std::iter::successors(Some(start.operands[0]), base).last()).collect::<Vec<_>>()
-        {
-            if let Op::Effect(Effect::Allocate(allocation)) = &mut self.graph.nodes[object].op {
-                allocation.has_lifetime = !allocation.on_heap;
-            }
-            let is_choice = |node: &Node| {
-                matches!(&node.op, Op::Phi(_)) || matches!(&node.op, Op::Encoded(it) if it.name == "llvm.select")
-            };
-            self.notes.indirect_lifetimes += usize::from(is_choice(&self.graph.nodes[object]));
-        }
     }
 
     pub(super) fn get_element_pointer(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
@@ -82,11 +35,12 @@ impl<'a> Lowering<'_, 'a> {
         let Some(Scalar::Pointer(pointer)) = self.graph.type_of(base).element() else {
             return invalid(span, "this needs a pointer");
         };
-        let index_bits = self.unit.layout.pointer(pointer.space).index_bits.clamp(1, pointer.bits);
+        let index_bits = self.context.unit.layout.pointer(pointer.space).index_bits.clamp(1, pointer.bits);
         let mut operation = Operation::with_flags("llvm.getelementptr", &it.flags);
         let has = |flag| it.flags.contains(&flag);
         operation.flags.extend(
-            (has("inbounds") && !self.settings.release.zero_offset_is_in_bounds()).then(|| "even-at-zero".into()),
+            (has("inbounds") && !self.context.settings.release.zero_offset_is_in_bounds())
+                .then(|| "even-at-zero".into()),
         );
         let cuts: Vec<_> = [("nsw", has("inbounds") || has("nusw")), ("nuw", has("nuw"))]
             .into_iter()
@@ -95,16 +49,16 @@ impl<'a> Lowering<'_, 'a> {
             .collect();
         let mut steps = vec![base];
         for (at, &index) in indices.iter().enumerate() {
-            let is_in_vector = at > 0 && matches!(self.resolved(&ty, span)?, Written::Vector { .. });
-            match self.resolved(&ty, span)?.clone() {
+            let is_in_vector = at > 0 && matches!(self.types().resolved(&ty, span)?, Written::Vector { .. });
+            match self.types().resolved(&ty, span)?.clone() {
                 _ if at == 0 => {}
                 Written::Array(_, element) | Written::Vector { element, .. } => ty = (*element).clone(),
                 Written::Struct { packed, fields } => {
                     let Some(field) = self.graph.as_constant(index).filter(|&field| field < fields.len() as u64) else {
                         return invalid(span, "a structure's index must be a constant that names a field");
                     };
-                    let offset = self.field_offsets(&fields, packed, span, 0)?.0[field as usize];
-                    steps.push(self.integer(index_bits, offset));
+                    let offset = self.types().field_offsets(&fields, packed, span, 0)?.0[field as usize];
+                    steps.push(self.graph.integer(index_bits, offset));
                     operation.numbers.push(1);
                     ty = fields[field as usize].clone();
                     continue;
@@ -112,29 +66,13 @@ impl<'a> Lowering<'_, 'a> {
                 _ => return invalid(span, "there are more indices than the type has levels"),
             }
             steps.push(self.graph.resize(index, index_bits, true, &cuts)?);
-            let extent = self.extent(&ty, span)?;
+            let extent = self.types().extent(&ty, span)?;
             operation.numbers.push(if is_in_vector { extent.stored } else { extent.size }.into());
         }
         let shape =
             operands.iter().map(|&operand| self.graph.type_of(operand)).find(|ty| matches!(ty, Type::Vector(..)));
         let result = shape.unwrap_or(Type::BOOL).with_element(Scalar::Pointer(pointer));
         if indices.is_empty() { Ok(base) } else { self.graph.apply(operation, steps, result) }
-    }
-
-    pub(super) fn access(
-        &self,
-        ty: &Written<'a>,
-        alignment: Option<u64>,
-        aliasing: Aliasing,
-        span: Span,
-    ) -> Outcome<Access> {
-        self.value_type(ty, span)?;
-        let extent = self.extent(ty, span)?;
-        if extent.stored > 1 << 20 {
-            return unsupported(span, "an access of over a megabyte");
-        }
-        let plain = plain_access(extent.stored, alignment.unwrap_or(extent.alignment), self.fields(ty, span)?);
-        Ok(Access { aliasing, ..plain })
     }
 
     pub(super) fn load_or_store(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
@@ -145,14 +83,14 @@ impl<'a> Lowering<'_, 'a> {
             _ => return invalid(span, format!("these operands do not fit `{}`", it.opcode)),
         };
         self.graph.pointer_type(pointer)?;
-        let ty = if stored.is_some() { Type::void() } else { self.value_type(written, span)? };
+        let ty = if stored.is_some() { Type::void() } else { self.types().value_type(written, span)? };
         let mut result = ValueAttributes::default();
-        let claims = self.claims(&it.metadata, &ty, &mut result)?;
+        let claims = self.metadata.claims(&it.metadata, &ty, &mut result, self.frame.copy)?;
         let access = Access {
             invariant: claims.invariant && stored.is_none(),
             is_volatile: it.flags.contains(&"volatile"),
             is_unordered: it.flags.contains(&"unordered"),
-            ..self.access(written, attributes::alignment(&it.attributes)?, claims.aliasing, span)?
+            ..self.types().access(written, attributes::alignment(&it.attributes)?, claims.aliasing, span)?
         };
         let is_ordered = it.flags.iter().any(|flag| !matches!(*flag, "volatile" | "atomic" | "unordered"));
         if is_ordered || it.flags.contains(&"volatile") {
@@ -162,7 +100,7 @@ impl<'a> Lowering<'_, 'a> {
             let kind = if is_ordered { Opaque::atomic(it) } else { Opaque::volatile(it.opcode, stored.is_none()) };
             // A volatile store may be meant to crash the program.
             let kind = if access.is_volatile && stored.is_some() { kind.may_not_return() } else { kind };
-            let seen = self.opaque(kind, [pointer].into_iter().chain(stored).collect(), ty.clone());
+            let seen = kind.emit([pointer].into_iter().chain(stored).collect(), ty.clone(), &mut self.graph);
             if stored.is_none() {
                 // The value is the event's. This load is only there to make the claims, and to say which bytes are read.
                 if access.invariant {
@@ -170,14 +108,62 @@ impl<'a> Lowering<'_, 'a> {
                 } else if access.is_volatile || access.aliasing != Aliasing::default() {
                     self.graph.perform(Effect::Load(Access { fields: Vec::new(), ..access }), vec![pointer, always]);
                 }
-                return self.constrain(seen, &result);
+                return result.constrain(seen, &mut self.graph);
             }
         }
         let always = self.graph.always();
         let Some(value) = stored else {
             let loaded = self.graph.emit(Op::Effect(Effect::Load(access)), vec![pointer, always], ty);
-            return self.constrain(loaded, &result);
+            return result.constrain(loaded, &mut self.graph);
         };
         Ok(self.graph.perform(Effect::Store(access), vec![pointer, always, value]))
     }
+}
+
+/// The product of some unsigned integers, in a width that holds it.
+pub(super) fn product(factors: &[NodeId], graph: &mut Builder) -> Outcome<NodeId> {
+    let width = factors
+        .iter()
+        .map(|&factor| graph.type_of(factor).lanes().iter().map(|lane| lane.width()).sum::<u32>())
+        .sum::<u32>();
+    let mut product = graph.resize(factors[0], width, false, &[])?;
+    for &factor in &factors[1..] {
+        let factor = graph.resize(factor, width, false, &[])?;
+        product = graph.apply_alike("llvm.mul", vec![product, factor])?;
+    }
+    Ok(product)
+}
+
+/// A stack object whose lifetime is started somewhere is dead until then. Gives how many lifetimes are started
+/// through a `select` or a phi.
+pub(super) fn mark_lifetimes(graph: &mut Builder) -> usize {
+    let mut indirect = 0;
+    let nodes = &graph.nodes;
+    let starts = nodes.iter().filter(|node| node.op == Op::Effect(Effect::Lifetime { starts: true }));
+    let is_zero = |&index: &NodeId| matches!(&nodes[index].op, Op::Constant(bits) if bits.is_zero());
+    let base = |&id: &NodeId| match &nodes[id].op {
+        Op::Encoded(operation)
+            if operation.name == "llvm.getelementptr" && !nodes[id].operands[1..].iter().all(is_zero) =>
+        {
+            None
+        }
+        Op::Encoded(operation)
+            if operation.name == "llvm.getelementptr" || operation.name.starts_with("llvm.attribute.") =>
+        {
+            Some(nodes[id].operands[0])
+        }
+        _ => None,
+    };
+    for object in
+        starts.filter_map(|start| std::iter::successors(Some(start.operands[0]), base).last()).collect::<Vec<_>>()
+    {
+        if let Op::Effect(Effect::Allocate(allocation)) = &mut graph.nodes[object].op {
+            allocation.has_lifetime = !allocation.on_heap;
+        }
+        let is_choice = |node: &Node| {
+            matches!(&node.op, Op::Phi(_)) || matches!(&node.op, Op::Encoded(it) if it.name == "llvm.select")
+        };
+        indirect += usize::from(is_choice(&graph.nodes[object]));
+    }
+    indirect
 }

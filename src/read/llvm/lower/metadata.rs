@@ -1,10 +1,15 @@
 //! The meaning of the metadata that is modelled. `markers` has the rest.
 
 use super::attributes::ValueAttributes;
+use super::frame::BodyCopy;
+use super::markers::Hints;
 use super::treatments::{Class, Place, Treatment};
-use super::{Lowering, Outcome, constants, invalid, unsupported};
+use super::{Outcome, constants, invalid, unsupported};
 use crate::graph::{Aliasing, Scope, TbaaTag, Type};
-use crate::read::llvm::syntax::{Attachment, Metadata, Value, ValueKind};
+use crate::read::llvm::syntax::{Attachment, Function, Metadata, Value, ValueKind};
+use crate::read::llvm::{Release, Unit};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 const MAX_TYPE_DEPTH: usize = 100;
@@ -41,13 +46,53 @@ pub(super) fn number<'a>(item: &Metadata<'a>) -> Option<&'a str> {
     }
 }
 
-impl<'u, 'a> Lowering<'u, 'a> {
+impl<'a> Unit<'a> {
+    pub(super) fn tuple<'m>(&'m self, node: &'m Metadata<'a>) -> Option<&'m [Metadata<'a>]> {
+        match if let Metadata::Reference(id) = node { self.module.metadata.get(id)? } else { node } {
+            Metadata::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub(super) fn has_loop_property(&self, metadata: &[Attachment<'a>], name: &str) -> bool {
+        let properties = metadata
+            .iter()
+            .filter(|attachment| attachment.kind == "llvm.loop")
+            .filter_map(|attachment| self.tuple(&attachment.node));
+        properties
+            .flatten()
+            .any(|property| matches!(self.tuple(property), Some([Metadata::String(it), ..]) if *it == name))
+    }
+}
+
+/// Reads the metadata of one function. The two sides number their nodes differently, so it numbers those that matter
+/// by identity as it meets them. Each inlined copy of a body gets numbers of its own, as from LLVM's inliner.
+pub struct MetadataReader<'u, 'a> {
+    pub(super) unit: &'u Unit<'a>,
+    release: Release,
+    pub(super) hints: Hints,
+    /// The `distinct` nodes that stand only for themselves.
+    pub(super) node_identities: IndexSet<(BodyCopy, &'a str)>,
+    scope_names: IndexSet<(BodyCopy, &'a str)>,
+    type_fingerprints: FxHashMap<&'a str, u64>,
+    /// Some TBAA tag says that its memory is constant.
+    pub reads_constant_tag: bool,
+}
+
+impl<'u, 'a> MetadataReader<'u, 'a> {
+    pub fn new(unit: &'u Unit<'a>, release: Release, function: &Function<'a>) -> Self {
+        let (node_identities, scope_names, type_fingerprints, reads_constant_tag) = Default::default();
+        let hints = Hints::of(function, unit);
+        Self { unit, release, hints, node_identities, scope_names, type_fingerprints, reads_constant_tag }
+    }
+
     /// Adds what `metadata` says about a result of type `ty` to `result`, and gives the rest.
     pub(super) fn claims(
         &mut self,
         metadata: &[Attachment<'a>],
         ty: &Type,
         result: &mut ValueAttributes,
+        copy: BodyCopy,
     ) -> Outcome<Claims<'a>> {
         let mut claims = Claims::default();
         let is_claim = |attachment: &&Attachment| {
@@ -55,7 +100,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 && !matches!(attachment.kind, "llvm.loop" | "llvm.access.group" | "tbaa.struct")
         };
         for attachment @ Attachment { kind, span, .. } in metadata.iter().filter(is_claim) {
-            if self.claim(attachment, ty, result, &mut claims).is_none() {
+            if self.claim(attachment, ty, result, &mut claims, copy).is_none() {
                 return match *kind {
                     "range" | "align" | "dereferenceable" | "dereferenceable_or_null" => {
                         invalid(*span, format!("this is not a `!{kind}` for {ty}"))
@@ -63,8 +108,8 @@ impl<'u, 'a> Lowering<'u, 'a> {
                     _ => unsupported(*span, format!("`!{kind}`")),
                 };
             }
-            result.noundef |= matches!(attachment.kind, "range" | "nonnull" | "align")
-                && !self.settings.release.broken_metadata_is_poison();
+            result.noundef |=
+                matches!(attachment.kind, "range" | "nonnull" | "align") && !self.release.broken_metadata_is_poison();
         }
         Ok(claims)
     }
@@ -75,8 +120,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
         ty: &Type,
         result: &mut ValueAttributes,
         claims: &mut Claims<'a>,
+        copy: BodyCopy,
     ) -> Option<()> {
-        let items = self.tuple(&attachment.node)?;
+        let items = self.unit.tuple(&attachment.node)?;
         let amount = || number(items.first()?)?.parse::<u64>().ok();
         match attachment.kind {
             "noundef" => result.noundef = true,
@@ -99,8 +145,8 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 claims.invariant |= is_constant;
                 self.reads_constant_tag |= is_constant;
             }
-            "alias.scope" => claims.aliasing.scopes = self.scopes(items)?,
-            "noalias" => claims.aliasing.excluded = self.scopes(items)?,
+            "alias.scope" => claims.aliasing.scopes = self.scopes(items, copy)?,
+            "noalias" => claims.aliasing.excluded = self.scopes(items, copy)?,
             "callees" => {
                 claims.callees = items
                     .iter()
@@ -112,39 +158,17 @@ impl<'u, 'a> Lowering<'u, 'a> {
         Some(())
     }
 
-    pub(super) fn tuple<'m>(&self, node: &'m Metadata<'a>) -> Option<&'m [Metadata<'a>]>
-    where
-        'u: 'm,
-    {
-        match if let Metadata::Reference(id) = node { self.unit.module.metadata.get(id)? } else { node } {
-            Metadata::Tuple(items) => Some(items),
-            _ => None,
-        }
-    }
-
-    /// Scopes and domains are numbered as they appear, since the two files number their nodes differently.
-    pub(super) fn scopes(&mut self, items: &[Metadata<'a>]) -> Option<Vec<Scope>> {
-        let instance = self.frame.as_ref().map_or(0, |frame| frame.instance);
+    pub(super) fn scopes(&mut self, items: &[Metadata<'a>], copy: BodyCopy) -> Option<Vec<Scope>> {
         let scope = |item: &Metadata<'a>| {
-            let (Metadata::Reference(id), [_, Metadata::Reference(domain), ..]) = (item, self.tuple(item)?) else {
+            let (Metadata::Reference(id), [_, Metadata::Reference(domain), ..]) = (item, self.unit.tuple(item)?) else {
                 return None;
             };
             Some(Scope {
-                domain: self.scope_names.insert_full((instance, domain)).0 as u32,
-                id: self.scope_names.insert_full((instance, id)).0 as u32,
+                domain: self.scope_names.insert_full((copy, domain)).0 as u32,
+                id: self.scope_names.insert_full((copy, id)).0 as u32,
             })
         };
         items.iter().map(scope).collect()
-    }
-
-    pub(super) fn has_loop_property(&self, metadata: &[Attachment<'a>], name: &str) -> bool {
-        let properties = metadata
-            .iter()
-            .filter(|attachment| attachment.kind == "llvm.loop")
-            .filter_map(|attachment| self.tuple(&attachment.node));
-        properties
-            .flatten()
-            .any(|property| matches!(self.tuple(property), Some([Metadata::String(it), ..]) if *it == name))
     }
 
     pub(super) fn tbaa_tag(&mut self, items: &[Metadata<'a>]) -> Option<TbaaTag> {
@@ -158,7 +182,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             let start = |field: &[Metadata]| {
                 field.get(1).and_then(number).and_then(|start| start.parse::<u64>().ok()).unwrap_or(0)
             };
-            let field = self.tuple(ty)?[1..].chunks(2).take_while(|field| start(field) <= offset).last();
+            let field = self.unit.tuple(ty)?[1..].chunks(2).take_while(|field| start(field) <= offset).last();
             offset -= field.map_or(0, start);
             node = field.map(|field| &field[0]);
         }
@@ -171,7 +195,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         if let Some(&known) = id.and_then(|id| self.type_fingerprints.get(id)) {
             return Some(known);
         }
-        let [Metadata::String(name), fields @ ..] = self.tuple(ty).filter(|_| depth < MAX_TYPE_DEPTH)? else {
+        let [Metadata::String(name), fields @ ..] = self.unit.tuple(ty).filter(|_| depth < MAX_TYPE_DEPTH)? else {
             return None;
         };
         let mut hasher = DefaultHasher::new();

@@ -1,8 +1,7 @@
 //! Operations that are known only by name: they become calls, which can be proved through.
 
-use super::Lowering;
-use crate::builder::opaque_call;
-use crate::graph::{Aliasing, Attributes, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
+use crate::builder::{Builder, opaque_call};
+use crate::graph::{Aliasing, Attributes, Call, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
@@ -14,6 +13,7 @@ pub struct Opaque {
     /// What it may do with each pointer among its operands.
     may_use: EnumSet<Use>,
     knowledge: Knowledge,
+    aliasing: Aliasing,
 }
 
 fn inexact(name: &str) -> Knowledge {
@@ -21,6 +21,10 @@ fn inexact(name: &str) -> Knowledge {
 }
 
 impl Opaque {
+    fn new(name: &str, lacks: EnumSet<FnAttr>, may_use: EnumSet<Use>, knowledge: Knowledge) -> Self {
+        Self { name: name.into(), lacks, may_use, knowledge, aliasing: Aliasing::default() }
+    }
+
     /// A step through variable arguments. LLVM drops those that are idle, but knows nothing of what they give.
     pub fn variadic(name: &str) -> Self {
         Self { knowledge: Knowledge::Library(name.into()), ..Self::event(name) }
@@ -35,7 +39,7 @@ impl Opaque {
     /// Stands for something that is not modelled of one instruction. It sees the operands and what they point to.
     pub fn marker(name: String, doubt: LlvmDoubt) -> Self {
         let lacks = FnAttr::NoArgRead | FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite;
-        Self { name, lacks, may_use: Use::Read | Use::Return, knowledge: Knowledge::Unmodelled(doubt.into()) }
+        Self::new(&name, lacks, Use::Read | Use::Return, Knowledge::Unmodelled(doubt.into()))
     }
 
     /// Other threads can tell that this one has come here.
@@ -60,13 +64,13 @@ impl Opaque {
 
     /// A function of its operands and nothing else.
     pub fn pure(name: &str) -> Self {
-        Self { name: name.into(), lacks: EnumSet::empty(), may_use: Use::Return.into(), knowledge: inexact(name) }
+        Self::new(name, EnumSet::empty(), Use::Return.into(), inexact(name))
     }
 
     /// Something that reads and writes through its operands, and that must not be dropped or reordered.
     pub fn event(name: &str) -> Self {
         let lacks = FnAttr::NoArgRead | FnAttr::NoArgWrite | FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite;
-        Self { name: name.into(), lacks, may_use: EnumSet::all() - Use::Free, knowledge: inexact(name) }
+        Self::new(name, lacks, EnumSet::all() - Use::Free, inexact(name))
     }
 
     /// That the access happens. What a volatile store writes is a plain store beside this.
@@ -75,7 +79,7 @@ impl Opaque {
             | FnAttr::NoInaccessibleWrite
             | FnAttr::NoSync
             | if reads { FnAttr::NoArgRead.into() } else { EnumSet::empty() };
-        Self { name: format!("volatile {what}"), lacks, may_use: Use::Read | Use::Reveal, knowledge: Knowledge::None }
+        Self::new(&format!("volatile {what}"), lacks, Use::Read | Use::Reveal, Knowledge::None)
     }
 
     pub fn may_not_return(self) -> Self {
@@ -105,33 +109,23 @@ impl Opaque {
 
     /// Ends the program. What is in memory then is not seen.
     pub fn trap(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            lacks: FnAttr::NoInaccessibleWrite | FnAttr::WillReturn,
-            may_use: EnumSet::empty(),
-            knowledge: Knowledge::None,
-        }
+        Self::new(name, FnAttr::NoInaccessibleWrite | FnAttr::WillReturn, EnumSet::empty(), Knowledge::None)
     }
 
     /// Has an effect that nothing in the module can see.
     pub fn side_effect(name: &str) -> Self {
         Self { lacks: FnAttr::NoInaccessibleWrite | FnAttr::NoInaccessibleRead, ..Self::trap(name) }
     }
-}
 
-impl Lowering<'_, '_> {
-    /// Has an operation from `opaque` claim this of its accesses.
-    pub(super) fn add_claims(&mut self, operation: NodeId, aliasing: Aliasing) {
-        if let Op::Effect(Effect::Call(call)) = &mut self.graph.nodes[operation].op {
-            std::sync::Arc::make_mut(call).aliasing = aliasing;
-        }
+    /// What the instruction's metadata claims of its accesses.
+    pub fn claiming(self, aliasing: Aliasing) -> Self {
+        Self { aliasing, ..self }
     }
 
-    pub(super) fn opaque(&mut self, opaque: Opaque, operands: Vec<NodeId>, ty: Type) -> NodeId {
-        let (function, forbidden_uses) =
-            (!(opaque.lacks | FnAttr::NoCallerStack), vec![!opaque.may_use; operands.len()]);
-        let (signature, declared) = (self.graph.signature(&operands, &ty), Attributes { function, forbidden_uses });
-        let call = opaque_call(&opaque.name, signature, declared, opaque.knowledge);
-        self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
+    pub fn emit(self, operands: Vec<NodeId>, ty: Type, graph: &mut Builder) -> NodeId {
+        let (function, forbidden_uses) = (!(self.lacks | FnAttr::NoCallerStack), vec![!self.may_use; operands.len()]);
+        let (signature, declared) = (graph.signature(&operands, &ty), Attributes { function, forbidden_uses });
+        let call = Call { aliasing: self.aliasing, ..opaque_call(&self.name, signature, declared, self.knowledge) };
+        graph.emit(Op::Effect(Effect::Call(call.into())), operands, ty)
     }
 }

@@ -6,18 +6,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What lowering notes of a function that its graph does not show.
 #[derive(Clone, Copy, Default)]
-pub struct Notes {
+pub struct ModelFacts {
     /// Some landing pad lets the search for a handler go on to the caller.
     pub has_partial_pad: bool,
     /// How many lifetimes are started through a `select` or a phi.
     pub indirect_lifetimes: usize,
 }
 
-pub fn compare_models(before: &mut Graph, after: &Graph, notes: [Notes; 2]) {
-    if notes[1].has_partial_pad && (after.attributes.function - before.attributes.function).contains(FnAttr::NoUnwind) {
+pub fn compare_models(before: &mut Graph, after: &Graph, facts: [ModelFacts; 2]) {
+    if facts[1].has_partial_pad && (after.attributes.function - before.attributes.function).contains(FnAttr::NoUnwind) {
         before.note_gap(ModelGap::SearchPassesPad);
     }
-    if notes[1].indirect_lifetimes > notes[0].indirect_lifetimes {
+    if facts[1].indirect_lifetimes > facts[0].indirect_lifetimes {
         before.note_gap(ModelGap::IndirectLifetime);
     }
     let [old, new] =

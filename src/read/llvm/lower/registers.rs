@@ -1,6 +1,6 @@
 //! The attributes on which it depends how x86 passes a wide vector.
 
-use super::Lowering;
+use super::types::Types;
 use crate::graph::{Graph, Scalar, Type};
 use crate::read::llvm::syntax::{Function, Type as Written};
 use crate::verdict::{LlvmBreach, LlvmGap};
@@ -44,7 +44,7 @@ fn register_width(features: &str) -> Option<u64> {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'a> Types<'_, 'a> {
     pub(super) fn vector_passing(&self, function: &Function<'a>) -> VectorPassing {
         let bits = |ty: &Written<'a>| match (ty, self.value_type(ty, function.span)) {
             (Written::Vector { scalable: false, .. }, Ok(Type::Vector(count, lane))) => {
@@ -63,12 +63,19 @@ impl<'a> Lowering<'_, 'a> {
                 continue;
             }
             widest = widest.max(passed);
-            if callee.and_then(|name| self.unit.module.function(name)).is_some_and(|it| !self.unit.has_body(it)) {
+            if callee
+                .and_then(|name| self.context.unit.module.function(name))
+                .is_some_and(|it| !self.context.unit.has_body(it))
+            {
                 widest_outside = widest_outside.max(passed);
             }
         }
         let value = |name: &str| {
-            self.unit.expanded(&function.attributes).find(|it| it.name == name).and_then(|it| it.args.first().copied())
+            self.context
+                .unit
+                .expanded(&function.attributes)
+                .find(|it| it.name == name)
+                .and_then(|it| it.args.first().copied())
         };
         let is_baseline = value("\"target-cpu\"").is_none_or(|cpu| matches!(cpu, "\"x86-64\"" | "\"x86-64-v2\""));
         VectorPassing {

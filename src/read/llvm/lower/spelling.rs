@@ -1,7 +1,9 @@
 //! Text for what is compared without being understood. It depends on contents alone: not on the names of types, the
 //! numbers of metadata, spacing or escapes.
 
-use super::{Lowering, Outcome, unsupported};
+use super::frame::BodyCopy;
+use super::metadata::MetadataReader;
+use super::{Outcome, unsupported};
 use crate::read::llvm::Unit;
 use crate::read::llvm::lexer::{self, Token};
 use crate::read::llvm::syntax::{Attachment, Attribute, Metadata, Symbol, Type};
@@ -94,17 +96,18 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl<'a> Lowering<'_, 'a> {
-    pub(super) fn spell_metadata(&mut self, node: &Metadata<'a>, span: Span) -> Outcome<String> {
-        self.spell_metadata_within(node, span, 0, &mut 0)
+impl<'a> MetadataReader<'_, 'a> {
+    pub(super) fn spell(&mut self, node: &Metadata<'a>, span: Span, copy: BodyCopy) -> Outcome<String> {
+        self.spell_within(node, span, 0, &mut 0, copy)
     }
 
-    fn spell_metadata_within(
+    fn spell_within(
         &mut self,
         node: &Metadata<'a>,
         span: Span,
         depth: usize,
         names: &mut usize,
+        copy: BodyCopy,
     ) -> Outcome<String> {
         if depth > MAX_DEPTH || *names > MAX_NAMES {
             return unsupported(span, "metadata that is so large, or that contains itself");
@@ -112,7 +115,7 @@ impl<'a> Lowering<'_, 'a> {
         let unit = self.unit;
         let mut list = |this: &mut Self, items: &[Metadata<'a>]| {
             *names += 1;
-            let spelled = items.iter().map(|item| this.spell_metadata_within(item, span, depth + 1, names));
+            let spelled = items.iter().map(|item| this.spell_within(item, span, depth + 1, names, copy));
             spelled.collect::<Outcome<Vec<_>>>().map(|all| format!("!{{{}}}", all.join(", ")))
         };
         Ok(match node {
@@ -122,11 +125,10 @@ impl<'a> Lowering<'_, 'a> {
                 Some(Metadata::Tuple(items))
                     if items.first().is_none_or(|first| matches!(first, Metadata::Reference(own) if own == id)) =>
                 {
-                    let instance = self.frame.as_ref().map_or(0, |frame| frame.instance);
-                    let number = self.node_identities.insert_full((instance, id)).0;
+                    let number = self.node_identities.insert_full((copy, id)).0;
                     format!("node {number}{} {}", unit.symbols_with(id), list(self, &items[items.len().min(1)..])?)
                 }
-                Some(definition) => self.spell_metadata_within(definition, span, depth + 1, names)?,
+                Some(definition) => self.spell_within(definition, span, depth + 1, names, copy)?,
                 None => return unsupported(span, format!("the metadata `{id}`, which is not defined")),
             },
             Metadata::Tuple(items) => list(self, items)?,

@@ -51,14 +51,14 @@ impl<'a> Lowering<'_, 'a> {
         meaning: Meaning,
         site: &Site<'_, 'a>,
     ) -> Outcome<Option<NodeId>> {
-        let has_short_index = |it: PointerType| self.unit.layout.pointer(it.space).index_bits != it.bits;
+        let has_short_index = |it: PointerType| self.context.unit.layout.pointer(it.space).index_bits != it.bits;
         if site.arguments.iter().any(|&argument| self.graph.pointer_type(argument).is_ok_and(has_short_index)) {
             return Ok(None);
         }
         let is_empty = |pointer| self.string_at(pointer).is_some_and(|text| text.is_empty());
         match (meaning, &site.arguments[..]) {
             (Meaning::Operation(name), arguments) => {
-                let may_scan = self.settings.library_calls.exchanges(function.stem);
+                let may_scan = self.context.settings.library_calls.exchanges(function.stem);
                 self.string_operation(&function.spell(name), arguments, may_scan, site)
             }
             (Meaning::Snprintf, _) => self.snprintf(site),
@@ -67,8 +67,8 @@ impl<'a> Lowering<'_, 'a> {
                 Ok(self.without_accesses(site)?.then(|| self.graph.constant(site.result.clone(), 0)))
             }
             // `after` could give it a stream that is none. Its result is any number that is not negative.
-            (Meaning::Fputs, &[text, _]) if is_empty(text) && self.settings.is_before => {
-                Ok(Some(self.opaque(Opaque::pure("the result of `fputs`"), Vec::new(), site.result.clone())))
+            (Meaning::Fputs, &[text, _]) if is_empty(text) && self.context.settings.is_before => {
+                Ok(Some(Opaque::pure("the result of `fputs`").emit(Vec::new(), site.result.clone(), &mut self.graph)))
             }
             _ => Ok(None),
         }
@@ -143,7 +143,7 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn text_at(&self, pointer: NodeId, offset: i128) -> Option<Text> {
         let node = &self.graph.nodes[pointer];
         let global = match &node.op {
-            Op::Global(global) => &self.globals[global.index()],
+            Op::Global(global) => &self.globals.names[global.index()],
             Op::Encoded(it) if ["llvm.attribute.noundef", "llvm.attribute.nonnull"].contains(&&*it.name) => {
                 return self.text_at(node.operands[0], offset);
             }
@@ -156,7 +156,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => return None,
         };
-        let Some(Symbol::Variable(variable)) = self.unit.module.symbols.get(global) else { return None };
+        let Some(Symbol::Variable(variable)) = self.context.unit.module.symbols.get(global) else { return None };
         let is_fixed =
             variable.constant && !globals::REPLACEABLE.iter().any(|it| attributes::has(&variable.attributes, it));
         let all = match (&variable.initializer.as_ref().filter(|_| is_fixed)?.kind, &variable.ty) {
@@ -185,11 +185,11 @@ impl<'a> Lowering<'_, 'a> {
         let place = self.graph.apply_alike("llvm.attribute.noundef", vec![place])?;
         let width = self.graph.pointer_type(place)?.bits;
         let address = self.graph.apply(Operation::named("llvm.ptrtoaddr"), vec![place], Type::int(width))?;
-        let (length, null) = (self.integer(64, length as u64), self.integer(width, 0));
+        let (length, null) = (self.graph.integer(64, length as u64), self.graph.integer(width, 0));
         let is_wanted =
             self.graph.apply(Operation::with_flags("llvm.icmp", &["ne"]), vec![address, null], Type::BOOL)?;
         let end = self.graph.advance(start, length)?;
-        let access = self.access(&site.it.operands[0].ty, None, Aliasing::default(), span)?;
+        let access = self.types().access(&site.it.operands[0].ty, None, Aliasing::default(), span)?;
         Ok(self.graph.perform(Effect::Store(access), vec![place, is_wanted, end]))
     }
 }

@@ -1,8 +1,10 @@
 //! `denormal-fp-math`: how a function's float instructions treat subnormal numbers.
 
-use super::{Lowering, Outcome, unsupported};
+use super::{Outcome, unsupported};
+use crate::builder::Builder;
 use crate::float_format::FloatFormat;
 use crate::graph::{NodeId, Operation, Scalar};
+use crate::source::Span;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Mode {
@@ -37,33 +39,31 @@ impl Subnormals {
         });
         if is_for_single { self.of_single = Some(modes) } else { self.usual = modes }
     }
-}
 
-impl Lowering<'_, '_> {
     /// An operand must be flushed where the mode says so, and a result may be.
-    pub(super) fn flushed(&mut self, value: NodeId, role: Role) -> Outcome<NodeId> {
-        let (ty, modes) = (self.graph.type_of(value), self.attributes.subnormals);
+    pub fn flush(self, value: NodeId, role: Role, graph: &mut Builder) -> Outcome<NodeId> {
+        let ty = graph.type_of(value);
         let Some(Scalar::Float(format)) = ty.element() else { return Ok(value) };
         let mut flags =
-            match modes.of_single.filter(|_| format == FloatFormat::Single).unwrap_or(modes.usual)[role as usize] {
+            match self.of_single.filter(|_| format == FloatFormat::Single).unwrap_or(self.usual)[role as usize] {
                 Mode::Kept => return Ok(value),
                 Mode::ToSignedZero => vec!["signed"],
                 Mode::ToPositiveZero => Vec::new(),
                 Mode::Unknown => {
-                    return unsupported(self.graph.span, "float arithmetic under a dynamic `denormal-fp-math`");
+                    return unsupported(graph.span, "float arithmetic under a dynamic `denormal-fp-math`");
                 }
             };
         flags.extend(matches!(role, Role::Result).then_some("optional"));
-        self.graph.apply(Operation::with_flags("llvm.flush", &flags), vec![value], ty)
+        graph.apply(Operation::with_flags("llvm.flush", &flags), vec![value], ty)
     }
 
     /// For an operation of which LangRef does not say whether it flushes.
-    pub(super) fn require_ieee_subnormals(&self) -> Outcome<()> {
-        let Subnormals { usual, of_single } = self.attributes.subnormals;
+    pub fn require_ieee(self, span: Span) -> Outcome<()> {
+        let Subnormals { usual, of_single } = self;
         if usual.iter().chain(of_single.iter().flatten()).all(|&mode| mode == Mode::Kept) {
             Ok(())
         } else {
-            unsupported(self.graph.span, "this float operation under `denormal-fp-math`")
+            unsupported(span, "this float operation under `denormal-fp-math`")
         }
     }
 }

@@ -1,8 +1,10 @@
 //! LLVM's types as the graph's, and how they lie in memory.
 
-use super::{Lowering, Outcome, invalid, unsupported};
+use super::{ModuleContext, Outcome, invalid, unsupported};
+use crate::builder::plain_access;
 use crate::float_format::FloatFormat;
-use crate::graph::{MAX_LANES, MAX_WIDTH, PointerType, Scalar, Type};
+use crate::graph::{Access, Aliasing, MAX_LANES, MAX_WIDTH, PointerType, Scalar, Type};
+use crate::read::llvm::syntax::Instruction;
 use crate::read::llvm::syntax::Type as Written;
 use crate::source::Span;
 
@@ -22,7 +24,15 @@ pub struct Extent {
     pub preferred: u64,
 }
 
-impl<'u, 'a> Lowering<'u, 'a> {
+/// Reads the types of one function body.
+#[derive(Clone, Copy)]
+pub struct Types<'u, 'a> {
+    pub context: &'u ModuleContext<'u, 'a>,
+    /// The body has `null_pointer_is_valid`, which is part of the type of a pointer in a graph.
+    pub null_is_valid: bool,
+}
+
+impl<'u, 'a> Types<'u, 'a> {
     /// `ty`, or the definition of its name.
     pub(super) fn resolved<'t>(&self, mut ty: &'t Written<'a>, span: Span) -> Outcome<&'t Written<'a>>
     where
@@ -31,6 +41,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         for _ in 0..MAX_DEPTH {
             let Written::Named(name) = ty else { return Ok(ty) };
             ty = self
+                .context
                 .unit
                 .module
                 .types
@@ -41,22 +52,17 @@ impl<'u, 'a> Lowering<'u, 'a> {
     }
 
     pub(super) fn pointer_type(&self, space: u32, span: Span) -> Outcome<PointerType> {
-        match self.unit.layout.pointer(space).bits {
+        match self.context.unit.layout.pointer(space).bits {
             _ if space == u32::MAX => unsupported(span, "an address space that is given by a letter"),
             bits @ (8 | 16 | 24 | 32 | 40 | 48 | 56 | 64) => {
-                Ok(PointerType { space, bits, null_is_valid: space != 0 || self.attributes.null_is_valid })
+                Ok(PointerType { space, bits, null_is_valid: space != 0 || self.null_is_valid })
             }
             bits => unsupported(span, format!("a pointer of {bits} bits")),
         }
     }
 
-    pub(super) fn vscale(&self) -> u32 {
-        self.uses_vscale.set(true);
-        self.settings.vscale
-    }
-
     fn lane_count(&self, count: u32, scalable: bool) -> u32 {
-        if scalable { count.saturating_mul(self.vscale()) } else { count }
+        if scalable { count.saturating_mul(self.context.vscale()) } else { count }
     }
 
     pub(super) fn value_type(&self, ty: &Written<'a>, span: Span) -> Outcome<Type> {
@@ -110,13 +116,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
     }
 
     fn extent_within(&self, ty: &Written<'a>, span: Span, depth: u32) -> Outcome<Extent> {
-        if let Some(&known) = self.extents.borrow().get(ty) {
+        if let Some(&known) = self.context.extents.borrow().get(ty) {
             return Ok(known);
         }
         if depth > MAX_DEPTH {
             return invalid(span, "this type contains itself, or is nested too deeply");
         }
-        let layout = &self.unit.layout;
+        let layout = &self.context.unit.layout;
         let bits =
             |scalar| u64::from(if let Scalar::Pointer(pointer) = scalar { pointer.bits } else { scalar.width() });
         let (stored, [alignment, preferred]) = match self.resolved(ty, span)? {
@@ -138,7 +144,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 let least = Written::Vector { scalable: false, count: *count, element: element.clone() };
                 let least = self.extent_within(&least, span, depth + 1)?;
                 let bits = self.value_type(scalable, span)?.lanes().into_iter().map(bits).sum::<u64>();
-                return Ok(Extent { stored: bits.div_ceil(8), size: least.size * u64::from(self.vscale()), ..least });
+                return Ok(Extent {
+                    stored: bits.div_ceil(8),
+                    size: least.size * u64::from(self.context.vscale()),
+                    ..least
+                });
             }
             simple => {
                 let value = self.value_type(simple, span)?;
@@ -155,7 +165,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             return unsupported(span, "a type of over 2^64 bytes");
         };
         let extent = Extent { stored, size, alignment, preferred };
-        self.extents.borrow_mut().insert(ty.clone(), extent);
+        self.context.extents.borrow_mut().insert(ty.clone(), extent);
         Ok(extent)
     }
 
@@ -204,5 +214,26 @@ impl<'u, 'a> Lowering<'u, 'a> {
             fields.extend(self.fields(&element, span)?.into_iter().map(|(offset, ty)| (start + offset, ty)));
         }
         Ok(fields)
+    }
+
+    pub(super) fn access(
+        &self,
+        ty: &Written<'a>,
+        alignment: Option<u64>,
+        aliasing: Aliasing,
+        span: Span,
+    ) -> Outcome<Access> {
+        self.value_type(ty, span)?;
+        let extent = self.extent(ty, span)?;
+        if extent.stored > 1 << 20 {
+            return unsupported(span, "an access of over a megabyte");
+        }
+        let plain = plain_access(extent.stored, alignment.unwrap_or(extent.alignment), self.fields(ty, span)?);
+        Ok(Access { aliasing, ..plain })
+    }
+
+    pub(super) fn written_type(&self, instruction: &Instruction<'a>) -> Outcome<Type> {
+        let Some(ty) = &instruction.ty else { return invalid(instruction.span, "the type of the result is missing") };
+        self.value_type(ty.call_result(), instruction.span)
     }
 }

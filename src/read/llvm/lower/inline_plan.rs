@@ -1,6 +1,6 @@
 //! Guesses which calls of `before` a step has inlined. A wrong guess only costs the proof.
 //!
-//! An inliner puts the callee's instructions where the call was. So the guess is the choice of calls to expand that
+//! An inliner puts the callee's instructions where the call was. So the guess is the choice of calls to inline that
 //! brings the list of instructions closest to that of `after`.
 
 use super::attributes::has;
@@ -13,7 +13,7 @@ use std::hash::BuildHasher;
 /// The budget for comparing instructions, which is the product of the two lengths.
 const MAX_WORK: usize = 60_000_000;
 const MAX_DEPTH: usize = 8;
-const MAX_EXPANDED_SIZE: usize = 30_000;
+const MAX_INLINED_SIZE: usize = 30_000;
 /// A callee up to this size is tried even if `after` calls it as often.
 const SMALL: usize = 60;
 
@@ -23,14 +23,14 @@ const DROPPED: u32 = 4;
 const ADDED: u32 = 6;
 const DROPPED_CALL: u32 = 40;
 const ADDED_CALL: u32 = 60;
-const UNEXPANDED: u32 = 160;
+const NOT_INLINED: u32 = 160;
 const VANISHED: u32 = 1 << 14;
 
-/// The calls to expand, by where they start in the text, each with those to expand in its callee.
+/// The calls to inline, by where they start in the text, each with those to inline in its callee.
 #[derive(Default)]
-pub struct Expansions(FxHashMap<usize, Expansions>);
+pub struct InlinePlan(FxHashMap<usize, InlinePlan>);
 
-impl Expansions {
+impl InlinePlan {
     pub fn take(&mut self, call: &Instruction) -> Option<Self> {
         self.0.remove(&call.span.range().start)
     }
@@ -51,9 +51,9 @@ impl Expansions {
             return Self::default();
         }
         let goal: Vec<_> = instructions(new).filter_map(token).collect();
-        let mut row = vec![Way::default()];
-        goal.iter().for_each(|token| row.push(Way { cost: row[row.len() - 1].cost + token.added(), last: None }));
-        let budget = (MAX_WORK / row.len()).min(MAX_EXPANDED_SIZE);
+        let mut row = vec![Alignment::default()];
+        goal.iter().for_each(|token| row.push(Alignment { cost: row[row.len() - 1].cost + token.added(), last: None }));
+        let budget = (MAX_WORK / row.len()).min(MAX_INLINED_SIZE);
         let (callers, personality) = (vec![(old, Bindings::default())], new.personality());
         let mut search =
             Search { unit: before, counts, goal, budget, personality, callers, path: Vec::new(), links: Vec::new() };
@@ -78,14 +78,14 @@ impl Token {
     }
 }
 
-/// The best way found to match some start of `after`.
+/// The cheapest alignment found with some prefix of `after`, as in an edit distance.
 #[derive(Clone, Copy, Default)]
-struct Way {
+struct Alignment {
     cost: u32,
     last: Option<usize>,
 }
 
-/// One expansion of a way.
+/// One call that an alignment inlines, and the one before it.
 struct Link {
     path: Vec<usize>,
     earlier: Option<usize>,
@@ -100,7 +100,7 @@ struct Search<'u, 'a> {
     counts: [FxHashMap<&'u str, usize>; 2],
     goal: Vec<Token>,
     budget: usize,
-    /// That of `after`, under which the landing pads of an expanded body are compared.
+    /// That of `after`, under which the landing pads of an inlined body are compared.
     personality: Option<&'a str>,
     callers: Vec<(&'u Function<'a>, Bindings<'u>)>,
     path: Vec<usize>,
@@ -143,43 +143,43 @@ fn token(it: &Instruction) -> Option<Token> {
 }
 
 impl<'u, 'a> Search<'u, 'a> {
-    fn follow(&mut self, function: &'u Function<'a>, row: &mut [Way]) {
+    fn follow(&mut self, function: &'u Function<'a>, row: &mut [Alignment]) {
         for (it, token) in instructions(function).filter_map(|it| Some((it, token(it)?))) {
             let Some((callee, has_vanished)) = self.candidate(it) else {
                 let other = if self.path.is_empty() { DROPPED } else { DROPPED_FROM_CALLEE };
                 self.step(row, token, if token.is_call { other * DROPPED_CALL / DROPPED } else { other });
                 continue;
             };
-            let mut expanded = row.to_vec();
+            let mut inlined = row.to_vec();
             let bound = callee.parameters.iter().zip(&it.operands);
             let bound = bound.filter_map(|(parameter, value)| Some((&*parameter.name, self.function_in(value)?)));
             self.callers.push((callee, bound.collect()));
             self.path.push(it.span.range().start);
-            self.follow(callee, &mut expanded);
+            self.follow(callee, &mut inlined);
             let is_outermost = self.path.len() == 1;
-            self.step(row, token, if has_vanished && is_outermost { VANISHED } else { UNEXPANDED });
+            self.step(row, token, if has_vanished && is_outermost { VANISHED } else { NOT_INLINED });
             let mut made = FxHashMap::default();
-            for (kept, expanded) in row.iter_mut().zip(expanded).filter(|(kept, expanded)| expanded.cost < kept.cost) {
-                let link = *made.entry(expanded.last).or_insert_with(|| {
-                    self.links.push(Link { path: self.path.clone(), earlier: expanded.last });
+            for (kept, inlined) in row.iter_mut().zip(inlined).filter(|(kept, inlined)| inlined.cost < kept.cost) {
+                let link = *made.entry(inlined.last).or_insert_with(|| {
+                    self.links.push(Link { path: self.path.clone(), earlier: inlined.last });
                     self.links.len() - 1
                 });
-                *kept = Way { cost: expanded.cost, last: Some(link) };
+                *kept = Alignment { cost: inlined.cost, last: Some(link) };
             }
             self.path.pop();
             self.callers.pop();
         }
     }
 
-    /// Takes one more instruction of `before` into every way.
-    fn step(&self, row: &mut [Way], token: Token, dropped: u32) {
+    /// Takes one more instruction of `before` into every alignment.
+    fn step(&self, row: &mut [Alignment], token: Token, dropped: u32) {
         let mut diagonal = row[0];
         row[0].cost += dropped;
         for (at, &goal) in self.goal.iter().enumerate() {
             let (above, left) = (row[at + 1], row[at]);
-            let mut best = Way { cost: above.cost + dropped, ..above };
+            let mut best = Alignment { cost: above.cost + dropped, ..above };
             if left.cost + goal.added() < best.cost {
-                best = Way { cost: left.cost + goal.added(), ..left };
+                best = Alignment { cost: left.cost + goal.added(), ..left };
             }
             if goal == token && diagonal.cost <= best.cost {
                 best = diagonal;
@@ -205,7 +205,7 @@ impl<'u, 'a> Search<'u, 'a> {
         let [old, new] = [0, 1].map(|side| self.counts[side].get(name).copied().unwrap_or(0));
         let is_likely = new == 0 || size <= SMALL || self.path.is_empty() && new < old;
         let is_recursive = self.callers.iter().any(|&(caller, _)| std::ptr::eq(caller, callee));
-        if !is_likely || is_recursive || self.path.len() == MAX_DEPTH || !self.can_expand(it, callee) {
+        if !is_likely || is_recursive || self.path.len() == MAX_DEPTH || !self.can_inline(it, callee) {
             return None;
         }
         self.budget = self.budget.checked_sub(size)?;
@@ -220,7 +220,7 @@ impl<'u, 'a> Search<'u, 'a> {
     }
 
     /// Whether the body, in place of the call, does just what the call does.
-    fn can_expand(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
+    fn can_inline(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
         let is_replaceable = self.unit.may_be_interposed(callee);
         let catches_otherwise = callee.catches() && callee.personality() != self.personality;
         let copies = callee.parameters.iter().any(|parameter| has(&parameter.attributes, "byval"));
