@@ -3,9 +3,11 @@
 use crate::read::{Log, LogOrigin, Options, Record};
 use crate::run::compiler::{Compiler, cannot_run};
 use crate::run::installation::Installation;
+use nix::libc::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::BufReader;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
@@ -91,7 +93,9 @@ impl Watch {
             let said: String = said.collect();
             let status = child.wait().map_err(|error| error.to_string())?;
             self.running = None;
-            let is_last = self.attempts.is_empty();
+            // A signal to the whole process group is no failure of this way to log, and a slower one must not start.
+            let is_last =
+                self.attempts.is_empty() || matches!(status.signal(), Some(SIGINT | SIGTERM | SIGHUP | SIGKILL));
             if status.success() && (has_pipeline || is_last && self.may_run_no_pass) {
                 return Ok(Progress::Done(ending));
             }
