@@ -150,6 +150,8 @@ fn a_mistake_is_shown_on_its_line_before_anything_is_checked() {
         ("(build (load result x))", 3, "expected a pointer"),
         ("(build (load result (aligned-to 3 x)))", 3, "a power of two"),
         ("(build (load-masked x result (list) x))", 3, "in `load-masked`"),
+        ("(build (fold (k 60) (all x) (list all all)))", 3, "a list has at most"),
+        ("(build (consecutive 99999999999 result x))", 3, "too often"),
         ("(build (bad x))", 3, "too often"),
     ] {
         let helpers = "(define (broken x) y)\n(define (endless x) (endless x))";

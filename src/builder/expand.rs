@@ -110,8 +110,12 @@ fn flatten(items: &[Item]) -> impl Iterator<Item = &Item> {
     items.iter().flat_map(|item| if let Item::List(members) = item { members } else { std::slice::from_ref(item) })
 }
 
-fn list(items: &[Item]) -> Item {
-    Item::List(flatten(items).cloned().collect())
+/// A short definition can double a list again and again.
+fn list(items: &[Item], span: Span) -> Evaluated<Item> {
+    match flatten(items).nth(MAX_LANES) {
+        None => Ok(Item::List(flatten(items).cloned().collect())),
+        Some(_) => fail(span, format!("a list has at most {MAX_LANES} items")),
+    }
 }
 
 fn size(item: &Item, limit: usize) -> Option<u32> {
@@ -152,7 +156,7 @@ impl Interpreter for Expander<'_> {
 
     fn special_form(&mut self, head: &'static str, args: &[Form], span: Span) -> Option<Evaluated<Item>> {
         Some(match (head, args) {
-            ("each", [range, body]) => self.each(range, body).map(|items| list(&items)),
+            ("each", [range, body]) => self.each(range, body).and_then(|items| list(&items, span)),
             ("where", [condition, body]) => self.evaluate(condition).and_then(|truth| match truth {
                 Item::Number(0) => self.decline(span),
                 Item::Number(_) => self.evaluate(body),
@@ -303,7 +307,7 @@ impl<'d> Expander<'d> {
         let index = |number: i128| usize::try_from(number).unwrap_or(usize::MAX);
         let built = match (head, items) {
             ("do", [.., last]) => return Ok(Some(last.clone())),
-            ("list", _) => return Ok(Some(list(items))),
+            ("list", _) => return list(items, span).map(Some),
             ("at", [Item::List(members), Item::Number(at)]) => {
                 let member = members.get(index(*at)).cloned();
                 return member.map(Some).ok_or_else(|| Diagnostic::new(span, format!("this list has no item {at}")));

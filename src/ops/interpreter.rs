@@ -183,6 +183,10 @@ fn repeat<I: Interpreter>(
 ) -> Evaluated<()> {
     let Some((name, [count])) = range.form() else { return fail(range.span, "expected `(NAME COUNT)`") };
     let Some(times) = I::as_number(&this.evaluate(count)?) else { return fail(count.span, "expected a number") };
+    // The steps of a built-in helper are not counted, but the user's files may give it any number.
+    if times > MAX_CUSTOM_STEPS.into() {
+        return fail(count.span, "this repeats too often");
+    }
     (0..times).try_for_each(|index| {
         let item = scoped(this, |this| {
             this.define(name, I::number(index));

@@ -1,6 +1,6 @@
 //! The forms of a `build` clause that compute addresses and access memory.
 
-use super::{Expander, Item, at, list, size};
+use super::{Expander, Item, at, size};
 use crate::builder::dialect::{Alignment, Place, write_block};
 use crate::graph::{NodeId, Type};
 use crate::ops::{Evaluated, fail};
@@ -30,7 +30,7 @@ impl Expander<'_> {
                 let value = self.node(value, span)?;
                 let ty = self.graph().type_of(value);
                 let place = self.accessed(place, &ty, span)?;
-                self.dialect.store(place, when, value).map(|()| list(&[])).map_err(at(span))?
+                self.dialect.store(place, when, value).map(|()| Item::List([].into())).map_err(at(span))?
             }
             ("copy" | "move" | "fill", [to, source, length]) => {
                 let (to, length) = (self.node(to, span)?, self.amount(length, to, span)?);
@@ -38,7 +38,9 @@ impl Expander<'_> {
                     "fill" => self.node_of_type(source, &Type::int(8), span)?,
                     _ => self.pointer(source, span)?,
                 };
-                write_block(self.dialect, [to, source, length], head == "move").map(|_| list(&[])).map_err(at(span))?
+                write_block(self.dialect, [to, source, length], head == "move")
+                    .map(|_| Item::List([].into()))
+                    .map_err(at(span))?
             }
             ("constant-length" | "string-length", [string]) => {
                 let string = self.pointer(string, span)?;
