@@ -242,3 +242,16 @@ define <vscale x 4 x i1> @tgt_wide_truncated(<vscale x 4 x i1> noundef %p, <vsca
   %r = call <vscale x 4 x i1> @llvm.aarch64.sve.cmphi.nxv4i32(<vscale x 4 x i1> %p, <vscale x 4 x i32> %a, <vscale x 4 x i32> zeroinitializer)
   ret <vscale x 4 x i1> %r
 }
+
+; The quadword is outside the vector, but a NaN in the argument may still make the result poison.
+; expect: unknown
+define <vscale x 4 x float> @src_unmoved_nan(<vscale x 4 x float> %v) {
+  ret <vscale x 4 x float> zeroinitializer
+}
+
+define <vscale x 4 x float> @tgt_unmoved_nan(<vscale x 4 x float> %v) {
+  %r = call nnan <vscale x 4 x float> @llvm.aarch64.sve.dupq.lane.nxv4f32(<vscale x 4 x float> %v, i64 64)
+  ret <vscale x 4 x float> %r
+}
+
+declare <vscale x 4 x float> @llvm.aarch64.sve.dupq.lane.nxv4f32(<vscale x 4 x float>, i64)

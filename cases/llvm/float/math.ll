@@ -287,3 +287,17 @@ define double @tgt_constant_becomes_a_call() {
   %r = call double @llvm.exp.f64(double 1.0)
   ret double %r
 }
+
+; The C library has no `powif`, so this one is the program's own.
+; expect: unknown
+define float @src_own_powi(float %x) {
+  %r = call float @powif(float %x, i32 7) memory(none)
+  ret float %r
+}
+
+define float @tgt_own_powi(float %x) {
+  %r = call float @llvm.powi.f32.i32(float %x, i32 7)
+  ret float %r
+}
+
+declare float @powif(float, i32)

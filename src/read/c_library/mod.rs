@@ -4,9 +4,11 @@
 
 mod changes;
 mod signature;
+mod standards;
 
 pub use changes::CallChanges;
 pub use signature::{CType, Escape, Integer, Precision, Signature};
+pub use standards::Standard;
 
 use crate::graph::Scan;
 use rustc_hash::FxHashMap;

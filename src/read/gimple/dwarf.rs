@@ -101,6 +101,7 @@ impl<'a> Reader<'a> {
         (self.program.has_options, self.program.flags.is_cpp) = (producer.contains(" -"), producer.contains("C++"));
         self.program.apply_flags(&format!("-O0 {producer}"));
         self.program.flags.pointer_bits = self.image.pointer_bits();
+        self.program.flags.is_x86 = self.image.is_x86();
         let is_char = |entry: &&Entry<'a>| self.text(entry, dw::DW_AT_name).is_some_and(|name| name == "char");
         if let Some(char) = self.entries.iter().filter(|entry| entry.tag() == dw::DW_TAG_base_type).find(is_char) {
             let signed = AttributeValue::Encoding(dw::DW_ATE_signed_char);

@@ -4,6 +4,7 @@
 
 use super::attributes::Attributes;
 use super::inert::is_inert_option;
+use crate::read::c_library::{Function, Standard};
 use enumset::{EnumSet, EnumSetType};
 
 /// The values of `-fsanitize` that only add checks. Those are calls and internal functions, and so events that must stay.
@@ -47,10 +48,15 @@ pub struct Flags {
     on: EnumSet<Switch>,
     /// Those of `-fno-builtin-NAME`.
     unknown_functions: Vec<String>,
+    /// That of a strict `-std`, under which all other names are the program's own.
+    standard: Option<Standard>,
     pub opaque: Vec<String>,
+    pub is_x86: bool,
     pub pointer_bits: u32,
     pub is_cpp: bool,
     optimises_fully: bool,
+    optimises_for_size: bool,
+    lacks_sse: bool,
     keeps_null_tests: bool,
 }
 
@@ -62,10 +68,14 @@ impl Default for Flags {
             given,
             on,
             unknown_functions,
+            standard: None,
             opaque,
+            is_x86: true,
             pointer_bits: 64,
             is_cpp: false,
             optimises_fully: true,
+            optimises_for_size: false,
+            lacks_sse: false,
             keeps_null_tests,
         }
     }
@@ -133,6 +143,9 @@ impl Flags {
                 let keeps_tests = |it: &str| it == "undefined" || it.contains("null") || it.starts_with("kernel-");
                 self.keeps_null_tests |= value.split(',').any(keeps_tests);
             }
+            "-std" => self.standard = strict_standard(value),
+            "-ansi" => self.standard = Some(Standard::C90),
+            "-mno-sse" | "-mgeneral-regs-only" => self.lacks_sse = true,
             "-m32" | "-mx32" => self.pointer_bits = 32,
             "-m64" => self.pointer_bits = 64,
             // These are GCC's defaults, and their opposites are not modelled.
@@ -144,6 +157,7 @@ impl Flags {
             }
             _ if let Some(level) = name.strip_prefix("-O") => {
                 self.optimises_fully = !matches!(level, "" | "0" | "1" | "g");
+                self.optimises_for_size = matches!(level, "s" | "z");
                 self.set(if level == "fast" { S::FastMath | S::AllowStoreDataRaces } else { EnumSet::empty() }, true);
             }
             _ => return false,
@@ -166,7 +180,22 @@ impl Flags {
     }
 
     pub fn knows_function(&self, name: &str) -> bool {
-        self.has(Switch::Builtin) && self.unknown_functions.iter().all(|unknown| unknown != name)
+        self.has(Switch::Builtin) && self.unknown_functions.iter().all(|unknown| unknown != name) && self.reserves(name)
+    }
+
+    /// Whether the dialect leaves this name of a function to the library. All do so with those that start with `_`.
+    pub fn reserves(&self, name: &str) -> bool {
+        let since = || Function::named(name)?.standard();
+        name.starts_with('_') || self.standard.is_none_or(|standard| since().is_some_and(|since| since <= standard))
+    }
+
+    pub fn is_x86_64(&self) -> bool {
+        self.is_x86 && self.pointer_bits == 64
+    }
+
+    /// Whether GCC spends stack on aligning arrays for vector instructions.
+    pub fn aligns_for_speed(&self) -> bool {
+        !self.optimises_for_size && !self.lacks_sse
     }
 
     /// Whether address 0 may be memory.
@@ -178,6 +207,18 @@ impl Flags {
     pub fn has_strict_pointers(&self) -> bool {
         !self.has(Switch::WrapvPointer) && !self.null_is_valid()
     }
+}
+
+/// The edition of C whose library a value of `-std` has. None for GNU's dialects, which have all of it.
+fn strict_standard(dialect: &str) -> Option<Standard> {
+    Some(match dialect {
+        _ if dialect.starts_with("gnu") => return None,
+        "c99" | "c9x" | "iso9899:1999" | "iso9899:199x" | "c++11" | "c++0x" | "c++14" | "c++1y" => Standard::C99,
+        "c11" | "c1x" | "c17" | "c18" | "iso9899:2011" | "iso9899:2017" | "iso9899:2018" => Standard::C11,
+        "c23" | "c2x" | "c2y" | "iso9899:2024" => Standard::C23,
+        _ if dialect.starts_with("c++1") || dialect.starts_with("c++2") => Standard::C11,
+        _ => Standard::C90,
+    })
 }
 
 fn switch_named(name: &str) -> Option<Switch> {

@@ -2,8 +2,8 @@
 
 use super::program::{Data, Placement, Referent};
 use object::{
-    Object, ObjectKind, ObjectSection, ObjectSymbol, Relocation, RelocationKind, RelocationTarget, SectionIndex,
-    SectionKind, SymbolKind, SymbolScope,
+    Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, Relocation, RelocationKind, RelocationTarget,
+    SectionIndex, SectionKind, SymbolKind, SymbolScope,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -43,6 +43,10 @@ impl<'a> Image<'a> {
 
     pub fn pointer_bits(&self) -> u32 {
         if self.file.is_64() { 64 } else { 32 }
+    }
+
+    pub fn is_x86(&self) -> bool {
+        matches!(self.file.architecture(), Architecture::X86_64 | Architecture::X86_64_X32 | Architecture::I386)
     }
 
     /// Empty if there is no such section.

@@ -75,8 +75,12 @@ impl Step {
             true => (format!("{} {REVERSED}", self.pass), [after, before]),
             false => (self.pass.clone(), [before, after]),
         };
-        let between = if matches!(self.family(), "vect" | "slp") { Between::Vectoriser } else { Between::Pass };
-        pair_of(file, Some(name), bodies, content(unit, bodies, between, |functions| self.relation(unit, functions)))
+        pair_of(
+            file,
+            Some(name),
+            bodies,
+            content(unit, bodies, Between::Pass, |functions| self.relation(unit, functions)),
+        )
     }
 
     fn relation(&self, unit: &Unit, functions: [&Function; 2]) -> Relation {

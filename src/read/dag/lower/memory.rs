@@ -59,12 +59,14 @@ impl<'a> Lowering<'a, '_> {
             ("masked_load", &[pointer, step, _, _]) => {
                 let ([_, _, mask, rest], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let (stored, mask) = (self.type_in_memory(&operand, self.ty()?)?, self.mask(mask)?);
+                self.align_packed(mask, &start, &operand)?;
                 let loaded = self.masked(Vec::new(), vec![start.address, mask], stored, (&start, &operand))?;
                 [self.merged(mask, loaded, rest, &operand)?].into_iter().chain(updated).collect()
             }
             ("masked_store", &[_, pointer, step, _]) => {
                 let ([value, _, _, mask], (start, updated)) = (self.exactly()?, self.indexed(pointer, step, &operand)?);
                 let operands = vec![self.narrowed(value, &operand)?, start.address, self.mask(mask)?];
+                self.align_packed(operands[2], &start, &operand)?;
                 self.masked(Vec::new(), operands, Type::void(), (&start, &operand))?;
                 updated.into_iter().collect()
             }
@@ -100,6 +102,20 @@ impl<'a> Lowering<'a, '_> {
         let flags: Vec<_> = definition.flags.iter().copied().filter(|flag| at.1.has(flag)).collect();
         let operation = Operation { numbers, ..Operation::with_flags(definition.name, &flags) };
         Ok(self.access_by(operation, operands, ty, at)?.0)
+    }
+
+    /// The first lane that is on, whichever that is, lies at the address of an expanding or compressing access. So if there
+    /// is one, the byte there is accessed with the stated alignment.
+    fn align_packed(&mut self, mask: NodeId, start: &Place, operand: &MemoryOperand) -> Outcome<()> {
+        if start.alignment == 1 || !operand.has("expanding") && !operand.has("compressing") {
+            return Ok(());
+        }
+        let mut when = self.graph.lane(mask, 0)?;
+        for at in 1..self.lanes_in(mask) {
+            let lane = self.graph.lane(mask, at)?;
+            when = self.binary("isd.or", when, lane)?;
+        }
+        self.load_bytes(&Place { when, ..start.clone() }, 1).map(drop)
     }
 
     /// The lanes of `loaded` that `mask` selects, extended, and the others from `rest`.

@@ -62,7 +62,9 @@ impl<'a> Lowering<'a, '_> {
                 vec![sum]
             }
             // It is not encoded, but is known to work on each lane alone.
-            _ if Function::of_node(opcode).is_some() && self.definition().is_none() => vec![self.lane_by_lane()?],
+            _ if (opcode == "fpowi" || Function::of_node(opcode).is_some()) && self.definition().is_none() => {
+                vec![self.lane_by_lane()?]
+            }
             _ => return self.encoded(self.result_types()?),
         };
         Ok(Some(results))

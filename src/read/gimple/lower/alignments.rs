@@ -1,36 +1,57 @@
 //! The alignments that no dump prints: that of a local variable, and that of a vector access.
 
 use super::objects::Objects;
-use super::{Between, Side};
-use crate::graph::{Effect, NodeId, Op};
+use super::places::Place;
+use super::{Between, Lowering, Side, insert_before, operation};
+use crate::graph::{Effect, Input, NodeId, Op, Pointee, Type};
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::types::Ty;
-use crate::source::Span;
 use crate::verdict::GimpleGap;
 
 /// An access such as `MEM <vector(4) int> [(int *)p]`, which may claim anything from the alignment of a lane to that of
 /// the vector. The latter gives instructions that fault if it is false.
 pub struct VectorAccess {
-    pub ty: Ty,
-    pub size: u64,
-    pub base: NodeId,
-    pub offset: i128,
-    pub span: Span,
+    /// The load or store.
+    node: NodeId,
+    ty: Ty,
+    /// Its pointer has an `# ALIGN` note, which is checked, or it is right even if it claims the most.
+    is_accounted_for: bool,
 }
 
-/// The vectoriser states what it claims in an `# ALIGN` note on the pointer, and that is checked. A new access that has no
-/// such note must be right even if it claims the most.
-pub fn unstated_claim([before, after]: &[Side; 2], between: Between) -> Option<GimpleGap> {
-    let is_carried_over = |new: &VectorAccess| {
-        let mut alike = before.records.vector_accesses.iter().filter(|old| old.ty == new.ty);
-        let is_there =
-            |old: &VectorAccess| old.offset == new.offset && before.name_of(old.base) == after.name_of(new.base);
-        alike.any(|old| between == Between::Pass || is_there(old))
-    };
-    let is_stated = |new: &VectorAccess| after.records.stated_alignments.contains(&new.base);
-    let mut accesses = after.records.vector_accesses.iter();
-    let open = accesses.find(|new| !is_stated(new) && !after.is_fully_aligned(new) && !is_carried_over(new))?;
-    Some(GimpleGap::VectorAlignment(after.graph.source.line(open.span)))
+/// The vectoriser states what it claims in an `# ALIGN` note on the pointer. An access that has none, and is not known to be
+/// aligned for the whole vector, must be to an address at which `before` accesses the same type.
+///
+/// The prover shows that. Both sides get one more input for the type: an address at which its accesses are UB. That may be any
+/// address, so `after` keeps clear of it only if it goes nowhere that `before` does not.
+pub fn settle_vector_accesses(sides: &mut [Side; 2]) {
+    let [before, after] = sides;
+    after.records.vector_accesses.retain(|access| !access.is_accounted_for);
+    while let Some(VectorAccess { node, ty, .. }) = after.records.vector_accesses.first() {
+        if before.records.vector_accesses.iter().all(|old| old.ty != *ty) {
+            let line = after.graph.source.line(after.graph.nodes[*node].span);
+            return after.graph.note_gap(GimpleGap::VectorAlignment(line));
+        }
+        let ty = ty.clone();
+        before.forbid_one_address(&ty);
+        after.forbid_one_address(&ty);
+    }
+}
+
+impl Lowering<'_> {
+    /// `node` loads or stores `place` as a `ty`.
+    pub(super) fn note_vector_access(&mut self, node: NodeId, place: &Place, ty: &Ty) {
+        let Some(size) = self.program.size(ty).filter(|_| place.is_lane_aligned && matches!(ty, Ty::Vector(..))) else {
+            return;
+        };
+        let alignment = match &self.graph.nodes[place.base.node].op {
+            Op::Global(id) => self.graph.globals[*id].alignment,
+            Op::Effect(Effect::Allocate(allocation)) => allocation.alignment,
+            _ => 1,
+        };
+        let is_fully_aligned = alignment >= size && place.bit_offset % (8 * i128::from(size)) == 0;
+        let is_accounted_for = place.has_alignment_note || is_fully_aligned;
+        self.records.vector_accesses.push(VectorAccess { node, ty: ty.clone(), is_accounted_for });
+    }
 }
 
 /// A variable keeps its `aligned` attribute through the passes of one compilation. But the object file does not say what
@@ -49,20 +70,25 @@ pub fn lost_attribute([before, after]: &[Side; 2], between: Between) -> Option<G
 
 impl Side<'_> {
     /// That of a variable, for its address, or else the SSA name.
-    pub(super) fn name_of(&self, node: NodeId) -> Option<&str> {
+    fn name_of(&self, node: NodeId) -> Option<&str> {
         match self.graph.nodes[node].op {
             Op::Global(id) => Some(&self.graph.globals[id].name),
             _ => self.graph.nodes[node].name.as_deref().map(|name| name.trim_start_matches('&')),
         }
     }
 
-    fn is_fully_aligned(&self, access: &VectorAccess) -> bool {
-        let alignment = match &self.graph.nodes[access.base].op {
-            Op::Global(id) => self.graph.globals[*id].alignment,
-            Op::Effect(Effect::Allocate(allocation)) => allocation.alignment,
-            _ => 1,
-        };
-        alignment >= access.size && access.offset % i128::from(access.size) == 0
+    /// Adds an input, and makes the vector accesses of type `ty` UB at that address. They are then settled.
+    fn forbid_one_address(&mut self, ty: &Ty) {
+        let graph = &mut self.graph;
+        let input = Input { index: graph.inputs.len() as u32, may_be_poison: false, may_be_undef: false };
+        let address = graph.add(Op::Input(input), Vec::new(), Type::int(self.flags.pointer_bits), self.function.span);
+        graph.nodes[address].name = Some(format!("misaligned.{}", graph.inputs.len()));
+        graph.inputs.push(address);
+        graph.pointees.push(Pointee::default());
+        for access in self.records.vector_accesses.extract_if(.., |access| access.ty == *ty) {
+            let operands = vec![graph.nodes[access.node].operands[0], address];
+            insert_before(graph, access.node, Op::Encoded(operation(&["not_at"])), operands, Type::void());
+        }
     }
 
     fn locals_with_visible_address(&self) -> Vec<&str> {

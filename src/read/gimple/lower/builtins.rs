@@ -7,6 +7,7 @@ use crate::graph::{Allocation, Effect, NodeId, Op, Scan};
 use crate::read::c_library::{
     Behaviour, BuiltinKind, CType, CallChanges, Function, Integer, Meaning, Precision, Row, Variant,
 };
+use crate::read::gimple::flags::Flags;
 use crate::read::gimple::program::without_uid;
 use crate::read::gimple::syntax::{self, Expr, Rhs, Statement};
 use crate::read::gimple::types::Ty;
@@ -25,8 +26,9 @@ pub fn is_known(name: &str) -> bool {
     builtin(name).is_some() || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-pub fn is_library(printed: &str) -> bool {
-    printed.starts_with("__builtin_") || is_known(without_uid(printed))
+pub fn is_library(printed: &str, flags: &Flags) -> bool {
+    let name = without_uid(printed);
+    name.starts_with("__builtin_") || is_known(name) && flags.knows_function(name)
 }
 
 fn without_prefix(name: &str) -> &str {
@@ -34,11 +36,16 @@ fn without_prefix(name: &str) -> &str {
 }
 
 /// The C library's headers give these the attribute `malloc`, which no dump shows.
-pub fn gives_new_object(name: &str) -> bool {
-    Function::or_variant(without_prefix(name)).is_some_and(|Function { row, variant, .. }| {
+pub fn gives_new_object(name: &str, flags: &Flags) -> bool {
+    let stem = match without_prefix(name) {
+        "fopen64" => "fopen",
+        "tmpfile64" => "tmpfile",
+        stem => stem,
+    };
+    Function::named(stem).filter(|_| flags.reserves(name)).is_some_and(|Function { row, .. }| {
         let is_new = row.signature.result == CType::New && row.behaviour != Some(Behaviour::Reallocates);
         // Those that GCC folds are calls only where an option says that they are not the library's.
-        is_new && variant != Variant::Other && row.gcc != BuiltinKind::Folded
+        is_new && row.gcc != BuiltinKind::Folded
     })
 }
 

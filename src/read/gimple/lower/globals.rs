@@ -100,10 +100,17 @@ impl Lowering<'_> {
         alignments.into_iter().min().unwrap_or(natural)
     }
 
-    /// That of a variable. The 64-bit ABIs give a large array more than its type needs.
-    fn natural_alignment(&self, ty: &Ty) -> u64 {
+    /// That of a global variable. The ABI of x86-64 gives a large array more than its type needs.
+    fn global_alignment(&self, ty: &Ty) -> u64 {
         let is_large_array = matches!(ty, Ty::Array(..)) && self.program.size(ty) >= Some(16);
-        if is_large_array && self.flags.pointer_bits == 64 { 16 } else { self.program.alignment(ty) }
+        let least = if is_large_array && self.flags.is_x86_64() { 16 } else { 1 };
+        self.program.alignment(ty).max(least)
+    }
+
+    /// That of a local variable. GCC gives it as much as a global one only where that makes for faster code.
+    fn natural_alignment(&self, ty: &Ty) -> u64 {
+        let is_for_speed = self.flags.aligns_for_speed() && !self.function.attributes.has("cold");
+        if is_for_speed { self.global_alignment(ty) } else { self.program.alignment(ty) }
     }
 
     pub(super) fn allocate(&mut self, size: &Value, allocation: Allocation) -> Value {
@@ -234,7 +241,7 @@ impl Lowering<'_> {
     fn plain_variable(&self, name: String, ty: &Ty) -> Global {
         let size = self.program.size(ty);
         let is_final = size.is_some() && !matches!(ty, Ty::Record(_));
-        Global { alignment: self.natural_alignment(ty), is_constant: false, is_final, ..constant(name, size) }
+        Global { alignment: self.global_alignment(ty), is_constant: false, is_final, ..constant(name, size) }
     }
 
     fn known_variable(&mut self, variable: &Variable) -> Outcome<Value> {

@@ -154,14 +154,26 @@ impl Lowering<'_> {
         let bits =
             if let Expr::Pointer(bits) | Expr::Integer(bits) = alignment { u64::try_from(bits).ok() } else { None };
         let bytes = bits.filter(|bits| bits.is_power_of_two()).ok_or("a masked access with this alignment")? / 8;
-        if bytes > self.program.alignment(ty.element()) {
-            self.claim_alignment(&pointer, Alignment { bytes, offset: 0 })?;
-        }
         self.may_throw("masked access", &[&pointer, &mask])?;
         let zero = self.number(&mask.ty, 0)?;
         let is_on = self.compare("!=", &mask, &zero)?;
+        if bytes > self.program.alignment(ty.element()) {
+            self.claim_alignment(&pointer, Alignment { bytes, offset: 0 })?;
+        } else if bytes > 1 {
+            self.claim_alignment_if_on(&pointer, bytes, &is_on)?;
+        }
         self.note_access(&Path::default(), false);
         self.defined_internal(name, &[&pointer, &is_on, data], result)
+    }
+
+    /// If-conversion gives a masked access the alignment of the scalar one, which holds only where that happens.
+    fn claim_alignment_if_on(&mut self, pointer: &Value, bytes: u64, is_on: &Value) -> Outcome<()> {
+        let (stated, mut alignment, offset) = (self.size(bytes), self.size(1), self.size(0));
+        for at in 0..is_on.ty.lane_count() as usize {
+            let lane = Value { node: self.graph.lane(is_on.node, at)?, ty: Ty::BOOL };
+            alignment = self.apply(&["cond"], &[&lane, &stated, &alignment], &stated.ty)?;
+        }
+        self.claim("aligned", &[pointer, &alignment, &offset])
     }
 
     /// The result as a `ty`, and whether it overflowed.

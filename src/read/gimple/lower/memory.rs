@@ -1,7 +1,6 @@
 //! Loads and stores.
 
 use super::access_types::Path;
-use super::alignments::VectorAccess;
 use super::calls::Opaque;
 use super::places::{Place, Purpose};
 use super::{Feature, Lowering, Outcome, Value, sign};
@@ -70,10 +69,6 @@ impl Lowering<'_> {
             if let Ty::Int(integer) = container { u64::from(integer.bits / 8) } else { self.size_of(container)? };
         let is_aligned = place.is_aligned && place.bit_size.is_none();
         self.note_access(&place.path, is_aligned);
-        if place.is_lane_aligned && matches!(container, Ty::Vector(..)) {
-            let (ty, base, offset) = (container.clone(), place.base.node, place.bit_offset / 8);
-            self.records.vector_accesses.push(VectorAccess { ty, size, base, offset, span: self.graph.span });
-        }
         let unit = if place.is_lane_aligned { container.element() } else { container };
         let alignment = if is_aligned { self.program.alignment(unit) } else { 1 };
         let lane_size = self.program.size(container.element()).filter(|_| matches!(container, Ty::Vector(..)));
@@ -111,6 +106,7 @@ impl Lowering<'_> {
         }
         let (access, always) = (self.access(place, container)?, self.always());
         let node = self.emit(Op::Effect(Effect::Load(access)), vec![address.node, always], self.graph_type(container)?);
+        self.note_vector_access(node, place, container);
         Ok(Value { node, ty: container.clone() })
     }
 
@@ -171,6 +167,7 @@ impl Lowering<'_> {
         }
         let (access, always) = (Access { is_volatile, ..self.access(place, &container)? }, self.always());
         let store = self.emit(Op::Effect(Effect::Store(access)), vec![address.node, always, bytes.node], Type::void());
+        self.note_vector_access(store, place, &container);
         self.records.bit_field_stores.extend(place.run.map(|run| (store, run)));
         Ok(())
     }

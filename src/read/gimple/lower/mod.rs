@@ -123,8 +123,8 @@ struct Records<'a> {
     /// Each store to a bit-field, with its run.
     bit_field_stores: Vec<(NodeId, bit_fields::Run)>,
     vector_accesses: Vec<alignments::VectorAccess>,
-    /// The pointers that have an `# ALIGN` note.
-    stated_alignments: FxHashSet<NodeId>,
+    /// The SSA names that have an `# ALIGN` note. A copy shares its node, but its note may hold on one path only.
+    stated_alignments: FxHashSet<&'a str>,
     /// The local variables that may have an `aligned` attribute.
     aligned_locals: Vec<String>,
     /// How many float multiplications there are, fused and not, and how many `PAREN_EXPR`s.

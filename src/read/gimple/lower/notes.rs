@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
             return Err("a note on a pointer, for a value that is none".into());
         }
         notes.alignments.iter().try_for_each(|&alignment| self.claim_alignment(value, alignment))?;
-        self.records.stated_alignments.extend((!notes.alignments.is_empty()).then_some(value.node));
+        self.records.stated_alignments.extend((!notes.alignments.is_empty()).then_some(name));
         let nonnull = notes.is_nonnull.then(|| self.apply(&["nonnull"], &[value], &Ty::Void)).transpose()?;
         if nonnull.is_some() || notes.points_to.is_some() || !notes.opaque.is_empty() {
             let is_definition = name.ends_with("(D)") || self.graph.nodes[value.node].name.as_deref() == Some(name);

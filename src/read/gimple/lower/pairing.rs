@@ -23,9 +23,8 @@ pub type Refusal = (usize, Diagnostic);
 pub enum Between {
     /// Nothing: they may be of two compilations.
     AnyDumps,
-    /// A pass of one compilation, other than a vectoriser.
+    /// A pass of one compilation.
     Pass,
-    Vectoriser,
 }
 
 pub fn pair(
@@ -86,6 +85,7 @@ pub fn pair(
     nans::fix_visible_bits(&mut sides[0]);
     lifetimes::end_lives(&mut sides);
     pointer_claims::settle(&mut sides);
+    alignments::settle_vector_accesses(&mut sides);
     bit_fields::let_stores_merge(&mut sides);
     Ok(sides.map(|side| side.graph))
 }
@@ -178,7 +178,6 @@ fn gaps(sides: &[Side; 2], between: Between) -> Vec<GimpleGap> {
         new_note.map(|(_, note)| GimpleGap::Note(note.clone())),
         drops_barrier.then_some(GimpleGap::AssociationBarrier),
         folds_address.then_some(GimpleGap::VariableAtNull),
-        alignments::unstated_claim(sides, between),
         alignments::lost_attribute(sides, between),
         points_to::unjustified(sides),
         type_claims::unjustified(sides),

@@ -27,6 +27,8 @@ pub struct Place {
     pub is_aligned: bool,
     /// Or rather as the lanes of that type do, as in the vectoriser's accesses.
     pub is_lane_aligned: bool,
+    /// `base` is an SSA name with an `# ALIGN` note.
+    pub has_alignment_note: bool,
     /// An array here may be longer than it is declared.
     is_open_ended: bool,
     pub path: Path,
@@ -52,6 +54,7 @@ impl Place {
             is_vaguely_typed: false,
             is_aligned: false,
             is_lane_aligned: false,
+            has_alignment_note: false,
             is_open_ended: true,
             path,
         }
@@ -151,6 +154,8 @@ impl Lowering<'_> {
             let step = self.apply(&["mult"], &[&index, &factor], &size_type)?;
             varying = Some(varying.map_or(Ok(step.clone()), |sum| self.apply(&["plus"], &[&sum, &step], &size_type))?);
         }
+        let has_alignment_note = varying.is_none()
+            && matches!(&mem.base, Expr::Name(name) if self.records.stated_alignments.contains(&**name));
         let base = match (&mem.base, varying) {
             (Expr::Pointer(base), Some(address)) if *base == 0.into() => self.convert(address, &mem.alias)?,
             (base, varying) => {
@@ -173,7 +178,15 @@ impl Lowering<'_> {
         let is_aligned = !is_unaligned
             && self.program.size(ty.element()) == self.program.size(alias.element())
             && bytes % i128::from(alignment) == 0;
-        Ok(Place { bit_offset: 8 * bytes, is_vaguely_typed, is_aligned, is_lane_aligned, path, ..Place::at(base, ty) })
+        Ok(Place {
+            bit_offset: 8 * bytes,
+            is_vaguely_typed,
+            is_aligned,
+            is_lane_aligned,
+            has_alignment_note,
+            path,
+            ..Place::at(base, ty)
+        })
     }
 
     /// GCC takes `p` in `MEM[p + 4]` not to point before a variable. Its own arithmetic may break that, but not the source.

@@ -94,7 +94,11 @@ impl<'a> Analysis<'a> {
             _ if let Some(stored) = self.stored_pointers(source).filter(|_| loads > 0) => {
                 stored.into_iter().flat_map(|it| self.objects.sources(it)).all(|it| self.has(set, it, loads - 1))
             }
-            _ if graph.callee_name(source).is_some_and(gives_new_object) && self.has_new_object(set) => true,
+            _ if graph.callee_name(source).is_some_and(|name| gives_new_object(name, &self.side.flags))
+                && self.has_new_object(set) =>
+            {
+                true
+            }
             _ => self.has_all_that_is_outside(set),
         }
     }
@@ -202,7 +206,10 @@ impl<'a> Analysis<'a> {
     fn call_stands(&self, site: &CallSite, before: &Self) -> bool {
         let notes = &site.statement.notes;
         // GCC has its own description of what these access, and gives them no sets.
-        if notes.uses.is_none() && notes.clobbers.is_none() && (site.node.is_none() || is_library(&site.callee)) {
+        if notes.uses.is_none()
+            && notes.clobbers.is_none()
+            && (site.node.is_none() || is_library(&site.callee, &self.side.flags))
+        {
             return true;
         }
         let stated = if self.side.function.shows_memory_use { site.statement.memory_use } else { MemoryUse::Writes };
@@ -226,7 +233,7 @@ impl<'a> Analysis<'a> {
                     || set.escaped && self.may_escape(object, &mut FxHashSet::default())
                     || name.is_some() && old_objects.any(|old| before.objects.name(old.node) == name)
             };
-            let follows_pointers = site.node.is_some() && !is_library(&site.callee);
+            let follows_pointers = site.node.is_some() && !is_library(&site.callee, &self.side.flags);
             (!follows_pointers || self.reached(site, writes).into_iter().all(is_covered))
                 && (site.node.is_none() || self.has_all_that_is_outside(&set) || !olds.is_empty())
                 && sources.all(|source| self.has(&set, source, MAX_LOADS) || is_vouched_for(source))

@@ -2,7 +2,8 @@
 //!
 //! That is UB in GIMPLE, so `before` may count on it. An addition that only gives the address of an access needs no
 //! check, since the access must be within its object. Any other can be told from a wrapping one: by a comparison here, or,
-//! once they are inlined, by one in a caller or a callee.
+//! once they are inlined, by one in a caller or a callee. The prover shows each of those from what `before` promises of its
+//! own additions, since one that looks the same may be on another path or have other operands.
 
 use super::origins::is_operation;
 use super::{Side, flag, operation};
@@ -10,19 +11,13 @@ use crate::graph::{Effect, Exit, Node, NodeId, Op, Scalar};
 use crate::verdict::GimpleAssumption;
 use rustc_hash::FxHashSet;
 
-/// Two computations are compared to this depth, and below it by their SSA names.
-const MAX_DEPTH: u32 = 8;
-
 /// `has_new_nonnull` says that `after` claims of some pointer that it is not null, which may follow from an addition.
 pub fn settle(sides: &mut [Side; 2], has_new_nonnull: bool) {
     if sides.iter().all(|side| side.count("pointer_plus") == 0) {
         return;
     }
-    let (mut checked, exposed) = (sides.each_ref().map(compared_sums), sides.each_ref().map(exposed_sums));
-    if !exposed[1].is_empty() && !are_unchanged(sides, &exposed) {
-        checked.iter_mut().zip(exposed).for_each(|(checked, exposed)| checked.extend(exposed));
-    }
-    checked[1].extend(new_idle_sums(sides));
+    let mut checked = sides.each_ref().map(|side| &compared_sums(side) | &exposed_sums(side));
+    checked[1].extend(idle_sums(&sides[1]));
     let compares = sides.iter().any(|side| side.count("pointer_compare") > 0);
     if !compares && !has_new_nonnull && checked.iter().all(FxHashSet::is_empty) {
         return;
@@ -47,7 +42,7 @@ fn compared_sums(side: &Side) -> FxHashSet<NodeId> {
     };
     let comparisons = ["pointer_compare", "compare", "extreme"].into_iter().flat_map(|it| side.applications(it));
     let compared = comparisons.map(|node| &nodes[node]).filter(is_sensitive).flat_map(|node| node.operands.clone());
-    // A distance and the low bits of an address count as exposed instead, so they cost nothing while they do not change.
+    // A distance and the low bits of an address count as exposed instead.
     sums_behind(side, compared.collect(), |Node { op, operands, ty, .. }| {
         matches!(ty.element(), Some(Scalar::Int(bits)) if bits < side.flags.pointer_bits)
             || is_operation(op, "pointer_diff")
@@ -73,16 +68,23 @@ fn exposed_sums(side: &Side) -> FxHashSet<NodeId> {
     sums_behind(side, exposed, |_| false)
 }
 
-/// The additions of `after` that lead to no effect, and that `before` does not have. A later pass may still infer from one
-/// that its operands are small enough.
-fn new_idle_sums(sides: &[Side; 2]) -> Vec<NodeId> {
-    let [before, after] = sides;
-    let effects = after.graph.effects().flat_map(|(id, _)| &after.graph.nodes[id].operands).copied();
-    let exits = after.graph.blocks.iter().filter_map(|block| block.exit.operand());
-    let (used, old) =
-        (sums_behind(after, effects.chain(exits).collect(), |_| false), before.applications("pointer_plus"));
-    let is_new = |new: NodeId| !old.iter().any(|&old| compute_alike(sides, [old, new], MAX_DEPTH));
-    after.applications("pointer_plus").into_iter().filter(|&sum| !used.contains(&sum) && is_new(sum)).collect()
+/// The additions that lead to no access and to no exit. A later pass may still infer from one that its operands are small
+/// enough.
+fn idle_sums(side: &Side) -> Vec<NodeId> {
+    let nodes = &side.graph.nodes;
+    let may_touch_nothing = |id: NodeId, effect: &Effect| match effect {
+        Effect::Fill(_) | Effect::Copy { .. } => {
+            !matches!(&nodes[nodes[id].operands[2]].op, Op::Constant(length) if !length.is_zero())
+        }
+        // Such as `memcmp`, whose length may be 0 too.
+        Effect::Call(call) => call.scan.is_some() && nodes[id].operands.len() > 1,
+        _ => false,
+    };
+    let effects = side.graph.effects().filter(|&(id, effect)| !may_touch_nothing(id, effect));
+    let operands = effects.flat_map(|(id, _)| &nodes[id].operands).copied();
+    let exits = side.graph.blocks.iter().filter_map(|block| block.exit.operand());
+    let used = sums_behind(side, operands.chain(exits).collect(), |_| false);
+    side.applications("pointer_plus").into_iter().filter(|sum| !used.contains(sum)).collect()
 }
 
 /// The additions that `values` are computed from, other than through a node that `hides` them. GCC sees through casts and
@@ -103,25 +105,4 @@ fn sums_behind(side: &Side, mut values: Vec<NodeId>, hides: impl Fn(&Node) -> bo
     }
     seen.retain(|&node| is_operation(&nodes[node].op, "pointer_plus"));
     seen
-}
-
-/// Whether the sides expose the same additions, so that `after` promises what `before` did. It is not enough that each of
-/// `after` is in `before`: of two ways to one address, a pass may have kept the one that wraps on the other's path.
-fn are_unchanged(sides: &[Side; 2], [old, new]: &[FxHashSet<NodeId>; 2]) -> bool {
-    let is_same = |old: NodeId, new: NodeId| compute_alike(sides, [old, new], MAX_DEPTH);
-    let [old_casts, new_casts] = sides.each_ref().map(|side| side.count("inttoptr") + side.count("pointer_from"));
-    old_casts <= new_casts
-        && new.iter().all(|&new| old.iter().any(|&old| is_same(old, new)))
-        && old.iter().all(|&old| new.iter().any(|&new| is_same(old, new)))
-}
-
-fn compute_alike(sides: &[Side; 2], ids: [NodeId; 2], depth: u32) -> bool {
-    let [old, new] = [0, 1].map(|side| &sides[side].graph.nodes[ids[side]]);
-    let is_opaque =
-        matches!(old.op, Op::Phi(_) | Op::Effect(_) | Op::Global(_)) || is_operation(&old.op, "loaded_pointer");
-    if is_opaque || depth == 0 {
-        return sides[0].name_of(ids[0]).is_some_and(|name| Some(name) == sides[1].name_of(ids[1]));
-    }
-    (&old.op, &old.ty, old.operands.len()) == (&new.op, &new.ty, new.operands.len())
-        && old.operands.iter().zip(&new.operands).all(|(&old, &new)| compute_alike(sides, [old, new], depth - 1))
 }

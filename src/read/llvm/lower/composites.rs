@@ -116,6 +116,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
         if is_arithmetic && (self.frame.attributes.is_strict || site.attributes.is_strict) {
             return Ok(None);
         }
+        // A NaN among the arguments of a call with `nnan` may spoil lanes that it is not moved to, and no rule says which.
+        if !is_arithmetic && !site.flags.assumptions.is_empty() && arguments.iter().any(|&it| self.may_be_special(it)) {
+            return Ok(None);
+        }
         if is_arithmetic {
             self.frame.attributes.subnormals.require_ieee(self.graph.span)?;
             arguments = floats::operands(arguments, &site.flags, &mut self.graph)?;
@@ -125,6 +129,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
             Some(result) => floats::assuming(result, &site.flags, &mut self.graph).map(Some),
             None => Ok(None),
         }
+    }
+
+    /// Whether it may hold a NaN or an infinity. Poison has no lanes that a flag could spoil.
+    fn may_be_special(&self, value: NodeId) -> bool {
+        matches!(self.graph.type_of(value).element(), Some(Scalar::Float(_)))
+            && self.graph.nodes[value].op != Op::Poison
+            && self.graph.as_constant(value) != Some(0)
     }
 
     /// The alignment of a masked access. Up to LLVM 21 it is an operand after the pointer, which this removes.

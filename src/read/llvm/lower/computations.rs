@@ -55,7 +55,8 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let math = Function::named(&name["llvm.".len()..]).filter(|it| it.precision == Precision::Double);
-        let is_inexact = math.is_some_and(|it| matches!(it.row.meaning, Some(Meaning::Math(Accuracy::Inexact, _))));
+        let is_inexact = name == "llvm.powi"
+            || math.is_some_and(|it| matches!(it.row.meaning, Some(Meaning::Math(Accuracy::Inexact, _))));
         let exceptions = if is_constrained {
             constrained::read_constraints(&mut operation, &mut arguments, site, &mut self.graph)?
         } else {
