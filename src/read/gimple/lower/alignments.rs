@@ -18,11 +18,11 @@ pub struct VectorAccess {
     is_accounted_for: bool,
 }
 
-/// The vectoriser states what it claims in an `# ALIGN` note on the pointer. An access that has none, and is not known to be
-/// aligned for the whole vector, must be to an address at which `before` accesses the same type.
+/// The vectoriser states what it claims in an `# ALIGN` note on the pointer. An access that has none, and is not known
+/// to be aligned for the whole vector, must be to an address at which `before` accesses the same type.
 ///
-/// The prover shows that. Both sides get one more input for the type: an address at which its accesses are UB. That may be any
-/// address, so `after` keeps clear of it only if it goes nowhere that `before` does not.
+/// The prover shows that. Both sides get one more input for the type: an address at which its accesses are UB. That may
+/// be any address, so `after` keeps clear of it only if it goes nowhere that `before` does not.
 pub fn settle_vector_accesses(sides: &mut [Side; 2]) {
     let [before, after] = sides;
     after.records.vector_accesses.retain(|access| !access.is_accounted_for);
@@ -54,8 +54,8 @@ impl Lowering<'_> {
     }
 }
 
-/// A variable keeps its `aligned` attribute through the passes of one compilation. But the object file does not say what
-/// a variable that takes its place has, or one of its name in a dump that may be of another compilation.
+/// A variable keeps its `aligned` attribute through the passes of one compilation. But the object file does not say
+/// what a variable that takes its place has, or one of its name in a dump that may be of another compilation.
 pub fn lost_attribute([before, after]: &[Side; 2], between: Between) -> Option<GimpleGap> {
     if before.records.aligned_locals.is_empty() {
         return None;

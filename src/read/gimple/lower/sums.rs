@@ -1,9 +1,9 @@
 //! Which pointer additions must be shown not to wrap around, or to lead to or from null.
 //!
 //! That is UB in GIMPLE, so `before` may count on it. An addition that only gives the address of an access needs no
-//! check, since the access must be within its object. Any other can be told from a wrapping one: by a comparison here, or,
-//! once they are inlined, by one in a caller or a callee. The prover shows each of those from what `before` promises of its
-//! own additions, since one that looks the same may be on another path or have other operands.
+//! check, since the access must be within its object. Any other can be told from a wrapping one: by a comparison here,
+//! or, once they are inlined, by one in a caller or a callee. The prover shows each of those from what `before`
+//! promises of its own additions, since one that looks the same may be on another path or have other operands.
 
 use super::origins::is_operation;
 use super::{Side, flag, operation};
@@ -68,8 +68,8 @@ fn exposed_sums(side: &Side) -> FxHashSet<NodeId> {
     sums_behind(side, exposed, |_| false)
 }
 
-/// The additions that lead to no access and to no exit. A later pass may still infer from one that its operands are small
-/// enough.
+/// The additions that lead to no access and to no exit. A later pass may still infer from one that its operands are
+/// small enough.
 fn idle_sums(side: &Side) -> Vec<NodeId> {
     let nodes = &side.graph.nodes;
     let may_touch_nothing = |id: NodeId, effect: &Effect| match effect {
@@ -87,8 +87,8 @@ fn idle_sums(side: &Side) -> Vec<NodeId> {
     side.applications("pointer_plus").into_iter().filter(|sum| !used.contains(sum)).collect()
 }
 
-/// The additions that `values` are computed from, other than through a node that `hides` them. GCC sees through casts and
-/// forwards stores, so that may be as an integer, or after a stay in memory.
+/// The additions that `values` are computed from, other than through a node that `hides` them. GCC sees through casts
+/// and forwards stores, so that may be as an integer, or after a stay in memory.
 fn sums_behind(side: &Side, mut values: Vec<NodeId>, hides: impl Fn(&Node) -> bool) -> FxHashSet<NodeId> {
     let nodes = &side.graph.nodes;
     let stores = nodes.iter().filter(|node| matches!(node.op, Op::Effect(Effect::Store(_))));
