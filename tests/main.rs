@@ -32,6 +32,7 @@ mod one_pair;
 mod oracles;
 mod passes;
 mod pictures;
+mod proofs;
 mod reports;
 mod reproducers;
 mod results;

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 /// Terms share their parts, so one that is printed whole can be exponentially long.
-const MAX_DEPTH: usize = 6;
+const MAX_DEPTH: usize = 8;
 
 /// What it takes to print a simulation.
 pub struct Legend<'a> {
@@ -71,12 +71,13 @@ impl Legend<'_> {
     fn class(&self, class: &Class) -> String {
         let Slot { side, part: Part::Value(node, lane) } = class.leader() else { return self.slots(&class.slots) };
         let is_number = matches!(self.graphs[side as usize].nodes[node].ty.lanes()[lane], Scalar::Int(_));
-        let (min, max) = (&class.known.min, &class.known.max);
+        let digit =
+            |at| if class.known.open().bit(at) { '?' } else { char::from(b'0' + u8::from(class.known.min.bit(at))) };
+        let bits = || format!(", bits {}", (0..class.known.min.width()).rev().map(digit).collect::<String>());
         let remarks = [
             (!class.may_be_poison).then(|| ", not poison".into()),
             (!class.may_be_undef).then(|| ", not undef".into()),
-            (is_number && !class.known.open().is_ones())
-                .then(|| format!(", known ones {min:?}, zeros {:?}", max.not())),
+            (is_number && !class.known.open().is_ones()).then(bits),
         ];
         remarks.into_iter().flatten().fold(self.slots(&class.slots), |text, remark| text + &remark)
     }
@@ -89,7 +90,7 @@ impl Legend<'_> {
     pub fn slot(&self, Slot { side, part }: Slot) -> Option<String> {
         let Part::Value(node, lane) = part else { return None };
         let has_lanes = self.graphs[side as usize].nodes[node].ty.lane_count() > 1;
-        Some(if has_lanes { format!("{}[{lane}]", self.node(side, node)) } else { self.node(side, node) })
+        Some(if has_lanes { format!("{}.lane{lane}", self.node(side, node)) } else { self.node(side, node) })
     }
 
     fn node(&self, side: Side, id: NodeId) -> String {
@@ -108,57 +109,51 @@ impl Legend<'_> {
         if let Some(name) = self.names.get(&term) {
             return name.clone();
         }
-        let node = self.terms.node(term);
-        let operand = |&arg: &TermId| match depth.checked_sub(1) {
-            Some(depth) => self.operand(arg, depth),
-            None => "...".into(),
-        };
-        let args: Vec<_> = node.args.iter().map(operand).collect();
-        let call = |name: &str| format!("{name}({})", args.join(", "));
-        match &node.op {
-            Op::Const(bits)
-                if node.width > 1
-                    && let Some(number) = bits.to_i128() =>
-            {
-                number.to_string()
-            }
-            Op::Const(bits) => format!("{bits:?}"),
-            Op::Symbol(symbol) if args.is_empty() => format!("<{}>", self.terms.symbol(*symbol).label),
-            Op::Symbol(symbol) => call(&format!("<{}>", self.terms.symbol(*symbol).label)),
-            Op::Not if let Some(both) = self.terms.args_of(node.args[0], &Op::And).filter(|_| node.width == 1) => {
-                let negated = both.iter().map(|&it| self.operand(self.terms.not(it), depth.saturating_sub(1)));
-                if depth == 0 { "...".into() } else { negated.collect::<Vec<_>>().join(" | ") }
-            }
-            Op::Not => format!("!{}", args[0]),
-            Op::Extract { low } => format!("{}[{}:{low}]", args[0], low + node.width - 1),
-            Op::Ite => format!("{} ? {} : {}", args[0], args[1], args[2]),
-            Op::Float(op, _) => call(&format!("{op:?}")),
-            Op::Wire => args.concat(),
-            Op::And => args.join(" & "),
-            Op::Xor => args.join(" ^ "),
-            Op::Add => args.join(" + "),
-            Op::Mul => args.join(" * "),
-            Op::Eq => args.join(" == "),
-            Op::Ult => args.join(" <u "),
-            Op::Slt => args.join(" <s "),
-            Op::Concat => call("concat"),
-            Op::UDiv => call("udiv"),
-            Op::URem => call("urem"),
-            Op::SDiv => call("sdiv"),
-            Op::SRem => call("srem"),
-            Op::Shl => call("shl"),
-            Op::LShr => call("lshr"),
-            Op::AShr => call("ashr"),
+        let (node, Some(depth)) = (self.terms.node(term), depth.checked_sub(1)) else { return "...".into() };
+        if let Some((operator, operands)) = self.as_infix(term) {
+            return operands.iter().map(|&it| self.operand(it, depth)).collect::<Vec<_>>().join(operator);
         }
+        let args: Vec<_> = node.args.iter().map(|&it| self.operand(it, depth)).collect();
+        let function = match &node.op {
+            Op::Const(bits) => return bits.to_signed_string(),
+            Op::Symbol(symbol) if args.is_empty() => return format!("<{}>", self.terms.symbol(*symbol).label),
+            Op::Not => return format!("!{}", args[0]),
+            Op::Extract { low } if node.width == 1 => return format!("{}[{low}]", args[0]),
+            Op::Extract { low } => return format!("{}[{}:{low}]", args[0], low + node.width - 1),
+            Op::Symbol(symbol) => format!("<{}>", self.terms.symbol(*symbol).label),
+            Op::Float(op, _) => format!("{op:?}").to_lowercase(),
+            op => format!("{op:?}").to_lowercase(),
+        };
+        format!("{function}({})", args.join(", "))
     }
 
     fn operand(&self, term: TermId, depth: usize) -> String {
-        let node = self.terms.node(term);
-        let is_infix = match node.op {
-            Op::Not => self.terms.args_of(node.args[0], &Op::And).is_some() && node.width == 1,
-            ref op => matches!(op, Op::And | Op::Xor | Op::Add | Op::Mul | Op::Eq | Op::Ult | Op::Slt | Op::Ite),
-        };
         let text = self.term(term, depth);
-        if is_infix && !self.names.contains_key(&term) { format!("({text})") } else { text }
+        if self.as_infix(term).is_some() && !self.names.contains_key(&term) { format!("({text})") } else { text }
+    }
+
+    /// Terms have no "or" and no "differs", but people do.
+    fn as_infix(&self, term: TermId) -> Option<(&'static str, Vec<TermId>)> {
+        let (terms, negated) = (self.terms, self.terms.as_not(term).filter(|it| !self.names.contains_key(it)));
+        let node = terms.node(negated.unwrap_or(term));
+        let mut operands = node.args.to_vec();
+        if node.op.commutes() {
+            operands.sort_by_key(|&it| terms.as_const(it).is_some());
+        }
+        let operator = match (&node.op, negated.is_some()) {
+            (Op::And, true) => return Some((" | ", operands.into_iter().map(|it| terms.not(it)).collect())),
+            (Op::And, false) => " & ",
+            (Op::Xor, false) => " ^ ",
+            (Op::Add, false) => " + ",
+            (Op::Mul, false) => " * ",
+            (Op::Eq, false) => " == ",
+            (Op::Eq, true) => " != ",
+            (Op::Ult, false) => " <u ",
+            (Op::Ult, true) => " >=u ",
+            (Op::Slt, false) => " <s ",
+            (Op::Slt, true) => " >=s ",
+            _ => return None,
+        };
+        Some((operator, operands))
     }
 }
