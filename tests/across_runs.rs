@@ -52,7 +52,7 @@ fn the_cache_answers_for_the_same_graphs_and_options() {
     assert_eq!(cached(&[]), [false, false]);
     assert_eq!(cached(&[]), [true, true]);
     assert_eq!(cached(&["--disable-poison-input"]), [false, false]);
-    assert_eq!(cached(&["--without", "simulation"]), [false, false]);
+    assert_eq!(cached(&["--without", "sampling"]), [false, false]);
     // The counterexample quotes lines.
     scratch.write("f.ll", format!("\n{}", right("_a") + &wrong("_b")));
     assert_eq!(cached(&[]), [true, false]);

@@ -169,3 +169,22 @@ fn a_second_run_that_fails_shows_the_compilers_message() {
     scratch.program("cc", "gcc \"$@\" || exit; case $1 in -O2) echo '#error spoilt' > f.c;; esac");
     shell(&scratch, "run ./cc -O2 -c f.c").assert_rejected(&["f.c:1", "spoilt"]);
 }
+
+#[test]
+fn an_output_that_cannot_be_compared_with_the_second_run_is_named() {
+    let scratch = Scratch::with(&[(
+        "f.c",
+        "int main(int count, char **words) { int twice = count * 2; return twice - count; }\n",
+    )]);
+    for (options, is_named) in
+        [(&["-o", "program"][..], false), (&["-s", "-o", "program"], true), (&["-c", "-o", "/dev/null"], true)]
+    {
+        let run = scratch.refines(&[&["run", "--format", "json", "--", "gcc", "-O1", "f.c"], options].concat());
+        let unchecked = run.json()["unchecked"].to_string();
+        assert_eq!(
+            unchecked.contains("the match between the last step and the output"),
+            is_named,
+            "{options:?}: {run:#?}"
+        );
+    }
+}

@@ -22,7 +22,7 @@ const LAYERS: &[(&str, &str)] = &[
     ("builder", "ops"),
     ("read", "builder demangle libm"),
     ("term", "bits float_format"),
-    ("solver", "budget sexp term"),
+    ("solver", "budget term"),
     ("encode", "builder libm stats term"),
     ("decide", "encode solver"),
     ("simulation", "encode"),

@@ -93,7 +93,7 @@ pub fn check(
     let (task, budget) = (Task { settings, solver: &solver, reporting }, Budget::until(deadline));
     let mut conclusion: Conclusion = match content {
         Content::Unsupported(what) => Err(Failure::Unsupported(what.clone())).into(),
-        Content::Identical(assumptions) => Ok(Holds::Proved(Proof::of_same_text(assumptions))).into(),
+        Content::Identical(_) => Ok(Holds::Proved(Proof::of_same_text(content).expect("they are the same"))).into(),
         Content::Module(change) => match module::judge(change) {
             Judgement::Allowed(proof, account) => Conclusion { account, ..Ok(Holds::Proved(proof)).into() },
             Judgement::Open(account) => Err(Failure::unknown(account)).into(),

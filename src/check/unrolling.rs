@@ -58,8 +58,11 @@ pub(super) struct Checker<'a, 'g> {
 pub fn prove_fixed_loops<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g>> {
     let terms = Terms::default();
     let unknowns = Unknowns::new(&terms);
-    let mut unrolling = Unrolling::new(goal, Scenario { unroll: [FIRST_BOUND; 2], ..goal.scenario(&unknowns) }).ok()?;
-    unrolling.defined().runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
+    let scenario = Scenario { unroll: [FIRST_BOUND; 2], ..goal.scenario(&unknowns) };
+    // Undef makes a long run far more costly to encode, and has no bearing on its length.
+    let plain = Problem::new(Scenario { undef_inputs: false, undef_bits: false, ..scenario }, goal.graphs()).ok()?;
+    plain.runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
+    let mut unrolling = Unrolling::new(goal, scenario).ok()?;
     let mut prover = task.prover(&unknowns, budget);
     [Effort::NoSolver, Effort::Brief].into_iter().find(|&effort| unrolling.decide(&mut prover, effort).is_ok())?;
     unrolling.conclude(&mut prover)

@@ -100,6 +100,11 @@ fn dump_name(path: &Path) -> Option<DumpName> {
     DumpName::parse(path.file_name()?.to_str()?)
 }
 
+/// walkdir's own message names the path, and leaves out the cause.
+pub fn walk_failure(error: &walkdir::Error) -> String {
+    error.io_error().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}
+
 fn unreadable(name: impl Display, why: impl Display) -> BadInput {
     BadInput(format!("error: {name} could not be read: {why}\n"))
 }
@@ -134,7 +139,7 @@ impl Reader<'_> {
                     // A link to nothing fails when it is loaded, if it is ours.
                     (Some(link), Some(io::ErrorKind::NotFound)) => link,
                     _ => {
-                        self.inputs.found.errors.push(unreadable(folder.display(), error));
+                        self.inputs.found.errors.push(unreadable(folder.display(), walk_failure(error)));
                         continue;
                     }
                 },

@@ -184,7 +184,7 @@ fn reports_in(paths: &[PathBuf]) -> Vec<Report> {
                 continue;
             }
             Ok(entry) => read(entry.path()),
-            Err(error) => Err(error.to_string()),
+            Err(error) => Err(inputs::walk_failure(&error)),
         };
         parts.push(part.unwrap_or_else(|why| failure(&why)));
     }

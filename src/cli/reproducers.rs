@@ -19,7 +19,8 @@ pub fn save(folder: &Path, pair: &Pair, counterexample: &Counterexample) -> Resu
         Err(why) => return Ok(Reproducer::Omitted(why)),
     };
     // The hash keeps apart the pairs of one name, and those of processes that share the folder.
-    let hash = crc32fast::hash(format!("{} {:?} {}", pair.file, pair.step, program.text).as_bytes());
+    let hash =
+        crc32fast::hash([&*pair.file, pair.step.as_deref().unwrap_or_default(), &program.text].join("\0").as_bytes());
     let path = folder.join(format!("{}-{hash:08x}.{}", file_name(&pair.function), program.ending));
     crate::run::replace_file(&path, |out| out.write_all(program.text.as_bytes()))
         .map_err(|error| format!("a reproducer could not be written to {}: {error}", folder.display()))?;

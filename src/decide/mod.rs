@@ -117,6 +117,11 @@ impl<'a> Prover<'a> {
         }
     }
 
+    /// Whether its terms and variables are these. Those of two tables must never meet.
+    pub fn knows(&self, unknowns: &Unknowns) -> bool {
+        std::ptr::addr_eq(self.unknowns, unknowns)
+    }
+
     pub fn budget(&self) -> Budget {
         self.budget
     }

@@ -5,8 +5,10 @@ use crate::encode::{Obligation, Side, Unknowns};
 use crate::graph::OBJECT_BITS;
 use crate::term::{Op, Substitution, TermId, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::{LazyCell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::rc::Rc;
+
+const MANY_GOALS: usize = 32;
 
 type Lazy<'p, T> = LazyCell<T, Box<dyn FnOnce() -> T + 'p>>;
 
@@ -35,6 +37,7 @@ struct Prepared<'p> {
     cleared: Option<RefCell<Substitution>>,
     skolemised: RefCell<Substitution>,
     skolemised_conditions: OnceCell<FxHashSet<TermId>>,
+    goals: Cell<usize>,
 }
 
 /// How many of the premises a proof may use.
@@ -112,6 +115,7 @@ impl<'p> Prepared<'p> {
             cleared: cleared.map(Into::into),
             skolemised,
             skolemised_conditions: OnceCell::new(),
+            goals: Cell::new(0),
         }
     }
 
@@ -128,6 +132,7 @@ impl<'p> Prepared<'p> {
             cleared: self.cleared.clone(),
             skolemised: self.skolemised.clone(),
             skolemised_conditions: OnceCell::new(),
+            goals: Cell::new(0),
         }
     }
 
@@ -149,6 +154,10 @@ impl<'p> Prepared<'p> {
     /// Whether one condition is the very negation of `alike`, once it is skolemised too. So it is with each hazard that a
     /// step has left alone, and a region may have too many of those to search the premises for each.
     fn deny_outright(&self, unknowns: &Unknowns, alike: TermId) -> bool {
+        // That pays only where there are many such goals.
+        if self.goals.replace(self.goals.get() + 1) < MANY_GOALS {
+            return false;
+        }
         let skolemised = || self.conditions.iter().map(|&condition| self.skolemised(unknowns, condition)).collect();
         self.skolemised_conditions.get_or_init(skolemised).contains(&unknowns.terms.not(alike))
     }

@@ -102,6 +102,8 @@ enum Key {
     UndefBits(Side, SmallVec<[TermId; 3]>),
     Made(Site),
     Copy(TermId, Site),
+    /// In bytes that were copied to this object and offset.
+    Copied(TermId, [TermId; 2]),
     Look(TermId, u32),
     Double(TermId),
 }
@@ -314,21 +316,29 @@ impl<'t> Unknowns<'t> {
         value.iter().map(|lane| Lane { bits: copy(lane.bits), poison: copy(lane.poison) }).collect()
     }
 
-    /// A lane as the observer with this number reads it.
-    pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
-        let mut copy = self.replace_undef_uses(side, |undef_use| {
+    /// `bytes` as a copy to `destination` has read them. Two copies of one undef byte may differ.
+    pub fn copied(&self, side: Side, destination: [TermId; 2], bytes: TermId) -> TermId {
+        self.renew_with_guess(side, |undef_use| Key::Copied(undef_use, destination))(bytes)
+    }
+
+    /// Replaces each undef use by the one that `key` names. One of `before` is guessed to follow its old guess.
+    fn renew_with_guess(&self, side: Side, key: impl Fn(TermId) -> Key) -> impl FnMut(TermId) -> TermId {
+        self.replace_undef_uses(side, move |undef_use| {
             if self.probes.borrow().contains(&undef_use) {
                 return undef_use;
             }
-            let look = |side: Side, undef_use| {
-                self.free(Key::Look(undef_use, number), side.undef_uses(), self.freedom(undef_use))
-            };
-            let own = look(side, undef_use);
+            let renew = |side: Side, undef_use| self.free(key(undef_use), side.undef_uses(), self.freedom(undef_use));
+            let own = renew(side, undef_use);
             self.skolem_guess(undef_use)
                 .into_iter()
-                .for_each(|guess| self.set_skolem_guess(own, look(Side::After, guess)));
+                .for_each(|guess| self.set_skolem_guess(own, renew(Side::After, guess)));
             own
-        });
+        })
+    }
+
+    /// A lane as the observer with this number reads it.
+    pub fn look(&self, side: Side, number: u32, lane: Lane) -> Lane {
+        let mut copy = self.renew_with_guess(side, |undef_use| Key::Look(undef_use, number));
         Lane { bits: copy(lane.bits), poison: copy(lane.poison) }
     }
 

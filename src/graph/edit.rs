@@ -151,7 +151,7 @@ impl Graph {
         self.blocks[tail].nodes = self.blocks[block].nodes.split_off(at + 1);
         self.move_exit(block, tail, Exit::Jump(tail));
         // A graph is split many times over, so only what a split can break is checked.
-        debug_assert!(self.phis(tail).is_empty(), "the split is among the phis");
+        assert!(self.phis(tail).is_empty(), "the split is among the phis");
         tail
     }
 

@@ -52,7 +52,7 @@ impl Graph {
                     operands.splice(at..=at, vec![operands[at]; sources.len()]);
                 }
             }
-            predecessors[next].retain(|&source| source != block);
+            predecessors[next].retain(|source| *source != block && !sources.contains(source));
             predecessors[next].extend(sources);
             self.blocks[block].exit = Exit::Unreachable;
         }

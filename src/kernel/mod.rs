@@ -1,5 +1,7 @@
 //! The only code that can say `proved`. A [`Proof`] has no public constructor: each function here that returns one
-//! checks a rule of inference first. The search for proofs lives elsewhere, and may be wrong.
+//! checks a rule of inference first. The search for proofs lives elsewhere, and may be wrong. What the kernel itself
+//! relies on is that the readers and `encode` give the IR's meaning, that the edits in `graph` keep it, and that `decide`
+//! is right when it finds no model.
 //!
 //! # Refinement
 //!
@@ -19,7 +21,7 @@
 //! 2. **Events.** `before` can make its choices so that it has the same events meanwhile, with operands and visible
 //!    memory that those of `after` refine. If `after` returns or unwinds, so does `before`, in the same sense.
 //! 3. **Arrival.** If `after` stops at a cut `d` in state `t'`, there is an edge `c -> d`, and with those same choices
-//!    `before` is at `d` after its `m` steps, in a state `s'` with `(s', t')` in `R(d)`.
+//!    `before` is at `d` after 1 to `m` steps, in a state `s'` with `(s', t')` in `R(d)`.
 //! 4. **Progress.** If `after` stays in a loop that it promises to leave, `before` stays in one too.
 //!
 //! # Why a valid simulation implies refinement
@@ -28,7 +30,7 @@
 //! induction on their number, using (3), there is a run of `before` that is at the same cut in a related state after
 //! each; the hypothesis on UB carries over, since each such state is one that `before` can reach. By (1) `after` has no
 //! UB in any step, and by (2) the two runs have the same events. If the run of `after` ends, (2) gives the same end. If
-//! it does not, `before` takes infinitely many steps as well, since every `m` is at least 1. Never ending is UB where a
+//! it does not, `before` takes infinitely many steps as well, since it takes one on every edge. Never ending is UB where a
 //! loop is promised to end, and by (4) that would be so for `before` too, which the input excludes.
 //!
 //! For example, if `after` is `before` with its loop unrolled twice, the loop heads form a cut, its relation says that
@@ -40,6 +42,11 @@
 //! there to the next cuts, and states (1), (2), (4) and the part of (3) that is about memory. `relation` and
 //! `invariants` state the rest of (3). `product` gives the premises under which `decide` must prove them all, and
 //! `simulation` puts these together.
+//!
+//! Three details are not in the definition. `before` is followed for a *look-ahead* of some more steps, since its UB
+//! there also excuses `after`. A value of `after` may be replaced by one that it refines (`equalities`). And a claim about
+//! aliasing is broken by two accesses that may lie in different regions, so (1) requires each access of `after` that
+//! makes a claim to lie within one of `before` that claims as much.
 //!
 //! A relation may mention values of earlier regions, such as "`%i` is below the `%n` that the entry computed". Each
 //! region has its own symbols, and going through a cut gives new values to those of its region alone. So what `R(d)`
@@ -79,6 +86,7 @@ pub use relation::{ClassVariables, is_renaming, keeps, membership, settled_value
 pub use simulation::{Rejection, SimulationChecker};
 pub use unrolling::{Objection, Unrolling};
 
+use crate::graph::pair::Content;
 use crate::graph::{GREATEST_SVE_VSCALE, Graph};
 use crate::verdict::{Assumption, FloatAssumption, FloatGap, Gap, Method};
 use indexmap::IndexSet;
@@ -119,7 +127,7 @@ impl Proof {
         let holds = |pair: &[Graph; 2]| gaps(pair).all(is_closed) && are_identical(pair);
         let is_general =
             |it: &Assumption| cases.len() == 1 || !matches!(it, Assumption::Float(FloatAssumption::Vscale(_)));
-        cases.iter().all(holds).then(|| Self {
+        (!cases.is_empty() && cases.iter().all(holds)).then(|| Self {
             method: Method::Identical,
             is_vacuous: cases.iter().all(|[before, _]| before.is_plainly_undefined()),
             assumptions: cases.iter().flat_map(stated_assumptions).filter(is_general).collect(),
@@ -127,8 +135,9 @@ impl Proof {
     }
 
     /// For two texts that their reader found to be the same.
-    pub fn of_same_text(assumptions: &[Assumption]) -> Self {
-        Self { method: Method::Identical, is_vacuous: false, assumptions: assumptions.iter().cloned().collect() }
+    pub fn of_same_text(content: &Content) -> Option<Self> {
+        let Content::Identical(assumptions) = content else { return None };
+        Some(Self { method: Method::Identical, is_vacuous: false, assumptions: assumptions.iter().cloned().collect() })
     }
 
     /// For a rule, at the sizes of `lemmas` and no others. There is at least one.

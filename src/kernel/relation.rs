@@ -149,12 +149,14 @@ impl Fit<'_> {
         };
         let (mut obligations, mut readers) = (Vec::new(), BTreeMap::<_, usize>::new());
         arrival.slots().flat_map(readings).for_each(|reading| *readers.entry(reading).or_default() += 1);
-        for (reading, slots @ [slot, _]) in (0..).zip(self.members()) {
+        let slots =
+            self.relation.classes.iter().flat_map(|class| class.slots.iter().map(|&slot| [slot, class.leader()]));
+        for (reading, slots @ [slot, leader]) in (0..).zip(slots) {
             let mut own = Vec::new();
-            if self.has_choice(slots) {
+            if slot != leader && self.has_choice(slots) {
                 own = membership(encoder, (self.region, arrival), slots, reading);
             }
-            // Past the cut each lane is read on its own, which `before` cannot follow if two share a reading.
+            // Past the cut each lane of a class is read on its own, which `before` cannot follow if two share a reading.
             let is_shared = readings(slot).iter().any(|reading| readers[reading] > 1);
             own.extend(is_shared.then(|| Obligation::broken_by(arrival.when[1])));
             let claim = || format!("that {} is the same on both sides", encoder.describe(slot));

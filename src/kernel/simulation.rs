@@ -1,6 +1,7 @@
-//! The rule for simulations. It executes every region afresh from the relations, and takes nothing else on trust.
+//! The rule for simulations. It executes every region afresh from the relations, and proves every obligation.
 //!
-//! That is cheap after a search, since terms are hash-consed and the prover remembers what it has proved.
+//! It shares the encoder and the prover with the search. Both are trusted, and remember only what is true: hash-consed
+//! terms, and obligations with the premises that they were proved from. That makes the check cheap after a search.
 
 use super::equalities::Merger;
 use super::{Frame, Goal, Lemma, Product, RegionId, relation};
@@ -45,10 +46,7 @@ impl<'a, 'g> SimulationChecker<'a, 'g> {
     /// `vacuity` is how hard to look whether `before` always has UB.
     pub fn check(&self, prover: &mut Prover, simulation: &Simulation, vacuity: Effort) -> Result<Lemma<'g>, Rejection> {
         let _timer = Step::Kernel.begin();
-        assert!(
-            std::ptr::addr_eq(prover.unknowns, self.encoder.unknowns()),
-            "the prover knows the encoder's variables"
-        );
+        assert!(prover.knows(self.encoder.unknowns()));
         self.check_cuts(simulation)?;
         let mut product = Product::new(&self.encoder, &simulation.cuts);
         for point in &simulation.points {

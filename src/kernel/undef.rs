@@ -1,33 +1,29 @@
-//! When a proof for defined sources also covers undef bits in them. The *sources* are arguments, loads and calls.
+//! When a proof for defined sources also covers undef bits in them. The *sources* are arguments, loads and calls, and a
+//! value is *tainted* if it is computed from one.
 //!
-//! Each use of an undef bit may read it differently. Take an expression of `after` that reads one source once, such as
-//! `(load p) + 1`. With undef bits, each value that it can have is one that it has for some defined source. There
-//! `before` has that value too, and `before` can read its undef bits in the same way. This fails in three cases:
+//! Each use of an undef bit may read it differently. Take a value that `after` gives out, and that reads each source at
+//! most once, such as `(load p) + 1`. With undef bits, each value that it can have is one that it has for some defined
+//! sources. There `before` has that value too, and it can read its undef bits in the same way. In these cases the
+//! argument fails, and the undef bits are encoded:
 //!
-//! - An expression reads a source twice, as `x + x` does, or reads two that may be the same bytes.
-//! - `after` *demands* a value, so that undef in it is UB, as a branch does.
-//! - A side has a `freeze`, which makes all later uses agree.
+//! - A value reads a source twice, as `x + x` does, or reads two that may be the same bytes. Memory can do that too, if
+//!   one load takes in two stores.
+//! - A tainted value is *demanded*: it decides a branch, or goes to an operation that can be UB.
+//! - A side makes a choice, as `freeze` does. That is made once, and so cannot follow each reading.
 
 use super::congruence;
-use crate::graph::{Callee, Effect, Exit, Flow, Graph, NodeId, Op, Scalar};
-use crate::ops::{Library, UndefTreatment};
+use crate::graph::{Access, Callee, Effect, Exit, Flow, FnAttr, Graph, Node, NodeId, Op, Scalar};
+use crate::ops::{Feature, Library, UndefTreatment};
+use enumset::EnumSet;
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashSet;
 
 /// The graphs have no dead nodes.
 pub fn can_matter(graphs: &[Graph; 2]) -> bool {
-    let [old, new] = graphs.each_ref().map(|graph| Taint::of(graph, &graphs[0]));
-    let is_at_risk = old.freezes() || new.freezes() || new.demands() || new.reads_twice();
-    is_at_risk && !congruence::are_congruent(graphs)
+    let is_covered = !graphs.iter().any(makes_choices) && is_linear(graphs);
+    !is_covered && !congruence::are_congruent(graphs)
 }
 
-/// The nodes that undef in a source can reach.
-struct Taint<'g> {
-    graph: &'g Graph,
-    is_tainted: IndexVec<NodeId, bool>,
-}
-
-/// The sources that an expression reads.
+/// The sources that a value reads.
 #[derive(Clone, Copy, PartialEq)]
 enum Reads {
     Nothing,
@@ -35,104 +31,121 @@ enum Reads {
     Arguments(u128),
     /// One load, call or phi, which may give what any other source does.
     Other,
+    Twice,
 }
 
 impl Reads {
-    /// None if the two may share a source.
-    fn and(self, more: Self) -> Option<Self> {
+    fn and(self, more: Self) -> Self {
         match (self, more) {
-            (Self::Nothing, only) | (only, Self::Nothing) => Some(only),
-            (Self::Arguments(a), Self::Arguments(b)) if a & b == 0 => Some(Self::Arguments(a | b)),
-            _ => None,
+            (Self::Nothing, only) | (only, Self::Nothing) => only,
+            (Self::Arguments(a), Self::Arguments(b)) if a & b == 0 => Self::Arguments(a | b),
+            _ => Self::Twice,
         }
     }
 }
 
-fn treatment(op: &Op) -> UndefTreatment {
-    match op {
+fn nodes(graph: &Graph) -> impl Iterator<Item = (NodeId, &Node)> {
+    graph.blocks.iter().flat_map(|block| &block.nodes).map(|&id| (id, &graph.nodes[id]))
+}
+
+fn features(node: &Node) -> EnumSet<Feature> {
+    if let Op::Encoded(operation) = &node.op { Library::get().features(operation) } else { EnumSet::empty() }
+}
+
+/// Effects other than plain accesses and calls are taken to: an allocation chooses an address, and a copy moves undef.
+fn makes_choices(graph: &Graph) -> bool {
+    nodes(graph).any(|(_, node)| match &node.op {
         Op::Encoded(operation) => {
-            Library::get().operation(&operation.name).map_or(UndefTreatment::Passes, |it| it.undef_treatment())
+            let treatment = Library::get().operation(&operation.name).map(|it| it.undef_treatment());
+            treatment == Some(UndefTreatment::Freezes) || features(node).contains(Feature::Choice)
         }
-        Op::Effect(effect) if !effect.is_pure() => UndefTreatment::Rejects,
-        _ => UndefTreatment::Passes,
+        Op::Effect(Effect::Load(access) | Effect::Store(access)) => access.is_unordered,
+        Op::Effect(Effect::Call(call)) => matches!(call.callee, Callee::Opaque { is_deterministic: false, .. }),
+        Op::Effect(Effect::Dereferenceable { .. }) => false,
+        Op::Effect(_) => true,
+        _ => false,
+    })
+}
+
+/// It is `before` that says what the arguments may be.
+fn reads(graph: &Graph, before: &Graph) -> IndexVec<NodeId, Reads> {
+    let mut reads = index_vec![Reads::Nothing; graph.nodes.len()];
+    for (index, (&input, &declared)) in (0..).zip(graph.inputs.iter().zip(&before.inputs)) {
+        if matches!(before.nodes[declared].op, Op::Input(it) if it.may_be_undef) {
+            reads[input] = Reads::Arguments(1 << (index % u128::BITS));
+        }
+    }
+    let order: Vec<_> = Flow::of(graph).order().into_iter().flat_map(|block| &graph.blocks[block].nodes).collect();
+    // Only a phi can come before its operand, and one changes at most once.
+    loop {
+        let mut has_changed = false;
+        for &&id in &order {
+            let Node { op, operands, .. } = &graph.nodes[id];
+            let joint = operands.iter().map(|&operand| reads[operand]).fold(Reads::Nothing, Reads::and);
+            let own = match op {
+                Op::Effect(Effect::Load(_) | Effect::Call(_)) => Reads::Other,
+                Op::Effect(_) => Reads::Nothing,
+                Op::Phi(_) if joint != Reads::Nothing => Reads::Other,
+                _ => joint,
+            };
+            has_changed |= std::mem::replace(&mut reads[id], own) != own;
+        }
+        if !has_changed {
+            return reads;
+        }
     }
 }
 
-impl<'g> Taint<'g> {
-    /// It is `before` that says what the arguments may be.
-    fn of(graph: &'g Graph, before: &Graph) -> Self {
-        let is_source = |&node: &NodeId| match &graph.nodes[node].op {
-            Op::Input(input) => {
-                matches!(before.nodes[before.inputs[input.index as usize]].op, Op::Input(it) if it.may_be_undef)
-            }
-            op => matches!(op, Op::Effect(Effect::Load(_) | Effect::Call(_))),
-        };
-        let mut users = index_vec![Vec::new(); graph.nodes.len()];
-        graph.uses().for_each(|(node, _, user)| users[node].extend(user));
-        let mut is_tainted = index_vec![false; graph.nodes.len()];
-        let mut pending: Vec<_> = graph.nodes.indices().filter(is_source).collect();
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut is_tainted[node], true) {
-                let passes = |user: &&NodeId| treatment(&graph.nodes[**user].op) == UndefTreatment::Passes;
-                pending.extend(users[node].iter().filter(passes));
-            }
+fn is_linear([before, after]: &[Graph; 2]) -> bool {
+    let [old, new] = [before, after].map(|graph| reads(graph, before));
+    let is_tainted = |id: NodeId| new[id] != Reads::Nothing;
+    // A pointer from a source may be null. If `before` never looks at an address, `after` can only have been shown to
+    // access one safely because `before` accesses it too, and so demands it. The indices are another matter.
+    let looks_at_addresses = Feature::ReadsAddress | Feature::ExposesAddress | Feature::MakesPointer;
+    let bases_are_demanded = nodes(before).all(|(_, node)| features(node).is_disjoint(looks_at_addresses));
+    let is_pointer = |id: NodeId| matches!(after.nodes[id].ty.element(), Some(Scalar::Pointer(_)));
+    let has_tainted_index = |(id, node): (NodeId, &Node)| {
+        is_pointer(id)
+            && !matches!(node.op, Op::Effect(_))
+            && node.operands.iter().any(|&it| is_tainted(it) && !is_pointer(it))
+    };
+    let addresses_are_safe = bases_are_demanded && !nodes(after).any(has_tainted_index);
+    let demands = |id: NodeId, node: &Node, at: usize| match (&node.op, at) {
+        // A call that is compared as a function of its arguments is UB for some of them.
+        (Op::Effect(Effect::Call(call)), _) => {
+            call.callee == Callee::Pointer || !call.attributes().is_disjoint(FnAttr::NO_WRITES) || call.scan.is_some()
         }
-        Self { graph, is_tainted }
-    }
+        (Op::Effect(Effect::Load(access) | Effect::Store(access)), 0) => !addresses_are_safe || access.is_volatile,
+        (Op::Effect(Effect::Store(_)), 2) => false,
+        _ => after.matters(id, Library::get()),
+    };
+    let demands_taint = |(id, node): (NodeId, &Node)| {
+        (0..node.operands.len()).any(|at| is_tainted(node.operands[at]) && demands(id, node, at))
+    };
+    let is_branch_on_taint = |exit: &Exit| matches!(exit, Exit::Switch { selector, .. } if is_tainted(*selector));
+    !new.iter().any(|&reads| reads == Reads::Twice)
+        && !nodes(after).any(demands_taint)
+        && !after.blocks.iter().any(|block| is_branch_on_taint(&block.exit))
+        && stores_stay_whole([(before, &old), (after, &new)])
+}
 
-    fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.graph.blocks.iter().flat_map(|block| &block.nodes).copied()
-    }
-
-    fn freezes(&self) -> bool {
-        let mut freezes = self.nodes().filter(|&id| treatment(&self.graph.nodes[id].op) == UndefTreatment::Freezes);
-        freezes.any(|id| self.graph.nodes[id].operands.iter().any(|&operand| self.is_tainted[operand]))
-    }
-
-    fn demands(&self) -> bool {
-        let is_branch = |exit: &Exit| matches!(exit, Exit::Switch { selector, .. } if self.is_tainted[*selector]);
-        let demands_operand = |id: NodeId| {
-            let node = &self.graph.nodes[id];
-            let mut tainted = node.operands.iter().enumerate().filter(|&(_, &operand)| self.is_tainted[operand]);
-            tainted.any(|(at, &operand)| match (&node.op, at) {
-                (Op::Effect(Effect::Call(call)), _) => at == 0 && call.callee == Callee::Pointer,
-                (Op::Effect(Effect::Store(_)), 2) | (Op::Effect(Effect::Fill(_)), 1) => false,
-                (Op::Effect(Effect::Load(_) | Effect::Store(_)), 0) => self.has_tainted_index(operand),
-                _ => self.graph.matters(id, Library::get()),
-            })
-        };
-        self.graph.blocks.iter().any(|block| is_branch(&block.exit)) || self.nodes().any(demands_operand)
-    }
-
-    /// An address is defined if its base and its indices are. A pointer from a source may be null, so `after` can only
-    /// have been shown to access it safely if `before` demands it too.
-    fn has_tainted_index(&self, address: NodeId) -> bool {
-        let (mut pending, mut seen) = (vec![address], FxHashSet::default());
-        while let Some(id) = pending.pop() {
-            let node = &self.graph.nodes[id];
-            match (&node.op, node.ty.element()) {
-                _ if !self.is_tainted[id] || !seen.insert(id) => {}
-                (Op::Input(_) | Op::Effect(Effect::Load(_) | Effect::Call(_)), Some(Scalar::Pointer(_))) => {}
-                (_, Some(Scalar::Pointer(_))) => pending.extend(&node.operands),
-                _ => return true,
+/// Whether no access can take in parts of two tainted stores: those all have one size, no load is larger, and each
+/// access is aligned to its size.
+fn stores_stay_whole(sides: [(&Graph, &IndexVec<NodeId, Reads>); 2]) -> bool {
+    let (mut stores, mut loads) = (Vec::<&Access>::new(), Vec::new());
+    for (graph, reads) in sides {
+        for (_, node) in nodes(graph) {
+            match &node.op {
+                Op::Effect(Effect::Store(access)) if reads[node.operands[2]] != Reads::Nothing => stores.push(access),
+                Op::Effect(Effect::Load(access)) => loads.push(access),
+                _ => {}
             }
         }
-        false
     }
-
-    fn reads_twice(&self) -> bool {
-        let (graph, mut reads) = (self.graph, index_vec![Reads::Nothing; self.graph.nodes.len()]);
-        let in_blocks = Flow::of(graph).order().into_iter().flat_map(|block| &graph.blocks[block].nodes);
-        for &id in graph.inputs.iter().chain(in_blocks).filter(|&&id| self.is_tainted[id]) {
-            let node = &graph.nodes[id];
-            let own = match &node.op {
-                Op::Input(input) => Some(Reads::Arguments(1 << (input.index % u128::BITS))),
-                Op::Effect(Effect::Load(_) | Effect::Call(_)) | Op::Phi(_) => Some(Reads::Other),
-                _ => node.operands.iter().map(|&operand| reads[operand]).try_fold(Reads::Nothing, Reads::and),
-            };
-            let Some(own) = own else { return true };
-            reads[id] = own;
-        }
-        false
-    }
+    let is_aligned = |access: &&Access| access.size.is_power_of_two() && access.alignment >= access.size;
+    stores.first().is_none_or(|first| {
+        stores.iter().all(|store| store.size == first.size)
+            && loads.iter().all(|load| load.size <= first.size)
+            && stores.iter().chain(&loads).all(is_aligned)
+    })
 }

@@ -40,6 +40,7 @@ impl<'a, 'g> Unrolling<'a, 'g> {
 
     /// Asks for a counterexample within the bound.
     pub fn decide(&mut self, prover: &mut Prover, effort: Effort) -> Result<(), Objection<'_, 'a>> {
+        assert!(prover.knows(self.scenario.unknowns));
         let defined = Scenario { undef_inputs: false, ..self.scenario };
         let open = match prover.counterexample(&self.defined, effort) {
             Answer::Never => None,
@@ -69,6 +70,7 @@ impl<'a, 'g> Unrolling<'a, 'g> {
 
     /// The lemma, if the obligations were shown to hold and the bound leaves out no execution that counts.
     pub fn conclude(&self, prover: &mut Prover) -> Option<Lemma<'g>> {
+        assert!(prover.knows(self.scenario.unknowns));
         let (terms, technique) = (self.scenario.terms(), prover.technique());
         let mut always_ends = |problem: &Problem| {
             let [before, after] = &problem.runs;

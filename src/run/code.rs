@@ -19,22 +19,36 @@ struct Code<'a> {
     references: Vec<(u64, &'a [u8])>,
 }
 
+pub enum Comparison {
+    Same,
+    /// With the first place where they do.
+    Differs(String),
+    /// The real output has kept nothing to compare with.
+    Impossible,
+}
+
+impl From<Option<String>> for Comparison {
+    fn from(difference: Option<String>) -> Self {
+        difference.map_or(Self::Same, Self::Differs)
+    }
+}
+
 pub fn is_elf(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF")
 }
 
-/// Names the first place where the code of the ELF object `ours` is not that of `real`, an object or a linked file.
-pub fn object_difference(ours: &[u8], real: &[u8]) -> Result<Option<String>, String> {
+/// Compares the code of the ELF object `ours` with that of `real`, an object or a linked file.
+pub fn compare_objects(ours: &[u8], real: &[u8]) -> Result<Comparison, String> {
     let [ours, real] = [ours, real].map(|bytes| File::parse(bytes).map_err(|error| error.to_string()));
     let (ours, real) = (ours?, real?);
     if real.kind() != ObjectKind::Relocatable {
-        return Ok(linked_difference(&ours, &real));
+        return Ok(compare_linked(&ours, &real));
     }
     let [ours, real] = [&ours, &real].map(code_sections);
     let (ours, real) = (ours?, real?);
     let differs = |&at: &usize| ours.get(at).map(|it| &it.1) != real.get(at).map(|it| &it.1);
     let at = (0..ours.len().max(real.len())).find(differs);
-    Ok(at.and_then(|at| real.get(at).or(ours.get(at))).map(|(name, _)| format!("section {name}")))
+    Ok(at.and_then(|at| real.get(at).or(ours.get(at))).map(|(name, _)| format!("section {name}")).into())
 }
 
 /// The same for two assembly files that one printer wrote, in which only instructions are indented and have no dot.
@@ -74,9 +88,9 @@ fn code_sections<'a>(file: &File<'a>) -> Result<Vec<(String, Code<'a>)>, String>
 
 /// Compares the functions that `ours` alone can have defined, and that `real` has kept a name for. Linkers for other
 /// targets than x86 move instructions, or rewrite some that have no relocation.
-fn linked_difference(ours: &File, real: &File) -> Option<String> {
+fn compare_linked(ours: &File, real: &File) -> Comparison {
     if !matches!(real.architecture(), Architecture::X86_64 | Architecture::I386) {
-        return None;
+        return Comparison::Impossible;
     }
     let is_strong =
         |it: &Symbol| it.kind() == SymbolKind::Text && it.is_definition() && it.is_global() && !it.is_weak();
@@ -96,8 +110,12 @@ fn linked_difference(ours: &File, real: &File) -> Option<String> {
         let mut bytes = (function.address()..).zip(own.iter().zip(*other));
         Some(own.len() != other.len() || bytes.any(|(at, (own, other))| own != other && !is_relaxed(at)))
     };
-    let function = ours.symbols().filter(is_strong).find(|function| differs(function) == Some(true))?;
-    Some(format!("function {}", function.name().unwrap_or_default()))
+    let compared: Vec<_> = ours.symbols().filter(is_strong).filter_map(|it| Some((differs(&it)?, it))).collect();
+    match compared.iter().find(|(differs, _)| *differs) {
+        Some((_, function)) => Comparison::Differs(format!("function {}", function.name().unwrap_or_default())),
+        None if compared.is_empty() => Comparison::Impossible,
+        None => Comparison::Same,
+    }
 }
 
 fn body<'a>(file: &File<'a>, function: &Symbol) -> Option<&'a [u8]> {

@@ -6,7 +6,7 @@
 mod plan;
 mod profile;
 
-use super::code;
+use super::code::{self, Comparison};
 use super::compiler::{Capture, Compiler, finished};
 use crate::read::{BadInput, DumpName, Options, Origin, Program, Series};
 use crate::source::Source;
@@ -81,10 +81,11 @@ fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture
     let rerun = Rerun::new(gcc, unit, folder.path())?;
     let object = rerun.object(&[DUMPS])?;
     let mut program = describe(&object)?;
-    match rerun.real_output(plan)?.map(|real| code::object_difference(&object, &real)).transpose()?.flatten() {
-        None => {}
-        Some(_) if rerun.reads_the_clock() => capture.found.unclaimed.push(Stage::Clock),
-        Some(place) => capture.found.errors.push(BadInput(format!(
+    match rerun.real_output(plan)?.map_or(Ok(Comparison::Impossible), |real| code::compare_objects(&object, &real))? {
+        Comparison::Same => {}
+        Comparison::Impossible => capture.found.unclaimed.push(Stage::UncomparedOutput),
+        Comparison::Differs(_) if rerun.reads_the_clock() => capture.found.unclaimed.push(Stage::Clock),
+        Comparison::Differs(place) => capture.found.errors.push(BadInput(format!(
             "error: the second run on {} gave other code than the real one ({place}), so its steps are not those that \
              made the output\n",
             source_name(gcc, unit)

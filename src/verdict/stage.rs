@@ -48,7 +48,7 @@ pub enum Stage {
     LaterLink,
     #[display("link-time passes in {_0} (only ld.lld's are checked)")]
     OtherLinker(String),
-    /// The real output went to no file, or it differs in a format that is not read.
+    /// The real output went to no file, or is in a form that cannot be compared.
     #[display("the match between the last step and the output")]
     UncomparedOutput,
     #[display("steps that the log's filter leaves out")]

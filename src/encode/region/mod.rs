@@ -176,6 +176,8 @@ impl<'a> RegionEncoder<'a> {
         };
         let (walked, has_chosen) =
             world.scenario.unknowns.guessing_skolems(|| self.walk(&start, cuts, horizon, mediator));
+        // Taken whatever comes of the walk, so that no later region inherits them.
+        let facts = world.take_facts();
         let ([before, after], steps, exits) = walked?;
         let has_lost_argument = after.machine.has_lost_argument;
         let runs = [before.machine.run, after.machine.run];
@@ -190,7 +192,7 @@ impl<'a> RegionEncoder<'a> {
         if has_chosen {
             pure_calls.retain(|call| call.side == Side::After);
         }
-        Ok(Region { start, runs, steps, exits, has_lost_argument, pure_calls, facts: world.take_facts() })
+        Ok(Region { start, runs, steps, exits, has_lost_argument, pure_calls, facts })
     }
 
     fn walk<'w>(

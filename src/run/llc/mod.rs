@@ -2,9 +2,10 @@
 
 mod build;
 
+use super::bitcode;
+use super::code::{self, Comparison};
 use super::compiler::{Compiler, ToolLine, finished, output_of};
 use super::installation::Installation;
-use super::{bitcode, code};
 use crate::read::{self, BadInput, Options, Pairs, Selection};
 use crate::source::Source;
 use crate::verdict::Stage;
@@ -59,16 +60,18 @@ pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
     let mut found = found.map_err(|BadInput(message)| format!("the DAGs could not be read\n{message}"))?;
     found.unclaimed.extend(UNCLAIMED);
 
-    let difference = match code::is_elf(&real) {
-        true => code::object_difference(&second.stdout, &real)?,
-        false => code::assembly_difference(&second.stdout, &real),
+    let comparison = match code::is_elf(&real) {
+        true => code::compare_objects(&second.stdout, &real)?,
+        false => code::assembly_difference(&second.stdout, &real).into(),
     };
-    found.errors.extend(difference.map(|place| {
-        BadInput(format!(
+    match comparison {
+        Comparison::Same => {}
+        Comparison::Impossible => found.unclaimed.push(Stage::UncomparedOutput),
+        Comparison::Differs(place) => found.errors.push(BadInput(format!(
             "error: the second run on {name} gave other code than the real one ({place}), so its DAGs are not those \
              that made the output\n"
-        ))
-    }));
+        ))),
+    }
     Ok(found)
 }
 

@@ -1,12 +1,16 @@
 //! Any SMT-LIB solver, as a child process that answers one query.
+//!
+//! rsmt2 reads the models. The process and the answer are handled here, since rsmt2 cannot limit a solver's CPU time,
+//! and takes any line that starts with `unsat` for a proof.
 
 mod process;
 
 use super::{Failure, Limit, Reply};
 use crate::bits::Bits;
-use crate::sexp::Sexp;
 use crate::term::smtlib::{Script, parse_value};
 use process::{Ending, Process};
+use rsmt2::SmtRes;
+use rsmt2::parse::{ExprParser, SmtParser, ValueParser};
 use std::io::{self, BufRead, BufReader, Read};
 
 /// In bytes. No answer is a longer line, so a solver that never ends one does not use up the memory.
@@ -105,20 +109,35 @@ fn answer(solver: &mut impl BufRead) -> Result<String, Mishap> {
 fn model(solver: &mut impl BufRead, script: &Script) -> Result<String, Mishap> {
     let sizes = script.leaves.iter().map(|(_, name, width)| name.len() as u64 + u64::from(*width) + MAX_PADDING);
     let (most, mut text, mut open) = (MAX_LINE + sizes.sum::<u64>(), String::new(), 0);
-    while (open > 0 || Sexp::is_blank(&text)) && (text.len() as u64) < most {
+    while (open > 0 || text.trim().is_empty()) && (text.len() as u64) < most {
         let line = line(solver, most)?;
         let code = line.split(';').next().unwrap_or_default();
         open = (open + code.matches('(').count()).saturating_sub(code.matches(')').count());
-        text.push_str(&line);
+        text.extend([code.trim_end(), "\n"]);
     }
     Ok(text)
 }
 
 /// From `((name value) ...)`.
 fn values(text: &str, script: &Script) -> Option<Vec<Bits>> {
-    let model = Sexp::parse(text, 0).ok()?;
-    let pairs = model.list().filter(|pairs| pairs.len() == script.leaves.len())?;
-    let value =
-        |(pair, (.., width)): (&Sexp, &(_, _, u32))| parse_value(&text[pair.list()?.get(1)?.span.range()], *width);
-    pairs.iter().zip(&script.leaves).map(value).collect()
+    // rsmt2's parser panics on text that is not ASCII.
+    text.is_ascii().then_some(())?;
+    let answers: Vec<((), String)> = SmtParser::of_str(text).get_values(AsText, ()).ok()?;
+    (answers.len() == script.leaves.len()).then_some(())?;
+    answers.iter().zip(&script.leaves).map(|((_, value), (.., width))| parse_value(value, *width)).collect()
+}
+
+#[derive(Clone, Copy)]
+struct AsText;
+
+impl ExprParser<(), (), &str> for AsText {
+    fn parse_expr(self, _: &str, (): ()) -> SmtRes<()> {
+        Ok(())
+    }
+}
+
+impl ValueParser<String, &str> for AsText {
+    fn parse_value(self, text: &str) -> SmtRes<String> {
+        Ok(text.into())
+    }
 }

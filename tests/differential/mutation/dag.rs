@@ -44,7 +44,12 @@ fn log(scratch: &Scratch, unit: &str, target: &str) -> String {
     output(scratch, "opt", &["-passes=mem2reg,instnamer", "-S", "slots.ll", "-o", "named.ll"]);
     scratch
         .write("values.ll", scratch.read("named.ll").split_inclusive("\n}\n").map(number_blocks).collect::<String>());
-    output(scratch, CAPTURE.to_str().unwrap(), &["-start-after=codegenprepare", "values.ll"])
+    output(
+        scratch,
+        CAPTURE.to_str().unwrap(),
+        &["-dag-log", "dags", "-start-after=codegenprepare", "values.ll", "-o=-"],
+    );
+    scratch.read("dags")
 }
 
 /// The blocks of two runs are matched by name, and the names that `opt` gives shift with every instruction.

@@ -27,7 +27,7 @@ const SHORTCUTS: [&str; 16] = [
     "extrema",
     "propagation",
     "algebra",
-    "simulation",
+    "sampling",
     "enumeration",
     "quotients",
     "abstraction",
@@ -78,14 +78,14 @@ fn cases(family: Family, seed: u64) -> Vec<Case> {
         .collect()
 }
 
-/// Each shortcut in turn. Pairs this small seldom get past enumeration and simulation, so those often go too.
+/// Each shortcut in turn. Pairs this small seldom get past enumeration and sampling, so those often go too.
 fn left_out(seed: u64) -> String {
     let count = SHORTCUTS.len() as u64;
     let mut names = vec![SHORTCUTS[(seed % count) as usize]];
     match seed % 5 {
         0 => {}
         1 => names.push("enumeration"),
-        2 | 3 => names.extend(["simulation", "enumeration"]),
+        2 | 3 => names.extend(["sampling", "enumeration"]),
         _ => {
             let mut random = Rng::with_seed(seed);
             names.extend(SHORTCUTS.iter().filter(|_| random.bool()));

@@ -42,6 +42,7 @@ pub struct Reach {
 }
 
 /// What is ruled out: for certain if it is `trusted`, and on pain of UB if it is only `promised`.
+#[derive(Clone)]
 struct CallAttributes {
     occasion: TermId,
     trusted: Attributes,
@@ -73,7 +74,7 @@ pub fn of(
     arguments: &[(&Type, &Value)],
 ) -> CalleeEffects {
     let terms = machine.terms;
-    let occasion = machine.settled(occasion);
+    let (as_read, occasion) = (occasion, machine.settled(occasion));
     let attrs = CallAttributes {
         occasion,
         trusted: trusted.cloned().unwrap_or_default(),
@@ -96,7 +97,8 @@ pub fn of(
         writes_hidden,
         unwinds: unwinds(machine, &attrs, never_returns),
         never_returns,
-        has_ub: flag(machine, &attrs, FnAttr::Speculatable, ""),
+        // It is UB if it is so for any reading of an argument that is undef.
+        has_ub: flag(machine, &CallAttributes { occasion: as_read, ..attrs.clone() }, FnAttr::Speculatable, ""),
         pointers: Vec::new(),
     };
     for (index, (ty, value)) in arguments.iter().enumerate() {

@@ -6,7 +6,7 @@ use crate::encode::machine::Machine;
 use crate::encode::memory::{Class, Pointer, Region};
 use crate::encode::run::Label;
 use crate::encode::state::OCCASION_BITS;
-use crate::encode::unknowns::{PureCallee, Site};
+use crate::encode::unknowns::{PureCallee, Site, Step};
 use crate::encode::world::PureCall;
 use crate::encode::{InputName, Side, Value};
 use crate::graph::{Call, Callee, FnAttr, Scalar, Type};
@@ -17,6 +17,8 @@ use std::rc::Rc;
 
 /// A call is compared with this many earlier ones of the same callee.
 const MAX_COMPARED: usize = 32;
+/// Sets the second reading of an argument apart from the call's other choices.
+const SECOND_READING: u32 = u32::MAX - 2;
 
 pub fn pure_occasion(
     machine: &mut Machine,
@@ -55,6 +57,15 @@ pub fn pure_occasion(
             machine.doubt(scenario.unknowns.is_undef(machine.side, lane.bits), ModelDoubt::UndefArgument);
         }
         inputs.extend([terms.ite(lane.poison, terms.zero(terms.width(bits)), bits), lane.poison]);
+    }
+    // A callee can tell that an argument is undef by reading it twice, and may then do what it does for no one value.
+    for (at, (_, value)) in arguments.iter().enumerate() {
+        let again = scenario.unknowns.anew(Site { step: Step::Within(at, SECOND_READING), ..site }, value);
+        for (lane, again) in value.iter().zip(again) {
+            let difference =
+                terms.ite(lane.poison, terms.zero(terms.width(lane.bits)), terms.xor(lane.bits, again.bits));
+            inputs.extend([difference, terms.xor(lane.poison, again.poison)]);
+        }
     }
     if !promised.contains(FnAttr::NoInaccessibleRead) {
         inputs.push(machine.state.hidden);

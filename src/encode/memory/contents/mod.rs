@@ -238,7 +238,12 @@ impl<'a> Contents<'a> {
                     ..*source
                 };
                 let copied = |at| {
-                    terms.extract(self.resolve(earlier, Read { place: source, tag: None, ..read }), at * unit, unit)
+                    let mut bytes = self.resolve(earlier, Read { place: source, tag: None, ..read });
+                    // A read of one byte cannot meet two copies of it.
+                    if read.sees_undef && read.count > 1 {
+                        bytes = self.scenario.unknowns.copied(read.side, [place.object, place.offset], bytes);
+                    }
+                    terms.extract(bytes, at * unit, unit)
                 };
                 each_byte_within(place, *length).into_iter().map(|(covers, at)| (covers, at, copied(at))).collect()
             }

@@ -26,7 +26,8 @@ impl Contents<'_> {
         join(terms, (0..read.count).map(byte))
     }
 
-    /// The data of some bytes in two states. If a side has stored undef there, it may be what was there all along.
+    /// The data of some bytes in two states. If a side has stored undef there, or has frozen it, that may be what
+    /// was there all along.
     pub(super) fn data_to_compare(&self, states: [(Side, Version); 2], place: Place, count: u32) -> [TermId; 2] {
         let read = |sees_undef| {
             states.map(|(side, version)| {
@@ -34,8 +35,7 @@ impl Contents<'_> {
             })
         };
         let data = read(false);
-        let has_undef =
-            |&term: &TermId| self.terms.marks(term).meets(Side::Before.undef_uses() | Side::After.undef_uses());
+        let has_undef = |&term: &TermId| self.terms.marks(term).meets(Side::Before.freedoms() | Side::After.freedoms());
         if self.scenario.undef_bits && data.iter().any(has_undef) { read(true) } else { data }
     }
 }
