@@ -12,9 +12,12 @@ use tempfile::TempDir;
 
 #[derive(derive_more::From)]
 pub enum Task {
-    Watch(Watch),
+    #[from(Watch)]
+    Watch(Box<Watch>),
     /// A tool that takes what was watched on to an output, or prepares its input.
+    #[from]
     Run(Command),
+    #[from]
     Compare(Output),
 }
 
@@ -54,7 +57,7 @@ impl Replay {
             Task::Watch(mut watch) => match watch.advance()? {
                 Progress::Step(step) => {
                     self.ready.push_back(step);
-                    self.tasks.push_front(watch.into());
+                    self.tasks.push_front(Task::Watch(watch));
                 }
                 Progress::Done(ending) => self.ready.extend(ending),
             },

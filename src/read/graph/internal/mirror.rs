@@ -54,6 +54,7 @@ macro_rules! mirror {
     ),*}) => {
         #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case", deny_unknown_fields)]
+        #[allow(clippy::large_enum_variant, reason = "these live only while a file is read or written")]
         pub enum $name {
             $($(#[serde(rename = $key)])? $variant $(($($part_ty),*))? $({ $($field: $ty),* })?),*
         }
