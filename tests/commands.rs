@@ -8,7 +8,7 @@ use std::process::Command;
 const SOURCE: &str = "#ifndef NAME\n#define NAME f\n#endif\nint NAME(int x) { int k = 2; return x * k; }\n";
 
 /// Runs a line of the shell, in which `run` stands for `refines run --format json --`.
-fn shell(scratch: &Scratch, line: &str) -> Run {
+pub fn shell(scratch: &Scratch, line: &str) -> Run {
     let script = format!("run() {{ \"$REFINES\" run --format json --timeout 120 -- \"$@\"; }}\n{line}");
     let mut bash = Command::new("bash");
     bash.args(["-c", &script]).current_dir(scratch.path("")).env("REFINES", env!("CARGO_BIN_EXE_refines"));
@@ -20,7 +20,7 @@ fn assert_checks(run: &Run, function: &str) {
     assert!(run.status == 0 && run.each("function").contains(&function.into()), "{function}: {run:#?}");
 }
 
-fn unchecked(run: &Run) -> String {
+pub fn unchecked(run: &Run) -> String {
     run.json()["unchecked"].to_string()
 }
 

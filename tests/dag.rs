@@ -171,7 +171,7 @@ fn what_a_run_of_llc_does_not_show_is_an_error() {
     scratch.program(
         "llc",
         "case \"$*\" in\n--version) echo LLVM version 19.1.7 with assertions;;\n\
-         *-debug-only=*) cat dags >&2; printf '\\tshl\\n';;\n*) printf 'f:\\n\\tadd\\n' > f.s;;\nesac",
+         *-debug-only=*) cat dags >&2; printf 'f:\\n\\tshl\\n';;\n*) printf 'f:\\n\\tadd\\n' > f.s;;\nesac",
     );
     let found = run(&scratch, &["./llc", "f.ll"]);
     let errors = ["lacks the stage `Optimized legalized`", "no DAG of `lost`", "other code than the real one (line 2)"];

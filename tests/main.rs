@@ -3,6 +3,7 @@
 mod across_runs;
 mod attributes;
 mod bad_input;
+mod builds;
 mod cases;
 mod code_hosts;
 mod command_line;

@@ -25,6 +25,8 @@ struct Slot<'a> {
     report: PathBuf,
     /// Where a compile error goes. It is apart, so that it is forgotten once other options make the file compile.
     failure: PathBuf,
+    /// The same for a command that stops early, such as `-MM`, whose success must not hide a failure to compile.
+    early_failure: PathBuf,
 }
 
 /// Gives the compiler's exit status.
@@ -36,7 +38,9 @@ pub fn stand_in(arguments: &Run, folder: &Path) -> Result<u8, String> {
         folder.join(format!("{name}{}.json", shard.map_or(String::new(), |it| format!("-{it}")).replace('/', "of")))
     };
     let compiler = Compiler::new(&arguments.command, true)?;
-    let slot = Slot { folder, report: path(&compiler.identity()), failure: path(&compiler.goal()) };
+    let early_failure = path(&format!("{}-early", compiler.goal()));
+    let failure = if compiler.stops_early() { early_failure.clone() } else { path(&compiler.goal()) };
+    let slot = Slot { folder, report: path(&compiler.identity()), failure, early_failure };
     let (is_probe, was_there) = (compiler.is_probe(), slot.report.exists());
     if !is_probe {
         slot.begin(&compiler, &command).map_err(unwritable)?;
@@ -52,7 +56,8 @@ pub fn stand_in(arguments: &Run, folder: &Path) -> Result<u8, String> {
         (report, signal) = check(arguments, &compiler, compiled);
         slot.finish(&compiler, report)
     } else {
-        slot.fail((was_there || compiler.has_product()).then(|| format!("{command} failed with {status}")))
+        let matters = was_there || compiler.has_product() || compiler.has_crashed(status);
+        slot.fail(matters.then(|| format!("{command} failed with {status}")))
     };
     signal.map_or(Ok(()), StopSignal::raise).map_err(|error| error.to_string())?;
     written.map_err(unwritable)?;
@@ -112,10 +117,11 @@ impl Slot<'_> {
             None => remove(&self.report)?,
             Some(mut report) => {
                 report.unchecked.extend(stages);
+                report.locate_beside(self.folder);
                 write(&self.report, &report)?;
             }
         }
-        remove(&self.failure)
+        remove(&self.failure).and_then(|()| remove(&self.early_failure))
     }
 
     fn fail(&self, error: Option<String>) -> io::Result<()> {

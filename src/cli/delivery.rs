@@ -83,6 +83,10 @@ pub fn leave_error(path: &Path, format: Format, why: &str) -> io::Result<()> {
 }
 
 impl Arguments {
+    pub fn written_files(&self) -> impl Iterator<Item = &Path> {
+        self.output.iter().chain(&self.write_baseline).map(PathBuf::as_path)
+    }
+
     /// Each `--output` with its format. Their folders are made.
     fn files(&self) -> Result<Vec<(Format, &Path)>, String> {
         let mut files = Vec::new();
@@ -92,7 +96,7 @@ impl Arguments {
             };
             files.push((format, path.as_path()));
         }
-        for path in self.output.iter().chain(&self.write_baseline) {
+        for path in self.written_files() {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             folder.map_or(Ok(()), std::fs::create_dir_all).map_err(|error| unwritable(path, error))?;
         }
@@ -162,7 +166,7 @@ impl Delivery<'_> {
         for entry in &mut report.results {
             (entry.known, entry.is_allowed) = (false, self.allowed.iter().any(|it| it.covers(entry)));
         }
-        baseline.into_iter().for_each(|baseline| baseline.mark(&mut report.results));
+        baseline.into_iter().for_each(|baseline| baseline.mark(&mut report));
         let plain = Style { is_coloured: false, listing: self.listing };
         // One file that cannot be written does not cost the others.
         let written: Vec<_> =

@@ -13,6 +13,7 @@ mod failures;
 mod inputs;
 mod judging;
 mod one_pair;
+mod parts;
 mod premise_verdicts;
 mod proofs;
 mod reproducers;
@@ -27,7 +28,6 @@ use delivery::failure;
 use digest::Digest;
 use judging::Judgement;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// What each `--output` says until the report takes its place, in case this process is killed.
@@ -158,37 +158,17 @@ fn run(arguments: &Run) -> Result<Status, String> {
 }
 
 fn merge(arguments: &Merge) -> Result<Status, String> {
-    reporting(&arguments.delivery, Listing::Compact, || {
-        let mut report = Report::merge(reports_in(&arguments.reports));
+    let status = reporting(&arguments.delivery, Listing::Compact, || {
+        let mut report = Report::merge(parts::read(&arguments.reports));
         report.keep_steps(&arguments.step);
         report.reject_unmatched_filters();
         if report.results.is_empty() && report.errors.is_empty() {
             report.errors.push(nothing("report", "no JSON report there has a result", &report));
         }
         Ok((report, None))
-    })
-}
-
-/// One that cannot be read counts as a report of that error.
-fn reports_in(paths: &[PathBuf]) -> Vec<Report> {
-    let read = |path: &Path| {
-        let report =
-            std::fs::read_to_string(path).map_err(|error| error.to_string()).and_then(|text| Report::parse(&text));
-        report.map_err(|why| format!("{} could not be read: {why}", path.display()))
-    };
-    let mut parts = Vec::new();
-    for entry in paths.iter().flat_map(|path| walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name()) {
-        let part = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) if entry.depth() > 0 && entry.path().extension().is_none_or(|ending| ending != "json") => {
-                continue;
-            }
-            Ok(entry) => read(entry.path()),
-            Err(error) => Err(inputs::walk_failure(&error)),
-        };
-        parts.push(part.unwrap_or_else(|why| failure(&why)));
-    }
-    parts
+    });
+    arguments.delivery.written_files().try_for_each(|file| parts::set_apart(file, &arguments.reports))?;
+    status
 }
 
 /// Delivers a report however `work` ends, and then gives way to the signal that cut it short, if one did.

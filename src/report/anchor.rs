@@ -33,6 +33,15 @@ impl Report {
             });
         }
     }
+
+    /// In a build outside any repository, the folder that holds its `results` stands for the root.
+    pub fn locate_beside(&mut self, results: &Path) {
+        let (Ok(here), Ok(results)) = (std::env::current_dir(), results.canonicalize()) else { return };
+        if repository_of(&here).is_none() {
+            let directory = results.parent().and_then(|root| here.strip_prefix(root).ok());
+            self.directory = directory.map(|it| it.display().to_string()).filter(|it| !it.is_empty());
+        }
+    }
 }
 
 impl Entry {

@@ -249,6 +249,24 @@ impl Compiler {
         self.setting.path(path)
     }
 
+    /// Whether further runs may know a source by another path than the real one did.
+    pub(super) fn has_other_paths(&self) -> bool {
+        self.is_cached || !self.kept.originals.is_empty()
+    }
+
+    /// Whether it has one of these options, which are named without their dashes and values.
+    pub(super) fn asks(&self, questions: &[&str]) -> bool {
+        let options = self.arguments.iter().filter_map(|word| word.to_str()?.strip_prefix(['-', '/']));
+        options.filter_map(|it| it.trim_start_matches('-').split('=').next()).any(|name| questions.contains(&name))
+    }
+
+    /// The driver leaves a response file behind `-Wl,` for the linker to read.
+    pub(super) fn with_linker_responses(&self, words: &[String]) -> Vec<String> {
+        let words = words.iter().map(Into::into).collect();
+        let mut read = |file: &OsStr| std::fs::read(Some(self.path(file)).filter(|it| it.is_file())?).ok();
+        Quoting::Gcc.expand(words, &mut read).iter().map(|word| word.to_string_lossy().into()).collect()
+    }
+
     /// The user's name for an input.
     pub(super) fn shown(&self, word: &str) -> String {
         if word == "-" { "<stdin>".into() } else { self.original(word.as_ref()).to_string_lossy().into() }

@@ -3,11 +3,13 @@
 //! The second run needs debugging information, which must not end up in the user's output. Its code must be that of
 //! the real run, or its dumps are of another compilation.
 
+mod markers;
 mod plan;
 mod profile;
 
-use super::code::{self, Comparison};
 use super::compiler::{Capture, Compiler, finished};
+use super::linking::{Inputs, Ir, Presence};
+use super::outputs::{self, Likeness};
 use crate::read::{BadInput, DumpName, Options, Origin, Program, Series};
 use crate::source::Source;
 use crate::verdict::Stage;
@@ -21,7 +23,6 @@ use std::process::Output;
 const DUMPS: &str = "-fdump-tree-all-uid-alias-vops-blocks";
 /// Types and variables in one plain form, with no debug statements.
 const DESCRIPTIONS: &[&str] = &[
-    "-w",
     "-g2",
     "-gdwarf-5",
     "-fno-var-tracking",
@@ -59,6 +60,9 @@ pub fn capture(gcc: &Compiler, options: &Options) -> Result<Capture, String> {
             (job.is_on("lto") && (job.tool() == Tool::Linker || job.makes_code())).then_some(Stage::LinkTimeByGcc),
         ];
         capture.found.unclaimed.extend(stages.into_iter().flatten());
+        if job.tool() == Tool::Linker {
+            capture.found.unclaimed.extend(left_to_the_linker(gcc, job));
+        }
     }
     for unit in plan.units() {
         capture.found.unclaimed.extend([Stage::FrontEnd, Stage::CodeGeneration]);
@@ -72,6 +76,14 @@ pub fn capture(gcc: &Compiler, options: &Options) -> Result<Capture, String> {
     Ok(capture)
 }
 
+/// A linker optimises the IR that it finds in its inputs, with or without `-flto`. For GIMPLE it needs GCC's plugin.
+fn left_to_the_linker(gcc: &Compiler, link: &Job) -> impl Iterator<Item = Stage> {
+    let inputs = Inputs::of(&Vec::from_iter(link.option_words().chain(&link.input).cloned()), gcc);
+    let has = |ir| inputs.presence(ir) != Presence::Absent;
+    let gimple = (link.has("-plugin") && !link.is_on("lto") && has(Ir::Gimple)).then_some(Stage::LinkTimeByGcc);
+    gimple.into_iter().chain(has(Ir::Bitcode).then_some(Stage::BitcodeLinkedByGcc))
+}
+
 fn source_name(gcc: &Compiler, unit: &Unit) -> String {
     gcc.shown(unit.preprocess.unwrap_or(unit.compile).input.as_deref().unwrap_or("-"))
 }
@@ -79,13 +91,13 @@ fn source_name(gcc: &Compiler, unit: &Unit) -> String {
 fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture: &mut Capture) -> Result<(), String> {
     let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
     let rerun = Rerun::new(gcc, unit, folder.path())?;
-    let object = rerun.object(&[DUMPS])?;
-    let mut program = describe(&object)?;
-    match rerun.real_output(plan)?.map_or(Ok(Comparison::Impossible), |real| code::compare_objects(&object, &real))? {
-        Comparison::Same => {}
-        Comparison::Impossible => capture.found.unclaimed.push(Stage::UncomparedOutput),
-        Comparison::Differs(_) if rerun.reads_the_clock() => capture.found.unclaimed.push(Stage::Clock),
-        Comparison::Differs(place) => capture.found.errors.push(BadInput(format!(
+    let (object, mut program) = rerun.dump()?;
+    match rerun.compare(&object, plan)? {
+        Likeness::Same => {}
+        Likeness::SameInPart => capture.found.unclaimed.push(Stage::LinkedOutput),
+        Likeness::Unknown => capture.found.unclaimed.push(Stage::UncomparedOutput),
+        Likeness::Different(_) if rerun.reads_the_clock() => capture.found.unclaimed.push(Stage::Clock),
+        Likeness::Different(place) => capture.found.errors.push(BadInput(format!(
             "error: the second run on {} gave other code than the real one ({place}), so its steps are not those that \
              made the output\n",
             source_name(gcc, unit)
@@ -94,7 +106,8 @@ fn add_unit(gcc: &Compiler, plan: &Plan, unit: &Unit, options: &Options, capture
     let series = rerun.series()?;
     // Code that compiles only when it is optimised just leaves those contents unknown.
     if series.first_text().is_some_and(|text| program.may_lack_contents(text))
-        && let Ok(unoptimised) = rerun.object(KEEPING_VARIABLES).and_then(|object| describe(&object))
+        && let Ok(unoptimised) =
+            rerun.object(&[DESCRIPTIONS, KEEPING_VARIABLES].concat()).and_then(|object| describe(&object))
     {
         program.add_contents(&unoptimised);
     }
@@ -143,9 +156,8 @@ impl<'a> Rerun<'a> {
     /// input, and `-wrapper` has it run our job in place of its own.
     fn run(&self, job: &Job, more: &[&str], output: &Path) -> Result<Output, String> {
         let variable = format!("COLLECT_GCC_OPTIONS={}", job.driver_options);
-        let options = job.options.iter().flat_map(|(option, value)| [option].into_iter().chain(value));
         let mut exec = vec!["exec"];
-        exec.extend(job.start.iter().chain(options).map(String::as_str).chain(more.iter().copied()));
+        exec.extend(job.start.iter().chain(job.option_words()).map(String::as_str).chain(more.iter().copied()));
         exec.extend(job.input.as_deref().into_iter().chain(["-o", text(output)?]));
         // Either of these would have the preprocessor write the user's list of dependencies again.
         let lines = [vec!["unset", "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"], vec!["export", &variable], exec];
@@ -167,15 +179,52 @@ impl<'a> Rerun<'a> {
         // A slim object would not describe the program.
         let fat: &[_] = if self.is_slim() { &["-ffat-lto-objects"] } else { &[] };
         let base = ["-dumpbase", text(&base)?];
-        self.run(&self.compile, &[DESCRIPTIONS, extra, fat, &base].concat(), &assembly)?;
+        self.run(&self.compile, &[&["-w"], extra, fat, &base].concat(), &assembly)?;
         self.assembled(&assembly)
     }
 
+    /// The object file of the run that dumps, and what it says of the program.
+    fn dump(&self) -> Result<(Vec<u8>, Program), String> {
+        match self.object(&[DESCRIPTIONS, &[DUMPS]].concat()) {
+            Ok(object) => describe(&object).map(|program| (object, program)),
+            // A header that was precompiled without `-g` is refused with it, and its text may be nowhere.
+            Err(_) if self.reads_precompiled_header() => Ok((self.object(&[DUMPS])?, Program::default())),
+            Err(why) => Err(why),
+        }
+    }
+
+    fn reads_precompiled_header(&self) -> bool {
+        let (job, output) = (self.unit.preprocess.unwrap_or(self.unit.compile), self.folder.join("probe.i"));
+        let text = self
+            .run(&job.without(ABOUT_OUTPUT), &["-w", "-E", "-fpch-preprocess"], &output)
+            .and_then(|_| read(&output));
+        text.is_ok_and(|text| memchr::memmem::find(&text, b"#pragma GCC pch_preprocess").is_some())
+    }
+
+    /// What `-S` writes need not be meant for an assembler.
     fn assembled(&self, assembly: &Path) -> Result<Vec<u8>, String> {
+        let object = self.run_assembler(assembly);
+        if object.is_ok() || self.unit.assemble.is_some() {
+            return object;
+        }
+        let (plain, text) = (self.folder.join("plain.s"), markers::as_data(&String::from_utf8_lossy(&read(assembly)?)));
+        fs::write(&plain, text).map_err(|error| format!("{} could not be written: {error}", plain.display()))?;
+        self.run_assembler(&plain)
+    }
+
+    fn run_assembler(&self, assembly: &Path) -> Result<Vec<u8>, String> {
         let job = Job { input: Some(assembly.to_string_lossy().into()), ..self.assemble.clone() };
         let object = self.folder.join("unit.o");
         // `-L` keeps the symbols of the constant pool.
         self.run(&job, &["-L"], &object).and_then(|_| read(&object))
+    }
+
+    fn compare(&self, object: &[u8], plan: &Plan) -> Result<Likeness, String> {
+        // Counters come with a time stamp, and with the path of their file, which is named after the dumps.
+        let counts = ["profile-arcs", "profile-generate", "condition-coverage", "path-coverage"];
+        let data_may_differ = self.gcc.has_other_paths() || counts.iter().any(|name| self.compile.is_on(name));
+        let real = self.real_output(plan)?;
+        real.map_or(Ok(Likeness::Unknown), |real| outputs::compare_objects(object, &real, data_may_differ))
     }
 
     /// The code that the real run made of this source, as an ELF file, if it is still there.
@@ -189,7 +238,7 @@ impl<'a> Rerun<'a> {
             (None, Some(assemble)) => written(assemble.output()),
             (None, None) => return written(self.unit.compile.output()).map(|it| self.assembled(&it)).transpose(),
         };
-        Ok(output.as_deref().map(read).transpose()?.filter(|bytes| code::is_elf(bytes)))
+        Ok(output.as_deref().map(read).transpose()?.filter(|bytes| outputs::is_elf(bytes)))
     }
 
     /// Whether the source uses `__TIME__` or its kin, which GCC may fold into instructions.

@@ -2,12 +2,13 @@
 
 pub mod bitcode;
 pub mod cache;
-mod code;
 pub mod compiler;
 mod gcc;
 mod installation;
+mod linking;
 mod llc;
 mod llvm;
+mod outputs;
 pub mod workers;
 
 use std::fs::File;

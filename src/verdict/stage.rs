@@ -23,6 +23,8 @@ pub enum Stage {
     GlobalIsel(String),
     #[display("link-time optimisation by GCC")]
     LinkTimeByGcc,
+    #[display("LLVM's link-time passes in a link that GCC drives")]
+    BitcodeLinkedByGcc,
     #[display("GCC's sources in other languages than C and C++")]
     OtherLanguages,
     /// The two runs differ, as they may, so nothing shows that they are otherwise alike.
@@ -51,6 +53,9 @@ pub enum Stage {
     /// The real output went to no file, or is in a form that cannot be compared.
     #[display("the match between the last step and the output")]
     UncomparedOutput,
+    /// Only the instructions of its functions are compared with those of the second run.
+    #[display("the match with the data and addresses of a linked program")]
+    LinkedOutput,
     #[display("steps that the log's filter leaves out")]
     Filtered,
     /// GCC makes these from other functions, and each is checked from its first dump on.

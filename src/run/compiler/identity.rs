@@ -1,10 +1,17 @@
 //! Tells the compilations of a build apart, and from the commands that only try the compiler out.
 
 use super::{BEFORE_OUTPUT, Compiler, Kind};
+use nix::libc::SIGPIPE;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 
 const SOURCE_ENDINGS: &[&str] = &["c", "i", "cc", "cp", "cpp", "cxx", "c++", "ii", "m", "mm", "rs", "ll", "bc"];
+const OBJECT_ENDINGS: &[&str] = &["o", "obj", "lo", "a"];
+/// With one of these, spelled without dashes, a compiler stops before it optimises.
+const STOPPING_EARLY: &[&str] =
+    &["E", "M", "MM", "fsyntax-only", "###", "preprocess", "dependencies", "user-dependencies", "version", "help"];
 /// Where CMake and Meson build their test programs.
 const PROBE_FOLDERS: &[&str] = &["CMakeScratch", "CMakeTmp", "CompilerIdC", "CompilerIdCXX", "meson-private"];
 /// What Autoconf, CMake and the `cc` crate call theirs.
@@ -49,8 +56,12 @@ impl Compiler {
         digest(&[&place, &self.setting.words(), &Vec::from_iter(self.words())])
     }
 
-    /// The same for all commands that make the same file, whatever their options.
+    /// The same for all commands that make the same file, whatever their options. It is never an `identity`.
+    /// Standard output does not tell one product from another, so there the whole command counts.
     pub fn goal(&self) -> String {
+        if self.printed.is_some() {
+            return digest(&[&[self.identity().as_ref()]]);
+        }
         let sources: Vec<_> = self.sources().map(Path::as_os_str).collect();
         digest(&[&[self.folder().as_os_str()], &sources, self.output.as_deref().as_slice()])
     }
@@ -73,13 +84,33 @@ impl Compiler {
         let is_from_build_script = self.kind == Some(Kind::Rustc) && std::env::var_os("CARGO_CFG_PANIC").is_some();
         let has_probe_name = |path: &Path| path.file_stem().is_some_and(|stem| is_among(stem, PROBE_NAMES));
         is_in_probe(&self.folder())
-            || self.sources().any(|path| is_in_probe(path) || has_probe_name(path))
+            || self.inputs().any(|path| is_in_probe(path) || has_probe_name(path))
             || is_from_build_script && self.words().any(|word| word == "-" || word.to_string_lossy().contains("probe"))
     }
 
-    /// Whether it is to make something of a source file. Other commands fail when a build asks what the compiler takes.
+    /// Whether it is to make something of sources or objects. Other commands fail when a build asks what the compiler takes.
     pub fn has_product(&self) -> bool {
-        self.output.as_ref().is_none_or(|output| output != "/dev/null") && self.sources().next().is_some()
+        self.output.as_ref().is_none_or(|output| output != "/dev/null") && self.has_input()
+    }
+
+    /// Whether its success says nothing of how its sources compile.
+    pub fn stops_early(&self) -> bool {
+        let emits_no_code = |word: &OsStr| {
+            let kinds = word.to_str().and_then(|word| word.strip_prefix("--emit="));
+            kinds.is_some_and(|kinds| kinds.split(',').all(|kind| ["dep-info", "metadata"].contains(&kind)))
+        };
+        match self.kind {
+            Some(Kind::Clang | Kind::Gcc) => !self.has_input() || self.asks(STOPPING_EARLY),
+            _ => !self.has_input() || self.words().any(emits_no_code),
+        }
+    }
+
+    /// Whether a run that ended so has crashed. A shell or a driver passes a signal on as a status above 128.
+    pub fn has_crashed(&self, status: ExitStatus) -> bool {
+        let signal = status.signal().or(status.code().filter(|&code| code > 128).map(|code| code - 128));
+        let is_internal_error =
+            matches!((self.kind, status.code()), (Some(Kind::Gcc), Some(4)) | (Some(Kind::Rustc), Some(101)));
+        signal.is_some_and(|signal| signal != SIGPIPE) || is_internal_error
     }
 
     /// The file names, less their endings, of the crate or the objects that it makes.
@@ -104,7 +135,15 @@ impl Compiler {
         std::env::current_dir().unwrap_or_default().join(self.path(""))
     }
 
-    fn sources(&self) -> impl Iterator<Item = &Path> {
+    fn has_input(&self) -> bool {
+        self.input_path.is_some() || self.inputs().next().is_some()
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.sources().chain(self.operands().filter(|path| has_ending(path, OBJECT_ENDINGS)))
+    }
+
+    pub(in crate::run) fn sources(&self) -> impl Iterator<Item = &Path> {
         self.operands().filter(|path| has_ending(path, SOURCE_ENDINGS))
     }
 

@@ -10,6 +10,9 @@ const WITH_VALUE: &str = "-A -D -F -I -MD -MF -MMD -MQ -MT -U -aux-info -auxbase
     -dumpdir -idirafter -imacros -imultiarch -imultilib -include -iprefix -iquote -isysroot -isystem -iwithprefix \
     -iwithprefixbefore -o --MD --debug-prefix-map --defsym --output-pch --param";
 
+/// What the driver answers before it looks at `-###`. They are spelled without dashes.
+const QUESTIONS: &[&str] = &["dumpversion", "dumpfullversion", "dumpmachine", "dumpspecs", "completion"];
+
 /// One run of one of GCC's programs.
 #[derive(Clone)]
 pub struct Job {
@@ -53,7 +56,7 @@ impl Plan {
                 jobs.push(Job::parse(words_from(line, &mut lines)?, driver_options));
             }
         }
-        if jobs.is_empty() && !answer.contains("COLLECT_GCC") {
+        if jobs.is_empty() && !answer.contains("COLLECT_GCC") && !gcc.asks(QUESTIONS) {
             return Err(format!("`{}` does not answer `-###` as GCC does\n{answer}", gcc.program.display()));
         }
         Ok(Self(jobs))
@@ -122,8 +125,14 @@ impl Job {
 
     /// Whether it is a compiler proper, of any language, that goes on to optimise.
     pub fn makes_code(&self) -> bool {
-        let stops_early = ["-E", "-fsyntax-only", "-fcompare-debug-second", "--output-pch"];
+        let stops_early =
+            ["-E", "-fsyntax-only", "-fcompare-debug-second", "--output-pch", "--version", "--help", "--target-help"];
         self.has("-dumpbase") && !stops_early.iter().any(|option| self.has(option))
+    }
+
+    /// All but the input.
+    pub fn option_words(&self) -> impl Iterator<Item = &String> {
+        self.options.iter().flat_map(|(option, value)| [option].into_iter().chain(value))
     }
 
     /// As `NAME` or as `NAME=VALUE`.

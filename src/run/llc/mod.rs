@@ -3,9 +3,9 @@
 mod build;
 
 use super::bitcode;
-use super::code::{self, Comparison};
 use super::compiler::{Compiler, ToolLine, finished, output_of};
 use super::installation::Installation;
+use super::outputs::{self, Likeness};
 use crate::read::{self, BadInput, Options, Pairs, Selection};
 use crate::source::Source;
 use crate::verdict::Stage;
@@ -44,8 +44,8 @@ pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
     let llvm = Installation::of(&llc.program, &about)?;
     let real = real_output(llc)?;
     let (second, log) = match about.contains("with assertions") {
-        true => watch_itself(llc, input, code::is_elf(&real))?,
-        false => watch_stand_in(llc, &llvm, code::is_elf(&real))?,
+        true => watch_itself(llc, input, outputs::is_elf(&real))?,
+        false => watch_stand_in(llc, &llvm, outputs::is_elf(&real))?,
     };
     let messages = String::from_utf8_lossy(&second.stderr);
     let selection = Selection {
@@ -60,14 +60,14 @@ pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
     let mut found = found.map_err(|BadInput(message)| format!("the DAGs could not be read\n{message}"))?;
     found.unclaimed.extend(UNCLAIMED);
 
-    let comparison = match code::is_elf(&real) {
-        true => code::compare_objects(&second.stdout, &real)?,
-        false => code::assembly_difference(&second.stdout, &real).into(),
+    let comparison = match outputs::is_elf(&real) {
+        true => outputs::compare_objects(&second.stdout, &real, false)?,
+        false => outputs::compare_assembly(&second.stdout, &real),
     };
     match comparison {
-        Comparison::Same => {}
-        Comparison::Impossible => found.unclaimed.push(Stage::UncomparedOutput),
-        Comparison::Differs(place) => found.errors.push(BadInput(format!(
+        Likeness::Same => {}
+        Likeness::SameInPart | Likeness::Unknown => found.unclaimed.push(Stage::UncomparedOutput),
+        Likeness::Different(place) => found.errors.push(BadInput(format!(
             "error: the second run on {name} gave other code than the real one ({place}), so its DAGs are not those \
              that made the output\n"
         ))),
@@ -108,7 +108,7 @@ fn real_output(llc: &Compiler) -> Result<Vec<u8>, String> {
     let is_guess = !is_assembly && !llc.line.has("o");
     let is_new = |path: &&Path| path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time >= llc.started);
     match llc.output_file().filter(|path| !is_guess || is_new(path)).and_then(|path| std::fs::read(path).ok()) {
-        Some(output) if is_assembly || code::is_elf(&output) => Ok(output),
+        Some(output) if is_assembly || outputs::is_elf(&output) => Ok(output),
         _ => Ok(finished(emitting(llc, &mut llc.again()?, false))?.stdout),
     }
 }

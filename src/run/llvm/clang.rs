@@ -1,21 +1,34 @@
 //! The second run of `clang`: the jobs that optimise, a link that does, and those that lead from them to an output.
 
 use super::job::Job;
-use super::linker::{self, Bitcode};
-use super::outputs::{Likeness, Output, Reading};
+use super::linker;
 use super::replay::Replay;
 use super::watch::{Logging, Watch};
 use super::{clock, joined};
 use crate::read::{LogOrigin, Options, Steps};
 use crate::run::compiler::{Compiler, finished, output_of};
 use crate::run::installation::Installation;
+use crate::run::linking::Presence;
+use crate::run::outputs::{Likeness, Output, Reading};
 use crate::verdict::Stage;
 use std::path::Path;
+
+/// What the driver answers at once, without saying who it is on standard error. They are spelled without dashes.
+const QUESTIONS: &[&str] = &[
+    "version",
+    "help",
+    "help-hidden",
+    "?",
+    "dumpversion",
+    "dumpmachine",
+    "autocomplete",
+    "print-diagnostic-categories",
+];
 
 /// A link whose passes can be watched.
 struct LinkTime {
     lld: Installation,
-    bitcode: Bitcode,
+    bitcode: Presence,
 }
 
 pub fn clang(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, String> {
@@ -34,7 +47,7 @@ pub fn clang(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, Strin
     let llvm = jobs.iter().find(|job| job.optimises()).map(|job| Installation::of(Path::new(&job.words[0]), &about));
     let llvm = llvm.transpose()?;
     let Some(any) = llvm.as_ref().or(link.as_ref().map(|link| &link.lld)) else { return Ok(replay.into_streams()) };
-    let reading = Reading { llvm_dis: any.program("llvm-dis"), is_cached: compiler.is_cached };
+    let reading = Reading { llvm_dis: any.program("llvm-dis"), data_may_differ: compiler.has_other_paths() };
     let output = |jobs: &[Job]| {
         let places = jobs.iter().filter_map(|job| Some([job.real_output(compiler)?, job.second.clone()]));
         Output { places: places.collect(), reading: reading.clone() }
@@ -60,18 +73,27 @@ pub fn clang(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, Strin
 
 /// The driver's jobs, and what it says of its version.
 fn plan(compiler: &Compiler, folder: &Path) -> Result<(Vec<Job>, String), String> {
-    let (lines, about) = if compiler.arguments.first().is_some_and(|first| first == "-cc1") {
+    let is_direct = compiler.arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as");
+    let (lines, about) = if is_direct {
         let words = [compiler.program.as_os_str()].into_iter().chain(compiler.arguments.iter().map(|it| &**it));
         (vec![words.map(|it| it.to_string_lossy().into()).collect()], output_of(compiler.again()?.arg("--version"))?)
     } else {
         let plan = finished(compiler.again()?.arg("-###").args(&compiler.arguments))?;
         let plan = String::from_utf8_lossy(&plan.stderr).into_owned();
+        if !plan.contains("Target: ") && !plan.contains("\n \"") && !compiler.asks(QUESTIONS) {
+            let program = compiler.program.display();
+            return Err(format!("`{program}` does not answer `-###` on standard error, as clang does\n{plan}"));
+        }
         let lines = plan.lines().filter(|line| line.starts_with(" \""));
         let split = |line| shlex::split(line).ok_or_else(|| format!("this job of clang cannot be read:{line}"));
         (lines.map(split).collect::<Result<Vec<_>, _>>()?, plan)
     };
     let job = |(at, words): (usize, _)| Job::new(words, &folder.join(at.to_string()));
     let mut jobs: Vec<_> = lines.into_iter().enumerate().map(job).collect();
+    // The driver puts a job's input last, but a user need not.
+    if let Some(job) = jobs.first_mut().filter(|_| is_direct) {
+        job.source = compiler.sources().last().map_or("-".into(), |path| path.display().to_string());
+    }
     // What one job hands to the next in a temporary file, it now hands over in ours.
     for at in 0..jobs.len() {
         let Some(gone) = jobs[at].output.clone().filter(|_| is_temporary(&jobs[at], compiler)) else { continue };
@@ -125,7 +147,7 @@ fn link_time(jobs: &[Job], compiler: &Compiler, replay: &mut Replay) -> Result<O
     let fresh: Vec<_> = deferring.iter().map(|job| job.second.display().to_string()).collect();
     let bitcode = linker::bitcode_of(last, &fresh, compiler);
     let only_plans = last.words.iter().any(|word| word.contains("thinlto-index-only"));
-    if bitcode == Bitcode::Absent || only_plans {
+    if bitcode == Presence::Absent || only_plans {
         if only_plans || !deferring.is_empty() {
             replay.leave(Stage::LaterLink);
         }
@@ -168,6 +190,6 @@ fn watch_linker(job: &Job, link: &LinkTime, compiler: &Compiler, options: &Optio
     let name = job.output.clone().unwrap_or_default();
     let mut watch =
         Watch::new(name, LogOrigin::Linker, link.lld.options(options), attempts.collect::<Result<_, String>>()?);
-    watch.may_run_no_pass = link.bitcode == Bitcode::Possible;
+    watch.may_run_no_pass = link.bitcode == Presence::Possible;
     Ok(watch)
 }

@@ -21,7 +21,7 @@ const SIDE_FILES: &str = "dependency-file dependency-dot split-dwarf-output opt-
 pub struct Job {
     /// The program and its arguments.
     pub words: Vec<String>,
-    /// Its last word as it was given, which for a job that compiles is the input.
+    /// The input of a job that compiles, as it was given.
     pub source: String,
     /// What `-o` named.
     pub output: Option<String>,

@@ -8,7 +8,6 @@ mod clock;
 mod job;
 mod linker;
 mod opt;
-mod outputs;
 mod replay;
 mod rustc;
 mod watch;

@@ -1,12 +1,12 @@
 //! The second run of `opt`.
 
-use super::outputs::{Output, Reading};
 use super::replay::Replay;
 use super::watch::{Logging, Watch};
 use super::{is_printing, joined, text};
 use crate::read::{LogOrigin, Options, Steps};
 use crate::run::compiler::{Compiler, output_of};
 use crate::run::installation::Installation;
+use crate::run::outputs::{Output, Reading};
 
 pub fn opt(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, String> {
     let names = || compiler.arguments.iter().filter_map(|it| Some(text(it).strip_prefix('-')?.trim_start_matches('-')));
@@ -36,7 +36,7 @@ pub fn opt(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, String>
     let mut watch = Watch::new(compiler.input_name(), LogOrigin::Compiler, llvm.options(options), attempts);
     watch.output = (!is_to_file).then(|| second.clone());
     replay.add(watch);
-    let reading = Reading { llvm_dis: llvm.program("llvm-dis"), is_cached: false };
+    let reading = Reading { llvm_dis: llvm.program("llvm-dis"), data_may_differ: false };
     if !is_disabled {
         let places = compiler.output_file().map(|real| [real.into(), second]).into_iter().collect();
         replay.add(Output { places, reading });

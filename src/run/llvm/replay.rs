@@ -1,9 +1,9 @@
 //! The second run of a command, as tasks that are carried out while its records are asked for.
 
-use super::outputs::{Likeness, Output};
 use super::watch::{Progress, Watch};
 use crate::read::{BadInput, LogOrigin, Record, Steps};
 use crate::run::compiler::finished;
+use crate::run::outputs::{Likeness, Output};
 use crate::verdict::Stage;
 use std::collections::VecDeque;
 use std::path::Path;
@@ -64,7 +64,7 @@ impl Replay {
             Task::Run(mut command) => drop(finished(&mut command)?),
             Task::Compare(output) => match output.compare()? {
                 Likeness::Same => {}
-                Likeness::Unknown => self.leave(Stage::UncomparedOutput),
+                Likeness::SameInPart | Likeness::Unknown => self.leave(Stage::UncomparedOutput),
                 Likeness::Different(name) => {
                     return Err(format!(
                         "a second run did not give the same {name}, so the steps that were checked are not those of \

@@ -1,12 +1,12 @@
 //! The second run of `rustc`. It goes through every pipeline: each codegen unit's, and those of its own LTO.
 
-use super::outputs::{Output, Reading};
 use super::replay::Replay;
 use super::watch::{Logging, Watch};
 use super::{is_printing, joined, text};
 use crate::read::{LogOrigin, Options, Steps};
 use crate::run::compiler::{Compiler, finished, output_of};
 use crate::run::installation::Installation;
+use crate::run::outputs::{Output, Reading};
 use crate::verdict::Stage;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -200,7 +200,7 @@ pub fn rustc(compiler: &Compiler, options: &Options) -> Result<Vec<Steps>, Strin
     watch.output.clone_from(&printed);
     replay.add(watch);
     stages(&arguments).for_each(|stage| replay.leave(stage));
-    let reading = Reading { llvm_dis: llvm.program("llvm-dis"), is_cached: compiler.is_cached };
+    let reading = Reading { llvm_dis: llvm.program("llvm-dis"), data_may_differ: compiler.has_other_paths() };
     let printed = printed.and_then(|second| Some([compiler.written_to("-".as_ref())?, second]));
     // A relative search path changes with the output's folder, and moves all that follows it.
     if values(&arguments, "-C").any(|it| key(it) == "rpath") || mirror.has_standard_output && printed.is_none() {

@@ -3,9 +3,15 @@
 //! Mostly the bytes are equal. If not, only what the program does is compared, since the paths of the second run, and
 //! the option that loads the plugin, get into debug information, build ids and a crate's metadata.
 
-use crate::run::bitcode;
+mod linked;
+mod objects;
+mod text;
+
+pub use text::compare_assembly;
+
+use super::bitcode;
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionFlags, SectionKind};
+use object::{Object, ObjectKind};
 use std::path::{Path, PathBuf};
 
 /// What rustc writes besides code.
@@ -22,8 +28,8 @@ pub struct Output {
 #[derive(Clone)]
 pub struct Reading {
     pub llvm_dis: Option<PathBuf>,
-    /// A compiler cache may rewrite the paths that `__FILE__` and its kin give, so other data is no proof of a fault.
-    pub is_cached: bool,
+    /// The paths that `__FILE__` and its kin give may rightly differ, so other data is no proof of a fault.
+    pub data_may_differ: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,10 +41,37 @@ enum Parts {
 #[derive(PartialEq, Eq)]
 pub enum Likeness {
     Same,
-    /// The bytes differ in a format that is not read or in the data of a cached file, or the real output went to no file.
+    /// The real output is a program, and the instructions of our object are in it. Its data and addresses may not be.
+    SameInPart,
+    /// The bytes differ in a format that is not read or in data that may differ, or the real output went to no file.
     Unknown,
-    /// With the name of the file.
+    /// With the file, or the first place in it.
     Different(String),
+}
+
+pub fn is_elf(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x7fELF")
+}
+
+/// Compares the ELF object `ours` with `real`, which is an object or a linked file.
+pub fn compare_objects(ours: &[u8], real: &[u8], data_may_differ: bool) -> Result<Likeness, String> {
+    let [ours, real] = [ours, real].map(|bytes| object::File::parse(bytes).map_err(|error| error.to_string()));
+    let (ours, real) = (ours?, real?);
+    if real.kind() != ObjectKind::Relocatable {
+        return Ok(linked::compare(&ours, &real));
+    }
+    let difference = |parts| -> Result<Option<String>, String> {
+        let [ours, real] = [&ours, &real].map(|file| objects::pieces(file, parts).map_err(|error| error.to_string()));
+        let (ours, real) = (ours?, real?);
+        let differs = |&at: &usize| ours.get(at).map(|it| &it.1) != real.get(at).map(|it| &it.1);
+        let at = (0..ours.len().max(real.len())).find(differs);
+        Ok(at.and_then(|at| real.get(at).or(ours.get(at))).map(|(name, _)| name.clone()))
+    };
+    Ok(match difference(Parts::CodeAndData)? {
+        None => Likeness::Same,
+        Some(_) if data_may_differ => difference(Parts::Code)?.map_or(Likeness::Unknown, Likeness::Different),
+        Some(place) => Likeness::Different(place),
+    })
 }
 
 impl Output {
@@ -48,8 +81,8 @@ impl Output {
         for [real, second] in files {
             match self.reading.compare(&real, &second)? {
                 Likeness::Same => {}
-                Likeness::Unknown => likeness = Likeness::Unknown,
-                different => return Ok(different),
+                different @ Likeness::Different(_) => return Ok(different),
+                unsure => likeness = unsure,
             }
         }
         Ok(likeness)
@@ -82,7 +115,7 @@ impl Reading {
         Ok(match essences(Parts::CodeAndData) {
             [None, None] => Likeness::Unknown,
             [real, second] if real == second => Likeness::Same,
-            _ if self.is_cached && matches!(essences(Parts::Code), [real, second] if real == second) => {
+            _ if self.data_may_differ && matches!(essences(Parts::Code), [real, second] if real == second) => {
                 Likeness::Unknown
             }
             _ => Likeness::Different(name),
@@ -92,7 +125,7 @@ impl Reading {
     /// What bears on behaviour, if the format is known.
     fn essence(&self, bytes: &[u8], parts: Parts) -> Option<Vec<u8>> {
         if bitcode::recognises(bytes) {
-            return Some(parts.of_text(&bitcode::disassemble(bytes, self.llvm_dis.clone()).ok()?));
+            return Some(text::essence(&bitcode::disassemble(bytes, self.llvm_dis.clone()).ok()?, parts));
         }
         if let Ok(archive) = ArchiveFile::parse(bytes) {
             let members = archive.members().collect::<Result<Vec<_>, _>>().ok()?;
@@ -102,58 +135,8 @@ impl Reading {
             return Some(essences?.concat());
         }
         match object::File::parse(bytes) {
-            Ok(file) => parts.of_object(&file).ok(),
-            Err(_) => (!bytes.contains(&0)).then(|| parts.of_text(bytes)),
+            Ok(file) => Some(objects::pieces(&file, parts).ok()?.into_iter().flat_map(|(_, bytes)| bytes).collect()),
+            Err(_) => (!bytes.contains(&0)).then(|| text::essence(bytes, parts)),
         }
     }
-}
-
-impl Parts {
-    /// For IR and assembly.
-    fn of_text(self, text: &[u8]) -> Vec<u8> {
-        let names_path = |line: &[u8]| {
-            // A line of the summary starts with `^`. The second run writes its notes for gcov elsewhere.
-            [&b"; ModuleID"[..], b"source_filename", b"^"].iter().any(|start| line.starts_with(start))
-                || line.starts_with(b"!") && memchr::memmem::find(line, b".gcno\"").is_some()
-                || self == Self::Code && line.contains(&b'"')
-        };
-        text.split_inclusive(|&byte| byte == b'\n').filter(|line| !names_path(line)).collect::<Vec<_>>().concat()
-    }
-
-    fn of_object(self, file: &object::File) -> object::Result<Vec<u8>> {
-        let mut essence = Vec::new();
-        for section in file.sections() {
-            let is_wanted = if self == Self::Code { section.kind() == SectionKind::Text } else { is_loaded(&section) };
-            if !is_wanted || RECORDS.contains(&section.name()?) {
-                continue;
-            }
-            essence.extend(section.size().to_le_bytes().iter().chain(section.data()?));
-            for (offset, relocation) in section.relocations() {
-                let RelocationTarget::Symbol(target) = relocation.target() else { continue };
-                let target = file.symbol_by_index(target)?;
-                essence.extend(offset.to_le_bytes().iter().chain(without_hash(target.name_bytes()?)));
-                if self == Self::CodeAndData {
-                    essence.extend([relocation.addend().to_le_bytes(), target.address().to_le_bytes()].concat());
-                }
-            }
-        }
-        for symbol in file.symbols().filter(ObjectSymbol::is_global) {
-            essence.extend(without_hash(symbol.name_bytes()?));
-            essence.extend([symbol.is_weak().into(), symbol.is_undefined().into(), symbol.scope() as u8]);
-        }
-        Ok(essence)
-    }
-}
-
-/// Whether it is code or data of the program.
-fn is_loaded(section: &object::Section) -> bool {
-    match section.flags() {
-        SectionFlags::Elf { sh_flags, .. } if !sh_flags.contains(object::elf::SHF_ALLOC) => false,
-        _ => !matches!(section.kind(), SectionKind::Debug | SectionKind::Metadata | SectionKind::Note),
-    }
-}
-
-/// ThinLTO ends the name of a local that it exports with a hash of its module, debug information and all.
-fn without_hash(name: &[u8]) -> &[u8] {
-    &name[..memchr::memmem::find(name, b".llvm.").unwrap_or(name.len())]
 }
