@@ -2,7 +2,7 @@ declare i8 @computes(i8) memory(none) nounwind willreturn
 declare i8 @reads(i8) memory(read) nounwind willreturn
 
 ; Before may read the undef as 5.
-; expect: unknown (an undef argument)
+; expect: proved
 define i8 @src_picks_for_a_function() {
   %r = call i8 @computes(i8 undef)
   ret i8 %r

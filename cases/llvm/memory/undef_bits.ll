@@ -213,7 +213,7 @@ define void @tgt_frozen_in_place(ptr noundef %p) {
 declare i8 @table(i8) memory(none) nounwind willreturn
 
 ; The callee may branch on its argument, which is UB for undef though it is for neither 0 nor 1.
-; expect: unknown (undef)
+; expect: refuted (ub)
 define void @src_function_gets_undef() {
   %a = call i8 @table(i8 0)
   %b = call i8 @table(i8 1)
