@@ -60,9 +60,10 @@ pub fn prove_fixed_loops<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Opt
     let unknowns = Unknowns::new(&terms);
     let scenario = Scenario { unroll: [FIRST_BOUND; 2], ..goal.scenario(&unknowns) };
     // Undef makes a long run far more costly to encode, and has no bearing on its length.
-    let plain = Problem::new(Scenario { undef_inputs: false, undef_bits: false, ..scenario }, goal.graphs()).ok()?;
-    plain.runs.iter().all(|run| run.overruns.is_empty()).then_some(())?;
-    let mut unrolling = Unrolling::new(goal, scenario).ok()?;
+    let ends = |problem: &Problem| problem.runs.iter().all(|run| run.overruns.is_empty());
+    let plain = Scenario { undef_inputs: false, undef_bits: false, ..scenario };
+    (!scenario.undef_bits || ends(&Problem::new(plain, goal.graphs()).ok()?)).then_some(())?;
+    let mut unrolling = Unrolling::new(goal, scenario).ok().filter(|it| ends(it.defined()))?;
     let mut prover = task.prover(&unknowns, budget);
     [Effort::NoSolver, Effort::Brief].into_iter().find(|&effort| unrolling.decide(&mut prover, effort).is_ok())?;
     unrolling.conclude(&mut prover)
@@ -71,9 +72,9 @@ pub fn prove_fixed_loops<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Opt
 impl<'a, 'g> Unroller<'a, 'g> {
     pub fn new(goal: &'a Goal<'g>, task: Task<'a>, unknowns: &'a Unknowns<'a>, budget: Budget) -> Self {
         let scenario = first_scenario(goal, task, unknowns);
-        // An attempt with undef bits only extends one without, which has made the longer runs.
+        // An attempt with undef bits only extends one without, which has made the longer runs and the samples.
         let coverage = scenario.undef_bits.then_some(Ok(Vec::new()));
-        let has_sampled = !task.takes(Shortcut::Sampling);
+        let has_sampled = scenario.undef_bits || !task.takes(Shortcut::Sampling);
         let checker = Checker { goal, task, scenario, budget, has_sampled, has_doubted: false, coverage };
         Self { prover: task.prover(unknowns, budget), checker, outcome: Err(Failure::Unknown(Cause::Effort)) }
     }
