@@ -15,6 +15,12 @@ pub fn check(cases: &[[Graph; 2]], task: Task, budget: Budget) -> Outcome<Proof>
     {
         return Ok(Holds::Proved(proof));
     }
+    // No attempt could refute these, and the gap keeps any from proving them.
+    if let Some(gap) = cases.iter().flat_map(kernel::gaps).find(|gap| !is_about_vscale(gap))
+        && cases.iter().all(kernel::are_identical)
+    {
+        return Err(Failure::Unknown(Cause::Gap(gap.clone())));
+    }
     let mut left_out = kernel::gaps(&cases[0]).find(|gap| is_about_vscale(gap)).cloned();
     let (mut held, mut failure, early) = (Vec::new(), None, budget.part(GREATER_VSCALES_SHARE));
     for (at, pair) in cases.iter().enumerate() {

@@ -80,7 +80,11 @@ impl<'a, 'g> Unroller<'a, 'g> {
     }
 
     pub fn holds(&self) -> bool {
-        self.outcome.is_ok() && !matches!(self.checker.coverage, Some(Err(_)))
+        match self.outcome {
+            Ok(Holds::Proved(_)) => true,
+            Ok(Holds::Bounded(_)) => matches!(self.checker.coverage, Some(Ok(_))),
+            Err(_) => false,
+        }
     }
 
     pub fn attempt(&mut self, way: Way, budget: Budget) {
