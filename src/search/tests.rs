@@ -18,7 +18,7 @@ use fastrand::Rng;
 use std::sync::Arc;
 use std::time::Duration;
 
-const CORRUPTIONS_PER_PLAN: usize = 12;
+const CORRUPTIONS_PER_PLAN: usize = 60;
 /// Each has loops, and pairs that differ in one small way from a pair that is proved.
 const FILES: [&str; 8] = [
     "cuts_claims",
@@ -65,9 +65,9 @@ fn corrupt(random: &mut Rng, terms: &Terms, graphs: &[Graph; 2], simulation: &mu
             class.slots.sort();
         }
         1 => {
-            let occurrence = |random: &mut Rng| Occurrence { position: random.usize(..12), node: NodeId::new(0) };
-            let (before, after) = (occurrence(random), occurrence(random));
-            point.equalities = vec![Equality { before, after, is_negated: false, adds_poison: random.bool() }];
+            // Where the sides differ, they mostly do so at the same position.
+            let at = Occurrence { position: random.usize(..16), node: NodeId::new(0) };
+            point.equalities = vec![Equality { before: at, after: at, is_negated: false, adds_poison: random.bool() }];
         }
         2 => {
             point.cut.blocks[Side::Before as usize] = BlockId::new(random.usize(..graphs[0].blocks.len()));
