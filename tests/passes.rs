@@ -151,3 +151,23 @@ fn rustc_may_merge_functions_and_print_while_it_compiles() {
         assert!(has(&run, "step", "MergeFunctionsPass") && !run.stdout.contains("the match between"), "{run:#?}");
     }
 }
+
+#[test]
+fn recursion_that_becomes_a_loop_is_not_refuted() {
+    let module = "define i8 @halvings(i8 noundef %x) memory(none) nounwind {
+entry:
+  %is_small = icmp ult i8 %x, 2
+  br i1 %is_small, label %done, label %again
+again:
+  %half = lshr i8 %x, 1
+  %rest = call i8 @halvings(i8 noundef %half)
+  %all = add i8 %rest, 1
+  ret i8 %all
+done:
+  ret i8 0
+}
+";
+    let run = run(&Scratch::with(&[("f.ll", module)]), "opt -passes=tailcallelim f.ll -o f.bc");
+    assert_eq!(run.each("verdict"), ["unknown"], "{run:#?}");
+    run.assert_first_reason_has("the body of");
+}

@@ -233,9 +233,13 @@ fn with_two_dashes(argument: OsString) -> OsString {
 impl Options {
     /// `workers` is the default for `--jobs`, if that is not the number of cores.
     pub fn limits(&self, workers: Option<usize>) -> Limits {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let asked = self.jobs.map(NonZeroUsize::get).or(workers).unwrap_or(cores);
+        // Workers that share a core evict each other's caches, so that each needs more CPU time and none is done sooner.
+        // An outside solver may do its work on another machine.
+        let waits_for_others = self.solver.is_some() || self.cross_check.is_some();
         Limits {
-            workers: self.jobs.map(NonZeroUsize::get).or(workers).unwrap_or_else(cores),
+            workers: if waits_for_others { asked } else { asked.min(cores) },
             time: self.smt_to.unwrap_or(self.timeout),
             memory: u64::from(self.memory_limit) << 20,
         }

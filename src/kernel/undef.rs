@@ -111,10 +111,9 @@ fn is_linear([before, after]: &[Graph; 2]) -> bool {
     };
     let addresses_are_safe = bases_are_demanded && !nodes(after).any(has_tainted_index);
     let demands = |id: NodeId, node: &Node, at: usize| match (&node.op, at) {
+        (Op::Effect(Effect::Call(call)), 0) if call.callee == Callee::Pointer => true,
         // A call that is compared as a function of its arguments is UB for some of them.
-        (Op::Effect(Effect::Call(call)), _) => {
-            call.callee == Callee::Pointer || !call.attributes().is_disjoint(FnAttr::NO_WRITES) || call.scan.is_some()
-        }
+        (Op::Effect(Effect::Call(call)), _) => !call.attributes().is_disjoint(FnAttr::NO_WRITES) || call.scan.is_some(),
         (Op::Effect(Effect::Load(access) | Effect::Store(access)), 0) => !addresses_are_safe || access.is_volatile,
         (Op::Effect(Effect::Store(_)), 2) => false,
         _ => after.matters(id, Library::get()),

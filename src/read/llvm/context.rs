@@ -6,7 +6,7 @@ use super::{Unit, marks, mentions};
 use crate::graph::pair::Claim;
 use crate::graph::{Callee, Effect, Global, Graph, Op};
 use crate::read::Content;
-use crate::verdict::{Assumption, LlvmBreach, ModuleAssumption, ModuleDoubt, ModuleGap};
+use crate::verdict::{Assumption, LlvmBreach, LlvmDoubt, ModuleAssumption, ModuleDoubt, ModuleGap};
 use rustc_hash::FxHashMap;
 
 /// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one.
@@ -33,6 +33,10 @@ pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
     gap.into_iter().for_each(|gap| after.note_gap(gap));
     if sees_module {
         internal_globals([before, after], units).into_iter().for_each(|doubt| before.doubt(doubt));
+    }
+    // Even a pass on one function sees that function's body, and may turn its recursion into a loop.
+    if self_calls(before, names[0]) != self_calls(after, names[1]) && !std::ptr::eq(units[0], units[1]) {
+        before.doubt(LlvmDoubt::CalleeBody(names[0].into()));
     }
     called_through_pointer(before, units[0]).into_iter().for_each(|doubt| before.doubt(doubt));
     if old.personality().is_some_and(|own| new.personality() != Some(own)) && new.catches() {
@@ -138,4 +142,9 @@ impl<'a> Function<'a> {
     pub(super) fn catches(&self) -> bool {
         self.blocks.iter().any(|block| block.instructions.last().is_some_and(|it| it.opcode == "invoke"))
     }
+}
+
+fn self_calls(graph: &Graph, name: &str) -> usize {
+    let callees = graph.nodes.indices().filter_map(|node| graph.callee_name(node));
+    callees.filter(|callee| callee.strip_prefix('@') == Some(name)).count()
 }
