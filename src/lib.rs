@@ -53,6 +53,7 @@ mod term;
 pub mod testing;
 mod verdict;
 mod witness;
+mod work;
 
 // Without them, a build for fuzzing leaves the prover out.
 #[cfg(not(fuzzing))]

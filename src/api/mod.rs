@@ -72,8 +72,14 @@ impl Pair {
     /// The other pairs of the same step that its proof relies on are checked with it, within the same time.
     pub fn check(&self, options: &Options) -> Outcome {
         let Options { timeout, poison_inputs, undef_inputs } = *options;
-        let settings =
-            Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
+        let settings = Settings {
+            engine: Engine::Linked,
+            poison_inputs,
+            undef_inputs,
+            unroll: None,
+            without: Default::default(),
+            effort: crate::check::Effort::Timed,
+        };
         let deadline = Deadline::after(timeout.min(LONGEST_TIMEOUT));
         let reporting = Reporting::only(Detail::Explained);
         let check = |content| {

@@ -11,7 +11,7 @@ mod upstream;
 
 pub use outcome::{Bounded, Conclusion, Evidence, Failure, Holds, Refutation, SizesCovered};
 
-use crate::budget::Deadline;
+use crate::budget::{Deadline, watching_work};
 use crate::decide::{Budget, Prover, Shortcut};
 use crate::encode::Unknowns;
 use crate::graph::Graph;
@@ -21,6 +21,7 @@ use crate::kernel::{Goal, Inputs, Proof};
 use crate::solver::{Engine, Monitor, Solver};
 use crate::verdict::{Cause, FloatGap, Gap};
 use crate::witness::Detail;
+use crate::work::Mark;
 use enumset::EnumSet;
 use outcome::Outcome;
 use std::cell::RefCell;
@@ -33,7 +34,21 @@ pub struct Settings {
     /// A fixed bound on the loops of each side.
     pub unroll: Option<[u32; 2]>,
     pub without: EnumSet<Shortcut>,
+    pub effort: Effort,
 }
+
+/// How much a pair may cost, within its deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// What every step of a build can be given.
+    Cheap,
+    /// That, and this many units of [work](crate::work).
+    Work(u64),
+    Timed,
+}
+
+/// Enough to decide a small rewrite.
+const CHEAP_WORK: u64 = 3_000;
 
 /// What the caller wants besides the conclusion.
 #[derive(Clone, Copy)]
@@ -90,7 +105,29 @@ pub fn check(
     reporting: Reporting,
 ) -> Conclusion {
     let solver = RefCell::new(Solver::new(settings.engine.clone(), monitor));
-    let (task, budget) = (Task { settings, solver: &solver, reporting }, Budget::until(deadline));
+    let (task, start) = (Task { settings, solver: &solver, reporting }, Mark::now());
+    let budget = Budget::until(match settings.effort {
+        Effort::Cheap => deadline.with_work(CHEAP_WORK),
+        Effort::Work(units) => deadline.with_work(CHEAP_WORK.saturating_add(units)),
+        Effort::Timed => deadline,
+    });
+    let (mut conclusion, ran_short) = watching_work(|| conclude(content, task, budget));
+    conclusion.work = start.units_since();
+    conclusion.is_starved = ran_short && matches!(conclusion.outcome, Ok(Holds::Bounded(_)) | Err(Failure::Unknown(_)));
+    if let Err(Failure::Unknown(cause @ Cause::Time)) = &mut conclusion.outcome
+        && ran_short
+    {
+        *cause = Cause::Budget;
+    }
+    let solver = solver.into_inner();
+    conclusion.cross_check = solver.confirmed().map(|confirmed| (confirmed, solver.disputed()));
+    // Whatever else was shown, it was shown with a solver that may be wrong.
+    let Some(query) = solver.disputed() else { return conclusion };
+    let dispute = Failure::unknown(format!("the solvers disagree: only the second satisfies query {query}"));
+    Conclusion { cross_check: conclusion.cross_check, work: conclusion.work, ..Err(dispute).into() }
+}
+
+fn conclude(content: &Content, task: Task, budget: Budget) -> Conclusion {
     let mut conclusion: Conclusion = match content {
         Content::Unsupported(what) => Err(Failure::Unsupported(what.clone())).into(),
         Content::Identical(_) => Ok(Holds::Proved(Proof::of_same_text(content).expect("they are the same"))).into(),
@@ -103,12 +140,7 @@ pub fn check(
         Content::Function(cases) => cases::check(cases, task, budget).into(),
     };
     conclusion.outcome = mind_gaps(content, conclusion.outcome);
-    let solver = solver.into_inner();
-    conclusion.cross_check = solver.confirmed().map(|confirmed| (confirmed, solver.disputed()));
-    // Whatever else was shown, it was shown with a solver that may be wrong.
-    let Some(query) = solver.disputed() else { return conclusion };
-    let dispute = Failure::unknown(format!("the solvers disagree: only the second satisfies query {query}"));
-    Conclusion { cross_check: conclusion.cross_check, ..Err(dispute).into() }
+    conclusion
 }
 
 /// The kernel proves nothing across a gap. A breach also refutes, and any gap takes the worth out of a bound, unless it

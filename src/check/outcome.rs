@@ -60,6 +60,10 @@ pub struct Conclusion {
     pub sizes: Option<SizesCovered>,
     /// How many queries a second solver has confirmed, if there is one, and the number of one that it disputes.
     pub cross_check: Option<(u32, Option<u32>)>,
+    /// The units of [work](crate::work) that it took.
+    pub work: u64,
+    /// It is not decided for all inputs, and more work might do that.
+    pub is_starved: bool,
 }
 
 pub struct SizesCovered {
@@ -72,7 +76,7 @@ pub struct SizesCovered {
 
 impl From<Outcome<Proof>> for Conclusion {
     fn from(outcome: Outcome<Proof>) -> Self {
-        Self { outcome, account: None, sizes: None, cross_check: None }
+        Self { outcome, account: None, sizes: None, cross_check: None, work: 0, is_starved: false }
     }
 }
 

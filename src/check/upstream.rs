@@ -7,6 +7,8 @@ use crate::kernel::{self, Lemma};
 use crate::verdict::Defect;
 use crate::witness::Detail;
 
+const ATTRIBUTION_WORK: u64 = 5_000_000;
+
 /// The outcome for one pair. A refutation has `upstream` if the pair is proved under the reading that excuses a defect.
 pub fn check<'g>(pair: &'g [Graph; 2], task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
     let goal = task.goal(pair);
@@ -18,6 +20,8 @@ pub fn check<'g>(pair: &'g [Graph; 2], task: Task, budget: Budget) -> Outcome<Le
         outcome => return outcome,
     };
     task.send_draft(&Failure::Refuted(bare.clone()));
+    // A refutation fails a build unless it is explained, so that does not depend on what is left of a shared budget.
+    let budget = if budget.deadline.work_left().is_some() { budget.with_work(ATTRIBUTION_WORK) } else { budget };
     let mut relaxed = pair.clone();
     relaxed[0].excuses = Some(defect);
     let excused = attempts::check(&task.goal(&relaxed).without_undef_bits(), silent, budget);

@@ -259,6 +259,7 @@ impl Options {
 
     pub fn settings(&self) -> Settings {
         Settings {
+            effort: crate::check::Effort::Timed,
             engine: self.engine(),
             poison_inputs: !self.disable_poison_input,
             undef_inputs: !self.disable_undef_input,

@@ -25,6 +25,10 @@ impl Budget {
         Self { deadline: self.deadline.part(share), ..self }
     }
 
+    pub fn with_work(self, units: u64) -> Self {
+        Self { deadline: self.deadline.with_work(units), ..self }
+    }
+
     pub fn with_queries(self, queries: u32) -> Self {
         Self { queries: Some(queries), ..self }
     }

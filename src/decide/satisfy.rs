@@ -180,8 +180,7 @@ impl Prover<'_> {
     }
 
     fn query(&mut self, work: Option<u32>, ask: impl FnOnce(&mut Solver, Limit) -> Reply<Model>) -> Answer {
-        let time = self.budget.deadline.time_left();
-        if time.is_zero() {
+        if self.budget.is_spent() {
             return Answer::Unknown(Cause::Time);
         }
         match &mut self.budget.queries {
@@ -189,7 +188,7 @@ impl Prover<'_> {
             Some(left) => *left -= 1,
             None => {}
         }
-        match ask(&mut self.solver.borrow_mut(), Limit { time, work }) {
+        match ask(&mut self.solver.borrow_mut(), Limit { deadline: self.budget.deadline, work }) {
             Reply::Unsatisfiable => Answer::Never,
             Reply::OutOfBudget if work.is_some() && !self.budget.deadline.has_passed() => {
                 Answer::Unknown(Cause::Effort)

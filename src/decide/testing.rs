@@ -7,7 +7,7 @@ use std::time::Duration;
 
 /// By the solver alone.
 pub fn is_satisfiable(terms: &Terms, goal: TermId) -> bool {
-    let limit = Limit { time: Duration::from_secs(60), work: None };
+    let limit = Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(60)), work: None };
     terms.as_bool(goal).unwrap_or_else(|| {
         match Solver::new(Engine::Z3, None).check(&Script::new(terms, goal, &[]), limit) {
             Reply::Satisfiable(_) => true,

@@ -7,7 +7,7 @@ use crate::verdict::{Assumption, Method};
 use indexmap::IndexSet;
 
 impl From<Conclusion> for Finding {
-    fn from(Conclusion { outcome, account, sizes, cross_check }: Conclusion) -> Self {
+    fn from(Conclusion { outcome, account, sizes, cross_check, .. }: Conclusion) -> Self {
         let mut finding = match outcome {
             Ok(Holds::Proved(proof)) => Self {
                 reason: account,

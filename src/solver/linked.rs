@@ -6,15 +6,19 @@
 use super::{Failure, Limit, Reply};
 use crate::cpu::Clock;
 use crate::term::smtlib::{Script, parse_value};
+use crate::work::{self, Weight};
 use nix::errno::Errno;
 use std::cell::Cell;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 use z3::ast::{BV, Bool, Int};
-use z3::{Config, Context, ContextHandle, Params, SatResult, Solver, Tactic};
+use z3::{Config, Context, ContextHandle, Params, SatResult, Solver, StatisticsValue, Tactic};
 
 /// How often the clock is read near the deadline, and an interrupt repeated that came before Z3 was listening.
 const WATCH_PERIOD: Duration = Duration::from_millis(2);
+/// The units of work that it takes to set up a context, and a query.
+const CONTEXT_WORK: usize = 5_000;
+const QUERY_WORK: usize = 1_000;
 const WATCHER_STACK: usize = 64 << 10;
 
 /// Z3's search depends on the terms that its context has seen, so each pair gets a context of its own.
@@ -24,7 +28,13 @@ pub struct Session(Option<Context>);
 impl Session {
     pub fn check(&mut self, script: &Script, limit: Limit) -> Result<Reply, Failure> {
         let clock = Clock::of_this_thread();
-        let end = clock.now() + limit.time;
+        let end = clock.now() + limit.deadline.time_left();
+        work::spend(Weight::Unit, if self.0.is_some() { QUERY_WORK } else { QUERY_WORK + CONTEXT_WORK });
+        let affordable = limit.affords(Weight::SolverStep).map(|steps| u32::try_from(steps).unwrap_or(u32::MAX));
+        if affordable == Some(0) {
+            return Ok(Reply::OutOfBudget);
+        }
+        let steps = limit.work.into_iter().chain(affordable).min();
         Errno::clear();
         let context = self.0.take().unwrap_or_else(fresh_context);
         let (handle, (done, is_done)) = (context.handle(), channel());
@@ -32,7 +42,7 @@ impl Session {
             let watcher = std::thread::Builder::new().stack_size(WATCHER_STACK);
             let watcher = watcher.spawn_scoped(scope, move || watch(&handle, clock, end, &is_done));
             let watcher = watcher.map_err(|error| Failure(format!("Z3 could not be timed: {error}")))?;
-            let reply = z3::with_z3_context(&context, || solve(script, limit.work));
+            let reply = z3::with_z3_context(&context, || solve(script, steps));
             drop(done);
             match (reply, watcher.join().expect("the watcher does not panic")) {
                 (reply @ Ok(Reply::Unsatisfiable), _) | (reply, false) => reply,
@@ -97,7 +107,10 @@ fn solve(script: &Script, work: Option<u32>) -> Result<Reply, Failure> {
     if solver.get_assertions().is_empty() {
         return Err(Failure("Z3 could not read the query".into()));
     }
-    Ok(match solver.check() {
+    let earlier = steps_so_far(&solver);
+    let answer = solver.check();
+    work::spend(Weight::SolverStep, steps_so_far(&solver).wrapping_sub(earlier) as usize);
+    Ok(match answer {
         SatResult::Unsat => Reply::Unsatisfiable,
         SatResult::Sat => {
             Reply::Satisfiable(values(&solver, script).ok_or_else(|| Failure("Z3 gave no model".into()))?)
@@ -107,6 +120,15 @@ fn solve(script: &Script, work: Option<u32>) -> Result<Reply, Failure> {
         }
         SatResult::Unknown => Reply::OutOfBudget,
     })
+}
+
+/// Those of the solver's whole context.
+fn steps_so_far(solver: &Solver) -> u32 {
+    match solver.get_statistics().value("rlimit count") {
+        Some(StatisticsValue::UInt(steps)) => steps,
+        Some(StatisticsValue::Double(steps)) => steps as u64 as u32,
+        None => 0,
+    }
 }
 
 fn values(solver: &Solver, script: &Script) -> Option<Vec<crate::bits::Bits>> {

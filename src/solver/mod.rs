@@ -11,10 +11,10 @@ use crate::budget::Deadline;
 use crate::stats::Step;
 use crate::term::smtlib::Script;
 use crate::term::{Model, TermId, Terms};
+use crate::work::Weight;
 use derive_more::Display;
 use std::cell::LazyCell;
 use std::path::PathBuf;
-use std::time::Duration;
 
 pub const OUT_OF_MEMORY: &str = "the memory limit was reached";
 
@@ -32,8 +32,7 @@ pub enum Engine {
 
 #[derive(Clone, Copy)]
 pub struct Limit {
-    /// CPU time.
-    pub time: Duration,
+    pub deadline: Deadline,
     /// In the solver's own steps, which unlike time are the same on every run.
     pub work: Option<u32>,
 }
@@ -70,6 +69,13 @@ pub struct Solver {
     disputed: Option<u32>,
     /// No query is answered after it.
     failure: Option<Failure>,
+}
+
+impl Limit {
+    /// How many steps of this weight fit before the deadline, if that is one on work.
+    fn affords(self, weight: Weight) -> Option<usize> {
+        self.deadline.work_left().map(|units| (units.saturating_mul(Weight::Unit as u64) / weight as u64) as usize)
+    }
 }
 
 impl<M> Reply<M> {
@@ -173,9 +179,8 @@ impl Solver {
         }
         self.queries += 1;
         self.save(script);
-        let deadline = Deadline::after(limit.time);
         let reply = answer(&self.engine, &mut self.z3).and_then(|reply| match reply {
-            Reply::Unsatisfiable => self.confirm(script, Limit { time: deadline.time_left(), ..limit }),
+            Reply::Unsatisfiable => self.confirm(script, limit),
             reply => Ok(reply),
         });
         reply.unwrap_or_else(|failure| {
@@ -198,7 +203,6 @@ impl Solver {
     /// What becomes of the first solver's `unsat`.
     fn confirm<'s, M>(&mut self, script: &dyn Fn() -> &'s Script, limit: Limit) -> Result<Reply<M>, Failure> {
         let Engine::CrossChecked(engines) = &self.engine else { return Ok(Reply::Unsatisfiable) };
-        let deadline = Deadline::after(limit.time);
         Ok(match engines[1].answer(&mut self.z3, &script().without_leaves(), limit)? {
             Reply::Unsatisfiable => {
                 self.confirmed += 1;
@@ -210,7 +214,7 @@ impl Solver {
                 return Err(Failure(format!("the solvers disagree on query {}, {advice}", self.queries)));
             }
             Reply::Failed(why) => Reply::Failed(format!("a query could not be cross-checked: {why}")),
-            Reply::OutOfBudget if deadline.has_passed() => Reply::OutOfBudget,
+            Reply::OutOfBudget if limit.deadline.has_passed() => Reply::OutOfBudget,
             Reply::OutOfBudget => Reply::Failed("a query could not be cross-checked: the solver gave up".into()),
         })
     }

@@ -5,6 +5,7 @@ pub(super) mod tests;
 
 use super::{Args, Op, Substitution, SymbolId, TermId, Terms, Usual, float};
 use crate::bits::Bits;
+use crate::work::{self, Weight};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -105,6 +106,7 @@ impl<'t> Program<'t> {
 
     /// Evaluates every term, asking `leaf` for the value of each use of a symbol.
     pub fn run(&self, mut leaf: impl FnMut(TermId, SymbolId, &[Bits]) -> Bits) -> Vec<Bits> {
+        work::spend(Weight::Visit, self.order.len());
         let mut values: Vec<Bits> = Vec::with_capacity(self.order.len());
         for (&term, operands) in self.order.iter().zip(&self.operands) {
             let node = self.terms.node(term);

@@ -230,7 +230,9 @@ mod tests {
     use std::time::Duration;
 
     fn is_satisfiable(script: &Script) -> bool {
-        match Solver::new(Engine::Z3, None).check(script, Limit { time: Duration::from_secs(60), work: None }) {
+        match Solver::new(Engine::Z3, None)
+            .check(script, Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(60)), work: None })
+        {
             Reply::Satisfiable(_) => true,
             Reply::Unsatisfiable => false,
             Reply::OutOfBudget => panic!("no answer to\n{}", script.text),

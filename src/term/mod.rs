@@ -24,6 +24,7 @@ pub use walk::Substitution;
 
 use crate::bits::Bits;
 use crate::float_format::FloatFormat;
+use crate::work::{self, Weight};
 use elsa::FrozenVec;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -172,6 +173,7 @@ impl Terms {
     /// Builds a term, simplified.
     pub fn make(&self, op: Op, width: u32, mut args: Args) -> TermId {
         self.requests.update(|count| count + 1);
+        work::spend(Weight::Term, 1);
         if !matches!(op, Op::Symbol(_) | Op::Const(_)) && args.iter().all(|&arg| self.as_const(arg).is_some()) {
             let operand = |index: usize| self.as_const(args[index]).expect("all are constants");
             return self.constant(evaluate::apply(&op, width, args.len(), operand));

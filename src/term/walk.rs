@@ -1,6 +1,7 @@
 //! Traversals of terms. None recurses, so a term may be as deep as memory allows.
 
 use super::{Args, Marks, TermId, Terms};
+use crate::work::{self, Weight};
 use rustc_hash::FxHashMap;
 
 /// Replaces terms by others, and remembers what it has rebuilt.
@@ -32,6 +33,7 @@ impl Terms {
             }
         }
         self.reached.set((walk, reached));
+        work::spend(Weight::Visit, found.len());
         found.sort_unstable();
         found
     }

@@ -57,6 +57,8 @@ pub enum Cause {
     Effort,
     #[display("the time limit was reached")]
     Time,
+    #[display("its share of the budget was spent")]
+    Budget,
     #[display("the encoding grew too large")]
     TooLarge,
     /// The sides differ, but only where the encoding is too rough to be trusted.

@@ -208,8 +208,14 @@ struct Judge {
 
 impl Judge {
     fn new(time: Duration, poison_inputs: bool, undef_inputs: bool) -> Result<Self, String> {
-        let settings =
-            Settings { engine: Engine::Linked, poison_inputs, undef_inputs, unroll: None, without: Default::default() };
+        let settings = Settings {
+            engine: Engine::Linked,
+            poison_inputs,
+            undef_inputs,
+            unroll: None,
+            without: Default::default(),
+            effort: crate::check::Effort::Timed,
+        };
         Ok(Self { settings, time, stop: Stop::on_signals().map_err(|error| error.to_string())? })
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 const WIDTHS: [u32; 8] = [1, 2, 3, 5, 8, 13, 32, 65];
 
 fn answer(terms: &Terms, goal: TermId) -> Option<Model> {
-    match check(terms, goal, Limit { time: Duration::from_secs(600), work: None }) {
+    match check(terms, goal, Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(600)), work: None }) {
         Reply::Satisfiable(model) => Some(model),
         Reply::Unsatisfiable => None,
         Reply::OutOfBudget | Reply::Failed(_) => panic!("there is no answer"),
@@ -78,7 +78,7 @@ fn a_query_that_needs_more_work_than_it_may_have_is_given_up() {
     let [x, y] = [(); 2].map(|()| terms.resize(terms.fresh("x", 32), 64));
     let factors_a_prime = terms.eq(terms.mul(x, y), terms.number(64, (1u64 << 61) - 1));
     for work in [100, 100_000] {
-        let limit = Limit { time: Duration::from_secs(600), work: Some(work) };
+        let limit = Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(600)), work: Some(work) };
         assert!(matches!(check(&terms, factors_a_prime, limit), Reply::OutOfBudget));
     }
 }

@@ -30,7 +30,8 @@ enum Mishap {
 
 pub fn check(command: &[String], script: &Script, limit: Limit) -> Result<Reply, Failure> {
     let failure = |what| Failure(format!("the solver `{}` {what}", command[0]));
-    let process = Process::start(command, limit.time).map_err(|it| failure(format!("could not be started: {it}")))?;
+    let process = Process::start(command, limit.deadline.time_left())
+        .map_err(|it| failure(format!("could not be started: {it}")))?;
     let mut solver = BufReader::new(process);
     let outcome = converse(&mut solver, script);
     let ending = solver.into_inner().end(matches!(outcome, Ok(_) | Err(Mishap::Ended)));

@@ -16,7 +16,9 @@ const FEW_BITS: u32 = 8;
 
 /// The values that Z3 finds for the leaves of a script that has a model.
 pub fn solve(script: &Script) -> Vec<Bits> {
-    match Solver::new(Engine::Z3, None).check(script, Limit { time: Duration::from_secs(600), work: None }) {
+    match Solver::new(Engine::Z3, None)
+        .check(script, Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(600)), work: None })
+    {
         Reply::Satisfiable(values) => values,
         Reply::Failed(why) => panic!("{why}:\n{}", script.text),
         Reply::Unsatisfiable | Reply::OutOfBudget => panic!("there is no model of:\n{}", script.text),

@@ -186,7 +186,7 @@ impl Proofs {
             let differ = terms.unsimplified(Node { op: Op::Not, width: 1, args: [equal][..].into() });
             // Lowering rebuilds only above float operations, and their circuits owe nothing to the float rules.
             let script = Script::new(terms, differ, &[]);
-            let limit = Limit { time: Duration::from_secs(60), work: Some(WORK) };
+            let limit = Limit { deadline: crate::budget::Deadline::after(Duration::from_secs(60)), work: Some(WORK) };
             match Solver::new(Engine::Z3, None).check(&script, limit) {
                 Reply::Unsatisfiable => *count += 1,
                 Reply::OutOfBudget => {}
