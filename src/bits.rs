@@ -44,6 +44,9 @@ impl Bits {
 
     /// Reads digits with an optional minus sign, modulo 2^width.
     pub fn parse(width: u32, text: &str, radix: u32) -> Option<Self> {
+        if let (10, Ok(small)) = (radix, text.parse::<i64>()) {
+            return Some(Self::from_signed(width, small.into()));
+        }
         let digits = text.strip_prefix('-');
         let magnitude = Self::from_big(width, BigUint::parse_bytes(digits.unwrap_or(text).as_bytes(), radix)?);
         Some(if digits.is_some() { magnitude.neg() } else { magnitude })

@@ -1,15 +1,25 @@
 //! Input texts, places in them, and errors about those places.
 
 use codespan_reporting::diagnostic::{self, Label};
-use codespan_reporting::files::{Files, SimpleFile};
+use codespan_reporting::files::SimpleFile;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 /// Of each line of a message. One line of input can hold megabytes of data.
 const MAX_COLUMNS: usize = 500;
 
 #[derive(Debug)]
 pub struct Source {
-    file: SimpleFile<String, String>,
+    name: String,
+    text: Arc<Text>,
+}
+
+#[derive(Debug)]
+struct Text {
+    whole: String,
+    /// Most texts are never cited.
+    line_starts: OnceLock<Vec<usize>>,
+    digest: OnceLock<blake3::Hash>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,25 +44,46 @@ pub struct Diagnostic {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { file: SimpleFile::new(name.into(), text.into()) }
+        let text = Text { whole: text.into(), line_starts: OnceLock::new(), digest: OnceLock::new() };
+        Self { name: name.into(), text: text.into() }
+    }
+
+    /// It shares the text.
+    pub fn renamed(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), text: self.text.clone() }
     }
 
     pub fn name(&self) -> &str {
-        self.file.name()
+        &self.name
     }
 
     pub fn text(&self) -> &str {
-        self.file.source()
+        &self.text.whole
+    }
+
+    pub fn has_text_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.text, &other.text) || self.text() == other.text()
+    }
+
+    /// Of the text alone.
+    pub fn digest(&self) -> blake3::Hash {
+        *self.text.digest.get_or_init(|| blake3::hash(self.text().as_bytes()))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let ends = || memchr::memchr_iter(b'\n', self.text().as_bytes());
+        self.text.line_starts.get_or_init(|| [0].into_iter().chain(ends().map(|end| end + 1)).collect())
     }
 
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        self.file.line_index((), span.start as usize).map_or(0, |index| index + 1)
+        self.line_starts().partition_point(|&start| start <= span.start as usize)
     }
 
     /// With its line break. Lines are counted from 1.
     pub fn text_of_line(&self, line: usize) -> Option<&str> {
-        self.text().get(self.file.line_range((), line.checked_sub(1)?).ok()?)
+        let starts = self.line_starts();
+        self.text().get(*starts.get(line.checked_sub(1)?)?..starts.get(line).copied().unwrap_or(self.text().len()))
     }
 
     /// The message with `file:line:column` and the source line under it.
@@ -62,7 +93,8 @@ impl Source {
             .with_label(Label::primary((), error.span.range()));
         let config =
             codespan_reporting::term::Config { chars: codespan_reporting::term::Chars::ascii(), ..Default::default() };
-        let rendered = codespan_reporting::term::emit_into_string(&config, &self.file, &report)
+        let file = SimpleFile::new(self.name(), self.text());
+        let rendered = codespan_reporting::term::emit_into_string(&config, &file, &report)
             .unwrap_or_else(|_| format!("error: {}: {}\n", self.name(), error.message));
         rendered.lines().map(printable).collect()
     }

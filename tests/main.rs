@@ -3,6 +3,7 @@
 mod across_runs;
 mod attributes;
 mod bad_input;
+mod budget;
 mod builds;
 mod cases;
 mod code_hosts;

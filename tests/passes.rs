@@ -4,8 +4,12 @@ use crate::support::{Run, Scratch, TIMES_TWO, function};
 use std::process::Command;
 
 fn command(scratch: &Scratch, compiler: &str) -> Command {
+    command_with(scratch, "--timeout 120", compiler)
+}
+
+fn command_with(scratch: &Scratch, options: &str, compiler: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_refines"));
-    command.args(["run", "--format", "json", "--timeout", "120", "--"]).args(compiler.split(' '));
+    command.args(["run", "--format", "json"]).args(options.split(' ')).arg("--").args(compiler.split(' '));
     // The plugins are built once for all the tests.
     command.current_dir(scratch.path("")).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
@@ -154,7 +158,7 @@ fn rustc_may_merge_functions_and_print_while_it_compiles() {
 
 #[test]
 fn recursion_that_becomes_a_loop_is_not_refuted() {
-    let module = "define i8 @halvings(i8 noundef %x) memory(none) nounwind {
+    let module = "define i8 @halvings(i8 noundef %x) readnone nounwind {
 entry:
   %is_small = icmp ult i8 %x, 2
   br i1 %is_small, label %done, label %again
@@ -170,4 +174,34 @@ done:
     let run = run(&Scratch::with(&[("f.ll", module)]), "opt -passes=tailcallelim f.ll -o f.bc");
     assert_eq!(run.each("verdict"), ["unknown"], "{run:#?}");
     run.assert_first_reason_has("the body of");
+}
+
+#[test]
+fn the_plugin_names_what_llvm_only_numbers() {
+    let module = "%0 = type { i8, i8 }
+@0 = extern_weak global %0
+define i8 @f(i8 %0, i8 %v3) {
+  %2 = add i8 %0, 0
+  %3 = load i8, i8* getelementptr (%0, %0* @0, i32 0, i32 1)
+  %4 = mul i8 %3, 2
+  %5 = xor i8 %4, %2
+  %6 = sub i8 %5, %v3
+  ret i8 %6
+}
+";
+    for opt in ["opt", "opt-22"] {
+        let scratch = Scratch::with(&[("f.ll", module)]);
+        // The step is saved because its variable is not supported.
+        let options = "--save-failures saved";
+        let run =
+            Run::of(&mut command_with(&scratch, options, &format!("{opt} -passes=instcombine f.ll -S -o out.ll")));
+        assert_eq!(run.status, 3, "{run:#?}");
+        let [before, after] = [0, 1].map(|side| scratch.read(run.each("saved")[0][side].as_str().unwrap()));
+        // The first instruction has gone, and the shift has taken the place of the product.
+        assert!(before.contains("%v4 = mul i8 %v3_, 2") && after.contains("%v4 = shl i8 %v3_, 1"), "{before}{after}");
+        assert!(after.contains("%v6 = sub i8 %v5, %v3\n") && after.contains("@unnamed."), "{after}");
+        run.assert_first_reason_has("extern_weak");
+        let path = run.each("saved")[0][1].as_str().unwrap().to_string();
+        assert_eq!(scratch.tool(opt, &["-disable-output", &path]).status, 0, "{after}");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod expand;
+mod fits;
 
 pub use dialect::{Alignment, Dialect, Place, plain_access, write_block};
 #[cfg(test)]
@@ -148,10 +149,10 @@ impl Builder {
         let Some(definition) = Library::get().operation(&operation.name) else {
             return unsupported(self.span, format!("`{}`", operation.name));
         };
-        if let Some(flag) = operation.flags.iter().find(|flag| !definition.accepts_flag(flag)) {
-            return unsupported(self.span, format!("`{flag}` on `{}`", operation.name));
-        }
-        self.bind(definition, operation, operands, ty).map(|_| definition)
+        let types = operands.iter().map(|&operand| &self.nodes[operand].ty).chain([ty]);
+        let kind = fits::Kind::of(definition, operation, types)
+            .or_else(|flag| unsupported(self.span, format!("`{flag}` on `{}`", operation.name)))?;
+        kind.check_once(|| self.bind(definition, operation, operands, ty).map(drop)).map(|()| definition)
     }
 
     fn bind(&self, definition: &Definition, operation: &Operation, operands: &[NodeId], ty: &Type) -> Outcome<Binding> {

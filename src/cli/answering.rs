@@ -3,23 +3,24 @@
 use super::arguments::Options;
 use super::{failures, proofs, reproducers};
 use crate::budget::Deadline;
-use crate::check::{self, Reporting, Settings};
-use crate::read::Pair;
+use crate::check::{self, Effort, Reporting, Settings};
+use crate::read::{Content, Pending};
 use crate::report::{Finding, Verdict};
-use crate::run::cache::{Cache, Keys};
+use crate::run::cache::{Cache, Kept, Keys};
 use crate::run::workers::{Channel, Limits};
 use crate::solver::Monitor;
-use crate::stats::{self, Stats};
+use crate::stats::{self, Stats, Step};
 use crate::witness::Detail;
 use serde::{Deserialize, Serialize};
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::path::{Path, PathBuf};
 
 /// The prover is asked to stop a little before the hard limit, so that the worker can usually answer and be kept.
 const SOFT_LIMIT: f64 = 0.98;
 
 pub struct Job {
-    pub pair: Pair,
+    pub pair: Pending,
+    pub effort: Effort,
     /// The position in the report of its result, or of the result that relies on it.
     pub position: usize,
     pub role: Role,
@@ -35,6 +36,8 @@ pub enum Role {
 #[derive(Serialize, Deserialize)]
 pub struct Answer<F = Finding> {
     pub finding: F,
+    /// In the units of [`crate::work`].
+    pub work: u64,
     pub cached: bool,
     pub stats: Option<Stats>,
 }
@@ -48,7 +51,7 @@ pub struct Answerer<'a> {
 
 impl<F> Answer<F> {
     pub fn bare(finding: F) -> Self {
-        Self { finding, cached: false, stats: None }
+        Self { finding, work: 0, cached: false, stats: None }
     }
 }
 
@@ -67,19 +70,22 @@ impl<'a> Answerer<'a> {
     }
 
     pub fn answer(&self, job: &Job, channel: &Channel) -> Answer {
-        let (pair, deadline) = (&job.pair, Deadline::after(self.limits.time.mul_f64(SOFT_LIMIT)));
-        let slot = self.cache.as_ref().map(|cache| (cache, cache.keys(&pair.content)));
+        let deadline = Deadline::after(self.limits.time.mul_f64(SOFT_LIMIT));
+        if self.options.stats {
+            stats::start();
+        }
+        let pair = LazyCell::new(|| Step::Reading.time(|| job.pair.read()));
+        let slot = self.slot(job, || &pair.content);
         let reproducer = self.options.reproducer.as_deref().filter(|_| job.role == Role::Reported);
         let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
         if self.options.emit_smt.is_none()
             && self.options.emit_proof.is_none()
-            && let Some(finding) = slot.and_then(|(cache, keys)| cache.get(keys)).filter(is_enough)
+            && let Some(Kept { finding, work }) = slot.and_then(|(cache, keys)| cache.get(keys))
+            && is_enough(&finding)
         {
-            return Answer { finding, cached: true, stats: None };
+            return Answer { finding, work, cached: true, stats: stats::finish() };
         }
-        if self.options.stats {
-            stats::start();
-        }
+        let (pair, settings) = (&*pair, Settings { effort: job.effort, ..self.settings.clone() });
         let simulations = RefCell::new(Vec::new());
         let keep = |text| simulations.borrow_mut().push(text);
         let reporting = Reporting {
@@ -89,8 +95,8 @@ impl<'a> Answerer<'a> {
         };
         let _span = tracing::error_span!("pair", function = ?pair.function, step = pair.step).entered();
         let monitor = monitor(channel, self.options.emit_smt.as_deref().map(|folder| stem(folder, job)));
-        let mut finding =
-            Finding::from(check::check(&pair.content, &self.settings, Some(monitor), deadline, reporting));
+        let conclusion = check::check(&pair.content, &settings, Some(monitor), deadline, reporting);
+        let (work, mut finding) = (conclusion.work, Finding::from(conclusion));
         if let Some(folder) = self.options.emit_proof.as_ref().filter(|_| finding.verdict == Verdict::Proved)
             && let Err(failure) =
                 proofs::save(&stem(folder, job).with_extension("proof"), pair, &finding, &simulations.take())
@@ -98,7 +104,7 @@ impl<'a> Answerer<'a> {
             channel.fail(&failure);
         }
         if let Some((cache, keys)) = slot.filter(|_| is_enough(&finding) && !channel.has_failed()) {
-            remember(cache, keys, &finding);
+            remember(cache, keys, &finding, work);
         }
         if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
             match reproducers::save(folder, pair, counterexample) {
@@ -106,12 +112,20 @@ impl<'a> Answerer<'a> {
                 Err(failure) => channel.fail(&failure),
             }
         }
-        Answer { finding, cached: false, stats: stats::finish() }
+        Answer { finding, work, cached: false, stats: stats::finish() }
     }
 
     /// For a pair whose worker was ended at a limit, and so could not store that.
-    pub fn remember(&self, pair: &Pair, finding: &Finding) {
-        self.cache.iter().for_each(|cache| remember(cache, cache.keys(&pair.content), finding));
+    pub fn remember(&self, job: &Job, Answer { finding, work, .. }: &Answer) {
+        let content = LazyCell::new(|| job.pair.content.read());
+        self.slot(job, || &content).into_iter().for_each(|(cache, keys)| remember(cache, keys, finding, *work));
+    }
+
+    /// The job's place in the cache. It asks for the graphs only if the text will not do.
+    fn slot<'c>(&self, job: &Job, content: impl FnOnce() -> &'c Content) -> Option<(&Cache, Keys)> {
+        let cache = self.cache.as_ref()?;
+        let of_text = job.pair.content.digest().map(|digest| cache.keys_of_text(digest, job.effort));
+        Some((cache, of_text.unwrap_or_else(|| cache.keys(content(), job.effort))))
     }
 }
 
@@ -122,14 +136,14 @@ pub fn monitor(channel: &Channel, transcript: Option<PathBuf>) -> Monitor {
 }
 
 /// A cache that cannot be written costs time, and no result.
-fn remember(cache: &Cache, keys: Keys, finding: &Finding) {
-    if let Err(error) = cache.put(keys, finding) {
+fn remember(cache: &Cache, keys: Keys, finding: &Finding, work: u64) {
+    if let Err(error) = cache.put(keys, &Kept { finding, work }) {
         super::complain(&format!("warning: the cache could not be written: {error}\n"));
     }
 }
 
 /// What the paths of the files about one pair start with.
-fn stem(folder: &Path, Job { pair, position, role }: &Job) -> PathBuf {
+fn stem(folder: &Path, Job { pair, position, role, .. }: &Job) -> PathBuf {
     let premise = pair.premises.as_ref().filter(|_| *role == Role::Premise);
     let suffix = premise.map_or_else(String::new, |premises| format!("-premise{}", premises.own));
     folder.join(format!("{position:04}-{}{suffix}", failures::file_name(&pair.function)))

@@ -1,7 +1,7 @@
 //! The arguments, with alive-tv's spellings beside our own.
 
 use super::{delivery, one_pair};
-use crate::check::Settings;
+use crate::check::{Effort, Settings};
 use crate::decide::Shortcut;
 use crate::read::{self, Release, Triple};
 use crate::report::{Filter, Shard, StepPattern};
@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const MAX_UNROLL: i64 = 1 << 20;
+const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 pub const EXIT_STATUS: &str =
     "Exit status: 0 all proved, 1 something refuted, 2 bad usage or an error, 3 not all proved.";
 
@@ -109,9 +110,9 @@ pub struct Options {
     /// Check only the steps in whose names this regular expression is found, in any case; may be repeated
     #[arg(long, value_name = "PATTERN")]
     pub step: Vec<StepPattern>,
-    /// The CPU time for one pair, all its queries together
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = |text: &str| duration(text, 1.0))]
-    timeout: Duration,
+    /// The CPU time for one pair, all its queries together [default: 10; under `run`, the steps share a budget]
+    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| duration(text, 1.0))]
+    timeout: Option<Duration>,
     /// The memory for one worker
     #[arg(long, value_name = "MEGABYTES", default_value = "2000", value_parser = clap::value_parser!(u32).range(32..))]
     memory_limit: u32,
@@ -240,9 +241,15 @@ impl Options {
         let waits_for_others = self.solver.is_some() || self.cross_check.is_some();
         Limits {
             workers: if waits_for_others { asked } else { asked.min(cores) },
-            time: self.smt_to.unwrap_or(self.timeout),
+            time: self.smt_to.or(self.timeout).unwrap_or(USUAL_TIMEOUT),
             memory: u64::from(self.memory_limit) << 20,
         }
+    }
+
+    /// What each step of a compiler gets at first. An outside solver's work cannot be counted, so it is timed.
+    pub fn effort_of_run(&self) -> Effort {
+        let is_timed = self.smt_to.or(self.timeout).is_some() || self.solver.is_some() || self.cross_check.is_some();
+        if is_timed { Effort::Timed } else { Effort::Cheap }
     }
 
     fn engine(&self) -> Engine {
@@ -259,7 +266,7 @@ impl Options {
 
     pub fn settings(&self) -> Settings {
         Settings {
-            effort: crate::check::Effort::Timed,
+            effort: Effort::Timed,
             engine: self.engine(),
             poison_inputs: !self.disable_poison_input,
             undef_inputs: !self.disable_undef_input,

@@ -53,7 +53,7 @@ impl Compiled {
         if self.signal().is_some() {
             return Err(super::STOPPED.into());
         }
-        let mut judgement = judging::judge(capture.into(), options, limits, shows_progress)?;
+        let mut judgement = judging::judge(capture.into(), options, limits, options.effort_of_run(), shows_progress)?;
         let in_all = cpu_seconds(UsageWho::RUSAGE_SELF) + cpu_seconds(UsageWho::RUSAGE_CHILDREN);
         judgement.report.cost = Some(Cost { compile_seconds: self.seconds, check_seconds: in_all - self.seconds });
         judgement.report.inputs = options.shard.map(|_| compiler.portable_digest());

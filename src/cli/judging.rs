@@ -3,14 +3,15 @@
 use super::arguments::Options;
 use super::checking::Checker;
 use super::inputs::Inputs;
-use crate::read::{BadInput, Pairs, Record};
+use crate::check::Effort;
+use crate::read::{BadInput, Pairs, Pending, Record};
 use crate::report::{Filter, Report, Side, Unpaired};
 use crate::run::workers::{Limits, StopSignal};
 use crate::stats::Step;
 use std::collections::BTreeSet;
 
 /// A batch ends once its pairs take this many bytes. Each batch costs a `fork` for each worker.
-const BATCH_WEIGHT: usize = 8 << 20;
+const BATCH_WEIGHT: usize = 16 << 20;
 
 pub struct Judgement {
     pub report: Report,
@@ -20,15 +21,22 @@ pub struct Judgement {
     pub functions: BTreeSet<String>,
 }
 
-pub fn judge(inputs: Inputs, options: &Options, limits: Limits, shows_progress: bool) -> Result<Judgement, String> {
+/// With `Effort::Cheap`, the pairs that need more share a budget.
+pub fn judge(
+    inputs: Inputs,
+    options: &Options,
+    limits: Limits,
+    effort: Effort,
+    shows_progress: bool,
+) -> Result<Judgement, String> {
     let Inputs { found: Pairs { pairs, mut unpaired, mut unclaimed, mut errors, .. }, streams, lone_files } = inputs;
     let is_ours = |file: &str, function: &str| options.shard.is_none_or(|shard| shard.holds(file, function));
-    let (mut checker, mut functions) = (Checker::new(options, limits)?, BTreeSet::new());
+    let (mut checker, mut functions) = (Checker::new(options, limits, effort)?, BTreeSet::new());
     if !shows_progress {
         checker.hide_progress();
     }
     let mut step_filter = Filter::of_steps(&options.step);
-    let (mut batch, mut steps) = (pairs, streams.into_iter().flatten());
+    let (mut batch, mut steps) = (Vec::from_iter(pairs.into_iter().map(Pending::from)), streams.into_iter().flatten());
     loop {
         let mut room = BATCH_WEIGHT;
         while room > 0

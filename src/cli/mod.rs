@@ -16,8 +16,10 @@ mod one_pair;
 mod parts;
 mod premise_verdicts;
 mod proofs;
+mod rationing;
 mod reproducers;
 
+use crate::check::Effort;
 use crate::report::{Listing, Report};
 use crate::run::compiler::Compiler;
 use crate::run::workers::StopSignal;
@@ -133,7 +135,7 @@ fn check(arguments: &Check) -> Result<Status, String> {
         options.delivery.leave_error(UNFINISHED);
         let digest = Digest::default();
         let inputs = inputs::read(arguments, options.shard.map(|_| digest.clone()))?;
-        let mut judgement = judging::judge(inputs, options, options.limits(None), true)?;
+        let mut judgement = judging::judge(inputs, options, options.limits(None), Effort::Timed, true)?;
         judgement.report.inputs = options.shard.map(|_| digest.finish());
         Ok(whole(judgement, options, why_no_pairs(arguments)))
     })

@@ -1,7 +1,7 @@
 //! What is checked: a `before` and an `after`, and where they came from.
 
+use super::Graph;
 use super::module::Change;
-use super::{Graph, Node};
 use crate::source::{Location, Source, Span};
 use crate::verdict::Assumption;
 use derive_more::Display;
@@ -11,14 +11,15 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+/// `C` is something else while the sides have not been read.
 #[derive(Clone)]
-pub struct Pair {
+pub struct Pair<C = Content> {
     pub file: String,
     /// For a change outside the functions: `@` and the symbol, or `[module]`.
     pub function: String,
     pub block: Option<String>,
     pub step: Option<String>,
-    pub content: Content,
+    pub content: C,
     pub location: Option<Location>,
     /// For a step of a log: the two sides as small modules.
     pub excerpts: Option<[Arc<Source>; 2]>,
@@ -100,12 +101,30 @@ impl Premises {
     }
 }
 
-impl Pair {
-    pub fn new(file: &str, function: &str, content: Content) -> Self {
+impl<C> Pair<C> {
+    pub fn new(file: &str, function: &str, content: C) -> Self {
         let (block, step, location, excerpts, dumps, premises) = Default::default();
         Self { file: file.into(), function: function.into(), block, step, content, location, excerpts, dumps, premises }
     }
 
+    pub fn map<D>(self, change: impl FnOnce(C) -> D) -> Pair<D> {
+        let Self { file, function, block, step, content, location, excerpts, dumps, premises } = self;
+        Pair { file, function, block, step, content: change(content), location, excerpts, dumps, premises }
+    }
+
+    /// Its own texts and those of `graphs`, each once.
+    pub fn sources_with<'s>(&'s self, graphs: &'s [Graph]) -> Vec<&'s Source> {
+        let mut sources = Vec::<&Source>::new();
+        for source in self.excerpts.iter().flatten().chain(&self.dumps).chain(graphs.iter().map(|it| &it.source)) {
+            if !sources.iter().any(|&known| std::ptr::eq(known, &**source)) {
+                sources.push(source);
+            }
+        }
+        sources
+    }
+}
+
+impl Pair {
     pub fn of_change(file: &str, change: Change) -> Self {
         let subject =
             if let Change::Symbol(change) = &change { format!("@{}", change.name) } else { "[module]".into() };
@@ -114,30 +133,12 @@ impl Pair {
 
     /// The texts that its lines are in, each once.
     pub fn sources(&self) -> Vec<&Source> {
-        let of_graphs = self.content.graphs().iter().map(|graph| &graph.source);
-        let mut sources = Vec::<&Source>::new();
-        for source in self.excerpts.iter().flatten().chain(&self.dumps).chain(of_graphs) {
-            if !sources.iter().any(|&known| std::ptr::eq(known, &**source)) {
-                sources.push(source);
-            }
-        }
-        sources
-    }
-
-    /// Roughly the bytes that dropping it frees.
-    pub fn weight(&self) -> usize {
-        const OF_PAIR: usize = 2 << 10;
-        const OF_NODE: usize = 2 * size_of::<Node>();
-        let texts = self.excerpts.iter().flatten().map(|source| source.text().len());
-        OF_PAIR + self.content.graphs().iter().map(|graph| graph.nodes.len() * OF_NODE).chain(texts).sum::<usize>()
+        self.sources_with(self.content.graphs())
     }
 
     /// The name by which `--function` selects it.
     pub fn selector(&self) -> &str {
-        match &self.content {
-            Content::Module(change) if let Change::Symbol(change) = &**change => &change.name,
-            _ => &self.function,
-        }
+        self.content.symbol().unwrap_or(&self.function)
     }
 }
 
@@ -147,6 +148,14 @@ impl Content {
             Self::Function(variants) => variants.as_flattened(),
             Self::Rule(rule) => rule.graphs.as_flattened(),
             Self::Identical(_) | Self::Module(_) | Self::Unsupported(_) => &[],
+        }
+    }
+
+    /// For a change to a symbol, its name.
+    pub fn symbol(&self) -> Option<&str> {
+        match self {
+            Self::Module(change) if let Change::Symbol(change) = &**change => Some(&change.name),
+            _ => None,
         }
     }
 

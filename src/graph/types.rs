@@ -65,7 +65,7 @@ impl Type {
     }
 
     pub fn void() -> Self {
-        Self::Aggregate(Arc::new([]))
+        Self::Aggregate(Arc::default())
     }
 
     /// The type of each lane of a scalar or a vector.

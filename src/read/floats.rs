@@ -60,7 +60,10 @@ pub struct FastMath {
 
 impl FastMath {
     pub fn among<'w>(words: impl IntoIterator<Item = &'w str>) -> Self {
-        let words: Vec<_> = words.into_iter().collect();
+        let words: Vec<_> = words.into_iter().filter(|word| is_fast_math_flag(word)).collect();
+        if words.is_empty() {
+            return Self::default();
+        }
         let has = |flag: &str| words.contains(&flag) || words.contains(&"fast");
         Self {
             assumptions: ASSUMPTIONS.into_iter().filter(|flag| has(flag)).collect(),

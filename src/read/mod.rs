@@ -8,6 +8,7 @@ mod floats;
 mod gimple;
 mod graph;
 mod llvm;
+mod pending;
 mod premises;
 mod tokens;
 
@@ -18,6 +19,7 @@ pub use graph::{Notation, spelled, write as write_rules};
 pub use llvm::Release;
 pub use llvm::log::{Log, LogOrigin, recognises as is_pass_log};
 pub use llvm::text as llvm_text;
+pub use pending::{Pending, Sides};
 
 use crate::demangle;
 use crate::graph::module::{Change, Symbol, SymbolKind};
@@ -59,8 +61,8 @@ pub struct Options {
 /// A line of a run's ledger. Each compilation, function and changed step ends as one of these, so none passes in silence.
 #[derive(derive_more::From)]
 pub enum Record {
-    #[from(Pair)]
-    Step(Box<Pair>),
+    #[from(Pending)]
+    Step(Box<Pending>),
     #[from]
     Unpaired(Unpaired),
     #[from]
@@ -133,6 +135,12 @@ pub fn is_gimple(text: &str) -> bool {
 /// The `step` of a pair whose sides were exchanged.
 pub const REVERSED: &str = "reversed";
 
+impl From<Pair> for Record {
+    fn from(pair: Pair) -> Self {
+        Pending::from(pair).into()
+    }
+}
+
 impl From<Result<Pair, BadInput>> for Record {
     fn from(step: Result<Pair, BadInput>) -> Self {
         step.map_or_else(Self::from, Self::from)
@@ -165,7 +173,7 @@ impl Extend<Record> for Pairs {
     fn extend<I: IntoIterator<Item = Record>>(&mut self, records: I) {
         for record in records {
             match record {
-                Record::Step(pair) => self.pairs.push(*pair),
+                Record::Step(pair) => self.pairs.push(pair.map(|sides| sides.read())),
                 Record::Unpaired(function) => self.unpaired.push(function),
                 Record::Unclaimed(stage) => self.unclaimed.push(stage),
                 Record::Error(error) => self.errors.push(error),

@@ -4,24 +4,27 @@ use crate::graph::pair::{Claim, Content, Member, Pair, Premises};
 use indexmap::IndexSet;
 use std::sync::Arc;
 
+/// A function, its sides, and the place for its premises.
+pub(super) type Linked<'p> = (&'p str, &'p Content, &'p mut Option<Premises>);
+
 /// `pairs` are those of the functions of one step, or some of them. `read` gives the content of any other claim.
 pub(super) fn link(
-    pairs: Vec<&mut Pair>,
+    pairs: Vec<Linked>,
     needs: impl Fn(&Content) -> Vec<Claim>,
     mut read: impl FnMut(&Claim) -> Option<Content>,
 ) {
-    let own: IndexSet<_> = pairs.iter().map(|pair| Claim::Function(pair.function.clone())).collect();
-    let relying = own.iter().zip(&pairs).filter(|(_, pair)| !needs(&pair.content).is_empty());
+    let own: IndexSet<_> = pairs.iter().map(|&(function, ..)| Claim::Function(function.into())).collect();
+    let relying = own.iter().zip(&pairs).filter(|(_, (_, content, _))| !needs(content).is_empty());
     let (mut claims, mut members) = (relying.map(|(claim, _)| claim.clone()).collect::<IndexSet<_>>(), Vec::new());
     while let Some(claim) = claims.get_index(members.len()).cloned() {
-        let content = own.get_index_of(&claim).map(|at| pairs[at].content.clone()).or_else(|| read(&claim));
+        let content = own.get_index_of(&claim).map(|at| pairs[at].1.clone()).or_else(|| read(&claim));
         let content = content.unwrap_or_else(missing);
         let needs = needs(&content).into_iter().map(|needed| claims.insert_full(needed).0).collect();
         members.push(Member { claim, content, needs });
     }
     let members = Arc::<[_]>::from(members);
-    for (pair, claim) in pairs.into_iter().zip(&own) {
-        pair.premises = claims.get_index_of(claim).map(|own| Premises { members: members.clone(), own });
+    for ((.., premises), claim) in pairs.into_iter().zip(&own) {
+        *premises = claims.get_index_of(claim).map(|own| Premises { members: members.clone(), own });
     }
 }
 

@@ -2,8 +2,11 @@
 
 use crate::source::{Diagnostic, Span};
 use logos::Logos;
+use std::ops::Range;
 
 const MAX_NESTING: u32 = 200;
+/// Of one line, in tokens.
+const USUAL_LENGTH: usize = 32;
 
 pub type Parsed<T> = Result<T, Diagnostic>;
 
@@ -14,18 +17,43 @@ pub struct Tokens<'a, K> {
     depth: u32,
     /// If set, the text is a string that stands here in some file, and so does each token.
     place: Option<Span>,
+    /// What the spans that are given out count from.
+    base: usize,
 }
 
 impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, K> {
     pub fn new(text: &'a str) -> Parsed<Self> {
-        let tokens = K::lexer(text).spanned().map(|(kind, range)| {
-            let span = Span::from(range.clone());
-            kind.map(|kind| (kind, span)).map_err(|_| match text[range].chars().next() {
+        Self::with_known(text, [].into_iter())
+    }
+
+    /// Each of the `known` stretches, which are in order, is one token and is not looked into.
+    pub fn with_known(text: &'a str, known: impl Iterator<Item = (K, Span)>) -> Parsed<Self> {
+        let mut all = Self { text, tokens: Vec::with_capacity(USUAL_LENGTH), at: 0, depth: 0, place: None, base: 0 };
+        let mut start = 0;
+        for token @ (_, span) in known {
+            all.lex(start..span.range().start)?;
+            all.tokens.push(token);
+            start = span.range().end;
+        }
+        all.lex(start..text.len()).map(|()| all)
+    }
+
+    fn lex(&mut self, stretch: Range<usize>) -> Parsed<()> {
+        let (start, text) = (stretch.start, &self.text[stretch]);
+        for (kind, range) in K::lexer(text).spanned() {
+            let span = Span::from(start + range.start..start + range.end);
+            let kind = kind.map_err(|_| match text[range].chars().next() {
                 Some('"') => Diagnostic::new(span, "this string is never closed"),
                 other => Diagnostic::new(span, format!("unexpected character {:?}", other.unwrap_or_default())),
-            })
-        });
-        Ok(Self { text, tokens: tokens.collect::<Parsed<_>>()?, at: 0, depth: 0, place: None })
+            })?;
+            self.tokens.push((kind, span));
+        }
+        Ok(())
+    }
+
+    /// Its spans are as if the text started at `base`.
+    pub fn placed_from(text: &'a str, base: usize) -> Parsed<Self> {
+        Ok(Self { base, ..Self::new(text)? })
     }
 
     pub fn placed(text: &'a str, place: Span) -> Parsed<Self> {
@@ -60,17 +88,23 @@ impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, 
     }
 
     pub fn text(&self, span: Span) -> &'a str {
-        &self.text[span.range()]
+        &self.text[span.range().start - self.base..span.range().end - self.base]
     }
 
     /// The place of the next token, or at the end of the last one.
     pub fn span(&self) -> Span {
-        self.place.or(self.tokens.get(self.at).or(self.tokens.last()).map(|&(_, span)| span)).unwrap_or_default()
+        self.place
+            .or(self.tokens.get(self.at).or(self.tokens.last()).map(|&(_, span)| self.based(span)))
+            .unwrap_or_default()
     }
 
     /// From `start` to the last token taken.
     pub fn span_from(&self, start: Span) -> Span {
-        self.place.unwrap_or_else(|| start.to(self.tokens[self.at.saturating_sub(1)].1))
+        self.place.unwrap_or_else(|| start.to(self.based(self.tokens[self.at.saturating_sub(1)].1)))
+    }
+
+    fn based(&self, span: Span) -> Span {
+        (self.base + span.range().start..self.base + span.range().end).into()
     }
 
     pub fn advance(&mut self) -> &'a str {
@@ -79,8 +113,10 @@ impl<'a, K: Logos<'a, Source = str, Extras = ()> + Copy + PartialEq> Tokens<'a, 
         text
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
-        let found = self.peek() == text;
+        let next = self.tokens.get(self.at).map_or(&[][..], |(_, span)| &self.text.as_bytes()[span.range()]);
+        let found = next == text.as_bytes();
         self.at += usize::from(found);
         found
     }

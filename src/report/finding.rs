@@ -7,7 +7,7 @@ use crate::verdict::{Assumption, Method};
 use indexmap::IndexSet;
 
 impl From<Conclusion> for Finding {
-    fn from(Conclusion { outcome, account, sizes, cross_check, .. }: Conclusion) -> Self {
+    fn from(Conclusion { outcome, account, sizes, cross_check, is_starved, .. }: Conclusion) -> Self {
         let mut finding = match outcome {
             Ok(Holds::Proved(proof)) => Self {
                 reason: account,
@@ -30,7 +30,8 @@ impl From<Conclusion> for Finding {
                 [&proved, &inapplicable].map(|all| all.iter().map(|Sizes(it)| it).collect::<Vec<_>>());
             finding.sizes = Some(Coverage::new(&proved, &inapplicable, at.as_ref().map(|Sizes(it)| it)));
         }
-        Self { cross_check: cross_check.map(|(confirmed, disputed)| CrossCheck { confirmed, disputed }), ..finding }
+        let cross_check = cross_check.map(|(confirmed, disputed)| CrossCheck { confirmed, disputed });
+        Self { cross_check, stopped_at_budget: is_starved, ..finding }
     }
 }
 

@@ -170,6 +170,9 @@ pub struct Finding {
     pub sizes: Option<Coverage>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub vacuous: bool,
+    /// Its share of the budget of `refines run` was spent. With `--timeout` it might be decided.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stopped_at_budget: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
     /// Of a refutation: the public report of a known defect of the compiler that alone explains it.
@@ -319,6 +322,7 @@ impl Finding {
             bound: None,
             sizes: None,
             vacuous: false,
+            stopped_at_budget: false,
             assumptions: Vec::new(),
             upstream: None,
             counterexample: None,

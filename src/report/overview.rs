@@ -109,7 +109,14 @@ pub fn cost(report: &Report) -> Vec<Row> {
         };
         format!("{check:.2} s of CPU time{ratio}")
     });
-    Vec::from_iter(row("cost", line))
+    [row("budget", budget(report)), row("cost", line)].into_iter().flatten().collect()
+}
+
+/// What more effort could decide.
+fn budget(report: &Report) -> Option<String> {
+    let stopped = report.results.iter().filter(|entry| entry.finding.stopped_at_budget).count();
+    let advice = "--timeout SECONDS gives each step that much instead";
+    (stopped > 0).then(|| format!("{} stopped at the shared budget; {advice}", counted(stopped, "step")))
 }
 
 /// How to see the texts of a compiler's steps, if results cite their lines.

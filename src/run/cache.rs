@@ -1,11 +1,12 @@
 //! Findings on disk, one file for each, named by all that the finding depends on.
 
-use crate::check::Settings;
+use crate::check::{Effort, Settings};
 use crate::graph::Graph;
 use crate::graph::pair::Content;
 use crate::report::{Finding, Verdict};
 use crate::run::workers::Limits;
 use blake3::{Hash, Hasher};
+use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,13 @@ pub struct Cache {
     folder: PathBuf,
     /// Of this program, with the encodings that are built into it or added, and of the options.
     context: Hasher,
+}
+
+/// A finding, with the work that it took. A shared budget is charged that again, so a cache changes no verdict.
+#[derive(Serialize, Deserialize)]
+pub struct Kept<F = Finding> {
+    pub finding: F,
+    pub work: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -57,18 +65,24 @@ impl Cache {
         Ok(Self { folder: folder.into(), context })
     }
 
-    pub fn keys(&self, content: &Content) -> Keys {
-        let anywhere = feed(self.context.clone(), content);
+    /// For a pair that has not been read, by the digest of its text.
+    pub fn keys_of_text(&self, digest: Hash, effort: Effort) -> Keys {
+        let key = feed(self.context.clone(), ("text", effort, digest.as_bytes())).finalize();
+        Keys { anywhere: key, here: key }
+    }
+
+    pub fn keys(&self, content: &Content, effort: Effort) -> Keys {
+        let anywhere = feed(self.context.clone(), ("graphs", effort, content));
         let places: Vec<_> = content.graphs().iter().map(places).collect();
         Keys { anywhere: anywhere.finalize(), here: feed(anywhere, places).finalize() }
     }
 
-    pub fn get(&self, keys: Keys) -> Option<Finding> {
+    pub fn get(&self, keys: Keys) -> Option<Kept> {
         self.read(keys.anywhere).or_else(|| self.read(keys.here))
     }
 
-    pub fn put(&self, keys: Keys, finding: &Finding) -> io::Result<()> {
-        self.write(if finding.verdict == Verdict::Proved { keys.anywhere } else { keys.here }, finding)
+    pub fn put(&self, keys: Keys, kept: &Kept<&Finding>) -> io::Result<()> {
+        self.write(if kept.finding.verdict == Verdict::Proved { keys.anywhere } else { keys.here }, kept)
     }
 
     fn path(&self, key: Hash) -> PathBuf {
@@ -76,14 +90,14 @@ impl Cache {
     }
 
     /// A damaged entry, or one under another's name, is a miss.
-    fn read(&self, key: Hash) -> Option<Finding> {
+    fn read(&self, key: Hash) -> Option<Kept> {
         let bytes = std::fs::read(self.path(key)).ok()?;
         let (seal, json) = bytes.split_at_checked(blake3::OUT_LEN)?;
         serde_json::from_slice(json).ok().filter(|_| blake3::keyed_hash(key.as_bytes(), json) == *seal)
     }
 
-    fn write(&self, key: Hash, finding: &Finding) -> io::Result<()> {
-        let json = serde_json::to_vec(finding)?;
+    fn write(&self, key: Hash, kept: &Kept<&Finding>) -> io::Result<()> {
+        let json = serde_json::to_vec(kept)?;
         let sealed = [blake3::keyed_hash(key.as_bytes(), &json).as_bytes(), &json[..]].concat();
         super::replace_file(&self.path(key), |out| out.write_all(&sealed))
     }

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 /// For each function that the sides do not call equally often, whether `after` calls it more or less.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct CallChanges(BTreeMap<String, Ordering>);
 
 impl CallChanges {

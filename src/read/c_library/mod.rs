@@ -12,6 +12,7 @@ pub use standards::Standard;
 
 use crate::graph::Scan;
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 /// One row of the table.
@@ -162,12 +163,25 @@ impl Function {
 
     /// The same, or a function of which this names a variant.
     pub fn or_variant(name: &str) -> Option<Self> {
+        // Lowering asks this several times of every call.
+        thread_local!(static LATEST: RefCell<(String, Option<Function>)> = RefCell::default());
+        LATEST.with_borrow_mut(|(asked, answer)| {
+            if asked != name {
+                name.clone_into(asked);
+                *answer = Self::look_up_variant(name);
+            }
+            *answer
+        })
+    }
+
+    fn look_up_variant(name: &str) -> Option<Self> {
         Self::named(name).or_else(|| {
             let start = PREFIXES.into_iter().find_map(|(prefix, variant)| Some((name.strip_prefix(prefix)?, variant)));
             let (name, by_prefix) = start.unwrap_or((name, Variant::Plain));
             let end = SUFFIXES.into_iter().find_map(|(suffix, variant)| Some((name.strip_suffix(suffix)?, variant)));
             let (name, by_suffix) = end.unwrap_or((name, Variant::Plain));
-            Some(Self { variant: by_prefix.max(by_suffix), ..Self::named(name)? })
+            let variant = Some(by_prefix.max(by_suffix)).filter(|&it| it != Variant::Plain)?;
+            Some(Self { variant, ..Self::named(name)? })
         })
     }
 

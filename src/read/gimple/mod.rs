@@ -81,7 +81,7 @@ fn paired(sides: [&[Body]; 2], prefixes: &[String; 2], options: &Options) -> Pai
 const NAMESAKES: &str = "one dump has two functions of this name, so the sides cannot be paired";
 
 /// A result cites lines of the two dumps, so the pair keeps them.
-fn pair_of(file: &str, step: Option<String>, bodies: [&Body; 2], content: Content) -> Pair {
+fn pair_of<C>(file: &str, step: Option<String>, bodies: [&Body; 2], content: C) -> Pair<C> {
     Pair { step, dumps: bodies.map(|body| body.source.clone()).into(), ..Pair::new(file, &bodies[0].name, content) }
 }
 

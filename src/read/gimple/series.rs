@@ -104,8 +104,7 @@ impl Series {
         self.first.as_deref().map(Source::text)
     }
 
-    /// What is not checked, and why; and a record for each function and each pass that changes it. A pair is lowered only
-    /// when it is asked for.
+    /// What is not checked, and why; and a record for each function and each pass that changes it.
     pub fn steps(mut self, mut options: Options) -> (Pairs, Steps) {
         let passes: Vec<_> = self.dumps.iter().map(|name| &*name.pass).collect();
         let breaks = chain::breaks(&self.histories, &passes, &options.gcc, self.origin == Origin::Run);
@@ -122,7 +121,7 @@ impl Series {
             unit.note_all_uses(firsts.filter(|(name, _)| name.pass == FIRST_PASS).map(|(_, body)| &**body));
         }
         self.histories.retain(|function, _| options.wants(function));
-        let (shared, both_ways) = (Rc::new((unit, self.name)), options.both_ways);
+        let (shared, both_ways) = (Rc::new((Rc::new(unit), self.name)), options.both_ways);
         let records =
             self.histories.into_values().flat_map(move |history| records(&history, shared.clone(), both_ways));
         (found, Box::new(records))
@@ -163,7 +162,7 @@ impl Series {
 }
 
 /// Those of one function. `shared` is its unit and the name of its file.
-fn records(history: &History, shared: Rc<(Unit, String)>, both_ways: bool) -> Steps {
+fn records(history: &History, shared: Rc<(Rc<Unit>, String)>, both_ways: bool) -> Steps {
     if let Some([(name, first), (_, second)]) = history.array_windows().find(|[a, b]| a.0 == b.0) {
         let content = Content::Unsupported(NAMESAKES.into());
         return Box::new([pair_of(&shared.1, Some(name.pass.clone()), [first, second], content).into()].into_iter());

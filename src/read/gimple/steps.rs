@@ -7,7 +7,8 @@ use super::series::{AFTER_IPA, History};
 use super::syntax::Function;
 use super::unit::Unit;
 use super::{Relation, content, pair_of};
-use crate::read::{Pair, REVERSED};
+use crate::read::pending::Unread;
+use crate::read::{Content, Pending, REVERSED, Sides};
 use crate::verdict::{GimpleDoubt, Stage};
 use std::rc::Rc;
 
@@ -18,11 +19,27 @@ const INSTRUMENTING: &[&str] =
     &["asan", "tsan", "ubsan", "sanopt", "sancov", "sancov_O", "hardcbr", "hardcmp", "hardcfr"];
 /// The start of the names of the profiler's counters and functions. Its pass is interprocedural, and has no dump here.
 const PROFILER: &str = "__gcov";
+/// In a dump, with its declaration and its notes.
+const BYTES_PER_STATEMENT: usize = 150;
 
+#[derive(Clone)]
 pub struct Step {
     pass: String,
     bodies: [Rc<Body>; 2],
     crosses_ipa: bool,
+}
+
+struct InUnit(Step, Rc<Unit>);
+
+impl Unread for InUnit {
+    fn read(&self) -> Content {
+        let Self(step, unit) = self;
+        content(unit, step.bodies.each_ref().map(|body| &**body), Between::Pass, |sides| step.relation(unit, sides))
+    }
+
+    fn size(&self) -> usize {
+        self.0.bodies.iter().map(|body| body.text().len()).max().unwrap_or(0) / BYTES_PER_STATEMENT
+    }
 }
 
 /// Each `after` is the next `before`, but for what `Body::says_the_same_as` passes over.
@@ -69,18 +86,14 @@ impl Step {
         Some(Stage::Instrumentation(pass.into()))
     }
 
-    pub fn pair(&self, unit: &Unit, file: &str, is_reversed: bool) -> Pair {
-        let [before, after] = self.bodies.each_ref().map(|body| &**body);
-        let (name, bodies) = match is_reversed {
-            true => (format!("{} {REVERSED}", self.pass), [after, before]),
-            false => (self.pass.clone(), [before, after]),
-        };
-        pair_of(
-            file,
-            Some(name),
-            bodies,
-            content(unit, bodies, Between::Pass, |functions| self.relation(unit, functions)),
-        )
+    pub fn pair(&self, unit: &Rc<Unit>, file: &str, is_reversed: bool) -> Pending {
+        let (mut step, mut name) = (self.clone(), self.pass.clone());
+        if is_reversed {
+            step.bodies.reverse();
+            name = format!("{name} {REVERSED}");
+        }
+        let bodies = step.bodies.clone();
+        pair_of(file, Some(name), [&bodies[0], &bodies[1]], Sides::Unread(Rc::new(InUnit(step, unit.clone()))))
     }
 
     fn relation(&self, unit: &Unit, functions: [&Function; 2]) -> Relation {

@@ -36,7 +36,7 @@ impl<'a> Unit<'a> {
     pub(super) fn only_calls(&self, name: &str) -> bool {
         let addressed = || {
             let spellings = mentions::addressed(self.source.text()).into_iter();
-            spellings.map(|spelled| lexer::name(&spelled[1..])).collect()
+            spellings.map(|spelled| lexer::name(&spelled[1..]).into_owned()).collect()
         };
         self.module.function(name).is_some_and(|function| match self.is_marked(function, marks::DEFINED) {
             true => self.is_marked(function, marks::ONLY_CALLED),

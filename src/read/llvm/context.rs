@@ -19,6 +19,7 @@ pub fn assumed(content: &Content, callers: impl Fn(&str) -> Vec<String>) -> Vec<
     content.graphs().iter().flat_map(|graph| &graph.assumptions).flat_map(functions).map(Claim::Function).collect()
 }
 
+/// Of `after` it changes nothing, but for the gaps that it adds.
 pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
     let [Some(old), Some(new)] = [0, 1].map(|side| units[side].module.function(names[side])) else { return };
     // The sides of one file share their module, so no step can have made use of the rest of it.

@@ -39,6 +39,8 @@ pub enum Token {
     String,
     #[regex(r"[=,*\[\]{}()<>!|:]|\.\.\.")]
     Punctuation,
+    /// A whole instruction that has been parsed before. The lexer never gives it.
+    Shared,
 }
 
 /// A name without its sigil, the same however it was quoted or escaped.

@@ -5,8 +5,8 @@
 use super::{Unit, content, context};
 use crate::graph::module::Change;
 use crate::graph::pair::Claim;
-use crate::read::premises;
 use crate::read::{BadInput, Content, Options, Pair, REVERSED, Record, Unpaired};
+use crate::read::{pending, premises};
 use crate::source::Source;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -102,7 +102,7 @@ impl Pairing {
                 for from in 0..directions {
                     let content = content([sides[from], sides[1 - from]], [&names[from], &names[1 - from]], options)?;
                     let pair = Pair { step: STEPS[from].map(Into::into), ..Pair::new(file, &names[0], content) };
-                    room = room.saturating_sub(pairs.push_mut(pair).weight());
+                    room = room.saturating_sub(pending::weight(&pairs.push_mut(pair).content));
                 }
             }
             for from in (0..directions).filter(|_| is_linked) {
@@ -177,6 +177,7 @@ fn link(pairs: Vec<&mut Pair>, units: [&Unit; 2], changes: &[Change], options: &
         let symbols = names.filter(|name| changed.contains_key(*name)).map(|name| Claim::Symbol(name.into()));
         context::assumed(content, |callee| units[1].callers(callee)).into_iter().chain(symbols).collect()
     };
+    let pairs = pairs.into_iter().map(|pair| (&*pair.function, &pair.content, &mut pair.premises)).collect();
     premises::link(pairs, needs, |claim| match claim {
         Claim::Symbol(name) => Some(Content::Module(Change::Symbol(changed[name].clone()).into())),
         Claim::Function(name) if units.iter().all(|unit| unit.defines(name)) => content(units, [name; 2], options).ok(),

@@ -11,7 +11,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Stdio};
 
-const PLUGIN: &str = concat!(include_str!("symbols.cpp"), include_str!("plugin.cpp"));
+const PLUGIN: &str = concat!(
+    include_str!("plugin/symbols.cpp"),
+    include_str!("plugin/names.cpp"),
+    include_str!("plugin/forms.cpp"),
+    include_str!("plugin/excerpt.cpp"),
+    include_str!("plugin/log.cpp"),
+);
 
 /// A way to make LLVM show its steps. Its own take a time that grows as passes times the size of the module.
 pub enum Logging {
@@ -31,7 +37,7 @@ impl Logging {
         let complete = |build: &mut Command| {
             compiler
                 .note(&format!("building a plugin that logs the passes of LLVM {}; this is done once", llvm.release));
-            build.args(["-O1", "-shared", "-fPIC"]);
+            build.args(["-O2", "-DNDEBUG", "-fvisibility-inlines-hidden", "-shared", "-fPIC"]);
             build.args(cfg!(target_os = "macos").then_some("-Wl,-undefined,dynamic_lookup"));
             Ok(())
         };
@@ -112,7 +118,11 @@ impl Watch {
         let output = self.output.as_ref().map(File::create).transpose().map_err(|error| error.to_string())?;
         command.stdout(output.map_or(Stdio::null(), Stdio::from)).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| cannot_run(&command, &error))?;
-        let pipe = BufReader::with_capacity(1 << 16, child.stderr.take().expect("it was piped"));
+        let pipe = child.stderr.take().expect("it was piped");
+        // One dump can be larger than the usual size, and the two processes would take turns over it.
+        #[cfg(target_os = "linux")]
+        let _ = nix::fcntl::fcntl(&pipe, nix::fcntl::F_SETPIPE_SZ(1 << 20));
+        let pipe = BufReader::with_capacity(1 << 18, pipe);
         self.running = Some((child, Log::of(self.origin, self.name.clone(), pipe, self.options.clone())));
         Ok(())
     }

@@ -8,7 +8,6 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{ForkResult, Pid, fork, getpid};
 use serde::de::DeserializeOwned;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
@@ -19,8 +18,8 @@ pub struct Worker<T> {
     messages: PipeReader,
     /// The start of a message whose end has not come yet.
     partial: Vec<u8>,
-    /// The numbers of the jobs that it can be given after its first.
-    inherited: Range<usize>,
+    /// How many jobs had been added when it was forked. It cannot be given a later one.
+    inherited: usize,
     /// The CPU time of the jobs that it has finished, if there are any.
     spent: Option<Duration>,
     /// How long the parent has waited for the job in hand.
@@ -31,7 +30,7 @@ pub struct Worker<T> {
 
 impl<T: DeserializeOwned> Worker<T> {
     /// `serve` runs in the new process, and starts on its first job unasked.
-    pub fn spawn(inherited: Range<usize>, serve: impl FnOnce(Orders, &Channel) -> io::Result<()>) -> io::Result<Self> {
+    pub fn spawn(inherited: usize, serve: impl FnOnce(Orders, &Channel) -> io::Result<()>) -> io::Result<Self> {
         let ((read_orders, orders), (messages, write_messages), parent) = (io::pipe()?, io::pipe()?, getpid());
         // Were it inherited as ignored, the kernel would not keep how a worker ended.
         // SAFETY: the default disposition runs no code.
@@ -52,7 +51,7 @@ impl<T: DeserializeOwned> Worker<T> {
     /// Gives it the job of this number, if it is alive and has inherited that job.
     pub fn start(&mut self, job: usize) -> bool {
         self.waited = Duration::ZERO;
-        self.pid.is_some() && self.inherited.contains(&job) && self.orders.write_all(&job.to_ne_bytes()).is_ok()
+        self.pid.is_some() && job < self.inherited && self.orders.write_all(&job.to_ne_bytes()).is_ok()
     }
 
     pub fn is_on_first_job(&self) -> bool {

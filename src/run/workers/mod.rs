@@ -14,7 +14,7 @@ use handle::Worker;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
@@ -64,14 +64,22 @@ enum Message<T> {
 type Work<'a, J, T> = dyn Fn(&J, &Channel) -> T + 'a;
 
 /// Jobs may be added while others run, so a slow job never holds up the rest. No worker outlives the pool.
+///
+/// A worker gets jobs that follow each other for as long as it can, since each may use what the last has left.
 pub struct Pool<'a, J, T> {
     limits: Limits,
     backstop: Duration,
     work: Box<Work<'a, J, T>>,
-    waiting: VecDeque<J>,
-    /// Jobs are numbered as they are added. This is the number of the first that waits.
-    next: usize,
-    busy: Vec<(J, Worker<T>)>,
+    /// By their numbers, which count up as they are added.
+    waiting: BTreeMap<usize, J>,
+    added: usize,
+    busy: VecDeque<Started<J, T>>,
+}
+
+struct Started<J, T> {
+    number: usize,
+    job: J,
+    worker: Worker<T>,
 }
 
 impl Limits {
@@ -92,11 +100,12 @@ impl<T> Finished<T> {
 impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
     pub fn new(limits: Limits, work: impl Fn(&J, &Channel) -> T + 'a) -> Self {
         let (waiting, busy) = Default::default();
-        Self { limits, backstop: limits.backstop(), work: Box::new(work), waiting, next: 0, busy }
+        Self { limits, backstop: limits.backstop(), work: Box::new(work), waiting, added: 0, busy }
     }
 
     pub fn add(&mut self, job: J) {
-        self.waiting.push_back(job);
+        self.waiting.insert(self.added, job);
+        self.added += 1;
     }
 
     /// Whether a further job would start at once.
@@ -118,13 +127,14 @@ impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
         let (started, is_ready) = (Instant::now(), self.wait());
         // A run that was suspended has not been waiting all that time.
         let waited = started.elapsed().min(2 * LONGEST_WAIT);
-        for ((job, mut worker), is_ready) in std::mem::take(&mut self.busy).into_iter().zip(is_ready) {
+        for is_ready in is_ready {
+            let Started { number, job, mut worker } = self.busy.pop_front().expect("each has an answer");
             worker.waited += waited;
             let finished = match is_ready.then(|| worker.receive(self.limits, stop)).flatten() {
                 Some(finished) => finished,
                 None if worker.waited >= self.backstop => worker.abandon_as_hanging(self.backstop),
                 None => {
-                    self.busy.push((job, worker));
+                    self.busy.push_back(Started { number, job, worker });
                     continue;
                 }
             };
@@ -133,26 +143,31 @@ impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
                 && !worker.is_on_first_job()
                 && let Ok(fresh) = self.spawn(&job)
             {
-                self.busy.push((job, fresh));
+                self.busy.push_back(Started { number, job, worker: fresh });
                 continue;
             }
             ended.push((job, finished));
-            if worker.start(self.next) {
-                let next = self.take_next().expect("a worker inherits only jobs that were added");
-                self.busy.push((next, worker));
+            let next = Some(number + 1).filter(|next| self.waiting.contains_key(next)).or_else(|| self.new_start());
+            if let Some(number) = next.filter(|&next| worker.start(next)) {
+                self.busy.push_back(Started { number, job: self.waiting.remove(&number).expect("it waits"), worker });
             }
         }
         ended
     }
 
-    fn take_next(&mut self) -> Option<J> {
-        self.waiting.pop_front().inspect(|_| self.next += 1)
+    /// Where a worker with no job to follow goes on: halfway along the longest stretch of jobs that wait, or at its
+    /// start if no other worker is heading there.
+    fn new_start(&self) -> Option<usize> {
+        let numbers: Vec<_> = self.waiting.keys().copied().collect();
+        let stretches = || numbers.chunk_by(|earlier, later| earlier + 1 == *later);
+        let is_unattended = |stretch: &&[usize]| self.busy.iter().all(|it| it.number + 1 != stretch[0]);
+        let unattended = stretches().find(is_unattended).map(|stretch| stretch[0]);
+        unattended.or_else(|| stretches().max_by_key(|it| it.len()).map(|stretch| stretch[stretch.len() / 2]))
     }
 
     fn spawn(&self, job: &J) -> std::io::Result<Worker<T>> {
-        let inherited = self.next..self.next + self.waiting.len();
-        Worker::spawn(inherited, |orders, channel| {
-            let later = orders.map(|number| &self.waiting[number - self.next]);
+        Worker::spawn(self.added, |orders, channel| {
+            let later = orders.map(|number| &self.waiting[&number]);
             child::serve(std::iter::once(job).chain(later), channel, self.limits, &self.work)
         })
     }
@@ -161,10 +176,10 @@ impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
     fn start_workers(&mut self) -> Vec<(J, Finished<T>)> {
         let mut failed = Vec::new();
         while self.busy.len() < self.limits.workers
-            && let Some(job) = self.take_next()
+            && let Some((number, job)) = self.new_start().and_then(|number| self.waiting.remove_entry(&number))
         {
             match self.spawn(&job) {
-                Ok(worker) => self.busy.push((job, worker)),
+                Ok(worker) => self.busy.push_back(Started { number, job, worker }),
                 Err(error) => {
                     let failure = format!("a worker could not be started: {error}");
                     failed.push((job, Finished::unstarted(Loss::Failed, Some(failure))));
@@ -176,7 +191,7 @@ impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
 
     /// Says of each busy worker whether it has written or ended. Should `poll` keep failing, the backstop ends them.
     fn wait(&self) -> Vec<bool> {
-        let mut pipes: Vec<_> = self.busy.iter().map(|(_, it)| PollFd::new(it.pipe(), PollFlags::POLLIN)).collect();
+        let mut pipes: Vec<_> = self.busy.iter().map(|it| PollFd::new(it.worker.pipe(), PollFlags::POLLIN)).collect();
         if !pipes.is_empty() {
             let _ = poll(&mut pipes, PollTimeout::from(LONGEST_WAIT.as_millis() as u16));
         }
@@ -184,9 +199,9 @@ impl<'a, J, T: Serialize + DeserializeOwned> Pool<'a, J, T> {
     }
 
     fn abandon_all(&mut self) -> Vec<(J, Finished<T>)> {
-        self.next += self.waiting.len();
-        let started = self.busy.drain(..).map(|(job, mut worker)| (job, worker.abandon(Loss::Stopped)));
-        started.chain(self.waiting.drain(..).map(|job| (job, Finished::unstarted(Loss::Stopped, None)))).collect()
+        let started = self.busy.drain(..).map(|mut it| (it.job, it.worker.abandon(Loss::Stopped)));
+        let waiting = std::mem::take(&mut self.waiting).into_values();
+        started.chain(waiting.map(|job| (job, Finished::unstarted(Loss::Stopped, None)))).collect()
     }
 }
 
@@ -245,6 +260,19 @@ mod tests {
         assert_eq!(after_drafts(|| std::process::abort()), (Ok(2), "the worker was killed by SIGABRT".into()));
         let (result, failure) = after_drafts(|| panic!("a bug"));
         assert!(result == Ok(2) && failure.contains("panicked at src/") && failure.ends_with("a bug"), "{failure}");
+    }
+
+    #[test]
+    fn workers_keep_to_stretches_of_jobs() {
+        let mut pool = Pool::new(Limits { workers: 2, ..LIMITS }, |_: &usize, _| std::process::id());
+        (0..256).for_each(|job| pool.add(job));
+        let mut workers = BTreeMap::new();
+        while !pool.is_idle() {
+            workers.extend(pool.advance(&Stop::default()).into_iter().map(|(job, it)| (job, it.result.unwrap())));
+        }
+        let workers = Vec::from_iter(workers.into_values());
+        // Each change of worker halves what was left.
+        assert!(workers.len() == 256 && (2..=10).contains(&workers.chunk_by(u32::eq).count()), "{workers:?}");
     }
 
     #[test]

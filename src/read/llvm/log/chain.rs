@@ -8,9 +8,10 @@ use super::dump::{Dump, Extent};
 use super::excerpt::{self, Bodies};
 use super::header::{EARLIER_PASS, Header};
 use super::ledger::Ledger;
-use super::passes;
 use super::step::{Link, Step};
+use super::unread::Reader;
 use super::version::Version;
+use super::{passes, renaming};
 use crate::read::llvm::lexer;
 use crate::read::{Content, Options, Pair};
 use crate::verdict::Stage;
@@ -35,7 +36,7 @@ pub struct Chain {
     /// The `file` of its pairs.
     file: String,
     origin: LogOrigin,
-    options: Options,
+    reader: Rc<Reader>,
     bodies: Bodies,
     pub last_module: Option<Rc<Dump>>,
     /// The latest whole module, and whether no function has been shown since.
@@ -65,7 +66,7 @@ impl Chain {
         Self {
             file: file.into(),
             origin,
-            options: options.clone(),
+            reader: Reader { options: options.clone(), recent: Default::default() }.into(),
             bodies: Bodies::default(),
             last_module: None,
             version: None,
@@ -106,17 +107,22 @@ impl Chain {
         if first.extent == Extent::Loop && (first.header.is_after || !self.shows_results) {
             self.unshown.entry(self.current.clone()).or_default().passes.insert(first.header.pass.clone());
         }
-        let version = dumps.iter().find(|dump| dump.is_whole()).map(|dump| Version::new(dump.clone(), &self.options));
+        let version =
+            dumps.iter().find(|dump| dump.is_whole()).map(|dump| Version::new(dump.clone(), &self.reader.options));
         dumps.retain(|dump| dump.extent != Extent::Symbols && !dump.functions.is_empty());
         if dumps.is_empty() && version.is_none() {
             return;
         }
         if self.bodies.is_empty() && self.version.is_none() {
             self.begin(version.as_ref().map_or(&first, |version| &version.dump), ledger);
+            self.settle(dumps, version);
+            if let Some(function) = self.stray_function() {
+                ledger.fail(&format!("does not start with `{function}` as the pipeline was given it"));
+            }
         } else {
             self.compare(&first, &dumps, version.as_ref(), ledger);
+            self.settle(dumps, version);
         }
-        self.settle(dumps, version);
     }
 
     /// Follows which pass is running, and on which function.
@@ -166,10 +172,12 @@ impl Chain {
         let versions = self.version.as_ref().zip(version).filter(|((old, _), new)| old.differs_from(new));
         let exact = versions.filter(|((_, is_current), _)| *is_current && header.is_across_functions());
         let outlines = exact.and_then(|((old, _), new)| Some([old.module().ok()?, new.module().ok()?]));
-        let step = Step { file: &self.file, options: &self.options, bodies: &self.bodies, dumps, outlines };
+        let step = Step { file: &self.file, reader: &self.reader, bodies: &self.bodies, dumps, outlines };
         let outcome = step.outcome(&links);
         if let Some(((old, _), new)) = versions {
-            old.pairs(new, &self.file, &header, &self.options).into_iter().for_each(|pair| ledger.add_change(pair));
+            old.pairs(new, &self.file, &header, &self.reader.options)
+                .into_iter()
+                .for_each(|pair| ledger.add_change(pair));
         }
         outcome.pairs.into_iter().for_each(|pair| ledger.add(pair));
         outcome.unclaimed.into_iter().for_each(|stage| ledger.leave(stage));
@@ -218,7 +226,7 @@ impl Chain {
     /// is a step like any other. In a user's log the two dumps may be of different compilations, so it is an error.
     fn bridge_gaps(&self, links: &mut [Link], ledger: &mut Ledger) -> bool {
         for link in links.iter_mut().filter(|link| !link.header.is_after) {
-            if self.origin == LogOrigin::User && !link.is_emptied() && self.options.wants(&link.name()) {
+            if self.origin == LogOrigin::User && !link.is_emptied() && self.reader.options.wants(&link.name()) {
                 let [last, next] = link.dumps.each_ref().map(|dump| &dump.header.pass);
                 ledger.fail(&format!(
                     "leaves out what changed `{}` between {last} and {next}; use -print-changed -print-module-scope",
@@ -262,7 +270,7 @@ impl Chain {
             ledger.fail(&format!("has lost a step: the last one on `{function}` is not what the pipeline left"));
         }
         self.emptied.into_values().for_each(|pair| ledger.add(pair));
-        for (function, mut unshown) in self.unshown.into_iter().filter(|(name, _)| self.options.wants(name)) {
+        for (function, mut unshown) in self.unshown.into_iter().filter(|(name, _)| self.reader.options.wants(name)) {
             if let Some(pass) = unshown.invalidating {
                 ledger.fail(&format!("does not show what {pass} left of `{function}`; add -print-after-all"));
             } else {
@@ -280,11 +288,14 @@ impl Chain {
         started.map(String::as_str).filter(|pass| !pass.is_empty() && !passes::only_reads(pass)).min()
     }
 
-    /// The plugin ends with LLVM's own print of the module. This is a function in it that our steps do not lead to.
+    /// The plugin starts and ends with LLVM's own print of the module. This is a function in it that is not as the
+    /// plugin last wrote it.
     fn stray_function(&self) -> Option<&str> {
         let module = self.version.as_ref().map(|(it, _)| &it.dump).filter(|dump| dump.extent == Extent::Symbols)?;
         let is_reached = |name: &str| match self.bodies.get(name) {
-            Some(latest) => excerpt::outline(latest, name).eq(excerpt::outline(module, name)),
+            Some(latest) => {
+                renaming::are_same(excerpt::instructions(latest, name), excerpt::instructions(module, name))
+            }
             None => name[1..].parse::<u32>().is_ok(),
         };
         module.functions.iter().find(|name| !is_reached(name)).map(|name| &name[1..])

@@ -2,11 +2,13 @@
 
 use super::header::Header;
 use crate::read::llvm::mentions::{self, mentions};
-use crate::source::Location;
+use crate::source::{Location, Source};
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
@@ -41,6 +43,8 @@ pub struct Dump {
     /// The comdats and the module's assembly.
     linking: Vec<Range<usize>>,
     addressed: OnceCell<FxHashSet<String>>,
+    /// The latest excerpt that was cut from it.
+    latest_excerpt: RefCell<Option<Arc<Source>>>,
 }
 
 impl Dump {
@@ -52,7 +56,7 @@ impl Dump {
             let mut range = comment.take().unwrap_or(at)..at + line.len();
             let name = match line.split([' ', '\n']).next().unwrap_or_default() {
                 "define" => {
-                    let end = text[at..].find("\n}\n").map(|length| at + length + 3);
+                    let end = memmem::find(&text.as_bytes()[at..], b"\n}\n").map(|length| at + length + 3);
                     (range.end, is_cut) = (end.unwrap_or(text.len()), end.is_none());
                     let name = mentions::symbols(line).next().map(|(name, _)| name).filter(|_| !is_cut);
                     functions.extend(name.map(String::from));
@@ -69,7 +73,7 @@ impl Dump {
                 }
                 ";" => {
                     extent = match line.trim_end() {
-                        "; ModuleID = 'refines-excerpt'" => Extent::Excerpt,
+                        EXCERPT => Extent::Excerpt,
                         "; refines-symbols" => Extent::Symbols,
                         line if line.starts_with("; ModuleID = ") && extent != Extent::Symbols => Extent::Module,
                         "; Preheader:" | "; Loop:" => Extent::Loop,
@@ -113,6 +117,7 @@ impl Dump {
             metadata,
             linking,
             addressed,
+            latest_excerpt: RefCell::default(),
         }
     }
 
@@ -129,12 +134,29 @@ impl Dump {
         all.into_iter().map(|(name, range)| (&**name, &self.text[range.clone()])).collect()
     }
 
+    /// The names of its symbols, in any order.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.entities.keys().map(String::as_str).filter(|name| name.starts_with('@'))
+    }
+
+    /// Gives an excerpt of it a name. One version is the `after` of a step and the `before` of the next, and those
+    /// share their text.
+    pub fn named_excerpt(&self, name: &str, text: String) -> Arc<Source> {
+        let mut latest = self.latest_excerpt.borrow_mut();
+        let known = latest.as_ref().filter(|it| it.text() == text).map(|it| it.renamed(name));
+        latest.insert(known.unwrap_or_else(|| Source::new(name, text)).into()).clone()
+    }
+
     pub fn linking(&self) -> impl Iterator<Item = &str> {
         self.linking.iter().map(|range| &self.text[range.clone()])
     }
 
     pub fn numbered_metadata(&self) -> impl Iterator<Item = &str> {
         self.metadata.iter().map(|range| &self.text[range.clone()])
+    }
+
+    pub fn size(&self) -> usize {
+        self.text.len()
     }
 
     /// The comments that it starts with.
@@ -212,6 +234,9 @@ impl Dump {
 
 /// Starts the comment in which LLVM lists a function's attributes, other than those that are strings.
 pub const ATTRIBUTES: &str = "; Function Attrs: ";
+
+/// The line by which the plugin's dump of one function is known.
+pub const EXCERPT: &str = "; ModuleID = 'refines-excerpt'";
 
 const INTERPOSING: &str = "!\"SemanticInterposition\", i32 1}\n";
 

@@ -1,5 +1,6 @@
-//! Cuts a log at its dividers. Nothing here looks at the IR between them.
+//! Cuts a log at its dividers. Nothing here parses the IR between them.
 
+use super::dump::EXCERPT;
 use super::header::{Divider, Header};
 use std::collections::VecDeque;
 use std::io::{self, BufRead};
@@ -75,6 +76,20 @@ impl<R: BufRead> Entries<R> {
         Ok(false)
     }
 
+    /// Appends the whole lines that have arrived, up to one that may be a divider. It is for the plugin's dumps, which
+    /// are most of a log and have no messages in them.
+    fn read_plain_lines(&mut self, text: &mut String) {
+        let Some(input) = self.input.as_mut().filter(|_| !self.is_after_return) else { return };
+        // An error comes again when the next line is read.
+        let Ok(bytes) = input.fill_buf() else { return };
+        let bytes = &bytes[..memchr::memmem::find(bytes, b"***").unwrap_or(bytes.len())];
+        let length = memchr::memrchr(b'\n', bytes).map_or(0, |end| end + 1);
+        if let (Ok(lines), None) = (str::from_utf8(&bytes[..length]), memchr::memchr(b'\r', bytes)) {
+            *text += lines;
+            input.consume(length);
+        }
+    }
+
     fn keep_message(&mut self, line: &str) {
         let mut words = line.split_whitespace();
         let is_number = |word: &str| word.trim_start_matches('#').parse::<u32>().is_ok();
@@ -92,6 +107,7 @@ impl<R: BufRead> Entries<R> {
     /// Reads up to the next divider, and gives the dump that ends there, if it is one.
     fn read_dump(&mut self) -> Option<Entry> {
         let (header, mut text, mut bytes, mut end) = (self.header.take(), String::new(), Vec::new(), End::Input);
+        let mut is_excerpt = false;
         while self.input.is_some() {
             bytes.clear();
             let has_end = self.read_line(&mut bytes).unwrap_or_else(|error| {
@@ -112,6 +128,10 @@ impl<R: BufRead> Entries<R> {
             }
             if header.is_some() && (has_end || !line.is_empty()) {
                 text.extend([line, "\n"]);
+                is_excerpt |= line == EXCERPT;
+            }
+            if is_excerpt {
+                self.read_plain_lines(&mut text);
             }
         }
         Some(Entry::Dump { header: header?, text, end })

@@ -99,19 +99,37 @@ pub fn callees<'d>(dump: &'d Dump, function: &str) -> Vec<&'d str> {
     names
 }
 
+/// The lines of the instructions of `function`.
+pub fn instructions<'d>(dump: &'d Dump, function: &str) -> impl Iterator<Item = &'d str> {
+    let lines = Printed::of(dump.entity(function).unwrap_or_default()).body.lines();
+    lines.filter(|line| line.starts_with(' ') && !is_debug(line))
+}
+
 fn is_debug(line: &str) -> bool {
     line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.")
 }
 
-/// The name and the opcode of each instruction of `function`, which the plugin's copy of it spells as the module does.
-pub fn outline<'d>(dump: &'d Dump, function: &str) -> impl Iterator<Item = &'d str> {
-    let lines = Printed::of(dump.entity(function).unwrap_or_default()).body.lines();
-    let instructions = lines.filter(|line| !is_debug(line)).filter_map(|line| line.strip_prefix("  "));
-    instructions.flat_map(|line| line.split([' ', ',']).take(if line.starts_with('%') { 3 } else { 1 }))
+/// Whether the functions that both of the plugin's dumps show have the same headers.
+pub fn have_same_promises(dumps: [&Dump; 2]) -> bool {
+    fn parts<'d>(dump: &'d Dump, text: &'d str) -> (&'d str, Option<&'d str>) {
+        let head = Printed::of(text).head;
+        let group = head.rsplit_once(" #").filter(|(_, number)| number.bytes().all(|it| it.is_ascii_digit()));
+        let members = |start: &str| Some(dump.entity(&head[start.len() + 1..])?.split_once(" = ")?.1);
+        group.map_or((head, None), |(start, _)| (start, members(start)))
+    }
+    dumps[0].symbols().all(|name| match dumps.map(|dump| dump.entity(name).filter(|text| !text.starts_with('@'))) {
+        [Some(old), Some(new)] => parts(dumps[0], old) == parts(dumps[1], new),
+        _ => true,
+    })
 }
 
 /// Whether two dumps say the same of `function`, as far as both show it.
 pub fn are_alike(dumps: [&Dump; 2], function: &str) -> bool {
+    // The plugin numbers things as `copy` would.
+    if dumps.iter().all(|dump| dump.extent == Extent::Excerpt) && dumps[0].entity(function) != dumps[1].entity(function)
+    {
+        return false;
+    }
     let has_details = dumps.iter().all(|dump| dump.extent != Extent::Functions);
     let [before, after] = dumps.map(|dump| {
         let (mut excerpt, printed) = (Excerpt::default(), Printed::of(dump.entity(function).unwrap_or_default()));
@@ -198,9 +216,37 @@ pub fn asks_anew(dumps: [&Dump; 2], function: &str, bodies: &Bodies) -> bool {
     })
 }
 
+/// Whether the step cannot have made use of the body of `callee`.
+fn is_unseen(callee: &str, bodies: &Bodies, reach: Reach) -> bool {
+    // Even a pass on one function is told of callees that only read or only write.
+    let is_plain = |text: &str| text.contains("call ") || text.contains("store ") && text.contains("load ");
+    !reach.is_across_functions && bodies.get(callee).and_then(|dump| dump.entity(callee)).is_some_and(is_plain)
+}
+
+/// A dump of the plugin is an excerpt already, and lacks only the mark that depends on the step.
+fn marked(dump: &Dump, function: &str, bodies: &Bodies, reach: Reach) -> String {
+    let mut text = String::with_capacity(dump.size());
+    text += &dump.target;
+    for (name, entity) in dump.entities() {
+        if !name.starts_with('@') || entity.starts_with('@') {
+            text += entity;
+            continue;
+        }
+        let Printed { head, tail, body, .. } = Printed::of(entity);
+        let is_unseen = if name == function { !reach.is_across_functions } else { is_unseen(name, bodies, reach) };
+        text.extend([head].into_iter().chain(is_unseen.then_some([" ", marks::UNSEEN]).into_iter().flatten()));
+        text.extend([tail, "\n", body]);
+    }
+    text.extend(dump.numbered_metadata());
+    text
+}
+
 impl<'d> Excerpt<'d> {
     /// The error is what the log does not have.
     pub fn of(dump: &'d Dump, function: &'d str, bodies: &'d Bodies, reach: Reach) -> Result<String, String> {
+        if dump.extent == Extent::Excerpt && reach.longest_callee == 0 {
+            return Ok(marked(dump, function, bodies, reach));
+        }
         let mut excerpt = Self { text: dump.target.clone(), ..Self::default() };
         excerpt.seen.insert(function);
         excerpt.define(dump, function, !reach.is_across_functions);
@@ -243,10 +289,7 @@ impl<'d> Excerpt<'d> {
         self.text += "declare ";
         let linked = head.split_once(' ').filter(|(word, _)| printed.is_local() || INEXACT.contains(word));
         self.copy(dump, linked.map_or(head, |(_, rest)| rest));
-        // Even a pass on one function is told of callees that only read or only write.
-        let is_plain = |text: &str| text.contains("call ") || text.contains("store ") && text.contains("load ");
-        let is_unseen = !reach.is_across_functions && body.is_some_and(|(_, text)| is_plain(text));
-        self.mark(dump, name, &printed, is_unseen);
+        self.mark(dump, name, &printed, is_unseen(name, bodies, reach));
         if let Some((_, rest)) = printed.tail.split_once(" align ") {
             let _ = write!(self.text, " align {}", rest.split(' ').next().unwrap_or_default());
         }

@@ -1,7 +1,7 @@
 //! The records of a log that have not been asked for yet.
 
 use super::passes;
-use crate::read::{BadInput, Pair, Record};
+use crate::read::{BadInput, Pair, Pending, Record};
 use crate::verdict::Stage;
 use indexmap::IndexSet;
 use std::collections::{BTreeMap, VecDeque};
@@ -13,7 +13,7 @@ const MAX_ERRORS: usize = 5;
 pub struct Ledger {
     /// What errors call the log.
     subject: String,
-    steps: VecDeque<Pair>,
+    steps: VecDeque<Pending>,
     /// The changes to symbols. They come last, by name, so that it does not matter how often the module is shown.
     changes: BTreeMap<String, Vec<Pair>>,
     stages: IndexSet<Stage>,
@@ -31,14 +31,14 @@ impl Ledger {
 
     /// Once the log has ended: the changes to symbols, then the stages, then the errors.
     pub fn next_of_ending(&mut self) -> Option<Record> {
-        self.steps.extend(std::mem::take(&mut self.changes).into_values().flatten());
+        self.steps.extend(std::mem::take(&mut self.changes).into_values().flatten().map(Pending::from));
         self.next_step()
             .or_else(|| self.stages.shift_remove_index(0).map(Record::from))
             .or_else(|| self.errors.shift_remove_index(0).map(|error| BadInput(error).into()))
     }
 
-    pub fn add(&mut self, pair: Pair) {
-        self.steps.push_back(pair);
+    pub fn add(&mut self, pair: impl Into<Pending>) {
+        self.steps.push_back(pair.into());
     }
 
     pub fn add_change(&mut self, pair: Pair) {

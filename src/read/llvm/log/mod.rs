@@ -1,6 +1,6 @@
 //! Reads what `-print-changed`, `-print-before-all` and `-print-after-all` write, as a stream of steps.
 //!
-//! It keeps only the latest dump of each function, and parses only what changed.
+//! It keeps only the latest dump of each function, and parses only what changed, as late as it can.
 
 mod chain;
 mod dump;
@@ -9,7 +9,9 @@ mod excerpt;
 mod header;
 mod ledger;
 mod passes;
+mod renaming;
 mod step;
+mod unread;
 mod version;
 
 use super::mentions;

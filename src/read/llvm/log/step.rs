@@ -4,16 +4,15 @@ use super::dump::{Dump, Extent};
 use super::excerpt::{self, Bodies, Excerpt, Reach};
 use super::header::Header;
 use super::passes;
+use super::unread::{Excerpts, Reader};
 use crate::graph::module::Module;
 use crate::graph::pair::Claim;
-use crate::read::llvm::{context, lexer, mentions, step};
+use crate::read::llvm::{AcrossFunctions, context, lexer, mentions, step};
 use crate::read::premises;
-use crate::read::{Content, Options, Pair};
-use crate::source::Source;
+use crate::read::{Content, Pair, Pending, Sides};
 use crate::verdict::Stage;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// A callee is shown with its body if that is at most this much longer than its caller becomes.
 const CALLEE_SLACK: usize = 20_000;
@@ -30,7 +29,7 @@ pub struct Link {
 
 pub struct Step<'a> {
     pub file: &'a str,
-    pub options: &'a Options,
+    pub reader: &'a Rc<Reader>,
     /// As they were before the step.
     pub bodies: &'a Bodies,
     pub dumps: &'a [Rc<Dump>],
@@ -40,7 +39,7 @@ pub struct Step<'a> {
 
 #[derive(Default)]
 pub struct Outcome {
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<Pending>,
     /// The functions that the pass has emptied, by their spelling. That is no step if they are deleted later.
     pub emptied: Vec<(String, Pair)>,
     pub unclaimed: Vec<Stage>,
@@ -68,22 +67,26 @@ impl Step<'_> {
     /// The pairs that are wanted, with their premises.
     pub fn outcome(&self, links: &[Link]) -> Outcome {
         let mut outcome = Outcome::default();
-        for link in links.iter().filter(|link| self.options.wants(&link.name()) && self.has_changed(link)) {
+        for link in links.iter().filter(|link| self.reader.options.wants(&link.name()) && self.has_changed(link)) {
             if let Some(stage) = passes::unclaimed(&link.header.pass) {
                 outcome.unclaimed.push(stage);
             } else if link.header.is_across_functions() && link.is_emptied() {
                 let why = "the function was emptied, and the log does not show that it was then deleted";
-                let pair = Pair { content: Content::Unsupported(why.into()), ..self.pair(link) };
+                let pair = self.pair(link).map(|_| Content::Unsupported(why.into()));
                 outcome.emptied.push((link.function.clone(), pair));
             } else {
                 outcome.pairs.push(self.pair(link));
             }
         }
         let needs = |content: &Content| context::assumed(content, |callee| self.callers(callee));
-        premises::link(outcome.pairs.iter_mut().collect(), needs, |claim| {
+        let read = outcome.pairs.iter_mut().filter_map(|pair| match &pair.content {
+            Sides::Read(content) => Some((&*pair.function, content, &mut pair.premises)),
+            Sides::Unread(_) => None,
+        });
+        premises::link(read.collect(), needs, |claim| {
             let Claim::Function(wanted) = claim else { return None };
             let link = links.iter().find(|link| link.name() == *wanted)?;
-            self.has_changed(link).then(|| self.pair(link).content)
+            self.has_changed(link).then(|| self.pair(link).content.read())
         });
         outcome
     }
@@ -106,7 +109,7 @@ impl Step<'_> {
             || link.header.is_across_functions() && excerpt::asks_anew(link.sides(), &link.function, self.bodies)
     }
 
-    fn pair(&self, link: &Link) -> Pair {
+    fn pair(&self, link: &Link) -> Pending {
         let (dumps, spelled, function) = (link.sides(), &*link.function, link.name());
         let is_across_functions = link.header.is_across_functions();
         let may_inline =
@@ -115,12 +118,24 @@ impl Step<'_> {
         let source = |side: usize| {
             let reach = Reach { is_across_functions, longest_callee: [longest, 0][side] };
             let text = Excerpt::of(dumps[side], spelled, self.bodies, reach)?;
-            Ok::<_, String>(Arc::new(Source::new(["before", "after"][side], text)))
+            Ok::<_, String>(dumps[side].named_excerpt(["before", "after"][side], text))
         };
         let sources = source(0).and_then(|before| Ok([before, source(1)?]));
+        let stands_alone = !may_inline
+            && self.outlines.is_none()
+            && dumps.iter().all(|dump| dump.extent == Extent::Excerpt)
+            && excerpt::have_same_promises(dumps);
         let content = match &sources {
-            Ok(sources) => step(sources, &function, self.outlines, self.options),
-            Err(missing) => Content::Unsupported(format!("{} ({missing})", lack(dumps))),
+            Ok(sources) if stands_alone => {
+                let (reader, function) = (self.reader.clone(), function.to_string());
+                Sides::Unread(Rc::new(Excerpts { reader, function, sources: sources.clone() }))
+            }
+            Ok(sources) => {
+                let (across, Reader { options, recent }) =
+                    (AcrossFunctions { outlines: self.outlines }, &**self.reader);
+                Sides::Read(step(sources, &function, Some(across), options, &mut recent.borrow_mut()))
+            }
+            Err(missing) => Sides::Read(Content::Unsupported(format!("{} ({missing})", lack(dumps)))),
         };
         Pair {
             step: Some(link.header.pass.clone()),

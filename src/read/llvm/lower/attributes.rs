@@ -9,6 +9,7 @@ use crate::graph::{Effect, FnAttr, NodeId, Op, Operation, Scalar, Type, Use};
 use crate::read::llvm::Unit;
 use crate::read::llvm::syntax::{Attribute, Type as Written};
 use enumset::EnumSet;
+use smallvec::SmallVec;
 
 /// How a value is passed, on which the two sides must agree.
 const PASSING: &[&str] =
@@ -116,13 +117,9 @@ pub(super) fn has(attributes: &[Attribute], name: &str) -> bool {
     attributes.iter().any(|attribute| attribute.name == name)
 }
 
-fn numbers<N: std::str::FromStr>(attribute: &Attribute) -> Outcome<Vec<N>> {
-    let parsed = attribute
-        .args
-        .iter()
-        .filter(|arg| !matches!(**arg, "(" | ")"))
-        .map(|arg| arg.parse().ok())
-        .collect::<Option<Vec<N>>>();
+fn numbers<N: std::str::FromStr>(attribute: &Attribute) -> Outcome<SmallVec<[N; 2]>> {
+    let args = attribute.args.iter().filter(|arg| !matches!(**arg, "(" | ")"));
+    let parsed: Option<SmallVec<_>> = args.map(|arg| arg.parse().ok()).collect();
     parsed
         .filter(|numbers| !numbers.is_empty())
         .map_or_else(|| invalid(attribute.span, format!("`{}` needs numbers", attribute.name)), Ok)
@@ -225,7 +222,7 @@ impl<'a> Unit<'a> {
                     found.vscale_range = numbers(attribute).map(|bounds| Some((bounds[0], bounds[bounds.len() - 1])))?
                 }
                 "allockind" => found.allocation_kind = attribute.args.concat(),
-                "allocsize" => found.allocation_size = numbers(attribute)?,
+                "allocsize" => found.allocation_size = numbers(attribute)?.into_vec(),
                 "\"no-builtins\"" => found.no_builtins = true,
                 name if let Some(function) = name.strip_prefix("\"no-builtin-") => {
                     found.not_builtin.push(function.trim_end_matches('"').into())

@@ -3,24 +3,43 @@
 use super::calls::Site;
 use super::floats::is_fast_math_flag;
 use super::opaque::Opaque;
-use super::{Lowering, Outcome, invalid, unsupported};
+use super::{Failure, Lowering, Outcome, invalid, unsupported};
 use crate::builder::Builder;
 use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::{Block, Instruction, Type as Written, ValueKind};
-use crate::source::Span;
+use crate::read::llvm::syntax::{Block, Instruction, Placement, Type as Written, ValueKind};
+use crate::source::{Diagnostic, Span};
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn lower_blocks(&mut self, blocks: Vec<(BlockId, &Block<'a>)>) -> Outcome<()> {
         for (id, block) in blocks {
             self.graph.block = Some(id);
-            for it in &block.instructions {
+            for (it, placement) in block.instructions.with_placements() {
                 // This leaves the block that holds the terminator.
                 self.edges.tails.extend(self.graph.block.filter(|&part| part != id).map(|part| (id, part)));
-                self.at(it.span, |this| this.instruction(it))?;
+                let lower = |this: &mut Self| this.at(it.span, |this| this.instruction(it));
+                match placement {
+                    None => lower(self)?,
+                    Some(placement) => self.placing(placement, lower)?,
+                }
             }
         }
         Ok(())
+    }
+
+    /// Lowers a shared instruction, and gives what comes of it the spans of the line in hand.
+    fn placing(&mut self, placement: Placement, lower: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+        let (block, new_nodes, new_blocks) =
+            (self.graph.current_block(), self.graph.nodes.len(), self.graph.blocks.len());
+        let (lowered, place) = (lower(self), |span: &mut Span| *span = placement.place(*span));
+        self.graph.nodes.raw[new_nodes..].iter_mut().for_each(|node| place(&mut node.span));
+        self.graph.blocks.raw[new_blocks..].iter_mut().for_each(|block| place(&mut block.exit_span));
+        place(&mut self.graph.blocks[block].exit_span);
+        lowered.map_err(|mut failure| {
+            let (Failure::Invalid(Diagnostic { span, .. }) | Failure::Unsupported(span, _)) = &mut failure;
+            place(span);
+            failure
+        })
     }
 
     pub(super) fn phi(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {

@@ -9,7 +9,11 @@ use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function};
 use crate::source::Span;
 use enumset::EnumSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use index_vec::index_vec;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// Seldom more, with its constants and its checks.
+const NODES_PER_INSTRUCTION: usize = 3;
 
 /// Tells apart the bodies in one graph. The default is the function's own.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -76,29 +80,35 @@ impl<'a> Frame<'a> {
         function: &'f Function<'a>,
         graph: &mut Builder,
     ) -> Outcome<Vec<(BlockId, &'f Block<'a>)>> {
-        let mut by_name = FxHashMap::default();
-        for block in &function.blocks {
-            if by_name.insert(&block.name, block).is_some() {
+        let mut positions = FxHashMap::with_capacity_and_hasher(function.blocks.len(), FxBuildHasher);
+        for (at, block) in function.blocks.iter().enumerate() {
+            if positions.insert(&block.name, at).is_some() {
                 return invalid(block.span, format!("there is already a block `%{}`", block.name));
             }
         }
-        let labels = function.blocks.iter().flat_map(|block| &block.instructions).flat_map(|it| &it.labels);
-        if let Some((name, span)) = labels.into_iter().find(|(name, _)| !by_name.contains_key(name)) {
-            return invalid(*span, format!("there is no block `%{name}`"));
-        }
-        let (mut reached, mut pending) = (FxHashSet::default(), vec![&function.blocks[0]]);
-        while let Some(block) = pending.pop() {
-            if reached.insert(&block.name) {
-                let terminator = block.instructions.last().expect("a block ends in one");
-                pending.extend(terminator.labels.iter().map(|(name, _)| by_name[name]));
+        for (it, placement) in function.blocks.iter().flat_map(|block| block.instructions.with_placements()) {
+            if let Some((name, span)) = it.labels.iter().find(|(name, _)| !positions.contains_key(name)) {
+                return invalid(placement.map_or(*span, |it| it.place(*span)), format!("there is no block `%{name}`"));
             }
         }
-        let declare = |block: &'f Block<'a>| {
-            let id = graph.add_block(format!("%{}", block.name), block.span);
+        let (mut is_reached, mut pending) = (vec![false; function.blocks.len()], vec![0]);
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[at], true) {
+                let terminator = function.blocks[at].instructions.last().expect("a block ends in one");
+                pending.extend(terminator.labels.iter().map(|(name, _)| positions[name]));
+            }
+        }
+        self.labels.reserve(function.blocks.len());
+        self.values.reserve(function.size());
+        graph.blocks.reserve(function.blocks.len());
+        graph.nodes.reserve(NODES_PER_INSTRUCTION * function.size());
+        let declare = |(block, _): (&'f Block<'a>, _)| {
+            let id = graph.add_block(["%", &block.name].concat(), block.span);
+            graph.blocks[id].nodes.reserve(block.instructions.len());
             self.labels.insert(block.name.clone(), id);
             (id, block)
         };
-        Ok(function.blocks.iter().filter(|block| reached.contains(&block.name)).map(declare).collect())
+        Ok(function.blocks.iter().zip(is_reached).filter(|&(_, is_reached)| is_reached).map(declare).collect())
     }
 
     pub fn define(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
@@ -114,18 +124,23 @@ impl<'a> Frame<'a> {
     }
 
     pub fn resolve_forward_references(&self, graph: &mut Builder) -> Outcome<()> {
-        let mut resolved = FxHashMap::default();
+        if self.forward_references.is_empty() {
+            return Ok(());
+        }
+        let mut resolved = index_vec![None; graph.nodes.len()];
         for (name, placeholder) in &self.forward_references {
             let used = &graph.nodes[*placeholder];
             let Some(&node) = self.values.get(name) else {
                 return invalid(used.span, format!("`%{name}` is not defined on any path to this use"));
             };
             graph.require_type(node, &used.ty, used.span)?;
-            resolved.insert(*placeholder, node);
+            resolved[*placeholder] = Some(node);
         }
         // A name can stand for another value as it is, and that one may have been used early too.
         let last = |node| {
-            std::iter::successors(Some(node), |node| resolved.get(node).copied()).take(resolved.len() + 1).last()
+            std::iter::successors(Some(node), |&node: &NodeId| resolved[node])
+                .take(self.forward_references.len() + 1)
+                .last()
         };
         graph.replace_uses(|node| last(node).unwrap_or(node));
         Ok(())

@@ -33,7 +33,10 @@ pub(super) fn let_callee_initialise(site: &Site, at: usize, graph: &mut Builder)
 }
 
 /// `claims` are the nodes that stand for `initializes` on the function's own arguments.
-pub(super) fn settle(claims: &[NodeId], is_before: bool, graph: &mut Builder) {
+pub(super) fn settle(claims: &[NodeId], is_before: impl Fn() -> bool, graph: &mut Builder) {
+    if claims.is_empty() {
+        return;
+    }
     let gives_pointer = |node: &&Node| match node.op {
         Op::Effect(Effect::Call(_) | Effect::Copy { .. }) => true,
         Op::Input(_) | Op::Global(_) | Op::Effect(Effect::Load(_)) => {
@@ -48,7 +51,7 @@ pub(super) fn settle(claims: &[NodeId], is_before: bool, graph: &mut Builder) {
             Err(Breach::Read) if graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
             Err(_) => {
                 graph.doubt(ModelDoubt::Initializes);
-                dropped.extend(is_before.then_some(claim));
+                dropped.extend(is_before().then_some(claim));
             }
         }
     }

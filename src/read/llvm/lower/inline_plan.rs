@@ -31,6 +31,10 @@ const VANISHED: u32 = 1 << 14;
 pub struct InlinePlan(FxHashMap<usize, InlinePlan>);
 
 impl InlinePlan {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn take(&mut self, call: &Instruction) -> Option<Self> {
         self.0.remove(&call.span.range().start)
     }

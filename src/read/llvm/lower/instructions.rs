@@ -10,6 +10,7 @@ use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Instruction, Type as Written};
 use crate::source::Span;
 use crate::verdict::LlvmAssumption;
+use smallvec::SmallVec;
 
 const ON_FLOATS: &[&str] = &[
     "fadd", "fsub", "fmul", "fdiv", "frem", "fneg", "fcmp", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
@@ -22,7 +23,7 @@ impl<'a> Lowering<'_, 'a> {
             return unsupported(attribute.span, format!("`{}` on `{}`", attribute.name, it.opcode));
         }
         let mut marks = self.metadata.marks(it, self.frame.copy)?;
-        if it.opcode != "phi" {
+        if !self.frame.pending_phis.is_empty() && it.opcode != "phi" {
             for (name, phi, flags) in std::mem::take(&mut self.frame.pending_phis) {
                 let span = self.graph.nodes[phi].span;
                 let value = self.at(span, |this| floats::assuming(phi, &flags, &mut this.graph))?;
@@ -55,7 +56,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn name(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
-        self.graph.nodes[node].name.get_or_insert_with(|| format!("%{name}"));
+        self.graph.nodes[node].name.get_or_insert_with(|| ["%", name].concat());
         self.frame.define(name, node, span)
     }
 
@@ -79,10 +80,12 @@ impl<'a> Lowering<'_, 'a> {
         if let Some(attribute) = it.attributes.first() {
             return invalid(attribute.span, format!("`{}` takes no `{}`", it.opcode, attribute.name));
         }
-        let flags: Vec<_> = it.flags.iter().copied().filter(|flag| !is_fast_math_flag(flag)).collect();
-        let mut operation = Operation::with_flags(&format!("llvm.{}", it.opcode), &flags);
+        if it.opcode == "getelementptr" {
+            return self.get_element_pointer(it);
+        }
+        let flags: SmallVec<[_; 4]> = it.flags.iter().copied().filter(|flag| !is_fast_math_flag(flag)).collect();
+        let mut operation = Operation { name: ["llvm.", it.opcode].concat(), ..Operation::with_flags("", &flags) };
         match it.opcode {
-            "getelementptr" => return self.get_element_pointer(it),
             "extractvalue" | "insertvalue" if it.flags.is_empty() => {
                 return self.operands(&it.operands).and_then(|operands| self.move_field(it, operands));
             }
@@ -96,7 +99,7 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let mut operands = self.operands(&it.operands)?;
-        let types: Vec<_> = operands.iter().map(|&operand| self.graph.type_of(operand)).collect();
+        let types: SmallVec<[_; 3]> = operands.iter().map(|&operand| self.graph.type_of(operand)).collect();
         let ty = match (it.opcode, &types[..]) {
             _ if it.ty.is_some() => self.types().written_type(it)?,
             ("icmp" | "fcmp", [compared, _]) => compared.with_element(Scalar::Int(1)),

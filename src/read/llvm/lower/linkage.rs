@@ -62,7 +62,7 @@ impl<'a> Unit<'a> {
     /// with. One that is never written is a constant, and nobody sees the stores to one that is never read.
     pub(in crate::read::llvm) fn simplify_variables(&mut self, [before, after]: [&Module; 2]) {
         let is_gone = |name: &str| !after.symbols.contains_key(name);
-        for (name, symbol) in &mut self.module.symbols {
+        for (name, symbol) in &mut self.module_mut().symbols {
             match symbol {
                 Symbol::Variable(variable) => {
                     let is_settled = is_gone(name) || after.symbols[&**name].is_constant;

@@ -6,6 +6,7 @@ use super::{Lowering, Outcome, invalid, unsupported};
 use crate::builder::Builder;
 use crate::graph::{Access, Aliasing, Allocation, Effect, Node, NodeId, Op, Operation, Scalar, Type};
 use crate::read::llvm::syntax::{Instruction, Type as Written};
+use smallvec::SmallVec;
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn alloca(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
@@ -38,16 +39,18 @@ impl<'a> Lowering<'_, 'a> {
         let index_bits = self.context.unit.layout.pointer(pointer.space).index_bits.clamp(1, pointer.bits);
         let mut operation = Operation::with_flags("llvm.getelementptr", &it.flags);
         let has = |flag| it.flags.contains(&flag);
+        operation.numbers.reserve_exact(indices.len());
         operation.flags.extend(
             (has("inbounds") && !self.context.settings.release.zero_offset_is_in_bounds())
                 .then(|| "even-at-zero".into()),
         );
-        let cuts: Vec<_> = [("nsw", has("inbounds") || has("nusw")), ("nuw", has("nuw"))]
+        let cuts: SmallVec<[_; 2]> = [("nsw", has("inbounds") || has("nusw")), ("nuw", has("nuw"))]
             .into_iter()
             .filter(|flag| flag.1)
             .map(|flag| flag.0)
             .collect();
-        let mut steps = vec![base];
+        let mut steps = Vec::with_capacity(operands.len());
+        steps.push(base);
         for (at, &index) in indices.iter().enumerate() {
             let is_in_vector = at > 0 && matches!(self.types().resolved(&ty, span)?, Written::Vector { .. });
             match self.types().resolved(&ty, span)?.clone() {
@@ -139,7 +142,7 @@ pub(super) fn product(factors: &[NodeId], graph: &mut Builder) -> Outcome<NodeId
 pub(super) fn mark_lifetimes(graph: &mut Builder) -> usize {
     let mut indirect = 0;
     let nodes = &graph.nodes;
-    let starts = nodes.iter().filter(|node| node.op == Op::Effect(Effect::Lifetime { starts: true }));
+    let starts = nodes.iter().filter(|node| matches!(node.op, Op::Effect(Effect::Lifetime { starts: true })));
     let is_zero = |&index: &NodeId| matches!(&nodes[index].op, Op::Constant(bits) if bits.is_zero());
     let base = |&id: &NodeId| match &nodes[id].op {
         Op::Encoded(operation)

@@ -11,6 +11,7 @@ use crate::read::llvm::{Release, Unit};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 const MAX_TYPE_DEPTH: usize = 100;
 
@@ -75,15 +76,16 @@ pub struct MetadataReader<'u, 'a> {
     pub(super) node_identities: IndexSet<(BodyCopy, &'a str)>,
     scope_names: IndexSet<(BodyCopy, &'a str)>,
     type_fingerprints: FxHashMap<&'a str, u64>,
+    tags: FxHashMap<&'a str, Arc<TbaaTag>>,
     /// Some TBAA tag says that its memory is constant.
     pub reads_constant_tag: bool,
 }
 
 impl<'u, 'a> MetadataReader<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, release: Release, function: &Function<'a>) -> Self {
-        let (node_identities, scope_names, type_fingerprints, reads_constant_tag) = Default::default();
+        let (node_identities, scope_names, type_fingerprints, tags, reads_constant_tag) = Default::default();
         let hints = Hints::of(function, unit);
-        Self { unit, release, hints, node_identities, scope_names, type_fingerprints, reads_constant_tag }
+        Self { unit, release, hints, node_identities, scope_names, type_fingerprints, tags, reads_constant_tag }
     }
 
     /// Adds what `metadata` says about a result of type `ty` to `result`, and gives the rest.
@@ -122,6 +124,12 @@ impl<'u, 'a> MetadataReader<'u, 'a> {
         claims: &mut Claims<'a>,
         copy: BodyCopy,
     ) -> Option<()> {
+        if attachment.kind == "tbaa" {
+            let tag = claims.aliasing.tag.insert(self.shared_tag(&attachment.node)?);
+            claims.invariant |= tag.is_constant;
+            self.reads_constant_tag |= tag.is_constant;
+            return Some(());
+        }
         let items = self.unit.tuple(&attachment.node)?;
         let amount = || number(items.first()?)?.parse::<u64>().ok();
         match attachment.kind {
@@ -139,12 +147,6 @@ impl<'u, 'a> MetadataReader<'u, 'a> {
                 result.ranges.push(bounds.filter(|bounds| !bounds.is_empty() && bounds.len() % 2 == 0)?);
             }
             "invariant.load" => claims.invariant = true,
-            "tbaa" => {
-                claims.aliasing.tag = Some(self.tbaa_tag(items)?.into());
-                let is_constant = items.get(3).and_then(number) == Some("1");
-                claims.invariant |= is_constant;
-                self.reads_constant_tag |= is_constant;
-            }
             "alias.scope" => claims.aliasing.scopes = self.scopes(items, copy)?,
             "noalias" => claims.aliasing.excluded = self.scopes(items, copy)?,
             "callees" => {
@@ -169,6 +171,16 @@ impl<'u, 'a> MetadataReader<'u, 'a> {
             })
         };
         items.iter().map(scope).collect()
+    }
+
+    fn shared_tag(&mut self, node: &Metadata<'a>) -> Option<Arc<TbaaTag>> {
+        let id = if let Metadata::Reference(id) = *node { Some(id) } else { None };
+        if let Some(known) = id.and_then(|id| self.tags.get(id)) {
+            return Some(known.clone());
+        }
+        let tag = Arc::new(self.tbaa_tag(self.unit.tuple(node)?)?);
+        self.tags.extend(id.map(|id| (id, tag.clone())));
+        Some(tag)
     }
 
     pub(super) fn tbaa_tag(&mut self, items: &[Metadata<'a>]) -> Option<TbaaTag> {

@@ -45,7 +45,7 @@ mod types;
 
 pub use crate::builder::Failure;
 pub use inline_plan::InlinePlan;
-pub use interface::compare;
+pub use interface::{Interface, compare};
 pub use intrinsics::x86_name;
 pub use library::library_call_changes;
 
@@ -60,7 +60,7 @@ use attributes::ValueAttributes;
 use edges::SplitEdges;
 use frame::{BodyCopy, Frame};
 use globals::Globals;
-use interface::{Facts, Interface};
+use interface::Facts;
 use metadata::MetadataReader;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -70,16 +70,22 @@ pub struct Lowered {
     pub graph: Graph,
     pub interface: Interface,
     pub uses_vscale: bool,
+    /// As the other side of a pair it might have been lowered in another way.
+    pub minds_side: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Settings<'c> {
     pub release: Release,
     pub vscale: u32,
-    /// Only `before` may lose a promise.
-    pub is_before: bool,
     /// Where the sides call the C library differently, what can be worked out of a call is.
     pub library_calls: &'c CallChanges,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
 }
 
 /// What is the same for every body in the module.
@@ -88,13 +94,23 @@ pub struct ModuleContext<'u, 'a> {
     settings: Settings<'u>,
     /// The graph is for one value of `vscale` only.
     uses_vscale: Cell<bool>,
+    side: Side,
+    minds_side: Cell<bool>,
     extents: RefCell<FxHashMap<syntax::Type<'a>, types::Extent>>,
+    /// By the address of a structure's fields in the module, and whether it is packed.
+    offsets: RefCell<FxHashMap<(*const [syntax::Type<'a>], bool), types::FieldOffsets>>,
 }
 
 impl ModuleContext<'_, '_> {
     fn vscale(&self) -> u32 {
         self.uses_vscale.set(true);
         self.settings.vscale
+    }
+
+    /// Only `before` may lose a promise.
+    fn is_before(&self) -> bool {
+        self.minds_side.set(true);
+        self.side == Side::Before
     }
 }
 
@@ -111,7 +127,7 @@ struct Lowering<'u, 'a> {
     facts: Facts,
 }
 
-pub fn function(unit: &Unit, name: &str, settings: Settings, plan: InlinePlan) -> Outcome<Lowered> {
+pub fn function(unit: &Unit, name: &str, side: Side, settings: Settings, plan: InlinePlan) -> Outcome<Lowered> {
     let function = unit.module.function(name).expect("only defined functions are paired");
     let target = Target {
         big_endian: unit.layout.big_endian,
@@ -119,7 +135,8 @@ pub fn function(unit: &Unit, name: &str, settings: Settings, plan: InlinePlan) -
         forbids_new_stores: true,
         has_undef_bits: true,
     };
-    let context = &ModuleContext { unit, settings, uses_vscale: Cell::default(), extents: RefCell::default() };
+    let (uses_vscale, minds_side, extents, offsets) = Default::default();
+    let context = &ModuleContext { unit, settings, uses_vscale, side, minds_side, extents, offsets };
     let has_stack = function.signature.variadic
         || function.parameters.iter().any(|parameter| attributes::has(&parameter.attributes, "byval"))
         || function.blocks.iter().flat_map(|block| &block.instructions).any(|it| it.opcode == "alloca");
@@ -144,10 +161,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
         graph.check()?;
         self.facts.convergence.mark_loops(graph);
         self.facts.model.indirect_lifetimes = memory::mark_lifetimes(graph);
-        initializes::settle(&initializes, self.context.settings.is_before, graph);
+        initializes::settle(&initializes, || self.context.is_before(), graph);
         self.initialise_globals()?;
         let interface = self.interface(function, &parameters)?;
-        Ok(Lowered { interface, uses_vscale: self.context.uses_vscale.get(), graph: self.graph.finish() })
+        let (uses_vscale, minds_side) = (self.context.uses_vscale.get(), self.context.minds_side.get());
+        Ok(Lowered { interface, uses_vscale, minds_side, graph: self.graph.finish() })
     }
 
     fn types(&self) -> Types<'u, 'a> {
@@ -219,7 +237,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
     }
 
     fn operands(&mut self, values: &[Value<'a>]) -> Outcome<Vec<NodeId>> {
-        values.iter().map(|value| self.operand(value)).collect()
+        let mut nodes = Vec::with_capacity(values.len());
+        for value in values {
+            nodes.push(self.operand(value)?);
+        }
+        Ok(nodes)
     }
 
     /// Lowers something that has its own place in the text.

@@ -2,7 +2,8 @@
 
 use crate::graph::{Callee, Effect, FnAttr, Graph, NodeId, Op, Scalar, Type};
 use crate::verdict::{ModelAssumption, ModelGap};
-use rustc_hash::{FxHashMap, FxHashSet};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 /// What lowering notes of a function that its graph does not show.
 #[derive(Clone, Copy, Default)]
@@ -20,28 +21,34 @@ pub fn compare_models(before: &mut Graph, after: &Graph, facts: [ModelFacts; 2])
     if facts[1].indirect_lifetimes > facts[0].indirect_lifetimes {
         before.note_gap(ModelGap::IndirectLifetime);
     }
-    let [old, new] =
-        [&*before, after].map(|graph| ["llvm.ptrtoint", "llvm.ptrtoaddr"].map(|cast| addresses_let_out(graph, cast)));
-    if new[0] < old[0] && new[1] > old[1] {
+    let exposed = addresses_let_out(before, "llvm.ptrtoint");
+    if exposed > 0
+        && addresses_let_out(after, "llvm.ptrtoint") < exposed
+        && addresses_let_out(after, "llvm.ptrtoaddr") > addresses_let_out(before, "llvm.ptrtoaddr")
+    {
         before.note_gap(ModelGap::ExposureLost);
     }
-    if may_free(after)
-        && before.pointees.iter().zip(&after.pointees).any(|(old, new)| new.stays_alive && !old.stays_alive)
+    if before.pointees.iter().zip(&after.pointees).any(|(old, new)| new.stays_alive && !old.stays_alive)
+        && may_free(after)
     {
         before.note_gap(ModelGap::DereferenceableMayEnd);
     }
-    if may_free(before) && before.pointees.iter().any(|pointee| pointee.stays_alive) {
+    if before.pointees.iter().any(|pointee| pointee.stays_alive) && may_free(before) {
         before.assume(ModelAssumption::ArgumentsStayAlive);
     }
     if before.effects().any(|(_, effect)| matches!(effect, Effect::Allocate(allocation) if allocation.on_heap)) {
         before.assume(ModelAssumption::AllocatorsAreBuiltin);
     }
     let old = pure_calls(before);
-    if pure_calls(after).iter().any(|(callee, count)| old.get(callee).is_some_and(|earlier| count > earlier)) {
+    if !old.is_empty()
+        && pure_calls(after).iter().any(|(callee, count)| old.get(callee).is_some_and(|earlier| count > earlier))
+    {
         before.assume(ModelAssumption::PureCallsRepeat);
     }
     let relaxed = |graph: &Graph| graph.effects().filter(|(_, it)| matches!(it, Effect::FastMath(_))).count();
-    if relaxed(after) > relaxed(before) {
+    if let count @ 1.. = relaxed(after)
+        && count > relaxed(before)
+    {
         before.assume(ModelAssumption::RelaxedResultsRepeat);
     }
 }
@@ -69,16 +76,20 @@ fn pure_calls(graph: &Graph) -> FxHashMap<Option<String>, usize> {
 fn addresses_let_out(graph: &Graph, cast: &str) -> usize {
     let is_named =
         |id: NodeId, name: &str| matches!(&graph.nodes[id].op, Op::Encoded(operation) if operation.name == name);
+    if !graph.nodes.indices().any(|id| is_named(id, cast)) {
+        return 0;
+    }
     let is_address = |&id: &NodeId| is_named(id, "llvm.ptrtoint") || is_named(id, "llvm.ptrtoaddr");
     let mut pending: Vec<_> = graph.blocks.iter().filter_map(|block| block.exit.operand()).collect();
     pending.extend(graph.effects().flat_map(|(id, _)| &graph.nodes[id].operands));
-    let mut seen = FxHashSet::default();
+    let void = Type::void();
+    let mut seen = FixedBitSet::with_capacity(graph.nodes.len());
     while let Some(id) = pending.pop() {
         let node = &graph.nodes[id];
         let is_distance = is_named(id, "llvm.sub") && node.operands.iter().all(is_address);
-        if node.ty.element() != Some(Scalar::Int(1)) && node.ty != Type::void() && !is_distance && seen.insert(id) {
+        if node.ty.element() != Some(Scalar::Int(1)) && node.ty != void && !is_distance && !seen.put(id.index()) {
             pending.extend(&node.operands);
         }
     }
-    seen.into_iter().filter(|&id| is_named(id, cast)).count()
+    seen.ones().filter(|&id| is_named(NodeId::new(id), cast)).count()
 }

@@ -67,7 +67,7 @@ impl<'a> Lowering<'_, 'a> {
                 Ok(self.without_accesses(site)?.then(|| self.graph.constant(site.result.clone(), 0)))
             }
             // `after` could give it a stream that is none. Its result is any number that is not negative.
-            (Meaning::Fputs, &[text, _]) if is_empty(text) && self.context.settings.is_before => {
+            (Meaning::Fputs, &[text, _]) if is_empty(text) && self.context.is_before() => {
                 Ok(Some(Opaque::pure("the result of `fputs`").emit(Vec::new(), site.result.clone(), &mut self.graph)))
             }
             _ => Ok(None),

@@ -7,8 +7,12 @@ use crate::graph::{Access, Aliasing, MAX_LANES, MAX_WIDTH, PointerType, Scalar, 
 use crate::read::llvm::syntax::Instruction;
 use crate::read::llvm::syntax::Type as Written;
 use crate::source::Span;
+use std::rc::Rc;
 
 type Elements<'a> = Box<dyn Iterator<Item = (u64, Written<'a>)> + 'a>;
+
+/// Where each field starts and where the last ends; and the greatest alignment among them.
+pub type FieldOffsets = (Rc<[u64]>, u64);
 
 const MAX_DEPTH: u32 = 200;
 
@@ -66,8 +70,11 @@ impl<'u, 'a> Types<'u, 'a> {
     }
 
     pub(super) fn value_type(&self, ty: &Written<'a>, span: Span) -> Outcome<Type> {
-        let mut room = MAX_LANES;
-        self.value_type_within(ty, span, 0, &mut room)
+        match *ty {
+            Written::Int(width @ ..=MAX_WIDTH) => Ok(Type::int(width)),
+            Written::Pointer(space) => Ok(Type::Scalar(Scalar::Pointer(self.pointer_type(space, span)?))),
+            _ => self.value_type_within(ty, span, 0, &mut { MAX_LANES }),
+        }
     }
 
     /// Counts lanes and empty fields against `room` as it goes: a short text can describe a huge type.
@@ -169,14 +176,17 @@ impl<'u, 'a> Types<'u, 'a> {
         Ok(extent)
     }
 
-    /// Where each field starts and where the last ends; and the greatest alignment among them.
     pub(super) fn field_offsets(
         &self,
         fields: &[Written<'a>],
         packed: bool,
         span: Span,
         depth: u32,
-    ) -> Outcome<(Vec<u64>, u64)> {
+    ) -> Outcome<FieldOffsets> {
+        let key = (std::ptr::from_ref(fields), packed);
+        if let Some(known) = self.context.offsets.borrow().get(&key) {
+            return Ok(known.clone());
+        }
         let (mut offsets, mut end, mut greatest) = (Vec::new(), 0u64, 1);
         for field in fields {
             let extent = self.extent_within(field, span, depth)?;
@@ -189,7 +199,7 @@ impl<'u, 'a> Types<'u, 'a> {
             greatest = greatest.max(alignment);
         }
         offsets.push(end);
-        Ok((offsets, greatest))
+        Ok(self.context.offsets.borrow_mut().entry(key).or_insert((offsets.into(), greatest)).clone())
     }
 
     /// The offset of each element of an array or a structure, with its type. None for any other type.
@@ -200,7 +210,8 @@ impl<'u, 'a> Types<'u, 'a> {
                 Some(Box::new((0..count).map(move |index| (index * size, (*element).clone()))))
             }
             Written::Struct { packed, fields } => {
-                Some(Box::new(self.field_offsets(&fields, packed, span, 0)?.0.into_iter().zip(fields.to_vec())))
+                let (offsets, _) = self.field_offsets(&fields, packed, span, 0)?;
+                Some(Box::new((0..fields.len()).map(move |at| (offsets[at], fields[at].clone()))))
             }
             _ => None,
         })
@@ -223,12 +234,13 @@ impl<'u, 'a> Types<'u, 'a> {
         aliasing: Aliasing,
         span: Span,
     ) -> Outcome<Access> {
-        self.value_type(ty, span)?;
+        let value = self.value_type(ty, span)?;
         let extent = self.extent(ty, span)?;
         if extent.stored > 1 << 20 {
             return unsupported(span, "an access of over a megabyte");
         }
-        let plain = plain_access(extent.stored, alignment.unwrap_or(extent.alignment), self.fields(ty, span)?);
+        let fields = if value.element().is_some() { vec![(0, value)] } else { self.fields(ty, span)? };
+        let plain = plain_access(extent.stored, alignment.unwrap_or(extent.alignment), fields);
         Ok(Access { aliasing, ..plain })
     }
 

@@ -22,6 +22,12 @@ const KEYWORDS: &[&str] = &[
     "to",
 ];
 
+/// Most lists have one item, and the items are large.
+fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    list.reserve_exact(usize::from(list.is_empty()));
+    list.push(item);
+}
+
 impl<'a> Parser<'a> {
     /// Every word that cannot start anything else is an attribute, so one from a later release still parses.
     pub(super) fn attributes(&mut self) -> Parsed<Vec<Attribute<'a>>> {
@@ -39,7 +45,7 @@ impl<'a> Parser<'a> {
                 Some(Token::Word) if !is_reserved() => {}
                 _ => return Ok(attributes),
             }
-            attributes.push(self.attribute()?);
+            push_sparingly(&mut attributes, self.attribute()?);
         }
     }
 
@@ -72,8 +78,8 @@ impl<'a> Parser<'a> {
     ) -> Parsed<()> {
         while self.eat(",") {
             match self.kind() {
-                Some(Token::MetadataName) => metadata.extend(self.attachment()?),
-                Some(Token::Word) if !self.starts_type() => attributes.push(self.attribute()?),
+                Some(Token::MetadataName) => push_sparingly(metadata, self.attachment()?.expect("it has begun")),
+                Some(Token::Word) if !self.starts_type() => push_sparingly(attributes, self.attribute()?),
                 _ => return Err(self.expected("metadata or an attribute")),
             }
         }

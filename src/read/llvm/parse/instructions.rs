@@ -4,19 +4,10 @@ use super::{Parser, Token, lexer};
 use crate::read::llvm::syntax::{Call, Instruction, Type};
 use crate::read::tokens::Parsed;
 
-pub(super) const TERMINATORS: &[&str] = &[
-    "ret",
-    "br",
-    "switch",
-    "indirectbr",
-    "invoke",
-    "callbr",
-    "resume",
-    "catchswitch",
-    "catchret",
-    "cleanupret",
-    "unreachable",
-];
+pub(super) fn is_terminator(opcode: &str) -> bool {
+    matches!(opcode, "ret" | "br" | "switch" | "indirectbr" | "invoke" | "callbr" | "resume" | "unreachable")
+        || matches!(opcode, "catchswitch" | "catchret" | "cleanupret")
+}
 
 const ORDERINGS: &[&str] = &["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
@@ -57,7 +48,7 @@ pub(super) fn has_result(instruction: &Instruction) -> bool {
         "call" | "invoke" | "callbr" => instruction.ty.as_ref().is_some_and(|ty| *ty.call_result() != Type::Void),
         "catchswitch" => true,
         "store" | "fence" => false,
-        opcode => !TERMINATORS.contains(&opcode),
+        opcode => !is_terminator(opcode),
     }
 }
 
@@ -97,7 +88,7 @@ impl<'a> Parser<'a> {
             Form::Special if it.opcode.starts_with("catch") || it.opcode.starts_with("cleanup") => {
                 self.funclet(&mut it)?
             }
-            Form::Special if TERMINATORS.contains(&it.opcode) => self.branch(&mut it)?,
+            Form::Special if is_terminator(it.opcode) => self.branch(&mut it)?,
             Form::Special => self.special(&mut it)?,
         }
         if self.peek() == "syncscope" {

@@ -3,23 +3,33 @@
 mod attributes;
 mod functions;
 mod instructions;
+mod lines;
 mod types;
 mod values;
+
+pub use lines::{Line, Lines};
 
 use super::lexer::{self, Name, Token};
 use super::syntax::{Metadata, Module, Symbol, Type, Variable};
 use crate::read::tokens::{Parsed, Tokens};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Span};
 
 type Parser<'a> = Tokens<'a, Token>;
+/// The shared lines that the parser has not come to yet.
+type Shared<'a> = &'a [(Span, Line)];
 
 pub fn module(text: &str) -> Parsed<Module<'_>> {
-    let mut parser = Parser::new(text)?;
+    module_sharing(text, &[])
+}
+
+/// `shared` is what [`Lines::shared_by`] gives for the text.
+pub fn module_sharing<'a>(text: &'a str, mut shared: Shared<'a>) -> Parsed<Module<'a>> {
+    let mut parser = Parser::with_known(text, shared.iter().map(|&(span, _)| (Token::Shared, span)))?;
     let mut module = Module::default();
     let mut globals = Numbering::default();
     while !parser.is_done() {
         let start = parser.span();
-        parser.entity(&mut module, &mut globals)?;
+        parser.entity(&mut module, &mut globals, &mut shared)?;
         module.entities.push(parser.span_from(start));
     }
     Ok(module)
@@ -33,19 +43,25 @@ impl Numbering {
     fn name<'a>(&mut self, written: Option<&'a str>) -> Name<'a> {
         let written = written.filter(|spelled| *spelled != r#""""#);
         let name = written.map_or_else(|| self.0.to_string().into(), lexer::name);
-        if let (true, Ok(number)) = (lexer::is_number(&name), name.parse::<u32>()) {
+        self.go_on_from(&name);
+        name
+    }
+
+    fn go_on_from(&mut self, name: &str) {
+        if lexer::is_number(name)
+            && let Ok(number) = name.parse::<u32>()
+        {
             self.0 = u64::from(number) + 1;
         }
-        name
     }
 }
 
 impl<'a> Parser<'a> {
-    fn entity(&mut self, module: &mut Module<'a>, globals: &mut Numbering) -> Parsed<()> {
+    fn entity(&mut self, module: &mut Module<'a>, globals: &mut Numbering, shared: &mut Shared<'a>) -> Parsed<()> {
         let span = self.span();
         let twice = |name: &str| Err(Diagnostic::new(span, format!("`{name}` is defined twice")));
         let (name, symbol) = match (self.kind(), self.peek()) {
-            (_, "define" | "declare") => self.function(globals)?,
+            (_, "define" | "declare") => self.function(globals, shared)?,
             (Some(Token::Global), _) => self.global(globals)?,
             (Some(Token::Local), spelled) => {
                 self.left_side()?;

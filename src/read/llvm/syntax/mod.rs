@@ -1,7 +1,9 @@
 //! An LLVM module as it is written. It holds every construct of the grammar, encoded or not.
 
+mod instructions;
 mod symbols;
 
+pub use instructions::{Instructions, Placement};
 pub use symbols::{Module, Symbol, Variable};
 
 use super::lexer::Name;
@@ -70,7 +72,7 @@ pub struct Block<'a> {
     pub name: Name<'a>,
     pub span: Span,
     /// The last is the terminator.
-    pub instructions: Vec<Instruction<'a>>,
+    pub instructions: Instructions<'a>,
 }
 
 /// An instruction or a constant expression.
@@ -149,6 +151,10 @@ pub enum Metadata<'a> {
 }
 
 impl Function<'_> {
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.instructions.len()).sum()
+    }
+
     /// Other modules cannot name it.
     pub fn is_local(&self) -> bool {
         self.leading.iter().any(|attribute| matches!(attribute.name, "internal" | "private"))
@@ -165,6 +171,19 @@ impl Instruction<'_> {
 impl Value<'_> {
     pub fn is_local(&self) -> bool {
         matches!(self.kind, ValueKind::Local(_))
+    }
+}
+
+impl ValueKind<'_> {
+    /// A constant with no parts, which names nothing.
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Self::Integer(_) | Self::Float(_) | Self::Zero | Self::Undef | Self::Poison)
+    }
+}
+
+impl Metadata<'_> {
+    pub fn is_reference(&self) -> bool {
+        matches!(self, Self::Reference(_))
     }
 }
 

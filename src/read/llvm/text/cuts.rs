@@ -174,7 +174,7 @@ impl<'m, 'a> Side<'m, 'a> {
             .function
             .blocks
             .iter()
-            .flat_map(|block| block.instructions.split_last().into_iter().flat_map(|it| it.1))
+            .flat_map(|block| block.instructions.iter().filter(|&it| !std::ptr::eq(it, terminator(block))))
             .rev()
         {
             let written = &self.text[instruction.span.range()];
@@ -333,7 +333,7 @@ impl<'m, 'a> Side<'m, 'a> {
             exit.opcode == "br"
                 && matches!(&exit.labels[..], [(to, _)] if *to == pair[1].name)
                 && self.edges_into(&pair[1]).len() == 1
-                && pair[1].instructions[0].opcode != "phi"
+                && pair[1].instructions.iter().all(|it| it.opcode != "phi")
                 && pair.iter().all(|block| self.has_label(block))
         };
         let Some([first, second]) = self.function.blocks.windows(2).find(can_merge) else { return Edit::new() };

@@ -268,7 +268,7 @@ impl<'a> Unit<'a> {
                 lists.iter().all(|it| it.as_ref().is_ok_and(|it| it.set.is_disjoint(crate::graph::FnAttr::NO_WRITES)));
             return may_write.then(|| Outcome::Calls(name.into()));
         }
-        match &instructions[..] {
+        match Vec::from_iter(instructions)[..] {
             [end] if end.opcode == "ret" => Some(Outcome::Nothing),
             [store, end] if (store.opcode, end.opcode) == ("store", "ret") => {
                 let [value, syntax::Value { kind: ValueKind::Global(name), .. }] = &store.operands[..] else {

@@ -136,6 +136,7 @@ impl Survey<'_> {
                 it.operands[1..].iter().for_each(|index| self.all_in(index.span, Usage::Escapes.into()));
             }
             ValueKind::Metadata(_) => {}
+            kind if kind.is_plain() => {}
             _ => self.all_in(value.span, Usage::Escapes.into()),
         }
     }

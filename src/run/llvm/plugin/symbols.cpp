@@ -1,5 +1,5 @@
 // The part of the plugin that logs a whole module, between the passes on all of it, if something outside its functions
-// has changed. plugin.cpp follows it in one translation unit.
+// has changed.
 
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -26,9 +26,10 @@ public:
   Stream() { errs() << "*** IR Pipeline Starts ***\n"; }
   ~Stream() { errs() << "*** IR Pipeline Ends " + std::to_string(Dumps) + " ***\n"; }
 
-  void dump(StringRef When, StringRef Pass, StringRef Kind, StringRef Text) {
+  void dump(StringRef When, StringRef Pass, StringRef Kind, StringRef Comments, StringRef Text) {
     ++Dumps;
-    errs() << ("*** IR Dump " + When + " " + Pass + " on " + Kind + " ***\n" + Text + "*** IR Dump Ends ***\n").str();
+    std::string Whole = ("*** IR Dump " + When + " " + Pass + " on " + Kind + " ***\n" + Comments).str();
+    errs() << Whole.append(Text).append("*** IR Dump Ends ***\n");
   }
 };
 
@@ -65,6 +66,14 @@ size_t hashSymbol(const GlobalValue &G) {
   return Hash;
 }
 
+std::string tripleOf(const Module &M) {
+#if LLVM_VERSION_MAJOR < 21
+  return M.getTargetTriple();
+#else
+  return M.getTargetTriple().str();
+#endif
+}
+
 bool isSymbol(const GlobalValue &G) { return !isa<Function>(G) || !cast<Function>(G).isIntrinsic(); }
 
 // Follows what a module has outside its functions' bodies.
@@ -83,13 +92,7 @@ class Symbols {
   }
 
   static size_t hashModule(const Module &M) {
-    std::string Triple;
-#if LLVM_VERSION_MAJOR < 21
-    Triple = M.getTargetTriple();
-#else
-    Triple = M.getTargetTriple().str();
-#endif
-    size_t Hash = hash_combine(Triple, M.getDataLayoutStr(), M.getModuleInlineAsm());
+    size_t Hash = hash_combine(tripleOf(M), M.getDataLayoutStr(), M.getModuleInlineAsm());
     for (const GlobalValue &G : M.global_values())
       if (isSymbol(G))
         Hash = hash_combine(Hash, hashSymbol(G));
@@ -147,8 +150,8 @@ public:
 
   void print(const Module &M, StringRef When, StringRef Pass, StringRef Kind) {
     std::string Text;
-    raw_string_ostream(Text) << "; refines-symbols\n" << Blame << M;
-    Out.dump(When, Pass, Kind, Text);
+    raw_string_ostream(Text) << M;
+    Out.dump(When, Pass, Kind, "; refines-symbols\n" + Blame, Text);
     Whole = hashModule(M);
     HaveBodiesChanged = false;
     Blame.clear();
