@@ -50,6 +50,16 @@ fn a_pass_that_hides_its_change_is_caught() {
         let run = sly(fault);
         assert_eq!((run.status, run.each("function")), (1, vec![victim.into()]), "{run:#?}");
     }
+    // The shared budget finds this at once, and its small allowance must not cut the explanation short.
+    let chain: String = (1..=120).map(|at| format!("  %v{at} = xor i64 %v{}, %y\n", at - 1)).collect();
+    let start = "define i1 @g(i64 noundef %x, i64 noundef %y) {\n  %v0 = sub i64 %x, %y\n";
+    let end = "  %r = icmp ugt i64 %v120, 1000000007\n  ret i1 %r\n}\n";
+    scratch.write("long.ll", [start, &chain, end, &function("f", body)].concat());
+    let [shared, timed] = ["--jobs 1", "--timeout 120"].map(|options| {
+        let opt = "opt -load-pass-plugin=./sly.so -passes=sly-other long.ll -o out.bc";
+        Run::of(&mut command_with(&scratch, options, opt)).each("counterexample")
+    });
+    assert!(shared[0].is_object() && shared == timed, "{shared:#?}{timed:#?}");
     for (fault, error) in [("once", "did not give the same out.bc"), ("crash", "the token is gone")] {
         let run = sly(fault);
         assert!(run.status == 2 && run.stderr.contains(error), "{run:#?}");

@@ -12,7 +12,7 @@ use crate::solver::Monitor;
 use crate::stats::{self, Stats, Step};
 use crate::witness::Detail;
 use serde::{Deserialize, Serialize};
-use std::cell::{LazyCell, RefCell};
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 /// The prover is asked to stop a little before the hard limit, so that the worker can usually answer and be kept.
@@ -49,6 +49,9 @@ pub struct Answerer<'a> {
     cache: Option<Cache>,
 }
 
+/// A job's place in the cache.
+type Slot<'c> = (&'c Cache, Keys);
+
 impl<F> Answer<F> {
     pub fn bare(finding: F) -> Self {
         Self { finding, work: 0, cached: false, stats: None }
@@ -69,23 +72,22 @@ impl<'a> Answerer<'a> {
         Ok(Self { options, limits, settings, cache })
     }
 
+    /// The answer that the cache has for the text of the job, which then needs no worker.
+    pub fn recall(&self, job: &Job) -> Option<Answer> {
+        self.look_up(job, self.slot_by_text(job)?)
+    }
+
     pub fn answer(&self, job: &Job, channel: &Channel) -> Answer {
         let deadline = Deadline::after(self.limits.time.mul_f64(SOFT_LIMIT));
         if self.options.stats {
             stats::start();
         }
-        let pair = LazyCell::new(|| Step::Reading.time(|| job.pair.read()));
-        let slot = self.slot(job, || &pair.content);
-        let reproducer = self.options.reproducer.as_deref().filter(|_| job.role == Role::Reported);
-        let is_enough = |finding: &Finding| reproducer.is_none() || finding.verdict != Verdict::Refuted;
-        if self.options.emit_smt.is_none()
-            && self.options.emit_proof.is_none()
-            && let Some(Kept { finding, work }) = slot.and_then(|(cache, keys)| cache.get(keys))
-            && is_enough(&finding)
-        {
-            return Answer { finding, work, cached: true, stats: stats::finish() };
+        let pair = &Step::Reading.time(|| job.pair.read());
+        let slot = self.slot_by_text(job).or_else(|| self.slot_by_graphs(job, &pair.content));
+        if let Some(answer) = slot.and_then(|slot| self.look_up(job, slot)) {
+            return Answer { stats: stats::finish(), ..answer };
         }
-        let (pair, settings) = (&*pair, Settings { effort: job.effort, ..self.settings.clone() });
+        let (reproducer, settings) = (self.reproducer(job), Settings { effort: job.effort, ..self.settings.clone() });
         let simulations = RefCell::new(Vec::new());
         let keep = |text| simulations.borrow_mut().push(text);
         let reporting = Reporting {
@@ -103,7 +105,7 @@ impl<'a> Answerer<'a> {
         {
             channel.fail(&failure);
         }
-        if let Some((cache, keys)) = slot.filter(|_| is_enough(&finding) && !channel.has_failed()) {
+        if let Some((cache, keys)) = slot.filter(|_| self.is_enough(job, &finding) && !channel.has_failed()) {
             remember(cache, keys, &finding, work);
         }
         if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
@@ -117,15 +119,37 @@ impl<'a> Answerer<'a> {
 
     /// For a pair whose worker was ended at a limit, and so could not store that.
     pub fn remember(&self, job: &Job, Answer { finding, work, .. }: &Answer) {
-        let content = LazyCell::new(|| job.pair.content.read());
-        self.slot(job, || &content).into_iter().for_each(|(cache, keys)| remember(cache, keys, finding, *work));
+        if self.cache.is_some()
+            && let Some((cache, keys)) =
+                self.slot_by_text(job).or_else(|| self.slot_by_graphs(job, &job.pair.content.read()))
+        {
+            remember(cache, keys, finding, *work);
+        }
     }
 
-    /// The job's place in the cache. It asks for the graphs only if the text will not do.
-    fn slot<'c>(&self, job: &Job, content: impl FnOnce() -> &'c Content) -> Option<(&Cache, Keys)> {
+    fn slot_by_text(&self, job: &Job) -> Option<Slot<'_>> {
         let cache = self.cache.as_ref()?;
-        let of_text = job.pair.content.digest().map(|digest| cache.keys_of_text(digest, job.effort));
-        Some((cache, of_text.unwrap_or_else(|| cache.keys(content(), job.effort))))
+        Some((cache, cache.keys_of_text(job.pair.content.digest()?, job.effort)))
+    }
+
+    fn slot_by_graphs(&self, job: &Job, content: &Content) -> Option<Slot<'_>> {
+        self.cache.as_ref().map(|cache| (cache, cache.keys(content, job.effort)))
+    }
+
+    fn look_up(&self, job: &Job, (cache, keys): Slot) -> Option<Answer> {
+        let needs_the_work = self.options.emit_smt.is_some() || self.options.emit_proof.is_some();
+        let Kept { finding, work } =
+            cache.get(keys).filter(|kept| !needs_the_work && self.is_enough(job, &kept.finding))?;
+        Some(Answer { finding, work, cached: true, stats: None })
+    }
+
+    fn reproducer(&self, job: &Job) -> Option<&Path> {
+        self.options.reproducer.as_deref().filter(|_| job.role == Role::Reported)
+    }
+
+    /// Whether it has all that was asked for. A finding has no reproducer in it.
+    fn is_enough(&self, job: &Job, finding: &Finding) -> bool {
+        self.reproducer(job).is_none() || finding.verdict != Verdict::Refuted
     }
 }
 

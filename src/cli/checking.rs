@@ -14,6 +14,7 @@ use crate::stats::{self, Step};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 pub struct Checker<'a> {
     options: &'a Options,
@@ -96,9 +97,9 @@ impl<'a> Checker<'a> {
     /// Returns once a worker has nothing to do. The others go on while more pairs are read.
     pub fn check(&mut self, pairs: Vec<Pending>) {
         for pair in pairs {
-            self.rations.count_step(pair.content.size());
-            self.add(Job { pair, effort: self.effort, position: self.results.len(), role: Role::Reported });
+            self.rations.count_step(pair.content.size(), pair.block.is_some());
             self.results.push(None);
+            self.add(Job { pair, effort: self.effort, position: self.results.len() - 1, role: Role::Reported });
         }
         self.work_until(Pool::has_room);
     }
@@ -125,11 +126,12 @@ impl<'a> Checker<'a> {
     /// Tells whether the budget allows any.
     fn start_wave(&mut self) -> bool {
         let wave = if self.stop.signal().is_some() { Vec::new() } else { self.rations.next_wave() };
+        let is_any = !wave.is_empty();
         for (Starved(job, entry), allowance) in wave {
             self.earlier.insert(rank(&job), entry);
             self.add(Job { effort: Effort::Work(allowance), ..job });
         }
-        !self.pool.is_idle()
+        is_any
     }
 
     /// Takes what the starved jobs have come to as final, and tells whether there were any.
@@ -143,13 +145,15 @@ impl<'a> Checker<'a> {
     fn add(&mut self, job: Job) {
         job.pair.premises.iter().for_each(|premises| self.verdicts.expect(premises));
         self.progress.inc_length(1);
-        self.pool.add(job);
+        match self.answerer.recall(&job) {
+            Some(answer) => self.take(job, Finished { result: Ok(answer), failure: None, time: Duration::ZERO }),
+            None => self.pool.add(job),
+        }
     }
 
     fn work_until(&mut self, is_done: fn(&Pool<'a, Job, Answer>) -> bool) {
         while !is_done(&self.pool) {
             for (job, finished) in self.pool.advance(&self.stop) {
-                self.progress.inc(1);
                 self.take(job, finished);
             }
             if is_done(&self.pool) {
@@ -159,6 +163,7 @@ impl<'a> Checker<'a> {
     }
 
     fn take(&mut self, job: Job, finished: Finished<Answer>) {
+        self.progress.inc(1);
         let (failure, is_stopped) = (finished.failure.clone(), matches!(finished.result, Err(Loss::Stopped)));
         let (mut entry, work) = self.entry(&job, finished);
         let may_go_on = entry.finding.stopped_at_budget && failure.is_none();
@@ -211,7 +216,7 @@ impl<'a> Checker<'a> {
         if finding.verdict == Verdict::Unknown && failure.is_some() {
             finding.reason = failure;
         }
-        stats::add(&stats.unwrap_or_else(|| Step::Lost.taking(time)));
+        stats.or_else(|| (!cached).then(|| Step::Lost.taking(time))).iter().for_each(stats::add);
         let Pending { file, function, block, step, location, .. } = job.pair.clone();
         let seconds = time.as_micros() as f64 / 1e6;
         (Entry { block, step, location, seconds, cached, ..Entry::new(file, function, finding) }, work)

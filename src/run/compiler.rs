@@ -213,13 +213,12 @@ impl Compiler {
 
     pub fn capture(&self, options: &Options) -> Result<Capture, String> {
         let _timer = Step::Reading.begin();
-        let at_once = |found| Capture { found, streams: Vec::new() };
         let in_turn = |streams| Capture { found: Pairs::default(), streams };
         match self.kind.ok_or_else(|| self.is_unknown())? {
             Kind::Clang => llvm::clang(self, options).map(in_turn),
             Kind::Opt => llvm::opt(self, options).map(in_turn),
             Kind::Rustc => llvm::rustc(self, options).map(in_turn),
-            Kind::Llc => llc::capture(self, options).map(at_once),
+            Kind::Llc => llc::capture(self, options),
             Kind::Gcc => gcc::capture(self, options),
         }
     }

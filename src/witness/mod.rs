@@ -30,6 +30,8 @@ use replay::Replay;
 
 /// How often each stage may ask the solver, each time briefly.
 const QUERIES: u32 = 6;
+/// Where work is counted, an explanation has this much of its own.
+const EXPLAINING_WORK: u64 = 1_000_000;
 
 pub struct Witness {
     pub kind: Kind,
@@ -76,6 +78,18 @@ pub struct Replayed<'a> {
 impl Replayed<'_> {
     /// Shrinks and explains it. `on_draft` gets the explanation before the search for a suggestion starts.
     pub fn explain(&self, prover: &mut Prover, detail: Detail, on_draft: &dyn Fn(Witness)) -> Option<Witness> {
+        let budget = prover.budget();
+        // People read a refutation, so how well it is explained does not depend on its share of a budget.
+        let budget = if budget.deadline.work_left().is_some() { budget.with_work(EXPLAINING_WORK) } else { budget };
+        prover.within(budget, |prover| self.explain_within_budget(prover, detail, on_draft))
+    }
+
+    fn explain_within_budget(
+        &self,
+        prover: &mut Prover,
+        detail: Detail,
+        on_draft: &dyn Fn(Witness),
+    ) -> Option<Witness> {
         // Should time be short, the blame matters more than small values.
         let budget = prover.budget();
         let (subject, model, kind) =

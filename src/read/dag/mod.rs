@@ -8,6 +8,7 @@ mod lower;
 mod memory_operand;
 mod parse;
 mod registers;
+mod stages;
 mod syntax;
 mod target;
 
@@ -15,81 +16,28 @@ pub use ledger::Selection;
 pub use log::recognises;
 pub use target::Triple;
 
-use super::{BadInput, Content, Options, Pair, Pairs, REVERSED, Unpaired};
-use crate::source::{Diagnostic, Source};
-use log::{Block, Function, Log, Stage};
+use super::{BadInput, Options, Pairs, REVERSED, Record, Steps, Unpaired};
+use crate::source::Source;
+use log::{Block, Function, Log};
 use lower::{Setting, Side};
+use stages::{Stages, content, heading, parsed};
 use std::sync::Arc;
-use syntax::Dag;
 use target::Target;
-
-const SELECTED: &str = "selected machine nodes are out of scope";
-
-/// A stage, or why it cannot be checked.
-type Parsed<'a> = Result<Dag<'a>, &'static str>;
-
-fn parsed<'a>(source: &Source, stage: &Stage<'a>) -> Result<Parsed<'a>, BadInput> {
-    if stage.is_selected() {
-        return Ok(Err(SELECTED));
-    }
-    if stage.is_cut || stage.lines.is_empty() {
-        return Ok(Err("the dump of this stage is cut short"));
-    }
-    let dag = parse::dag(&stage.lines).map_err(|error| BadInput::at(source, &error))?;
-    let root = &dag.nodes[dag.root()];
-    if root.types.contains(&"ch") {
-        return Ok(Ok(dag));
-    }
-    Err(BadInput::at(
-        source,
-        &Diagnostic::new(root.span, "the last node is the root, but it gives no chain; is the DAG cut short?"),
-    ))
-}
-
-fn stages<'a>(source: &Source, block: &Block<'a>) -> Result<Vec<Parsed<'a>>, BadInput> {
-    block.stages.iter().filter(|stage| !stage.is_selected()).map(|stage| parsed(source, stage)).collect()
-}
 
 /// Each step from one stage of a block to the next.
 pub fn within(source: &Arc<Source>, options: &Options) -> Result<Pairs, BadInput> {
-    steps(source, &Log::of(source.text()), source.name(), options)
-}
-
-/// The same for the whole log of a run of `llc`, in which nothing may be missing.
-pub fn of_run(source: &Arc<Source>, selection: &Selection, options: &Options) -> Result<Pairs, BadInput> {
-    let log = Log::of(source.text());
-    let mut found = steps(source, &log, selection.file, options)?;
-    found.append(ledger::of_run(&log, selection, options));
+    let stages = Stages::of(source, options)?;
+    let mut found = ledger::of_log(stages.log(), source.name(), options);
+    found.extend(stages.steps(source.name()).into_iter().map(Record::from));
     Ok(found)
 }
 
-/// The pairs are filed under `file`.
-fn steps(source: &Arc<Source>, log: &Log, file: &str, options: &Options) -> Result<Pairs, BadInput> {
-    let target = Target::of(&[source.text()], log, options);
-    let mut found = ledger::of_log(log, file, options);
-    for function in log.functions.iter().filter(|function| options.wants(function.name)) {
-        let blocks = function.blocks.iter().map(|block| stages(source, block)).collect::<Result<Vec<_>, _>>()?;
-        let with_stages = || function.blocks.iter().zip(&blocks);
-        let initials = with_stages().filter(|(block, _)| block.stages[0].name == Some("Initial"));
-        let initials: Vec<_> = initials.filter_map(|(_, dags)| dags[0].as_ref().ok()).collect();
-        for (block, dags) in with_stages() {
-            let relatives: Vec<_> = dags.iter().flatten().collect();
-            let setting = Setting {
-                target: &target,
-                options,
-                initials: &initials,
-                relatives: &relatives,
-                knows_first_stage: block.stages[0].name == Some("Initial"),
-            };
-            let names = block.stages.iter().filter(|stage| !stage.is_selected()).map(|stage| stage.name);
-            for (pair, step) in dags.windows(2).zip(names.skip(1)) {
-                let sides = [0, 1]
-                    .map(|side| pair[side].as_ref().map(|dag| Side { source, function, dag }).map_err(|why| *why));
-                add(&mut found, &setting, sides, heading(file, &[source], function, block, step));
-            }
-        }
-    }
-    Ok(found)
+/// For the whole log of a run of `llc`, in which nothing may be missing: what is not checked, and the steps.
+pub fn of_run(source: &Arc<Source>, selection: &Selection, options: &Options) -> Result<(Pairs, Steps), BadInput> {
+    let stages = Stages::of(source, options)?;
+    let mut found = ledger::of_log(stages.log(), selection.file, options);
+    found.append(ledger::of_run(stages.log(), selection, options));
+    Ok((found, Box::new(stages.steps(selection.file).into_iter().map(Record::from))))
 }
 
 /// The one DAG of each text; or for texts with several, the last stage of each block that both have.
@@ -133,39 +81,9 @@ pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Pairs, B
         let side = |at: usize, function| {
             dags[at].as_ref().map(|dag| Side { source: sources[at], function, dag }).map_err(|why| *why)
         };
-        add(
-            &mut found,
-            &setting,
-            [side(0, old.0), side(1, new.0)],
-            heading(sources[1].name(), &sources, old.0, old.1, new.1.stages[0].name),
-        );
+        let pair = |step, sides| heading(sources[1].name(), &sources, old.0, old.1, step, content(&setting, sides));
+        found.pairs.push(pair(new.1.stages[0].name, [side(0, old.0), side(1, new.0)]));
+        found.pairs.extend(options.both_ways.then(|| pair(Some(REVERSED), [side(1, new.0), side(0, old.0)])));
     }
     Ok(found)
-}
-
-/// A pair that lacks only its content.
-fn heading(
-    file: &str,
-    sources: &[&Arc<Source>],
-    function: &Function,
-    block: &Block,
-    step: Option<&str>,
-) -> impl Fn(Content) -> Pair {
-    move |content| Pair {
-        block: block.name.map(Into::into),
-        step: step.map(Into::into),
-        dumps: sources.iter().copied().cloned().collect(),
-        ..Pair::new(file, if function.name.is_empty() { "dag" } else { function.name }, content)
-    }
-}
-
-fn add(found: &mut Pairs, setting: &Setting, sides: [Result<Side, &str>; 2], pair: impl Fn(Content) -> Pair) {
-    let content = |sides: [Result<Side, &str>; 2]| match sides {
-        [Ok(before), Ok(after)] => lower::pair(setting, [before, after]),
-        [Err(why), _] | [_, Err(why)] => Content::Unsupported(String::from(why)),
-    };
-    found.pairs.push(pair(content(sides)));
-    if setting.options.both_ways {
-        found.pairs.push(Pair { step: Some(REVERSED.into()), ..pair(content([sides[1], sides[0]])) });
-    }
 }

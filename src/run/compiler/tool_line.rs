@@ -9,6 +9,8 @@ use std::ops::Range;
 /// Options that only say what to write and where. They take a value.
 const OUTPUT_OPTIONS: &[&str] =
     &["o", "filetype", "split-dwarf-output", "split-dwarf-file", "pass-remarks-output", "thin-link-bitcode-file"];
+/// Common options that take no value, which spare a run of the tool to ask.
+const SWITCHES: &[&str] = &["O0", "O1", "O2", "O3", "Os", "Oz", "S"];
 /// With one of these the tool reads no module.
 const ONLY_TELLING: &[&str] = &["version", "h", "help", "help-hidden", "help-list", "help-list-hidden", "print-passes"];
 
@@ -46,7 +48,9 @@ impl ToolLine {
             // An option that the help does not list is a plugin's, or has its value attached, as `-O2` has.
             let takes = |next: &OsString| {
                 OUTPUT_OPTIONS.contains(&name)
-                    || !is_option(next) && known.get(name).copied().unwrap_or_else(|| next != "-" && !exists(next))
+                    || !is_option(next)
+                        && !SWITCHES.contains(&name)
+                        && known.get(name).copied().unwrap_or_else(|| next != "-" && !exists(next))
             };
             if let Some(next) = words.get(at).filter(|next| value.is_none() && takes(next)) {
                 value = Some(next.clone());

@@ -8,7 +8,8 @@ use std::process::Command;
 const SOURCE: &str = include_str!("capture.cpp");
 const TARGETS: [&str; 3] = ["X86", "AArch64", "RISCV"];
 /// The source's macros, and how the mangled names that they stand for start. The ends differ between releases.
-const WRAPPED: [(&str, &str); 6] = [
+const WRAPPED: [(&str, &str); 7] = [
+    ("WRAP_ACCESS", "_ZNK4llvm17MachineMemOperand5printE"),
     ("WRAP_FAST", "_ZN4llvm8FastISel13startNewBlockE"),
     ("WRAP_SET", "_ZN4llvm20FunctionLoweringInfo3setE"),
     ("WRAP_COMBINE", "_ZN4llvm12SelectionDAG7CombineE"),
@@ -38,7 +39,7 @@ fn link(llvm: &Installation, command: &mut Command) -> Result<(), String> {
     let targets: Vec<_> = TARGETS.into_iter().filter(|&target| built.split(' ').any(|own| own == target)).collect();
     let archive = libraries.join("libLLVMSelectionDAG.a");
     let archive = std::fs::read(&archive).map_err(|error| format!("{}: {error}", archive.display()))?;
-    command.args(["-Wl,--gc-sections,--as-needed", "-L"]).arg(libraries).arg(format!(
+    command.args(["-O1", "-Wl,--gc-sections,--as-needed", "-L"]).arg(libraries).arg(format!(
         "-DINITIALIZE_TARGETS={}",
         targets.iter().map(|name| format!("INITIALIZE({name})")).collect::<String>()
     ));

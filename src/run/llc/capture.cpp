@@ -15,6 +15,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/InitializePasses.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -34,6 +35,9 @@ namespace {
 const FunctionLoweringInfo *CurrentFunction;
 bool HasLegalizedVectors, HasFastISel;
 raw_ostream *Log;
+// The numbers of the current function's values and of the module's metadata. LLVM would count them anew for each access
+// to memory that it prints.
+std::unique_ptr<ModuleSlotTracker> Slots;
 
 raw_ostream &dags() { return *Log; }
 
@@ -342,10 +346,19 @@ void wrapSet(FunctionLoweringInfo *Info, const Function &Source, MachineFunction
   realSet(Info, Source, Machine, Graph);
   CurrentFunction = Info;
   HasFastISel = false;
+  Slots = std::make_unique<ModuleSlotTracker>(Source.getParent());
+  Slots->incorporateFunction(Source);
   dags() << "=== ";
   printName(Source);
   dags() << '\n';
   printTarget(*Graph);
+}
+
+void realAccess(void *, raw_ostream &, ModuleSlotTracker &, void *, void *, void *, void *) asm("__real_" WRAP_ACCESS);
+void wrapAccess(void *, raw_ostream &, ModuleSlotTracker &, void *, void *, void *, void *) asm("__wrap_" WRAP_ACCESS);
+void wrapAccess(void *Access, raw_ostream &Out, ModuleSlotTracker &Own, void *Scopes, void *Context, void *Frame,
+                void *Instructions) {
+  realAccess(Access, Out, &Out == Log ? *Slots : Own, Scopes, Context, Frame, Instructions);
 }
 
 void realFast(FastISel *) asm("__real_" WRAP_FAST);

@@ -3,7 +3,7 @@
 mod build;
 
 use super::bitcode;
-use super::compiler::{Compiler, ToolLine, finished, output_of};
+use super::compiler::{Capture, Compiler, ToolLine, finished, output_of};
 use super::installation::Installation;
 use super::outputs::{self, Likeness};
 use crate::read::{self, BadInput, Options, Pairs, Selection};
@@ -35,10 +35,11 @@ pub fn default_output(input: &OsStr, line: &ToolLine) -> OsString {
     }
 }
 
-pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
-    let (Some(input), name) = (llc.input_file(), llc.input_name()) else { return Ok(Pairs::default()) };
+pub fn capture(llc: &Compiler, options: &Options) -> Result<Capture, String> {
+    let (Some(input), name) = (llc.input_file(), llc.input_name()) else { return Ok(Capture::default()) };
     if llc.line.has("run-pass") || name.ends_with(".mir") || llc.line.value("x").is_some_and(|it| it == "mir") {
-        return Ok(Pairs { unclaimed: vec![Stage::InstructionSelection], ..Pairs::default() });
+        let found = Pairs { unclaimed: vec![Stage::InstructionSelection], ..Pairs::default() };
+        return Ok(Capture { found, streams: Vec::new() });
     }
     let about = output_of(llc.again()?.arg("--version"))?;
     let llvm = Installation::of(&llc.program, &about)?;
@@ -57,7 +58,7 @@ pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
     };
     let source = Source::new(format!("the DAGs of {name}"), log).into();
     let found = read::compiled_dags(&source, &selection, &llvm.options(options));
-    let mut found = found.map_err(|BadInput(message)| format!("the DAGs could not be read\n{message}"))?;
+    let (mut found, steps) = found.map_err(|BadInput(message)| format!("the DAGs could not be read\n{message}"))?;
     found.unclaimed.extend(UNCLAIMED);
 
     let comparison = match outputs::is_elf(&real) {
@@ -72,7 +73,7 @@ pub fn capture(llc: &Compiler, options: &Options) -> Result<Pairs, String> {
              that made the output\n"
         ))),
     }
-    Ok(found)
+    Ok(Capture { found, streams: vec![steps] })
 }
 
 /// An `llc` with assertions can print its DAGs. Gives what it wrote, and the log.

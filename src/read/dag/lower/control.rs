@@ -41,7 +41,8 @@ pub enum Left<'a> {
 }
 
 fn short_name<'a>(node: &Node<'a>) -> Option<&'a str> {
-    Some(node.opcode.split_once("ISD::")?.1)
+    let (target, name) = node.opcode.split_once(':')?;
+    name.strip_prefix(':').filter(|_| target.ends_with("ISD"))
 }
 
 pub fn is_call(node: &Node) -> bool {
@@ -115,10 +116,10 @@ impl<'a> Lowering<'a, '_> {
         let name = self.node().details;
         let reads_it = |user: &Node| {
             let names = if matches!(user.opcode, "CopyToReg" | "CopyFromReg") { 2 } else { 0 };
-            !is_call(user)
+            user.operands.iter().skip(names).any(|operand| operand.node == self.id)
+                && !is_call(user)
                 && !is_return(user)
                 && !user.opcode.starts_with("inlineasm")
-                && user.operands.iter().skip(names).any(|operand| operand.node == self.id)
         };
         if self.is_zero_register(name) || !self.dag.nodes.iter().any(reads_it) {
             return Ok(self.graph.constant(ty, 0));

@@ -16,6 +16,9 @@ const MAX_DEPTH: usize = 4;
 /// With any of these, a definition is the one that its own library uses.
 const STAYING_WITHIN: &[&str] = &["dso_local", "hidden", "internal", "private", "protected"];
 
+/// What passes often change in a header, and no caller relies on.
+const NO_PROMISES: &[&str] = &["fastcc", "local_unnamed_addr", "unnamed_addr"];
+
 /// For each function with a body, the latest dump that has it.
 pub type Bodies = FxHashMap<String, Rc<Dump>>;
 
@@ -109,18 +112,20 @@ fn is_debug(line: &str) -> bool {
     line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.")
 }
 
-/// Whether the functions that both of the plugin's dumps show have the same headers.
-pub fn have_same_promises(dumps: [&Dump; 2]) -> bool {
-    fn parts<'d>(dump: &'d Dump, text: &'d str) -> (&'d str, Option<&'d str>) {
-        let head = Printed::of(text).head;
+/// Whether two of the plugin's dumps have the same attributes for `name`, if it is a function that both show.
+pub fn promises_the_same(dumps: [&Dump; 2], name: &str) -> bool {
+    let [old, new] = dumps.map(|dump| {
+        let head = Printed::of(dump.entity(name).filter(|text| !text.starts_with('@'))?).head;
         let group = head.rsplit_once(" #").filter(|(_, number)| number.bytes().all(|it| it.is_ascii_digit()));
         let members = |start: &str| Some(dump.entity(&head[start.len() + 1..])?.split_once(" = ")?.1);
-        group.map_or((head, None), |(start, _)| (start, members(start)))
-    }
-    dumps[0].symbols().all(|name| match dumps.map(|dump| dump.entity(name).filter(|text| !text.starts_with('@'))) {
-        [Some(old), Some(new)] => parts(dumps[0], old) == parts(dumps[1], new),
-        _ => true,
-    })
+        Some(group.map_or((head, None), |(start, _)| (start, members(start))))
+    });
+    let words = |head| str::split(head, ' ').filter(|word| !NO_PROMISES.contains(word));
+    old.zip(new).is_none_or(|(old, new)| old.1 == new.1 && (old.0 == new.0 || words(old.0).eq(words(new.0))))
+}
+
+pub fn refers_to_itself(dump: &Dump, function: &str) -> bool {
+    Printed::of(dump.entity(function).unwrap_or_default()).body.contains(function)
 }
 
 /// Whether two dumps say the same of `function`, as far as both show it.
@@ -196,24 +201,27 @@ pub fn reads_other_constant(dumps: [&Dump; 2], function: &str) -> bool {
 
 /// Whether a callee of `function` has come to ask something else of its arguments, which changes what the calls mean.
 pub fn asks_anew(dumps: [&Dump; 2], function: &str, bodies: &Bodies) -> bool {
-    callees(dumps[1], function).into_iter().filter(|&callee| bodies.contains_key(callee)).any(|callee| {
-        let [old, new] = dumps.map(|dump| {
-            let (start, parameters) = Printed::of(dump.entity(callee)?).head.split_once(callee)?;
-            // The bounds of a range follow its name, as the only words that start with a digit or a sign.
-            let is_bound = |word: &str| word.starts_with(|first: char| first == '-' || first.is_ascii_digit());
-            let is_demand = |word: &&str| DEMANDS.contains(word) || is_bound(word);
-            let mut depth = 0;
-            let ends_parameter = |c: char| {
-                depth += i32::from(c == '(') - i32::from(c == ')');
-                c == ',' && depth == 1
-            };
-            let parts =
-                parameters.split(ends_parameter).map(|it| it.split([' ', ',', '(', ')']).filter(is_demand).collect());
-            let convention = start.split(' ').filter(|word| word.ends_with("cc")).collect();
-            Some([convention].into_iter().chain(parts).collect::<Vec<Vec<_>>>())
-        });
-        old.zip(new).is_some_and(|(old, new)| old != new)
-    })
+    callees(dumps[1], function).into_iter().any(|callee| bodies.contains_key(callee) && asks_otherwise(dumps, callee))
+}
+
+/// Whether the dumps differ in the convention of `function`, or in what it asks of its arguments.
+pub fn asks_otherwise(dumps: [&Dump; 2], function: &str) -> bool {
+    let [old, new] = dumps.map(|dump| {
+        let (start, parameters) = Printed::of(dump.entity(function)?).head.split_once(function)?;
+        // The bounds of a range follow its name, as the only words that start with a digit or a sign.
+        let is_bound = |word: &str| word.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+        let is_demand = |word: &&str| DEMANDS.contains(word) || is_bound(word);
+        let mut depth = 0;
+        let ends_parameter = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ',' && depth == 1
+        };
+        let parts =
+            parameters.split(ends_parameter).map(|it| it.split([' ', ',', '(', ')']).filter(is_demand).collect());
+        let convention = start.split(' ').filter(|word| word.ends_with("cc")).collect();
+        Some([convention].into_iter().chain(parts).collect::<Vec<Vec<_>>>())
+    });
+    old.zip(new).is_some_and(|(old, new)| old != new)
 }
 
 /// Whether the step cannot have made use of the body of `callee`.

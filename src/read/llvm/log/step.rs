@@ -7,7 +7,7 @@ use super::passes;
 use super::unread::{Excerpts, Reader};
 use crate::graph::module::Module;
 use crate::graph::pair::Claim;
-use crate::read::llvm::{AcrossFunctions, context, lexer, mentions, step};
+use crate::read::llvm::{AcrossFunctions, context, lexer, lower, mentions, step};
 use crate::read::premises;
 use crate::read::{Content, Pair, Pending, Sides};
 use crate::verdict::Stage;
@@ -67,15 +67,18 @@ impl Step<'_> {
     /// The pairs that are wanted, with their premises.
     pub fn outcome(&self, links: &[Link]) -> Outcome {
         let mut outcome = Outcome::default();
-        for link in links.iter().filter(|link| self.reader.options.wants(&link.name()) && self.has_changed(link)) {
+        let wanted = links.iter().filter(|link| self.reader.options.wants(&link.name()));
+        let changed: Vec<_> = wanted.filter(|link| self.has_changed(link)).collect();
+        let pair = |link| self.pair(link, changed.len() == 1);
+        for &link in &changed {
             if let Some(stage) = passes::unclaimed(&link.header.pass) {
                 outcome.unclaimed.push(stage);
             } else if link.header.is_across_functions() && link.is_emptied() {
                 let why = "the function was emptied, and the log does not show that it was then deleted";
-                let pair = self.pair(link).map(|_| Content::Unsupported(why.into()));
+                let pair = pair(link).map(|_| Content::Unsupported(why.into()));
                 outcome.emptied.push((link.function.clone(), pair));
             } else {
-                outcome.pairs.push(self.pair(link));
+                outcome.pairs.push(pair(link));
             }
         }
         let needs = |content: &Content| context::assumed(content, |callee| self.callers(callee));
@@ -86,7 +89,7 @@ impl Step<'_> {
         premises::link(read.collect(), needs, |claim| {
             let Claim::Function(wanted) = claim else { return None };
             let link = links.iter().find(|link| link.name() == *wanted)?;
-            self.has_changed(link).then(|| self.pair(link).content.read())
+            self.has_changed(link).then(|| self.pair(link, false).content.read())
         });
         outcome
     }
@@ -109,7 +112,21 @@ impl Step<'_> {
             || link.header.is_across_functions() && excerpt::asks_anew(link.sides(), &link.function, self.bodies)
     }
 
-    fn pair(&self, link: &Link) -> Pending {
+    /// Whether the pair can be read with no regard to the other functions and variables, and no other needs its result.
+    fn stands_alone(&self, link: &Link, is_only_change: bool) -> bool {
+        let (dumps, own) = (link.sides(), &*link.function);
+        // What it newly promises of itself is an obligation, and becomes an assumption only at a call.
+        let is_own_affair =
+            || is_only_change && !excerpt::refers_to_itself(dumps[0], own) && !excerpt::asks_otherwise(dumps, own);
+        let is_as_it_was = |name: &str| {
+            let is_simplified = |outlines| lower::may_simplify(&lexer::name(&name[1..]), outlines);
+            !self.outlines.is_some_and(is_simplified)
+                && (excerpt::promises_the_same(dumps, name) || name == own && is_own_affair())
+        };
+        dumps.iter().all(|dump| dump.extent == Extent::Excerpt) && dumps[0].symbols().all(is_as_it_was)
+    }
+
+    fn pair(&self, link: &Link, is_only_change: bool) -> Pending {
         let (dumps, spelled, function) = (link.sides(), &*link.function, link.name());
         let is_across_functions = link.header.is_across_functions();
         let may_inline =
@@ -121,10 +138,8 @@ impl Step<'_> {
             Ok::<_, String>(dumps[side].named_excerpt(["before", "after"][side], text))
         };
         let sources = source(0).and_then(|before| Ok([before, source(1)?]));
-        let stands_alone = !may_inline
-            && self.outlines.is_none()
-            && dumps.iter().all(|dump| dump.extent == Extent::Excerpt)
-            && excerpt::have_same_promises(dumps);
+        // The bodies of callees bring in variables that the function's own dump does not show.
+        let stands_alone = !(may_inline && self.outlines.is_some()) && self.stands_alone(link, is_only_change);
         let content = match &sources {
             Ok(sources) if stands_alone => {
                 let (reader, function) = (self.reader.clone(), function.to_string());

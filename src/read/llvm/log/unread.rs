@@ -14,7 +14,7 @@ pub struct Reader {
     pub recent: RefCell<Recent>,
 }
 
-/// One in which no function's promises change, so that it needs no other result.
+/// One that needs no other result.
 pub struct Excerpts {
     pub reader: Rc<Reader>,
     pub function: String,

@@ -23,6 +23,11 @@ fn confined_uses(module: &Module, name: &str) -> Option<EnumSet<Usage>> {
         .filter(|uses| is_plain && uses.is_disjoint(Usage::Escapes | Usage::Called))
 }
 
+/// Whether [`Unit::simplify_variables`] could make use of `name`.
+pub fn may_simplify(name: &str, [before, after]: [&Module; 2]) -> bool {
+    confined_uses(before, name).is_some() && after.symbols.get(name).is_none_or(|symbol| symbol.is_constant)
+}
+
 impl<'a> Unit<'a> {
     /// Notes in the graph of `function` what its callers may have to do with its result.
     pub(super) fn note_callers(&self, name: &str, function: &Function<'a>, graph: &mut Graph) {

@@ -48,6 +48,7 @@ pub use inline_plan::InlinePlan;
 pub use interface::{Interface, compare};
 pub use intrinsics::x86_name;
 pub use library::library_call_changes;
+pub use linkage::may_simplify;
 
 use super::syntax::{self, Function, Value, ValueKind};
 use super::{Release, Unit};
