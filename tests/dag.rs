@@ -203,6 +203,17 @@ fn a_release_llc_is_captured_with_exact_constants_and_objects() {
     assert_eq!(second.status, 0, "{}{}", second.stdout, second.stderr);
     assert!(first.stderr.contains("building") && !second.stderr.contains("building"));
 
+    // The graphs of a branch do not hold the addresses of its blocks, or the cache would never have them.
+    let branch = "%c = icmp ult i8 %x, 9\n  br i1 %c, label %a, label %b\na:\n  store volatile i8 1, i8* null\n  \
+        br label %b\nb:\n  ret i8 %x";
+    scratch.write("f.ll", support::function("f", branch));
+    let [_, again] = [(); 2].map(|()| {
+        let mut refines = Command::new(env!("CARGO_BIN_EXE_refines"));
+        refines.args("run --format json --cache verdicts -- llc -mtriple=x86_64 f.ll".split(' '));
+        Run::of(refines.current_dir(scratch.path("")).env("XDG_CACHE_HOME", scratch.path("cache")))
+    });
+    assert!(again.each("cached").len() > 8 && again.each("cached").iter().all(|it| it == true), "{again:#?}");
+
     scratch.write("f.ll", support::function("f", support::TIMES_TWO).replace("i8", "i32"));
     for (options, stage) in [
         (["-mtriple=x86_64", "-asm-verbose=false", "-o=/dev/null"], "the IR passes of code generation"),

@@ -38,6 +38,8 @@ raw_ostream *Log;
 // The numbers of the current function's values and of the module's metadata. LLVM would count them anew for each access
 // to memory that it prints.
 std::unique_ptr<ModuleSlotTracker> Slots;
+// LLVM prints a block's address, which would make the graphs differ from run to run. A new block has no number of its own.
+DenseMap<const MachineBasicBlock *, unsigned> BlockNumbers;
 
 raw_ostream &dags() { return *Log; }
 
@@ -60,8 +62,15 @@ class Printer {
       dags() << "<APFloat(" << toString(Float->getValueAPF().bitcastToAPInt(), 10, false) << ")>";
     else if (const auto *Mask = dyn_cast<RegisterMaskSDNode>(Node))
       printMask(Mask->getRegMask());
+    else if (const auto *Label = dyn_cast<BasicBlockSDNode>(Node))
+      printBlock(*Label->getBasicBlock());
     else
       Node->print_details(dags(), &Graph);
+  }
+
+  void printBlock(const MachineBasicBlock &Block) {
+    unsigned Number = BlockNumbers.try_emplace(&Block, BlockNumbers.size()).first->second;
+    dags() << '<' << (Block.getBasicBlock() ? Block.getBasicBlock()->getName() : "") << " 0x" << utohexstr(Number) << '>';
   }
 
   // By the target's name for it, which also tells the calling convention; or else by its words.
@@ -348,6 +357,7 @@ void wrapSet(FunctionLoweringInfo *Info, const Function &Source, MachineFunction
   HasFastISel = false;
   Slots = std::make_unique<ModuleSlotTracker>(Source.getParent());
   Slots->incorporateFunction(Source);
+  BlockNumbers.clear();
   dags() << "=== ";
   printName(Source);
   dags() << '\n';
