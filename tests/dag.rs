@@ -203,10 +203,12 @@ fn a_release_llc_is_captured_with_exact_constants_and_objects() {
     assert_eq!(second.status, 0, "{}{}", second.stdout, second.stderr);
     assert!(first.stderr.contains("building") && !second.stderr.contains("building"));
 
-    // The graphs of a branch do not hold the addresses of its blocks, or the cache would never have them.
+    // Graphs hold no addresses of blocks or values, or the cache would never have them.
     let branch = "%c = icmp ult i8 %x, 9\n  br i1 %c, label %a, label %b\na:\n  store volatile i8 1, i8* null\n  \
         br label %b\nb:\n  ret i8 %x";
-    scratch.write("f.ll", support::function("f", branch));
+    let variadic = "declare void @llvm.va_start(i8*)\ndefine void @g(i8* %list, ...) {\n  \
+        call void @llvm.va_start(i8* %list)\n  ret void\n}\n";
+    scratch.write("f.ll", support::function("f", branch) + variadic);
     let [_, again] = [(); 2].map(|()| {
         let mut refines = Command::new(env!("CARGO_BIN_EXE_refines"));
         refines.args("run --format json --cache verdicts -- llc -mtriple=x86_64 f.ll".split(' '));

@@ -38,10 +38,14 @@ raw_ostream *Log;
 // The numbers of the current function's values and of the module's metadata. LLVM would count them anew for each access
 // to memory that it prints.
 std::unique_ptr<ModuleSlotTracker> Slots;
-// LLVM prints a block's address, which would make the graphs differ from run to run. A new block has no number of its own.
-DenseMap<const MachineBasicBlock *, unsigned> BlockNumbers;
+// Where LLVM prints an address, which would make the graphs differ from run to run, a number stands for it.
+DenseMap<const void *, unsigned> Addresses;
 
 raw_ostream &dags() { return *Log; }
+
+std::string standIn(const void *Address) {
+  return "0x" + utohexstr(Addresses.try_emplace(Address, Addresses.size()).first->second);
+}
 
 // An unnamed function goes by its number.
 void printName(const Function &Source) {
@@ -64,13 +68,16 @@ class Printer {
       printMask(Mask->getRegMask());
     else if (const auto *Label = dyn_cast<BasicBlockSDNode>(Node))
       printBlock(*Label->getBasicBlock());
+    else if (const auto *Origin = dyn_cast<SrcValueSDNode>(Node); Origin && Origin->getValue())
+      dags() << '<' << standIn(Origin->getValue()) << '>';
+    else if (const auto *Note = dyn_cast<MDNodeSDNode>(Node); Note && Note->getMD())
+      dags() << '<' << standIn(Note->getMD()) << '>';
     else
       Node->print_details(dags(), &Graph);
   }
 
   void printBlock(const MachineBasicBlock &Block) {
-    unsigned Number = BlockNumbers.try_emplace(&Block, BlockNumbers.size()).first->second;
-    dags() << '<' << (Block.getBasicBlock() ? Block.getBasicBlock()->getName() : "") << " 0x" << utohexstr(Number) << '>';
+    dags() << '<' << (Block.getBasicBlock() ? Block.getBasicBlock()->getName() : "") << ' ' << standIn(&Block) << '>';
   }
 
   // By the target's name for it, which also tells the calling convention; or else by its words.
@@ -357,7 +364,7 @@ void wrapSet(FunctionLoweringInfo *Info, const Function &Source, MachineFunction
   HasFastISel = false;
   Slots = std::make_unique<ModuleSlotTracker>(Source.getParent());
   Slots->incorporateFunction(Source);
-  BlockNumbers.clear();
+  Addresses.clear();
   dags() << "=== ";
   printName(Source);
   dags() << '\n';
