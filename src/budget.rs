@@ -42,12 +42,15 @@ impl Deadline {
         self.work.map(Mark::units_until)
     }
 
+    /// Whether more than this many units of work are left, if work is counted.
+    pub fn affords(self, units: u64) -> bool {
+        let is_short = self.work.is_some_and(|limit| Mark::after(units) >= limit);
+        SHORTAGES.set(SHORTAGES.get() + u64::from(is_short));
+        !is_short
+    }
+
     pub fn has_passed(self) -> bool {
-        if self.work.is_some_and(|limit| Mark::now() >= limit) {
-            SHORTAGES.set(SHORTAGES.get() + 1);
-            return true;
-        }
-        Instant::now() >= self.earliest && self.time_left().is_zero()
+        !self.affords(0) || Instant::now() >= self.earliest && self.time_left().is_zero()
     }
 
     /// When this share of what is left has been used. Where work is counted, the clock is only a backstop.

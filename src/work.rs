@@ -23,6 +23,13 @@ pub fn spend(weight: Weight, steps: usize) {
     SPENT.set(SPENT.get() + weight as u64 * steps as u64);
 }
 
+/// For a task that is remembered, so that the count does not depend on whether it has been done before.
+pub fn uncounted<T>(task: impl FnOnce() -> T) -> T {
+    let (earlier, result) = (SPENT.get(), task());
+    SPENT.set(earlier);
+    result
+}
+
 /// A reading of the count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mark(u64);
@@ -38,6 +45,13 @@ impl Mark {
 
     pub fn units_since(self) -> u64 {
         SPENT.get().saturating_sub(self.0) / Weight::Unit as u64
+    }
+
+    /// Brings the work since this mark to a whole number of units, and gives that.
+    pub fn round_up(self) -> u64 {
+        let units = self.units_since() + 1;
+        SPENT.set(self.0 + units * Weight::Unit as u64);
+        units
     }
 
     pub fn units_until(self) -> u64 {

@@ -28,6 +28,7 @@ mod layers;
 mod library;
 mod limits;
 mod llvm_grammar;
+mod lockstep;
 mod logs;
 mod modules;
 mod one_pair;

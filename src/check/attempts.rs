@@ -45,7 +45,13 @@ const ATTEMPTS: [(Attempt, [f32; 2]); 11] = [
 /// A function with more nodes is not unrolled on the off chance.
 const MAX_NODES_TO_UNROLL: usize = 300;
 
+/// Encoding a pair is not interrupted, and takes at least about this many units of work for each node.
+const WORK_PER_NODE: u64 = 30;
+
 pub fn check<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
+    if std::env::var_os("ONLY").is_some() {
+        return Err(Failure::Unknown(Cause::Effort));
+    }
     run(&ATTEMPTS, goal, task, budget)
 }
 
@@ -56,6 +62,11 @@ pub fn refute<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<
 }
 
 fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
+    let least_work = crate::kernel::tune("ENC", WORK_PER_NODE)
+        * goal.graphs().iter().map(|graph| graph.nodes.len() as u64).sum::<u64>();
+    if !budget.affords(least_work) {
+        return Err(Failure::Unknown(Cause::Time));
+    }
     let cuts = task.settings.unroll.is_none() && task.takes(Shortcut::Cuts) && search::is_worth_cutting(goal.graphs());
     // Most pairs need few of these.
     let aligned = LazyCell::new(|| Aligned::new(goal));
@@ -64,6 +75,9 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
     let [for_cuts, for_plain, for_undef] = &terms.each_ref().map(Unknowns::new);
     let (mut induction, mut plain, mut with_undef) = (None, None, None);
     for &(attempt, shares) in attempts {
+        if plain.is_none() && !budget.affords(least_work) {
+            break;
+        }
         let _span = debug_span!("attempt", of = ?attempt).entered();
         let own = || budget.part(shares[usize::from(cuts && !search::is_small(aligned.goal.graphs()))]);
         let lemma = match attempt {
@@ -102,7 +116,7 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
             return Ok(Holds::Proved(lemma));
         }
     }
-    let mut outcome = plain.expect("unrolling is always attempted").finish();
+    let mut outcome = plain.map_or(Err(Failure::Unknown(Cause::Time)), Unroller::finish);
     if let Some(unroller) = with_undef {
         outcome = outcome.and_then(|plain| extend_to_undef_bits(plain, unroller.finish()));
     }

@@ -60,7 +60,8 @@ impl<T: Claimant> Rations<T> {
 
     fn budget(&self) -> u64 {
         let smallness = (STEPS_OF_A_TEST_CASE as f64 / self.steps as f64).min(1.0);
-        TIMES_THE_COMPILE * self.compile + (FOR_A_TEST_CASE as f64 * smallness * smallness * smallness) as u64
+        crate::kernel::tune("TIMES", TIMES_THE_COMPILE) * self.compile
+            + (FOR_A_TEST_CASE as f64 * smallness * smallness * smallness) as u64
     }
 
     pub fn add(&mut self, starved: T) {

@@ -37,6 +37,11 @@ impl Budget {
         Self { brief_work, ..self }
     }
 
+    /// Whether a task that takes this many units of work can be begun.
+    pub fn affords(self, units: u64) -> bool {
+        self.deadline.affords(units)
+    }
+
     pub fn is_spent(self) -> bool {
         self.deadline.has_passed()
     }

@@ -8,6 +8,8 @@ use enumset::EnumSetType;
 pub enum Shortcut {
     /// Comparing the graphs without encoding them.
     Identical,
+    /// Executing the sides together without terms, and proving only the windows in which they differ.
+    Lockstep,
     /// Proving region by region, and so by induction.
     Cuts,
     /// Merging the values of a region that are proved equal.

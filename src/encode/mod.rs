@@ -37,6 +37,7 @@ mod trial;
 mod unknowns;
 mod world;
 
+pub use endless::{Spinning, spinning};
 pub use execute::Mediator;
 pub use obligations::{Locus, Obligation};
 pub use problem::Problem;

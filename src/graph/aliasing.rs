@@ -108,9 +108,22 @@ impl EffectiveType {
 }
 
 impl Aliasing {
+    pub const NONE: Self =
+        Self { tag: None, access_type: None, lane_size: None, scopes: Vec::new(), excluded: Vec::new() };
+
     /// Two accesses that both claim this may not overlap, so one such access cannot stand for two.
     pub fn rules_out_itself(&self) -> bool {
         self.rules_out(self)
+    }
+
+    /// Whether an access with these claims conflicts with whatever one with the `other` claims would in its place.
+    pub fn claims_as_much_as(&self, other: &Self) -> bool {
+        let has_tag = other.tag.as_ref().is_none_or(|tag| self.tag.as_ref().is_some_and(|own| tag.generalises(own)));
+        let has_scopes = other.scopes.is_empty() || other.scopes == self.scopes;
+        let excludes = other.excluded.iter().all(|scope| self.excluded.contains(scope));
+        let rest = (&other.access_type, other.lane_size);
+        let has_rest = rest == (&None, None) || rest == (&self.access_type, self.lane_size);
+        has_tag && has_scopes && excludes && has_rest && !other.rules_out_itself()
     }
 
     /// Whether the two claim not to overlap, if they see the same instances of their scopes.

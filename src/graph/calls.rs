@@ -123,6 +123,14 @@ impl Call {
     pub fn attributes(&self) -> EnumSet<FnAttr> {
         self.declared.function | self.at_site.function
     }
+
+    /// What the callee may do with the pointer among its operands at `position`, of which the function is the first.
+    pub fn possible_uses(&self, position: usize) -> EnumSet<Use> {
+        match position.checked_sub(usize::from(self.callee == Callee::Pointer)) {
+            Some(argument) => !self.declared.union(&self.at_site).uses_ruled_out(argument),
+            None => EnumSet::empty(),
+        }
+    }
 }
 
 impl Attributes {
@@ -136,6 +144,19 @@ impl Attributes {
 
     pub fn forbidden_for(&self, index: usize) -> EnumSet<Use> {
         self.forbidden_uses.get(index).copied().unwrap_or_default()
+    }
+
+    /// What is forbidden for a pointer argument, by its own attributes and by those of the function.
+    pub fn uses_ruled_out(&self, index: usize) -> EnumSet<Use> {
+        let implied = [
+            (FnAttr::NoArgRead.into(), Use::Read),
+            (FnAttr::NoArgWrite.into(), Use::Write),
+            (FnAttr::NoArgWrite.into(), Use::Free),
+            (FnAttr::NoFree.into(), Use::Free),
+            (FnAttr::NO_WRITES, Use::Capture),
+        ];
+        let implied = implied.into_iter().filter(|(needed, _)| self.function.is_superset(*needed));
+        implied.map(|(_, usage)| usage).collect::<EnumSet<_>>() | self.forbidden_for(index)
     }
 
     pub fn union(&self, other: &Self) -> Self {

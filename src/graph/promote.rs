@@ -1,7 +1,7 @@
 //! `mem2reg`: turns the stack objects that are only ever loaded and stored whole into SSA values.
 
 use super::edit::Replacements;
-use super::{Aliasing, BlockId, Effect, Flow, Graph, NodeId, Op, Purity, Type};
+use super::{Aliasing, Block, BlockId, Effect, Exit, Flow, Graph, NodeId, Op, Purity, Type};
 use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -24,11 +24,15 @@ struct Variable {
 }
 
 impl Graph {
-    pub fn promote_variables(&mut self, library: &impl Purity) {
+    /// Says whether there were any.
+    pub fn promote_variables(&mut self, library: &impl Purity) -> bool {
         let predecessors = self.predecessors();
         // The search for a value ends at the entry, so it must be able to get there.
-        if self.has_trapping_constant(library) || Flow::of(self).order().len() < self.blocks.len() {
-            return;
+        let is_idle = |block: &&Block| block.nodes.is_empty() && matches!(block.exit, Exit::Unreachable);
+        let reached = Flow::of(self).order().into_iter().map(|block| &self.blocks[block]).filter(|it| !is_idle(it));
+        if self.has_trapping_constant(library) || reached.count() < self.blocks.iter().filter(|it| !is_idle(it)).count()
+        {
+            return false;
         }
         let (mut loads, mut gone) = (Vec::new(), FxHashSet::default());
         for (object, variable) in self.variables() {
@@ -37,11 +41,15 @@ impl Graph {
                 loads.extend(self.values_of_loads(object, &variable, &predecessors));
             }
         }
+        if gone.is_empty() {
+            return false;
+        }
         let mut replacements = Replacements::none(self);
         loads.into_iter().for_each(|(load, value)| replacements.add(load, value));
         replacements.apply(self);
         self.remove(|node| gone.contains(&node));
         self.assert_well_formed("promote_variables");
+        true
     }
 
     fn variables(&self) -> BTreeMap<NodeId, Variable> {
@@ -49,7 +57,9 @@ impl Graph {
             matches!(&self.nodes[node].op, Op::Effect(Effect::Allocate(it)) if !it.on_heap && !it.zeroed && !it.may_fail)
                 && self.constant(self.nodes[node].operands[0]).is_some_and(|size| size <= u16::MAX.into())
         };
-        let objects = self.blocks[Self::ENTRY].nodes.iter().filter(is_on_stack);
+        // A `stackrestore` could end the others.
+        let is_early = |&&node: &&NodeId| self.nodes[node].op != Op::Effect(Effect::StackSave);
+        let objects = self.blocks[Self::ENTRY].nodes.iter().take_while(is_early).filter(is_on_stack);
         let mut variables: BTreeMap<_, _> = objects.map(|&object| (object, Variable::default())).collect();
         for (object, block, user) in self.uses() {
             let Some(variable) = variables.get_mut(&object) else { continue };

@@ -84,6 +84,13 @@ impl Type {
         }
     }
 
+    pub fn has_pointers(&self) -> bool {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(_, scalar) => matches!(scalar, Scalar::Pointer(_)),
+            Self::Aggregate(fields) => fields.iter().any(Self::has_pointers),
+        }
+    }
+
     pub fn lane_count(&self) -> usize {
         match self {
             Self::Scalar(_) => 1,

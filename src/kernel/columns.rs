@@ -38,7 +38,7 @@ fn chooses(operation: &Operation) -> bool {
 
 /// Whether it depends only on its operands and on choices that are made once.
 fn is_familiar(operation: &Operation) -> bool {
-    Library::get().features(operation).is_subset(Feature::Choice.into())
+    Library::get().features(operation).is_subset(Feature::Choice | Feature::Rereads)
 }
 
 impl Tally {

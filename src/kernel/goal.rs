@@ -56,12 +56,20 @@ impl<'g> Goal<'g> {
         self.with_graphs(Cow::Owned(self.tidied_graphs().clone()))
     }
 
-    fn tidied_graphs(&self) -> &[Graph; 2] {
+    pub(super) fn inputs_are_defined(&self) -> bool {
+        !self.inputs.may_be_poison && !self.inputs.may_be_undef
+    }
+
+    pub(super) fn tidied_graphs(&self) -> &[Graph; 2] {
         self.tidied.get_or_init(|| {
             let _timer = Step::Aligning.begin();
             self.graphs().clone().map(|mut graph| {
-                graph.promote_variables(Library::get());
                 graph.fold_branches();
+                // A variable whose address was kept in another can be promoted once that has been.
+                while graph.promote_variables(Library::get()) {
+                    graph.fold_branches();
+                    graph.tidy(Library::get());
+                }
                 graph.tidy(Library::get());
                 graph
             })

@@ -57,6 +57,7 @@
 //! | rule | gives a lemma for a pair if |
 //! |---|---|
 //! | `congruence` | the graphs are the same but for names and the placement of pure nodes |
+//! | `lockstep` | the sides can be executed together, and what differs refines in small windows |
 //! | `simulation` | a simulation is valid |
 //! | `unrolling` | the simulation with no cut but the entry is valid: the pair is encoded whole, and no loop outlasts its unrolling |
 //! | `columns` | it is a bitwise rule, and a lemma holds for narrower values |
@@ -69,6 +70,7 @@ mod congruence;
 mod equalities;
 mod goal;
 mod invariants;
+mod lockstep;
 pub mod module;
 mod product;
 mod reassociate;
@@ -81,6 +83,7 @@ pub use congruence::are_identical;
 pub use equalities::Merge;
 pub use goal::{Goal, Inputs};
 pub use invariants::{Frame, is_built_from};
+pub use lockstep::Lockstep;
 pub use product::{EdgeId, Product, RegionId};
 pub use relation::{ClassVariables, is_renaming, keeps, membership, settled_value};
 pub use simulation::{Rejection, SimulationChecker};
@@ -222,3 +225,4 @@ pub fn vscale(pair: &[Graph; 2]) -> Option<u32> {
         _ => None,
     })
 }
+pub use lockstep::allowance::tune;

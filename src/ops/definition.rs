@@ -33,6 +33,7 @@ pub struct Definition {
     /// Without flags, and with any.
     pub(super) features: OnceLock<EnumSet<Feature>>,
     pub(super) flagged_features: OnceLock<EnumSet<Feature>>,
+    pub(super) is_monotone: OnceLock<bool>,
     pub(super) accesses: OnceLock<EnumSet<MemoryAccess>>,
 }
 
@@ -89,6 +90,7 @@ impl Definition {
             declared_role: None,
             features: OnceLock::new(),
             flagged_features: OnceLock::new(),
+            is_monotone: OnceLock::new(),
             accesses: OnceLock::new(),
         };
         let mut seen = Vec::new();
@@ -153,6 +155,13 @@ impl Definition {
             }
             _ => false,
         }
+    }
+
+    /// Whether it gives its first operand as it is, or poison.
+    pub fn only_restricts_operand(&self) -> bool {
+        let is_plain = self.is_pure() && !self.is_custom && self.declared_role.is_none() && self.lets.is_empty();
+        matches!((&self.values[..], self.parameters.first()),
+            ([value], Some((name, Parameter::One(_)))) if is_plain && value.atom() == Some(name))
     }
 
     /// Which of `count` arguments go to the `numbers` parameter, where each other parameter takes one.

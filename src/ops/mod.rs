@@ -7,6 +7,7 @@ mod custom;
 mod definition;
 mod interpreter;
 mod listing;
+mod monotony;
 mod samples;
 mod signature;
 #[cfg(test)]

@@ -24,6 +24,10 @@ pub enum Feature {
     FloatEnvironment,
     /// It has UB that is not in its `ub` clause.
     HiddenUb,
+    /// It asks whether a pointer is into the function's own stack.
+    TestsStack,
+    /// It may read a lane of an operand several times, and so get several values from one that is undef.
+    Rereads,
 }
 
 /// A way in which a composite accesses memory.
@@ -61,6 +65,12 @@ pub enum Role {
     /// Looks only at whether its operand is poison.
     PoisonTest,
     SignExtension,
+    /// Its first operand, a pointer, advanced by each of the others times its number, or once if it has no numbers.
+    Offset,
+    /// Its second operand if its first, a bit, is set; and otherwise its third.
+    Conditional,
+    /// It is UB only if its first operand points into the function's own stack.
+    OffStack,
 }
 
 /// What an operation computes over the real numbers. If it takes a vector and gives a scalar, it does so of all lanes.
@@ -75,7 +85,7 @@ pub enum Arithmetic {
     Greatest,
 }
 
-const PRIMITIVES: [(&str, Feature); 14] = [
+const PRIMITIVES: [(&str, Feature); 16] = [
     ("choice", Feature::Choice),
     ("loose-choice", Feature::Choice),
     ("frozen", Feature::Choice),
@@ -90,6 +100,8 @@ const PRIMITIVES: [(&str, Feature); 14] = [
     ("raise", Feature::FloatEnvironment),
     ("suspect", Feature::HiddenUb),
     ("granted", Feature::HiddenUb),
+    ("on-stack?", Feature::TestsStack),
+    ("anew", Feature::Rereads),
 ];
 
 const ACCESSES: [(MemoryAccess, &[&str]); 4] = [
@@ -99,7 +111,7 @@ const ACCESSES: [(MemoryAccess, &[&str]); 4] = [
     (MemoryAccess::Blocks, &["copy", "move", "fill", "string-length", "constant-length"]),
 ];
 
-const ROLES: [(&str, Role); 19] = [
+const ROLES: [(&str, Role); 22] = [
     ("fence", Role::Fence),
     ("fast-math-flags", Role::FastMathFlags),
     ("negation", Role::Arithmetic(Arithmetic::Negation)),
@@ -119,6 +131,9 @@ const ROLES: [(&str, Role); 19] = [
     ("symbolic-shuffle", Role::SymbolicShuffle),
     ("poison-test", Role::PoisonTest),
     ("sign-extension", Role::SignExtension),
+    ("offset", Role::Offset),
+    ("conditional", Role::Conditional),
+    ("off-stack", Role::OffStack),
 ];
 
 impl Role {
@@ -153,7 +168,8 @@ impl Definition {
             _ => value,
         });
         let heads = self.operators(self.lets.iter().chain(values).chain(&self.poison).chain(&self.ub).collect());
-        PRIMITIVES.iter().filter(|(name, _)| heads.contains(name)).map(|&(_, feature)| feature).collect()
+        let used = PRIMITIVES.iter().filter(|(name, _)| heads.contains(name)).map(|&(_, feature)| feature);
+        used.chain(self.moves.then_some(Feature::Rereads)).collect()
     }
 
     /// All that it may do with memory, with any flags.
@@ -183,6 +199,6 @@ impl Definition {
 
     /// Whether it gives the same wherever it is computed, given the same operands.
     pub fn can_float(&self) -> bool {
-        self.is_pure() && self.features().is_subset(Feature::Undef | Feature::ReadsAddress)
+        self.is_pure() && self.features().is_subset(Feature::Undef | Feature::ReadsAddress | Feature::Rereads)
     }
 }

@@ -1,6 +1,6 @@
 //! How a verdict was reached, what a counterexample breaks, and why there may be no verdict.
 
-use super::{Doubt, Gap};
+use super::{Defect, Doubt, Gap};
 use derive_more::Display;
 
 /// What decided a pair. The words are those of a report's `method`.
@@ -59,6 +59,8 @@ pub enum Cause {
     Time,
     #[display("its share of the budget was spent")]
     Budget,
+    #[display("it holds but for a known defect of the compiler ({}), and no counterexample was found in time", _0.report())]
+    Defect(Defect),
     #[display("the encoding grew too large")]
     TooLarge,
     /// The sides differ, but only where the encoding is too rough to be trusted.

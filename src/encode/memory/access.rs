@@ -90,13 +90,7 @@ impl MemoryAccess {
 
     /// Whether this claims all that `new` does, so that whatever conflicts with `new` would conflict with it there.
     pub fn claims_as_much_as(&self, new: &Self) -> bool {
-        let (own, theirs) = (&self.aliasing, &new.aliasing);
-        let has_tag = theirs.tag.as_ref().is_none_or(|tag| own.tag.as_ref().is_some_and(|own| tag.generalises(own)));
-        let has_scopes = theirs.scopes.is_empty() || theirs.scopes == own.scopes;
-        let excludes = theirs.excluded.iter().all(|scope| own.excluded.contains(scope));
-        let rest = |all: &Aliasing| Aliasing { tag: None, scopes: Vec::new(), excluded: Vec::new(), ..all.clone() };
-        let has_rest = [Aliasing::default(), rest(own)].contains(&rest(theirs));
-        has_tag && has_scopes && excludes && has_rest && (self.is_write || !new.is_write) && !theirs.rules_out_itself()
+        self.aliasing.claims_as_much_as(&new.aliasing) && (self.is_write || !new.is_write)
     }
 
     /// When the two share a byte, if both happen.

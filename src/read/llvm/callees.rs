@@ -48,6 +48,12 @@ impl<'a> Unit<'a> {
     /// is held to its promises in its own pair.
     pub(super) fn adopt_promises(&mut self, after: &Self) {
         self.adopt_demands(after);
+        // Only a body here could lean on its own promise to end, by way of a callee whose body is elsewhere.
+        let promises = |unit: &Self, name: &str| {
+            let attributes = unit.module.function(name).into_iter().flat_map(|it| unit.expanded(&it.attributes));
+            attributes.map(|it| it.name).filter(|it| PROMISES_TO_END.contains(it)).collect::<FxHashSet<_>>()
+        };
+        let gains_end = after.module.defined.iter().any(|name| !promises(after, name).is_subset(&promises(self, name)));
         for name in self.module.symbols.keys() {
             let (Some(old), Some(new)) = (self.module.function(name), after.module.function(name)) else { continue };
             if !self.has_body(old) || !after.has_body(new) || old.signature != new.signature {
@@ -83,7 +89,7 @@ impl<'a> Unit<'a> {
                 _ if asks_more => false,
                 "memory" | "readnone" | "readonly" | "writeonly" | "argmemonly" => true,
                 "nofree" | "noreturn" | "nosync" | "nounwind" => true,
-                _ => PROMISES_TO_END.contains(&it) && !self.may_recurse(name),
+                _ => PROMISES_TO_END.contains(&it) && !(gains_end && self.may_recurse(name)),
             };
             let mut attributes = joined(&old.attributes, &new.attributes, &is_promise);
             attributes.push(Attribute { name: marks::DEFINED, ty: None, args: Vec::new(), span: old.span });

@@ -20,11 +20,18 @@ pub enum Family {
     /// Enough code to be cut without a loop.
     Long,
     BitwiseRules,
+    /// Dozens of statements and a few loops, of which a rewrite changes one or two.
+    Large,
 }
 
 impl Family {
     pub fn is_straight(self) -> bool {
         matches!(self, Self::Values | Self::WideValues | Self::BitwiseRules)
+    }
+
+    /// So much code would nearly always have UB, unless that is made rare.
+    fn is_long(self) -> bool {
+        matches!(self, Self::Long | Self::Large)
     }
 }
 
@@ -48,6 +55,7 @@ impl Generator {
             Loops => (random.u32(2..=4), 2, 75),
             Memory | LoopsOverMemory => (2, random.usize(1..=2), 75),
             Long => (random.u32(2..=3), 2, 95),
+            Large => (2, 2, 97),
             BitwiseRules => (4, random.usize(2..=3), 60),
         };
         let frame = Frame {
@@ -64,6 +72,7 @@ impl Generator {
             Memory => random.usize(1..=3),
             LoopsOverMemory => random.usize(1..=2),
             Long => random.usize(..=1),
+            Large => 1,
             _ => 0,
         });
         Self { random, frame, family, places, assigned: (0..arguments).collect(), open_loops: 0 }
@@ -88,8 +97,13 @@ impl Generator {
             Branches => self.random.usize(1..=2),
             Memory => self.random.usize(2..=5),
             Long => self.random.usize(9..=13),
+            Large => self.random.usize(40..=60),
         };
-        let mut body: Block = (0..count).map(|_| self.statement(2)).collect();
+        let mut body = Block::new();
+        for _ in 0..count {
+            let is_loop = self.family == Large && self.chance(5);
+            body.extend(if is_loop { self.counted_loop() } else { vec![self.statement(2)] });
+        }
         if matches!(self.family, Loops | LoopsOverMemory) {
             body.extend(self.counted_loop());
             if self.chance(10) {
@@ -149,8 +163,8 @@ impl Generator {
                 Statement::Store(place, [value].into_iter().chain(index).collect())
             }
             45..60 if has_control => Statement::Emit(self.expression(Type::Narrow, 1)),
-            60..64 if has_control => Statement::LeaveIf(self.expression(Type::Bit, 1)),
-            64..66 if !self.is_rule() && self.family != Family::Long => {
+            60..64 if has_control && (self.family != Family::Large || self.chance(20)) => Statement::LeaveIf(self.expression(Type::Bit, 1)),
+            64..66 if !self.is_rule() && !self.family.is_long() => {
                 Statement::Assume(self.expression(Type::Bit, 1))
             }
             _ => {
@@ -187,6 +201,7 @@ impl Generator {
             _ if self.is_rule() => self.pick(&[And, Or, Xor, Xor]),
             0..70 => self.pick(&[Add, Add, Sub, Mul, And, Or, Xor]),
             70..90 if self.family == Family::Long => Add,
+            70..99 if self.family == Family::Large => Add,
             _ => self.random.choice(EnumSet::<Binary>::all()).unwrap(),
         }
     }
@@ -207,7 +222,11 @@ impl Generator {
     }
 
     fn flagged(&mut self, mut expression: Expression) -> Expression {
-        let percent = if self.family == Family::Long { 4 } else { 15 };
+        let percent = match self.family {
+            Family::Large => 1,
+            Family::Long => 4,
+            _ => 15,
+        };
         expression.flags =
             expression.op.possible_flags().iter().filter(|_| !self.is_rule() && self.chance(percent)).collect();
         expression
@@ -222,8 +241,9 @@ impl Generator {
         match self.random.u8(..100) {
             0..20 if ty != Type::Bit => Expression::constant(ty, self.number(ty)),
             21..23 if self.family == Family::Long => self.leaf(ty),
+            20..23 if self.family == Family::Large && self.chance(97) => self.leaf(ty),
             20..23 if ty != Type::Wide && !self.is_rule() => Op::Undef.of(ty, []),
-            23 if self.family != Family::Long => Op::Poison.of(ty, []),
+            23 if !self.family.is_long() => Op::Poison.of(ty, []),
             24..50 if ty == Type::Narrow && !self.places.is_empty() => {
                 let (place, index) = self.address();
                 Op::Load(place).of(ty, index)
@@ -249,7 +269,7 @@ impl Generator {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf(ty) };
         let (op, types) = match self.random.u8(..100) {
             0..12 => return self.leaf(ty),
-            15..22 if self.family == Family::Long => return self.leaf(ty),
+            15..22 if self.family.is_long() => return self.leaf(ty),
             12..22 if ty != Type::Wide => (Op::Freeze, vec![ty]),
             22..32 => (Op::Select, vec![Type::Bit, ty, ty]),
             32..80 if ty == Type::Bit => return self.comparison(depth),

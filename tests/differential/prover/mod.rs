@@ -17,7 +17,8 @@ use generate::Family;
 use oracle::Truth;
 
 /// The costly families have few seeds, so the shortcuts that only they take come first.
-const SHORTCUTS: [&str; 16] = [
+const SHORTCUTS: [&str; 17] = [
+    "lockstep",
     "gates",
     "likeness",
     "sweeping",
@@ -36,6 +37,9 @@ const SHORTCUTS: [&str; 16] = [
     "instantiation",
 ];
 
+/// The oracle's operations for one pair at one width.
+const FUEL: usize = 40_000;
+
 macro_rules! families {
     ($($name:ident: $family:ident, $seeds:literal;)*) => {
         $(#[test] fn $name() { compare(Family::$family, $seeds) })*
@@ -49,6 +53,7 @@ families! {
     branches: Branches, 14;
     memory: Memory, 7;
     long_functions: Long, 3;
+    large_functions: Large, 2;
     loops: Loops, 4;
     loops_over_memory: LoopsOverMemory, 3;
 }
@@ -67,7 +72,8 @@ struct Case {
 fn cases(family: Family, seed: u64) -> Vec<Case> {
     let mut random = Rng::with_seed(seed << 8 | family as u64);
     let pairs = std::iter::repeat_with(|| rewrite::pair(family, random.fork()));
-    let decided = pairs.filter_map(|pair| oracle::decide(&pair).map(|truth| (pair, truth)));
+    let fuel = if family == Family::Large { 10 * FUEL } else { FUEL };
+    let decided = pairs.filter_map(|pair| oracle::decide(&pair, fuel).map(|truth| (pair, truth)));
     // Anything refines a function that always has UB, so few of those are kept.
     let telling = decided.enumerate().filter(|(at, (_, truth))| truth.can_run || at % 8 == 0).map(|(_, case)| case);
     let print = if family == Family::BitwiseRules { rule::pair } else { llvm::pair };

@@ -4,9 +4,6 @@ use super::interpret::{End, Input, Obstacle, Outcome, SHARED_CELLS, Value, World
 use super::syntax::{Dialect, Frame, Function, Pair};
 use std::collections::BTreeMap;
 
-/// In operations, for one pair at one width.
-const FUEL: usize = 40_000;
-
 #[derive(Debug, Default)]
 pub struct Truth {
     /// Some input cannot lead `before` to UB.
@@ -23,12 +20,12 @@ pub struct Counterexample {
 }
 
 /// None if there is too much to try.
-pub fn decide(pair: &Pair) -> Option<Truth> {
+pub fn decide(pair: &Pair, fuel: usize) -> Option<Truth> {
     let mut truth = Truth::default();
     let least = if pair.frame.dialect == Dialect::Rule { 1 } else { pair.frame.narrow };
     for narrow in least..=pair.frame.narrow {
         let frame = Frame { narrow, ..pair.frame.clone() };
-        explore(&mut World { frame: &frame, inputs: BTreeMap::new(), fuel: FUEL.into() }, &pair.sides, &mut truth)?;
+        explore(&mut World { frame: &frame, inputs: BTreeMap::new(), fuel: fuel.into() }, &pair.sides, &mut truth)?;
     }
     Some(truth)
 }

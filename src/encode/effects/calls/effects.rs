@@ -49,23 +49,6 @@ struct CallAttributes {
     promised: Attributes,
 }
 
-/// What the attributes of a function rule out for each of its pointer arguments.
-fn uses_ruled_out(attributes: &Attributes, argument: usize) -> EnumSet<Use> {
-    let implied = [
-        (FnAttr::NoArgRead.into(), Use::Read),
-        (FnAttr::NoArgWrite.into(), Use::Write),
-        (FnAttr::NoArgWrite.into(), Use::Free),
-        (FnAttr::NoFree.into(), Use::Free),
-        (FnAttr::NO_WRITES, Use::Capture),
-    ];
-    implied
-        .into_iter()
-        .filter(|(needed, _)| attributes.function.is_superset(*needed))
-        .map(|(_, usage)| usage)
-        .collect::<EnumSet<_>>()
-        | attributes.forbidden_for(argument)
-}
-
 pub fn of(
     machine: &mut Machine,
     call: &Call,
@@ -212,7 +195,7 @@ fn uses(
     is_real: TermId,
 ) -> FxHashMap<Use, TermId> {
     let terms = machine.terms;
-    let [trusted, promised] = [&attrs.trusted, &attrs.promised].map(|attributes| uses_ruled_out(attributes, index));
+    let [trusted, promised] = [&attrs.trusted, &attrs.promised].map(|attributes| attributes.uses_ruled_out(index));
     let mut uses = FxHashMap::default();
     for usage in EnumSet::<Use>::all() {
         let happens = outcome(

@@ -5,8 +5,8 @@ use super::calls::Site;
 use super::frame::{Frame, Inlined};
 use super::inline_plan::InlinePlan;
 use super::{Lowering, Outcome, control, memory, metadata};
-use crate::graph::{BlockId, Effect, Exit, FnAttr, Graph, NodeId, Op, Scalar, Type};
-use crate::read::llvm::syntax::{Block, Function, Instruction, ValueKind};
+use crate::graph::{Aliasing, Allocation, BlockId, Effect, Exit, FnAttr, Graph, NodeId, Op, Scalar, Type};
+use crate::read::llvm::syntax::{Block, Function, Instruction, Type as Written, ValueKind};
 use crate::source::Span;
 use crate::verdict::ModuleDoubt;
 use enumset::EnumSet;
@@ -64,20 +64,42 @@ impl<'a> Lowering<'_, 'a> {
             returns: Vec::new(),
             throws: Vec::new(),
         });
-        for (parameter, &argument) in callee.parameters.iter().zip(&site.arguments) {
-            frame.define(&parameter.name, argument, parameter.span)?;
+        let mut copies = Vec::new();
+        for ((parameter, &argument), passed) in
+            callee.parameters.iter().zip(&site.arguments).zip(&site.argument_attributes)
+        {
+            let copy =
+                passed.byval.as_ref().map(|ty| self.copy_argument(argument, ty, passed.alignment)).transpose()?;
+            frame.define(&parameter.name, copy.unwrap_or(argument), parameter.span)?;
+            copies.extend(copy);
         }
         let caller = replace(&mut self.frame, frame);
         let objects = self.body(callee, &blocks, start, span)?;
         let inlined = replace(&mut self.frame, caller).inlined.expect("it was set above");
         let (result, ending) = self.merge_exits(inlined, start, &site.result);
-        for object in objects {
+        for object in copies.into_iter().chain(objects) {
             self.graph.perform(Effect::Lifetime { starts: false }, vec![object]);
         }
         if let Some(exception) = ending.exception.filter(|_| !is_invoke) {
             self.frame.unwind_if(ending.has_unwound, |_| exception, &mut self.graph);
         }
         Ok((result, ending))
+    }
+
+    /// The callee's own copy of a `byval` argument. Its room is at the start of the function.
+    fn copy_argument(&mut self, pointer: NodeId, ty: &Written<'a>, alignment: Option<u64>) -> Outcome<NodeId> {
+        let extent = self.types().extent(ty, self.graph.span)?;
+        let (size, alignment) = (self.graph.integer(64, extent.size), alignment.unwrap_or(extent.alignment));
+        let room =
+            Allocation { on_heap: false, alignment, zeroed: false, may_fail: false, has_lifetime: true, throws: None };
+        let here = self.graph.block.replace(Graph::ENTRY);
+        let copy = self.graph.emit(Op::Effect(Effect::Allocate(room)), vec![size], self.graph.type_of(pointer));
+        self.graph.blocks[Graph::ENTRY].nodes.rotate_right(1);
+        self.graph.block = here;
+        self.graph.perform(Effect::Lifetime { starts: true }, vec![copy]);
+        self.graph
+            .perform(Effect::Copy { may_overlap: false, aliasing: Aliasing::default() }, vec![copy, pointer, size]);
+        Ok(copy)
     }
 
     /// Starts the continuation of a body that `start` jumps to, with phis for its result of type `ty` and its ending.

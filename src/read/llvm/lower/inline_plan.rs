@@ -3,10 +3,9 @@
 //! An inliner puts the callee's instructions where the call was. So the guess is the choice of calls to inline that
 //! brings the list of instructions closest to that of `after`.
 
-use super::attributes::has;
 use super::calls::fits;
 use crate::read::llvm::Unit;
-use crate::read::llvm::syntax::{Function, Instruction, Metadata, Value, ValueKind};
+use crate::read::llvm::syntax::{Attribute, Function, Instruction, Metadata, Type as Written, Value, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
@@ -227,7 +226,6 @@ impl<'u, 'a> Search<'u, 'a> {
     fn can_inline(&self, call: &Instruction<'a>, callee: &Function<'a>) -> bool {
         let is_replaceable = self.unit.may_be_interposed(callee);
         let catches_otherwise = callee.catches() && callee.personality() != self.personality;
-        let copies = callee.parameters.iter().any(|parameter| has(&parameter.attributes, "byval"));
         let mut later = callee.blocks[1..].iter().flat_map(|block| &block.instructions);
         let grows_stack = later.any(|it| it.opcode == "alloca")
             || instructions(callee).any(|it| {
@@ -248,10 +246,12 @@ impl<'u, 'a> Search<'u, 'a> {
             instructions(callee).flat_map(|it| attached(it, "alias.scope")).flat_map(|list| self.members(list));
         let has_loose_scopes = claimed.into_iter().any(|scope| !declared.contains(&scope));
         let site = call.call.as_deref().expect("it names a callee");
+        let mut passed = callee.parameters.iter().zip(&site.argument_attributes);
+        let copies_otherwise = passed.any(|(parameter, own)| copied(&parameter.attributes) != copied(own));
         fits(call, callee)
             && !(is_replaceable
                 || catches_otherwise
-                || copies
+                || copies_otherwise
                 || grows_stack
                 || has_loose_scopes
                 || retypes_a_local(callee)
@@ -260,4 +260,9 @@ impl<'u, 'a> Search<'u, 'a> {
             && site.bundles.is_empty()
             && self.unit.function_attributes(&callee.attributes).is_ok()
     }
+}
+
+/// The type that is passed `byval`.
+fn copied<'l, 'a>(attributes: &'l [Attribute<'a>]) -> Option<&'l Written<'a>> {
+    attributes.iter().find(|it| it.name == "byval")?.ty.as_ref()
 }

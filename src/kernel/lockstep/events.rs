@@ -1,0 +1,240 @@
+//! What both sides must do together: calls, allocations, lifetimes and the like, and the end of the function.
+//!
+//! If `after` does the same with operands and memory that refine those of `before`, then `before` may have the very
+//! same outcome. So both go on with one result and one memory, and nothing of the event itself is modelled.
+
+use super::execute::Executor;
+use super::facts::Fact;
+use super::objects::Reach;
+use super::operators::OperatorId;
+use super::path::{Part, Path, Slot};
+use super::reasoner::{Claim, Effort, Reasoner};
+use super::stores::View;
+use super::values::{Aftermath, Blank, Head, Operands, Symbol, Value};
+use super::{Progress, Stuck};
+use crate::encode::Side;
+use crate::graph::{Callee, Effect, Exit, FnAttr, NodeId, Op, Use};
+use crate::ops::{Feature, Library};
+use enumset::EnumSet;
+use smallvec::smallvec;
+
+const MEMORIES: [Slot; 2] = [Slot::Own(Side::Before, Part::SharedMemory), Slot::Own(Side::After, Part::SharedMemory)];
+
+impl Executor<'_, '_> {
+    fn show(&mut self, path: &Path, claim: Claim) -> Progress<()> {
+        self.reasoner.shows(claim, &path.facts, Effort::Full).then_some(()).ok_or(Stuck::Unshown(claim))
+    }
+
+    /// `before` may never come back from an event, so what it does later excuses nothing.
+    fn settle_obligations(&mut self, path: &mut Path) -> Progress<()> {
+        self.meet_obligations(path, Effort::Full);
+        path.pending.first().map_or(Ok(()), |&fact| Err(Stuck::Unshown(Claim::Fact(fact))))
+    }
+
+    /// Gives `after` the memory of `before`, if it refines that. That only adds to what `after` can do.
+    pub fn level_memories(&mut self, path: &mut Path, effort: Effort) -> Progress<Value> {
+        let [old, new] = MEMORIES.map(|slot| self.get(path, slot));
+        let claim = Claim::Memory(old?, new?, View::WHOLE);
+        if !self.reasoner.shows(claim, &path.facts, effort) {
+            return Err(Stuck::Unshown(claim));
+        }
+        self.set(path, MEMORIES[1], old?);
+        path.lead = 0;
+        old
+    }
+
+    /// Such a write may refine bytes that `before` has yet to initialise, and would be lost if the memories were levelled.
+    pub fn is_ahead_on_stack(&self, path: &Path) -> bool {
+        let values = &self.reasoner.values;
+        let last = self.get(path, MEMORIES[1]).ok().and_then(|memory| values.written(memory)?.address);
+        path.lead > 0
+            && last.is_some_and(|address| matches!(values.symbol(values.root(address)), Some(Symbol::Object(_))))
+    }
+
+    pub fn end(&mut self, path: &mut Path) -> Progress<()> {
+        let exits = [0, 1].map(|side| &self.programs[side].graph.blocks[path.positions[side].block].exit);
+        let ([&Exit::Return(old), &Exit::Return(new)] | [&Exit::Unwind(old), &Exit::Unwind(new)]) = exits else {
+            return Err(Stuck::Events);
+        };
+        let claim = Claim::Refines(self.value(path, Side::Before, old)?, self.value(path, Side::After, new)?);
+        self.show(path, claim)?;
+        let ([old, new], view) = (MEMORIES.map(|slot| self.get(path, slot)), self.reasoner.view_id(View::of_caller()));
+        self.show(path, Claim::Memory(old?, new?, view))?;
+        self.settle_obligations(path)
+    }
+
+    pub fn event(&mut self, path: &mut Path, nodes: [NodeId; 2], operators: [OperatorId; 2]) -> Progress<()> {
+        let (olds, news) = (self.operands(path, Side::Before, nodes[0])?, self.operands(path, Side::After, nodes[1])?);
+        let mut operators = operators;
+        if !self.reasoner.values.operators.is_weaker(operators[1], operators[0]) {
+            operators[0] = self.with_implied_attributes(operators[0]);
+        }
+        if !self.reasoner.values.operators.is_weaker(operators[1], operators[0]) || olds.len() != news.len() {
+            return Err(Stuck::Events);
+        }
+        let op = self.reasoner.values.operators.op(operators[0]).clone();
+        match &op {
+            Op::Effect(Effect::Call(call)) if call.callee == Callee::Pointer => {
+                self.require(path, Side::Before, Fact::Defined(olds[0]));
+            }
+            // These are not UB for poison, and do something else than for any value.
+            Op::Effect(
+                Effect::Lifetime { .. }
+                | Effect::Clobber { .. }
+                | Effect::Initialises { .. }
+                | Effect::AllocatorArgument { .. },
+            ) => olds.iter().for_each(|&operand| self.require(path, Side::After, Fact::Defined(operand))),
+            _ => {}
+        }
+        olds.iter().zip(&news).try_for_each(|(&old, &new)| self.show(path, Claim::Refines(old, new)))?;
+        self.settle_obligations(path)?;
+        let is_allocation = matches!(op, Op::Effect(Effect::Allocate(_)));
+        let ty = self.reasoner.values.operators.traits(operators[0]).ty;
+        let result = self.fresh(path, if is_allocation { Symbol::Allocation } else { Symbol::Input }, ty);
+        match &op {
+            Op::Effect(effect) => self.affect(path, effect, [&olds, &news], result)?,
+            // A call that only reads may see the exceptions that it has raised.
+            Op::Encoded(operation) if Library::get().features(operation).contains(Feature::FloatEnvironment) => {
+                self.change_memory(path, None, Operands::new(), FnAttr::NoOtherWrite.into())?;
+            }
+            _ => {}
+        }
+        for side in Side::BOTH {
+            self.set(path, Slot::Own(side, Part::Node(nodes[side as usize])), result);
+            path.positions[side as usize].index += 1;
+        }
+        self.note_unwinding(path, operators);
+        let epoch = self.fresh(path, Symbol::Input, self.reasoner.values.void);
+        self.set(path, Slot::Epoch, epoch);
+        Ok(())
+    }
+
+    /// A callee that unwinds through `before` or never returns to it would break those attributes of `before`.
+    fn with_implied_attributes(&mut self, operator: OperatorId) -> OperatorId {
+        let operators = &mut self.reasoner.values.operators;
+        let Op::Effect(Effect::Call(call)) = operators.op(operator) else { return operator };
+        let (mut call, ty) = ((**call).clone(), operators.ty(operators.traits(operator).ty).clone());
+        let implied = if call.is_caught { FnAttr::WillReturn.into() } else { FnAttr::WillReturn | FnAttr::NoUnwind };
+        call.at_site.function |= implied & self.programs[0].graph.attributes.function;
+        operators.id(&Op::Effect(Effect::Call(call.into())), &ty)
+    }
+
+    fn affect(&mut self, path: &mut Path, effect: &Effect, both: [&Operands; 2], result: Value) -> Progress<()> {
+        let operands = both[0];
+        let start = operands.first().map_or(result, |&pointer| self.reasoner.values.address(pointer));
+        let values = &self.reasoner.values;
+        let pointers = operands.iter().copied().enumerate().filter(|&(_, it)| values.ty(it).has_pointers());
+        let (through, attributes): (Operands, _) = match effect {
+            &Effect::Lifetime { starts } if let Some(&Symbol::Object(object)) = values.symbol(start) => {
+                let head = Head::Erase(if starts { Blank::Uninitialised } else { Blank::Dead });
+                for side in Side::BOTH {
+                    let operands = smallvec![self.get(path, MEMORIES[side as usize])?, start];
+                    let memory = self.reasoner.values.make(head, operands, self.reasoner.values.memory);
+                    self.set(path, MEMORIES[side as usize], memory);
+                    self.set(path, Slot::Own(side, Part::Life(object)), self.booleans[usize::from(starts)]);
+                }
+                return Ok(());
+            }
+            Effect::NewScope(_) | Effect::StackSave | Effect::AllocatorArgument { .. } => return Ok(()),
+            Effect::Call(call) => {
+                let written = pointers.filter(|&(at, _)| call.possible_uses(at).contains(Use::Write));
+                (written.map(|(_, pointer)| pointer).collect(), call.attributes())
+            }
+            Effect::Allocate(_) => (smallvec![result], FnAttr::NoOtherWrite.into()),
+            Effect::Free => (Operands::new(), FnAttr::NoOtherWrite.into()),
+            Effect::Load(_) | Effect::Dereferenceable { .. } => (Operands::new(), FnAttr::NO_WRITES),
+            Effect::StackRestore => (Operands::new(), Default::default()),
+            _ => (pointers.map(|(_, pointer)| pointer).collect(), FnAttr::NoOtherWrite.into()),
+        };
+        // What the others do may depend on any object.
+        let is_modest = matches!(effect, Effect::Call(call) if call.callee == Callee::Pointer);
+        self.change_memory(path, is_modest.then_some(both), through, attributes)?;
+        if matches!(effect, Effect::Lifetime { .. }) {
+            self.forget_lives(path);
+        }
+        Ok(())
+    }
+
+    /// For an event that sees the memory, and may write it `through` these pointers and as its attributes allow. With
+    /// `arguments`, it is a call, which cannot see an object that has only been lent to others.
+    fn change_memory(
+        &mut self,
+        path: &mut Path,
+        arguments: Option<[&Operands; 2]>,
+        through: Operands,
+        attributes: EnumSet<FnAttr>,
+    ) -> Progress<()> {
+        if let Err(stuck) = self.level_memories(path, Effort::Full) {
+            let hidden =
+                arguments.map(|arguments| self.hidden_from(arguments)).filter(|it| !it.is_empty()).ok_or(stuck)?;
+            let ([old, new], view) =
+                (MEMORIES.map(|slot| self.get(path, slot)), self.reasoner.view_id(View::without(hidden)));
+            self.show(path, Claim::Memory(old?, new?, view))?;
+            path.lead = 0;
+        }
+        if attributes.is_superset(FnAttr::NO_WRITES) {
+            return Ok(());
+        }
+        let through = through.into_iter().map(|pointer| self.reasoner.values.address(pointer)).collect();
+        let [writes_other, writes_stack] =
+            [FnAttr::NoOtherWrite, FnAttr::NoCallerStack].map(|it| !attributes.contains(it));
+        let (earlier, own, ty) =
+            (self.get(path, MEMORIES[0])?, self.get(path, MEMORIES[1])?, self.reasoner.values.memory);
+        let event = Aftermath { earlier, twin: None, through, writes_other, writes_stack };
+        let old = self.fresh(path, Symbol::Aftermath(event.clone()), ty);
+        let twin = (own != earlier).then_some(Aftermath { earlier: own, twin: Some(old), ..event });
+        let new = twin.map_or(old, |twin| self.fresh(path, Symbol::Aftermath(twin), ty));
+        MEMORIES.into_iter().zip([old, new]).for_each(|(slot, memory)| self.set(path, slot, memory));
+        Ok(())
+    }
+
+    /// The stack objects that are never captured, and that none of the arguments may point to.
+    fn hidden_from(&mut self, arguments: [&Operands; 2]) -> Vec<Value> {
+        let Reasoner { values, layout, .. } = &mut self.reasoner;
+        let pointers: Operands =
+            arguments.into_iter().flatten().copied().filter(|&it| values.ty(it).has_pointers()).collect();
+        let addresses: Operands = pointers.into_iter().map(|pointer| values.address(pointer)).collect();
+        let lent = layout
+            .objects
+            .all
+            .iter()
+            .zip(&self.objects)
+            .filter(|(it, _)| it.reach == Reach::Lent)
+            .map(|(_, &object)| object);
+        lent.filter(|&object| addresses.iter().all(|&it| layout.are_other_objects(values, [object, values.root(it)])))
+            .collect()
+    }
+
+    /// After a lifetime has begun or ended through a pointer that may be to any shared object.
+    fn forget_lives(&mut self, path: &mut Path) {
+        let shared = self.reasoner.layout.objects.all.iter_enumerated().filter(|(_, it)| it.reach > Reach::Private);
+        for (object, _) in shared {
+            let life = self.fresh(path, Symbol::Input, self.reasoner.values.info(self.booleans[0]).ty);
+            Side::BOTH.into_iter().for_each(|side| self.set(path, Slot::Own(side, Part::Life(object)), life));
+        }
+    }
+
+    fn note_unwinding(&mut self, path: &mut Path, operators: [OperatorId; 2]) {
+        let calls = operators.map(|operator| match self.reasoner.values.operators.op(operator) {
+            Op::Effect(Effect::Call(call)) if call.is_caught => Some(call.attributes()),
+            _ => None,
+        });
+        if calls == [None; 2] {
+            return;
+        }
+        // If only one is caught, `before` promises that it does not unwind.
+        let unwound = match calls {
+            [Some(attributes), Some(_)] if !attributes.contains(FnAttr::NoUnwind) => {
+                let unwound = self.fresh(path, Symbol::Input, self.reasoner.values.info(self.booleans[0]).ty);
+                self.require(path, Side::Before, Fact::Defined(unwound));
+                unwound
+            }
+            _ => self.booleans[0],
+        };
+        let thrown = self.fresh(path, Symbol::Input, self.reasoner.values.void);
+        for side in Side::BOTH.into_iter().filter(|&side| calls[side as usize].is_some()) {
+            self.set(path, Slot::Own(side, Part::Unwound), unwound);
+            self.set(path, Slot::Own(side, Part::Thrown), thrown);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What the rule of lockstep proves by itself, and that its queries follow the change and not the function.
+
+use crate::support::expectations::expectations;
+use crate::support::{Scratch, pair};
+
+const PROVED: &str = "proved in lockstep";
+
+/// How many windows each proof in the log has taken.
+fn windows(log: &str) -> Vec<usize> {
+    let count = |line: &str| line.split_once(PROVED)?.1.trim().strip_prefix("windows=")?.parse().ok();
+    log.lines().filter_map(count).collect()
+}
+
+#[test]
+fn ordinary_steps_need_no_other_rule() {
+    let text = include_str!("../cases/llvm/lockstep/steps.ll");
+    let run = Scratch::with(&[("f.ll", text)]).check(&["f.ll", "--jobs", "1", "--log", "debug"]);
+    assert_eq!(windows(&run.stderr).len(), expectations(text).len(), "{}", run.stderr);
+}
+
+#[test]
+fn more_unchanged_code_needs_no_more_windows() {
+    let side = |size: usize, change: &str| {
+        let piece = |at: usize| {
+            let own = if at == size / 2 { change } else { "%a# = xor i8 %v#, %x" };
+            let text = format!("{own}\n%v$ = call noundef i8 @g(i8 %a#)\n");
+            text.replace('#', &at.to_string()).replace('$', &(at + 1).to_string())
+        };
+        format!("%v0 = add i8 %x, 1\n{}ret i8 %v{size}", (0..size).map(piece).collect::<String>())
+    };
+    let counts = [20, 2_000].map(|size| {
+        let changed = side(size, "%either = or i8 %v#, %x\n%both = and i8 %v#, %x\n%a# = sub i8 %either, %both");
+        let text = pair("", &changed, &side(size, "%a# = xor i8 %v#, %x")) + "declare i8 @g(i8)";
+        windows(&Scratch::with(&[("f.ll", &text)]).check(&["f.ll", "--log", "debug"]).stderr)
+    });
+    assert!(matches!(counts[0][..], [1..]) && counts[0] == counts[1], "{counts:?}");
+}
+
+/// Refining its operand changes its value, so it does not carry a refinement on as other operations do.
+#[test]
+fn an_added_operation_that_tests_for_poison_is_not_taken_to_be_monotone() {
+    let side = |flag: &str| {
+        format!("%sum = add {flag} i8 %x, 1\n%r = call i8 @llvm.mine.test.i8(i8 %sum)\ncall void @g(i8 %r)\nret i8 0")
+    };
+    let text = pair("", &side("nsw"), &side("")) + "declare i8 @llvm.mine.test.i8(i8)\ndeclare void @g(i8)";
+    let definition = "(op llvm.mine.test ((x (bv w))) (bv w) (value (zext w (poison? x))) (poison false))";
+    let scratch = Scratch::with(&[("f.ll", &text), ("mine.ops", definition)]);
+    assert_eq!(scratch.report(&["f.ll", "--encodings", "mine.ops"]).each("verdict"), ["refuted"]);
+}
