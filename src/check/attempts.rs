@@ -49,9 +49,6 @@ const MAX_NODES_TO_UNROLL: usize = 300;
 const WORK_PER_NODE: u64 = 30;
 
 pub fn check<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
-    if std::env::var_os("ONLY").is_some() {
-        return Err(Failure::Unknown(Cause::Effort));
-    }
     run(&ATTEMPTS, goal, task, budget)
 }
 
@@ -62,8 +59,7 @@ pub fn refute<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<
 }
 
 fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
-    let least_work = crate::kernel::tune("ENC", WORK_PER_NODE)
-        * goal.graphs().iter().map(|graph| graph.nodes.len() as u64).sum::<u64>();
+    let least_work = WORK_PER_NODE * goal.graphs().iter().map(|graph| graph.nodes.len() as u64).sum::<u64>();
     if !budget.affords(least_work) {
         return Err(Failure::Unknown(Cause::Time));
     }

@@ -21,10 +21,7 @@ const SECOND_LOOK_WORK: u64 = 10_000;
 
 pub fn prove<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g>> {
     let lemma = lockstep(goal, task, budget)?.prove(goal)?;
-    if std::env::var_os("CHEAP").is_some()
-        || task.settings.effort != Effort::Timed
-        || search::is_worth_cutting(goal.graphs())
-    {
+    if task.settings.effort != Effort::Timed || search::is_worth_cutting(goal.graphs()) {
         return Some(lemma);
     }
     // Only that can tell whether `before` has UB on every input.
@@ -42,8 +39,8 @@ pub fn holds_but_for(goal: &Goal, defect: Defect, task: Task, budget: Budget) ->
 fn lockstep<'a>(goal: &Goal, task: Task<'a>, budget: Budget) -> Option<Lockstep<'a>> {
     let (settings, graphs) = (task.settings, goal.graphs());
     let is_one_window = |graph: &Graph| graph.effects().all(|(_, effect)| effect.is_pure());
-    let allowance = match if std::env::var_os("CHEAP").is_some() { Effort::Cheap } else { settings.effort } {
-        Effort::Cheap => crate::kernel::tune("CA", CHEAP_ALLOWANCE),
+    let allowance = match settings.effort {
+        Effort::Cheap => CHEAP_ALLOWANCE,
         Effort::Work(units) => CHEAP_ALLOWANCE + (units as f32 * SHARE) as u64,
         Effort::Timed if graphs.iter().all(is_one_window) && !search::is_worth_cutting(graphs) => return None,
         Effort::Timed => TIMED_ALLOWANCE,
@@ -55,7 +52,7 @@ fn lockstep<'a>(goal: &Goal, task: Task<'a>, budget: Budget) -> Option<Lockstep<
         without: settings.without,
         budget: if settings.effort == Effort::Timed { budget.part(SHARE) } else { budget.with_work(u64::MAX) },
         allowance,
-        window_work: if settings.effort == Effort::Cheap { crate::kernel::tune("WW", CHEAP_WINDOW) } else { WINDOW },
+        window_work: if settings.effort == Effort::Cheap { CHEAP_WINDOW } else { WINDOW },
         on_proof: task.reporting.on_simulation,
     })
 }

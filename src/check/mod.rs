@@ -108,7 +108,7 @@ pub fn check(
     let solver = RefCell::new(Solver::new(settings.engine.clone(), monitor));
     let (task, start) = (Task { settings, solver: &solver, reporting }, Mark::now());
     let budget = Budget::until(match settings.effort {
-        Effort::Cheap => deadline.with_work(crate::kernel::tune("CW", CHEAP_WORK)),
+        Effort::Cheap => deadline.with_work(CHEAP_WORK),
         Effort::Work(units) => deadline.with_work(CHEAP_WORK.saturating_add(units)),
         Effort::Timed => deadline,
     });

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use tracing::debug;
 
 /// The budget, as a multiple of the compile.
-const TIMES_THE_COMPILE: u64 = 5;
+const TIMES_THE_COMPILE: u64 = 1;
 /// What a compilation as small as a test case gets besides, since its few steps would otherwise get almost nothing.
 /// This falls off steeply with more steps, or it would be most of the cost of a build.
 const FOR_A_TEST_CASE: u64 = 10_000_000;
@@ -60,8 +60,7 @@ impl<T: Claimant> Rations<T> {
 
     fn budget(&self) -> u64 {
         let smallness = (STEPS_OF_A_TEST_CASE as f64 / self.steps as f64).min(1.0);
-        crate::kernel::tune("TIMES", TIMES_THE_COMPILE) * self.compile
-            + (FOR_A_TEST_CASE as f64 * smallness * smallness * smallness) as u64
+        TIMES_THE_COMPILE * self.compile + (FOR_A_TEST_CASE as f64 * smallness * smallness * smallness) as u64
     }
 
     pub fn add(&mut self, starved: T) {
@@ -159,7 +158,7 @@ mod tests {
         let hard = [Step(10, 2_000_000)];
         assert_eq!(ration(&hard, 10, false).0, []);
         assert_eq!(ration(&hard, 500, false).0, hard);
-        assert_eq!(ration(&hard, 5_000, false).0, []);
+        assert_eq!(ration(&hard, 20_000, false).0, []);
     }
 
     #[test]

@@ -225,4 +225,3 @@ pub fn vscale(pair: &[Graph; 2]) -> Option<u32> {
         _ => None,
     })
 }
-pub use lockstep::allowance::tune;

@@ -53,6 +53,8 @@ pub enum ModelDoubt {
     AllocatorBreaksPromise,
     #[display("a pointer from outside may be derived from an argument")]
     LostArgument,
+    #[display("it is not settled whether a pointer inside an argument counts as `argmem`")]
+    PointerInsideArgument,
     #[display("the address of an argument that is not to be captured is used")]
     UncapturedAddressUsed,
     #[display("an argument that is not to be captured is stored")]
@@ -121,6 +123,8 @@ pub enum ModelDoubt {
 pub enum ModelGap {
     #[display("after lets out an address from `ptrtoaddr`, which does not expose the provenance that `ptrtoint` did")]
     ExposureLost,
+    #[display("only after lets out the address of an argument that is not to be captured")]
+    AddressDisclosed,
     #[display("after starts a lifetime through a `select` or a phi, so it is not known which objects start out dead")]
     IndirectLifetime,
     #[display(

@@ -1,8 +1,8 @@
 declare i8 @spin() memory(none) nounwind
 declare void @llvm.sideeffect()
 
-; The promise is not about a callee that never returns.
-; expect: proved
+; It is not settled whether the promise is about a callee that never returns.
+; expect: unknown (mustprogress)
 define void @src_around_a_call() {
   call i8 @spin()
   ret void

@@ -4,7 +4,7 @@ use crate::encode::Side;
 use crate::encode::machine::Machine;
 use crate::encode::memory::{Class, ObjectId, Pointer};
 use crate::encode::run::Fault;
-use crate::graph::{FnAttr, Use};
+use crate::graph::{FnAttr, Type, Use};
 use crate::term::TermId;
 use crate::verdict::ModelDoubt;
 use enumset::EnumSet;
@@ -57,7 +57,8 @@ pub fn touch(machine: &mut Machine, pointer: Pointer, is_write: bool, when: Term
         );
         let (is_guessed, is_other) = (pointer.is_guessed(terms), terms.is_zero(pointer.tag));
         let could_be_either = terms.and(is_guessed, terms.bool(machine.side == Side::After));
-        let is_argument = terms.not(terms.or(is_other, is_guessed));
+        let is_inside = is_from_inside_argument(machine, pointer);
+        let is_argument = terms.not(terms.any([is_other, is_guessed, is_inside]));
         let is_near_argument =
             terms.any(machine.pointer_arguments.iter().map(|argument| terms.eq(argument.object, pointer.object)));
         let is_unclear = terms.all([is_other, machine.has_lost_argument, is_near_argument]);
@@ -66,8 +67,19 @@ pub fn touch(machine: &mut Machine, pointer: Pointer, is_write: bool, when: Term
         let is_other = terms.and_not(is_other, terms.and(is_unclear, terms.bool(is_promised_before)));
         for (attribute, applies) in attributes.into_iter().zip([is_argument, is_other]) {
             violate(machine, attribute, terms.and(counts, terms.or(applies, could_be_either)));
+            if machine.graph.attributes.has(attribute) {
+                let is_in_before = machine.world.graphs[0].attributes.has(attribute);
+                suspect_if_new(machine, is_in_before, terms.and(counts, is_inside), ModelDoubt::PointerInsideArgument);
+            }
         }
     }
+}
+
+/// Whether it is derived from a field or a lane of an argument.
+fn is_from_inside_argument(machine: &Machine, pointer: Pointer) -> TermId {
+    let types = machine.graph.inputs.iter().map(|&input| &machine.graph.nodes[input].ty).enumerate();
+    let composite = types.filter(|(_, ty)| ty.has_pointers() && !matches!(ty, Type::Scalar(_)));
+    machine.terms.any(composite.map(|(index, _)| pointer.is_from_argument(machine.terms, index)))
 }
 
 pub fn is_derived_from(machine: &Machine, pointer: Pointer, argument: usize) -> TermId {

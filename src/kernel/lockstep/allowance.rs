@@ -27,41 +27,23 @@ pub struct Allowance {
     budget: Budget,
 }
 
-pub fn tune(name: &'static str, default: u64) -> u64 {
-    thread_local!(static ALL: std::cell::RefCell<Vec<(&'static str, u64)>> = Default::default());
-    ALL.with_borrow_mut(|all| {
-        all.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_else(|| {
-            let value = std::env::var(name).map_or(default, |it| it.parse().unwrap());
-            all.push((name, value));
-            value
-        })
-    })
-}
-
 impl Allowance {
     pub fn new(base: u64, nodes: usize, budget: Budget) -> Self {
-        Self {
-            start: Mark::now(),
-            fruitful: 0,
-            units: base + tune("PER_NODE", WORK_PER_NODE) * nodes as u64,
-            base,
-            budget,
-        }
+        Self { start: Mark::now(), fruitful: 0, units: base + WORK_PER_NODE * nodes as u64, base, budget }
     }
 
     /// `fruitful` is the work so far on windows that hold.
     pub fn is_spent(&self, fruitful: u64) -> bool {
-        self.start.units_since()
-            > self.units + (fruitful - self.fruitful).min(tune("FRUITFUL", FRUITFUL_SHARE) * self.base)
+        self.start.units_since() > self.units + (fruitful - self.fruitful).min(FRUITFUL_SHARE * self.base)
             || self.budget.is_spent()
     }
 
     /// For a claim that is tried from now on.
     pub fn part(&self, share: Share, fruitful: u64) -> Self {
         let units = match share {
-            Share::Guess => self.base / tune("GUESS", 16),
-            Share::Glance => self.base / tune("GLANCE", 8),
-            Share::Need => self.base / tune("NEED", 2),
+            Share::Guess => self.base / 16,
+            Share::Glance => self.base / 8,
+            Share::Need => self.base / 2,
         };
         Self { start: Mark::now(), fruitful, units, ..*self }
     }

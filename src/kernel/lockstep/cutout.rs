@@ -517,6 +517,8 @@ impl Cutter<'_, '_, '_> {
             Some(this.advance(smallvec![piece, distance], vec![1], &ty))
         };
         let (distance, _, size, id) = farthest?;
+        // An access to the same address says nothing of a pointer that its own flags make poison.
+        (self.reasoner.values.root(address) == pointer || self.is_defined(pointer)).then_some(())?;
         let end = place(self, distance, id)?;
         self.assume(Condition::Inside(end, size));
         let (distance, alignment, _, id) = best_aligned.filter(|it| it.1 > 1 && restricted.is_some())?;

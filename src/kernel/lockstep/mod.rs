@@ -19,7 +19,7 @@
 //! Every operation that is followed is monotone, so a value of `after` may be replaced by one that it refines. That is
 //! how equal memory becomes one state again, and why a difference does not spread.
 
-pub mod allowance;
+mod allowance;
 mod branches;
 mod contents;
 mod cutout;

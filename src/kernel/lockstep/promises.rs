@@ -5,7 +5,7 @@
 //! `before` that claims as much.
 
 use super::objects::{Reach, Users, follow, use_of_pointer};
-use crate::graph::{Call, Effect, Exit, Flow, FnAttr, Graph, NodeId, Op, Scalar, Use};
+use crate::graph::{Call, Effect, Exit, Flow, FnAttr, Graph, NodeId, Op, Scalar, Type, Use};
 use crate::ops::{Feature, Library, Role};
 use enumset::EnumSet;
 use index_vec::{IndexVec, index_vec};
@@ -68,7 +68,11 @@ fn origins(graph: &Graph, captured: u64) -> IndexVec<NodeId, Origins> {
         for (id, node) in graph.nodes.iter_enumerated().filter(|(_, node)| node.ty.has_pointers()) {
             let outside = Origins { arguments: captured, other: true };
             let (own, passes): (_, &dyn Fn(usize) -> bool) = match &node.op {
-                Op::Input(input) => (Origins { arguments: bit(input.index as usize), other: false }, &|_| false),
+                // A pointer inside an argument may or may not count as `argmem`.
+                Op::Input(input) => {
+                    let other = !matches!(node.ty, Type::Scalar(_));
+                    (Origins { arguments: bit(input.index as usize), other }, &|_| false)
+                }
                 &Op::Global(global) => {
                     (Origins { arguments: 0, other: !graph.globals[global].is_constant }, &|_| false)
                 }
@@ -157,7 +161,8 @@ impl Deeds {
                 self.add_call(call, captured, is_in_loop);
                 let gives_number = node.ty.lanes().iter().any(|lane| !matches!(lane, Scalar::Pointer(_)));
                 for at in 0..node.operands.len() {
-                    let uses = call.possible_uses(at);
+                    let is_composite = matches!(graph.nodes[node.operands[at]].ty, Type::Aggregate(_));
+                    let uses = if is_composite { EnumSet::all() } else { call.possible_uses(at) };
                     let comes_back_as_number = uses.contains(Use::Return) && gives_number;
                     self.put_to(
                         from(at),

@@ -264,19 +264,18 @@ impl<'r, 'w> Reasoner<'r, 'w> {
             self.failed.insert((claim, set.version), effort);
             let mark = self.grounds.len();
             if deeper(|| self.attempt(claim, set, effort)) {
+                self.has_changed_pointers |= match claim {
+                    Claim::Refines(old, _) => {
+                        self.values.ty(old).has_pointers() && !self.knows(set, Fact::Defined(old))
+                    }
+                    Claim::Memory(..) => true,
+                    Claim::Fact(_) | Claim::Absurd => false,
+                };
                 let mut grounds = self.grounds.split_off(mark);
                 grounds.sort_unstable();
                 grounds.dedup();
                 self.grounds.extend(&grounds);
                 self.record(claim, grounds.into());
-                self.has_changed_pointers |= match claim {
-                    Claim::Refines(old, _) => {
-                        self.values.ty(old).has_pointers()
-                            && self.facts.find(&self.values, set, Fact::Defined(old)).is_none()
-                    }
-                    Claim::Memory(..) => true,
-                    Claim::Fact(_) | Claim::Absurd => false,
-                };
                 self.refinements.extend(if let Claim::Refines(old, new) = claim { Some((old, new)) } else { None });
                 return true;
             }
@@ -477,9 +476,6 @@ impl<'r, 'w> Reasoner<'r, 'w> {
     fn assume(&mut self, invariant: Invariant) -> bool {
         let (invariants, history) = (self.invariants.len(), self.history.len());
         self.invariants.push(invariant);
-        if super::allowance::tune("EAGER", 1) == 0 {
-            return true;
-        }
         self.record(invariant.claim, Box::default());
         let is_kept = self.is_kept(invariant);
         if !is_kept {

@@ -163,10 +163,10 @@ impl Generator {
                 Statement::Store(place, [value].into_iter().chain(index).collect())
             }
             45..60 if has_control => Statement::Emit(self.expression(Type::Narrow, 1)),
-            60..64 if has_control && (self.family != Family::Large || self.chance(20)) => Statement::LeaveIf(self.expression(Type::Bit, 1)),
-            64..66 if !self.is_rule() && !self.family.is_long() => {
-                Statement::Assume(self.expression(Type::Bit, 1))
+            60..64 if has_control && (self.family != Family::Large || self.chance(20)) => {
+                Statement::LeaveIf(self.expression(Type::Bit, 1))
             }
+            64..66 if !self.is_rule() && !self.family.is_long() => Statement::Assume(self.expression(Type::Bit, 1)),
             _ => {
                 let ty = if self.chance(12) { Type::Bit } else { self.number_type() };
                 // The first argument stays, as the limit of loops.

@@ -1,5 +1,6 @@
 //! The meaning of the attributes that are modelled. `leftovers` has the others.
 
+use super::locations::Access;
 use super::treatments::{Class, Place, Treatment};
 use super::types::Types;
 use super::{Outcome, constants, invalid, unsupported};
@@ -72,7 +73,8 @@ pub struct FunctionAttributes {
     pub subnormals: super::subnormals::Subnormals,
     /// The rounding mode may not be the default.
     pub is_strict: bool,
-    pub writes_only_errno: bool,
+    /// What `memory(...)` rules out, of which `set` may lack some.
+    ruled_out: EnumSet<Access>,
     pub no_callback: bool,
     /// It may synchronise with other threads without any access.
     pub is_convergent: bool,
@@ -134,33 +136,6 @@ pub(super) fn alignment(attributes: &[Attribute]) -> Outcome<Option<u64>> {
     }
 }
 
-/// What `memory(...)` rules out. `errno` counts as other memory, and a target's own state as hidden.
-fn memory(attribute: &Attribute, found: &mut FunctionAttributes) -> Outcome<()> {
-    let kinds = [
-        ("argmem:", [FnAttr::NoArgRead, FnAttr::NoArgWrite]),
-        ("", [FnAttr::NoOtherRead, FnAttr::NoOtherWrite]),
-        ("errnomem:", [FnAttr::NoOtherRead, FnAttr::NoOtherWrite]),
-        ("inaccessiblemem:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
-        ("target_mem0:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
-        ("target_mem1:", [FnAttr::NoInaccessibleRead, FnAttr::NoInaccessibleWrite]),
-    ];
-    let is_known = |word: &&str| {
-        matches!(*word, "none" | "read" | "write" | "readwrite") || kinds.iter().any(|(kind, _)| kind == word)
-    };
-    if !attribute.args.iter().all(is_known) {
-        return unsupported(attribute.span, "this kind of `memory`");
-    }
-    let default = attribute.args.first().copied().filter(|first| !first.ends_with(':')).unwrap_or("none");
-    let access = |kind: &str| attribute.args.windows(2).find(|pair| pair[0] == kind).map_or(default, |pair| pair[1]);
-    let allowed = kinds.iter().flat_map(|(kind, attributes)| {
-        ["read", "write"].into_iter().zip(*attributes).filter(|(word, _)| access(kind).contains(word))
-    });
-    found.set |=
-        (FnAttr::NO_READS | FnAttr::NO_WRITES) - allowed.map(|(_, attribute)| attribute).collect::<EnumSet<_>>();
-    found.writes_only_errno |= access("errnomem:").contains("write") && !default.contains("write");
-    Ok(())
-}
-
 /// What `captures(...)` rules out. Without `ret:`, what is listed holds for the result too.
 fn captures(args: &[&str]) -> EnumSet<Use> {
     let (other, by_result) =
@@ -168,10 +143,15 @@ fn captures(args: &[&str]) -> EnumSet<Use> {
     let lacks = |listed: &[&str], part: &str| listed.iter().all(|arg| !arg.contains(part));
     let ruled_out = [
         (Use::Capture, lacks(other, "provenance")),
-        (Use::Reveal, lacks(other, "address")),
+        (Use::Reveal, lacks(other, "address") && !returns_only_address(args)),
         (Use::Return, lacks(by_result, "provenance") && lacks(other, "provenance")),
     ];
     ruled_out.into_iter().filter(|&(_, is_ruled_out)| is_ruled_out).map(|(usage, _)| usage).collect()
+}
+
+/// Such a result is no pointer that could be followed, so the address counts as revealed.
+fn returns_only_address(args: &[&str]) -> bool {
+    matches!(args, [.., "ret:", "address" | "address_is_null"])
 }
 
 /// It is UB if `pointer` is to the stack, unless `amount` is zero.
@@ -204,7 +184,13 @@ impl<'a> Unit<'a> {
                 "mustprogress" => found.must_progress = true,
                 "null_pointer_is_valid" => found.null_is_valid = true,
                 "builtin" | "nobuiltin" => found.builtin = Some(attribute.name == "builtin"),
-                "memory" => memory(attribute, &mut found)?,
+                "memory" => {
+                    let Some(ruled_out) = Access::ruled_out_by(&attribute.args) else {
+                        return unsupported(attribute.span, "this kind of `memory`");
+                    };
+                    found.ruled_out |= ruled_out;
+                    found.set |= Access::attributes_allowing(!ruled_out);
+                }
                 "readnone" => found.set |= FnAttr::NO_READS | FnAttr::NO_WRITES,
                 "readonly" => found.set |= FnAttr::NO_WRITES,
                 "writeonly" => found.set |= FnAttr::NO_READS,
@@ -313,7 +299,8 @@ impl<'a> Types<'_, 'a> {
             ("captures", _) => {
                 found.never |= captures(&attribute.args);
                 let is_partial = |part: &[&str]| !matches!(part, [] | ["none" | "address"] | ["address", "provenance"]);
-                let is_partial = attribute.args.split(|&arg| arg == "ret:").any(is_partial);
+                let is_partial =
+                    attribute.args.split(|&arg| arg == "ret:").any(is_partial) || returns_only_address(&attribute.args);
                 found.unchecked.extend(is_partial.then(|| format!("captures({})", attribute.args.join(" "))));
             }
             ("readnone", _) => found.never |= Use::Read | Use::Write | Use::Free,
@@ -337,6 +324,19 @@ impl<'a> Types<'_, 'a> {
 }
 
 impl FunctionAttributes {
+    /// What `memory(...)` rules out and `set` does not.
+    pub fn finer_promises(&self) -> EnumSet<Access> {
+        self.ruled_out.iter().filter(|access| !self.set.contains(access.attribute())).collect()
+    }
+
+    pub fn possible_accesses(&self) -> EnumSet<Access> {
+        (!self.ruled_out).iter().filter(|access| !self.set.contains(access.attribute())).collect()
+    }
+
+    pub fn writes_only_errno(&self) -> bool {
+        self.finer_promises().contains(Access::OtherWrite)
+    }
+
     /// What a caller may take to be ruled out: what is promised, and what follows from that.
     pub fn for_callers(&self) -> EnumSet<FnAttr> {
         let mut set = self.set;

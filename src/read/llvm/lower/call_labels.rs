@@ -40,12 +40,12 @@ pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> V
         ("!tbaa", site.claims.aliasing.tag.is_some()),
         ("!alias.scope", !site.claims.aliasing.scopes.is_empty()),
         ("!noalias", !site.claims.aliasing.excluded.is_empty()),
-        ("memory(errnomem)", site.attributes.writes_only_errno),
         ("nocallback", site.attributes.no_callback),
         ("mustprogress", site.attributes.must_progress && !site.fn_attrs().is_superset(FnAttr::NO_WRITES)),
     ];
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
     all.extend(flags.chain(site.flags.names()).map(String::from));
+    all.extend((site.attributes.finer_promises() & site.declared.possible_accesses()).iter().map(|it| it.to_string()));
     all.into_iter().collect()
 }
 
@@ -117,7 +117,7 @@ impl<'a> Unit<'a> {
                 LlvmDoubt::CalleeBody(name.into())
             }
             _ if !is_as_declared => LlvmDoubt::CalleeTypes(name.into()),
-            _ if site.declared.writes_only_errno || site.attributes.writes_only_errno => LlvmDoubt::Errno,
+            _ if site.declared.writes_only_errno() || site.attributes.writes_only_errno() => LlvmDoubt::Errno,
             BuiltinKind::Folded => LlvmDoubt::FoldedCall(name.into()),
             BuiltinKind::NotBuiltin => return Knowledge::None,
             BuiltinKind::Known => return Knowledge::Library(self.spell_library_call(name, site, declaration)),

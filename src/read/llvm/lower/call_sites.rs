@@ -4,6 +4,7 @@ use super::calls::Site;
 use super::intrinsic_effects::Effects;
 use super::leftovers::Leftovers;
 use super::library::builtin_kind;
+use super::locations::Access;
 use super::treatments::Class;
 use super::{Lowering, Outcome};
 use crate::graph::Graph;
@@ -117,6 +118,8 @@ impl<'a> Lowering<'_, 'a> {
                 .0
                 .insert(callee.clone(), Calls { has_body, is_not_builtin, declared, ..Calls::default() });
         }
+        self.facts.accesses_of_calls |= site.attributes.possible_accesses() & site.declared.possible_accesses();
+        self.facts.accesses_of_calls.extend(Access::OF_VOLATILE.iter().filter(|_| site.is_volatile_block()));
         let elements = site.call.argument_attributes.iter().flatten().filter(|it| it.name == "elementtype");
         let size = |ty| self.types().extent(ty, site.it.span).map_or(0, |extent| extent.stored);
         let sizes = elements.filter_map(|it| it.ty.as_ref().map(size)).collect();

@@ -1,6 +1,6 @@
 //! Lowers a callee's body in place of a call. Only `before` is treated so, because some of the callee's promises are lost.
 
-use super::attributes::convention;
+use super::attributes::{convention, has};
 use super::calls::Site;
 use super::frame::{Frame, Inlined};
 use super::inline_plan::InlinePlan;
@@ -146,7 +146,8 @@ impl<'a> Lowering<'_, 'a> {
     fn in_place(&self, callee: &Function<'a>, site: &Site<'_, 'a>, invokes: &[Span]) -> Vec<Block<'a>> {
         let module = &self.context.unit.module;
         let is_function = |kind: &ValueKind| matches!(kind, ValueKind::Global(name) if module.function(name).is_some());
-        let passed = callee.parameters.iter().zip(&site.it.operands).filter(|(_, value)| is_function(&value.kind));
+        let passed = callee.parameters.iter().zip(&site.it.operands);
+        let passed = passed.filter(|(own, value)| is_function(&value.kind) && !has(&own.attributes, "byval"));
         let passed: FxHashMap<_, _> = passed.map(|(parameter, value)| (&parameter.name, &value.kind)).collect();
         let outer: Vec<_> = invokes.iter().filter(|_| callee.catches()).filter_map(|&it| self.pad_of(it)).collect();
         let placed = |it: &Instruction<'a>| {

@@ -5,17 +5,19 @@ use super::call_sites::Callees;
 use super::convergence::Convergence;
 use super::copies::Copies;
 use super::leftovers::{Leftovers, of_argument};
+use super::locations::Access;
 use super::markers::Marker;
 use super::pairwise::ModelFacts;
 use super::registers::VectorPassing;
 use super::subnormals::Subnormals;
 use super::treatments::{Class, Treatment};
 use super::{Lowered, Lowering, Outcome, convergence, markers};
-use crate::graph::{FnAttr, Graph, Type};
+use crate::graph::{Effect, FnAttr, Graph, Type};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
 use crate::verdict::{LlvmBreach, LlvmDoubt, LlvmGap};
+use enumset::EnumSet;
 use std::mem::take;
 
 pub struct Interface {
@@ -32,6 +34,7 @@ pub struct Interface {
     /// The least and the greatest `vscale`, which is 0 if there is no bound.
     pub vscale_range: Option<(u32, u32)>,
     pub(super) is_convergent: bool,
+    must_progress: bool,
     pub(super) facts: Facts,
     vectors: VectorPassing,
     reads_constant_tag: bool,
@@ -47,6 +50,7 @@ pub struct Facts {
     /// The leftovers of the callees that were inlined.
     pub inlined: Vec<(String, Leftovers)>,
     pub model: ModelFacts,
+    pub accesses_of_calls: EnumSet<Access>,
 }
 
 struct Slot {
@@ -72,6 +76,12 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     let (graph, old, new) = (&mut before.graph, &before.interface, &after.interface);
     if old.personality.as_ref().zip(new.personality.as_ref()).is_some_and(|(old, new)| old != new) {
         graph.note_gap(LlvmBreach::Personality);
+    }
+    // LangRef applies it to the calls in the function, but not to their callees, which leaves this open.
+    let may_stall = |(_, effect): (_, &Effect)| matches!(effect, Effect::Call(call) if !call.attributes().contains(FnAttr::WillReturn));
+    let is_checked = after.graph.attributes.will_return() || graph.attributes.will_return();
+    if new.must_progress && !old.must_progress && !is_checked && after.graph.effects().any(may_stall) {
+        graph.note_gap(LlvmGap::Added("mustprogress".into()));
     }
     old.compare_passing(new, graph);
     old.compare_leftovers(new, graph);
@@ -116,6 +126,7 @@ impl<'a> Lowering<'_, 'a> {
 
             vscale_range: self.frame.attributes.vscale_range,
             is_convergent: self.frame.attributes.is_convergent,
+            must_progress: self.frame.attributes.must_progress,
             facts: take(&mut self.facts),
             vectors: self.types().vector_passing(function),
             reads_constant_tag: self.metadata.reads_constant_tag,
@@ -129,11 +140,18 @@ impl<'a> Lowering<'_, 'a> {
         let promises = [
             ("speculatable", own.set.contains(FnAttr::Speculatable), Treatment::TRUSTED),
             ("nocallback", own.no_callback, Treatment::TRUSTED),
-            ("memory(errnomem)", own.writes_only_errno, Treatment::PROMISE),
             ("noalias (result)", self.frame.result_attributes.noalias, Treatment::PROMISE),
         ];
         promises.into_iter().filter(|it| it.1).for_each(|(text, _, treatment)| leftovers.insert(text, treatment));
         let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
+        if !own.finer_promises().is_empty() {
+            let mut accesses = self.facts.accesses_of_calls | Access::OF_POINTERS;
+            accesses
+                .extend(Access::OF_VOLATILE.iter().filter(|_| all.clone().any(|it| it.flags.contains(&"volatile"))));
+            (own.finer_promises() & accesses)
+                .iter()
+                .for_each(|it| leftovers.insert(it.to_string(), Treatment::PROMISE));
+        }
         let has_special_store =
             all.any(|it| it.opcode == "store" && it.flags.iter().any(|flag| matches!(*flag, "volatile" | "atomic")));
         for (at, attributes) in parameters.iter().enumerate() {

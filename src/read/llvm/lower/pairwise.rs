@@ -28,6 +28,9 @@ pub fn compare_models(before: &mut Graph, after: &Graph, facts: [ModelFacts; 2])
     {
         before.note_gap(ModelGap::ExposureLost);
     }
+    if super::disclosure::is_new(before, after) {
+        before.note_gap(ModelGap::AddressDisclosed);
+    }
     if before.pointees.iter().zip(&after.pointees).any(|(old, new)| new.stays_alive && !old.stays_alive)
         && may_free(after)
     {

@@ -1,6 +1,7 @@
 //! What a function promises its callers when the module has no body to hold it to, and what the C library keeps.
 
 use super::super::library::builtin_kind;
+use super::super::locations::Access;
 use super::standard::Standard;
 use super::symbols::is_about_symbol;
 use crate::graph::FnAttr;
@@ -85,13 +86,15 @@ pub fn describe<'a>(unit: &Unit<'a>, name: &str, function: &Function<'a>, shapes
         let plain = |name| Promise::Attribute(Place::Function, name);
         let set = known.set & (FnAttr::NO_READS | FnAttr::NO_WRITES);
         let implied = [
-            (Promise::WritesOnlyErrno, known.writes_only_errno || set.contains(FnAttr::NoOtherWrite)),
+            (Promise::WritesOnlyErrno, known.writes_only_errno() || set.contains(FnAttr::NoOtherWrite)),
             (plain("nofree"), set.is_superset(FnAttr::NO_WRITES)),
             (plain("nosync"), set == FnAttr::NO_READS | FnAttr::NO_WRITES && !known.is_convergent),
             (plain("mustprogress"), known.set.contains(FnAttr::WillReturn)),
         ];
         let implied = implied.into_iter().filter_map(|(promise, holds)| holds.then_some(promise));
         promises.extend(set.iter().map(Promise::Memory).chain(implied).map(|promise| (promise, String::new())));
+        let finer = (known.finer_promises() - Access::OtherWrite).iter().filter(|_| !is_library(name));
+        into.attributes.extend(finer.map(|access| (format!("`{access}`"), String::new())));
     }
     into.standard = is_library(name).then(|| {
         let is_own = ["nobuiltin", "\"no-builtins\""].iter().any(|mark| unit.is_marked(function, mark));
