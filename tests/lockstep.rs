@@ -33,7 +33,7 @@ fn more_unchanged_code_needs_no_more_windows() {
         let text = pair("", &changed, &side(size, "%a# = xor i8 %v#, %x")) + "declare i8 @g(i8)";
         windows(&Scratch::with(&[("f.ll", &text)]).check(&["f.ll", "--log", "debug"]).stderr)
     });
-    assert!(matches!(counts[0][..], [1..]) && counts[0] == counts[1], "{counts:?}");
+    assert!(matches!(counts[0][..], [(1..)]) && counts[0] == counts[1], "{counts:?}");
 }
 
 /// Refining its operand changes its value, so it does not carry a refinement on as other operations do.

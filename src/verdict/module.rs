@@ -7,6 +7,9 @@ pub enum ModuleAssumption {
     /// The result for that callee in the same step discharges it.
     #[display("`@{_0}` keeps what after promises of it, as its own result shows")]
     CalleeKeepsPromises(String),
+    /// Likewise.
+    #[display("`@{_0}` does for its new calls what it did for the old ones, as its own result shows")]
+    CalleeKeepsContract(String),
     /// The results for all its callers in the same step discharge it.
     #[display("each caller of `@{_0}` passes what after asks for, as its own result shows")]
     CallersMeetDemands(String),
@@ -28,6 +31,8 @@ pub enum ModuleDoubt {
     Callers(String),
     #[display("what `@{_0}` promises may excuse this")]
     PromisesOfExpanded(String),
+    #[display("the new calls of `@{_0}` may stand for the old ones in another way than was guessed")]
+    Contract(String),
     #[display("a call through a pointer may be to `@{_0}`, and what is known of that may excuse this")]
     CalledThroughPointer(String),
     #[display("the rest of the module may show that nothing else reaches an internal global")]
@@ -52,4 +57,6 @@ pub enum ModuleGap {
     Personality,
     #[display("`@{_0}` asks more of its arguments, and is called with other types than it has")]
     DemandOfOtherType(String),
+    #[display("a call of `@{_0}` does not follow the change to that function's arguments or result")]
+    Contract(String),
 }

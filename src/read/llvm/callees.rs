@@ -32,6 +32,13 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Whether no other body can take the place of this one.
+    pub(super) fn is_exact(&self, function: &Function<'a>) -> bool {
+        let is_replaceable = self.is_marked(function, marks::REPLACEABLE)
+            || function.leading.iter().any(|it| INEXACT.contains(&it.name));
+        !is_replaceable && !self.may_be_interposed(function)
+    }
+
     /// Whether the module has every call of `name`, so that no one else sees how it is called.
     pub(super) fn only_calls(&self, name: &str) -> bool {
         let addressed = || {
@@ -62,11 +69,7 @@ impl<'a> Unit<'a> {
             // What it promises may rest on what it newly asks, and only a call that stays is held to that.
             let asks_more = new_demands(old, new).iter().any(|list| !list.is_empty());
             let has = |names: &[&str]| self.expanded(&old.attributes).any(|it| names.contains(&it.name));
-            let is_replaceable = has(&[marks::REPLACEABLE]) || old.leading.iter().any(|it| INEXACT.contains(&it.name));
-            if is_replaceable
-                || self.may_be_interposed(old)
-                || asks_more && has(&["willreturn", "memory", "readnone", "readonly"])
-            {
+            if !self.is_exact(old) || asks_more && has(&["willreturn", "memory", "readnone", "readonly"]) {
                 continue;
             }
             let mut gains = false;

@@ -12,7 +12,9 @@ use rustc_hash::FxHashMap;
 /// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one.
 pub fn assumed(content: &Content, callers: impl Fn(&str) -> Vec<String>) -> Vec<Claim> {
     let functions = |assumption: &Assumption| match assumption {
-        Assumption::Module(ModuleAssumption::CalleeKeepsPromises(callee)) => vec![callee.clone()],
+        Assumption::Module(
+            ModuleAssumption::CalleeKeepsPromises(callee) | ModuleAssumption::CalleeKeepsContract(callee),
+        ) => vec![callee.clone()],
         Assumption::Module(ModuleAssumption::CallersMeetDemands(callee)) => callers(callee),
         _ => Vec::new(),
     };

@@ -2,6 +2,7 @@
 
 mod callees;
 mod context;
+mod contracts;
 mod layout;
 mod lexer;
 pub mod log;
@@ -25,6 +26,7 @@ use crate::graph::Graph;
 use crate::graph::module::{Module, Usage};
 use crate::source::Source;
 use crate::verdict::ModuleAssumption;
+use contracts::{Contracts, Terms};
 use enumset::EnumSet;
 use layout::Layout;
 use lexer::Name;
@@ -51,6 +53,7 @@ struct Unit<'a> {
     adopted: FxHashMap<Name<'a>, syntax::Function<'a>>,
     /// For a function, by parameter: what the other side newly asks of its callers.
     demands: FxHashMap<Name<'a>, Vec<Vec<syntax::Attribute<'a>>>>,
+    terms: Terms<'a>,
 }
 
 /// What a step may have found out about other functions and variables. A pair that makes use of it has premises.
@@ -58,6 +61,7 @@ struct Unit<'a> {
 struct AcrossFunctions<'m> {
     /// The module on both sides, if the log shows exactly those.
     outlines: Option<[&'m Module; 2]>,
+    contracts: &'m Rc<Contracts<'m>>,
 }
 
 /// One function in the excerpts from before and after a step. What is wrong with those costs only this step.
@@ -84,12 +88,13 @@ fn step(
             }
         };
         let new = recent.parsed.insert(Parsed::of(&sources[1], &mut recent.lines)?);
-        let after = Unit::of(&sources[1], new.borrow_dependent().clone())?;
+        let mut after = Unit::of(&sources[1], new.borrow_dependent().clone())?;
         if !before.defines(function) || !after.defines(function) {
             return Err(BadInput("the function is missing".into()));
         }
-        if across.is_some() {
+        if let Some(across) = across {
             before.adopt_promises(&after);
+            before.agree_on(&mut after, across.contracts);
         }
         content_reusing([&before, &after], [function; 2], options, &mut recent.lowered)
     };
@@ -152,8 +157,9 @@ fn lower_both(
     let plain = |at: usize| {
         lower::function(units[at], names[at], [Side::Before, Side::After][at], settings, InlinePlan::default())
     };
-    let (plan, relies_on_after) =
-        (InlinePlan::guess(units, names), !units[0].adopted.is_empty() || !units[0].demands.is_empty());
+    let plan = InlinePlan::guess(units, names);
+    let relies_on_after =
+        !units[0].adopted.is_empty() || !units[0].demands.is_empty() || !units[0].terms.contracts.is_empty();
     let before = if plan.is_empty() {
         let recent = recent.filter(|_| !relies_on_after);
         recent
@@ -190,10 +196,20 @@ impl<'a> Unit<'a> {
 
     /// `module` was parsed from the text that `source` has.
     fn of(source: &'a Arc<Source>, module: Rc<syntax::Module<'a>>) -> Result<Self, BadInput> {
-        let (has_borrowed_layout, is_interposing, addressed, uses, adopted, demands) = Default::default();
+        let (has_borrowed_layout, is_interposing, addressed, uses, adopted, demands, terms) = Default::default();
         let layout = Layout::of(&module).map_err(|error| BadInput::at(source, &error))?;
-        let unit =
-            Self { source, layout, has_borrowed_layout, is_interposing, addressed, uses, adopted, demands, module };
+        let unit = Self {
+            source,
+            layout,
+            has_borrowed_layout,
+            is_interposing,
+            addressed,
+            uses,
+            adopted,
+            demands,
+            terms,
+            module,
+        };
         Ok(Self { is_interposing: unit.has_semantic_interposition(), ..unit })
     }
 

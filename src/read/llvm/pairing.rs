@@ -64,7 +64,7 @@ impl Pairing {
     pub fn between(sources: [&Arc<Source>; 2], options: &Options) -> Result<Self, BadInput> {
         let (mut by_prefix, mut changes) = (false, <[Vec<_>; 2]>::default());
         let parsed = Parsed::try_new(sources.map(Arc::clone), |sources| {
-            let (mut before, after) = (Unit::parse(&sources[0])?, Unit::parse(&sources[1])?);
+            let (mut before, mut after) = (Unit::parse(&sources[0])?, Unit::parse(&sources[1])?);
             before.borrow_layout(&after);
             let has_prefixes = |unit: &Unit, prefix| unit.module.defined.iter().any(|name| name.starts_with(prefix));
             let share_a_name = before.module.defined.iter().any(|name| after.defines(name));
@@ -74,7 +74,11 @@ impl Pairing {
             let outlines = (!by_prefix && !before.is_excerpt()).then(|| [before.outline(), after.outline()]);
             if !options.both_ways {
                 before.adopt_promises(&after);
-                outlines.iter().for_each(|outlines| before.simplify_variables(outlines.each_ref()));
+                if let Some(outlines) = &outlines {
+                    let contracts = before.contracts_with(&after).into();
+                    before.simplify_variables(outlines.each_ref());
+                    before.agree_on(&mut after, &contracts);
+                }
             }
             if let Some([old, new]) = &outlines {
                 changes = [old.changes_to(new), if options.both_ways { new.changes_to(old) } else { Vec::new() }];

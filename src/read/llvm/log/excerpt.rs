@@ -108,7 +108,7 @@ pub fn instructions<'d>(dump: &'d Dump, function: &str) -> impl Iterator<Item = 
     lines.filter(|line| line.starts_with(' ') && !is_debug(line))
 }
 
-fn is_debug(line: &str) -> bool {
+pub fn is_debug(line: &str) -> bool {
     line.trim_start().starts_with("#dbg_") || line.contains("call void @llvm.dbg.")
 }
 
@@ -122,6 +122,19 @@ pub fn promises_the_same(dumps: [&Dump; 2], name: &str) -> bool {
     });
     let words = |head| str::split(head, ' ').filter(|word| !NO_PROMISES.contains(word));
     old.zip(new).is_none_or(|(old, new)| old.1 == new.1 && (old.0 == new.0 || words(old.0).eq(words(new.0))))
+}
+
+/// Whether the module has every call of `function`, which `dump` defines.
+pub fn is_only_called(dump: &Dump, function: &str) -> bool {
+    let printed = Printed::of(dump.entity(function).unwrap_or_default());
+    printed.is_local() && (printed.has_mark(dump, marks::ONLY_CALLED) || dump.only_calls(function))
+}
+
+/// Whether no other body can take the place of this one.
+pub fn is_exact(dump: &Dump, function: &str) -> bool {
+    let printed = Printed::of(dump.entity(function).unwrap_or_default());
+    let is_marked = [marks::REPLACEABLE, marks::INTERPOSABLE].iter().any(|mark| printed.has_mark(dump, mark));
+    !is_marked && !printed.is_inexact() && !printed.is_interposable(dump)
 }
 
 pub fn refers_to_itself(dump: &Dump, function: &str) -> bool {
@@ -250,14 +263,23 @@ fn marked(dump: &Dump, function: &str, bodies: &Bodies, reach: Reach) -> String 
 }
 
 impl<'d> Excerpt<'d> {
-    /// The error is what the log does not have.
-    pub fn of(dump: &'d Dump, function: &'d str, bodies: &'d Bodies, reach: Reach) -> Result<String, String> {
-        if dump.extent == Extent::Excerpt && reach.longest_callee == 0 {
+    /// `passed` are further symbols to show, each with a dump that has it. The error is what the log does not have.
+    pub fn of(
+        dump: &'d Dump,
+        function: &'d str,
+        passed: &[(&'d Dump, &'d str)],
+        bodies: &'d Bodies,
+        reach: Reach,
+    ) -> Result<String, String> {
+        if dump.extent == Extent::Excerpt && reach.longest_callee == 0 && passed.is_empty() {
             return Ok(marked(dump, function, bodies, reach));
         }
         let mut excerpt = Self { text: dump.target.clone(), ..Self::default() };
         excerpt.seen.insert(function);
         excerpt.define(dump, function, !reach.is_across_functions);
+        for &(home, name) in passed {
+            excerpt.symbols.extend(excerpt.seen.insert(name).then_some((home, name, MAX_DEPTH)));
+        }
         loop {
             excerpt.add_details();
             let Some((user, name, depth)) = excerpt.symbols.pop_front() else { break };

@@ -84,6 +84,10 @@ impl Header {
         self.unit.starts_with(['[', '('])
     }
 
+    pub fn is_on_module(&self) -> bool {
+        self.unit.starts_with(MODULE)
+    }
+
     pub fn function(&self) -> &str {
         self.unit.rsplit_once(" in function ").map_or(&self.unit, |(_, name)| name)
     }

@@ -3,6 +3,7 @@
 //! It keeps only the latest dump of each function, and parses only what changed, as late as it can.
 
 mod chain;
+mod contracts;
 mod dump;
 mod entries;
 mod excerpt;

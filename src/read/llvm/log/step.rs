@@ -1,5 +1,6 @@
 //! Makes the pairs of the functions that one run of a pass has changed.
 
+use super::contracts::Candidates;
 use super::dump::{Dump, Extent};
 use super::excerpt::{self, Bodies, Excerpt, Reach};
 use super::header::Header;
@@ -7,6 +8,7 @@ use super::passes;
 use super::unread::{Excerpts, Reader};
 use crate::graph::module::Module;
 use crate::graph::pair::Claim;
+use crate::read::llvm::contracts::{Contract, Contracts};
 use crate::read::llvm::{AcrossFunctions, context, lexer, lower, mentions, step};
 use crate::read::premises;
 use crate::read::{Content, Pair, Pending, Sides};
@@ -69,7 +71,9 @@ impl Step<'_> {
         let mut outcome = Outcome::default();
         let wanted = links.iter().filter(|link| self.reader.options.wants(&link.name()));
         let changed: Vec<_> = wanted.filter(|link| self.has_changed(link)).collect();
-        let pair = |link| self.pair(link, changed.len() == 1);
+        let candidates = self.candidates(links);
+        let contracts = &Rc::new(candidates.contracts());
+        let pair = |link| self.pair(link, changed.len() == 1, contracts);
         for &link in &changed {
             if let Some(stage) = passes::unclaimed(&link.header.pass) {
                 outcome.unclaimed.push(stage);
@@ -89,21 +93,43 @@ impl Step<'_> {
         premises::link(read.collect(), needs, |claim| {
             let Claim::Function(wanted) = claim else { return None };
             let link = links.iter().find(|link| link.name() == *wanted)?;
-            self.has_changed(link).then(|| self.pair(link, false).content.read())
+            self.has_changed(link).then(|| self.pair(link, false, contracts).content.read())
         });
         outcome
     }
 
+    /// Each function with the dump that shows it once the step is done.
+    fn latest(&self) -> BTreeMap<&str, &Dump> {
+        let is_whole = self.dumps.iter().any(|dump| dump.extent == Extent::Module);
+        let new = self.dumps.iter().flat_map(|dump| dump.functions.iter().map(move |name| (name, dump)));
+        self.bodies.iter().filter(|_| !is_whole).chain(new).map(|(name, dump)| (&**name, &**dump)).collect()
+    }
+
+    /// They do not depend on which functions are wanted, so neither does any verdict.
+    fn candidates(&self, links: &[Link]) -> Candidates {
+        let suspects: Vec<_> = links.iter().filter(|link| Candidates::may_arise_from(link)).collect();
+        if suspects.is_empty() { Candidates::default() } else { Candidates::of(&suspects, self.bodies, &self.latest()) }
+    }
+
     /// The functions that call `callee` once the step is done.
     fn callers(&self, callee: &str) -> Vec<String> {
-        let is_whole = self.dumps.iter().any(|dump| dump.extent == Extent::Module);
-        let mut latest: BTreeMap<_, _> = self.bodies.iter().filter(|_| !is_whole).collect();
-        latest.extend(self.dumps.iter().flat_map(|dump| dump.functions.iter().map(move |name| (name, dump))));
-        let calls = |(name, dump): &(&String, &Rc<Dump>)| {
+        let calls = |(name, dump): &(&str, &Dump)| {
             let mut mentioned = mentions::symbols(dump.entity(name).unwrap_or_default()).skip(1);
             mentioned.any(|(name, _)| lexer::name(&name[1..]) == callee)
         };
-        latest.into_iter().filter(calls).map(|(name, _)| lexer::name(&name[1..]).into()).collect()
+        self.latest().into_iter().filter(calls).map(|(name, _)| lexer::name(&name[1..]).into()).collect()
+    }
+
+    /// The symbols that all callers pass to a function, each with the dump of one of those from before the step.
+    fn passed_symbols(&self, link: &Link, contract: &Contract) -> Vec<(&Dump, &str)> {
+        let find = |wanted: &str| {
+            let callers = self.bodies.iter().filter(|(_, dump)| dump.entity(&link.function).is_some());
+            let homes = callers.filter_map(|(caller, dump)| {
+                Some((caller, &**dump, dump.symbols().find(|it| lexer::name(&it[1..]) == wanted)?))
+            });
+            homes.min_by_key(|&(caller, ..)| caller).map(|(_, dump, name)| (dump, name))
+        };
+        contract.passed_symbols().filter_map(find).collect()
     }
 
     fn has_changed(&self, link: &Link) -> bool {
@@ -126,20 +152,26 @@ impl Step<'_> {
         dumps.iter().all(|dump| dump.extent == Extent::Excerpt) && dumps[0].symbols().all(is_as_it_was)
     }
 
-    fn pair(&self, link: &Link, is_only_change: bool) -> Pending {
+    fn pair(&self, link: &Link, is_only_change: bool, contracts: &Rc<Contracts>) -> Pending {
         let (dumps, spelled, function) = (link.sides(), &*link.function, link.name());
         let is_across_functions = link.header.is_across_functions();
         let may_inline =
             is_across_functions && excerpt::callees(dumps[0], spelled) != excerpt::callees(dumps[1], spelled);
-        let longest = if may_inline { dumps[1].entity(spelled).map_or(0, str::len) + CALLEE_SLACK } else { 0 };
+        let own = contracts.get(&function).filter(|contract| contract.concerns_body());
+        let called = || dumps[0].symbols().filter_map(|name| contracts.get(&lexer::name(&name[1..])));
+        let has_contract = own.is_some() || !contracts.is_empty() && called().any(Contract::concerns_calls);
+        let needs_bodies = may_inline || has_contract && called().any(Contract::loads);
+        let longest = if needs_bodies { dumps[1].entity(spelled).map_or(0, str::len) + CALLEE_SLACK } else { 0 };
+        let passed = own.map_or_else(Vec::new, |contract| self.passed_symbols(link, contract));
         let source = |side: usize| {
             let reach = Reach { is_across_functions, longest_callee: [longest, 0][side] };
-            let text = Excerpt::of(dumps[side], spelled, self.bodies, reach)?;
+            let text = Excerpt::of(dumps[side], spelled, [&passed[..], &[]][side], self.bodies, reach)?;
             Ok::<_, String>(dumps[side].named_excerpt(["before", "after"][side], text))
         };
         let sources = source(0).and_then(|before| Ok([before, source(1)?]));
         // The bodies of callees bring in variables that the function's own dump does not show.
-        let stands_alone = !(may_inline && self.outlines.is_some()) && self.stands_alone(link, is_only_change);
+        let stands_alone =
+            !has_contract && !(may_inline && self.outlines.is_some()) && self.stands_alone(link, is_only_change);
         let content = match &sources {
             Ok(sources) if stands_alone => {
                 let (reader, function) = (self.reader.clone(), function.to_string());
@@ -147,7 +179,7 @@ impl Step<'_> {
             }
             Ok(sources) => {
                 let (across, Reader { options, recent }) =
-                    (AcrossFunctions { outlines: self.outlines }, &**self.reader);
+                    (AcrossFunctions { outlines: self.outlines, contracts }, &**self.reader);
                 Sides::Read(step(sources, &function, Some(across), options, &mut recent.borrow_mut()))
             }
             Err(missing) => Sides::Read(Content::Unsupported(format!("{} ({missing})", lack(dumps)))),

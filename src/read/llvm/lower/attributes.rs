@@ -89,7 +89,7 @@ pub struct FunctionAttributes {
     pub allocation_size: Vec<usize>,
 }
 
-fn is_calling_convention(name: &str) -> bool {
+pub(super) fn is_calling_convention(name: &str) -> bool {
     name.ends_with("cc")
         || ["amdgpu_", "ptx_", "spir_", "aarch64_", "riscv_", "cc", "hhvm"].iter().any(|start| name.starts_with(start))
 }

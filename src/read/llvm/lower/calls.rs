@@ -39,6 +39,8 @@ pub struct Called<'a> {
     result: NodeId,
     attributes: ValueAttributes<'a>,
     noreturn: bool,
+    /// What the callee's contract puts in the place of the result.
+    agreed: Option<NodeId>,
     /// If it was inlined.
     pub ending: Option<Ending>,
 }
@@ -49,7 +51,7 @@ impl Called<'_> {
         if self.noreturn {
             control::never_reached(graph)?;
         }
-        self.attributes.constrain(self.result, graph)
+        self.attributes.constrain(self.result, graph).map(|result| self.agreed.unwrap_or(result))
     }
 }
 
@@ -102,6 +104,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 result: self.graph.void(),
                 attributes: Default::default(),
                 noreturn: false,
+                agreed: None,
                 ending: None,
             });
         }
@@ -115,14 +118,27 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 result,
                 noreturn: site.is_noreturn(),
                 attributes: site.result_attributes,
+                agreed: None,
                 ending: Some(ending),
             });
         }
-        let adopted = name.and_then(|name| self.context.unit.adopted.get(name));
-        let declaration = adopted.or(own);
+        let declaration = name.and_then(|name| self.context.unit.adopted.get(name)).or(own);
+        let Some(adapted) = self.adapt(it)? else { return self.call_as(it, declaration, intrinsic.as_deref()) };
+        Ok(Called { agreed: adapted.result, ..self.call_as(&adapted.call, adapted.declaration.or(declaration), None)? })
+    }
+
+    /// A call that is not inlined, of a callee that is taken to have this declaration.
+    fn call_as(
+        &mut self,
+        it: &Instruction<'a>,
+        declaration: Option<&Function<'a>>,
+        intrinsic: Option<&str>,
+    ) -> Outcome<Called<'a>> {
+        let (call, name) = (it.call.as_deref().expect("the parser gives every call one"), it.callee_name());
+        let own = name.and_then(|name| self.context.unit.module.function(name));
         let is_as_declared = declaration.is_some_and(|declaration| fits(it, declaration));
         // LLVM gives an intrinsic its own attributes, whatever the file declares.
-        let mut site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic.as_deref())?;
+        let mut site = self.site(it, call, declaration.filter(|_| is_as_declared), intrinsic)?;
         if own.is_some_and(|callee| convention(&callee.leading) != convention(&call.leading)) {
             site.result_attributes.passing.push("in another convention than the callee's".into());
         } else if name.is_some_and(|name| self.context.unit.only_calls(name)) {
@@ -138,15 +154,15 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_plain = own.iter().all(|(text, _)| text == "strictfp")
             && site.result_attributes.passing.iter().all(|word| word.ends_with("ext"))
             && site.claims.callees.is_empty()
-            && !intrinsic.as_deref().or(name).is_some_and(|name| may_break_promise(name, &site));
+            && !intrinsic.or(name).is_some_and(|name| may_break_promise(name, &site));
         let is_external =
             declaration.is_some_and(|declaration| !self.context.unit.has_body(declaration)) && is_as_declared;
         let is_builtin = site.attributes.builtin.or(site.declared.builtin) != Some(false)
             && !site.attributes.no_builtins
             && !self.frame.attributes.no_builtins
             && self.frame.attributes.not_builtin.iter().all(|ordinary| Some(&**ordinary) != name);
-        let known = match (&intrinsic, name) {
-            (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || WITH_BUNDLES.contains(&&**intrinsic)) => {
+        let known = match (intrinsic, name) {
+            (Some(intrinsic), _) if is_plain && (call.bundles.is_empty() || WITH_BUNDLES.contains(&intrinsic)) => {
                 self.intrinsic(intrinsic, &site)?
             }
             (None, Some(name)) if is_plain && is_external && call.bundles.is_empty() && it.opcode == "call" => {
@@ -181,7 +197,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 site.allocation_size().map(|factors| memory::product(&factors, &mut self.graph)).transpose()?;
             attributes.alignment = attributes.alignment.max(allocators::allocation_alignment(&site, &self.graph));
         }
-        Ok(Called { result, attributes, noreturn: site.is_noreturn(), ending: None })
+        Ok(Called { result, attributes, noreturn: site.is_noreturn(), agreed: None, ending: None })
     }
 
     fn site<'s>(

@@ -7,7 +7,7 @@ use super::{Failure, Lowering, Outcome, invalid, unsupported};
 use crate::builder::Builder;
 use crate::graph::{BlockId, Effect, Exit, NodeId, Op, Operation, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::{Block, Instruction, Placement, Type as Written, ValueKind};
+use crate::read::llvm::syntax::{Block, Instruction, Placement, Type as Written, Value, ValueKind};
 use crate::source::{Diagnostic, Span};
 
 impl<'a> Lowering<'_, 'a> {
@@ -58,7 +58,10 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn terminator(&mut self, it: &Instruction<'a>) -> Outcome<()> {
-        let operands = self.operands(&it.operands)?;
+        let operands = match self.frame.result_instead.clone().filter(|_| it.opcode == "ret") {
+            Some(result) => self.operands(result.map(|value| Value { span: it.span, ..value }).as_slice())?,
+            None => self.operands(&it.operands)?,
+        };
         let to: Vec<BlockId> = it.labels.iter().map(|(label, _): &(Name, Span)| self.frame.labels[label]).collect();
         let exit = match (it.opcode, &operands[..]) {
             ("ret", _) if self.frame.attributes.noreturn => Exit::Unreachable,

@@ -6,7 +6,7 @@ use super::inline_plan::InlinePlan;
 use crate::builder::{Builder, Outcome, invalid};
 use crate::graph::{BlockId, Exit, FnAttr, NodeId, Op, Type};
 use crate::read::llvm::lexer::Name;
-use crate::read::llvm::syntax::{Block, Function};
+use crate::read::llvm::syntax::{Block, Function, Value};
 use crate::source::Span;
 use enumset::EnumSet;
 use index_vec::index_vec;
@@ -26,6 +26,8 @@ pub struct Frame<'a> {
     pub result_attributes: ValueAttributes<'a>,
     /// The argument that is marked `returned`.
     pub returned: Option<NodeId>,
+    /// What the function's contract has each `ret` give, which may be nothing.
+    pub result_instead: Option<Option<Value<'a>>>,
     /// There may be stack objects that a call marked `tail` must not access.
     pub has_stack: bool,
     /// The calls in this body that are to be inlined.
@@ -113,6 +115,10 @@ impl<'a> Frame<'a> {
 
     pub fn define(&mut self, name: &Name<'a>, node: NodeId, span: Span) -> Outcome<()> {
         self.values.insert(name.clone(), node).map_or(Ok(()), |_| invalid(span, format!("`%{name}` is defined twice")))
+    }
+
+    pub fn redefine(&mut self, name: &Name<'a>, node: NodeId) {
+        self.values.insert(name.clone(), node);
     }
 
     /// The value of this name, or if that is yet to be defined, a placeholder of type `ty`.

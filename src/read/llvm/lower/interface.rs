@@ -12,7 +12,7 @@ use super::registers::VectorPassing;
 use super::subnormals::Subnormals;
 use super::treatments::{Class, Treatment};
 use super::{Lowered, Lowering, Outcome, convergence, markers};
-use crate::graph::{Effect, FnAttr, Graph, Type};
+use crate::graph::{Effect, FnAttr, Graph, NodeId, Type};
 use crate::read::llvm::lexer;
 use crate::read::llvm::syntax::Function;
 use crate::source::Span;
@@ -50,6 +50,8 @@ pub struct Facts {
     /// The leftovers of the callees that were inlined.
     pub inlined: Vec<(String, Leftovers)>,
     pub model: ModelFacts,
+    /// What stands for each result that a callee's contract drops, with the callee.
+    pub dropped_results: Vec<(NodeId, String)>,
     pub accesses_of_calls: EnumSet<Access>,
 }
 
@@ -112,7 +114,7 @@ impl<'a> Lowering<'_, 'a> {
             passing: [&[self.context.unit.spell_type(written)], &attributes.passing[..]].concat(),
             is_copied: attributes.byval.is_some(),
         });
-        let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
+        let mut all = self.function.blocks.iter().flat_map(|block| &block.instructions);
         let has_clauses = all.any(|it| it.opcode == "landingpad" && !it.operands.is_empty());
         let personality = function.attributes.iter().find(|it| it.name == "personality" && has_clauses);
         Ok(Interface {
@@ -128,7 +130,7 @@ impl<'a> Lowering<'_, 'a> {
             is_convergent: self.frame.attributes.is_convergent,
             must_progress: self.frame.attributes.must_progress,
             facts: take(&mut self.facts),
-            vectors: self.types().vector_passing(function),
+            vectors: self.types().vector_passing(self.function),
             reads_constant_tag: self.metadata.reads_constant_tag,
         })
     }
@@ -143,7 +145,7 @@ impl<'a> Lowering<'_, 'a> {
             ("noalias (result)", self.frame.result_attributes.noalias, Treatment::PROMISE),
         ];
         promises.into_iter().filter(|it| it.1).for_each(|(text, _, treatment)| leftovers.insert(text, treatment));
-        let mut all = function.blocks.iter().flat_map(|block| &block.instructions);
+        let mut all = self.function.blocks.iter().flat_map(|block| &block.instructions);
         if !own.finer_promises().is_empty() {
             let mut accesses = self.facts.accesses_of_calls | Access::OF_POINTERS;
             accesses

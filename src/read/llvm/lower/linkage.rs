@@ -58,6 +58,10 @@ impl<'a> Unit<'a> {
         self.uses.get_or_init(|| uses::of(self))
     }
 
+    pub(in crate::read::llvm) fn is_convention(word: &str) -> bool {
+        super::attributes::is_calling_convention(word)
+    }
+
     /// Whether `word`, in the first line of a function, is about its symbol.
     pub(in crate::read::llvm) fn is_about_symbol(word: &str) -> bool {
         symbols::is_about_symbol(word)

@@ -3,6 +3,7 @@
 //! Whatever has a meaning is given one here, or is left over to be compared between the sides, or is reported as
 //! unsupported. Only what `treatments.tsv` lists as inert is passed over.
 
+mod adaptors;
 mod allocators;
 mod attributes;
 mod call_labels;
@@ -120,6 +121,8 @@ impl ModuleContext<'_, '_> {
 /// Lowers instructions. Whatever needs only one of these parts is a method of that part.
 struct Lowering<'u, 'a> {
     context: &'u ModuleContext<'u, 'a>,
+    /// The one that the graph is of.
+    function: &'u Function<'a>,
     graph: Builder,
     /// That of the body in hand. `inline` holds those of its callers.
     frame: Frame<'a>,
@@ -147,13 +150,17 @@ pub fn function(unit: &Unit, name: &str, side: Side, settings: Settings, plan: I
     let graph = Builder::new(Graph::new(unit.source.clone(), target, Type::void()), Some(Graph::ENTRY), function.span);
     let metadata = MetadataReader::new(unit, settings.release, function);
     let (last_copy, edges, globals, facts) = Default::default();
-    Lowering { context, graph, frame, last_copy, edges, globals, metadata, facts }.function(name, function)
+    Lowering { context, function, graph, frame, last_copy, edges, globals, metadata, facts }.function(name, function)
 }
 
 impl<'u, 'a> Lowering<'u, 'a> {
     fn function(mut self, name: &str, function: &Function<'a>) -> Outcome<Lowered> {
         let blocks = self.frame.declare_blocks(function, &mut self.graph)?;
-        let parameters = self.header(name, function)?;
+        let contract = self.context.unit.terms.contracts.get(name).filter(|it| it.concerns_body());
+        let adapted = contract.and_then(|contract| self.adapted_header(function, contract));
+        let header = adapted.as_ref().unwrap_or(function);
+        let parameters = self.header(name, header)?;
+        contract.map_or(Ok(()), |contract| self.enter_by(contract, [function, header]))?;
         let entry = self.graph.blocks[Graph::ENTRY].nodes.iter().copied();
         let initializes: Vec<_> =
             entry.filter(|&it| matches!(self.graph.nodes[it].op, Op::Effect(Effect::Clobber { .. }))).collect();
@@ -165,8 +172,9 @@ impl<'u, 'a> Lowering<'u, 'a> {
         self.facts.convergence.mark_loops(graph);
         self.facts.model.indirect_lifetimes = memory::mark_lifetimes(graph);
         initializes::settle(&initializes, || self.context.is_before(), graph);
+        self.require_dropped_results_unused();
         self.initialise_globals()?;
-        let interface = self.interface(function, &parameters)?;
+        let interface = self.interface(header, &parameters)?;
         let (uses_vscale, minds_side) = (self.context.uses_vscale.get(), self.context.minds_side.get());
         Ok(Lowered { interface, uses_vscale, minds_side, graph: self.graph.finish() })
     }
