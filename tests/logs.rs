@@ -139,9 +139,10 @@ fn results(expected: &[(&str, &str)]) -> Vec<(String, String)> {
 fn only_a_pass_across_functions_is_excused_by_callers() {
     let callee = |result| format!("define internal i8 @f(i8 %x) {{\n  ret i8 {result}\n}}");
     let caller = function("g", "%r = call i8 @f(i8 7)\n  ret i8 %r");
-    let outcome = |unit| step(unit, [&callee("%x"), &callee("7")], [&caller; 2]);
-    assert_eq!(outcome("[module]"), results(&[("f", "unknown")]));
-    assert_eq!(outcome("f"), results(&[("f", "refuted")]));
+    let outcome = |unit, result| step(unit, [&callee("%x"), &callee(result)], [&caller; 2]);
+    assert_eq!(outcome("[module]", "7"), results(&[("f", "proved")]));
+    assert_eq!(outcome("[module]", "8"), results(&[("f", "unknown")]));
+    assert_eq!(outcome("f", "7"), results(&[("f", "refuted")]));
 }
 
 #[test]

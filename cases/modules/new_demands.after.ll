@@ -8,8 +8,8 @@ define i1 @to_met() {
 define internal i1 @unmet(i8 noundef range(i8 0, 4) %x) noinline {
   ret i1 true
 }
-define i1 @to_unmet() {
-  %r = call i1 @unmet(i8 4)
+define i1 @to_unmet(i8 noundef %y) {
+  %r = call i1 @unmet(i8 %y)
   ret i1 %r
 }
 define internal i1 @evaded(i8 noundef range(i8 0, 4) %x) noinline {

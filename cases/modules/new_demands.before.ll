@@ -17,8 +17,8 @@ define internal i1 @unmet(i8 noundef %x) noinline {
   %c = icmp ult i8 %x, 4
   ret i1 %c
 }
-define i1 @to_unmet() {
-  %r = call i1 @unmet(i8 4)
+define i1 @to_unmet(i8 noundef %y) {
+  %r = call i1 @unmet(i8 %y)
   ret i1 %r
 }
 define internal i1 @evaded(i8 noundef %x) noinline {

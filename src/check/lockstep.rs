@@ -21,7 +21,7 @@ const SECOND_LOOK_WORK: u64 = 10_000;
 
 pub fn prove<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g>> {
     let lemma = lockstep(goal, task, budget)?.prove(goal)?;
-    if task.settings.effort != Effort::Timed || search::is_worth_cutting(goal.graphs()) {
+    if task.settings.effort != Effort::Timed || !search::is_small(goal.graphs()) {
         return Some(lemma);
     }
     // Only that can tell whether `before` has UB on every input.

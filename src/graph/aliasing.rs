@@ -119,7 +119,12 @@ impl Aliasing {
     /// Whether an access with these claims conflicts with whatever one with the `other` claims would in its place.
     pub fn claims_as_much_as(&self, other: &Self) -> bool {
         let has_tag = other.tag.as_ref().is_none_or(|tag| self.tag.as_ref().is_some_and(|own| tag.generalises(own)));
-        let has_scopes = other.scopes.is_empty() || other.scopes == self.scopes;
+        // The fewer scopes an access is in, the more others exclude all of them.
+        let has_scopes = other.scopes == self.scopes
+            || other.scopes.iter().all(|theirs| {
+                let mut own = self.scopes_in(theirs.domain).peekable();
+                own.peek().is_some() && own.all(|scope| other.scopes.contains(&scope))
+            });
         let excludes = other.excluded.iter().all(|scope| self.excluded.contains(scope));
         let rest = (&other.access_type, other.lane_size);
         let has_rest = rest == (&None, None) || rest == (&self.access_type, self.lane_size);

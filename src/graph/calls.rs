@@ -105,6 +105,21 @@ pub enum Use {
     Return,
     /// Lets the address be known: `captures(address)`.
     Reveal,
+    /// Keeps a copy that may even be written through, which `captures(read_provenance)` rules out.
+    CaptureToWrite,
+    /// Lets more be known than whether it is null, which `captures(address_is_null)` rules out.
+    RevealFully,
+}
+
+impl Use {
+    /// Each of these is one way to put a pointer to another use.
+    pub const PARTIAL: [(Self, Self); 2] = [(Self::CaptureToWrite, Self::Capture), (Self::RevealFully, Self::Reveal)];
+
+    /// What is ruled out if these are.
+    pub fn closure(ruled_out: EnumSet<Self>) -> EnumSet<Self> {
+        let parts = Self::PARTIAL.into_iter().filter(|&(_, whole)| ruled_out.contains(whole));
+        parts.fold(ruled_out, |all, (part, _)| all | part)
+    }
 }
 
 /// The attributes of a pointer parameter that are about the object behind it.
@@ -156,7 +171,7 @@ impl Attributes {
             (FnAttr::NO_WRITES, Use::Capture),
         ];
         let implied = implied.into_iter().filter(|(needed, _)| self.function.is_superset(*needed));
-        implied.map(|(_, usage)| usage).collect::<EnumSet<_>>() | self.forbidden_for(index)
+        Use::closure(implied.map(|(_, usage)| usage).collect::<EnumSet<_>>() | self.forbidden_for(index))
     }
 
     pub fn union(&self, other: &Self) -> Self {

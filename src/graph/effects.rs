@@ -126,6 +126,16 @@ pub struct Global {
 }
 
 impl Effect {
+    /// What it claims about the accesses that it may overlap, if it can make any.
+    pub fn aliasing(&self) -> Option<&Aliasing> {
+        match self {
+            Self::Load(access) | Self::Store(access) => Some(&access.aliasing),
+            Self::Fill(aliasing) | Self::Copy { aliasing, .. } => Some(aliasing),
+            Self::Call(call) => Some(&call.aliasing),
+            _ => None,
+        }
+    }
+
     /// Whether a use whose result is not needed can be left out.
     pub fn is_pure(&self) -> bool {
         matches!(self, Self::FastMath(_))

@@ -57,6 +57,8 @@ pub enum ModelDoubt {
     PointerInsideArgument,
     #[display("the address of an argument that is not to be captured is used")]
     UncapturedAddressUsed,
+    #[display("an argument that is to be captured only in part may be captured whole")]
+    PartialCapture,
     #[display("an argument that is not to be captured is stored")]
     UncapturedArgumentStored,
     #[display("after makes a new promise about an argument that escapes")]

@@ -12,7 +12,7 @@ define i8 @tgt_picks_for_a_function() {
   ret i8 %r
 }
 
-; expect: unknown (an undef argument)
+; expect: proved
 define i8 @src_picks_for_a_reader() {
   %r = call i8 @reads(i8 undef)
   ret i8 %r

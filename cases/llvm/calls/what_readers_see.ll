@@ -34,8 +34,8 @@ define i32 @tgt_reader_of_less_aligned_local() {
   ret i32 %v
 }
 
-; Dropping nsw only refines the memory that the callee reads, so a different result is no counterexample.
-; expect: unknown (may read the same memory)
+; Dropping nsw only refines the memory that the callee reads.
+; expect: proved
 define i32 @src_reader_sees_less_poison(ptr %p, i32 noundef %x) {
   %y = add nsw i32 %x, 1
   store i32 %y, ptr %p
@@ -50,8 +50,8 @@ define i32 @tgt_reader_sees_less_poison(ptr %p, i32 noundef %x) {
   ret i32 %v
 }
 
-; Dropping a store of poison only refines memory, so a different result is no counterexample.
-; expect: unknown (may read the same memory)
+; Dropping a store of poison only refines memory.
+; expect: proved
 define i32 @src_reader_misses_poison() {
   store i32 poison, ptr @g
   %v = call i32 @look()

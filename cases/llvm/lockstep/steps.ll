@@ -152,11 +152,13 @@ entry:
 ; expect: proved
 define void @src_tail_call(ptr %p) {
 entry:
+  %own = alloca i8
   call void @fill(ptr %p)
   ret void
 }
 define void @tgt_tail_call(ptr %p) {
 entry:
+  %own = alloca i8
   tail call void @fill(ptr %p)
   ret void
 }

@@ -8,8 +8,8 @@ declare void @three(i2, i2, i2)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 
-; The byte that was copied before the loop is defined, so it may be read twice. A cut forgets that.
-; expect: bounded (induction failed)
+; The byte that was copied before the loop is defined, so it may be read twice.
+; expect: proved
 define i8 @src_copied_constant(ptr noundef %p, i32 noundef %n) {
 entry:
   call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr @filled, i64 2, i1 false)
@@ -203,8 +203,8 @@ done:
   ret void
 }
 
-; What a late trip stores is defined, but a cut forgets that.
-; expect: bounded (induction failed)
+; What a late trip stores is defined.
+; expect: proved
 define i8 @src_late_defined_store(ptr noundef %p, i8 noundef %x, i32 noundef %n) {
 entry:
   store i8 0, ptr %p

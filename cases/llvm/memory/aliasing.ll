@@ -130,7 +130,7 @@ define i1 @tgt_noalias_may_be_equal(ptr noalias %p, ptr %q) {
 !9 = !{!8}
 
 ; The arguments can meet only by breaking `noalias`, also around a null that is valid.
-; expect: unknown (`noalias`)
+; expect: proved
 define i8 @src_noalias_where_null_is_valid(ptr addrspace(1) noalias %p, ptr addrspace(1) %q) {
   store i8 1, ptr addrspace(1) %p
   store i8 2, ptr addrspace(1) %q

@@ -135,6 +135,19 @@ pub fn use_argument(machine: &mut Machine, pointer: Pointer, usage: Use, when: T
     }
 }
 
+/// The function may put `pointer` to these partial uses. Whether it does is not modelled, so `after` must not where it
+/// newly rules one out.
+pub fn risk_partial_promise(machine: &mut Machine, pointer: Pointer, uses: EnumSet<Use>, when: TermId) {
+    let [before, own] = [&machine.world.graphs[0], machine.graph].map(|graph| &graph.attributes);
+    for (index, &promised) in own.forbidden_uses.iter().enumerate() {
+        let is_in_before = Use::closure(before.forbidden_for(index)).is_superset(promised & uses);
+        if !promised.is_disjoint(uses) {
+            let applies = machine.terms.and(when, pointer.is_from_argument(machine.terms, index));
+            suspect_if_new(machine, is_in_before, applies, ModelDoubt::PartialCapture);
+        }
+    }
+}
+
 /// The function looks at the address of `pointer`, which breaks a promise only if that shows outside.
 pub fn inspect_address(machine: &mut Machine, pointer: Pointer, is_exposed: bool) {
     let uses = if is_exposed { Use::Reveal | Use::Capture } else { Use::Reveal.into() };
@@ -143,6 +156,8 @@ pub fn inspect_address(machine: &mut Machine, pointer: Pointer, is_exposed: bool
             suspect_if_new(machine, is_in_before, applies, ModelDoubt::UncapturedAddressUsed);
         }
     }
+    let partial = if is_exposed { Use::RevealFully | Use::CaptureToWrite } else { Use::RevealFully.into() };
+    risk_partial_promise(machine, pointer, partial, machine.terms.bool(true));
     if is_exposed {
         lose_track_of(machine, pointer, machine.terms.bool(true));
     }
@@ -162,6 +177,7 @@ pub fn publish(machine: &mut Machine, pointer: Pointer, when: TermId, is_seen: T
             }
         }
     }
+    risk_partial_promise(machine, pointer, Use::RevealFully | Use::CaptureToWrite, when);
     lose_track_of(machine, pointer, when);
 }
 

@@ -108,6 +108,7 @@ impl Reasoner<'_, '_> {
             (Source::Blank(Blank::Dead), _) => true,
             (Source::Blank(old), Source::Blank(new)) => old == new,
             (Source::Blank(_), Source::Filled(value) | Source::Stored { value, .. }) => {
+                let value = self.part(new, count).unwrap_or(value);
                 let undef = self.values.literal(&Op::Undef, self.values.info(value).ty);
                 self.refines(undef, value, set, effort)
             }
@@ -158,7 +159,7 @@ impl Reasoner<'_, '_> {
         Some(self.layout.load(&mut self.values, load, memory, cell.address?))
     }
 
-    /// The value that the bytes of a store hold, if they are all of it or some of its lanes.
+    /// The value that the bytes of a store hold, if they are all of it, some of its lanes, or part of an integer.
     fn part(&mut self, source: Source, count: u64) -> Option<Value> {
         let Source::Stored { store, value, start } = source else { return None };
         let access = self
@@ -169,7 +170,10 @@ impl Reasoner<'_, '_> {
         if count == access.size {
             return Some(value);
         }
-        let Type::Vector(lanes, lane) = *self.values.ty(value) else { return None };
+        let Type::Vector(lanes, lane) = *self.values.ty(value) else {
+            let low = if self.layout.graphs[0].target.big_endian { access.size - start - count } else { start };
+            return self.values.bytes_of(value, low, count);
+        };
         let size = access.size / u64::from(lanes);
         (start.is_multiple_of(size) && count.is_multiple_of(size)).then_some(())?;
         let ty = if count == size { Type::Scalar(lane) } else { Type::Vector((count / size) as u32, lane) };

@@ -639,6 +639,7 @@ impl Cutter<'_, '_, '_> {
             if let Some(restricted) = self.restricted(value, piece) {
                 self.assume(Condition::Defined(restricted));
             }
+            self.place_at_fixed_address(value, piece);
             self.fixed.insert(value, piece);
             return piece;
         }
@@ -666,6 +667,17 @@ impl Cutter<'_, '_, '_> {
         let piece = self.restricted(value, piece).unwrap_or(piece);
         self.readings.entry(value).or_default().inputs.push(piece);
         piece
+    }
+
+    /// The object of a pointer that is made from a number is not known, but its address is.
+    fn place_at_fixed_address(&mut self, value: Value, piece: PieceId) -> Option<()> {
+        let bits = pointer_bits(self.reasoner.values.ty(value))?;
+        let keys =
+            Keys { listed: smallvec![self.reasoner.values.fixed_address(value)?.resize(bits)], is_inverse: false };
+        let cast = self.operator(Op::Encoded(Operation::named("llvm.ptrtoaddr")), &Type::int(bits));
+        let address = self.add(Piece::Apply(cast, smallvec![piece]));
+        self.assume(Condition::Among(address, keys));
+        Some(())
     }
 
     /// One reading of `value` or poison, if it has been given a range.

@@ -5,6 +5,7 @@
 
 use super::execute::Executor;
 use super::facts::Fact;
+use super::memory::Layout;
 use super::objects::Reach;
 use super::operators::OperatorId;
 use super::path::{Part, Path, Slot};
@@ -20,12 +21,24 @@ use smallvec::smallvec;
 
 const MEMORIES: [Slot; 2] = [Slot::Own(Side::Before, Part::SharedMemory), Slot::Own(Side::After, Part::SharedMemory)];
 
+/// Whether both sides are certain to go on from it.
+fn always_returns(op: &Op) -> bool {
+    matches!(op, Op::Effect(Effect::Lifetime { .. } | Effect::NewScope(_) | Effect::StackSave))
+}
+
+/// The nodes of an event, and their operands.
+#[derive(Clone, Copy)]
+struct Arguments<'a> {
+    nodes: [NodeId; 2],
+    values: [&'a Operands; 2],
+}
+
 impl Executor<'_, '_> {
     fn show(&mut self, path: &Path, claim: Claim) -> Progress<()> {
         self.reasoner.shows(claim, &path.facts, Effort::Full).then_some(()).ok_or(Stuck::Unshown(claim))
     }
 
-    /// `before` may never come back from an event, so what it does later excuses nothing.
+    /// `before` may never come back from a call, so what it does later excuses nothing.
     fn settle_obligations(&mut self, path: &mut Path) -> Progress<()> {
         self.meet_obligations(path, Effort::Full);
         path.pending.first().map_or(Ok(()), |&fact| Err(Stuck::Unshown(Claim::Fact(fact))))
@@ -78,21 +91,28 @@ impl Executor<'_, '_> {
                 self.require(path, Side::Before, Fact::Defined(olds[0]));
             }
             // These are not UB for poison, and do something else than for any value.
-            Op::Effect(
-                Effect::Lifetime { .. }
-                | Effect::Clobber { .. }
-                | Effect::Initialises { .. }
-                | Effect::AllocatorArgument { .. },
-            ) => olds.iter().for_each(|&operand| self.require(path, Side::After, Fact::Defined(operand))),
+            Op::Effect(Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::AllocatorArgument { .. }) => {
+                olds.iter().for_each(|&operand| self.require(path, Side::After, Fact::Defined(operand)))
+            }
+            // The more its other pointers can reach, the less it clobbers.
+            Op::Effect(Effect::Initialises { .. }) => self.require(path, Side::After, Fact::Defined(olds[0])),
             _ => {}
         }
         olds.iter().zip(&news).try_for_each(|(&old, &new)| self.show(path, Claim::Refines(old, new)))?;
-        self.settle_obligations(path)?;
+        if always_returns(&op) {
+            self.meet_obligations(path, Effort::Local);
+        }
+        // Only what is about a value can be met in a later epoch.
+        if !always_returns(&op)
+            || path.pending.iter().any(|fact| !matches!(fact, Fact::Defined(_))) && !self.spares_epoch(&op, &olds)
+        {
+            self.settle_obligations(path)?;
+        }
         let is_allocation = matches!(op, Op::Effect(Effect::Allocate(_)));
         let ty = self.reasoner.values.operators.traits(operators[0]).ty;
         let result = self.fresh(path, if is_allocation { Symbol::Allocation } else { Symbol::Input }, ty);
         match &op {
-            Op::Effect(effect) => self.affect(path, effect, [&olds, &news], result)?,
+            Op::Effect(effect) => self.affect(path, effect, Arguments { nodes, values: [&olds, &news] }, result)?,
             // A call that only reads may see the exceptions that it has raised.
             Op::Encoded(operation) if Library::get().features(operation).contains(Feature::FloatEnvironment) => {
                 self.change_memory(path, None, Operands::new(), FnAttr::NoOtherWrite.into())?;
@@ -104,9 +124,24 @@ impl Executor<'_, '_> {
             path.positions[side as usize].index += 1;
         }
         self.note_unwinding(path, operators);
-        let epoch = self.fresh(path, Symbol::Input, self.reasoner.values.void);
+        let symbol = match self.spares_epoch(&op, &olds) {
+            true => Symbol::Lifetime {
+                earlier: self.get(path, Slot::Epoch)?,
+                object: self.reasoner.values.address(olds[0]),
+            },
+            false => Symbol::Input,
+        };
+        let epoch = self.fresh(path, symbol, self.reasoner.values.void);
         self.set(path, Slot::Epoch, epoch);
         Ok(())
+    }
+
+    /// Whether the event is nothing but the start or the end of one known object.
+    fn spares_epoch(&mut self, op: &Op, operands: &Operands) -> bool {
+        matches!(op, Op::Effect(Effect::Lifetime { .. })) && {
+            let object = self.reasoner.values.address(operands[0]);
+            matches!(self.reasoner.values.symbol(object), Some(Symbol::Object(_)))
+        }
     }
 
     /// A callee that unwinds through `before` or never returns to it would break those attributes of `before`.
@@ -119,8 +154,8 @@ impl Executor<'_, '_> {
         operators.id(&Op::Effect(Effect::Call(call.into())), &ty)
     }
 
-    fn affect(&mut self, path: &mut Path, effect: &Effect, both: [&Operands; 2], result: Value) -> Progress<()> {
-        let operands = both[0];
+    fn affect(&mut self, path: &mut Path, effect: &Effect, both: Arguments, result: Value) -> Progress<()> {
+        let operands = both.values[0];
         let start = operands.first().map_or(result, |&pointer| self.reasoner.values.address(pointer));
         let values = &self.reasoner.values;
         let pointers = operands.iter().copied().enumerate().filter(|&(_, it)| values.ty(it).has_pointers());
@@ -160,7 +195,7 @@ impl Executor<'_, '_> {
     fn change_memory(
         &mut self,
         path: &mut Path,
-        arguments: Option<[&Operands; 2]>,
+        arguments: Option<Arguments>,
         through: Operands,
         attributes: EnumSet<FnAttr>,
     ) -> Progress<()> {
@@ -180,7 +215,8 @@ impl Executor<'_, '_> {
             [FnAttr::NoOtherWrite, FnAttr::NoCallerStack].map(|it| !attributes.contains(it));
         let (earlier, own, ty) =
             (self.get(path, MEMORIES[0])?, self.get(path, MEMORIES[1])?, self.reasoner.values.memory);
-        let event = Aftermath { earlier, twin: None, through, writes_other, writes_stack };
+        let unknown = arguments.map(|it| self.reasoner.layout.objects.not_yet_captured(it.nodes)).unwrap_or_default();
+        let event = Aftermath { earlier, twin: None, through, writes_other, writes_stack, unknown };
         let old = self.fresh(path, Symbol::Aftermath(event.clone()), ty);
         let twin = (own != earlier).then_some(Aftermath { earlier: own, twin: Some(old), ..event });
         let new = twin.map_or(old, |twin| self.fresh(path, Symbol::Aftermath(twin), ty));
@@ -188,20 +224,16 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    /// The stack objects that are never captured, and that none of the arguments may point to.
-    fn hidden_from(&mut self, arguments: [&Operands; 2]) -> Vec<Value> {
+    /// The stack objects that have not been captured, and that none of the arguments may point to.
+    fn hidden_from(&mut self, arguments: Arguments) -> Vec<Value> {
         let Reasoner { values, layout, .. } = &mut self.reasoner;
         let pointers: Operands =
-            arguments.into_iter().flatten().copied().filter(|&it| values.ty(it).has_pointers()).collect();
+            arguments.values.into_iter().flatten().copied().filter(|&it| values.ty(it).has_pointers()).collect();
         let addresses: Operands = pointers.into_iter().map(|pointer| values.address(pointer)).collect();
-        let lent = layout
-            .objects
-            .all
-            .iter()
-            .zip(&self.objects)
-            .filter(|(it, _)| it.reach == Reach::Lent)
-            .map(|(_, &object)| object);
-        lent.filter(|&object| addresses.iter().all(|&it| layout.are_other_objects(values, [object, values.root(it)])))
+        let lent = layout.objects.all.iter_enumerated().filter(|(_, it)| it.reach == Reach::Lent).map(|(id, _)| id);
+        let unknown = lent.chain(layout.objects.not_yet_captured(arguments.nodes)).map(|id| self.objects[id]);
+        unknown
+            .filter(|&object| addresses.iter().all(|&it| Layout::is_foreign(values, object, values.root(it))))
             .collect()
     }
 

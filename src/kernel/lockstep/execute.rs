@@ -4,7 +4,7 @@
 
 use super::facts::{Fact, Keys, Manner, Touch};
 use super::memory::{Cell, Layout, plain_access};
-use super::objects::ObjectId;
+use super::objects::{ObjectId, Reach};
 use super::operators::{Kind, OperatorId};
 use super::path::{Numbering, Part, Path, Slot};
 use super::program::{Action, Position, Program};
@@ -13,7 +13,7 @@ use super::values::{Blank, Head, Operands, Symbol, Value, fingerprint};
 use super::{Progress, Stuck};
 use crate::bits::Bits;
 use crate::encode::Side;
-use crate::graph::{BlockId, Callee, Effect, Exit, FnAttr, NodeId, Op, Scan, Type};
+use crate::graph::{BlockId, Callee, Effect, Exit, FnAttr, NodeId, Op, Scalar, Scan, Type};
 use crate::ops::Role;
 use crate::verdict::Defect;
 use crate::work::{self, Weight};
@@ -79,6 +79,7 @@ impl<'r, 'w> Executor<'r, 'w> {
         }
         let all =
             objects.all.iter_enumerated().map(|(id, it)| named(Symbol::Object(id), &it.ty, (2, id.index()))).collect();
+        values.globals = globals.into_iter().map(|it| it.map(|(value, _)| value)).collect();
         let booleans = [false, true].map(|truth| values.constant(truth.into()));
         let [epoch, memory] = [values.void, values.memory].map(|ty| values.fresh(Symbol::Input, ty, fingerprint(ty)));
         let numbering = Numbering::new(&graphs[0], objects.all.len());
@@ -132,11 +133,14 @@ impl<'r, 'w> Executor<'r, 'w> {
         }
         // It is a constant expression, then. One that can trap or choose is not followed.
         let program = &self.programs[side as usize];
-        let Action::Operator(operator) = program.actions[node] else { return Err(Stuck::Unsupported) };
-        let is_plain = matches!(
-            self.reasoner.values.operators.traits(operator).kind,
-            Kind::Literal | Kind::Function | Kind::Restriction
-        );
+        let (Action::Operator(operator) | Action::Event(operator)) = program.actions[node] else {
+            return Err(Stuck::Unsupported);
+        };
+        let traits = self.reasoner.values.operators.traits(operator);
+        // A pointer that is made from a number is the same wherever it is used.
+        let is_number = |&it: &NodeId| matches!(program.graph.nodes[it].op, Op::Constant(_));
+        let is_plain = matches!(traits.kind, Kind::Literal | Kind::Function | Kind::Restriction)
+            || traits.makes_pointer && program.graph.nodes[node].operands.iter().all(is_number);
         if !is_plain || program.is_in_block[node] {
             return Err(Stuck::Unsupported);
         }
@@ -242,8 +246,29 @@ impl<'r, 'w> Executor<'r, 'w> {
     pub fn require(&mut self, path: &mut Path, side: Side, fact: Fact) {
         match fact {
             Fact::Defined(value) if self.reasoner.is_plainly_defined(value) => {}
+            Fact::Defined(value) if side == Side::Before => {
+                self.reasoner.learn(&mut path.facts, fact);
+                self.learn_alignment(path, value);
+            }
             _ if side == Side::Before => self.reasoner.learn(&mut path.facts, fact),
             _ => path.pending.push(fact),
+        }
+    }
+
+    /// For a pointer that is not poison, what `align` has said of it. That is kept as an access to no bytes.
+    fn learn_alignment(&mut self, path: &mut Path, mut pointer: Value) {
+        let values = &mut self.reasoner.values;
+        while let Some(claims) = values.operator(pointer).filter(|_| values.kind(pointer) == Some(Kind::Restriction)) {
+            if let (Op::Encoded(operation), &[_, amount]) = (values.operators.op(claims), &values.operands(pointer)[..])
+                && operation.name == "llvm.attribute.align"
+                && let Some(alignment) = values.bits(amount).and_then(Bits::to_u64).filter(|it| it.is_power_of_two())
+                && matches!(values.ty(pointer), Type::Scalar(_))
+            {
+                let (address, epoch) = (values.address(pointer), self.booleans[0]);
+                let touch = Touch { address, epoch, size: 0, alignment, manner: Manner::Probe, claims };
+                return self.reasoner.learn(&mut path.facts, Fact::Allowed(touch));
+            }
+            pointer = values.operands(pointer)[0];
         }
     }
 
@@ -255,7 +280,7 @@ impl<'r, 'w> Executor<'r, 'w> {
             let values = &self.reasoner.values;
             is_open(&pointer)
                 || values.bits(pointer).is_some_and(|bits| bits.is_zero())
-                    && matches!(values.ty(pointer), Type::Scalar(crate::graph::Scalar::Pointer(it)) if !it.null_is_valid)
+                    && matches!(values.ty(pointer), Type::Scalar(Scalar::Pointer(it)) if !it.null_is_valid)
         };
         let has_bytes = self.reasoner.values.operators.access(operator).is_some_and(|it| it.size > 0);
         let value = match traits.kind {
@@ -368,7 +393,8 @@ impl<'r, 'w> Executor<'r, 'w> {
         let is_harmless = match values.symbol(values.root(touch.address)) {
             Some(&Symbol::Object(id)) => {
                 let is_alive = self.get(path, Slot::Own(Side::After, Part::Life(id))) == Ok(self.booleans[1]);
-                is_alive && touch.manner != Manner::Write && claims_nothing()
+                let is_unshared = self.reasoner.layout.objects.all[id].reach < Reach::Captured;
+                is_alive && (touch.manner != Manner::Write || is_unshared) && claims_nothing()
             }
             Some(Symbol::Global(_)) if touch.manner == Manner::Probe => true,
             Some(Symbol::Global(_)) => {
@@ -385,7 +411,8 @@ impl<'r, 'w> Executor<'r, 'w> {
         let values = &mut self.reasoner.values;
         let (size, alignment) = values.operators.access(operator).map_or((0, 1), |it| (it.size, it.alignment));
         let claims = values.operators.traits(operator).unaligned.unwrap_or(operator);
-        Touch { address: values.address(pointer), epoch, size, alignment, manner, claims }
+        let address = values.address(pointer);
+        Touch { address, epoch: self.reasoner.layout.epoch_of(values, address, epoch), size, alignment, manner, claims }
     }
 
     /// In GIMPLE, whether a read is UB depends on the types that memory was last written as.
@@ -479,7 +506,7 @@ impl<'r, 'w> Executor<'r, 'w> {
             if let Some(size) = least {
                 self.access(path, side, operands[position], Touch { size, ..touch });
             }
-            risk.extend([operands[position], epoch]);
+            risk.extend([operands[position], touch.epoch]);
             write.extend([memory?, touch.address].into_iter().chain((position == 0).then_some(length)));
         }
         write.extend((!is_copy).then_some(operands[1]));
@@ -580,13 +607,35 @@ impl<'r, 'w> Executor<'r, 'w> {
         }
         if !attributes.is_superset(FnAttr::NO_READS) {
             operands.push(self.get(path, Slot::Own(side, Part::SharedMemory))?);
-            operands.extend(has_claims.then(|| self.get(path, Slot::Epoch)).transpose()?);
         }
         let takes_pointers = operands.iter().any(|&operand| self.reasoner.values.ty(operand).has_pointers());
-        let value = self.reasoner.values.apply(operator, operands);
-        if !is_total || takes_pointers {
+        let value = self.reasoner.values.apply(operator, operands.clone());
+        // What its claims mean depends on the scopes that have been declared.
+        let has_claims = has_claims && !attributes.is_superset(FnAttr::NO_READS);
+        if has_claims {
+            operands.push(self.get(path, Slot::Epoch)?);
+            let risk = self.reasoner.values.apply(operator, operands);
+            self.require(path, side, Fact::Safe(risk));
+        }
+        if (!is_total || takes_pointers) && (side == Side::Before || !has_claims) {
             self.require(path, side, Fact::Safe(value));
         }
-        Ok(value)
+        Ok(self.constant_length_of_string(value).unwrap_or(value))
+    }
+
+    /// What a call of `strlen` on a constant gives.
+    fn constant_length_of_string(&mut self, call: Value) -> Option<Value> {
+        let Reasoner { values, layout, .. } = &mut self.reasoner;
+        let (Op::Effect(Effect::Call(callee)), &[_, string, _]) = (values.op(call)?, &values.operands(call)[..]) else {
+            return None;
+        };
+        let &Type::Scalar(Scalar::Int(width @ 16..)) = values.ty(call) else { return None };
+        (callee.scan == Some(Scan::Length)
+            && callee.callee == Callee::Pointer
+            && values.info(values.operands(call)[2]).ty == values.memory)
+            .then_some(())?;
+        let start = values.address(string);
+        let length = layout.length_of_constant(values, start)?;
+        Some(values.constant(Bits::new(width, length.into())))
     }
 }

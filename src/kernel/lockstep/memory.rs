@@ -5,7 +5,7 @@ use super::objects::{Objects, Origin, Reach};
 use super::operators::{Kind, OperatorId, pointer_bits};
 use super::values::{Aftermath, Blank, Head, Operands, Symbol, Value, Values};
 use crate::bits::Bits;
-use crate::graph::{Access, Aliasing, Effect, Graph, Op, Scalar, Type};
+use crate::graph::{Access, Aliasing, Effect, Graph, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::Role;
 use crate::verdict::Defect;
 use crate::work::{self, Weight};
@@ -14,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 /// A load looks back over this many writes.
 const MAX_WRITES_SKIPPED: usize = 200;
 const MAX_LANES_LOADED: u32 = 4;
+const MAX_BYTES_ASSEMBLED: u32 = 16;
 
 /// Some bytes that are accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +25,12 @@ pub struct Cell {
     pub size: Option<u64>,
     /// The operation that has the claims of the access.
     pub claims: Option<OperatorId>,
+}
+
+enum Content {
+    Literal(Op),
+    /// By its position in `Interface::globals`.
+    Global(usize),
 }
 
 /// What is known of the objects, on every path.
@@ -98,7 +105,11 @@ impl Values<'_> {
         let (base, bits) = (self.address(base), pointer_bits(self.ty(base)).expect("it is a pointer"));
         let (mut operands, mut scales): (Operands, SmallVec<_>) = (smallvec![self.root(base)], SmallVec::new());
         offset = offset.wrapping_add(self.offset(base));
-        for (index, scale) in self.indices(base).chain(indices.iter().copied()) {
+        for (mut index, mut scale) in self.indices(base).chain(indices.iter().copied()) {
+            while let Some((inner, factor, addend)) = self.as_linear(index) {
+                (index, offset, scale) =
+                    (inner, offset.wrapping_add(addend.wrapping_mul(scale)), scale.wrapping_mul(factor));
+            }
             match self.bits(index).and_then(|it| it.to_u64()) {
                 Some(count) => offset = offset.wrapping_add((count as i64).wrapping_mul(scale)),
                 None => {
@@ -112,6 +123,42 @@ impl Values<'_> {
         }
         let head = Head::Address { offset: wrapped(offset, bits), scales: self.scales_id(scales) };
         self.make(head, operands, self.info(base).ty)
+    }
+
+    fn operate(&mut self, name: &str, operands: &[Value], ty: &Type) -> Value {
+        let operator = self.operators.id(&Op::Encoded(Operation::named(name)), ty);
+        self.apply(operator, operands.into())
+    }
+
+    /// Some of the bytes of an integer, counted from its low end.
+    pub fn bytes_of(&mut self, value: Value, start: u64, count: u64) -> Option<Value> {
+        let (&Type::Scalar(Scalar::Int(width)), [start, count]) =
+            (self.ty(value), [start, count].map(|it| 8 * it as u32))
+        else {
+            return None;
+        };
+        if let Some(bits) = self.bits(value) {
+            return Some(self.constant(bits.extract(start, count)));
+        }
+        let distance = self.constant(Bits::new(width, start.into()));
+        let shifted = if start == 0 { value } else { self.operate("llvm.lshr", &[value, distance], &Type::int(width)) };
+        Some(if count == width { shifted } else { self.operate("llvm.trunc", &[shifted], &Type::int(count)) })
+    }
+
+    /// `(x, a, b)`, if an index is `x * a + b` unless it is poison.
+    fn as_linear(&self, index: Value) -> Option<(Value, i64, i64)> {
+        let (Op::Encoded(operation), &[inner, constant]) = (self.op(index)?, &self.operands(index)[..]) else {
+            return None;
+        };
+        let constant = self.bits(constant)?.to_u64()? as i64;
+        match &*operation.name {
+            "llvm.add" => Some((inner, 1, constant)),
+            "llvm.or" if operation.flags.iter().any(|flag| flag == "disjoint") => Some((inner, 1, constant)),
+            "llvm.sub" => Some((inner, 1, constant.wrapping_neg())),
+            "llvm.mul" => Some((inner, constant, 0)),
+            "llvm.shl" if (0..64).contains(&constant) => Some((inner, 1 << constant, 0)),
+            _ => None,
+        }
     }
 
     /// The bytes that the last change to `memory` has written, if it is a write.
@@ -172,17 +219,30 @@ impl Layout<'_> {
         a != b && (self.excludes(values, a, b) || self.excludes(values, b, a))
     }
 
-    fn excludes(self, values: &Values, own: Value, other: Value) -> bool {
-        let is_noalias = |at: usize| self.graphs[1].pointees.get(at).is_some_and(|it| it.noalias);
-        let is_named =
-            matches!(values.symbol(other), Some(Symbol::Argument(_) | Symbol::Global(_) | Symbol::Object(_)));
-        let origin = match values.symbol(other) {
-            _ if is_named => Origin::Named,
+    fn is_named(values: &Values, root: Value) -> bool {
+        matches!(values.symbol(root), Some(Symbol::Argument(_) | Symbol::Global(_) | Symbol::Object(_)))
+    }
+
+    fn origin(values: &Values, root: Value) -> Origin {
+        match values.symbol(root) {
+            _ if Self::is_named(values, root) => Origin::Named,
             Some(&Symbol::Phi(.., origin)) => origin,
             Some(Symbol::Input) => Origin::Outside,
-            None if matches!(values.head(other), Head::Load(_)) => Origin::Outside,
+            None if matches!(values.head(root), Head::Load(_)) || values.fixed_address(root).is_some() => {
+                Origin::Outside
+            }
             _ => Origin::Anywhere,
-        };
+        }
+    }
+
+    /// Whether `root` cannot point to a stack object that has not been captured.
+    pub fn is_foreign(values: &Values, object: Value, root: Value) -> bool {
+        object != root && Self::origin(values, root) != Origin::Anywhere
+    }
+
+    fn excludes(self, values: &Values, own: Value, other: Value) -> bool {
+        let is_noalias = |at: usize| self.graphs[1].pointees.get(at).is_some_and(|it| it.noalias);
+        let (origin, is_named) = (Self::origin(values, other), Self::is_named(values, other));
         let is_foreign = origin == Origin::Named || origin == Origin::Outside && self.is_uncaptured(values, own);
         match values.symbol(own) {
             Some(&Symbol::Object(_)) => is_foreign,
@@ -201,6 +261,16 @@ impl Layout<'_> {
             Some(&Symbol::Argument(at)) => self.objects.is_exclusive[at],
             _ => false,
         }
+    }
+
+    /// The earliest that is the same as `epoch` for an access to `address`.
+    pub fn epoch_of(self, values: &Values, address: Value, mut epoch: Value) -> Value {
+        while let Some(&Symbol::Lifetime { earlier, object }) = values.symbol(epoch)
+            && self.are_other_objects(values, [object, values.root(address)])
+        {
+            epoch = earlier;
+        }
+        epoch
     }
 
     pub fn is_constant(self, values: &Values, cell: Cell) -> bool {
@@ -224,6 +294,9 @@ impl Layout<'_> {
         let Some(root) = cell.address.map(|address| values.root(address)) else {
             return !event.writes_other && event.through.is_empty();
         };
+        if matches!(values.symbol(root), Some(Symbol::Object(id)) if event.unknown.contains(id)) {
+            return event.through.iter().all(|&pointer| Self::is_foreign(values, root, values.root(pointer)));
+        }
         let is_off_limits = !event.writes_stack && matches!(values.symbol(root), Some(Symbol::Object(_)));
         (!event.writes_other || is_off_limits || self.is_uncaptured(values, root))
             && event.through.iter().all(|&pointer| self.are_other_objects(values, [root, values.root(pointer)]))
@@ -235,8 +308,13 @@ impl Layout<'_> {
         if self.is_constant(values, cell) {
             memory = values.make(Head::Constants, Operands::new(), values.memory);
             return match self.constant_at(values, load, address) {
-                Some(bits) => values.literal(&Op::Constant(bits), ty),
-                None => values.make(Head::Load(load), smallvec![memory, address], ty),
+                Some(Content::Literal(literal)) => values.literal(&literal, ty),
+                Some(Content::Global(at))
+                    if let Some(global) = values.globals[at].filter(|&it| values.info(it).ty == ty) =>
+                {
+                    global
+                }
+                _ => values.make(Head::Load(load), smallvec![memory, address], ty),
             };
         }
         for _ in 0..MAX_WRITES_SKIPPED {
@@ -244,32 +322,102 @@ impl Layout<'_> {
             memory = earlier;
         }
         self.forwarded(values, load, memory, address)
+            .or_else(|| self.by_pieces(values, load, memory, address))
             .or_else(|| self.by_lanes(values, load, memory, address))
             .unwrap_or_else(|| values.make(Head::Load(load), smallvec![memory, address], ty))
     }
 
-    /// The number that a load from a constant global gives, if that is within one number of its contents.
-    fn constant_at(self, values: &Values, load: OperatorId, address: Value) -> Option<Bits> {
+    /// How many bytes of a constant global come before a zero, from `address` on.
+    pub fn length_of_constant(self, values: &Values, address: Value) -> Option<u16> {
+        let root = values.root(address);
+        let &Symbol::Global(at) = values.symbol(root)? else { return None };
+        let (global, start) = (self.interface.globals[at], u64::try_from(values.distance(root, address)?).ok()?);
+        let graph = &self.graphs[self.interface.owners[at]];
+        let contents = global.contents.as_ref().filter(|_| global.is_constant)?;
+        let is_letter = |&(_, node): &(u64, NodeId)| {
+            matches!(&graph.nodes[node].op, Op::Constant(bits) if bits.width() == 8 && !bits.is_zero())
+                && graph.nodes[node].ty == Type::int(8)
+        };
+        contents.iter().all(is_letter).then_some(())?;
+        let rest = contents.iter().skip_while(|&&(offset, _)| offset < start);
+        let length = rest.zip(start..).take_while(|&(&(offset, _), next)| offset == next).count();
+        u16::try_from(length).ok().filter(|&length| Some(start + u64::from(length)) < global.size && length < 1 << 15)
+    }
+
+    /// What a load of one scalar from a constant global gives.
+    fn constant_at(self, values: &Values, load: OperatorId, address: Value) -> Option<Content> {
         let (root, access) = (values.root(address), values.operators.access(load).filter(|&it| is_whole_bytes(it))?);
-        let (&Symbol::Global(at), Type::Scalar(Scalar::Int(_) | Scalar::Float(_))) =
-            (values.symbol(root)?, &access.fields[0].1)
-        else {
+        let (&Symbol::Global(at), &Type::Scalar(scalar)) = (values.symbol(root)?, &access.fields[0].1) else {
             return None;
         };
         (*values.operators.ty(values.operators.traits(load).ty) == access.fields[0].1).then_some(())?;
-        let (start, graph) =
-            (u64::try_from(values.distance(root, address)?).ok()?, &self.graphs[self.interface.owners[at]]);
-        let mut parts =
-            self.interface.globals[at].contents.as_ref()?.iter().map(|&(offset, node)| (offset, &graph.nodes[node]));
-        let (offset, part) =
-            parts.find(|(offset, part)| (*offset..offset + part.ty.stored_size().unwrap_or(0)).contains(&start))?;
-        let (Op::Constant(bits), Type::Scalar(Scalar::Int(_) | Scalar::Float(_))) = (&part.op, &part.ty) else {
-            return None;
+        let (side, global) = (self.interface.owners[at], self.interface.globals[at]);
+        let (start, graph) = (u64::try_from(values.distance(root, address)?).ok()?, &self.graphs[side]);
+        let end = start.checked_add(access.size).filter(|&end| Some(end) <= global.size && access.size <= 16)?;
+        let contents = global.contents.as_ref()?;
+        let extent = |&(offset, node): &(u64, NodeId)| Some(offset..offset + graph.nodes[node].ty.stored_size()?);
+        work::spend(Weight::Visit, contents.len() / 8);
+        let parts = contents.iter().filter(|part| extent(part).is_none_or(|it| it.start < end && start < it.end));
+        let (mut bytes, mut undef) = (vec![Bits::zero(8); access.size as usize], 0);
+        for part in parts {
+            let (own, node) = (extent(part)?, &graph.nodes[part.1]);
+            let shared = own.start.max(start)..own.end.min(end);
+            match (&node.op, &node.ty) {
+                (&Op::Global(it), ty) if own == (start..end) && *ty == access.fields[0].1 => {
+                    return Some(Content::Global(self.interface.positions[side][it.index()]));
+                }
+                (Op::Undef, _) => undef += shared.end - shared.start,
+                (Op::Constant(bits), Type::Scalar(Scalar::Int(_) | Scalar::Float(_))) if bits.width() % 8 == 0 => {
+                    for byte in shared {
+                        let low = if graph.target.big_endian { own.end - 1 - byte } else { byte - own.start };
+                        bytes[(byte - start) as usize] = bits.extract(8 * low as u32, 8);
+                    }
+                }
+                _ => return None,
+            }
+        }
+        if !graph.target.big_endian {
+            bytes.reverse();
+        }
+        let width = 8 * access.size as u32;
+        let number = bytes.iter().fold(Bits::zero(width), |high, byte| high.shl(8).or(&byte.resize(width)));
+        match scalar {
+            _ if undef > 0 => (undef == access.size).then_some(Content::Literal(Op::Undef)),
+            Scalar::Pointer(it) => (number.is_zero() && !it.null_is_valid)
+                .then(|| Content::Literal(Op::Constant(Bits::zero(scalar.width())))),
+            _ => Some(Content::Literal(Op::Constant(number))),
+        }
+    }
+
+    /// An integer that is loaded from a part of a stored one, or from bytes of which the last write has only some, is
+    /// computed as SROA does it. Only private objects are treated so.
+    fn by_pieces(self, values: &mut Values, load: OperatorId, memory: Value, address: Value) -> Option<Value> {
+        let access =
+            values.operators.access(load).filter(|&it| is_whole_bytes(it) && it.aliasing.access_type.is_none())?;
+        let (size, &Symbol::Object(object)) = (access.size, values.symbol(values.root(address))?) else { return None };
+        let ty = Type::int(8 * u32::try_from(size).ok().filter(|&size| size <= MAX_BYTES_ASSEMBLED)?);
+        let is_private = self.objects.all[object].reach == Reach::Private && !self.graphs[0].target.big_endian;
+        (is_private && access.fields[0].1 == ty && *values.operators.ty(values.operators.traits(load).ty) == ty)
+            .then_some(())?;
+        let written = values.written(memory)?;
+        let (start, room) = (values.distance(address, written.address?)?, i64::try_from(written.size?).ok()?);
+        let Some(cut) = [start, start.checked_add(room)?].into_iter().find(|cut| (1..size as i64).contains(cut)) else {
+            let (Head::Store(store), 0..) = (values.head(memory), -start) else { return None };
+            let stored = values.operands(memory)[2];
+            (values.operators.access(store).is_some_and(is_whole_bytes) && size as i64 - start <= room).then_some(())?;
+            return values.bytes_of(stored, start.unsigned_abs(), size);
         };
-        let spare =
-            u64::from(bits.width() / 8).checked_sub(start - offset + access.size).filter(|_| bits.width() % 8 == 0)?;
-        let low = if graph.target.big_endian { spare } else { start - offset };
-        Some(bits.extract(8 * low as u32, 8 * access.size as u32))
+        let mut piece = |from: i64, to: i64| {
+            let part = Type::int(8 * (to - from) as u32);
+            let load = values.operators.id(&Op::Effect(Effect::Load(plain_access(&part, Aliasing::NONE)?)), &part);
+            let place = values.advanced(address, from, &[]);
+            let loaded = self.load(values, load, memory, place);
+            Some(values.operate("llvm.zext", &[loaded], &ty))
+        };
+        let (low, high) = (piece(0, cut)?, piece(cut, size as i64)?);
+        let distance = values.constant(Bits::new(8 * size as u32, 8 * cut as u128));
+        let high = values.operate("llvm.shl", &[high, distance], &ty);
+        Some(values.operate("llvm.or", &[low, high], &ty))
     }
 
     /// A short vector is loaded lane by lane, as the code that it was made from does.

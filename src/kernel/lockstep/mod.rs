@@ -47,7 +47,7 @@ mod window;
 use super::{Goal, Lemma};
 use crate::decide::{Budget, Shortcut};
 use crate::encode::Side;
-use crate::graph::{Effect, Graph, Scope};
+use crate::graph::{Graph, Scope};
 use crate::solver::Solver;
 use crate::stats::Step;
 use crate::verdict::{Defect, Method};
@@ -200,7 +200,7 @@ impl Lockstep<'_> {
         let junctions: Vec<_> = walk.junctions.keys().copied().collect();
         progress::is_kept(walk.executor.programs, &junctions, &walk.links).then_some(()).ok_or(Stuck::Progress)?;
         let reasoner = &walk.executor.reasoner;
-        if reasoner.has_changed_pointers && !promises::pointer_promises_hold(&reasoner.layout.graphs[1]) {
+        if !promises::capture_promises_hold(&reasoner.layout.graphs[1], reasoner.misplaced) {
             return Err(Stuck::Attributes);
         }
         self.on_proof.iter().for_each(|take| take(walk.describe()));
@@ -226,13 +226,7 @@ fn programs<'g>(graphs: &'g [Graph; 2], objects: &Objects, operators: &mut Opera
 /// The alias scopes that its accesses mention. None if one rules out itself, since it cannot then be repeated.
 fn scopes_of(graph: &Graph) -> Option<FxHashSet<Scope>> {
     let mut scopes = FxHashSet::default();
-    for (_, effect) in graph.effects() {
-        let aliasing = match effect {
-            Effect::Load(access) | Effect::Store(access) => &access.aliasing,
-            Effect::Fill(aliasing) | Effect::Copy { aliasing, .. } => aliasing,
-            Effect::Call(call) => &call.aliasing,
-            _ => continue,
-        };
+    for aliasing in graph.effects().filter_map(|(_, effect)| effect.aliasing()) {
         (aliasing.excluded.is_empty() || !aliasing.rules_out_itself()).then_some(())?;
         scopes.extend(aliasing.scopes.iter().chain(&aliasing.excluded));
     }

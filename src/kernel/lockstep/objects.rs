@@ -8,7 +8,8 @@ use crate::encode::Side;
 use crate::graph::{BlockId, Effect, Flow, Graph, NodeId, Op, Type, Use};
 use crate::ops::{Feature, Library, Role};
 use index_vec::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use std::cell::LazyCell;
 
 index_vec::define_index_type! {
@@ -51,6 +52,8 @@ pub struct Objects {
     origins: [IndexVec<NodeId, Origin>; 2],
     /// For each `noalias` argument that is never captured.
     pub is_exclusive: Vec<bool>,
+    /// By side: for each call, the objects that are captured, but not by the time that it returns.
+    still_private: [FxHashMap<NodeId, SmallVec<[ObjectId; 4]>>; 2],
 }
 
 /// An allocation of a constant size, of which only one instance can be in use: it happens once, or is private.
@@ -66,11 +69,11 @@ struct Candidate {
 }
 
 /// The nodes that use each node. An exit stands as `None`.
-pub struct Users(IndexVec<NodeId, smallvec::SmallVec<[Option<NodeId>; 2]>>);
+pub struct Users(IndexVec<NodeId, SmallVec<[Option<NodeId>; 2]>>);
 
 impl Users {
     pub fn of(graph: &Graph) -> Self {
-        let mut users: IndexVec<_, smallvec::SmallVec<_>> = index_vec![Default::default(); graph.nodes.len()];
+        let mut users: IndexVec<_, SmallVec<_>> = index_vec![Default::default(); graph.nodes.len()];
         graph.uses().for_each(|(node, _, user)| users[node].push(user));
         Self(users)
     }
@@ -81,7 +84,7 @@ pub fn count_allocations(graph: &Graph) -> usize {
 }
 
 /// Whether `user` gives its first operand, or poison.
-fn keeps_address(graph: &Graph, user: NodeId) -> bool {
+pub fn keeps_address(graph: &Graph, user: NodeId) -> bool {
     let Op::Encoded(operation) = &graph.nodes[user].op else { return false };
     Library::get().operation(&operation.name).is_some_and(|it| it.only_restricts_operand() || it.only_checks_operand())
 }
@@ -93,6 +96,11 @@ fn keeps_object(graph: &Graph, user: NodeId) -> bool {
         && (Library::get().role(operation) == Some(Role::Offset) || keeps_address(graph, user))
 }
 
+fn is_fixed_address(graph: &Graph, node: NodeId) -> bool {
+    matches!(&graph.nodes[node].op, Op::Encoded(it) if it.name == "llvm.inttoptr")
+        && matches!(graph.nodes[graph.nodes[node].operands[0]].op, Op::Constant(_))
+}
+
 /// For each node, the furthest that a pointer which it gives can have come from.
 fn origins(graph: &Graph) -> IndexVec<NodeId, Origin> {
     let (mut origins, mut has_changed) = (index_vec![Origin::Named; graph.nodes.len()], true);
@@ -102,6 +110,7 @@ fn origins(graph: &Graph) -> IndexVec<NodeId, Origin> {
                 Op::Input(it) if graph.pointees.get(it.index as usize).is_some_and(|it| it.noalias) => Origin::Anywhere,
                 Op::Effect(Effect::Load(_) | Effect::Call(_)) => Origin::Outside,
                 Op::Effect(_) | Op::Undef => Origin::Anywhere,
+                Op::Encoded(_) if is_fixed_address(graph, id) => Origin::Outside,
                 Op::Encoded(it) if Library::get().features(it).contains(Feature::MakesPointer) => Origin::Anywhere,
                 _ => node.operands.iter().map(|&operand| origins[operand]).max().unwrap_or(Origin::Named),
             };
@@ -135,9 +144,8 @@ pub fn use_of_pointer(graph: &Graph, user: NodeId, position: usize) -> (Reach, b
             let may_come_back = uses.contains(Use::Return) && node.ty.lane_count() > 0;
             (if uses.contains(Use::Capture) || may_come_back { Reach::Captured } else { Reach::Lent }, may_come_back)
         }
-        Op::Effect(Effect::Clobber { .. } | Effect::Initialises { .. } | Effect::Free | Effect::Realloc) => {
-            (Reach::Lent, false)
-        }
+        Op::Effect(Effect::Clobber { .. } | Effect::Initialises { .. } | Effect::Free | Effect::Realloc)
+        | Op::Effect(Effect::Dereferenceable { .. } | Effect::AllocatorArgument { .. }) => (Reach::Lent, false),
         Op::Effect(_) => (Reach::Captured, node.ty.has_pointers()),
         _ if position == 0 && keeps_object(graph, user) => (Reach::Private, true),
         Op::Encoded(it)
@@ -169,6 +177,37 @@ pub fn follow(graph: &Graph, users: &Users, pointer: NodeId) -> (Reach, Vec<Node
         }
     }
     (reach, derived.into_iter().collect())
+}
+
+/// The calls that no path leads to from a node that captures one of the pointers.
+fn calls_before_capture(graph: &Graph, users: &Users, derived: &[NodeId]) -> Vec<NodeId> {
+    let mut captures = FxHashSet::default();
+    for &pointer in derived {
+        for &user in users.0[pointer].iter().flatten() {
+            let mut positions = graph.nodes[user].operands.iter().enumerate().filter(|&(_, &it)| it == pointer);
+            captures
+                .extend(positions.any(|(at, _)| use_of_pointer(graph, user, at).0 == Reach::Captured).then_some(user));
+        }
+    }
+    let (mut calls, mut pending) =
+        (IndexVec::<BlockId, Option<Vec<NodeId>>>::from(vec![None; graph.blocks.len()]), vec![Graph::ENTRY]);
+    let mut capturing = Vec::new();
+    while let Some(block) = pending.pop() {
+        if calls[block].is_none() {
+            let nodes = &graph.blocks[block].nodes;
+            let early = nodes.iter().position(|it| captures.contains(it)).unwrap_or(nodes.len());
+            let is_call = |&it: &NodeId| matches!(graph.nodes[it].op, Op::Effect(Effect::Call(_)));
+            calls[block] = Some(nodes[..early].iter().copied().filter(is_call).collect());
+            if early < nodes.len() { &mut capturing } else { &mut pending }
+                .extend(graph.blocks[block].exit.successors());
+        }
+    }
+    let is_late = graph.reached_from(capturing);
+    calls
+        .into_iter_enumerated()
+        .filter(|&(block, _)| !is_late[block])
+        .flat_map(|(_, calls)| calls.unwrap_or_default())
+        .collect()
 }
 
 fn size_of(graph: &Graph, node: NodeId) -> Option<u64> {
@@ -260,6 +299,7 @@ impl Objects {
             all: IndexVec::new(),
             made_by: Default::default(),
             origins: Default::default(),
+            still_private: Default::default(),
             private: graphs.each_ref().map(|graph| index_vec![None; graph.nodes.len()]),
             is_exclusive: (0..graphs[0].inputs.len()).map(is_exclusive).collect(),
         };
@@ -291,6 +331,10 @@ impl Objects {
             });
             for (side, own) in sides.into_iter().enumerate().filter_map(|(side, own)| Some((side, own?))) {
                 objects.made_by[side].insert(own.node, id);
+                if reach == Reach::Captured {
+                    let calls = calls_before_capture(&graphs[side], &users[side], &own.derived);
+                    calls.into_iter().for_each(|call| objects.still_private[side].entry(call).or_default().push(id));
+                }
                 let derived = own.derived.iter().filter(|_| reach == Reach::Private);
                 derived.for_each(|&node| objects.private[side][node] = Some(id));
             }
@@ -303,6 +347,12 @@ impl Objects {
 
     pub fn origin(&self, side: Side, pointer: NodeId) -> Origin {
         self.origins[side as usize].get(pointer).copied().unwrap_or(Origin::Anywhere)
+    }
+
+    /// The captured objects that neither side has captured by the end of its call.
+    pub fn not_yet_captured(&self, calls: [NodeId; 2]) -> SmallVec<[ObjectId; 4]> {
+        let [old, new] = [0, 1].map(|side| self.still_private[side].get(&calls[side]).map_or(&[][..], |it| it));
+        old.iter().copied().filter(|object| new.contains(object)).collect()
     }
 
     pub fn made_by(&self, side: Side, node: NodeId) -> Option<ObjectId> {

@@ -185,7 +185,8 @@ impl<'g> Program<'g> {
     }
 
     pub fn makes_pointers(&self, operators: &Operators) -> bool {
-        self.actions.iter().any(|action| matches!(*action, Action::Event(it) if operators.traits(it).makes_pointer))
+        let mut actions = self.graph.blocks.iter().flat_map(|block| &block.nodes).map(|&node| self.actions[node]);
+        actions.any(|action| matches!(action, Action::Event(it) if operators.traits(it).makes_pointer))
     }
 }
 

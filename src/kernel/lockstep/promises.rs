@@ -4,12 +4,14 @@
 //! It looks only at `after`. What that claims of its callees is believed, since the walk holds each call to one of
 //! `before` that claims as much.
 
-use super::objects::{Reach, Users, follow, use_of_pointer};
+use super::objects::{Reach, Users, follow, keeps_address, use_of_pointer};
 use crate::graph::{Call, Effect, Exit, Flow, FnAttr, Graph, NodeId, Op, Scalar, Type, Use};
 use crate::ops::{Feature, Library, Role};
-use enumset::EnumSet;
+use enumset::{EnumSet, enum_set};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
+
+const ESCAPES: EnumSet<Use> = enum_set!(Use::Capture | Use::CaptureToWrite | Use::Reveal | Use::RevealFully);
 
 /// Where a pointer may come from.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,13 +34,13 @@ fn nodes(graph: &Graph) -> impl Iterator<Item = NodeId> {
     graph.blocks.iter().flat_map(|block| &block.nodes).copied()
 }
 
-fn bit(argument: usize) -> u64 {
+pub fn bit(argument: usize) -> u64 {
     1 << argument.min(63)
 }
 
 pub fn added_attributes_hold([before, after]: &[Graph; 2]) -> bool {
     let added = after.attributes.function - before.attributes.function;
-    let added_uses = |at| after.attributes.forbidden_for(at) - before.attributes.forbidden_for(at);
+    let added_uses = |at| after.attributes.forbidden_for(at) - Use::closure(before.attributes.forbidden_for(at));
     if added.is_empty() && (0..after.inputs.len()).all(|at| added_uses(at).is_empty()) {
         return true;
     }
@@ -46,18 +48,16 @@ pub fn added_attributes_hold([before, after]: &[Graph; 2]) -> bool {
     added.is_disjoint(deeds.broken) && deeds.uses.iter().enumerate().all(|(at, &uses)| added_uses(at).is_disjoint(uses))
 }
 
-/// Whether `after` plainly keeps all that it promises about what it does with pointers. That does not follow from
-/// `before` keeping it where a pointer stands in for poison, or is stored and then overwritten.
-pub fn pointer_promises_hold(after: &Graph) -> bool {
-    let promised = after.attributes.function
-        & (FnAttr::NoArgRead | FnAttr::NoOtherRead | FnAttr::NoArgWrite | FnAttr::NoOtherWrite | FnAttr::NoFree);
-    let forbidden = |at: usize| after.attributes.forbidden_for(at) - Use::Reveal;
-    if promised.is_empty() && (0..after.inputs.len()).all(|at| forbidden(at).is_empty()) {
-        return true;
-    }
-    let deeds = Deeds::of(after);
-    promised.is_disjoint(deeds.broken)
-        && deeds.uses.iter().enumerate().all(|(at, &uses)| forbidden(at).is_disjoint(uses))
+/// Whether `after` plainly keeps its promises not to capture the `arguments`. That does not follow from `before` keeping
+/// them where one stands in for poison, or is stored and then overwritten. Any access through that poison would be UB,
+/// so the other promises do follow.
+pub fn capture_promises_hold(after: &Graph, arguments: u64) -> bool {
+    let forbidden = |at: usize| {
+        let promised = after.attributes.forbidden_for(at) & (Use::Capture | Use::Return);
+        if arguments & bit(at) == 0 { EnumSet::empty() } else { promised }
+    };
+    (0..after.inputs.len()).all(|at| forbidden(at).is_empty())
+        || Deeds::of(after).uses.iter().enumerate().all(|(at, &uses)| forbidden(at).is_disjoint(uses))
 }
 
 /// For each node. A pointer that has been captured may come back from memory or from a call.
@@ -83,9 +83,7 @@ fn origins(graph: &Graph, captured: u64) -> IndexVec<NodeId, Origins> {
                 Op::Effect(Effect::Allocate(_)) => (Origins::default(), &|_| false),
                 Op::Effect(Effect::Call(call)) => (outside, &|at| call.possible_uses(at).contains(Use::Return)),
                 Op::Effect(_) => (outside, &|_| false),
-                Op::Encoded(it) if Library::get().features(it).contains(Feature::MakesPointer) => {
-                    (Origins { arguments: u64::MAX, other: true }, &|_| true)
-                }
+                Op::Encoded(it) if Library::get().features(it).contains(Feature::MakesPointer) => (outside, &|_| true),
                 _ => (Origins::default(), &|_| true),
             };
             let passed = node.operands.iter().enumerate().filter(|&(at, _)| passes(at)).map(|(_, &it)| origins[it]);
@@ -113,12 +111,12 @@ impl Deeds {
                     Exit::Return(result) => deeds.put_to(origins[result], Use::Return.into()),
                     Exit::Unwind(exception) => {
                         deeds.broken |= FnAttr::NoUnwind;
-                        deeds.put_to(origins[exception], Use::Capture | Use::Reveal | Use::Return);
+                        deeds.put_to(origins[exception], ESCAPES | Use::Return);
                     }
                     _ => {}
                 }
             }
-            let kept = deeds.uses.iter().enumerate().filter(|(_, uses)| uses.contains(Use::Capture));
+            let kept = deeds.uses.iter().enumerate().filter(|(_, uses)| uses.contains(Use::CaptureToWrite));
             let kept = kept.fold(captured, |all, (at, _)| all | bit(at));
             if std::mem::replace(&mut captured, kept) == kept {
                 return deeds;
@@ -129,8 +127,15 @@ impl Deeds {
     fn put_to(&mut self, Origins { arguments, other }: Origins, uses: EnumSet<Use>) {
         for (_, own) in self.uses.iter_mut().enumerate().filter(|&(at, _)| arguments & bit(at) != 0) {
             // Whoever has a copy may do anything with it, even after the function has returned.
-            *own |= if uses.contains(Use::Capture) { EnumSet::all() } else { uses };
+            *own |= match () {
+                () if uses.contains(Use::CaptureToWrite) => EnumSet::all(),
+                () if uses.contains(Use::Capture) => uses | Use::Read | Use::Return | Use::Reveal | Use::RevealFully,
+                () => uses,
+            };
         }
+        // A copy that cannot be written through is not followed, so all that it may be used for counts here.
+        let uses =
+            if uses.contains(Use::Capture) && !uses.contains(Use::CaptureToWrite) { uses | Use::Read } else { uses };
         let writes = !uses.is_disjoint(Use::Write | Use::Free);
         for (applies, read, write) in [
             (arguments != 0, FnAttr::NoArgRead, FnAttr::NoArgWrite),
@@ -154,7 +159,7 @@ impl Deeds {
         is_in_loop: bool,
     ) {
         let node = &graph.nodes[id];
-        let (from, escapes) = (|at: usize| origins[node.operands[at]], Use::Capture | Use::Reveal);
+        let from = |at: usize| origins[node.operands[at]];
         let allocator = FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite;
         match &node.op {
             Op::Effect(Effect::Call(call)) => {
@@ -166,14 +171,14 @@ impl Deeds {
                     let comes_back_as_number = uses.contains(Use::Return) && gives_number;
                     self.put_to(
                         from(at),
-                        uses - Use::Return | if comes_back_as_number { escapes } else { EnumSet::empty() },
+                        uses - Use::Return | if comes_back_as_number { ESCAPES } else { EnumSet::empty() },
                     );
                 }
             }
             Op::Effect(Effect::Load(_)) => self.put_to(from(0), Use::Read.into()),
             Op::Effect(Effect::Store(_)) => {
                 self.put_to(from(0), Use::Write.into());
-                self.put_to(from(2), escapes);
+                self.put_to(from(2), ESCAPES);
             }
             Op::Effect(
                 Effect::Fill(_) | Effect::Clobber { .. } | Effect::Initialises { .. } | Effect::Lifetime { .. },
@@ -196,8 +201,11 @@ impl Deeds {
             Op::Encoded(operation) => {
                 let features = Library::get().features(operation);
                 let uses = match () {
-                    () if features.contains(Feature::ExposesAddress) => escapes,
-                    () if features.contains(Feature::ReadsAddress) && !node.ty.has_pointers() => Use::Reveal.into(),
+                    () if features.contains(Feature::ExposesAddress) => ESCAPES,
+                    () if is_null_test(graph, id) => Use::Reveal.into(),
+                    () if features.contains(Feature::ReadsAddress) && !node.ty.has_pointers() => {
+                        Use::Reveal | Use::RevealFully
+                    }
                     () => EnumSet::empty(),
                 };
                 (0..node.operands.len()).for_each(|at| self.put_to(from(at), uses));
@@ -218,6 +226,29 @@ impl Deeds {
         let uses = others.filter(|&(attribute, _)| !attributes.contains(attribute)).map(|(_, usage)| usage);
         self.put_to(Origins { arguments: captured, other: false }, uses.collect());
     }
+}
+
+/// Whether the node is the address of an argument itself, and is only asked whether it is null.
+fn is_null_test(graph: &Graph, id: NodeId) -> bool {
+    let wrapped = |&it: &NodeId| graph.nodes[it].operands.first().copied().filter(|_| keeps_address(graph, it));
+    let is_promised = |node: NodeId| match graph.nodes[node].op {
+        Op::Input(input) => graph.attributes.forbidden_for(input.index as usize).contains(Use::RevealFully),
+        _ => false,
+    };
+    let uncast = |node: NodeId| match &graph.nodes[node].op {
+        Op::Encoded(cast) if cast.name == "llvm.ptrtoaddr" => &graph.nodes[graph.nodes[node].operands[0]].op,
+        op => op,
+    };
+    let is_test = |user: NodeId| match (&graph.nodes[user].op, &graph.nodes[user].operands[..]) {
+        (Op::Encoded(test), &[_, other]) if test.name == "llvm.icmp" => {
+            test.flags.iter().all(|flag| flag == "eq" || flag == "ne")
+                && matches!(uncast(other), Op::Constant(it) if it.is_zero())
+        }
+        _ => false,
+    };
+    matches!(&graph.nodes[id].op, Op::Encoded(cast) if cast.name == "llvm.ptrtoaddr")
+        && std::iter::successors(graph.nodes[id].operands.first().copied(), wrapped).any(is_promised)
+        && graph.uses().filter(|&(node, ..)| node == id).all(|(.., user)| user.is_some_and(is_test))
 }
 
 fn claims_to_keep_off(graph: &Graph, node: NodeId) -> bool {

@@ -99,8 +99,8 @@ pub struct Reasoner<'r, 'w> {
     doubts: &'r Doubts,
     /// Some branch might have been decided by an invariant.
     pub wants_guess: bool,
-    /// `after` may store, pass or return a pointer where `before` has poison, or nothing.
-    pub has_changed_pointers: bool,
+    /// A bit for each argument that `after` may store, pass or return where `before` has poison, or nothing.
+    pub misplaced: u64,
     generation: u32,
     splits: u32,
     allowance: Allowance,
@@ -136,7 +136,7 @@ impl<'r, 'w> Reasoner<'r, 'w> {
             invariants,
             doubts,
             wants_guess: false,
-            has_changed_pointers: false,
+            misplaced: 0,
             generation: 0,
             splits: 0,
             allowance,
@@ -264,13 +264,12 @@ impl<'r, 'w> Reasoner<'r, 'w> {
             self.failed.insert((claim, set.version), effort);
             let mark = self.grounds.len();
             if deeper(|| self.attempt(claim, set, effort)) {
-                self.has_changed_pointers |= match claim {
-                    Claim::Refines(old, _) => {
-                        self.values.ty(old).has_pointers() && !self.knows(set, Fact::Defined(old))
-                    }
-                    Claim::Memory(..) => true,
-                    Claim::Fact(_) | Claim::Absurd => false,
-                };
+                if let Claim::Refines(old, new) = claim
+                    && self.values.ty(old).has_pointers()
+                    && !self.knows(set, Fact::Defined(old))
+                {
+                    self.note_misplaced(new);
+                }
                 let mut grounds = self.grounds.split_off(mark);
                 grounds.sort_unstable();
                 grounds.dedup();
@@ -282,6 +281,18 @@ impl<'r, 'w> Reasoner<'r, 'w> {
             self.grounds.truncate(mark);
         }
         false
+    }
+
+    /// For a value of `after` that `before` may not have in its place.
+    pub(super) fn note_misplaced(&mut self, value: Value) {
+        let address = self.values.address(value);
+        let root = self.values.root(address);
+        self.misplaced |= match self.values.symbol(root) {
+            _ if !self.values.ty(value).has_pointers() || self.values.kind(root) == Some(Kind::Literal) => 0,
+            Some(&Symbol::Argument(at)) => super::promises::bit(at),
+            Some(Symbol::Global(_) | Symbol::Object(_) | Symbol::Allocation) => 0,
+            _ => u64::MAX,
+        };
     }
 
     /// Proves it edge by edge, which rests on no fact of the path, and remembers that.
@@ -556,7 +567,9 @@ impl<'r, 'w> Reasoner<'r, 'w> {
         match claim {
             Claim::Fact(Fact::Allowed(touch)) => {
                 let [pointer, epoch] = [touch.address, touch.epoch].map(|part| self.substitute(part, join, edge));
-                Claim::Fact(Fact::Allowed(Touch { address: self.values.address(pointer), epoch, ..touch }))
+                let address = self.values.address(pointer);
+                let epoch = self.layout.epoch_of(&self.values, address, epoch);
+                Claim::Fact(Fact::Allowed(Touch { address, epoch, ..touch }))
             }
             Claim::Fact(fact) => Claim::Fact(fact.about(self.substitute(fact.subject(), join, edge))),
             Claim::Refines(old, new) => {

@@ -48,7 +48,10 @@ impl Reasoner<'_, '_> {
     pub fn is_plainly_defined(&self, value: Value) -> bool {
         match self.values.symbol(value) {
             Some(Symbol::Global(_) | Symbol::Object(_) | Symbol::Allocation) => true,
-            _ => self.values.bits(value).is_some() || self.values.frozen(value).is_some(),
+            _ => {
+                self.values.bits(value).or(self.values.fixed_address(value)).is_some()
+                    || self.values.frozen(value).is_some()
+            }
         }
     }
 

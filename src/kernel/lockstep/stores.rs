@@ -135,6 +135,9 @@ impl Reasoner<'_, '_> {
             } else if go_together && self.writes_refine(memories, set, effort) {
                 memories = memories.map(|memory| self.values.operands(memory)[0]);
             } else if let Some((side, earlier)) = (0..2).find_map(|side| Some((side, outside[side]?))) {
+                if let (1, Head::Store(_), None) = (side, self.values.head(memories[1]), view.focus) {
+                    self.note_misplaced(self.values.operands(memories[1])[2]);
+                }
                 memories[side] = earlier;
             } else if let Some(side) = (0..2).find(|&side| self.is_beside_focus(memories, side, &view, set, effort)) {
                 memories[side] = self.values.operands(memories[side])[0];

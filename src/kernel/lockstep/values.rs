@@ -78,6 +78,11 @@ pub enum Symbol {
     Phi(JoinId, usize, Origin),
     /// Something that both sides are given: a call's result, the memory on entry, an epoch.
     Input,
+    /// The epoch after an object has begun or ended. For any other object it is still the earlier one.
+    Lifetime {
+        earlier: Value,
+        object: Value,
+    },
     /// The object that an event has made.
     Allocation,
     /// The memory after an event.
@@ -97,6 +102,8 @@ pub struct Aftermath {
     /// It may also write what it can reach in other ways, and such objects on the stack.
     pub writes_other: bool,
     pub writes_stack: bool,
+    /// Objects that are captured only later.
+    pub unknown: SmallVec<[ObjectId; 4]>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -129,6 +136,8 @@ pub struct Values<'o> {
     scales: IndexSet<SmallVec<[i64; 2]>, FxBuildHasher>,
     /// The addresses that pointers have been found to have.
     pub(super) addresses: FxHashMap<Value, Value>,
+    /// The symbol of each of `Interface::globals` that is mentioned.
+    pub globals: Vec<Option<Value>>,
     /// The age of the symbols that are made now.
     now: Age,
     /// The types that stand for an epoch and for a memory. Neither has lanes, and no node has the second.
@@ -148,9 +157,9 @@ pub fn fingerprint(parts: impl Hash) -> u64 {
 
 impl<'o> Values<'o> {
     pub fn new(operators: &'o mut Operators) -> Self {
-        let (expressions, infos, symbols, scales, addresses, now) = Default::default();
+        let (expressions, infos, symbols, scales, addresses, globals, now) = Default::default();
         let [void, memory] = [Type::void(), Type::Vector(0, Scalar::Int(0))].map(|ty| operators.type_id(&ty));
-        Self { void, memory, operators, expressions, infos, symbols, scales, addresses, now }
+        Self { void, memory, operators, expressions, infos, symbols, scales, addresses, globals, now }
     }
 
     pub fn head(&self, value: Value) -> Head {
@@ -205,6 +214,12 @@ impl<'o> Values<'o> {
             Symbol::Choice(id, operands) if self.operators.traits(*id).kind == Kind::Freeze => Some(operands[0]),
             _ => None,
         }
+    }
+
+    /// The number, if the value is a constant pointer that is made from one.
+    pub fn fixed_address(&self, value: Value) -> Option<&Bits> {
+        let is_cast = matches!(self.op(value)?, Op::Encoded(it) if it.name == "llvm.inttoptr");
+        self.bits(*self.operands(value).first().filter(|_| is_cast)?)
     }
 
     pub fn scales(&self, id: ScalesId) -> &[i64] {

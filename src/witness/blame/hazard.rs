@@ -30,7 +30,8 @@ fn using(usage: Use) -> &'static str {
         Use::Free => "frees",
         Use::Capture => "captures",
         Use::Return => "returns",
-        Use::Reveal => "reveals the address of",
+        Use::Reveal | Use::RevealFully => "reveals the address of",
+        Use::CaptureToWrite => "keeps a writable copy of",
     }
 }
 

@@ -9,7 +9,6 @@ use crate::encode::{InputName, Side, Value};
 use crate::graph::{Attributes, Call, FnAttr, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
-use enumset::EnumSet;
 use rustc_hash::FxHashMap;
 
 pub struct CalleeEffects {
@@ -197,7 +196,7 @@ fn uses(
     let terms = machine.terms;
     let [trusted, promised] = [&attrs.trusted, &attrs.promised].map(|attributes| attributes.uses_ruled_out(index));
     let mut uses = FxHashMap::default();
-    for usage in EnumSet::<Use>::all() {
+    for usage in [Use::Read, Use::Write, Use::Free, Use::Capture, Use::Return, Use::Reveal] {
         let happens = outcome(
             machine,
             attrs.occasion,
@@ -226,9 +225,18 @@ fn uses(
             // It may come back as an integer.
             Use::Return if machine.world.survey.makes_pointers => escapes::expose(machine, pointer.object, happens),
             Use::Return => {}
-            Use::Capture | Use::Reveal => attributes::use_argument(machine, pointer, usage, happens),
+            _ => attributes::use_argument(machine, pointer, usage, happens),
         }
         uses.insert(usage, happens);
+    }
+    for (part, whole) in Use::PARTIAL.into_iter().filter(|&(part, _)| !trusted.contains(part)) {
+        if !promised.contains(part) {
+            attributes::risk_partial_promise(machine, pointer, part.into(), uses[&whole]);
+        } else if !promised.contains(whole) {
+            let happens = outcome(machine, attrs.occasion, InputName::Uses(part, index), false, false, None);
+            let whole = outcome(machine, attrs.occasion, InputName::Uses(whole, index), true, false, None);
+            machine.fault(Fault::CalleeUse(index, part), terms.and(happens, whole));
+        }
     }
     uses
 }

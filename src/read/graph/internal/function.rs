@@ -68,7 +68,7 @@ mirror! {
         NoArgRead as "reads_arguments", NoArgWrite as "writes_arguments", NoOtherRead as "reads_other", NoOtherWrite as "writes_other", NoInaccessibleRead as "reads_hidden", NoInaccessibleWrite as "writes_hidden", NoCallerStack as "touches_stack", NoFree as "frees",
         NoUnwind as "unwinds", WillReturn as "never_returns", NoSync as "synchronises", NoRecurse as "recurses", Speculatable as "has_ub"
     }
-    enum Use { Read, Write, Free, Capture, Return, Reveal }
+    enum Use { Read, Write, Free, Capture, Return, Reveal, CaptureToWrite, RevealFully }
 
     enum Flat {
         Load(access: FlatAccess), Store(access: FlatAccess), Event { label: String, is_barrier: bool, order: Order },

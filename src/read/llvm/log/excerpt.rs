@@ -223,7 +223,7 @@ pub fn asks_otherwise(dumps: [&Dump; 2], function: &str) -> bool {
         let (start, parameters) = Printed::of(dump.entity(function)?).head.split_once(function)?;
         // The bounds of a range follow its name, as the only words that start with a digit or a sign.
         let is_bound = |word: &str| word.starts_with(|first: char| first == '-' || first.is_ascii_digit());
-        let is_demand = |word: &&str| DEMANDS.contains(word) || is_bound(word);
+        let is_demand = |word: &&str| DEMANDS.contains(word) || *word == "sret" || is_bound(word);
         let mut depth = 0;
         let ends_parameter = |c: char| {
             depth += i32::from(c == '(') - i32::from(c == ')');

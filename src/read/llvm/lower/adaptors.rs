@@ -173,6 +173,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 let result = Some(self.operand(&placed(constant, it.span))?);
                 return Ok(Some(Adapted { call: it.clone(), declaration: None, result }));
             }
+            _ if !is_as_agreed && !contract.is_reshaped() => return Ok(None),
             _ if !contract.concerns_calls() || is_as_agreed && !is_before && !contract.loads() => return Ok(None),
             Some(declaration) if is_as_agreed && is_before => Some(self.old_call(it, contract, declaration)?),
             Some(declaration) if is_as_agreed => {

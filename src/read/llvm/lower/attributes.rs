@@ -136,22 +136,28 @@ pub(super) fn alignment(attributes: &[Attribute]) -> Outcome<Option<u64>> {
     }
 }
 
-/// What `captures(...)` rules out. Without `ret:`, what is listed holds for the result too.
-fn captures(args: &[&str]) -> EnumSet<Use> {
+/// What `captures(...)` rules out, and whether that is all that it says. Without `ret:`, what is listed holds for the
+/// result too. A result that may be a copy is taken to be a whole one.
+fn captures(args: &[&str]) -> (EnumSet<Use>, bool) {
     let (other, by_result) =
         args.iter().position(|&arg| arg == "ret:").map_or((args, args), |at| (&args[..at], &args[at + 1..]));
     let lacks = |listed: &[&str], part: &str| listed.iter().all(|arg| !arg.contains(part));
+    let gives_copy = !lacks(by_result, "provenance") || !lacks(other, "provenance");
+    // A result with the address alone is no pointer that could be followed, so that counts as revealing it.
+    let revealed = if gives_copy { other.to_vec() } else { [other, by_result].concat() };
     let ruled_out = [
         (Use::Capture, lacks(other, "provenance")),
-        (Use::Reveal, lacks(other, "address") && !returns_only_address(args)),
-        (Use::Return, lacks(by_result, "provenance") && lacks(other, "provenance")),
+        (Use::CaptureToWrite, other.contains(&"read_provenance") && !other.contains(&"provenance")),
+        (Use::Reveal, lacks(&revealed, "address")),
+        (Use::RevealFully, revealed.contains(&"address_is_null") && !revealed.contains(&"address")),
+        (Use::Return, !gives_copy),
     ];
-    ruled_out.into_iter().filter(|&(_, is_ruled_out)| is_ruled_out).map(|(usage, _)| usage).collect()
-}
-
-/// Such a result is no pointer that could be followed, so the address counts as revealed.
-fn returns_only_address(args: &[&str]) -> bool {
-    matches!(args, [.., "ret:", "address" | "address_is_null"])
+    let is_whole = match by_result {
+        ["address", "provenance"] => true,
+        ["address", "read_provenance"] => other == by_result,
+        _ => !gives_copy && (other == by_result || lacks(by_result, "address") && lacks(other, "address")),
+    };
+    (ruled_out.into_iter().filter(|&(_, is_ruled_out)| is_ruled_out).map(|(usage, _)| usage).collect(), is_whole)
 }
 
 /// It is UB if `pointer` is to the stack, unless `amount` is zero.
@@ -295,13 +301,11 @@ impl<'a> Types<'_, 'a> {
             ("dereferenceable_or_null", _) => {
                 found.dereferenceable_or_null = found.dereferenceable_or_null.max(numbers(attribute)?[0])
             }
-            ("nocapture", _) => found.never |= captures(&[]),
+            ("nocapture", _) => found.never |= captures(&[]).0,
             ("captures", _) => {
-                found.never |= captures(&attribute.args);
-                let is_partial = |part: &[&str]| !matches!(part, [] | ["none" | "address"] | ["address", "provenance"]);
-                let is_partial =
-                    attribute.args.split(|&arg| arg == "ret:").any(is_partial) || returns_only_address(&attribute.args);
-                found.unchecked.extend(is_partial.then(|| format!("captures({})", attribute.args.join(" "))));
+                let (ruled_out, is_whole) = captures(&attribute.args);
+                found.never |= ruled_out;
+                found.unchecked.extend((!is_whole).then(|| format!("captures({})", attribute.args.join(" "))));
             }
             ("readnone", _) => found.never |= Use::Read | Use::Write | Use::Free,
             ("readonly", _) => found.never |= Use::Write | Use::Free,
@@ -353,6 +357,11 @@ impl ValueAttributes<'_> {
     /// For the result of a function that only its own module calls: these conventions are the module's own affair.
     pub fn drop_local_convention(&mut self) {
         self.passing.retain(|word| !LOCAL_CONVENTIONS.contains(&&**word));
+    }
+
+    /// The same for one of its arguments, if the call and the function agree on that.
+    pub fn drop_local_sret(&mut self) {
+        self.passing.retain(|word| !word.starts_with("sret("));
     }
 
     pub fn spell_initializes(&self) -> Option<String> {

@@ -6,7 +6,7 @@ use super::leftovers::{Leftovers, of_argument};
 use super::library::builtin_kind;
 use super::spelling;
 use super::treatments::{Class, Place, Treatment};
-use crate::graph::{FnAttr, Knowledge};
+use crate::graph::{Aliasing, FnAttr, Knowledge};
 use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::syntax::{Attribute, Function, Type as Written, ValueKind};
 use crate::read::llvm::{Unit, marks};
@@ -38,15 +38,18 @@ pub(super) fn unchecked(site: &Site, own: &Leftovers, declared: &Leftovers) -> V
         ("noalias", site.result_attributes.noalias),
         ("!invariant.load", site.claims.invariant),
         ("!tbaa", site.claims.aliasing.tag.is_some()),
-        ("!alias.scope", !site.claims.aliasing.scopes.is_empty()),
-        ("!noalias", !site.claims.aliasing.excluded.is_empty()),
         ("nocallback", site.attributes.no_callback),
         ("mustprogress", site.attributes.must_progress && !site.fn_attrs().is_superset(FnAttr::NO_WRITES)),
     ];
     let flags = flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0);
-    all.extend(flags.chain(site.flags.names()).map(String::from));
+    all.extend(flags.chain(of_scopes(&site.claims.aliasing)).chain(site.flags.names()).map(String::from));
     all.extend((site.attributes.finer_promises() & site.declared.possible_accesses()).iter().map(|it| it.to_string()));
     all.into_iter().collect()
+}
+
+pub(super) fn of_scopes(claims: &Aliasing) -> impl Iterator<Item = &'static str> + use<> {
+    let kinds = [("!alias.scope", claims.scopes.is_empty()), ("!noalias", claims.excluded.is_empty())];
+    kinds.into_iter().filter(|&(_, is_absent)| !is_absent).map(|(kind, _)| kind)
 }
 
 /// What the declaration says of how values are passed, and the call does not. LangRef wants it in both, although the

@@ -11,6 +11,7 @@ use crate::graph::Graph;
 use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::syntax::{Function, ValueKind};
 use crate::verdict::{LlvmBreach, LlvmDoubt, LlvmGap};
+use enumset::EnumSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The callee of every indirect call.
@@ -118,7 +119,10 @@ impl<'a> Lowering<'_, 'a> {
                 .0
                 .insert(callee.clone(), Calls { has_body, is_not_builtin, declared, ..Calls::default() });
         }
-        self.facts.accesses_of_calls |= site.attributes.possible_accesses() & site.declared.possible_accesses();
+        // These end the program, whatever they are declared to do.
+        let is_trap = matches!(name, "llvm.trap" | "llvm.ubsantrap");
+        let known = if is_trap { Access::OF_POINTERS | Access::OF_VOLATILE } else { EnumSet::all() };
+        self.facts.accesses_of_calls |= site.attributes.possible_accesses() & site.declared.possible_accesses() & known;
         self.facts.accesses_of_calls.extend(Access::OF_VOLATILE.iter().filter(|_| site.is_volatile_block()));
         let elements = site.call.argument_attributes.iter().flatten().filter(|it| it.name == "elementtype");
         let size = |ty| self.types().extent(ty, site.it.span).map_or(0, |extent| extent.stored);

@@ -1,6 +1,6 @@
 //! Calls and invokes: their operands and attributes, and whether they are inlined, encoded or left opaque.
 
-use super::attributes::{FunctionAttributes, ValueAttributes, convention};
+use super::attributes::{FunctionAttributes, ValueAttributes, convention, has};
 use super::contradictions::may_break_promise;
 use super::floats::FastMath;
 use super::inline::Ending;
@@ -95,6 +95,11 @@ impl<'u, 'a> Lowering<'u, 'a> {
     pub(super) fn call(&mut self, it: &Instruction<'a>) -> Outcome<Called<'a>> {
         let call = it.call.as_deref().expect("the parser gives every call one");
         let name = if let ValueKind::Global(name) = &call.callee.kind { Some(&**name) } else { None };
+        if let Some(target) = name.and_then(|name| self.context.unit.aliasee(name, true)) {
+            let callee = syntax::Value { kind: target.kind.clone(), ..call.callee.clone() };
+            return self
+                .call(&Instruction { call: Some(syntax::Call { callee, ..call.clone() }.into()), ..it.clone() });
+        }
         let intrinsic = name.filter(|name| name.starts_with("llvm.")).map(intrinsics::plain_name);
         let is_bare = it.attributes.is_empty()
             && call.bundles.is_empty()
@@ -143,6 +148,14 @@ impl<'u, 'a> Lowering<'u, 'a> {
             site.result_attributes.passing.push("in another convention than the callee's".into());
         } else if name.is_some_and(|name| self.context.unit.only_calls(name)) {
             site.result_attributes.drop_local_convention();
+            let declared = declaration.filter(|_| is_as_declared).into_iter().flat_map(|it| &it.parameters);
+            for ((attributes, own), declared) in
+                site.argument_attributes.iter_mut().zip(&call.argument_attributes).zip(declared)
+            {
+                if has(own, "sret") == has(&declared.attributes, "sret") {
+                    attributes.drop_local_sret();
+                }
+            }
         }
         let declared = self.note_call(&site, own)?;
         let own = self.context.unit.site_leftovers(&site, &declared);

@@ -39,6 +39,9 @@ impl<'a> Lowering<'_, 'a> {
             {
                 return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
+            (ValueKind::Global(name), _) if let Some(target) = self.context.unit.aliasee(name, false) => {
+                return self.constant(&Value { kind: target.kind.clone(), ..value.clone() }, ty);
+            }
             (ValueKind::Global(name), Type::Scalar(Scalar::Pointer(_))) => {
                 let global = self.globals.declare(name, span, self.types(), &mut self.graph)?;
                 return Ok(self.graph.emit(Op::Global(global), Vec::new(), ty));

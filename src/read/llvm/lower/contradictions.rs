@@ -16,7 +16,7 @@ fn uses(callee: &Callee, site: &Site, at: usize) -> EnumSet<Use> {
         Callee::Library(_, Meaning::ParseInteger { .. }) => {
             let stores_end = site.it.operands.get(1).is_some_and(|end| !matches!(end.kind, ValueKind::Zero));
             match (at, stores_end) {
-                (0, true) => Use::Read | Use::Capture,
+                (0, true) => Use::Read | Use::Capture | Use::CaptureToWrite,
                 (0, false) => Use::Read.into(),
                 (1, true) => Use::Write.into(),
                 _ => EnumSet::empty(),
@@ -83,7 +83,7 @@ pub(super) fn may_break_promise(name: &str, site: &Site) -> bool {
         Use::Read => Some(FnAttr::NoArgRead),
         Use::Write => Some(FnAttr::NoArgWrite),
         Use::Free => Some(FnAttr::NoFree),
-        Use::Capture | Use::Return | Use::Reveal => None,
+        Use::Capture | Use::CaptureToWrite | Use::Return | Use::Reveal | Use::RevealFully => None,
     };
     let mut lacked: EnumSet<_> = uses.iter().copied().flatten().filter_map(breaks).collect();
     lacked.extend(matches!(name, "llvm.trap" | "llvm.ubsantrap").then_some(FnAttr::WillReturn));

@@ -6,9 +6,10 @@ use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
 use crate::builder::Builder;
 use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
 use crate::read::c_library::BuiltinKind;
-use crate::read::llvm::Unit;
+use crate::read::llvm::callees::INEXACT;
 use crate::read::llvm::lexer::{self, Name};
-use crate::read::llvm::syntax::{Function, Symbol, Type as Written, Value, ValueKind, Variable};
+use crate::read::llvm::syntax::{Attribute, Function, Symbol, Type as Written, Value, ValueKind, Variable};
+use crate::read::llvm::{Unit, marks};
 use crate::source::Span;
 use crate::verdict::ModuleDoubt;
 use indexmap::IndexSet;
@@ -52,7 +53,7 @@ impl<'a> Globals<'a> {
         };
         let attributes = match types.context.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
-            Some(Symbol::Alias(alias)) => return unsupported(alias.span, "an alias or an ifunc"),
+            Some(Symbol::Alias(alias)) => return unsupported(alias.span, "an ifunc, or an alias that may be replaced"),
             Some(Symbol::Function(function)) => {
                 let own = attributes::alignment(&function.attributes)?.unwrap_or(1);
                 global.alignment = types.context.unit.layout.function_alignment(own);
@@ -75,6 +76,25 @@ impl<'a> Globals<'a> {
 }
 
 impl<'a> Unit<'a> {
+    /// What the alias `name` stands for, if no other module's definition can come between the two.
+    pub(super) fn aliasee(&self, name: &str, is_called: bool) -> Option<&Value<'a>> {
+        let Some(Symbol::Alias(alias)) = self.module.symbols.get(name) else { return None };
+        let (ValueKind::Global(target), false) = (&alias.target.kind, alias.is_ifunc) else { return None };
+        let (own, is_interposable) = match self.module.symbols.get(target)? {
+            Symbol::Function(function) => (&function.leading, self.may_be_interposed(function)),
+            Symbol::Variable(variable) => (&variable.attributes, self.is_replaceable(variable)),
+            Symbol::Alias(_) => return None,
+        };
+        // The linker may take the two from different modules. They then do the same, at different addresses.
+        let is_inexact =
+            |list: &[Attribute]| list.iter().any(|it| INEXACT.contains(&it.name) || it.name == marks::REPLACEABLE);
+        let is_function = self.module.function(target).is_some_and(|it| !self.is_exact(it));
+        let may_part = is_inexact(&alias.attributes) || is_inexact(own) || is_function;
+        let is_nameless = attributes::has(&alias.attributes, "unnamed_addr") && self.module.function(target).is_some();
+        let is_bound = !is_interposable && !self.is_interposable(&alias.attributes);
+        (is_bound && (is_called || is_nameless || !may_part)).then_some(&alias.target)
+    }
+
     fn is_replaceable(&self, variable: &Variable<'a>) -> bool {
         REPLACEABLE.iter().any(|name| attributes::has(&variable.attributes, name))
             || self.is_interposable(&variable.attributes)

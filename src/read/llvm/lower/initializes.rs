@@ -32,8 +32,11 @@ pub(super) fn let_callee_initialise(site: &Site, at: usize, graph: &mut Builder)
     }
 }
 
+/// By call: the position among its operands of a pointer, and bytes that it writes through that unless it unwinds.
+pub type ByCallees = FxHashMap<NodeId, Vec<(usize, Bytes)>>;
+
 /// `claims` are the nodes that stand for `initializes` on the function's own arguments.
-pub(super) fn settle(claims: &[NodeId], is_before: impl Fn() -> bool, graph: &mut Builder) {
+pub(super) fn settle(claims: &[NodeId], by_callees: &ByCallees, is_before: impl Fn() -> bool, graph: &mut Builder) {
     if claims.is_empty() {
         return;
     }
@@ -46,7 +49,7 @@ pub(super) fn settle(claims: &[NodeId], is_before: impl Fn() -> bool, graph: &mu
     };
     let mut dropped = Vec::new();
     for &claim in claims {
-        match written_first(graph, claim, claims) {
+        match written_first(graph, claim, claims, by_callees) {
             Ok(()) => dropped.push(claim),
             Err(Breach::Read) if graph.nodes.iter().filter(gives_pointer).count() == 1 => {}
             Err(_) => {
@@ -86,8 +89,13 @@ fn step(graph: &Graph, node: NodeId) -> Option<i128> {
     }
 }
 
+fn without(all: &[Bytes], gone: &Bytes) -> Vec<Bytes> {
+    let parts = |open: &Bytes| [open.start..open.end.min(gone.start), open.start.max(gone.end)..open.end];
+    all.iter().flat_map(parts).filter(|part| !part.is_empty()).collect()
+}
+
 /// Whether on every path the bytes of `claim` are written through its pointer before that can be used to read them.
-fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), Breach> {
+fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId], by_callees: &ByCallees) -> Result<(), Breach> {
     let Op::Effect(Effect::Clobber { start, length }) = graph.nodes[claim].op else { return Err(Breach::Unwritten) };
     let all: Bytes = start.into()..i128::from(start) + i128::from(length);
     let mut offsets = FxHashMap::from_iter([(graph.nodes[claim].operands[0], 0)]);
@@ -105,6 +113,22 @@ fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), 
             };
             let is_certain = || constant(graph, node.operands[1]).is_some_and(|wanted| wanted != 0);
             let size = || constant(graph, node.operands[2]);
+            if let Op::Effect(Effect::Call(call)) = &node.op {
+                let passed: Vec<_> =
+                    (0..node.operands.len()).filter(|&at| offsets.contains_key(&node.operands[at])).collect();
+                let may_read = |at: usize| !call.possible_uses(at).is_disjoint(Use::Read | Use::Capture | Use::Return);
+                // With two ways to the bytes, the callee may read by one before it writes by the other.
+                if let [at] = passed[..] {
+                    for (_, bytes) in by_callees.get(&id).into_iter().flatten().filter(|it| it.0 == at) {
+                        let start = offsets[&node.operands[at]];
+                        unwritten = without(&unwritten, &(start + bytes.start..start + bytes.end));
+                    }
+                }
+                if !unwritten.is_empty() && passed.into_iter().any(may_read) {
+                    return Err(Breach::Unwritten);
+                }
+                continue;
+            }
             let (written, read) = match &node.op {
                 Op::Effect(Effect::Store(it)) if !it.is_volatile && is_certain() => {
                     (from(0, Some(it.size.into())), None)
@@ -136,9 +160,7 @@ fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId]) -> Result<(), 
                 return Err(Breach::Read);
             }
             if let Some(written) = written {
-                let parts =
-                    |open: &Bytes| [open.start..open.end.min(written.start), open.start.max(written.end)..open.end];
-                unwritten = unwritten.iter().flat_map(parts).filter(|part| !part.is_empty()).collect();
+                unwritten = without(&unwritten, &written);
             }
         }
         if !unwritten.is_empty() {

@@ -2,10 +2,12 @@
 
 use super::attributes::{convention, has};
 use super::calls::Site;
-use super::frame::{Frame, Inlined};
+use super::frame::{BodyCopy, Frame, Inlined};
 use super::inline_plan::InlinePlan;
+use super::scopes::{Body, MAX_RESTRICTED, Restricted};
 use super::{Lowering, Outcome, control, memory, metadata};
 use crate::graph::{Aliasing, Allocation, BlockId, Effect, Exit, FnAttr, Graph, NodeId, Op, Scalar, Type};
+use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Block, Function, Instruction, Type as Written, ValueKind};
 use crate::source::Span;
 use crate::verdict::ModuleDoubt;
@@ -64,9 +66,10 @@ impl<'a> Lowering<'_, 'a> {
             returns: Vec::new(),
             throws: Vec::new(),
         });
-        let mut copies = Vec::new();
-        for ((parameter, &argument), passed) in
-            callee.parameters.iter().zip(&site.arguments).zip(&site.argument_attributes)
+        let (mut copies, restricted) = (Vec::new(), self.restrict_arguments(name, callee, site, frame.copy));
+        let own = |at: usize| restricted.iter().find(|it| it.0 == at).map_or(site.arguments[at], |it| it.1.pointer);
+        for ((parameter, argument), passed) in
+            callee.parameters.iter().zip((0..site.arguments.len()).map(own)).zip(&site.argument_attributes)
         {
             let copy =
                 passed.byval.as_ref().map(|ty| self.copy_argument(argument, ty, passed.alignment)).transpose()?;
@@ -74,7 +77,13 @@ impl<'a> Lowering<'_, 'a> {
             copies.extend(copy);
         }
         let caller = replace(&mut self.frame, frame);
+        let (first_node, first_block) = (self.graph.nodes.len(), self.graph.blocks.len());
         let objects = self.body(callee, &blocks, start, span)?;
+        let body = Body { nodes: first_node..self.graph.nodes.len(), blocks: first_block..self.graph.blocks.len() };
+        body.inherit(&site.claims.aliasing, &mut self.graph);
+        if !restricted.is_empty() {
+            body.restrict(&restricted.into_iter().map(|(_, it)| it).collect::<Vec<_>>(), &mut self.graph);
+        }
         let inlined = replace(&mut self.frame, caller).inlined.expect("it was set above");
         let (result, ending) = self.merge_exits(inlined, start, &site.result);
         for object in copies.into_iter().chain(objects) {
@@ -84,6 +93,36 @@ impl<'a> Lowering<'_, 'a> {
             self.frame.unwind_if(ending.has_unwound, |_| exception, &mut self.graph);
         }
         Ok((result, ending))
+    }
+
+    /// Declares a scope for each `noalias` argument that the body uses, under the name that LLVM would give it.
+    fn restrict_arguments(
+        &mut self,
+        name: &str,
+        callee: &Function<'a>,
+        site: &Site<'_, 'a>,
+        copy: BodyCopy,
+    ) -> Vec<(usize, Restricted)> {
+        let is_used = |name: &Name| {
+            let all = callee.blocks.iter().flat_map(|block| &block.instructions).flat_map(|it| &it.operands);
+            all.into_iter().any(|value| matches!(&value.kind, ValueKind::Local(own) if own == name))
+        };
+        let all = callee.parameters.iter().zip(&site.argument_attributes).enumerate();
+        let all = all.filter(|(_, (own, passed))| passed.noalias && is_used(&own.name)).take(MAX_RESTRICTED);
+        let mut found = Vec::new();
+        for (place, (at, (own, _))) in all.enumerate().filter(|(_, (_, (_, passed)))| passed.byval.is_none()) {
+            let label = match own.name.bytes().all(|it| it.is_ascii_digit()) {
+                true => format!("{name}: argument {place}"),
+                false => format!("{name}: %{}", own.name),
+            };
+            let (scope, argument) = (self.metadata.scope_of_argument(at, &label, copy), site.arguments[at]);
+            self.graph.perform(Effect::NewScope(scope), Vec::new());
+            // The same value may be passed for another parameter too.
+            let pointer = self.graph.emit(Op::Slice { first: 0 }, vec![argument], self.graph.type_of(argument));
+            self.facts.stand_ins.push(pointer);
+            found.push((at, Restricted { pointer, scope }));
+        }
+        found
     }
 
     /// The callee's own copy of a `byval` argument. Its room is at the start of the function.

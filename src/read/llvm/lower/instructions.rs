@@ -77,6 +77,13 @@ impl<'a> Lowering<'_, 'a> {
 
     /// What an instruction and a constant expression have in common.
     pub(super) fn expression(&mut self, it: &Instruction<'a>) -> Outcome<NodeId> {
+        if it.opcode == "getelementptr" && it.flags.contains(&"inrange") {
+            let flags = it.flags.iter().copied().filter(|&flag| flag != "inrange").collect();
+            let plain = self.get_element_pointer(&Instruction { flags, ..it.clone() })?;
+            return self
+                .note_range(it, plain)
+                .map_or_else(|| unsupported(it.span, "this use of `inrange`"), |()| Ok(plain));
+        }
         if let Some(attribute) = it.attributes.first() {
             return invalid(attribute.span, format!("`{}` takes no `{}`", it.opcode, attribute.name));
         }

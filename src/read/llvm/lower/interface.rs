@@ -8,7 +8,9 @@ use super::leftovers::{Leftovers, of_argument};
 use super::locations::Access;
 use super::markers::Marker;
 use super::pairwise::ModelFacts;
+use super::ranges::Ranges;
 use super::registers::VectorPassing;
+use super::scopes::{self, ScopeNames};
 use super::subnormals::Subnormals;
 use super::treatments::{Class, Treatment};
 use super::{Lowered, Lowering, Outcome, convergence, markers};
@@ -38,6 +40,7 @@ pub struct Interface {
     pub(super) facts: Facts,
     vectors: VectorPassing,
     reads_constant_tag: bool,
+    scope_names: ScopeNames,
 }
 
 /// What lowering finds in a body, and the graph does not show.
@@ -50,6 +53,10 @@ pub struct Facts {
     /// The leftovers of the callees that were inlined.
     pub inlined: Vec<(String, Leftovers)>,
     pub model: ModelFacts,
+    pub ranges: Ranges,
+    pub initialised: super::initializes::ByCallees,
+    /// Nodes that give their operand, and are only there to be told from it while a body is inlined.
+    pub stand_ins: Vec<NodeId>,
     /// What stands for each result that a callee's contract drops, with the callee.
     pub dropped_results: Vec<(NodeId, String)>,
     pub accesses_of_calls: EnumSet<Access>,
@@ -85,6 +92,8 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     if new.must_progress && !old.must_progress && !is_checked && after.graph.effects().any(may_stall) {
         graph.note_gap(LlvmGap::Added("mustprogress".into()));
     }
+    scopes::renumber(graph, &after.graph, [&old.scope_names, &new.scope_names]);
+    old.facts.ranges.compare(&new.facts.ranges, graph);
     old.compare_passing(new, graph);
     old.compare_leftovers(new, graph);
     old.facts.callees.compare(&new.facts.callees, graph);
@@ -131,6 +140,7 @@ impl<'a> Lowering<'_, 'a> {
             must_progress: self.frame.attributes.must_progress,
             facts: take(&mut self.facts),
             vectors: self.types().vector_passing(self.function),
+            scope_names: take(&mut self.metadata.scope_names),
             reads_constant_tag: self.metadata.reads_constant_tag,
         })
     }

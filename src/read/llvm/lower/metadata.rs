@@ -3,14 +3,15 @@
 use super::attributes::ValueAttributes;
 use super::frame::BodyCopy;
 use super::markers::Hints;
+use super::scopes::ScopeNames;
 use super::treatments::{Class, Place, Treatment};
 use super::{Outcome, constants, invalid, unsupported};
 use crate::graph::{Aliasing, Scope, TbaaTag, Type};
 use crate::read::llvm::syntax::{Attachment, Function, Metadata, Value, ValueKind};
 use crate::read::llvm::{Release, Unit};
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 const MAX_TYPE_DEPTH: usize = 100;
@@ -66,6 +67,14 @@ impl<'a> Unit<'a> {
     }
 }
 
+/// What a scope or a domain stands for.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    Node(&'a str),
+    Call,
+    Argument(usize),
+}
+
 /// Reads the metadata of one function. The two sides number their nodes differently, so it numbers those that matter
 /// by identity as it meets them. Each inlined copy of a body gets numbers of its own, as from LLVM's inliner.
 pub struct MetadataReader<'u, 'a> {
@@ -74,7 +83,8 @@ pub struct MetadataReader<'u, 'a> {
     pub(super) hints: Hints,
     /// The `distinct` nodes that stand only for themselves.
     pub(super) node_identities: IndexSet<(BodyCopy, &'a str)>,
-    scope_names: IndexSet<(BodyCopy, &'a str)>,
+    scope_numbers: IndexSet<(BodyCopy, Identity<'a>), FxBuildHasher>,
+    pub(super) scope_names: ScopeNames,
     type_fingerprints: FxHashMap<&'a str, u64>,
     tags: FxHashMap<&'a str, Arc<TbaaTag>>,
     /// Some TBAA tag says that its memory is constant.
@@ -83,9 +93,20 @@ pub struct MetadataReader<'u, 'a> {
 
 impl<'u, 'a> MetadataReader<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, release: Release, function: &Function<'a>) -> Self {
-        let (node_identities, scope_names, type_fingerprints, tags, reads_constant_tag) = Default::default();
+        let (node_identities, scope_numbers, scope_names, type_fingerprints, tags, reads_constant_tag) =
+            Default::default();
         let hints = Hints::of(function, unit);
-        Self { unit, release, hints, node_identities, scope_names, type_fingerprints, tags, reads_constant_tag }
+        Self {
+            unit,
+            release,
+            hints,
+            node_identities,
+            scope_numbers,
+            scope_names,
+            type_fingerprints,
+            tags,
+            reads_constant_tag,
+        }
     }
 
     /// Adds what `metadata` says about a result of type `ty` to `result`, and gives the rest.
@@ -162,15 +183,25 @@ impl<'u, 'a> MetadataReader<'u, 'a> {
 
     pub(super) fn scopes(&mut self, items: &[Metadata<'a>], copy: BodyCopy) -> Option<Vec<Scope>> {
         let scope = |item: &Metadata<'a>| {
-            let (Metadata::Reference(id), [_, Metadata::Reference(domain), ..]) = (item, self.unit.tuple(item)?) else {
+            let (Metadata::Reference(id), [_, Metadata::Reference(domain), name @ ..]) = (item, self.unit.tuple(item)?)
+            else {
                 return None;
             };
-            Some(Scope {
-                domain: self.scope_names.insert_full((copy, domain)).0 as u32,
-                id: self.scope_names.insert_full((copy, id)).0 as u32,
-            })
+            let [domain, id] =
+                [domain, id].map(|&it| self.scope_numbers.insert_full((copy, Identity::Node(it))).0 as u32);
+            let name = if let [Metadata::String(name)] = name { name.trim_matches('"') } else { "" };
+            self.scope_names.entry(id).or_insert_with(|| FxBuildHasher.hash_one(name));
+            Some(Scope { domain, id })
         };
         items.iter().map(scope).collect()
+    }
+
+    /// A new scope, for the `noalias` argument at `position` of the call that `copy` stands for.
+    pub(super) fn scope_of_argument(&mut self, position: usize, name: &str, copy: BodyCopy) -> Scope {
+        let [domain, id] = [Identity::Call, Identity::Argument(position)]
+            .map(|it| self.scope_numbers.insert_full((copy, it)).0 as u32);
+        self.scope_names.insert(id, FxBuildHasher.hash_one(name));
+        Scope { domain, id }
     }
 
     fn shared_tag(&mut self, node: &Metadata<'a>) -> Option<Arc<TbaaTag>> {

@@ -39,7 +39,9 @@ mod metadata;
 mod opaque;
 mod opaque_calls;
 mod pairwise;
+mod ranges;
 mod registers;
+mod scopes;
 mod spelling;
 mod strings;
 mod subnormals;
@@ -168,10 +170,14 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let graph = &mut self.graph;
         self.frame.resolve_forward_references(graph)?;
         self.edges.repair_phis(graph);
+        scopes::remove_stand_ins(&self.facts.stand_ins, graph);
+        if !self.metadata.scope_names.is_empty() {
+            scopes::prune(graph);
+        }
         graph.check()?;
         self.facts.convergence.mark_loops(graph);
         self.facts.model.indirect_lifetimes = memory::mark_lifetimes(graph);
-        initializes::settle(&initializes, || self.context.is_before(), graph);
+        initializes::settle(&initializes, &self.facts.initialised, || self.context.is_before(), graph);
         self.require_dropped_results_unused();
         self.initialise_globals()?;
         let interface = self.interface(header, &parameters)?;
@@ -197,7 +203,13 @@ impl<'u, 'a> Lowering<'u, 'a> {
         }
         let demands = self.context.unit.demands.get(name);
         let parameters = function.parameters.iter().zip(&function.signature.parameters).enumerate();
-        parameters.map(|(at, (own, ty))| self.parameter(at, own, demands.map_or(&[], |all| &all[at]), ty)).collect()
+        let mut all: Vec<_> = parameters
+            .map(|(at, (own, ty))| self.parameter(at, own, demands.map_or(&[], |all| &all[at]), ty))
+            .collect::<Outcome<_>>()?;
+        if self.context.unit.only_calls(name) {
+            all.iter_mut().for_each(ValueAttributes::drop_local_sret);
+        }
+        Ok(all)
     }
 
     fn parameter(

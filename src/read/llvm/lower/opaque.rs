@@ -79,7 +79,7 @@ impl Opaque {
             | FnAttr::NoInaccessibleWrite
             | FnAttr::NoSync
             | if reads { FnAttr::NoArgRead.into() } else { EnumSet::empty() };
-        Self::new(&format!("volatile {what}"), lacks, Use::Read | Use::Reveal, Knowledge::None)
+        Self::new(&format!("volatile {what}"), lacks, Use::Read | Use::Reveal | Use::RevealFully, Knowledge::None)
     }
 
     pub fn may_not_return(self) -> Self {

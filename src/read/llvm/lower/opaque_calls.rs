@@ -114,8 +114,14 @@ impl<'a> Lowering<'_, 'a> {
             (call.knowledge, call.declared.function) =
                 (not_modelled("an operand bundle"), call.declared.function - FnAttr::NO_READS);
         }
-        let is_caught = call.is_caught;
+        let (is_caught, first) = (call.is_caught, usize::from(call.callee == Callee::Pointer));
         let result = self.graph.emit(Op::Effect(Effect::Call(call.into())), operands, site.result.clone());
+        for (at, attributes) in site.argument_attributes.iter().enumerate().filter(|_| !is_caught) {
+            for &(start, length) in &attributes.initializes {
+                let bytes = i128::from(start)..i128::from(start) + i128::from(length);
+                self.facts.initialised.entry(result).or_default().push((first + at, bytes));
+            }
+        }
         self.clobber_dead_arguments(site, is_caught);
         if is_caught_outside {
             self.catch_outside()?;

@@ -1,7 +1,7 @@
 //! The grammar of instructions.
 
 use super::{Parser, Token, lexer};
-use crate::read::llvm::syntax::{Call, Instruction, Type};
+use crate::read::llvm::syntax::{Attribute, Call, Instruction, Type};
 use crate::read::tokens::Parsed;
 
 pub(super) fn is_terminator(opcode: &str) -> bool {
@@ -106,7 +106,8 @@ impl<'a> Parser<'a> {
         while self.kind() == Some(Token::Word) && !self.starts_type() {
             let flag = self.advance();
             if flag == "inrange" {
-                self.parenthesized()?;
+                let (span, args) = (self.span(), self.parenthesized()?);
+                it.attributes.push(Attribute { name: flag, ty: None, args, span });
             }
             it.flags.push(flag);
         }

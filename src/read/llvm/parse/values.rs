@@ -109,6 +109,7 @@ impl<'a> Parser<'a> {
             }
             if parser.eat("inrange") {
                 expression.flags.push("inrange");
+                expression.indices.push(expression.operands.len() as u32);
             }
             expression.operands.push(parser.typed_value()?);
             if parser.eat("to") {

@@ -300,7 +300,11 @@ class Excerpt {
     } else if (auto *Variable = dyn_cast<GlobalVariable>(&G)) {
       addVariable(*Variable);
     } else {
-      Variables += Shared.Lines.lineOfAlias(G) + "\n";
+      auto *Alias = dyn_cast<GlobalAlias>(&G);
+      const Constant *Target = Alias && !Alias->isInterposable() ? dyn_cast<GlobalObject>(Alias->getAliasee()) : nullptr;
+      if (Target)
+        meet(*Target);
+      Variables += Shared.Lines.lineOfAlias(G, Target) + "\n";
     }
   }
 

@@ -265,10 +265,12 @@ public:
     return printOnce(Copy);
   }
 
-  // The reader refuses an alias whatever it stands for.
-  std::string lineOfAlias(const GlobalValue &G) {
-    return printOnce(GlobalAlias::create(G.getValueType(), G.getAddressSpace(), GlobalValue::ExternalLinkage, G.getName(),
-                                         UndefValue::get(G.getType()), &Scratch));
+  // Without a `Target` it stands for `undef`, which the reader refuses.
+  std::string lineOfAlias(const GlobalValue &G, const Constant *Target) {
+    auto *Copy = GlobalAlias::create(G.getValueType(), G.getAddressSpace(), G.getLinkage(), G.getName(),
+                                     Target ? const_cast<Constant *>(Target) : UndefValue::get(G.getType()), &Scratch);
+    Copy->setUnnamedAddr(G.getUnnamedAddr());
+    return printOnce(Copy);
   }
 };
 
