@@ -7,7 +7,6 @@
 mod support;
 
 use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
 use support::Scratch;
 
 const SIZES: [usize; 2] = [1_000, 10_000];
@@ -57,27 +56,30 @@ fn function(name: &str, shape: &str, size: usize, is_changed: bool) -> String {
     format!("define i32 @{name}(i32 noundef %v0, i32 noundef %y, ptr noundef %p) {{\n{body}ret i32 %v{count}\n}}\n")
 }
 
-/// The seconds of CPU that the finished children have had, and the most megabytes that any has.
-fn usage() -> (f64, i64) {
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
-    ((usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6, usage.max_rss() / 1024)
+/// The calls and the seconds of one row of `--stats`.
+fn row(stats: &str, step: &str) -> (u64, f64) {
+    let Some((_, rest)) = stats.lines().find_map(|line| line.split_once(step)) else { return (0, 0.0) };
+    let mut numbers = rest.split_whitespace();
+    (numbers.next().unwrap().parse().unwrap(), numbers.next().unwrap().parse().unwrap())
 }
 
 #[test]
-fn one_change_costs_in_proportion_to_the_size() {
-    let mut slowest: f64 = 0.0;
-    for size in SIZES {
-        for (name, shape) in SHAPES {
+fn unchanged_code_is_only_read_and_walked() {
+    for (name, shape) in SHAPES {
+        let work = SIZES.map(|size| {
             let pair = function("src", shape, size, false) + &function("tgt", shape, size, true);
             let scratch = Scratch::with(&[("pair.ll", &format!("declare i32 @g(i32)\n{pair}"))]);
-            let (start, _) = usage();
-            let run = scratch.report(&["--timeout", "20", "--jobs", "1", "pair.ll"]);
-            let seconds = usage().0 - start;
-            println!("{size:>6} instructions, {name:<16} {seconds:.2} s");
+            let run = scratch.report(&["--timeout", "20", "--jobs", "1", "--stats", "pair.ll"]);
             assert_eq!(run.each("verdict"), ["proved"], "{run:#?}");
-            slowest = slowest.max(seconds);
-        }
-        println!("{size:>6} instructions, peak memory     {} MB", usage().1);
+            let [reading, walk, terms, sat] =
+                ["parsing and lowering", " lockstep ", "graphs to terms", " SAT "].map(|step| row(&run.stderr, step));
+            println!(
+                "{name:<16} {size:>6} instructions: reading {:.3} s, walk {:.3} s, {} encodings in {:.3} s, {} SAT queries",
+                reading.1, walk.1, terms.0, terms.1, sat.0
+            );
+            (terms.0, sat.0)
+        });
+        assert!(work[0].0 > 0 && work[0] == work[1], "{name}: {work:?}");
     }
-    assert!(slowest < 1.0, "the slowest took {slowest:.2} s");
+    println!("peak memory {} MB", getrusage(UsageWho::RUSAGE_CHILDREN).unwrap().max_rss() / 1024);
 }

@@ -105,7 +105,7 @@ pub enum Use {
     Return,
     /// Lets the address be known: `captures(address)`.
     Reveal,
-    /// Keeps a copy that may even be written through, which `captures(read_provenance)` rules out.
+    /// Keeps or returns a copy that may even be written through, which `captures(read_provenance)` rules out.
     CaptureToWrite,
     /// Lets more be known than whether it is null, which `captures(address_is_null)` rules out.
     RevealFully,

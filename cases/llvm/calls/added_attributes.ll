@@ -5,7 +5,7 @@ declare ptr @_Znwm(i64)
 declare ptr @memset(ptr, i32, i64)
 
 ; More of the address shows than whether it is null.
-; expect: unknown (captures(address_is_null))
+; expect: unknown (only in part)
 define i1 @src_only_nullness(ptr %p, ptr %q) {
   %c = icmp eq ptr %p, %q
   ret i1 %c

@@ -83,7 +83,7 @@ define void @tgt_unwritten_is_undef(ptr initializes((0, 1)) %p) {
 }
 
 ; A pointer from memory is not based on %p, so it reads the old byte.
-; expect: unknown (initializes)
+; expect: refuted
 define i8 @src_loaded_pointer(ptr initializes((0, 1)) %p) {
   %s = getelementptr i8, ptr %p, i64 8
   %q = load ptr, ptr %s

@@ -130,6 +130,9 @@ pub fn use_argument(machine: &mut Machine, pointer: Pointer, usage: Use, when: T
             _ => machine.fault(Fault::Use(usage), applies),
         }
     }
+    if usage == Use::Return {
+        risk_partial_promise(machine, pointer, Use::CaptureToWrite.into(), when);
+    }
     if usage == Use::Capture {
         lose_track_of(machine, pointer, when);
     }

@@ -3,7 +3,7 @@
 //! If `after` does the same with operands and memory that refine those of `before`, then `before` may have the very
 //! same outcome. So both go on with one result and one memory, and nothing of the event itself is modelled.
 
-use super::execute::Executor;
+use super::execute::{Executor, Stop};
 use super::facts::Fact;
 use super::memory::Layout;
 use super::objects::Reach;
@@ -74,6 +74,28 @@ impl Executor<'_, '_> {
         let ([old, new], view) = (MEMORIES.map(|slot| self.get(path, slot)), self.reasoner.view_id(View::of_caller()));
         self.show(path, Claim::Memory(old?, new?, view))?;
         self.settle_obligations(path)
+    }
+
+    /// Takes `before` past an event that `after` has not come to, if all that it does is to make some bytes worthless.
+    pub fn forgoes(&mut self, path: &mut Path, node: NodeId, operator: OperatorId, other: Stop) -> Progress<bool> {
+        let op = self.reasoner.values.operators.op(operator);
+        let is_end = matches!(op, Op::Effect(Effect::Lifetime { starts: false }));
+        if !is_end && !matches!(op, Op::Effect(Effect::Clobber { .. } | Effect::Initialises { .. })) {
+            return Ok(false);
+        }
+        if let Stop::Event(theirs, same) = other
+            && same == operator
+        {
+            let [old, new] =
+                [(Side::Before, node), (Side::After, theirs)].map(|(side, node)| self.operands(path, side, node));
+            let [old, new] = [old?[0], new?[0]].map(|pointer| self.reasoner.values.address(pointer));
+            let is_object = |it| matches!(self.reasoner.values.symbol(it), Some(Symbol::Object(_)));
+            if !is_end || old == new || !is_object(old) || !is_object(new) {
+                return Ok(false);
+            }
+        }
+        path.positions[0].index += 1;
+        Ok(true)
     }
 
     pub fn event(&mut self, path: &mut Path, nodes: [NodeId; 2], operators: [OperatorId; 2]) -> Progress<()> {
@@ -177,7 +199,7 @@ impl Executor<'_, '_> {
             }
             Effect::Allocate(_) => (smallvec![result], FnAttr::NoOtherWrite.into()),
             Effect::Free => (Operands::new(), FnAttr::NoOtherWrite.into()),
-            Effect::Load(_) | Effect::Dereferenceable { .. } => (Operands::new(), FnAttr::NO_WRITES),
+            Effect::Load(_) => (Operands::new(), FnAttr::NO_WRITES),
             Effect::StackRestore => (Operands::new(), Default::default()),
             _ => (pointers.map(|(_, pointer)| pointer).collect(), FnAttr::NoOtherWrite.into()),
         };

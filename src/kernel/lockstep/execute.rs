@@ -5,7 +5,7 @@
 use super::facts::{Fact, Keys, Manner, Touch};
 use super::memory::{Cell, Layout, plain_access};
 use super::objects::{ObjectId, Reach};
-use super::operators::{Kind, OperatorId};
+use super::operators::{Kind, OperatorId, TypeId};
 use super::path::{Numbering, Part, Path, Slot};
 use super::program::{Action, Position, Program};
 use super::reasoner::{Claim, Effort, Reasoner};
@@ -121,7 +121,7 @@ impl<'r, 'w> Executor<'r, 'w> {
     }
 
     /// A symbol for something that happens once on this path.
-    pub fn fresh(&mut self, path: &mut Path, symbol: Symbol, ty: super::operators::TypeId) -> Value {
+    pub fn fresh(&mut self, path: &mut Path, symbol: Symbol, ty: TypeId) -> Value {
         path.stretch.symbols += 1;
         self.reasoner.values.fresh(symbol, ty, fingerprint((path.stretch.fingerprint, path.stretch.symbols)))
     }
@@ -273,7 +273,7 @@ impl<'r, 'w> Executor<'r, 'w> {
     }
 
     /// Gives false if it is plainly UB.
-    fn operate(&mut self, path: &mut Path, side: Side, node: NodeId, operator: OperatorId) -> Progress<bool> {
+    pub fn operate(&mut self, path: &mut Path, side: Side, node: NodeId, operator: OperatorId) -> Progress<bool> {
         let (traits, operands) = (self.reasoner.values.operators.traits(operator), self.operands(path, side, node)?);
         let is_open = |&value: &Value| matches!(self.reasoner.values.op(value), Some(Op::Poison | Op::Undef));
         let is_invalid = |&pointer: &Value| {
@@ -478,9 +478,10 @@ impl<'r, 'w> Executor<'r, 'w> {
     /// That a length is not zero is only looked into if `after` has claimed that one byte is there.
     fn least_length(&mut self, path: &Path, length: Value) -> Option<u64> {
         let is_wanted = |fact: &Fact| matches!(fact, Fact::Allowed(Touch { manner: Manner::Probe, size: 1, .. }));
-        if self.reasoner.values.bits(length).is_some() || !path.pending.iter().any(is_wanted) {
-            return self.constant_length(length);
+        if let Some(bits) = self.reasoner.values.bits(length) {
+            return self.constant_length(length).or((!bits.is_zero()).then_some(1));
         }
+        path.pending.iter().any(is_wanted).then_some(())?;
         let zero = Bits::zero(self.reasoner.values.ty(length).element()?.width());
         let others = self.reasoner.facts.keys_id(Keys { listed: smallvec![zero], is_inverse: true });
         self.reasoner.shows(Claim::Fact(Fact::Among(length, others)), &path.facts, Effort::Full).then_some(1)
@@ -566,31 +567,37 @@ impl<'r, 'w> Executor<'r, 'w> {
         let epoch = self.get(path, self.home(side, node, 0)[1])?;
         let size = self.constant_length(operands[1]);
         let touch = size.map(|size| Touch { size, ..self.touch(operator, operands[0], epoch, Manner::Probe) });
-        match touch {
-            Some(touch) if !or_null => self.access(path, side, operands[0], touch),
-            _ => {
-                let risk = self.reasoner.values.apply(operator, smallvec![operands[0], operands[1], epoch]);
-                self.require(path, side, Fact::Safe(risk));
-                (side == Side::Before).then(|| self.require(path, side, Fact::Defined(operands[0])));
-            }
+        let (touch, values) = (touch.filter(|_| !or_null), &self.reasoner.values);
+        let is_own = touch.is_some_and(|it| matches!(values.symbol(values.root(it.address)), Some(Symbol::Object(_))));
+        let is_writable =
+            matches!(values.operators.op(operator), Op::Effect(Effect::Dereferenceable { writable: true, .. }));
+        touch.into_iter().for_each(|touch| self.access(path, side, operands[0], touch));
+        if touch.is_none() || is_writable && (side == Side::Before || !is_own) {
+            let risk = self.reasoner.values.apply(operator, smallvec![operands[0], operands[1], epoch]);
+            self.require(path, side, Fact::Safe(risk));
+            (side == Side::Before).then(|| self.require(path, side, Fact::Defined(operands[0])));
         }
         Ok(())
     }
 
-    /// A function of the C library that scans a string with no limit reads its first byte.
+    /// A function of the C library that scans bytes reads the first, unless its limit is zero. `memcmp` reads all.
     fn note_scan(&mut self, path: &mut Path, operator: OperatorId, operands: &[Value]) -> Progress<()> {
         let Op::Effect(Effect::Call(call)) = self.reasoner.values.operators.op(operator) else { return Ok(()) };
-        let strings = match (call.scan, operands) {
-            _ if call.callee != Callee::Pointer || call.aliasing != Default::default() => &[],
+        let (strings, limit) = match (call.scan, operands) {
+            _ if call.callee != Callee::Pointer => return Ok(()),
             (Some(Scan::Length), [_, _]) | (Some(Scan::Find { stops_at_zero: true } | Scan::FindLast), [_, _, _]) => {
-                &operands[1..2]
+                (&operands[1..2], None)
             }
-            (Some(Scan::Compare { stops_at_zero: true, .. }), [_, _, _]) => &operands[1..],
-            _ => &[],
+            (Some(Scan::Compare { stops_at_zero: true, .. }), [_, _, _]) => (&operands[1..], None),
+            (Some(Scan::Compare { .. }), &[_, _, _, limit]) => (&operands[1..3], Some(limit)),
+            (Some(Scan::Find { stops_at_zero: false }), &[_, _, _, limit]) => (&operands[1..2], Some(limit)),
+            _ => return Ok(()),
         };
+        let reads_all = matches!(call.scan, Some(Scan::Compare { stops_at_zero: false, .. }));
+        let Some(least) = limit.map_or(Some(1), |limit| self.least_length(path, limit)) else { return Ok(()) };
         for &string in strings {
             let touch = self.touch(operator, string, self.get(path, Slot::Epoch)?, Manner::Probe);
-            self.access(path, Side::Before, string, Touch { size: 1, ..touch });
+            self.access(path, Side::Before, string, Touch { size: if reads_all { least } else { 1 }, ..touch });
         }
         Ok(())
     }

@@ -26,6 +26,7 @@ mod cutout;
 mod events;
 mod execute;
 mod facts;
+mod flat;
 mod interface;
 mod junctions;
 mod memory;
@@ -116,12 +117,14 @@ pub struct Lockstep<'a> {
 struct Success {
     has_loops: bool,
     has_behaviour: bool,
+    /// It takes memory from outside to be defined.
+    reads_outside: bool,
 }
 
 impl Lockstep<'_> {
     pub fn prove<'g>(&self, goal: &Goal<'g>) -> Option<Lemma<'g>> {
-        let Success { has_loops, has_behaviour } = self.attempt(goal, None)?;
-        Some(goal.lemma(if has_loops { Method::Induction } else { Method::Alignment }, !has_behaviour, false))
+        let Success { has_loops, has_behaviour, reads_outside } = self.attempt(goal, None)?;
+        Some(goal.lemma(if has_loops { Method::Induction } else { Method::Alignment }, !has_behaviour, reads_outside))
     }
 
     /// Whether the pair would be proved, were it not for a known defect of the compiler.
@@ -161,6 +164,13 @@ impl Lockstep<'_> {
         let programs = programs(graphs, &objects, operators).ok_or(Stuck::Unsupported)?;
         let layout = Layout { graphs, interface: &interface, objects: &objects, excuses };
         let (mut plans, mut doubts, mut has_parted) = (Plans::default(), Doubts::default(), false);
+        if graphs.iter().any(flat::is_flat) {
+            let reasoner = Reasoner::new(Values::new(operators), layout, windows, &doubts, allowance);
+            let (executor, entry) = Executor::new(reasoner, &programs, inputs_are_defined);
+            flat::Block::check(executor, entry)?;
+            self.on_proof.iter().for_each(|take| take("each effect has a partner, and their order is kept\n".into()));
+            return Ok(Success { has_loops: false, has_behaviour: true, reads_outside: true });
+        }
         for pass in 0..MAX_PASSES {
             debug!(pass, "lockstep");
             let reasoner = Reasoner::new(Values::new(operators), layout, windows, &doubts, allowance);
@@ -205,7 +215,7 @@ impl Lockstep<'_> {
         }
         self.on_proof.iter().for_each(|take| take(walk.describe()));
         let has_loops = walk.executor.reasoner.joins.iter().any(|join| join.is_loop);
-        Ok(Success { has_loops, has_behaviour: walk.has_behaviour })
+        Ok(Success { has_loops, has_behaviour: walk.has_behaviour, reads_outside: false })
     }
 }
 

@@ -130,9 +130,7 @@ pub fn use_of_pointer(graph: &Graph, user: NodeId, position: usize) -> (Reach, b
             let is_plain = !access.is_volatile && !access.invariant && is_wanted();
             (if is_plain { Reach::Private } else { Reach::Lent }, false)
         }
-        Op::Effect(Effect::Fill(_) | Effect::Copy { .. } | Effect::Dereferenceable { writable: false, .. }) => {
-            (Reach::Private, false)
-        }
+        Op::Effect(Effect::Fill(_) | Effect::Copy { .. } | Effect::Dereferenceable { .. }) => (Reach::Private, false),
         Op::Effect(Effect::Lifetime { .. }) => {
             let wrapped = |&it: &NodeId| graph.nodes[it].operands.first().copied().filter(|_| keeps_address(graph, it));
             let inner = std::iter::successors(Some(node.operands[0]), wrapped).last();
@@ -145,7 +143,7 @@ pub fn use_of_pointer(graph: &Graph, user: NodeId, position: usize) -> (Reach, b
             (if uses.contains(Use::Capture) || may_come_back { Reach::Captured } else { Reach::Lent }, may_come_back)
         }
         Op::Effect(Effect::Clobber { .. } | Effect::Initialises { .. } | Effect::Free | Effect::Realloc)
-        | Op::Effect(Effect::Dereferenceable { .. } | Effect::AllocatorArgument { .. }) => (Reach::Lent, false),
+        | Op::Effect(Effect::AllocatorArgument { .. }) => (Reach::Lent, false),
         Op::Effect(_) => (Reach::Captured, node.ty.has_pointers()),
         _ if position == 0 && keeps_object(graph, user) => (Reach::Private, true),
         Op::Encoded(it)

@@ -214,7 +214,7 @@ fn of_effect(effect: &Effect) -> Kind {
         Effect::Load(_) => Kind::Load,
         Effect::Store(_) => Kind::Store,
         Effect::Fill(_) | Effect::Copy { .. } => Kind::Block,
-        &Effect::Dereferenceable { or_null, writable: false } => Kind::Dereferenceable { or_null },
+        &Effect::Dereferenceable { or_null, .. } => Kind::Dereferenceable { or_null },
         Effect::Call(call) if is_pure(call) => Kind::PureCall,
         Effect::Unwound => Kind::Unwound,
         Effect::Exception => Kind::Exception,
@@ -227,7 +227,6 @@ fn of_effect(effect: &Effect) -> Kind {
         | Effect::Clobber { .. }
         | Effect::Initialises { .. }
         | Effect::AllocatorArgument { .. }
-        | Effect::Dereferenceable { .. }
         | Effect::StackSave
         | Effect::StackRestore
         | Effect::NewScope(_)

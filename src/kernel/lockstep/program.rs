@@ -24,7 +24,7 @@ pub struct Position {
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    /// An input, a global or a phi, or something that has no effect here.
+    /// An input, a global, a phi, an effect on flat memory, or something that has no effect here.
     None,
     Operator(OperatorId),
     /// An operator that both sides must execute together.
@@ -194,7 +194,7 @@ fn action(graph: &Graph, id: NodeId, setting: &Setting, operators: &mut Operator
     let (node, &Setting { side, objects, scopes, off_stack }) = (&graph.nodes[id], setting);
     let is_wanted = || matches!(&graph.nodes[node.operands[1]].op, Op::Constant(bits) if bits.is_one());
     let operator = match &node.op {
-        Op::Input(_) | Op::Global(_) | Op::Phi(_) => return Some(Action::None),
+        Op::Input(_) | Op::Global(_) | Op::Phi(_) | Op::Effect(Effect::Flat(_)) => return Some(Action::None),
         Op::Effect(Effect::NewScope(scope)) if !scopes.contains(scope) => return Some(Action::None),
         Op::Encoded(_) if off_stack.contains(&id) => return Some(Action::None),
         Op::Effect(Effect::Call(call)) if off_stack.contains(&id) => {

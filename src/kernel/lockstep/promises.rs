@@ -28,6 +28,8 @@ struct Deeds {
     /// The attributes that it may break.
     broken: EnumSet<FnAttr>,
     uses: Vec<EnumSet<Use>>,
+    /// A bit for each argument that its result may be derived from.
+    returned: u64,
 }
 
 fn nodes(graph: &Graph) -> impl Iterator<Item = NodeId> {
@@ -45,7 +47,10 @@ pub fn added_attributes_hold([before, after]: &[Graph; 2]) -> bool {
         return true;
     }
     let deeds = Deeds::of(after);
-    added.is_disjoint(deeds.broken) && deeds.uses.iter().enumerate().all(|(at, &uses)| added_uses(at).is_disjoint(uses))
+    let in_result =
+        |at: usize| if deeds.returned & bit(at) == 0 { EnumSet::empty() } else { Use::CaptureToWrite.into() };
+    added.is_disjoint(deeds.broken)
+        && deeds.uses.iter().enumerate().all(|(at, &uses)| added_uses(at).is_disjoint(uses | in_result(at)))
 }
 
 /// Whether `after` plainly keeps its promises not to capture the `arguments`. That does not follow from `before` keeping
@@ -102,13 +107,17 @@ impl Deeds {
             let mut deeds = Self {
                 broken: FnAttr::Speculatable | FnAttr::NoCallerStack,
                 uses: vec![EnumSet::empty(); graph.inputs.len()],
+                returned: 0,
             };
             let (origins, flow) = (origins(graph, captured), Flow::of(graph));
             for (id, block) in graph.blocks.iter_enumerated() {
                 let is_in_loop = flow.innermost[id].is_some();
                 block.nodes.iter().for_each(|&node| deeds.add_node(graph, node, &origins, captured, is_in_loop));
                 match block.exit {
-                    Exit::Return(result) => deeds.put_to(origins[result], Use::Return.into()),
+                    Exit::Return(result) => {
+                        deeds.returned |= origins[result].arguments;
+                        deeds.put_to(origins[result], Use::Return.into());
+                    }
                     Exit::Unwind(exception) => {
                         deeds.broken |= FnAttr::NoUnwind;
                         deeds.put_to(origins[exception], ESCAPES | Use::Return);
@@ -168,7 +177,8 @@ impl Deeds {
                 for at in 0..node.operands.len() {
                     let is_composite = matches!(graph.nodes[node.operands[at]].ty, Type::Aggregate(_));
                     let uses = if is_composite { EnumSet::all() } else { call.possible_uses(at) };
-                    let comes_back_as_number = uses.contains(Use::Return) && gives_number;
+                    let comes_back_as_number =
+                        uses.contains(Use::Return) && !uses.contains(Use::Capture) && gives_number;
                     self.put_to(
                         from(at),
                         uses - Use::Return | if comes_back_as_number { ESCAPES } else { EnumSet::empty() },

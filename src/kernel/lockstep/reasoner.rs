@@ -177,6 +177,17 @@ impl<'r, 'w> Reasoner<'r, 'w> {
         {
             return self.values.operands(whole)[first];
         }
+        if let (&Op::Slice { first }, Some(&whole)) = (self.values.operators.op(operator), operands.first())
+            && let (Some(&Op::Splice { first: place }), &[rest, part]) =
+                (self.values.op(whole), &self.values.operands(whole)[..])
+        {
+            let [own, theirs] = [self.values.operators.ty(traits.ty), self.values.ty(part)].map(Type::lane_count);
+            if place == first && self.values.info(part).ty == traits.ty {
+                return part;
+            } else if first + own <= place || place + theirs <= first {
+                return deeper(|| self.apply(operator, [rest].into_iter().collect()));
+            }
+        }
         let is_constant = |&operand: &Value| self.values.bits(operand).is_some();
         if !operands.is_empty()
             && matches!(traits.kind, Kind::Function | Kind::Restriction)

@@ -6,12 +6,19 @@ use super::objects::Reach;
 use super::operators::Kind;
 use super::reasoner::{Claim, Effort, Reasoner};
 use super::values::{Head, Symbol, Value};
-use crate::graph::{Aliasing, Effect, FnAttr, Op, Use};
+use crate::bits::Bits;
+use crate::graph::{Aliasing, Effect, FnAttr, Op, Scalar, Type, Use};
 use crate::work::{self, Weight};
 
 /// A fact that may stand for an obligation is looked for among this many, and the likeliest few get some effort.
 const FACTS_SEARCHED: usize = 400;
 const CANDIDATES_TRIED: usize = 3;
+
+/// What a pointer must be, not to be poison.
+enum Demand {
+    Aligned(u64),
+    Inside,
+}
 
 impl Reasoner<'_, '_> {
     /// None if no rule settles it.
@@ -32,7 +39,11 @@ impl Reasoner<'_, '_> {
             }
             Fact::Defined(value) => match self.values.op(value) {
                 Some(Op::Poison | Op::Undef) => return Some(false),
-                _ => self.is_plainly_defined(value) || self.by_counterpart(fact, set, effort),
+                _ => {
+                    self.is_plainly_defined(value)
+                        || self.by_extent(value, set, effort).is_some()
+                        || self.by_counterpart(fact, set, effort)
+                }
             },
             Fact::Safe(risk) => self.by_counterpart(fact, set, effort) || self.by_accesses(risk, set, effort).is_some(),
             Fact::Allowed(touch) => {
@@ -53,6 +64,54 @@ impl Reasoner<'_, '_> {
                     || self.values.frozen(value).is_some()
             }
         }
+    }
+
+    /// A pointer with a flag or an attribute is defined if its base is, and the accesses around it bear that out.
+    fn by_extent(&mut self, pointer: Value, set: &FactSet, effort: Effort) -> Option<()> {
+        let (Op::Encoded(operation), &Type::Scalar(Scalar::Pointer(ty))) =
+            (self.values.op(pointer)?, self.values.ty(pointer))
+        else {
+            return None;
+        };
+        let (operands, mark) = (self.values.operands(pointer).clone(), self.grounds.len());
+        let amounts =
+            || operands[1..].iter().map(|&it| self.values.bits(it).and_then(Bits::to_u64).filter(|&it| it < 1 << 30));
+        let demand = match &*operation.name {
+            "llvm.attribute.nonnull" if !ty.null_is_valid => Demand::Inside,
+            "llvm.attribute.align" => Demand::Aligned(amounts().next()?.filter(|it| it.is_power_of_two())?),
+            // No step is backwards or wraps, so each lies between the two ends.
+            "llvm.getelementptr" if ty.bits == 64 && operation.numbers.iter().all(|it| (0..1 << 28).contains(it)) => {
+                (operands.len() <= 8 && amounts().all(|it| it.is_some())).then_some(Demand::Inside)?
+            }
+            _ => return None,
+        };
+        let [from, to] = [operands[0], pointer].map(|it| self.values.address(it));
+        let holds = match demand {
+            Demand::Aligned(alignment) => self.is_aligned(to, alignment, set),
+            Demand::Inside => self.is_within_accessed(from, to, set),
+        };
+        let holds = holds && self.prove(Claim::Fact(Fact::Defined(operands[0])), set, effort.min(Effort::Local));
+        self.grounds.truncate(if holds { usize::MAX } else { mark });
+        holds.then_some(())
+    }
+
+    /// Whether two addresses are in or just past an object, as are some bytes on either side that have been accessed.
+    fn is_within_accessed(&mut self, from: Value, to: Value, set: &FactSet) -> bool {
+        let Some(length @ 0..) = self.values.distance(from, to) else { return false };
+        if self.is_inside_object(from, length.unsigned_abs().max(1)) {
+            return true;
+        }
+        let touches = || {
+            self.facts.about(set, self.values.root(from)).take(FACTS_SEARCHED).filter_map(|(id, fact)| {
+                let Fact::Allowed(touch @ Touch { size: 1..0x4000_0000, .. }) = fact else { return None };
+                let start = self.values.distance(from, touch.address).filter(|it| it.unsigned_abs() < 1 << 30)?;
+                Some((id, start..start + touch.size as i64))
+            })
+        };
+        let ends = touches().find(|it| it.1.start <= 0).zip(touches().find(|it| it.1.end >= length && it.1.end > 0));
+        let ends = ends.map(|(first, last)| [first.0, last.0]);
+        self.grounds.extend(ends.into_iter().flatten());
+        ends.is_some()
     }
 
     /// Looks for a fact of the same kind about something that the subject refines.

@@ -141,6 +141,11 @@ impl<'r, 'w> Walk<'r, 'w> {
         let decided = |is_decided, otherwise| Ok(if is_decided { Step::GoesOn } else { otherwise });
         match (old, new) {
             (Stop::Undefined, _) => Ok(Step::Ends),
+            (Stop::Event(node, operator), Stop::Event(..) | Stop::End)
+                if executor.forgoes(path, node, operator, new)? =>
+            {
+                Ok(Step::GoesOn)
+            }
             (Stop::Branch, Stop::Branch) => self.at_two_branches(path),
             (Stop::Branch, _) if executor.decide(path, Side::Before, Effort::Full)? => Ok(Step::GoesOn),
             (Stop::Branch, _) => self.fork(path, Side::Before),

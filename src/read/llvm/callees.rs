@@ -139,6 +139,10 @@ impl<'a> Unit<'a> {
 pub(super) fn new_demands<'a>(old: &Function<'a>, new: &Function<'a>) -> Vec<Vec<Attribute<'a>>> {
     let added = |(old, new): (&Parameter<'a>, &Parameter<'a>)| {
         let is_new = |it: &&Attribute| old.attributes.iter().all(|own| (own.name, &own.args) != (it.name, &it.args));
+        // It follows from what was asked already, which the function's own pair shows.
+        let is_implied =
+            |it: &&Attribute| it.name == "nonnull" && old.attributes.iter().any(|own| own.name == "dereferenceable");
+        let is_new = |it: &&Attribute| is_new(it) && !is_implied(it);
         new.attributes.iter().filter(|it| DEMANDS.contains(&it.name)).filter(is_new).cloned().collect()
     };
     old.parameters.iter().zip(&new.parameters).map(added).collect()

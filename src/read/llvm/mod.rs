@@ -24,7 +24,7 @@ pub use release::Release;
 use super::{BadInput, Content, Options};
 use crate::graph::Graph;
 use crate::graph::module::{Module, Usage};
-use crate::source::Source;
+use crate::source::{Diagnostic, Source};
 use crate::verdict::ModuleAssumption;
 use contracts::{Contracts, Terms};
 use enumset::EnumSet;
@@ -37,6 +37,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
+use tracing::debug;
 
 /// A parsed module.
 struct Unit<'a> {
@@ -167,7 +168,11 @@ fn lower_both(
             .map_or_else(|| plain(0), Ok)
     } else {
         // A callee that cannot be lowered must not keep its caller from being checked.
-        lower::function(units[0], names[0], Side::Before, settings, plan).or_else(|_| plain(0))
+        lower::function(units[0], names[0], Side::Before, settings, plan).or_else(|failure| {
+            let (Failure::Invalid(Diagnostic { message, .. }) | Failure::Unsupported(_, message)) = failure;
+            debug!("nothing is inlined: {message}");
+            plain(0)
+        })
     };
     let checked = |at: usize, lowered| match lowered {
         Ok(lowered) => Ok(Ok(lowered)),

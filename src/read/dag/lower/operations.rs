@@ -4,7 +4,7 @@ use super::remainder::Topic;
 use super::strict::constrained;
 use super::{Lowering, Outcome};
 use crate::builder::{Failure, one_type};
-use crate::graph::{Effect, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Effect, Node, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Definition, Library, Pattern};
 use crate::read::c_library::Function;
 use crate::read::dag::constants::{value_type, width};
@@ -12,6 +12,8 @@ use crate::read::dag::syntax::{Id, Use};
 use crate::read::dag::target::{Architecture, Booleans};
 use crate::read::floats::FastMath;
 use crate::read::llvm::x86_name;
+
+const NOUNDEF: &str = "llvm.attribute.noundef";
 
 fn operation_name(opcode: &str) -> String {
     match opcode.split_once("ISD::") {
@@ -181,11 +183,22 @@ impl<'a> Lowering<'a, '_> {
         let (ty, bit) = (self.graph.type_of(value), self.resize(value, Scalar::Int(1), "")?);
         let mode = match self.booleans(&ty, false) {
             _ if bit == value => return Ok((bit, None)),
+            Booleans::One if self.is_zero_or_one(value) => return Ok((bit, None)),
             Booleans::LowBit => return Ok((bit, None)),
             Booleans::One => "one",
             Booleans::AllOnes => "all-ones",
         };
         Ok((bit, Some(self.apply("isd.is-boolean", &[mode], &[value], self.graph.type_of(bit))?)))
+    }
+
+    /// Whether its form says so, as that of a condition does once its type is legal.
+    fn is_zero_or_one(&self, value: NodeId) -> bool {
+        let Node { op: Op::Encoded(operation), operands, .. } = &self.graph.nodes[value] else { return false };
+        match (operation.name.as_str(), &operands[..]) {
+            ("llvm.zext", &[bit]) => self.element_of(bit) == Scalar::Int(1),
+            ("llvm.and", &[_, mask]) => matches!(&self.graph.nodes[mask].op, Op::Constant(bits) if bits.is_one()),
+            _ => false,
+        }
     }
 
     /// An assertion about a register is a fact about the block's inputs. Any other may be about a poison value.
@@ -199,6 +212,14 @@ impl<'a> Lowering<'a, '_> {
                 }
                 _ => return false,
             }
+        }
+    }
+
+    fn is_defined(&self, value: NodeId) -> bool {
+        match &self.graph.nodes[value].op {
+            Op::Input(input) => !input.may_be_poison && !input.may_be_undef,
+            Op::Encoded(operation) => operation.name == NOUNDEF,
+            _ => false,
         }
     }
 
@@ -243,9 +264,10 @@ impl<'a> Lowering<'a, '_> {
         }
         let mut flags = self.modes();
         flags.extend(node.flags.iter().filter(|flag| definition.flags.contains(flag)));
-        flags.extend(
-            ["of-register"].into_iter().filter(|flag| definition.accepts_flag(flag) && self.is_about_register(self.id)),
-        );
+        let is_fact = definition.accepts_flag("of-register") && self.is_about_register(self.id);
+        // Of a defined value, it says the same to require a defined result, and lockstep can reason about that.
+        let needs_defined_result = is_fact && self.is_defined(operands[0]);
+        flags.extend((is_fact && !needs_defined_result).then_some("of-register"));
         let narrowed = |(ty, pattern): (&Type, &Pattern)| {
             if pattern.is_boolean() { ty.with_element(Scalar::Int(1)) } else { ty.clone() }
         };
@@ -260,6 +282,9 @@ impl<'a> Lowering<'a, '_> {
             applied => applied?,
         };
         self.read_flags.extend(flags);
+        if needs_defined_result {
+            return Ok(Some(vec![self.apply(NOUNDEF, &[], &[applied], self.graph.type_of(applied))?]));
+        }
         let mut results = Vec::new();
         for (value, ty) in self.graph.results(applied).into_iter().zip(types) {
             let mut value = self.widen_boolean(value, ty.clone(), false)?;

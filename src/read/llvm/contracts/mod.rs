@@ -58,6 +58,8 @@ pub enum Return<'a> {
     Kept,
     /// The new function returns nothing else.
     Constant(Value<'a>),
+    /// The same of some fields of a structure of scalars, by their positions.
+    Fields(Vec<(usize, Value<'a>)>),
     /// The old one returned this. The new one returns poison, which no call uses.
     Withheld(Value<'a>),
     Dropped,

@@ -117,12 +117,16 @@ fn with_same_signature<'a>(
     let result = match always(new) {
         Some(constant) if constant.kind.is_plain() => Return::Constant(constant.clone()),
         _ if is_withheld() => guess_result(old, new, before, &arguments).map_or(Return::Kept, Return::Withheld),
-        _ => Return::Kept,
+        _ => Some(constant_fields(new)).filter(|it| !it.is_empty()).map_or(Return::Kept, Return::Fields),
     };
     let needs_proof = arguments.iter().enumerate().any(|(at, it)| matches!(it, Argument::Ignored(_)) && is_used(0, at))
         || match &result {
             Return::Kept => false,
             Return::Constant(constant) => !always(old).is_some_and(|it| is_same_literal(it, constant)),
+            Return::Fields(fields) => {
+                let olds = constant_fields(old);
+                !fields.iter().all(|(at, new)| olds.iter().any(|(own, old)| own == at && is_same_literal(old, new)))
+            }
             Return::Withheld(_) | Return::Dropped => true,
         };
     let says_something = !matches!(result, Return::Kept) || arguments.iter().any(|it| !matches!(it, Argument::Kept));
@@ -152,6 +156,33 @@ fn results<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f Value
         .blocks
         .iter()
         .filter_map(|block| block.instructions.last().filter(|it| it.opcode == "ret")?.operands.first())
+}
+
+/// The fields that are one literal in every result, if that is a structure of scalars.
+fn constant_fields<'a>(function: &Function<'a>) -> Vec<(usize, Value<'a>)> {
+    let Type::Struct { fields, .. } = &function.signature.result else { return Vec::new() };
+    let is_scalar = |ty: &Type| matches!(ty, Type::Int(_) | Type::Pointer(_) | Type::Float(_));
+    let insertions: FxHashMap<_, _> = instructions(function)
+        .filter(|it| it.opcode == "insertvalue")
+        .filter_map(|it| Some((it.name.as_ref()?, it)))
+        .collect();
+    let field = |whole, at: usize| {
+        let earlier = |whole: &&Value| match &whole.kind {
+            ValueKind::Local(name) => insertions.get(name).filter(|it| it.indices != [at as u32])?.operands.first(),
+            _ => None,
+        };
+        match &std::iter::successors(Some(whole), earlier).take(insertions.len() + 1).last()?.kind {
+            ValueKind::Local(name) => insertions.get(name).filter(|it| it.indices == [at as u32])?.operands.get(1),
+            ValueKind::Elements(elements) => elements.get(at),
+            _ => None,
+        }
+    };
+    let constant = |at: usize| {
+        let all =
+            results(function).map(|whole| field(whole, at).filter(|it| !is_nothing(it))).collect::<Option<Vec<_>>>()?;
+        the_literal(all.into_iter()).filter(|it| it.kind.is_plain() && it.ty == fields[at]).map(|it| (at, it.clone()))
+    };
+    (0..fields.len()).filter(|_| fields.iter().all(is_scalar)).filter_map(constant).collect()
 }
 
 fn is_nothing(value: &Value) -> bool {

@@ -95,7 +95,7 @@ fn outline(head: &str) -> (bool, Vec<&str>) {
     (start.ends_with(" void "), firsts.filter(|it| !it.starts_with(')')).collect())
 }
 
-/// Whether a definition leaves a parameter unused, or returns nothing that it has computed.
+/// Whether a definition leaves a parameter unused, or may return something that it has not computed.
 fn ignores_something(text: &str) -> bool {
     let (head, body) = head_and_body(text);
     let mut results =
@@ -109,5 +109,6 @@ fn ignores_something(text: &str) -> bool {
         }
         mentions::mentions(line).for_each(|at| unused.retain(|name| *name != &line[at.clone()]));
     }
-    !unused.is_empty() || results.peek().is_some() && results.all(|line| !line.contains('%'))
+    !unused.is_empty()
+        || results.peek().is_some() && results.all(|line| !line.contains('%') || line.starts_with("  ret {"))
 }

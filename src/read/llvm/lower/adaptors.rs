@@ -5,6 +5,7 @@ use super::attributes::has;
 use super::calls::fits;
 use super::frame::Frame;
 use super::{Lowering, Outcome, unsupported};
+use crate::builder::Builder;
 use crate::graph::{Aliasing, Effect, FnAttr, NodeId, Op};
 use crate::read::llvm::contracts::{self, Argument, Contract, Part, Return};
 use crate::read::llvm::syntax::{Attribute, Function, Instruction, Parameter, Signature, Type, Value, ValueKind};
@@ -22,8 +23,29 @@ pub struct Adapted<'u, 'a> {
     pub call: Instruction<'a>,
     /// None if the callee's own will do.
     pub declaration: Option<&'u Function<'a>>,
-    /// What stands for the result of the call that was written.
-    pub result: Option<NodeId>,
+    pub result: Agreed,
+}
+
+/// What stands for the result of the call that was written.
+#[derive(Default)]
+pub enum Agreed {
+    #[default]
+    Own,
+    Whole(NodeId),
+    /// Its own, with these in the lanes at their positions.
+    Lanes(Vec<(usize, NodeId)>),
+}
+
+impl Agreed {
+    pub fn apply(self, own: NodeId, graph: &mut Builder) -> NodeId {
+        match self {
+            Self::Own => own,
+            Self::Whole(whole) => whole,
+            Self::Lanes(lanes) => lanes.into_iter().fold(own, |whole, (first, lane)| {
+                graph.emit(Op::Splice { first }, vec![whole, lane], graph.type_of(whole))
+            }),
+        }
+    }
 }
 
 fn copy_of<'a>(parameter: &Parameter<'a>, attributes: Vec<Attribute<'a>>) -> Parameter<'a> {
@@ -169,16 +191,21 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_as_agreed =
             own.is_some_and(|own| fits(it, own) && own.signature == contract.signatures[usize::from(!is_before)]);
         let adapted = match terms.declarations.get(name) {
-            _ if let (Return::Constant(constant), true) = (&contract.result, is_as_agreed && !is_before) => {
-                let result = Some(self.operand(&placed(constant, it.span))?);
-                return Ok(Some(Adapted { call: it.clone(), declaration: None, result }));
+            _ if is_as_agreed && !is_before && matches!(contract.result, Return::Constant(_) | Return::Fields(_)) => {
+                return Ok(Some(Adapted {
+                    call: it.clone(),
+                    declaration: None,
+                    result: self.agreed_result(it, contract)?,
+                }));
             }
             _ if !is_as_agreed && !contract.is_reshaped() => return Ok(None),
             _ if !contract.concerns_calls() || is_as_agreed && !is_before && !contract.loads() => return Ok(None),
             Some(declaration) if is_as_agreed && is_before => Some(self.old_call(it, contract, declaration)?),
-            Some(declaration) if is_as_agreed => {
-                self.new_call(it, contract).map(|call| Adapted { call, declaration: Some(declaration), result: None })
-            }
+            Some(declaration) if is_as_agreed => self.new_call(it, contract).map(|call| Adapted {
+                call,
+                declaration: Some(declaration),
+                result: Agreed::Own,
+            }),
             _ => None,
         };
         self.graph.doubt(ModuleDoubt::Contract(name.to_string()));
@@ -214,19 +241,30 @@ impl<'u, 'a> Lowering<'u, 'a> {
             call.attributes =
                 self.context.unit.expanded(&it.attributes).filter(|it| it.name != "allocsize").cloned().collect();
         }
-        let result = match &contract.result {
-            Return::Kept => None,
-            Return::Constant(constant) | Return::Withheld(constant) => Some(self.operand(&placed(constant, it.span))?),
+        if let Return::Dropped = contract.result {
+            call.metadata.retain(|it| !ABOUT_RESULTS.contains(&it.kind));
+        }
+        Ok(Adapted { call, declaration: Some(declaration), result: self.agreed_result(it, contract)? })
+    }
+
+    fn agreed_result(&mut self, it: &Instruction<'a>, contract: &Contract<'a>) -> Outcome<Agreed> {
+        Ok(match &contract.result {
+            Return::Kept => Agreed::Own,
+            Return::Constant(constant) | Return::Withheld(constant) => {
+                Agreed::Whole(self.operand(&placed(constant, it.span))?)
+            }
+            Return::Fields(fields) => {
+                let lane = |(at, constant): &(usize, Value<'a>)| Ok((*at, self.operand(&placed(constant, it.span))?));
+                Agreed::Lanes(fields.iter().map(lane).collect::<Outcome<_>>()?)
+            }
             Return::Dropped => {
-                call.metadata.retain(|it| !ABOUT_RESULTS.contains(&it.kind));
                 let ty = self.types().written_type(it)?;
                 let nothing = self.graph.leaf(Op::Poison, ty);
                 let unknown = self.graph.apply_alike("llvm.freeze", vec![nothing])?;
                 self.facts.dropped_results.push((unknown, it.callee_name().unwrap_or_default().into()));
-                Some(unknown)
+                Agreed::Whole(unknown)
             }
-        };
-        Ok(Adapted { call, declaration: Some(declaration), result })
+        })
     }
 
     /// Makes the loads that the callee is certain to start with, for what they claim.

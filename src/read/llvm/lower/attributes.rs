@@ -147,13 +147,13 @@ fn captures(args: &[&str]) -> (EnumSet<Use>, bool) {
     let revealed = if gives_copy { other.to_vec() } else { [other, by_result].concat() };
     let ruled_out = [
         (Use::Capture, lacks(other, "provenance")),
-        (Use::CaptureToWrite, other.contains(&"read_provenance") && !other.contains(&"provenance")),
+        (Use::CaptureToWrite, other.contains(&"read_provenance") && !args.contains(&"provenance")),
         (Use::Reveal, lacks(&revealed, "address")),
         (Use::RevealFully, revealed.contains(&"address_is_null") && !revealed.contains(&"address")),
         (Use::Return, !gives_copy),
     ];
     let is_whole = match by_result {
-        ["address", "provenance"] => true,
+        ["address", "provenance"] => !other.contains(&"read_provenance"),
         ["address", "read_provenance"] => other == by_result,
         _ => !gives_copy && (other == by_result || lacks(by_result, "address") && lacks(other, "address")),
     };

@@ -1,5 +1,6 @@
 //! Calls and invokes: their operands and attributes, and whether they are inlined, encoded or left opaque.
 
+use super::adaptors::Agreed;
 use super::attributes::{FunctionAttributes, ValueAttributes, convention, has};
 use super::contradictions::may_break_promise;
 use super::floats::FastMath;
@@ -40,7 +41,7 @@ pub struct Called<'a> {
     attributes: ValueAttributes<'a>,
     noreturn: bool,
     /// What the callee's contract puts in the place of the result.
-    agreed: Option<NodeId>,
+    agreed: Agreed,
     /// If it was inlined.
     pub ending: Option<Ending>,
 }
@@ -51,7 +52,7 @@ impl Called<'_> {
         if self.noreturn {
             control::never_reached(graph)?;
         }
-        self.attributes.constrain(self.result, graph).map(|result| self.agreed.unwrap_or(result))
+        self.attributes.constrain(self.result, graph).map(|result| self.agreed.apply(result, graph))
     }
 }
 
@@ -109,7 +110,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 result: self.graph.void(),
                 attributes: Default::default(),
                 noreturn: false,
-                agreed: None,
+                agreed: Agreed::Own,
                 ending: None,
             });
         }
@@ -123,7 +124,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 result,
                 noreturn: site.is_noreturn(),
                 attributes: site.result_attributes,
-                agreed: None,
+                agreed: Agreed::Own,
                 ending: Some(ending),
             });
         }
@@ -210,7 +211,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 site.allocation_size().map(|factors| memory::product(&factors, &mut self.graph)).transpose()?;
             attributes.alignment = attributes.alignment.max(allocators::allocation_alignment(&site, &self.graph));
         }
-        Ok(Called { result, attributes, noreturn: site.is_noreturn(), agreed: None, ending: None })
+        Ok(Called { result, attributes, noreturn: site.is_noreturn(), agreed: Agreed::Own, ending: None })
     }
 
     fn site<'s>(

@@ -137,6 +137,7 @@ fn written_first(graph: &Graph, claim: NodeId, claims: &[NodeId], by_callees: &B
                 Op::Effect(Effect::Fill(_)) => (from(0, size()), None),
                 Op::Effect(Effect::Copy { .. }) => (from(0, size()), from(1, size())),
                 Op::Effect(Effect::Dereferenceable { .. }) => continue,
+                Op::Encoded(it) if ["llvm.attribute.off-stack", "llvm.ptrtoaddr"].contains(&&*it.name) => continue,
                 Op::Effect(Effect::Clobber { .. }) if claims.contains(&id) => continue,
                 // The call that follows promises as much.
                 &Op::Effect(Effect::Clobber { start, length } | Effect::Initialises { start, length, .. }) => {

@@ -244,7 +244,10 @@ impl<'u, 'a> Search<'u, 'a> {
         let declared: Vec<_> = lists.flat_map(|list| self.members(list)).collect();
         let claimed =
             instructions(callee).flat_map(|it| attached(it, "alias.scope")).flat_map(|list| self.members(list));
-        let has_loose_scopes = claimed.into_iter().any(|scope| !declared.contains(&scope));
+        let excluded =
+            || instructions(callee).flat_map(|it| attached(it, "noalias")).flat_map(|list| self.members(list));
+        let has_loose_scopes =
+            claimed.into_iter().any(|scope| !declared.contains(&scope) && excluded().any(|it| it == scope));
         let site = call.call.as_deref().expect("it names a callee");
         let mut passed = callee.parameters.iter().zip(&site.argument_attributes);
         let copies_otherwise = passed.any(|(parameter, own)| copied(&parameter.attributes) != copied(own));

@@ -22,6 +22,15 @@ bool isOnlyCalled(const Function &F) {
          });
 }
 
+// What an alias stands for, if nothing can come between the two.
+const GlobalObject *targetOf(const GlobalValue &G) {
+  auto *Alias = dyn_cast<GlobalAlias>(&G);
+  if (!Alias || Alias->isInterposable())
+    return nullptr;
+  auto *Next = dyn_cast<GlobalAlias>(Alias->getAliasee());
+  return Next && !Next->isWeakForLinker() ? targetOf(*Next) : dyn_cast<GlobalObject>(Alias->getAliasee());
+}
+
 unsigned marksOf(const Function &F) {
   if (F.isDeclaration())
     return 0;
@@ -300,8 +309,7 @@ class Excerpt {
     } else if (auto *Variable = dyn_cast<GlobalVariable>(&G)) {
       addVariable(*Variable);
     } else {
-      auto *Alias = dyn_cast<GlobalAlias>(&G);
-      const Constant *Target = Alias && !Alias->isInterposable() ? dyn_cast<GlobalObject>(Alias->getAliasee()) : nullptr;
+      const Constant *Target = targetOf(G);
       if (Target)
         meet(*Target);
       Variables += Shared.Lines.lineOfAlias(G, Target) + "\n";
