@@ -4,7 +4,7 @@ use super::remainder::Topic;
 use super::strict::constrained;
 use super::{Lowering, Outcome};
 use crate::builder::{Failure, one_type};
-use crate::graph::{Effect, Node, NodeId, Op, Operation, Scalar, Type};
+use crate::graph::{Effect, Input, Node, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Definition, Library, Pattern};
 use crate::read::c_library::Function;
 use crate::read::dag::constants::{value_type, width};
@@ -12,8 +12,6 @@ use crate::read::dag::syntax::{Id, Use};
 use crate::read::dag::target::{Architecture, Booleans};
 use crate::read::floats::FastMath;
 use crate::read::llvm::x86_name;
-
-const NOUNDEF: &str = "llvm.attribute.noundef";
 
 fn operation_name(opcode: &str) -> String {
     match opcode.split_once("ISD::") {
@@ -215,12 +213,26 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn is_defined(&self, value: NodeId) -> bool {
-        match &self.graph.nodes[value].op {
-            Op::Input(input) => !input.may_be_poison && !input.may_be_undef,
-            Op::Encoded(operation) => operation.name == NOUNDEF,
-            _ => false,
-        }
+    /// An input that is asserted to be an extension, in a form that lockstep sees through. It means the same as the
+    /// assertion only because the input is never poison.
+    fn extended_input(&mut self, assertion: &Definition, value: NodeId, numbers: &[i128]) -> Outcome<Option<NodeId>> {
+        let (flag, extension) = match assertion.name {
+            "isd.AssertZext" => ("nuw", "llvm.zext"),
+            "isd.AssertSext" => ("nsw", "llvm.sext"),
+            _ => return Ok(None),
+        };
+        let Node { op: Op::Input(Input { may_be_poison: false, may_be_undef: false, .. }), ty, .. } =
+            self.graph.nodes[value].clone()
+        else {
+            return Ok(None);
+        };
+        let is_narrower = |&bits: &u32| matches!(ty, Type::Scalar(Scalar::Int(width)) if (1..width).contains(&bits));
+        let Some(bits) = numbers.first().and_then(|&bits| bits.try_into().ok()).filter(is_narrower) else {
+            return Ok(None);
+        };
+        let narrow = self.apply("llvm.trunc", &[flag], &[value], Type::int(bits))?;
+        let narrow = self.apply("llvm.attribute.noundef", &[], &[narrow], Type::int(bits))?;
+        self.apply(extension, &[], &[narrow], ty).map(Some)
     }
 
     /// The number that an operand stands for: a constant without its sign, or the width of a type's lanes.
@@ -265,9 +277,10 @@ impl<'a> Lowering<'a, '_> {
         let mut flags = self.modes();
         flags.extend(node.flags.iter().filter(|flag| definition.flags.contains(flag)));
         let is_fact = definition.accepts_flag("of-register") && self.is_about_register(self.id);
-        // Of a defined value, it says the same to require a defined result, and lockstep can reason about that.
-        let needs_defined_result = is_fact && self.is_defined(operands[0]);
-        flags.extend((is_fact && !needs_defined_result).then_some("of-register"));
+        if is_fact && let Some(value) = self.extended_input(definition, operands[0], &numbers)? {
+            return Ok(Some(vec![value]));
+        }
+        flags.extend(is_fact.then_some("of-register"));
         let narrowed = |(ty, pattern): (&Type, &Pattern)| {
             if pattern.is_boolean() { ty.with_element(Scalar::Int(1)) } else { ty.clone() }
         };
@@ -282,9 +295,6 @@ impl<'a> Lowering<'a, '_> {
             applied => applied?,
         };
         self.read_flags.extend(flags);
-        if needs_defined_result {
-            return Ok(Some(vec![self.apply(NOUNDEF, &[], &[applied], self.graph.type_of(applied))?]));
-        }
         let mut results = Vec::new();
         for (value, ty) in self.graph.results(applied).into_iter().zip(types) {
             let mut value = self.widen_boolean(value, ty.clone(), false)?;
