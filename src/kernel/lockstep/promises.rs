@@ -181,7 +181,7 @@ impl Deeds {
                         uses.contains(Use::Return) && !uses.contains(Use::Capture) && gives_number;
                     self.put_to(
                         from(at),
-                        uses - Use::Return | if comes_back_as_number { ESCAPES } else { EnumSet::empty() },
+                        (uses - Use::Return) | if comes_back_as_number { ESCAPES } else { EnumSet::empty() },
                     );
                 }
             }

@@ -298,7 +298,7 @@ impl Reasoner<'_, '_> {
 
     /// By the alignment of its object, or of another access that has been made.
     pub(super) fn is_aligned(&mut self, address: Value, alignment: u64, set: &FactSet) -> bool {
-        let (root, divides) = (self.values.root(address), |distance: i64| distance as u64 % alignment == 0);
+        let (root, divides) = (self.values.root(address), |distance: i64| (distance as u64).is_multiple_of(alignment));
         let has_aligned_steps = |address| self.values.indices(address).all(|(_, scale)| divides(scale));
         let own = match self.values.symbol(root) {
             Some(&Symbol::Object(id)) => self.layout.objects.all[id].alignment,

@@ -291,7 +291,7 @@ impl Reasoner<'_, '_> {
     /// The parts of a cell that are left when those which are plainly settled are taken out.
     fn unsettled(&mut self, cell: Cell, view: &View) -> SmallVec<[Cell; 2]> {
         let (Some(address), Some(size)) = (cell.address, cell.size) else { return [cell].into_iter().collect() };
-        let mut open: SmallVec<[_; 2]> = [0..i128::from(size)].into_iter().collect();
+        let mut open: SmallVec<[_; 2]> = std::iter::once(0..i128::from(size)).collect();
         let bytes = |other: &Cell| {
             let start = i128::from(self.values.distance(address, other.address?)?);
             Some(start..start + i128::from(other.size?))

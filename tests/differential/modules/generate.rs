@@ -46,12 +46,12 @@ impl Body<'_> {
     }
 
     fn call(&mut self, callee: usize) -> String {
+        let callees = self.callees;
         let argument = |parameter: &Parameter| match parameter {
             Parameter::Number => format!("i8 {}", self.number()),
             Parameter::Constant(constant) => format!("i8 {constant}"),
             Parameter::Pointer => format!("ptr {}", self.pointer()),
         };
-        let callees = self.callees;
         let arguments: Vec<_> = callees[callee].iter().map(argument).collect();
         self.define(format!("call i8 @helper{callee}({})", arguments.join(", ")))
     }

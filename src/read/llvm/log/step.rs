@@ -171,7 +171,7 @@ impl Step<'_> {
         let sources = source(0).and_then(|before| Ok([before, source(1)?]));
         // The bodies of callees bring in variables that the function's own dump does not show.
         let stands_alone =
-            !has_contract && !(may_inline && self.outlines.is_some()) && self.stands_alone(link, is_only_change);
+            !(has_contract || may_inline && self.outlines.is_some()) && self.stands_alone(link, is_only_change);
         let content = match &sources {
             Ok(sources) if stands_alone => {
                 let (reader, function) = (self.reader.clone(), function.to_string());
