@@ -108,6 +108,10 @@ impl EffectiveType {
 }
 
 impl Aliasing {
+    pub fn only_scopes(&self) -> Self {
+        Self { scopes: self.scopes.clone(), excluded: self.excluded.clone(), ..Self::default() }
+    }
+
     pub const NONE: Self =
         Self { tag: None, access_type: None, lane_size: None, scopes: Vec::new(), excluded: Vec::new() };
 

@@ -177,6 +177,9 @@ impl Deeds {
                 for at in 0..node.operands.len() {
                     let is_composite = matches!(graph.nodes[node.operands[at]].ty, Type::Aggregate(_));
                     let uses = if is_composite { EnumSet::all() } else { call.possible_uses(at) };
+                    // Whether a pointer at some distance from an argument is null tells more than that.
+                    let tells_all = uses.contains(Use::Reveal) && !is_promised_argument(graph, node.operands[at]);
+                    let uses = if tells_all { uses | Use::RevealFully } else { uses };
                     let comes_back_as_number =
                         uses.contains(Use::Return) && !uses.contains(Use::Capture) && gives_number;
                     self.put_to(
@@ -238,13 +241,17 @@ impl Deeds {
     }
 }
 
-/// Whether the node is the address of an argument itself, and is only asked whether it is null.
-fn is_null_test(graph: &Graph, id: NodeId) -> bool {
+/// Whether the pointer has the address of an argument of which only null tests are allowed.
+fn is_promised_argument(graph: &Graph, pointer: NodeId) -> bool {
     let wrapped = |&it: &NodeId| graph.nodes[it].operands.first().copied().filter(|_| keeps_address(graph, it));
-    let is_promised = |node: NodeId| match graph.nodes[node].op {
+    std::iter::successors(Some(pointer), wrapped).any(|node| match graph.nodes[node].op {
         Op::Input(input) => graph.attributes.forbidden_for(input.index as usize).contains(Use::RevealFully),
         _ => false,
-    };
+    })
+}
+
+/// Whether the node is the address of an argument itself, and is only asked whether it is null.
+fn is_null_test(graph: &Graph, id: NodeId) -> bool {
     let uncast = |node: NodeId| match &graph.nodes[node].op {
         Op::Encoded(cast) if cast.name == "llvm.ptrtoaddr" => &graph.nodes[graph.nodes[node].operands[0]].op,
         op => op,
@@ -257,7 +264,7 @@ fn is_null_test(graph: &Graph, id: NodeId) -> bool {
         _ => false,
     };
     matches!(&graph.nodes[id].op, Op::Encoded(cast) if cast.name == "llvm.ptrtoaddr")
-        && std::iter::successors(graph.nodes[id].operands.first().copied(), wrapped).any(is_promised)
+        && is_promised_argument(graph, graph.nodes[id].operands[0])
         && graph.uses().filter(|&(node, ..)| node == id).all(|(.., user)| user.is_some_and(is_test))
 }
 

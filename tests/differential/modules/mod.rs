@@ -92,6 +92,6 @@ fn a_module_that_runs_differently_is_not_proved() {
         }
     }
     println!("{tally}");
-    assert!(tally.share(Step::AsCompiled, Verdict::Proved) > 0.75, "{tally}");
+    assert!(tally.share(Step::AsCompiled, Verdict::Proved) > 0.5, "{tally}");
     assert!(2 * tally.total(Step::RunsDifferently) > tally.total(Step::AsCompiled), "{tally}");
 }

@@ -229,6 +229,8 @@ fn uses(
         }
         uses.insert(usage, happens);
     }
+    // Even a null test tells the address of an argument, if the pointer is at some distance from that.
+    attributes::risk_partial_promise(machine, pointer, Use::RevealFully.into(), uses[&Use::Reveal]);
     for (part, whole) in Use::PARTIAL.into_iter().filter(|&(part, _)| !trusted.contains(part)) {
         if !promised.contains(part) {
             attributes::risk_partial_promise(machine, pointer, part.into(), uses[&whole]);

@@ -25,7 +25,7 @@ pub fn call(machine: &mut Machine, site: Site, call: &Call, operands: &[Value]) 
     let types = node.operands[first..].iter().map(|&operand| &machine.graph.nodes[operand].ty);
     let arguments: Vec<(&Type, &Value)> = types.zip(&operands[first..]).collect();
     if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.looks_closer) {
-        return Value::from_slice(&[scan::scan(machine, site, scan, &operands[first..], &node.ty)]);
+        return Value::from_slice(&[scan::scan(machine, site, (scan, &call.aliasing), &operands[first..], &node.ty)]);
     }
     note_knowledge(machine, call);
     let name = machine.graph.callee_name(site.node);

@@ -14,8 +14,9 @@ const MAX_FIXED_LENGTH: u64 = 64;
 const MAX_BYTES: u32 = 4096;
 
 /// A walk that has come to some byte.
-struct Walk {
+struct Walk<'c> {
     site: Site,
+    aliasing: &'c Aliasing,
     index: u32,
     stride: i64,
     goes_on: TermId,
@@ -23,24 +24,30 @@ struct Walk {
     is_poisoned: TermId,
 }
 
-pub fn scan(machine: &mut Machine, site: Site, scan: Scan, operands: &[Value], result: &Type) -> Lane {
+pub fn scan(
+    machine: &mut Machine,
+    site: Site,
+    (scan, aliasing): (Scan, &Aliasing),
+    operands: &[Value],
+    result: &Type,
+) -> Lane {
     let terms = machine.terms;
     let mut lanes: Vec<Lane> = operands.iter().map(|value| value[0]).collect();
     let limit = lanes.get(if scan == Scan::Length { 1 } else { 2 }).map(|&limit| machine.defined(limit));
     if let (Scan::FindBackwards, Some(length)) = (scan, limit) {
-        access::accessed(machine, lanes[0], length, false, &Aliasing::default(), terms.bool(true));
+        access::accessed(machine, lanes[0], length, false, aliasing, terms.bool(true));
         let mut last = Pointer::of(terms, lanes[0].bits);
         last.offset = terms.add(last.offset, terms.plus(terms.resize(length, terms.width(last.offset)), -1));
         lanes[0].bits = last.bits(terms);
     }
     let width = result.lanes()[0].width();
     let stride = if scan == Scan::FindBackwards { -1 } else { 1 };
-    let mut walk = Walk { site, index: 0, stride, goes_on: terms.bool(true), is_poisoned: terms.bool(false) };
+    let mut walk = Walk { site, aliasing, index: 0, stride, goes_on: terms.bool(true), is_poisoned: terms.bool(false) };
     let (mut value, mut budget) =
         (terms.zero(width), BYTES_PER_TRIP.saturating_mul(machine.world.scenario.unroll[machine.side as usize]));
     if let (Scan::Compare { stops_at_zero: false, .. }, Some(length)) = (scan, limit) {
         for &pointer in &lanes[..2] {
-            access::accessed(machine, pointer, length, false, &Aliasing::default(), terms.bool(true));
+            access::accessed(machine, pointer, length, false, aliasing, terms.bool(true));
         }
     }
     let is_short =
@@ -106,7 +113,7 @@ fn byte_at(machine: &mut Machine, walk: &mut Walk, start: Lane, which: u32) -> (
         Lane { bits: pointer.bits(terms), ..start },
         terms.number(64, 1),
         false,
-        &Aliasing::default(),
+        walk.aliasing,
         walk.goes_on,
     );
     let sees_undef = machine.world.scenario.undef_bits;

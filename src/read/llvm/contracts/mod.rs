@@ -108,6 +108,17 @@ impl<'a> Contract<'a> {
             || self.arguments.iter().any(|it| matches!(it, Argument::Constant(_)))
     }
 
+    /// The constants that an old call does not plainly pass, each with what it passes instead.
+    pub fn doubtful_constants<'s>(
+        &'s self,
+        call: &'s Instruction<'a>,
+    ) -> impl Iterator<Item = (&'s Value<'a>, &'s Value<'a>)> {
+        self.arguments.iter().zip(&call.operands).filter_map(|(argument, passed)| match argument {
+            Argument::Constant(constant) if !propose::is_same_literal(constant, passed) => Some((constant, passed)),
+            _ => None,
+        })
+    }
+
     pub fn passed_symbols(&self) -> impl Iterator<Item = &str> {
         self.arguments.iter().filter_map(|it| match it {
             Argument::Constant(Value { kind: ValueKind::Global(name), .. }) => Some(&**name),
@@ -202,6 +213,7 @@ impl<'a> Unit<'a> {
             return;
         }
         (self.terms.contracts, after.terms.contracts) = (contracts.clone(), contracts.clone());
+        contracts.iter().for_each(|(name, contract)| self.limit_reliance(name, contract));
         for (name, contract) in contracts.iter().filter(|(_, contract)| contract.concerns_calls()) {
             let Some(old) = self.adopted.get(name).or(self.module.function(name)) else { continue };
             if old.signature != contract.signatures[0] {
@@ -212,6 +224,25 @@ impl<'a> Unit<'a> {
             }
             let declaration = contract.declaration(old, self, old.span);
             self.terms.declarations.insert(name.clone(), declaration);
+        }
+    }
+
+    /// Takes back the promises and the demands of `after` that its contract leaves unchecked.
+    fn limit_reliance(&mut self, name: &Name<'a>, contract: &Contract<'a>) {
+        let bodies = self.module.defined.iter().filter_map(|it| self.module.function(it));
+        let mut calls = bodies.flat_map(instructions).filter(|it| it.callee_name() == Some(name));
+        // The promises are shown only for the constants.
+        let is_unshown =
+            self.adopted.contains_key(name) && calls.any(|it| contract.doubtful_constants(it).next().is_some());
+        if contract.is_reshaped() || is_unshown {
+            self.adopted.remove(name);
+        }
+        // No caller is held to a demand on what it no longer passes.
+        if contract.is_reshaped() {
+            self.demands.remove(name);
+        }
+        for (demands, argument) in self.demands.get_mut(name).into_iter().flatten().zip(&contract.arguments) {
+            demands.retain(|_| !matches!(argument, Argument::Ignored(_)));
         }
     }
 }

@@ -5,6 +5,7 @@ use super::{
     values,
 };
 use crate::read::llvm::Unit;
+use crate::read::llvm::callees::new_demands;
 use crate::read::llvm::lexer::Name;
 use crate::read::llvm::syntax::{Attribute, Function, Instruction, Metadata, Module, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +18,8 @@ pub struct Linkage {
     /// No other body can take its place.
     pub is_exact: bool,
 }
+
+const LIMITS_MEMORY: &[&str] = &["argmemonly", "inaccessiblemem_or_argmemonly", "memory"];
 
 /// A call in the new module.
 type Call<'m, 'a> = (&'m Function<'a>, &'m Instruction<'a>);
@@ -37,7 +40,7 @@ pub fn propose<'a>(modules: [&Module<'a>; 2], candidates: &[(Name<'a>, Linkage)]
         let contract = match versions[0].signature == versions[1].signature {
             _ if !is_plain => return None,
             true if has_all_calls && let Some(contract) = with_loaded_pointers(versions, calls) => contract,
-            true => with_same_signature(versions, calls, has_all_calls, modules[0])?,
+            true => with_same_signature(versions, calls, has_all_calls, modules)?,
             false if has_all_calls => with_other_signature(versions)?,
             false => return None,
         };
@@ -80,8 +83,17 @@ fn with_same_signature<'a>(
     [old, new]: [&Function<'a>; 2],
     calls: &[Call<'_, 'a>],
     has_all_calls: bool,
-    before: &Module<'a>,
+    [before, after]: [&Module<'a>; 2],
 ) -> Option<Contract<'a>> {
+    // A call that limits the callee to the memory of its arguments forbids it to reach that by name.
+    let may_limit = |it: &Attribute| match after.attribute_groups.get(it.name) {
+        Some(members) => has_any(members, LIMITS_MEMORY),
+        None => it.name.starts_with('#') || LIMITS_MEMORY.contains(&it.name),
+    };
+    let may_be_named = |constant: &&Value| {
+        !matches!(constant.kind, ValueKind::Global(_))
+            || !calls.iter().any(|(_, it)| it.attributes.iter().any(may_limit))
+    };
     let used = [old, new].map(names_used);
     let is_used = |side: usize, at: usize| used[side].contains(&*[old, new][side].parameters[at].name);
     let argument = |at: usize| {
@@ -89,7 +101,9 @@ fn with_same_signature<'a>(
         let is_bound = [old, new].iter().any(|it| has_any(&it.parameters[at].attributes, BINDING));
         if is_bound || is_used(1, at) {
             Argument::Kept
-        } else if let Some(constant) = the_literal(passed.clone()).filter(|_| has_all_calls && is_used(0, at)) {
+        } else if let Some(constant) =
+            the_literal(passed.clone()).filter(|it| has_all_calls && is_used(0, at) && may_be_named(it))
+        {
             Argument::Constant(constant.clone())
         } else if let Some(nothing) = passed.clone().next().filter(|_| passed.clone().all(is_nothing))
             && nothing.ty == new.signature.parameters[at]
@@ -105,6 +119,7 @@ fn with_same_signature<'a>(
     let is_unused = |&(caller, call): &Call| {
         call.name.as_ref().is_none_or(|name| !names_used(caller).contains(&**name))
             && !call.call.iter().any(|it| has_any(&it.leading, FORBIDS_POISON))
+            && !call.call.iter().flat_map(|it| &it.argument_attributes).any(|it| has_any(it, &["returned"]))
     };
     let is_withheld = || {
         has_all_calls
@@ -115,6 +130,8 @@ fn with_same_signature<'a>(
             && calls.iter().all(is_unused)
     };
     let result = match always(new) {
+        // The result may rest on what it newly asks, which the old calls need not meet.
+        _ if new_demands(old, new).iter().any(|list| !list.is_empty()) => Return::Kept,
         Some(constant) if constant.kind.is_plain() => Return::Constant(constant.clone()),
         _ if is_withheld() => guess_result(old, new, before, &arguments).map_or(Return::Kept, Return::Withheld),
         _ => Some(constant_fields(new)).filter(|it| !it.is_empty()).map_or(Return::Kept, Return::Fields),
@@ -189,7 +206,7 @@ fn is_nothing(value: &Value) -> bool {
     matches!(value.kind, ValueKind::Poison | ValueKind::Undef)
 }
 
-fn is_same_literal(a: &Value, b: &Value) -> bool {
+pub(super) fn is_same_literal(a: &Value, b: &Value) -> bool {
     use ValueKind::{Float, Global, Integer, Zero};
     match (&a.kind, &b.kind) {
         _ if a.ty != b.ty => false,

@@ -6,7 +6,7 @@ use super::calls::fits;
 use super::frame::Frame;
 use super::{Lowering, Outcome, unsupported};
 use crate::builder::Builder;
-use crate::graph::{Aliasing, Effect, FnAttr, NodeId, Op};
+use crate::graph::{Aliasing, Effect, FnAttr, NodeId, Op, Operation};
 use crate::read::llvm::contracts::{self, Argument, Contract, Part, Return};
 use crate::read::llvm::syntax::{Attribute, Function, Instruction, Parameter, Signature, Type, Value, ValueKind};
 use crate::source::Span;
@@ -34,17 +34,23 @@ pub enum Agreed {
     Whole(NodeId),
     /// Its own, with these in the lanes at their positions.
     Lanes(Vec<(usize, NodeId)>),
+    /// That where the condition holds, and elsewhere its own.
+    Where(NodeId, Box<Agreed>),
 }
 
 impl Agreed {
-    pub fn apply(self, own: NodeId, graph: &mut Builder) -> NodeId {
-        match self {
+    pub fn apply(self, own: NodeId, graph: &mut Builder) -> Outcome<NodeId> {
+        Ok(match self {
             Self::Own => own,
             Self::Whole(whole) => whole,
             Self::Lanes(lanes) => lanes.into_iter().fold(own, |whole, (first, lane)| {
                 graph.emit(Op::Splice { first }, vec![whole, lane], graph.type_of(whole))
             }),
-        }
+            Self::Where(holds, agreed) => {
+                let operands = vec![holds, agreed.apply(own, graph)?, own];
+                graph.apply(Operation::named("llvm.select"), operands, graph.type_of(own))?
+            }
+        })
     }
 }
 
@@ -190,7 +196,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let (own, is_before) = (self.context.unit.module.function(name), self.context.is_before());
         let is_as_agreed =
             own.is_some_and(|own| fits(it, own) && own.signature == contract.signatures[usize::from(!is_before)]);
+        let has_size = own.is_some_and(|own| self.context.unit.is_marked(own, "allocsize"));
         let adapted = match terms.declarations.get(name) {
+            // That attribute reads an argument, even if the body does not.
+            _ if has_size && contract.arguments.iter().any(|it| matches!(it, Argument::Ignored(_))) => None,
             _ if is_as_agreed && !is_before && matches!(contract.result, Return::Constant(_) | Return::Fields(_)) => {
                 return Ok(Some(Adapted {
                     call: it.clone(),
@@ -244,7 +253,31 @@ impl<'u, 'a> Lowering<'u, 'a> {
         if let Return::Dropped = contract.result {
             call.metadata.retain(|it| !ABOUT_RESULTS.contains(&it.kind));
         }
-        Ok(Adapted { call, declaration: Some(declaration), result: self.agreed_result(it, contract)? })
+        let result = self.agreed_result(it, contract)?;
+        let result = if let Return::Kept | Return::Dropped = contract.result {
+            result
+        } else {
+            self.guarded(result, it, contract)?
+        };
+        Ok(Adapted { call, declaration: Some(declaration), result })
+    }
+
+    /// The contract says nothing of an old call that does not pass its constants.
+    fn guarded(&mut self, mut agreed: Agreed, it: &Instruction<'a>, contract: &Contract<'a>) -> Outcome<Agreed> {
+        for (constant, passed) in contract.doubtful_constants(it) {
+            let values = [self.operand(passed)?, self.operand(&placed(constant, it.span))?];
+            let [own, wanted] = values.map(|value| &self.graph.nodes[value].op);
+            if own == wanted && matches!(own, Op::Constant(_) | Op::Global(_)) {
+                continue;
+            }
+            // Equal pointers need not be the same.
+            let Type::Int(_) = constant.ty else { return Ok(Agreed::Own) };
+            let test = Operation::with_flags("llvm.icmp", &["eq"]);
+            let holds = self.graph.apply(test, values.to_vec(), crate::graph::Type::BOOL)?;
+            // With poison the old function may do all that it does with the constant, but its result need not be poison.
+            agreed = Agreed::Where(self.graph.apply_alike("llvm.freeze", vec![holds])?, agreed.into());
+        }
+        Ok(agreed)
     }
 
     fn agreed_result(&mut self, it: &Instruction<'a>, contract: &Contract<'a>) -> Outcome<Agreed> {

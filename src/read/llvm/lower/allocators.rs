@@ -3,7 +3,7 @@
 use super::calls::Site;
 use super::frame::Frame;
 use super::leftovers::of_argument;
-use super::{Outcome, ValueAttributes, library, memory};
+use super::{Outcome, ValueAttributes, library, memory, releases};
 use crate::builder::Builder;
 use crate::graph::{Allocation, Effect, FnAttr, NodeId, Op, Operation, Scalar, Throwing, Type};
 use crate::read::c_library::{Behaviour, Family, Function, Integer, Meaning, Row};
@@ -84,7 +84,7 @@ pub(super) fn standard_allocator(
         Behaviour::Reallocates => reallocate(site, name, first, &size, heap, graph)?,
         Behaviour::Frees => {
             pass_other_arguments(site, true, first, &[first], graph);
-            free(name, first, graph)
+            free(site, name, first, graph)
         }
         _ => return Ok(None),
     }))
@@ -108,7 +108,7 @@ pub(super) fn allocator_call<'a>(site: &Site<'_, 'a>, unit: &Unit<'a>, graph: &m
     Ok(Some(match (old, size, alignment) {
         (Some(old), ..) if is("free") && site.result == Type::void() => {
             pass_other_arguments(site, true, old, &[old], graph);
-            free(&family, old, graph)
+            free(site, &family, old, graph)
         }
         (None, Some(size), Some(alignment)) if is("alloc") && (is("zeroed") || is("uninitialized")) => {
             let new = allocate(site, &family, &size, Allocation { alignment, zeroed: is("zeroed"), ..HEAP }, graph)?;
@@ -193,12 +193,14 @@ fn reallocate(
     graph.perform(Effect::Realloc, vec![old, new]);
     let size = graph.nodes[new].operands[0];
     let frees = graph.apply(Operation::named("llvm.libc.realloc-frees"), vec![new, size], Type::BOOL)?;
+    releases::mark(site, old, graph);
     graph.perform(Effect::Free, vec![old, frees]);
     Ok(new)
 }
 
-fn free(family: &str, pointer: NodeId, graph: &mut Builder) -> NodeId {
+fn free(site: &Site, family: &str, pointer: NodeId, graph: &mut Builder) -> NodeId {
     pass_family(true, pointer, family, graph);
     let always = graph.always();
+    releases::mark(site, pointer, graph);
     graph.perform(Effect::Free, vec![pointer, always])
 }

@@ -52,7 +52,8 @@ impl Called<'_> {
         if self.noreturn {
             control::never_reached(graph)?;
         }
-        self.attributes.constrain(self.result, graph).map(|result| self.agreed.apply(result, graph))
+        let result = self.agreed.apply(self.result, graph)?;
+        self.attributes.constrain(result, graph)
     }
 }
 

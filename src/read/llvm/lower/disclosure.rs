@@ -15,17 +15,23 @@ fn bit(argument: usize) -> Arguments {
 }
 
 pub fn is_new(before: &Graph, after: &Graph) -> bool {
-    let is_promised =
-        |&at: &usize| [before, after].iter().all(|it| it.attributes.forbidden_for(at).contains(Use::Reveal));
-    let promised = (0..after.inputs.len()).filter(is_promised).fold(0, |all, at| all | bit(at));
-    let disclosed = if promised == 0 { 0 } else { let_out(after, promised, Reading::Strict) };
-    disclosed != 0 && disclosed != let_out(before, disclosed, Reading::Generous)
+    let breaks = |usage: Use, reading: Reading| {
+        let is_promised =
+            |&at: &usize| [before, after].iter().all(|it| it.attributes.forbidden_for(at).contains(usage));
+        let promised = (0..after.inputs.len()).filter(is_promised).fold(0, |all, at| all | bit(at));
+        let disclosed = if promised == 0 { 0 } else { let_out(after, promised, reading) };
+        disclosed != 0 && disclosed != let_out(before, disclosed, Reading::Generous)
+    };
+    let copies = || after.effects().any(|(_, effect)| matches!(effect, Effect::Copy { .. }));
+    breaks(Use::Reveal, Reading::Strict) || breaks(Use::Capture, Reading::Stored) && copies()
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     /// Only what flows into a result, a store or a call counts, and no comparison or distance of two such values.
     Strict,
+    /// Only storing the pointer counts. The encoder sees where a store puts it, but not where a copy takes it from there.
+    Stored,
     /// Any look at the address counts, and so does storing the pointer.
     Generous,
 }
@@ -68,6 +74,14 @@ fn use_of(
     let node = &graph.nodes[user];
     let is_pointer = graph.nodes[node.operands[position]].ty.has_pointers();
     match &node.op {
+        op if reading == Reading::Stored => match op {
+            Op::Effect(Effect::Store(_)) => (position == 2, false),
+            Op::Effect(Effect::Call(call)) => {
+                (false, call.possible_uses(position).contains(Use::Return) && node.ty.has_pointers())
+            }
+            Op::Effect(_) => (false, false),
+            _ => (false, node.ty.has_pointers()),
+        },
         Op::Effect(Effect::Call(call)) if is_pointer => {
             let uses = call.possible_uses(position);
             (uses.contains(Use::Reveal), uses.contains(Use::Return) && node.ty.has_pointers())

@@ -128,7 +128,8 @@ impl<'a> Types<'_, 'a> {
         global.alignment = attributes::alignment(&variable.attributes)?.unwrap_or(default);
         global.size = extent.map(|extent| extent.size);
         global.is_constant = variable.constant;
-        global.is_final = is_final;
+        // A thread's own constant ends with the thread, so it cannot take the place of another.
+        global.is_final = is_final && !(variable.constant && attributes::has(&variable.attributes, "thread_local"));
         global.is_private =
             ["internal", "private"].iter().any(|linkage| attributes::has(&variable.attributes, linkage));
         global.may_merge = attributes::has(&variable.attributes, "unnamed_addr");

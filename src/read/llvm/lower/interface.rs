@@ -92,8 +92,9 @@ pub fn compare(before: &mut Lowered, after: &Lowered) -> Option<(Span, String)> 
     if new.must_progress && !old.must_progress && !is_checked && after.graph.effects().any(may_stall) {
         graph.note_gap(LlvmGap::Added("mustprogress".into()));
     }
+    super::releases::drop_idle_marks(graph, Some(&after.graph));
     scopes::renumber(graph, &after.graph, [&old.scope_names, &new.scope_names]);
-    old.facts.ranges.compare(&new.facts.ranges, graph);
+    old.facts.ranges.compare(&new.facts.ranges, graph, &after.graph);
     old.compare_passing(new, graph);
     old.compare_leftovers(new, graph);
     old.facts.callees.compare(&new.facts.callees, graph);

@@ -41,6 +41,7 @@ mod opaque_calls;
 mod pairwise;
 mod ranges;
 mod registers;
+mod releases;
 mod scopes;
 mod spelling;
 mod strings;
@@ -174,6 +175,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         if !self.metadata.scope_names.is_empty() {
             scopes::prune(graph);
         }
+        releases::drop_idle_marks(graph, None);
         graph.check()?;
         self.facts.convergence.mark_loops(graph);
         self.facts.model.indirect_lifetimes = memory::mark_lifetimes(graph);

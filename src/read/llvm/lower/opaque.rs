@@ -54,7 +54,12 @@ impl Opaque {
 
     /// The callee leaves poison in the memory that the operand points to.
     pub fn clobber() -> Self {
-        Self { lacks: FnAttr::NoArgWrite.into(), may_use: Use::Write.into(), ..Self::event("`dead_on_return`") }
+        Self::overwrite("`dead_on_return`")
+    }
+
+    /// It only writes, and only through its operand.
+    pub fn overwrite(name: &str) -> Self {
+        Self { lacks: FnAttr::NoArgWrite.into(), may_use: Use::Write.into(), ..Self::event(name) }
     }
 
     /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes.

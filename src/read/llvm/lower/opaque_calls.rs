@@ -7,9 +7,8 @@ use super::intrinsic_effects::Effects;
 use super::leftovers::Leftovers;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome, initializes, library};
-use crate::graph::{Aliasing, Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Operation, Type, Use};
+use crate::graph::{Attributes, Call, Callee, Effect, FnAttr, Knowledge, NodeId, Op, Operation, Type, Use};
 use crate::read::llvm::syntax::{self, Function, Type as Written, ValueKind};
-use crate::source::Span;
 use crate::verdict::{LlvmDoubt, LlvmGap};
 use enumset::EnumSet;
 
@@ -34,7 +33,7 @@ fn not_modelled(what: &str) -> Knowledge {
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn opaque_call(&mut self, site: &Site<'_, 'a>, target: CalleeInfo<'_, 'a>) -> Outcome<NodeId> {
         let CalleeInfo { declaration, is_as_declared, is_builtin, ref own, ref declared } = target;
-        let (span, mut operands) = (site.it.span, site.arguments.clone());
+        let mut operands = site.arguments.clone();
         if !site.claims.callees.is_empty() {
             let mut candidates = vec![self.operand(&site.call.callee)?];
             candidates.extend(self.operands(&site.claims.callees)?);
@@ -98,7 +97,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.graph.doubt(LlvmDoubt::InitializesOrUnwinds);
             }
             if let Some(ty) = &attributes.byval {
-                *operand = self.copy_of(*operand, ty, span)?;
+                *operand = self.copy_of(*operand, ty, site)?;
             }
         }
         for (tag, values) in &site.call.bundles {
@@ -194,11 +193,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// What a `byval` argument passes: its bytes, padding included, and then its fields, for the pointers among them.
-    fn copy_of(&mut self, pointer: NodeId, ty: &Written<'a>, span: Span) -> Outcome<NodeId> {
+    fn copy_of(&mut self, pointer: NodeId, ty: &Written<'a>, site: &Site) -> Outcome<NodeId> {
+        let span = site.it.span;
         let bytes = Written::Array(self.types().extent(ty, span)?.size, Written::Int(8).into());
         let (always, mut views) = (self.graph.always(), Vec::new());
         for view in [&bytes, ty] {
-            let load = Effect::Load(self.types().access(view, Some(1), Aliasing::default(), span)?);
+            let load = Effect::Load(self.types().access(view, Some(1), site.claims.aliasing.only_scopes(), span)?);
             views.push(self.graph.emit(Op::Effect(load), vec![pointer, always], self.types().value_type(view, span)?));
         }
         let both = Type::Aggregate(views.iter().map(|&view| self.graph.type_of(view)).collect());

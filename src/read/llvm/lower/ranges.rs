@@ -1,10 +1,10 @@
 //! `inrange`, by which a constant pointer into a table of virtual functions may access only one part of it.
 //!
 //! It is read as a plain `getelementptr`, which gives `before` less UB. That is no loss for `after` as long as it puts no
-//! limit on a pointer that `before` has without.
+//! limit on a pointer that `before` has without, and accesses nothing through one whose limit leaves out part of the table.
 
 use super::Lowering;
-use crate::graph::{Graph, NodeId, Op};
+use crate::graph::{Effect, Graph, Node, NodeId, Op};
 use crate::read::llvm::syntax::{Instruction, ValueKind};
 use crate::verdict::{LlvmDoubt, LlvmGap};
 use std::collections::BTreeSet;
@@ -22,6 +22,8 @@ pub struct Ranges {
     limited: BTreeSet<(String, Limit, i128)>,
     /// The mentions of globals that those start from.
     bases: Vec<NodeId>,
+    /// The pointers that may not access all of their global.
+    narrow: Vec<NodeId>,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -50,6 +52,13 @@ impl<'a> Lowering<'_, 'a> {
             }
         };
         let limit = limit.filter(|it| !matches!(*it, Limit::Bytes(low, high) if !(low..=high).contains(&offset)))?;
+        let size =
+            if let Op::Global(global) = self.graph.nodes[base].op { self.graph.globals[global].size } else { None };
+        let is_whole = match &limit {
+            &Limit::Bytes(low, high) => low <= 0 && size.is_some_and(|size| i128::from(size) <= high),
+            Limit::Index { position, ty, .. } => *position <= 1 && ty.starts_with('{') && !ty.contains(','),
+        };
+        self.facts.ranges.narrow.extend((!is_whole).then_some(node));
         self.facts.ranges.limited.insert((name.to_string(), limit, offset));
         self.facts.ranges.bases.push(base);
         Some(())
@@ -57,7 +66,20 @@ impl<'a> Lowering<'_, 'a> {
 }
 
 impl Ranges {
-    pub fn compare(&self, after: &Self, before: &mut Graph) {
+    /// Whether `graph` may access memory through a narrow pointer, even after keeping it in memory.
+    fn may_follow_narrow(&self, graph: &Graph) -> bool {
+        let follows = |node: &Node| match &node.op {
+            Op::Effect(Effect::Load(_) | Effect::Call(_)) if node.ty.has_pointers() => true,
+            Op::Effect(Effect::Store(_)) => self.narrow.contains(&node.operands[0]),
+            _ => node.operands.iter().any(|it| self.narrow.contains(it)),
+        };
+        !self.narrow.is_empty() && graph.nodes.iter().any(follows)
+    }
+
+    pub fn compare(&self, after: &Self, before: &mut Graph, graph_after: &Graph) {
+        if after.may_follow_narrow(graph_after) {
+            before.note_gap(LlvmGap::Added("inrange".into()));
+        }
         for (global, limit, offset) in &after.limited {
             let own = || self.limited.iter().filter(|it| it.0 == *global);
             let is_rival = |(_, other, at): &&(String, Limit, i128)| match *limit {

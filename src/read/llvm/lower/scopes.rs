@@ -111,7 +111,9 @@ impl Body {
                     };
                     let passed = node.operands.iter().enumerate().filter(is_pointer).map(|(_, &it)| of(it));
                     let is_recovered = !call.attributes().is_superset(FnAttr::NoOtherRead | FnAttr::NoOtherWrite);
-                    passed.fold(Bases { is_recovered, ..Bases::default() }, Bases::or)
+                    let is_other =
+                        !call.attributes().is_superset(FnAttr::NoInaccessibleRead | FnAttr::NoInaccessibleWrite);
+                    passed.fold(Bases { restricted: 0, is_other, is_recovered }, Bases::or)
                 }
                 _ => continue,
             };

@@ -1,0 +1,9 @@
+declare ptr @o()
+define ptr @f(i64 %n) allocsize(0) {
+  %r = call ptr @o()
+  ret ptr %r
+}
+define ptr @b() {
+  %r = call ptr @f(i64 undef)
+  ret ptr %r
+}
