@@ -66,8 +66,10 @@ impl<'a> Unit<'a> {
             if !self.has_body(old) || !after.has_body(new) || old.signature != new.signature {
                 continue;
             }
-            // What it promises may rest on what it newly asks, which the old calls need not meet.
-            if !self.is_exact(old) || new_demands(old, new).iter().any(|list| !list.is_empty()) {
+            // What it promises may rest on what it newly asks, and only a call that stays is held to that.
+            let asks_more = new_demands(old, new).iter().any(|list| !list.is_empty());
+            let has = |names: &[&str]| self.expanded(&old.attributes).any(|it| names.contains(&it.name));
+            if !self.is_exact(old) || asks_more && has(&["willreturn", "memory", "readnone", "readonly"]) {
                 continue;
             }
             let mut gains = false;
@@ -87,6 +89,7 @@ impl<'a> Unit<'a> {
             let parameters = old.parameters.iter().zip(&new.parameters).map(parameter).collect();
             let leading = joined(&old.leading, &new.leading, &|it| PROMISES_OF_RESULTS.contains(&it));
             let is_promise = |it: &str| match it {
+                _ if asks_more => false,
                 "memory" | "readnone" | "readonly" | "writeonly" | "argmemonly" => true,
                 "nofree" | "noreturn" | "nosync" | "nounwind" => true,
                 _ => PROMISES_TO_END.contains(&it) && !(gains_end && self.may_recurse(name)),
