@@ -13,13 +13,15 @@ use super::values::{Blank, Head, Operands, Symbol, Value, fingerprint};
 use super::{Progress, Stuck};
 use crate::bits::Bits;
 use crate::encode::Side;
-use crate::graph::{BlockId, Callee, Effect, Exit, FnAttr, NodeId, Op, Scalar, Scan, Type};
+use crate::graph::{BlockId, Callee, Effect, Exit, FnAttr, NodeId, Op, Operation, Scalar, Scan, Type};
 use crate::ops::Role;
 use crate::verdict::Defect;
 use crate::work::{self, Weight};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+
+const STRICT_SUM: &str = "gimple.pointer_plus.strict";
 
 /// Why a side has stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -283,16 +285,25 @@ impl<'r, 'w> Executor<'r, 'w> {
                     && matches!(values.ty(pointer), Type::Scalar(Scalar::Pointer(it)) if !it.null_is_valid)
         };
         let has_bytes = self.reasoner.values.operators.access(operator).is_some_and(|it| it.size > 0);
-        let value = match traits.kind {
+        match traits.kind {
             Kind::Demand if is_open(&operands[0]) && self.reasoner.values.ty(operands[0]).lane_count() > 0 => {
                 return Ok(false);
             }
             Kind::Load | Kind::Store if has_bytes && is_invalid(&operands[0]) => return Ok(false),
+            _ => {}
+        }
+        for (&from, &operand) in self.programs[side as usize].graph.nodes[node].operands.iter().zip(&operands) {
+            self.note_if_defined(path, side, from, operand);
+        }
+        let value = match traits.kind {
             Kind::FastMath if matches!(self.reasoner.values.operators.op(operator), Op::Effect(Effect::FastMath(it)) if it.is_empty()) => {
                 operands[0]
             }
             Kind::Literal | Kind::Function | Kind::Restriction | Kind::FastMath => {
                 self.reasoner.apply(operator, operands)
+            }
+            Kind::Hazard | Kind::Erratic if let Some(sum) = self.strict_sum(path, side, node, operator, &operands) => {
+                sum
             }
             Kind::Hazard | Kind::Erratic => self.risk(path, side, node, operator, operands),
             Kind::Demand => self.demand(path, side, operands[0]),
@@ -311,10 +322,41 @@ impl<'r, 'w> Executor<'r, 'w> {
             Kind::Event | Kind::Unsupported => unreachable!("these are not the actions of one side"),
         };
         self.set(path, Slot::Own(side, Part::Node(node)), value);
+        self.note_if_defined(path, side, node, value);
         if side == Side::After && traits.role == Some(Role::Conditional) {
             self.conditionals.push(node);
         }
         Ok(true)
+    }
+
+    fn note_if_defined(&mut self, path: &mut Path, side: Side, node: NodeId, value: Value) {
+        if self.programs[side as usize].defined.as_ref().is_some_and(|defined| defined[node]) {
+            self.require(path, side, Fact::Defined(value));
+        }
+    }
+
+    /// GIMPLE's addition that must not wrap, as a plain one and a check. `before` may always count on the check, and
+    /// `after` is held to it only where the sum is `compared`, so the sides' flags need not agree.
+    fn strict_sum(
+        &mut self,
+        path: &mut Path,
+        side: Side,
+        node: NodeId,
+        operator: OperatorId,
+        operands: &Operands,
+    ) -> Option<Value> {
+        let operators = &mut *self.reasoner.values.operators;
+        let Op::Encoded(own) = operators.op(operator) else { return None };
+        (own.name == STRICT_SUM).then_some(())?;
+        let (is_checked, ty) =
+            (side == Side::Before || !own.flags.is_empty(), &self.programs[side as usize].graph.nodes[node].ty);
+        let [plain, check] =
+            [Operation::named("gimple.pointer_plus"), Operation::with_flags(STRICT_SUM, &["compared"])]
+                .map(|it| operators.id(&Op::Encoded(it), ty));
+        if is_checked {
+            self.risk(path, side, node, check, operands.clone());
+        }
+        Some(self.reasoner.apply(plain, operands.clone()))
     }
 
     fn risk(&mut self, path: &mut Path, side: Side, node: NodeId, operator: OperatorId, operands: Operands) -> Value {

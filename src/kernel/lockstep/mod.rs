@@ -23,6 +23,7 @@ mod allowance;
 mod branches;
 mod contents;
 mod cutout;
+mod definedness;
 mod events;
 mod execute;
 mod facts;
@@ -215,7 +216,8 @@ impl Lockstep<'_> {
         }
         self.on_proof.iter().for_each(|take| take(walk.describe()));
         let has_loops = walk.executor.reasoner.joins.iter().any(|join| join.is_loop);
-        Ok(Success { has_loops, has_behaviour: walk.has_behaviour, reads_outside: false })
+        let reads_outside = walk.executor.programs[0].defined.is_some();
+        Ok(Success { has_loops, has_behaviour: walk.has_behaviour, reads_outside })
     }
 }
 

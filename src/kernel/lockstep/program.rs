@@ -1,5 +1,6 @@
 //! One side as the walk needs it: its operators, its loops, and where paths are merged.
 
+use super::definedness::defined_nodes;
 use super::objects::{ObjectId, Objects};
 use super::operators::{Kind, OperatorId, Operators};
 use super::values::fingerprint;
@@ -47,6 +48,8 @@ pub struct Program<'g> {
     pub ranks: IndexVec<BlockId, usize>,
     pub actions: IndexVec<NodeId, Action>,
     pub is_in_block: IndexVec<NodeId, bool>,
+    /// Only of `before`, since a value of `after` may be replaced by one that is less defined.
+    pub defined: Option<IndexVec<NodeId, bool>>,
     pub phis: IndexVec<BlockId, &'g [NodeId]>,
     /// Whether paths wait for each other at the start of the block.
     pub is_junction: IndexVec<BlockId, bool>,
@@ -84,7 +87,8 @@ impl<'g> Program<'g> {
             (index_vec![false; graph.blocks.len()], index_vec![SmallVec::new(); graph.blocks.len()]);
         let loops = index_vec![LoopSummary::default(); flow.loops.len()];
         let phis = graph.blocks.indices().map(|block| graph.phis(block)).collect();
-        let mut program = Self { graph, flow, ranks, actions, is_in_block, phis, is_junction, starts, loops };
+        let defined = (setting.side == Side::Before).then(|| defined_nodes(graph, setting.objects)).flatten();
+        let mut program = Self { graph, flow, ranks, actions, is_in_block, defined, phis, is_junction, starts, loops };
         program.find_junctions();
         program.summarise_loops(setting, operators);
         Some(program)
