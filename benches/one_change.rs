@@ -39,15 +39,17 @@ const SHAPES: [(&str, &str); 4] = [
     ),
 ];
 
-/// The two are equal, but it takes the solver to see that.
+/// `%same` is `%y`, which takes a window to see. `%v#` may be undef, so it is read only once.
 const UNCHANGED: &str = "xor i32 %v#, %y";
-const CHANGED: &str = "sub i32 %either, %both";
+const CHANGED: &str = "xor i32 %v#, %same";
+const SAME: &str =
+    "%more = or i32 %y, 12\n%not = xor i32 %y, -1\n%extra = and i32 %not, 12\n%same = sub i32 %more, %extra";
 
 fn function(name: &str, shape: &str, size: usize, is_changed: bool) -> String {
     let count = size / 10;
     let piece = |at: usize| {
         let text = match is_changed && at == count / 2 {
-            true => format!("%either = or i32 %v#, %y\n%both = and i32 %v#, %y\n{}", shape.replace("CHANGE", CHANGED)),
+            true => format!("{SAME}\n{}", shape.replace("CHANGE", CHANGED)),
             false => shape.replace("CHANGE", UNCHANGED),
         };
         text.replace('#', &at.to_string()).replace('$', &(at + 1).to_string()) + "\n"

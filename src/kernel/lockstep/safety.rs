@@ -45,7 +45,11 @@ impl Reasoner<'_, '_> {
                         || self.by_counterpart(fact, set, effort)
                 }
             },
-            Fact::Safe(risk) => self.by_counterpart(fact, set, effort) || self.by_accesses(risk, set, effort).is_some(),
+            Fact::Safe(risk) => {
+                self.is_plain_division(risk)
+                    || self.by_counterpart(fact, set, effort)
+                    || self.by_accesses(risk, set, effort).is_some()
+            }
             Fact::Allowed(touch) => {
                 self.is_private_access(touch, set)
                     || self.is_covered(touch, set, effort)
@@ -64,6 +68,13 @@ impl Reasoner<'_, '_> {
                     || self.values.frozen(value).is_some()
             }
         }
+    }
+
+    /// By a constant other than 0 and -1. These are common, and need no search for a counterpart.
+    fn is_plain_division(&self, risk: Value) -> bool {
+        let Some(Op::Encoded(operation)) = self.values.op(risk) else { return false };
+        matches!(&*operation.name, "llvm.udiv" | "llvm.urem" | "llvm.sdiv" | "llvm.srem")
+            && self.values.bits(self.values.operands(risk)[1]).is_some_and(|it| !it.is_zero() && !it.not().is_zero())
     }
 
     /// A pointer with a flag or an attribute is defined if its base is, and the accesses around it bear that out.
