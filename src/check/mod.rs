@@ -50,6 +50,8 @@ pub enum Effort {
 
 /// Enough to decide a small rewrite.
 const CHEAP_WORK: u64 = 3_000;
+/// For each program around a mismatch. Those are rare, so this is outside the shared budget.
+const PROGRAM_WORK: u64 = 200_000;
 
 /// What the caller wants besides the conclusion.
 #[derive(Clone, Copy)]
@@ -105,6 +107,37 @@ pub fn check(
     deadline: Deadline,
     reporting: Reporting,
 ) -> Conclusion {
+    within_budget(settings, monitor, deadline, reporting, |task, budget| conclude(content, task, budget))
+}
+
+/// Looks only for a counterexample, for the visible function `root` with the bodies of its callees in place.
+pub fn refute_program(
+    root: &str,
+    graphs: &[Graph; 2],
+    settings: &Settings,
+    deadline: Deadline,
+    detail: Detail,
+) -> Conclusion {
+    let effort = if settings.effort == Effort::Timed { Effort::Timed } else { Effort::Work(PROGRAM_WORK) };
+    within_budget(&Settings { effort, ..settings.clone() }, None, deadline, Reporting::only(detail), |task, budget| {
+        Err(match attempts::refute(&task.goal(graphs), task, budget) {
+            Err(Failure::Refuted(mut refutation)) => {
+                refutation.reason = format!("in a call of `@{root}`, with its callees followed, {}", refutation.reason);
+                Failure::Refuted(refutation).without_suggestion()
+            }
+            _ => Failure::Unknown(Cause::Effort),
+        })
+        .into()
+    })
+}
+
+fn within_budget(
+    settings: &Settings,
+    monitor: Option<Monitor>,
+    deadline: Deadline,
+    reporting: Reporting,
+    conclude: impl FnOnce(Task, Budget) -> Conclusion,
+) -> Conclusion {
     let solver = RefCell::new(Solver::new(settings.engine.clone(), monitor));
     let (task, start) = (Task { settings, solver: &solver, reporting }, Mark::now());
     let budget = Budget::until(match settings.effort {
@@ -112,7 +145,7 @@ pub fn check(
         Effort::Work(units) => deadline.with_work(CHEAP_WORK.saturating_add(units)),
         Effort::Timed => deadline,
     });
-    let (mut conclusion, ran_short) = watching_work(|| conclude(content, task, budget));
+    let (mut conclusion, ran_short) = watching_work(|| conclude(task, budget));
     conclusion.work = start.units_since();
     conclusion.is_starved = ran_short && matches!(conclusion.outcome, Ok(Holds::Bounded(_)) | Err(Failure::Unknown(_)));
     if let Err(Failure::Unknown(cause @ Cause::Time)) = &mut conclusion.outcome

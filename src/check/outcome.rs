@@ -80,6 +80,13 @@ impl From<Outcome<Proof>> for Conclusion {
     }
 }
 
+impl Conclusion {
+    /// Whether the sides were found to differ, in a way that the code around them might account for.
+    pub fn may_be_excused(&self) -> bool {
+        matches!(self.outcome, Err(Failure::Unknown(Cause::Doubt(_) | Cause::Gap(_)) | Failure::Unsupported(_)))
+    }
+}
+
 impl From<Obstacle> for Failure {
     fn from(obstacle: Obstacle) -> Self {
         match obstacle {

@@ -3,7 +3,7 @@
 use super::arguments::Options;
 use super::{failures, proofs, reproducers};
 use crate::budget::Deadline;
-use crate::check::{self, Effort, Reporting, Settings};
+use crate::check::{self, Conclusion, Effort, Failure, Reporting, Settings};
 use crate::read::{Content, Pending};
 use crate::report::{Finding, Verdict};
 use crate::run::cache::{Cache, Kept, Keys};
@@ -12,6 +12,7 @@ use crate::solver::Monitor;
 use crate::stats::{self, Stats, Step};
 use crate::witness::Detail;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
@@ -97,11 +98,24 @@ impl<'a> Answerer<'a> {
         };
         let _span = tracing::error_span!("pair", function = ?pair.function, step = pair.step).entered();
         let monitor = monitor(channel, self.options.emit_smt.as_deref().map(|folder| stem(folder, job)));
-        let conclusion = check::check(&pair.content, &settings, Some(monitor), deadline, reporting);
+        let mut conclusion = check::check(&pair.content, &settings, Some(monitor), deadline, reporting);
+        // What the programs show depends on more than the pair, so the cache keeps none of it.
+        let programs = if conclusion.may_be_excused() { job.pair.content.programs() } else { Vec::new() };
+        let (slot, mut pair) = (slot.filter(|_| programs.is_empty()), Cow::Borrowed(pair));
+        for program in programs {
+            let whole = check::refute_program(&program.root, &program.graphs, &settings, deadline, reporting.detail);
+            conclusion.work += whole.work;
+            if let Err(Failure::Refuted(_)) = whole.outcome {
+                conclusion = Conclusion { work: conclusion.work, ..whole };
+                (pair.to_mut().function, pair.to_mut().content) =
+                    (program.root, Content::Function([program.graphs].into()));
+                break;
+            }
+        }
         let (work, mut finding) = (conclusion.work, Finding::from(conclusion));
         if let Some(folder) = self.options.emit_proof.as_ref().filter(|_| finding.verdict == Verdict::Proved)
             && let Err(failure) =
-                proofs::save(&stem(folder, job).with_extension("proof"), pair, &finding, &simulations.take())
+                proofs::save(&stem(folder, job).with_extension("proof"), &pair, &finding, &simulations.take())
         {
             channel.fail(&failure);
         }
@@ -109,7 +123,7 @@ impl<'a> Answerer<'a> {
             remember(cache, keys, &finding, work);
         }
         if let Some((folder, counterexample)) = reproducer.zip(finding.counterexample.as_mut()) {
-            match reproducers::save(folder, pair, counterexample) {
+            match reproducers::save(folder, &pair, counterexample) {
                 Ok(saved) => counterexample.reproducer = Some(saved),
                 Err(failure) => channel.fail(&failure),
             }

@@ -230,7 +230,7 @@ impl<'a> Checker<'a> {
             let needed = own.needed();
             for &member in &needed {
                 if self.adds_premises && !self.verdicts.is_expected(own, member) {
-                    let content = Sides::Read(own.members[member].content.clone());
+                    let content = Sides::Read(own.members[member].content.clone(), None);
                     let pair = Pending {
                         content,
                         premises: Some(Premises { own: member, ..own.clone() }),

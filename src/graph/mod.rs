@@ -15,6 +15,7 @@ mod live;
 pub mod module;
 pub mod pair;
 mod promote;
+pub mod representation;
 mod straighten;
 mod types;
 

@@ -2,6 +2,7 @@
 //!
 //! Whether a difference is allowed is not said here.
 
+use super::representation::{Cells, Representation};
 use derive_more::Display;
 use enumset::{EnumSet, EnumSetType};
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +18,12 @@ pub struct Module {
     pub uses: BTreeMap<String, EnumSet<Usage>>,
     /// Of the functions that run when the program starts or ends.
     pub outcomes: BTreeMap<String, Outcome>,
+    /// Of the symbols that functions use only for plain accesses at constant places.
+    pub cells: BTreeMap<String, Cells>,
 }
+
+/// For each function that a step does away with, one that `before` defines alike and that may take its place.
+pub type Merges = BTreeMap<String, String>;
 
 pub type Symbols = BTreeMap<String, Arc<Symbol>>;
 
@@ -186,6 +192,10 @@ pub struct SymbolChange {
     /// a constructor leaves what it did in the initialisers.
     pub dropped: BTreeMap<String, Option<Outcome>>,
     pub request: Option<Request>,
+    /// Those of itself and of the symbols in its value.
+    pub merges: Merges,
+    /// It is kept as a [flag](Representation::Flag) from now on.
+    pub becomes_flag: bool,
 }
 
 /// What the step was asked to do, though it is no refinement.
@@ -210,6 +220,16 @@ impl Linkage {
     /// The linker takes this very definition.
     pub fn is_strong(self) -> bool {
         self.is_local() || self == Self::External
+    }
+}
+
+impl Constant {
+    pub fn rename(&mut self, renamed: &impl Fn(&str) -> Option<String>) {
+        match self {
+            Self::Address(address) if let Some(name) = renamed(&address.symbol) => address.symbol = name,
+            Self::Parts(parts) => parts.iter_mut().for_each(|part| part.rename(renamed)),
+            _ => {}
+        }
     }
 }
 
@@ -252,7 +272,7 @@ impl Module {
     }
 
     /// All the ways in which `after` differs from this.
-    pub fn changes_to(&self, after: &Self) -> Vec<Change> {
+    pub fn changes_to(&self, after: &Self, merges: &Merges) -> Vec<Change> {
         let modules = [self, after];
         let properties: BTreeSet<_> = self.properties.keys().chain(after.properties.keys()).collect();
         let properties = properties.into_iter().filter_map(|name| {
@@ -272,8 +292,14 @@ impl Module {
                     _ => None,
                 }));
             }
+            let name = names[0].or(names[1]).unwrap_or_default();
+            let merged = near.iter().chain([&name]).filter_map(|&it| Some((it.into(), merges.get(it)?.clone())));
+            let merges: Merges = merged.collect();
+            near.extend(merges.values().filter_map(|it| Some(&**self.symbols.get_key_value(it)?.0)));
             Change::Symbol(SymbolChange {
-                name: names[0].or(names[1]).unwrap_or_default().into(),
+                name: name.into(),
+                becomes_flag: matches!(self.representation(name, after), Some(Representation::Flag(_))),
+                merges,
                 uses: names[1].map(|name| after.uses_of(name)).unwrap_or_default(),
                 neighbours: modules.map(|module| module.with_aliasees(&near)),
                 dropped: dropped.clone(),

@@ -6,7 +6,7 @@ mod contents;
 
 use super::Proof;
 use crate::graph::module::{
-    Change, Linkage, Outcome, Request, Significance, Symbol, SymbolChange, SymbolKind, Usage, Visibility,
+    Change, Constant, Linkage, Outcome, Request, Significance, Symbol, SymbolChange, SymbolKind, Usage, Visibility,
 };
 use crate::verdict::{Method, ModuleAssumption};
 use contents::Relation;
@@ -145,6 +145,21 @@ impl Judge<'_> {
             _ => self.linkage(old, new),
         }
         self.visibility(old, new);
+        if let ([target], SymbolKind::Alias) = (&new.referents()[..], new.kind)
+            && self.change.merges.get(&self.change.name).is_some_and(|it| it == target)
+            && new
+                .value
+                .as_ref()
+                .is_some_and(|it| matches!(it, Constant::Address(it) if it.offset == 0 && it.limit.is_none()))
+            && (old.comdat.is_none() && self.change.neighbours[1].get(*target).is_some_and(|it| it.linkage.is_strong()))
+            && self.change.neighbours[1][*target].alignment >= old.alignment
+        {
+            self.opaque([&old.rest, &new.rest]);
+            return self.rule(Ruling::Allowed, format!("becomes an alias of `@{target}`, which is defined alike"));
+        }
+        if self.change.becomes_flag {
+            return self.rule(Ruling::Allowed, "only ever holds two values, and becomes a bit");
+        }
         if old.kind != new.kind {
             return self.rule(Ruling::Open, format!("was {} and becomes {}", old.kind, new.kind));
         }
@@ -265,7 +280,15 @@ impl Judge<'_> {
                 return self
                     .rule(Ruling::broken_if(has_shrunk), if has_shrunk { "shrinks" } else { "changes its type" });
             }
-            (Some(old), Some(new)) if old != new => contents::relate([old, new], &self.change.neighbours),
+            (Some(old), Some(new)) if old != new => {
+                let mut merged = old.clone();
+                merged.rename(&|name| self.change.merges.get(name).cloned());
+                [old, &merged]
+                    .map(|old| contents::relate([old, new], &self.change.neighbours))
+                    .into_iter()
+                    .min()
+                    .expect("there are two")
+            }
             _ => return,
         };
         let words = if new.kind == SymbolKind::Variable { "has another initialiser" } else { "has another target" };

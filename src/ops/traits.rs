@@ -71,6 +71,8 @@ pub enum Role {
     Conditional,
     /// It is UB only if its first operand points into the function's own stack.
     OffStack,
+    /// It may give either bit, whatever its operands are.
+    Undecided,
 }
 
 /// What an operation computes over the real numbers. If it takes a vector and gives a scalar, it does so of all lanes.
@@ -111,7 +113,7 @@ const ACCESSES: [(MemoryAccess, &[&str]); 4] = [
     (MemoryAccess::Blocks, &["copy", "move", "fill", "string-length", "constant-length"]),
 ];
 
-const ROLES: [(&str, Role); 22] = [
+const ROLES: [(&str, Role); 23] = [
     ("fence", Role::Fence),
     ("fast-math-flags", Role::FastMathFlags),
     ("negation", Role::Arithmetic(Arithmetic::Negation)),
@@ -134,6 +136,7 @@ const ROLES: [(&str, Role); 22] = [
     ("offset", Role::Offset),
     ("conditional", Role::Conditional),
     ("off-stack", Role::OffStack),
+    ("undecided", Role::Undecided),
 ];
 
 impl Role {

@@ -2,7 +2,7 @@
 //! pair: a worker, once the filters and the cache have had their say.
 
 use super::{Content, Pair};
-use crate::graph::Node;
+use crate::graph::{Graph, Node};
 use crate::source::Source;
 use std::rc::Rc;
 
@@ -10,9 +10,20 @@ pub type Pending = Pair<Sides>;
 
 #[derive(Clone)]
 pub enum Sides {
-    Read(Content),
+    Read(Content, Option<Rc<dyn Programs>>),
     /// These rely on no other result.
     Unread(Rc<dyn Unread>),
+}
+
+/// The code around a function, which may settle a mismatch that its callers or its callees could excuse.
+pub trait Programs {
+    fn read(&self) -> Vec<Program>;
+}
+
+/// A visible function with the bodies of its callees in place. That loses some of their promises, so it can only refute.
+pub struct Program {
+    pub root: String,
+    pub graphs: [Graph; 2],
 }
 
 pub trait Unread {
@@ -36,7 +47,7 @@ const OF_NODE: usize = 2 * size_of::<Node>();
 impl Sides {
     pub fn read(&self) -> Content {
         match self {
-            Self::Read(content) => content.clone(),
+            Self::Read(content, _) => content.clone(),
             Self::Unread(unread) => unread.read(),
         }
     }
@@ -44,7 +55,7 @@ impl Sides {
     /// About how many instructions the larger side has.
     pub fn size(&self) -> usize {
         match self {
-            Self::Read(content) => {
+            Self::Read(content, _) => {
                 content.graphs().iter().map(|graph| graph.nodes.len() / NODES_PER_INSTRUCTION).max().unwrap_or(0)
             }
             Self::Unread(unread) => unread.size(),
@@ -55,14 +66,18 @@ impl Sides {
         if let Self::Unread(unread) = self { unread.digest() } else { None }
     }
 
+    pub fn programs(&self) -> Vec<Program> {
+        if let Self::Read(_, Some(programs)) = self { programs.read() } else { Vec::new() }
+    }
+
     fn content(&self) -> Option<&Content> {
-        if let Self::Read(content) = self { Some(content) } else { None }
+        if let Self::Read(content, _) = self { Some(content) } else { None }
     }
 }
 
 impl From<Pair> for Pending {
     fn from(pair: Pair) -> Self {
-        pair.map(Sides::Read)
+        pair.map(|content| Sides::Read(content, None))
     }
 }
 

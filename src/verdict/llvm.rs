@@ -7,6 +7,9 @@ pub enum LlvmAssumption {
     /// LLVM's alias analysis and its inference of attributes both rely on it.
     #[display("`va_arg` accesses only its list, and not where the arguments are kept")]
     VaArgAccessesOnlyItsList,
+    /// As LangRef says of `blockaddress`.
+    #[display("the address of a block is only jumped to, or compared with null")]
+    LabelsAreOnlyJumpedTo,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]

@@ -19,6 +19,12 @@ pub enum ModelAssumption {
     /// It clones these too, though each copy may later be computed in another way.
     #[display("an operation with fast-math flags gives the same result when it is repeated")]
     RelaxedResultsRepeat,
+    /// SimplifyCFG makes one of comparisons, whatever the value is.
+    #[display("a `switch` on a value with some undef bits is not UB if those cannot change where it goes")]
+    SwitchGoesOneWay,
+    /// LLVM drops, merges and hoists both casts as it does any instruction without effects.
+    #[display("a pointer that is made from an integer does not depend on when, or whether, an address is taken as one")]
+    CastsHaveNoEffect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]

@@ -164,7 +164,18 @@ fn require_invariant(machine: &mut Machine, place: Place, ty: &Type, tag: Option
     let (terms, scenario) = (machine.terms, machine.world.scenario);
     let lanes = values::read_as(machine, tag, false, machine.state.contents, place, ty);
     let is_new = Class::is_new(terms, place.object);
-    machine.suspect(terms.and(when, is_new), ModelDoubt::InvariantLocal);
+    // A new object may be given its value first, but not two.
+    let (load, earlier) = machine.run.accesses.split_last().expect("the load has been noted");
+    let stores = earlier.iter().filter(|it| it.is_write && it.place() == load.place());
+    let differs = |store: &MemoryAccess| {
+        let stored = store.stored.filter(|it| terms.width(it.bits) == terms.width(lanes[0].bits))?;
+        let is_other = terms.and_not(terms.ne(stored.bits, lanes[0].bits), terms.or(stored.poison, lanes[0].poison));
+        Some(terms.and(store.when, machine.settled(is_other)))
+    };
+    let is_rewritten = terms.all([when, is_new, terms.any(stores.filter_map(differs))]);
+    let is_certain = terms.and(is_rewritten, terms.bool(machine.side == Side::After));
+    machine.fault(Fault::NotInvariant, is_certain);
+    machine.suspect(terms.and_not(terms.and(when, is_new), is_certain), ModelDoubt::InvariantLocal);
     let byte_stays = |at| {
         scenario.function("is invariant", 1, Usual::Value(true.into()), &[place.object, terms.plus(place.offset, at)])
     };

@@ -4,11 +4,11 @@ use super::execute::Executor;
 use super::facts::{Fact, Keys};
 use super::path::Path;
 use super::reasoner::{Claim, Effort};
-use super::values::Value;
+use super::values::{Symbol, Value};
 use super::{Progress, Stuck};
 use crate::bits::Bits;
 use crate::encode::Side;
-use crate::graph::{BlockId, Exit};
+use crate::graph::{BlockId, Exit, Op};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -69,6 +69,27 @@ impl<'r> Executor<'r, '_> {
         Ok(Branch { side, selector, cases, default: *default, is_inverted: false })
     }
 
+    pub fn learn_selector(&mut self, path: &mut Path) -> Progress<()> {
+        self.branch(path, Side::Before).map(drop)
+    }
+
+    /// For a `switch` of `after` whose readings all go one way. If it is on a value that only memory or a callee can have
+    /// given undef bits, those are let be.
+    fn tolerates_undef_bits(&mut self, path: &Path, branch: &Branch) -> bool {
+        let reasoner = &self.reasoner;
+        let is_suspect = |&value: &Value| {
+            let is_argument = matches!(reasoner.values.symbol(value), Some(Symbol::Argument(_)));
+            is_argument && reasoner.facts.find(&reasoner.values, &path.facts, Fact::Defined(value)).is_none()
+                || reasoner.values.operands(value).iter().any(|&it| reasoner.values.op(it) == Some(&Op::Undef))
+        };
+        let tolerates = branch.side == Side::After
+            && reasoner.layout.graphs[1].target.has_undef_bits
+            && branch.default.is_some()
+            && !reasoner.cone(Some(branch.selector), u32::MAX).iter().any(is_suspect);
+        self.has_loose_switch |= tolerates;
+        tolerates
+    }
+
     fn is_among(&mut self, path: &Path, selector: Value, keys: Keys, effort: Effort) -> bool {
         let keys = self.reasoner.facts.keys_id(keys);
         self.reasoner.shows(Claim::Fact(Fact::Among(selector, keys)), &path.facts, effort)
@@ -95,7 +116,9 @@ impl<'r> Executor<'r, '_> {
             for Way { keys, targets } in ways {
                 if let Some(target) = targets[side as usize]
                     && self.is_among(path, branch.selector, keys.clone(), effort)
-                    && (keys.only().is_some() || self.is_defined(path, branch.selector, effort))
+                    && (keys.only().is_some()
+                        || self.is_defined(path, branch.selector, effort)
+                        || effort > Effort::Congruence && self.tolerates_undef_bits(path, &branch))
                 {
                     return self.enter(path, side, target).map(|()| true);
                 }
@@ -124,7 +147,8 @@ impl<'r> Executor<'r, '_> {
     /// The paths on which `side` takes its branch alone. None if it is `after`, and its selector may not be defined.
     pub fn fork(&mut self, path: &mut Path, side: Side, effort: Effort) -> Progress<Option<Vec<Path>>> {
         let branch = self.branch(path, side)?;
-        let may_fork = self.is_defined(path, branch.selector, effort);
+        let may_fork = self.is_defined(path, branch.selector, effort)
+            || effort == Effort::Full && self.is_met_ahead(path, vec![Fact::Defined(branch.selector)]);
         may_fork.then(|| self.split(path, &[&branch])).transpose()
     }
 

@@ -14,7 +14,7 @@ use super::stores::View;
 use super::values::{Aftermath, Blank, Head, Operands, Symbol, Value};
 use super::{Progress, Stuck};
 use crate::encode::Side;
-use crate::graph::{Callee, Effect, Exit, FnAttr, NodeId, Op, Use};
+use crate::graph::{Call, Callee, Effect, Exit, FnAttr, NodeId, Op, Use};
 use crate::ops::{Feature, Library};
 use enumset::EnumSet;
 use smallvec::smallvec;
@@ -54,6 +54,16 @@ impl Executor<'_, '_> {
         self.set(path, MEMORIES[1], old?);
         path.lead = 0;
         old
+    }
+
+    /// The same, if they differ only in the object of `root`, which is about to be freed.
+    fn level_apart_from(&mut self, path: &mut Path, root: Value) -> Progress<()> {
+        let ([old, new], view) =
+            (MEMORIES.map(|slot| self.get(path, slot)), self.reasoner.view_id(View::without(vec![root])));
+        if self.reasoner.shows(Claim::Memory(old?, new?, view), &path.facts, Effort::Full) {
+            self.set(path, MEMORIES[1], old?);
+        }
+        Ok(())
     }
 
     /// Such a write may refine bytes that `before` has yet to initialise, and would be lost if the memories were levelled.
@@ -104,7 +114,12 @@ impl Executor<'_, '_> {
         if !self.reasoner.values.operators.is_weaker(operators[1], operators[0]) {
             operators[0] = self.with_implied_attributes(operators[0]);
         }
-        if !self.reasoner.values.operators.is_weaker(operators[1], operators[0]) || olds.len() != news.len() {
+        let uncaught = self
+            .uncaught(operators[0])
+            .filter(|_| !self.reasoner.values.operators.is_weaker(operators[1], operators[0]));
+        if !self.reasoner.values.operators.is_weaker(operators[1], uncaught.unwrap_or(operators[0]))
+            || olds.len() != news.len()
+        {
             return Err(Stuck::Events);
         }
         let op = self.reasoner.values.operators.op(operators[0]).clone();
@@ -128,7 +143,10 @@ impl Executor<'_, '_> {
         if !always_returns(&op)
             || path.pending.iter().any(|fact| !matches!(fact, Fact::Defined(_))) && !self.spares_epoch(&op, &olds)
         {
-            self.settle_obligations(path)?;
+            self.settle_obligations(path).or_else(|stuck| {
+                let pending = std::mem::take(&mut path.pending);
+                self.is_met_ahead(path, pending).then_some(()).ok_or(stuck)
+            })?;
         }
         let is_allocation = matches!(op, Op::Effect(Effect::Allocate(_)));
         let ty = self.reasoner.values.operators.traits(operators[0]).ty;
@@ -146,16 +164,59 @@ impl Executor<'_, '_> {
             path.positions[side as usize].index += 1;
         }
         self.note_unwinding(path, operators);
-        let symbol = match self.spares_epoch(&op, &olds) {
+        self.begin_epoch(path, &op, &olds)?;
+        (uncaught.is_none() || self.only_passes_on(path)).then_some(()).ok_or(Stuck::Events)
+    }
+
+    fn begin_epoch(&mut self, path: &mut Path, op: &Op, operands: &Operands) -> Progress<()> {
+        let symbol = match self.spares_epoch(op, operands) {
             true => Symbol::Lifetime {
                 earlier: self.get(path, Slot::Epoch)?,
-                object: self.reasoner.values.address(olds[0]),
+                object: self.reasoner.values.address(operands[0]),
             },
             false => Symbol::Input,
         };
         let epoch = self.fresh(path, symbol, self.reasoner.values.void);
         self.set(path, Slot::Epoch, epoch);
         Ok(())
+    }
+
+    /// Takes `before` through the event, if that starts or ends one known object. `after` cannot follow on this path.
+    pub fn pass_lifetime_alone(&mut self, path: &mut Path, node: NodeId, operator: OperatorId) -> Progress<bool> {
+        let (op, operands) =
+            (self.reasoner.values.operators.op(operator).clone(), self.operands(path, Side::Before, node)?);
+        let (&Op::Effect(Effect::Lifetime { starts }), true) = (&op, self.spares_epoch(&op, &operands)) else {
+            return Ok(false);
+        };
+        if !self.reasoner.shows(Claim::Fact(Fact::Defined(operands[0])), &path.facts, Effort::Local) {
+            return Ok(false);
+        }
+        let object = self.reasoner.values.address(operands[0]);
+        self.erase(path, Side::Before, object, starts)?;
+        path.positions[0].index += 1;
+        self.begin_epoch(path, &op, &operands).map(|()| true)
+    }
+
+    fn erase(&mut self, path: &mut Path, side: Side, object: Value, starts: bool) -> Progress<()> {
+        let head = Head::Erase(if starts { Blank::Uninitialised } else { Blank::Dead });
+        let operands = smallvec![self.get(path, MEMORIES[side as usize])?, object];
+        let memory = self.reasoner.values.make(head, operands, self.reasoner.values.memory);
+        self.set(path, MEMORIES[side as usize], memory);
+        if let Some(&Symbol::Object(id)) = self.reasoner.values.symbol(object) {
+            self.set(path, Slot::Own(side, Part::Life(id)), self.booleans[usize::from(starts)]);
+        }
+        Ok(())
+    }
+
+    /// For a call whose unwinding is caught, the same without that.
+    fn uncaught(&mut self, operator: OperatorId) -> Option<OperatorId> {
+        let operators = &mut self.reasoner.values.operators;
+        let Op::Effect(Effect::Call(call)) = operators.op(operator) else { return None };
+        let (call, ty) = (
+            call.is_caught.then(|| Call { is_caught: false, ..Call::clone(call) })?,
+            operators.ty(operators.traits(operator).ty).clone(),
+        );
+        Some(operators.id(&Op::Effect(Effect::Call(call.into())), &ty))
     }
 
     /// Whether the event is nothing but the start or the end of one known object.
@@ -182,15 +243,8 @@ impl Executor<'_, '_> {
         let values = &self.reasoner.values;
         let pointers = operands.iter().copied().enumerate().filter(|&(_, it)| values.ty(it).has_pointers());
         let (through, attributes): (Operands, _) = match effect {
-            &Effect::Lifetime { starts } if let Some(&Symbol::Object(object)) = values.symbol(start) => {
-                let head = Head::Erase(if starts { Blank::Uninitialised } else { Blank::Dead });
-                for side in Side::BOTH {
-                    let operands = smallvec![self.get(path, MEMORIES[side as usize])?, start];
-                    let memory = self.reasoner.values.make(head, operands, self.reasoner.values.memory);
-                    self.set(path, MEMORIES[side as usize], memory);
-                    self.set(path, Slot::Own(side, Part::Life(object)), self.booleans[usize::from(starts)]);
-                }
-                return Ok(());
+            &Effect::Lifetime { starts } if let Some(Symbol::Object(_)) = values.symbol(start) => {
+                return Side::BOTH.into_iter().try_for_each(|side| self.erase(path, side, start, starts));
             }
             Effect::NewScope(_) | Effect::StackSave | Effect::AllocatorArgument { .. } => return Ok(()),
             Effect::Call(call) => {
@@ -198,7 +252,12 @@ impl Executor<'_, '_> {
                 (written.map(|(_, pointer)| pointer).collect(), call.attributes())
             }
             Effect::Allocate(_) => (smallvec![result], FnAttr::NoOtherWrite.into()),
-            Effect::Free => (Operands::new(), FnAttr::NoOtherWrite.into()),
+            Effect::Free => {
+                if operands[1] == self.booleans[1] {
+                    self.level_apart_from(path, self.reasoner.values.root(start))?;
+                }
+                (Operands::new(), FnAttr::NoOtherWrite.into())
+            }
             Effect::Load(_) => (Operands::new(), FnAttr::NO_WRITES),
             Effect::StackRestore => (Operands::new(), Default::default()),
             _ => (pointers.map(|(_, pointer)| pointer).collect(), FnAttr::NoOtherWrite.into()),

@@ -46,6 +46,10 @@ pub struct Executor<'r, 'w> {
     /// The nodes of `after` that choose between two values, in the order in which they were executed.
     pub conditionals: Vec<NodeId>,
     pub booleans: [Value; 2],
+    /// It has taken `after` through a `switch` whose selector may have undef bits.
+    pub has_loose_switch: bool,
+    /// It has chosen an undecided bit for `before`.
+    pub has_guessed_bit: bool,
     /// The last write of the side that is running, if it is a copy: its risk, and the memory that it has made.
     last_copy: Option<(Value, Value)>,
 }
@@ -108,6 +112,8 @@ impl<'r, 'w> Executor<'r, 'w> {
                 choices,
                 conditionals: Vec::new(),
                 booleans,
+                has_loose_switch: false,
+                has_guessed_bit: false,
                 last_copy: None,
             },
             path,
@@ -139,10 +145,7 @@ impl<'r, 'w> Executor<'r, 'w> {
             return Err(Stuck::Unsupported);
         };
         let traits = self.reasoner.values.operators.traits(operator);
-        // A pointer that is made from a number is the same wherever it is used.
-        let is_number = |&it: &NodeId| matches!(program.graph.nodes[it].op, Op::Constant(_));
-        let is_plain = matches!(traits.kind, Kind::Literal | Kind::Function | Kind::Restriction)
-            || traits.makes_pointer && program.graph.nodes[node].operands.iter().all(is_number);
+        let is_plain = matches!(traits.kind, Kind::Literal | Kind::Function | Kind::Restriction);
         if !is_plain || program.is_in_block[node] {
             return Err(Stuck::Unsupported);
         }
@@ -393,6 +396,8 @@ impl<'r, 'w> Executor<'r, 'w> {
         let mut made: Vec<_> = made.copied().take(256).filter(|&it| is_known(Fact::Chosen(it))).collect();
         made.reverse();
         made.sort_by_key(|&it| is_known(Fact::Followed(it)));
+        let is_undecided = side == Side::Before && traits.role == Some(Role::Undecided);
+        made.retain(|&it| !is_undecided || !operands.is_empty() || !is_known(Fact::Followed(it)));
         for (effort, tries) in [(Effort::Congruence, usize::MAX), (Effort::Full, 2)] {
             for &choice in made.iter().take(tries) {
                 let Some(Symbol::Choice(_, theirs)) = self.reasoner.values.symbol(choice).cloned() else { continue };
@@ -402,6 +407,11 @@ impl<'r, 'w> Executor<'r, 'w> {
                     return choice;
                 }
             }
+        }
+        if is_undecided {
+            self.has_guessed_bit = true;
+            let is_literal = operands.first().is_some_and(|&it| self.reasoner.values.bits(it).is_some());
+            return self.booleans[usize::from(is_literal || self.reasoner.doubts.undecided_is_true)];
         }
         let choice = self.fresh(path, Symbol::Choice(operator, operands), traits.ty);
         if side == Side::After {

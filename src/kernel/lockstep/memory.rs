@@ -125,7 +125,7 @@ impl Values<'_> {
         self.make(head, operands, self.info(base).ty)
     }
 
-    fn operate(&mut self, name: &str, operands: &[Value], ty: &Type) -> Value {
+    pub fn operate(&mut self, name: &str, operands: &[Value], ty: &Type) -> Value {
         let operator = self.operators.id(&Op::Encoded(Operation::named(name)), ty);
         self.apply(operator, operands.into())
     }
@@ -446,8 +446,20 @@ impl Layout<'_> {
         let is_within = values.written(memory).is_some_and(|written| values.contains(written, cell));
         match values.head(memory) {
             Head::Store(store) => {
-                let is_same = values.operators.access(store)?.fields == access.fields && operands[1] == address;
-                (is_same && values.info(operands[2]).ty == ty).then(|| operands[2])
+                let stored = values.operators.access(store).filter(|_| operands[1] == address)?;
+                if stored.fields == access.fields && values.info(operands[2]).ty == ty {
+                    return Some(operands[2]);
+                }
+                let is_plain = |it: &Access| is_whole_bytes(it) && it.aliasing.access_type.is_none();
+                let [from, to] = [values.ty(operands[2]), values.operators.ty(ty)];
+                let fits = is_plain(stored) && is_plain(access) && stored.size == access.size;
+                let cast = match (from, to) {
+                    _ if !fits || *from != stored.fields[0].1 || *to != access.fields[0].1 => return None,
+                    (Type::Scalar(Scalar::Pointer(_)), Type::Scalar(Scalar::Int(_))) => "llvm.ptrtoint",
+                    _ if !from.has_pointers() && !to.has_pointers() => "llvm.bitcast",
+                    _ => return None,
+                };
+                Some(values.operate(cast, &[operands[2]], &to.clone()))
             }
             Head::Erase(blank) if values.root(address) == operands[1] => Some(blank_value(values, blank, load)),
             Head::Blank(blank) => Some(blank_value(values, blank, load)),

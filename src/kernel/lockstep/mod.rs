@@ -30,6 +30,7 @@ mod facts;
 mod flat;
 mod interface;
 mod junctions;
+mod lookahead;
 mod memory;
 mod objects;
 mod operators;
@@ -52,7 +53,7 @@ use crate::encode::Side;
 use crate::graph::{Graph, Scope};
 use crate::solver::Solver;
 use crate::stats::Step;
-use crate::verdict::{Defect, Method};
+use crate::verdict::{Assumption, Defect, Method, ModelAssumption};
 use allowance::Allowance;
 use derive_more::Display;
 use enumset::EnumSet;
@@ -120,12 +121,16 @@ struct Success {
     has_behaviour: bool,
     /// It takes memory from outside to be defined.
     reads_outside: bool,
+    assumptions: Vec<ModelAssumption>,
 }
 
 impl Lockstep<'_> {
     pub fn prove<'g>(&self, goal: &Goal<'g>) -> Option<Lemma<'g>> {
-        let Success { has_loops, has_behaviour, reads_outside } = self.attempt(goal, None)?;
-        Some(goal.lemma(if has_loops { Method::Induction } else { Method::Alignment }, !has_behaviour, reads_outside))
+        let Success { has_loops, has_behaviour, reads_outside, assumptions } = self.attempt(goal, None)?;
+        let mut lemma =
+            goal.lemma(if has_loops { Method::Induction } else { Method::Alignment }, !has_behaviour, reads_outside);
+        lemma.proof.assumptions.extend(assumptions.into_iter().map(Assumption::from));
+        Some(lemma)
     }
 
     /// Whether the pair would be proved, were it not for a known defect of the compiler.
@@ -170,7 +175,7 @@ impl Lockstep<'_> {
             let (executor, entry) = Executor::new(reasoner, &programs, inputs_are_defined);
             flat::Block::check(executor, entry)?;
             self.on_proof.iter().for_each(|take| take("each effect has a partner, and their order is kept\n".into()));
-            return Ok(Success { has_loops: false, has_behaviour: true, reads_outside: true });
+            return Ok(Success { has_loops: false, has_behaviour: true, reads_outside: true, assumptions: Vec::new() });
         }
         for pass in 0..MAX_PASSES {
             debug!(pass, "lockstep");
@@ -189,9 +194,11 @@ impl Lockstep<'_> {
                 Some(stuck) if is_settled => {
                     let (guess, wants_guess) =
                         (walk.executor.reasoner.last_guess(), walk.executor.reasoner.wants_guess);
+                    let has_guessed = walk.executor.has_guessed_bit;
                     match guess {
                         Some(guess) => doubts.broken.extend([guess]),
                         None if !has_parted && walk.part_doubtful() => has_parted = true,
+                        None if has_guessed && !doubts.undecided_is_true => doubts.undecided_is_true = true,
                         None if wants_guess => doubts.guesses_branches = true,
                         None => return Err(stuck),
                     }
@@ -217,7 +224,13 @@ impl Lockstep<'_> {
         self.on_proof.iter().for_each(|take| take(walk.describe()));
         let has_loops = walk.executor.reasoner.joins.iter().any(|join| join.is_loop);
         let reads_outside = walk.executor.programs[0].defined.is_some();
-        Ok(Success { has_loops, has_behaviour: walk.has_behaviour, reads_outside })
+        let makes_pointers = walk.executor.programs.iter().any(|it| it.makes_pointers(reasoner.values.operators));
+        let assumptions = [
+            (walk.executor.has_loose_switch, ModelAssumption::SwitchGoesOneWay),
+            (makes_pointers, ModelAssumption::CastsHaveNoEffect),
+        ];
+        let assumptions = assumptions.into_iter().filter_map(|(is_used, it)| is_used.then_some(it)).collect();
+        Ok(Success { has_loops, has_behaviour: walk.has_behaviour, reads_outside, assumptions })
     }
 }
 
@@ -228,11 +241,7 @@ fn programs<'g>(graphs: &'g [Graph; 2], objects: &Objects, operators: &mut Opera
         let setting = Setting { side, objects, scopes: &scopes, off_stack: &off_stack[side as usize] };
         Program::of(&graphs[side as usize], &setting, operators)
     });
-    let mut programs = [old?, new?];
-    if programs.iter().any(|program| program.makes_pointers(operators)) {
-        programs.iter_mut().for_each(|program| program.order_exposures(operators));
-    }
-    Some(programs)
+    Some([old?, new?])
 }
 
 /// The alias scopes that its accesses mention. None if one rules out itself, since it cannot then be repeated.

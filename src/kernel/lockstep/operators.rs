@@ -58,7 +58,6 @@ pub struct Traits {
     /// It means the same in a window as in the function.
     pub is_transparent: bool,
     pub rereads: bool,
-    pub exposes: bool,
     pub makes_pointer: bool,
     /// For an access, the same with no alignment, which has no bearing on what is moved.
     pub unaligned: Option<OperatorId>,
@@ -164,7 +163,6 @@ fn traits(op: &Op, result: &Type, ty: TypeId) -> Traits {
         role: None,
         is_transparent,
         rereads: false,
-        exposes: false,
         makes_pointer: false,
         unaligned: None,
     };
@@ -181,7 +179,7 @@ fn of_operation(operation: &Operation, result: &Type, unsupported: Traits) -> Tr
     let Some(definition) = Library::get().operation(&operation.name) else { return unsupported };
     let (features, role) = (definition.features_with(&operation.flags), definition.role());
     let can_be_ub = !definition.is_pure() || features.contains(Feature::HiddenUb);
-    let depends_on_state = !features.is_disjoint(Feature::MakesPointer | Feature::FloatEnvironment);
+    let depends_on_state = features.contains(Feature::FloatEnvironment);
     let is_ordered = depends_on_state || role == Some(Role::Fence) || can_be_ub && features.contains(Feature::Choice);
     let kind = match () {
         () if !definition.is_monotone() && (is_ordered || !can_be_ub) => Kind::Unsupported,
@@ -200,7 +198,6 @@ fn of_operation(operation: &Operation, result: &Type, unsupported: Traits) -> Tr
         is_transparent: matches!(kind, Kind::Function | Kind::Restriction | Kind::Hazard)
             && features.is_disjoint(Feature::HiddenUb | Feature::TestsStack),
         rereads: features.contains(Feature::Rereads) && result.lane_count() > 1,
-        exposes: features.contains(Feature::ExposesAddress),
         makes_pointer: features.contains(Feature::MakesPointer),
         ..unsupported
     }

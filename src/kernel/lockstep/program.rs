@@ -177,20 +177,9 @@ impl<'g> Program<'g> {
         self.graph.blocks[last].exit.successors().into_iter().any(|next| self.signature(next) == signature)
     }
 
-    /// Makes it so that no address is exposed out of order with the pointers that are made from integers.
-    pub fn order_exposures(&mut self, operators: &Operators) {
-        for &node in self.graph.blocks.iter().flat_map(|block| &block.nodes) {
-            if let Action::Operator(operator) = self.actions[node]
-                && operators.traits(operator).exposes
-            {
-                self.actions[node] = Action::Event(operator);
-            }
-        }
-    }
-
     pub fn makes_pointers(&self, operators: &Operators) -> bool {
         let mut actions = self.graph.blocks.iter().flat_map(|block| &block.nodes).map(|&node| self.actions[node]);
-        actions.any(|action| matches!(action, Action::Event(it) if operators.traits(it).makes_pointer))
+        actions.any(|action| matches!(action, Action::Operator(it) if operators.traits(it).makes_pointer))
     }
 }
 

@@ -76,6 +76,8 @@ pub struct Doubts {
     pub rounds: usize,
     /// Most branches go one way on the first trip of a loop and not always, so at first that is not guessed.
     pub guesses_branches: bool,
+    /// What `before` takes for a bit that it is free to choose, and that `after` has settled.
+    pub undecided_is_true: bool,
 }
 
 pub struct Reasoner<'r, 'w> {
@@ -96,7 +98,7 @@ pub struct Reasoner<'r, 'w> {
     failed: FxHashMap<(Claim, u32), Effort>,
     substituted: FxHashMap<(Value, JoinId, u32), Value>,
     invariants: Vec<Invariant>,
-    doubts: &'r Doubts,
+    pub doubts: &'r Doubts,
     /// Some branch might have been decided by an invariant.
     pub wants_guess: bool,
     /// A bit for each argument that `after` may store, pass or return where `before` has poison, or nothing.
@@ -373,6 +375,9 @@ impl<'r, 'w> Reasoner<'r, 'w> {
         let taken = [old, new].map(|value| self.arm_taken(value, set));
         if taken != [old, new] {
             return Some(self.refines(taken[0], taken[1], set, effort));
+        }
+        if self.pointer_from_integer(old).is_some_and(|cast| self.refines(cast, new, set, effort)) {
+            return Some(true);
         }
         let is_literal = |this: &Self, value| this.values.kind(value) == Some(Kind::Literal);
         let holds = match (self.values.op(old), self.values.head(old), self.values.head(new)) {

@@ -93,6 +93,20 @@ impl Reasoner<'_, '_> {
             })
     }
 
+    /// A pointer that is loaded from the bytes of an integer can access nothing, so any with its address refines it.
+    pub(super) fn pointer_from_integer(&mut self, loaded: Value) -> Option<Value> {
+        let values = &mut self.values;
+        let (Head::Load(load), &[memory, address]) = (values.head(loaded), &values.operands(loaded)[..]) else {
+            return None;
+        };
+        let (Head::Store(_), &[_, place, stored]) = (values.head(memory), &values.operands(memory)[..]) else {
+            return None;
+        };
+        let is_whole = place == address && *values.ty(stored) == Type::int(pointer_bits(values.ty(loaded))?);
+        let is_plain = values.operators.aliasing(load)?.access_type.is_none();
+        (is_whole && is_plain).then(|| values.operate("llvm.inttoptr", &[stored], &values.ty(loaded).clone()))
+    }
+
     /// A load that follows a store of its own size gives what was stored or what was there, if both are aligned.
     pub(super) fn is_stored_back(&mut self, old: Value, new: Value, set: &FactSet, effort: Effort) -> bool {
         let (Head::Load(load), &[memory, address]) = (self.values.head(old), &self.values.operands(old)[..]) else {

@@ -246,11 +246,11 @@ impl<'r, 'w> Walk<'r, 'w> {
         let is_alone = !is_passed
             && path.junctions_in_debt <= JUNCTIONS_IN_DEBT
             && self.waiting.get(&order).is_none_or(|others| others[0].pending == path.pending);
-        if let Some(&open) =
-            path.pending.first().or(self.waiting.get(&order).and_then(|others| others[0].pending.first()))
-            && !is_alone
-        {
-            return Err(Stuck::Unshown(Claim::Fact(open)));
+        let others = self.waiting.get_mut(&order).into_iter().flatten();
+        for path in others.chain([&mut *path]).filter(|it| !is_alone && !it.pending.is_empty()) {
+            let pending = std::mem::take(&mut path.pending);
+            let stuck = Stuck::Unshown(Claim::Fact(pending[0]));
+            self.executor.is_met_ahead(path, pending).then_some(()).ok_or(stuck)?;
         }
         let entry = self.junctions.entry(junction);
         let repeated = path.stretch.repeated.clone();

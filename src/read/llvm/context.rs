@@ -9,9 +9,15 @@ use crate::read::Content;
 use crate::verdict::{Assumption, LlvmBreach, LlvmDoubt, ModuleAssumption, ModuleDoubt, ModuleGap};
 use rustc_hash::FxHashMap;
 
-/// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one.
-pub fn assumed(content: &Content, callers: impl Fn(&str) -> Vec<String>) -> Vec<Claim> {
+/// The results that discharge what `content` assumes. `callers` gives the functions of `after` that call one, and
+/// `is_settled` says whether an earlier step has a result for its promises.
+pub fn assumed(
+    content: &Content,
+    callers: impl Fn(&str) -> Vec<String>,
+    is_settled: impl Fn(&str) -> bool,
+) -> Vec<Claim> {
     let functions = |assumption: &Assumption| match assumption {
+        Assumption::Module(ModuleAssumption::CalleeKeepsPromises(callee)) if is_settled(callee) => Vec::new(),
         Assumption::Module(
             ModuleAssumption::CalleeKeepsPromises(callee) | ModuleAssumption::CalleeKeepsContract(callee),
         ) => vec![callee.clone()],
@@ -49,6 +55,12 @@ pub fn qualify(graphs: &mut [Graph; 2], units: [&Unit; 2], names: [&str; 2]) {
         after.note_gap(LlvmBreach::Personality);
     }
     instructions(new).filter_map(|it| evades_demand(it, units)).for_each(|gap| after.note_gap(gap));
+}
+
+/// What the rest of the two modules may have to say, if the bodies of all callees are in place.
+pub fn note_module_doubts([before, after]: &mut [Graph; 2], units: [&Unit; 2]) {
+    let doubts = [internal_globals([before, after], units), called_through_pointer(before, units[0])];
+    doubts.into_iter().flatten().for_each(|doubt| before.doubt(doubt));
 }
 
 fn instructions<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = &'f Instruction<'a>> {

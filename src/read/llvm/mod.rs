@@ -11,6 +11,7 @@ mod marks;
 mod mentions;
 mod pairing;
 mod parse;
+mod programs;
 mod recent;
 mod release;
 mod syntax;
@@ -23,7 +24,7 @@ pub use release::Release;
 
 use super::{BadInput, Content, Options};
 use crate::graph::Graph;
-use crate::graph::module::{Module, Usage};
+use crate::graph::module::{Merges, Module, Usage};
 use crate::source::{Diagnostic, Source};
 use crate::verdict::ModuleAssumption;
 use contracts::{Contracts, Terms};
@@ -62,6 +63,7 @@ struct Unit<'a> {
 struct AcrossFunctions<'m> {
     /// The module on both sides, if the log shows exactly those.
     outlines: Option<[&'m Module; 2]>,
+    merges: &'m Merges,
     contracts: &'m Rc<Contracts<'m>>,
 }
 
@@ -76,13 +78,9 @@ fn step(
     let mut read = || {
         let known = recent.parsed.take().filter(|parsed| parsed.is_of(&sources[0]));
         let old;
-        let mut before = match across.and_then(|it| it.outlines) {
-            Some(outlines) => {
-                recent.lowered = None;
-                let mut before = Unit::parse(&sources[0])?;
-                before.simplify_variables(outlines);
-                before
-            }
+        let outlines = across.and_then(|it| Some((it.outlines?, it.merges)));
+        let mut before = match outlines {
+            Some(_) => Unit::parse(&sources[0])?,
             None => {
                 old = known.map_or_else(|| Parsed::of(&sources[0], &mut recent.lines), Ok)?;
                 Unit::of(&sources[0], old.borrow_dependent().clone())?
@@ -90,6 +88,11 @@ fn step(
         };
         let new = recent.parsed.insert(Parsed::of(&sources[1], &mut recent.lines)?);
         let mut after = Unit::of(&sources[1], new.borrow_dependent().clone())?;
+        if let Some((outlines, merges)) = outlines {
+            recent.lowered = None;
+            before.simplify_variables(outlines, &after);
+            before.merge(merges);
+        }
         if !before.defines(function) || !after.defines(function) {
             return Err(BadInput("the function is missing".into()));
         }

@@ -2,14 +2,16 @@
 //!
 //! Each graph has its own copy of the constants that it reads, so all graphs together can be far larger than the text.
 
+use super::programs::{self, InModules};
 use super::{Unit, content, context};
-use crate::graph::module::Change;
+use crate::graph::module::{Change, Merges};
 use crate::graph::pair::Claim;
-use crate::read::{BadInput, Content, Options, Pair, REVERSED, Record, Unpaired};
+use crate::read::{BadInput, Content, Options, Pair, Pending, REVERSED, Record, Sides, Unpaired};
 use crate::read::{pending, premises};
 use crate::source::Source;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// A chunk ends once its pairs take this many bytes.
@@ -29,6 +31,8 @@ pub struct Pairing {
     names: VecDeque<[String; 2]>,
     /// By the side that is taken for `before`.
     changes: [Vec<Change>; 2],
+    /// The sources are two versions of a module of modest size.
+    has_programs: bool,
 }
 
 self_cell::self_cell!(
@@ -72,26 +76,44 @@ impl Pairing {
                 || !share_a_name && has_prefixes(&before, "src") && has_prefixes(&after, "tgt");
             // Files with `src` and `tgt` functions are no two versions of a module, and excerpts show only parts of them.
             let outlines = (!by_prefix && !before.is_excerpt()).then(|| [before.outline(), after.outline()]);
+            let mut merges = Merges::new();
             if !options.both_ways {
                 before.adopt_promises(&after);
                 if let Some(outlines) = &outlines {
                     let contracts = before.contracts_with(&after).into();
-                    before.simplify_variables(outlines.each_ref());
+                    merges = before.merges_in(&after);
+                    before.simplify_variables(outlines.each_ref(), &after);
+                    before.merge(&merges);
                     before.agree_on(&mut after, &contracts);
                 }
             }
             if let Some([old, new]) = &outlines {
-                changes = [old.changes_to(new), if options.both_ways { new.changes_to(old) } else { Vec::new() }];
+                changes = [
+                    old.changes_to(new, &merges),
+                    if options.both_ways { new.changes_to(old, &merges) } else { Vec::new() },
+                ];
             }
             Ok::<_, BadInput>(Units::Two([before, after].into()))
         })?;
-        Ok(Self::new(parsed, if by_prefix { prefixes(options) } else { ["", ""] }, changes, options))
+        let has_programs = !by_prefix && sources[0].text().len() <= programs::MAX_TEXT;
+        Ok(Self {
+            has_programs,
+            ..Self::new(parsed, if by_prefix { prefixes(options) } else { ["", ""] }, changes, options)
+        })
     }
 
     fn new(parsed: Parsed, prefixes: [&str; 2], changes: [Vec<Change>; 2], options: &Options) -> Self {
         let (names, unpaired) = parsed.with_dependent(|_, units| match_names(units.sides(), prefixes, options));
         let ready = unpaired.into_iter().map(Record::from).collect();
-        Self { parsed, options: options.clone(), ready, names, changes }
+        Self { parsed, options: options.clone(), ready, names, changes, has_programs: false }
+    }
+
+    fn with_programs(&self, pair: Pair) -> Pending {
+        let sources = self.parsed.borrow_owner().clone();
+        let is_wanted = self.has_programs && pair.step.is_none() && !matches!(pair.content, Content::Module(_));
+        let programs =
+            is_wanted.then(|| InModules { sources, function: pair.function.clone(), options: self.options.clone() });
+        pair.map(|content| Sides::Read(content, programs.map(|it| Rc::new(it) as _)))
     }
 
     fn next_chunk(&mut self) -> Result<Vec<Pair>, BadInput> {
@@ -130,7 +152,10 @@ impl Iterator for Pairing {
     fn next(&mut self) -> Option<Record> {
         if self.ready.is_empty() {
             match self.next_chunk() {
-                Ok(pairs) => self.ready.extend(pairs.into_iter().map(Record::from)),
+                Ok(pairs) => {
+                    let records: Vec<_> = pairs.into_iter().map(|pair| self.with_programs(pair).into()).collect();
+                    self.ready.extend(records);
+                }
                 Err(error) => {
                     (self.names, self.changes) = Default::default();
                     return Some(error.into());
@@ -179,7 +204,7 @@ fn link(pairs: Vec<&mut Pair>, units: [&Unit; 2], changes: &[Change], options: &
     let needs = |content: &Content| {
         let names = content.graphs().iter().flat_map(|graph| &graph.globals).map(|global| &global.name[1..]);
         let symbols = names.filter(|name| changed.contains_key(*name)).map(|name| Claim::Symbol(name.into()));
-        context::assumed(content, |callee| units[1].callers(callee)).into_iter().chain(symbols).collect()
+        context::assumed(content, |callee| units[1].callers(callee), |_| false).into_iter().chain(symbols).collect()
     };
     let pairs = pairs.into_iter().map(|pair| (&*pair.function, &pair.content, &mut pair.premises)).collect();
     premises::link(pairs, needs, |claim| match claim {

@@ -3,7 +3,7 @@
 use super::calls::Opaque;
 use super::globals::on_stack;
 use super::{Feature, Lowering, Outcome, Value, flag};
-use crate::graph::{Allocation, Effect, NodeId, Op, Scan};
+use crate::graph::{Allocation, Effect, NodeId, Op, Operation, Scan, Type};
 use crate::read::c_library::{
     Behaviour, BuiltinKind, CType, CallChanges, Function, Integer, Meaning, Precision, Row, Variant,
 };
@@ -29,6 +29,10 @@ pub fn is_known(name: &str) -> bool {
 pub fn is_library(printed: &str, flags: &Flags) -> bool {
     let name = without_uid(printed);
     name.starts_with("__builtin_") || is_known(name) && flags.knows_function(name)
+}
+
+fn on_heap(alignment: u64) -> Allocation {
+    Allocation { on_heap: true, may_fail: true, ..on_stack(alignment) }
 }
 
 fn without_prefix(name: &str) -> &str {
@@ -108,7 +112,10 @@ impl Lowering<'_> {
             _ if let Some(value) = self.numeric_builtin(name, arguments)? => value,
             _ => {
                 let Some(function) = builtin(name).filter(|it| it.variant == Variant::Plain) else { return Ok(None) };
-                let is_needed = function.row.gcc == BuiltinKind::Folded || self.context.library_calls.exchanges(name);
+                // The bytes of a new object are undef, which is not so of what any other callee gives.
+                let is_needed = function.row.gcc == BuiltinKind::Folded
+                    || matches!(function.row.meaning, Some(Meaning::Heap(_)))
+                    || self.context.library_calls.exchanges(name);
                 return if is_needed { self.library_call(function, arguments, ty) } else { Ok(None) };
             }
         };
@@ -198,13 +205,16 @@ impl Lowering<'_> {
                 let (operands, graph_type) = (values.iter().map(|value| value.node).collect(), self.graph_type(&ty)?);
                 Ok(Some(Value { node: self.graph.scan(function.stem, scan, operands, graph_type), ty }))
             }
-            _ if signature.positions_of(Integer::Alignment).next().is_some() => Ok(None),
+            (_, [alignment, size]) if signature.positions_of(Integer::Alignment).next().is_some() => {
+                let alignment = self.graph.as_constant(alignment.node).filter(|it| it.is_power_of_two());
+                Ok(Some(self.allocate(size, on_heap(alignment.unwrap_or(1)))))
+            }
             _ => self.heap_call(*behaviour, &values),
         }
     }
 
     fn heap_call(&mut self, behaviour: Option<Behaviour>, arguments: &[Value]) -> Outcome<Option<Value>> {
-        let heap = Allocation { on_heap: true, may_fail: true, ..on_stack(self.least_alignment()) };
+        let heap = on_heap(self.least_alignment());
         Ok(Some(match (behaviour, arguments) {
             (Some(Behaviour::Allocates { zeroed }), [size]) => self.allocate(size, Allocation { zeroed, ..heap }),
             (Some(Behaviour::Allocates { zeroed }), [count, size]) => {
@@ -214,9 +224,16 @@ impl Lowering<'_> {
                 let size = self.apply(&["cond"], &[&overflows, &most, &product], &size.ty)?;
                 self.allocate(&size, Allocation { zeroed, ..heap })
             }
-            // GCC rewrites no other call of `realloc`.
             (Some(Behaviour::Reallocates), [old, size]) if self.graph.as_constant(old.node) == Some(0) => {
                 self.allocate(size, heap)
+            }
+            (Some(Behaviour::Reallocates), [old, size]) => {
+                let new = self.allocate(size, heap);
+                self.perform(Effect::Realloc, vec![old.node, new.node]);
+                let frees = Op::Encoded(Operation::named("llvm.libc.realloc-frees"));
+                let frees = self.emit(frees, vec![new.node, size.node], Type::BOOL);
+                self.perform(Effect::Free, vec![old.node, frees]);
+                new
             }
             (Some(Behaviour::Frees), [pointer]) => {
                 let always = self.always();

@@ -18,7 +18,8 @@ mirror! {
     enum Change { Symbol(change: SymbolChange), Property { name: String, sides: [Option<String>; 2] } }
     struct SymbolChange {
         name: String, sides: [Option<Symbol>; 2], uses: Vec<Usage>;
-        neighbours: [BTreeMap<String, Symbol>; 2], dropped: BTreeMap<String, Option<Outcome>>, request: Option<Request>
+        neighbours: [BTreeMap<String, Symbol>; 2], dropped: BTreeMap<String, Option<Outcome>>, request: Option<Request>,
+        merges: Words, becomes_flag: bool
     }
     enum Usage { Named, Called, Read, Written, Compared, Escapes, ToldApart, Published }
     enum Outcome { Nothing, Calls(callee: String), Sets(variable: String, value: Constant) }

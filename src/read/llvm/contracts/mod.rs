@@ -12,7 +12,7 @@ mod parameters;
 mod propose;
 mod sites;
 
-pub use propose::{Linkage, propose};
+pub use propose::{Linkage, names_used, propose};
 pub use sites::{certain_loads, pointers_loaded_for};
 
 use super::Unit;
@@ -63,6 +63,8 @@ pub enum Return<'a> {
     /// The old one returned this. The new one returns poison, which no call uses.
     Withheld(Value<'a>),
     Dropped,
+    /// Each side returns one constant, of its own type. `W` returns nothing.
+    Retyped([Value<'a>; 2]),
 }
 
 /// These make it UB to pass poison.
@@ -89,6 +91,20 @@ impl<'a> Contract<'a> {
     /// Whether the new function takes or gives other values than the old one.
     pub fn is_reshaped(&self) -> bool {
         self.signatures[0] != self.signatures[1] || self.loads()
+    }
+
+    pub fn drops_result(&self) -> bool {
+        matches!(self.result, Return::Dropped | Return::Retyped(_))
+    }
+
+    /// That of `W`.
+    pub fn result_type(&self) -> Type<'a> {
+        if self.drops_result() { Type::Void } else { self.signatures[1].result.clone() }
+    }
+
+    /// Whether the new calls are rewritten too.
+    pub fn concerns_new_calls(&self) -> bool {
+        self.loads() || matches!(self.result, Return::Retyped(_))
     }
 
     pub fn loads(&self) -> bool {
@@ -143,16 +159,15 @@ impl<'a> Contract<'a> {
     pub fn attributes_for(&self, argument: &Argument, attributes: &[Attribute<'a>]) -> Vec<Attribute<'a>> {
         let stays = |it: &&Attribute| match argument {
             Argument::Ignored(_) => !FORBIDS_POISON.contains(&it.name) && !BINDING.contains(&it.name),
-            _ => it.name != "returned" || !matches!(self.result, Return::Dropped),
+            _ => it.name != "returned" || !self.drops_result(),
         };
         attributes.iter().filter(stays).cloned().collect()
     }
 
     /// The same for those before the result's type.
     pub fn leading(&self, attributes: &[Attribute<'a>]) -> Vec<Attribute<'a>> {
-        let stays = |it: &&Attribute| {
-            !matches!(self.result, Return::Dropped) || Unit::is_about_symbol(it.name) || Unit::is_convention(it.name)
-        };
+        let stays =
+            |it: &&Attribute| !self.drops_result() || Unit::is_about_symbol(it.name) || Unit::is_convention(it.name);
         attributes.iter().filter(stays).cloned().collect()
     }
 
@@ -176,7 +191,7 @@ impl<'a> Contract<'a> {
         let attributes = unit.expanded(&old.attributes).filter(stays).cloned().chain([plain(super::marks::DEFINED)]);
         Function {
             span,
-            signature: Signature { parameters: types, ..self.signatures[1].clone() },
+            signature: Signature { parameters: types, result: self.result_type(), ..self.signatures[1].clone() },
             parameters,
             leading: placed(self.leading(&old.leading)),
             attributes: placed(attributes.collect()),
@@ -219,7 +234,7 @@ impl<'a> Unit<'a> {
             if old.signature != contract.signatures[0] {
                 continue;
             }
-            if let Some(new) = after.module.function(name).filter(|_| contract.loads()) {
+            if let Some(new) = after.module.function(name).filter(|_| contract.concerns_new_calls()) {
                 after.terms.declarations.insert(name.clone(), contract.declaration(old, self, new.span));
             }
             let declaration = contract.declaration(old, self, old.span);

@@ -19,6 +19,9 @@ pub struct Linkage {
     pub is_exact: bool,
 }
 
+/// A call of a function with none of these can only go if it is never reached.
+const LETS_CALL_GO: &[&str] = &["memory", "readnone", "readonly", "willreturn"];
+
 const LIMITS_MEMORY: &[&str] = &["argmemonly", "inaccessiblemem_or_argmemonly", "memory"];
 
 /// A call in the new module.
@@ -53,7 +56,14 @@ fn with_other_signature<'a>([old, new]: [&Function<'a>; 2]) -> Option<Contract<'
     let result = match &new.signature.result {
         same if *same == old.signature.result => Return::Kept,
         Type::Void => Return::Dropped,
-        _ => return None,
+        _ if !new.leading.iter().all(|it| Unit::is_about_symbol(it.name) || Unit::is_convention(it.name)) => {
+            return None;
+        }
+        _ => {
+            let [old, new] = [old, new]
+                .map(|it| the_literal(results(it)).filter(|own| own.kind.is_plain() && !results(it).any(is_nothing)));
+            Return::Retyped([old?.clone(), new?.clone()])
+        }
     };
     let (arguments, signatures) = (parameters::align(old, new)?, [old, new].map(|it| it.signature.clone()));
     let is_lost = |(argument, ty): (&Argument, &Type)| matches!(argument, Argument::Dropped) && names_a_type(ty);
@@ -121,6 +131,12 @@ fn with_same_signature<'a>(
             && !call.call.iter().any(|it| has_any(&it.leading, FORBIDS_POISON))
             && !call.call.iter().flat_map(|it| &it.argument_attributes).any(|it| has_any(it, &["returned"]))
     };
+    let lets_call_go =
+        |it: &Attribute| match before.attribute_groups.get(it.name).or(after.attribute_groups.get(it.name)) {
+            Some(members) => has_any(members, LETS_CALL_GO),
+            None => LETS_CALL_GO.contains(&it.name),
+        };
+    let may_be_dropped = old.attributes.iter().any(lets_call_go);
     let is_withheld = || {
         has_all_calls
             && results(new).next().is_some()
@@ -130,8 +146,10 @@ fn with_same_signature<'a>(
             && calls.iter().all(is_unused)
     };
     let result = match always(new) {
-        // The result may rest on what it newly asks, which the old calls need not meet.
-        _ if new_demands(old, new).iter().any(|list| !list.is_empty()) => Return::Kept,
+        // The result may rest on what it newly asks, and only a call that stays is held to that.
+        _ if new_demands(old, new).iter().any(|list| !list.is_empty()) && may_be_dropped && always(old).is_none() => {
+            Return::Kept
+        }
         Some(constant) if constant.kind.is_plain() => Return::Constant(constant.clone()),
         _ if is_withheld() => guess_result(old, new, before, &arguments).map_or(Return::Kept, Return::Withheld),
         _ => Some(constant_fields(new)).filter(|it| !it.is_empty()).map_or(Return::Kept, Return::Fields),
@@ -144,7 +162,7 @@ fn with_same_signature<'a>(
                 let olds = constant_fields(old);
                 !fields.iter().all(|(at, new)| olds.iter().any(|(own, old)| own == at && is_same_literal(old, new)))
             }
-            Return::Withheld(_) | Return::Dropped => true,
+            Return::Withheld(_) | Return::Dropped | Return::Retyped(_) => true,
         };
     let says_something = !matches!(result, Return::Kept) || arguments.iter().any(|it| !matches!(it, Argument::Kept));
     let signatures = [old, new].map(|it| it.signature.clone());
@@ -156,7 +174,7 @@ fn has_any(attributes: &[Attribute], names: &[&str]) -> bool {
 }
 
 /// Debug information uses nothing.
-fn names_used<'f>(function: &'f Function) -> FxHashSet<&'f str> {
+pub fn names_used<'f>(function: &'f Function) -> FxHashSet<&'f str> {
     let name = |value: &'f Value| match &value.kind {
         ValueKind::Local(name) => Some(&**name),
         ValueKind::Metadata(node) if let Metadata::Value(Value { kind: ValueKind::Local(name), .. }) = &**node => {

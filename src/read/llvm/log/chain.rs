@@ -172,10 +172,19 @@ impl Chain {
         let versions = self.version.as_ref().zip(version).filter(|((old, _), new)| old.differs_from(new));
         let exact = versions.filter(|((_, is_current), _)| *is_current && header.is_across_functions());
         let outlines = exact.and_then(|((old, _), new)| Some([old.module().ok()?, new.module().ok()?]));
-        let step = Step { file: &self.file, reader: &self.reader, bodies: &self.bodies, dumps, outlines };
+        let merges = &exact.map(|((old, _), new)| old.merges_in(new, &header)).unwrap_or_default();
+        let step = Step {
+            file: &self.file,
+            reader: &self.reader,
+            bodies: &self.bodies,
+            dumps,
+            outlines,
+            merges,
+            both: Default::default(),
+        };
         let outcome = step.outcome(&links);
         if let Some(((old, _), new)) = versions {
-            old.pairs(new, &self.file, &header, &self.reader.options)
+            old.pairs(new, merges, &self.file, &header, &self.reader.options)
                 .into_iter()
                 .for_each(|pair| ledger.add_change(pair));
         }

@@ -7,6 +7,7 @@ use crate::read::llvm::contracts::{Contracts, Linkage, propose};
 use crate::read::llvm::{lexer, mentions, parse};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Candidates {
@@ -25,7 +26,7 @@ impl Candidates {
     }
 
     /// `latest` has each function as the step leaves it, and `bodies` as it was.
-    pub fn of(changed: &[&Link], bodies: &Bodies, latest: &BTreeMap<&str, &Dump>) -> Self {
+    pub fn of(changed: &[&Link], bodies: &Bodies, latest: &BTreeMap<&str, &Rc<Dump>>) -> Self {
         let mut suspects = BTreeSet::new();
         for link in changed {
             suspects.insert(&*link.function);
@@ -43,7 +44,7 @@ impl Candidates {
         let (mut found, mut needed) = (Self::default(), FxHashSet::default());
         for name in suspects {
             let (Some(old), Some(new)) = (bodies.get(name), latest.get(name)) else { continue };
-            let dumps = [&**old, new];
+            let dumps = [&**old, &**new];
             if dumps.iter().all(|dump| matches!(dump.extent, Extent::Module | Extent::Excerpt)) {
                 let is_only_called = dumps.iter().all(|dump| excerpt::is_only_called(dump, name));
                 let is_exact = dumps.iter().all(|dump| excerpt::is_exact(dump, name));

@@ -124,6 +124,29 @@ pub fn promises_the_same(dumps: [&Dump; 2], name: &str) -> bool {
     old.zip(new).is_none_or(|(old, new)| old.1 == new.1 && (old.0 == new.0 || words(old.0).eq(words(new.0))))
 }
 
+/// Whether the dump that defines a function, and one that may only declare it, give it the same attributes.
+pub fn declares_the_same(dumps: [&Dump; 2], name: &str) -> bool {
+    let [old, new] = dumps.map(|dump| {
+        let head = Printed::of(dump.entity(name)?).head;
+        let group =
+            |word| if str::starts_with(word, '#') { dump.entity(word)?.split_once(" = ").map(|it| it.1) } else { None };
+        let words =
+            head.split(' ').skip(1).flat_map(|word| group(word).unwrap_or(word).split([' ', ',', '(', ')', '\n']));
+        let counts = |word: &&str| {
+            !word.is_empty()
+                && !word.starts_with('%')
+                && !word.starts_with("\"refines-")
+                && !Unit::is_about_symbol(word)
+        };
+        Some(words.filter(counts).collect::<Vec<_>>())
+    });
+    new.is_none() || old == new
+}
+
+pub fn is_local(dump: &Dump, function: &str) -> bool {
+    Printed::of(dump.entity(function).unwrap_or_default()).is_local()
+}
+
 /// Whether the module has every call of `function`, which `dump` defines.
 pub fn is_only_called(dump: &Dump, function: &str) -> bool {
     let printed = Printed::of(dump.entity(function).unwrap_or_default());

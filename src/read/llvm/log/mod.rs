@@ -10,6 +10,7 @@ mod excerpt;
 mod header;
 mod ledger;
 mod passes;
+mod programs;
 mod renaming;
 mod step;
 mod unread;

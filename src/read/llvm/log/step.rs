@@ -5,14 +5,17 @@ use super::dump::{Dump, Extent};
 use super::excerpt::{self, Bodies, Excerpt, Reach};
 use super::header::Header;
 use super::passes;
+use super::programs::{self, InDumps};
 use super::unread::{Excerpts, Reader};
-use crate::graph::module::Module;
+use crate::graph::module::{Merges, Module};
 use crate::graph::pair::Claim;
 use crate::read::llvm::contracts::{Contract, Contracts};
 use crate::read::llvm::{AcrossFunctions, context, lexer, lower, mentions, step};
+use crate::read::pending::Programs;
 use crate::read::premises;
 use crate::read::{Content, Pair, Pending, Sides};
 use crate::verdict::Stage;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -37,6 +40,9 @@ pub struct Step<'a> {
     pub dumps: &'a [Rc<Dump>],
     /// The module on both sides, if the log shows exactly those.
     pub outlines: Option<[&'a Module; 2]>,
+    pub merges: &'a Merges,
+    /// The bodies on both sides, once a pair has asked for them.
+    pub both: OnceCell<Rc<[Bodies; 2]>>,
 }
 
 #[derive(Default)]
@@ -85,9 +91,11 @@ impl Step<'_> {
                 outcome.pairs.push(pair(link));
             }
         }
-        let needs = |content: &Content| context::assumed(content, |callee| self.callers(callee));
+        let needs = |content: &Content| {
+            context::assumed(content, |callee| self.callers(callee), |callee| self.has_promised_already(callee, links))
+        };
         let read = outcome.pairs.iter_mut().filter_map(|pair| match &pair.content {
-            Sides::Read(content) => Some((&*pair.function, content, &mut pair.premises)),
+            Sides::Read(content, _) => Some((&*pair.function, content, &mut pair.premises)),
             Sides::Unread(_) => None,
         });
         premises::link(read.collect(), needs, |claim| {
@@ -99,10 +107,10 @@ impl Step<'_> {
     }
 
     /// Each function with the dump that shows it once the step is done.
-    fn latest(&self) -> BTreeMap<&str, &Dump> {
+    fn latest(&self) -> BTreeMap<&str, &Rc<Dump>> {
         let is_whole = self.dumps.iter().any(|dump| dump.extent == Extent::Module);
         let new = self.dumps.iter().flat_map(|dump| dump.functions.iter().map(move |name| (name, dump)));
-        self.bodies.iter().filter(|_| !is_whole).chain(new).map(|(name, dump)| (&**name, &**dump)).collect()
+        self.bodies.iter().filter(|_| !is_whole).chain(new).map(|(name, dump)| (&**name, dump)).collect()
     }
 
     /// They do not depend on which functions are wanted, so neither does any verdict.
@@ -113,7 +121,7 @@ impl Step<'_> {
 
     /// The functions that call `callee` once the step is done.
     fn callers(&self, callee: &str) -> Vec<String> {
-        let calls = |(name, dump): &(&str, &Dump)| {
+        let calls = |(name, dump): &(&str, &Rc<Dump>)| {
             let mut mentioned = mentions::symbols(dump.entity(name).unwrap_or_default()).skip(1);
             mentioned.any(|(name, _)| lexer::name(&name[1..]) == callee)
         };
@@ -132,6 +140,28 @@ impl Step<'_> {
         contract.passed_symbols().filter_map(find).collect()
     }
 
+    fn programs(&self, link: &Link) -> Option<Rc<dyn Programs>> {
+        (link.header.is_across_functions() && self.bodies.len() <= programs::MAX_FUNCTIONS).then_some(())?;
+        let bodies = self.both.get_or_init(|| {
+            let news = self.latest().into_iter().map(|(name, dump)| (name.into(), dump.clone()));
+            [self.bodies.clone(), news.collect()].into()
+        });
+        Some(Rc::new(InDumps {
+            bodies: bodies.clone(),
+            function: link.function.clone(),
+            options: self.reader.options.clone(),
+        }))
+    }
+
+    /// Whether an earlier step has given `callee` what this one shows it to promise.
+    fn has_promised_already(&self, callee: &str, links: &[Link]) -> bool {
+        let is_changed = links.iter().any(|link| link.name() == callee && self.has_changed(link));
+        let known = self.bodies.iter().find(|(name, _)| lexer::name(&name[1..]) == callee);
+        !is_changed
+            && known
+                .is_some_and(|(name, old)| self.dumps.iter().all(|new| excerpt::declares_the_same([old, new], name)))
+    }
+
     fn has_changed(&self, link: &Link) -> bool {
         !link.is_alike()
             || excerpt::reads_other_constant(link.sides(), &link.function)
@@ -147,6 +177,7 @@ impl Step<'_> {
         let is_as_it_was = |name: &str| {
             let is_simplified = |outlines| lower::may_simplify(&lexer::name(&name[1..]), outlines);
             !self.outlines.is_some_and(is_simplified)
+                && !self.merges.contains_key(&*lexer::name(&name[1..]))
                 && (excerpt::promises_the_same(dumps, name) || name == own && is_own_affair())
         };
         dumps.iter().all(|dump| dump.extent == Extent::Excerpt) && dumps[0].symbols().all(is_as_it_was)
@@ -179,10 +210,13 @@ impl Step<'_> {
             }
             Ok(sources) => {
                 let (across, Reader { options, recent }) =
-                    (AcrossFunctions { outlines: self.outlines, contracts }, &**self.reader);
-                Sides::Read(step(sources, &function, Some(across), options, &mut recent.borrow_mut()))
+                    (AcrossFunctions { outlines: self.outlines, merges: self.merges, contracts }, &**self.reader);
+                Sides::Read(
+                    step(sources, &function, Some(across), options, &mut recent.borrow_mut()),
+                    self.programs(link),
+                )
             }
-            Err(missing) => Sides::Read(Content::Unsupported(format!("{} ({missing})", lack(dumps)))),
+            Err(missing) => Sides::Read(Content::Unsupported(format!("{} ({missing})", lack(dumps))), None),
         };
         Pair {
             step: Some(link.header.pass.clone()),

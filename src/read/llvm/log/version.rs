@@ -5,7 +5,7 @@
 use super::dump::Dump;
 use super::excerpt;
 use super::header::Header;
-use crate::graph::module::{Change, Module, Request};
+use crate::graph::module::{Change, Merges, Module, Request};
 use crate::read::llvm::{Unit, lexer, unreadable_dump};
 use crate::read::{BadInput, Options, Pair};
 use crate::source::Source;
@@ -47,20 +47,29 @@ impl Version {
         self.digest != other.digest
     }
 
-    /// The text is put together from what the dump defines, because other messages may be mixed into a log.
+    /// It is put together from what the dump defines, because other messages may be mixed into a log.
+    fn source(&self) -> Arc<Source> {
+        let entities = self.dump.entities().into_iter().map(|(_, text)| text);
+        let metadata = self.dump.numbered_metadata().filter(|line| !is_debug_information(line));
+        let text: String = self.dump.linking().chain([&*self.dump.target]).chain(entities).chain(metadata).collect();
+        Source::new("module", text).into()
+    }
+
     pub fn module(&self) -> Result<&Module, &BadInput> {
-        let read = || {
-            let entities = self.dump.entities().into_iter().map(|(_, text)| text);
-            let metadata = self.dump.numbered_metadata().filter(|line| !is_debug_information(line));
-            let text: String =
-                self.dump.linking().chain([&*self.dump.target]).chain(entities).chain(metadata).collect();
-            Ok(Unit::parse(&Arc::new(Source::new("module", text)))?.outline())
-        };
-        self.module.get_or_init(read).as_ref()
+        self.module.get_or_init(|| Ok(Unit::parse(&self.source())?.outline())).as_ref()
+    }
+
+    /// Most passes that drop a function have merged none, so they are not looked into.
+    pub fn merges_in(&self, after: &Self, header: &Header) -> Merges {
+        let sources = header.pass.contains("MergeFunc").then(|| [self.source(), after.source()]);
+        match sources.as_ref().map(|it| it.each_ref().map(Unit::parse)) {
+            Some([Ok(old), Ok(new)]) => old.merges_in(&new),
+            _ => Merges::new(),
+        }
     }
 
     /// The plugin shows the module once for several passes on functions, and says which of them changed what.
-    pub fn pairs(&self, after: &Self, file: &str, header: &Header, options: &Options) -> Vec<Pair> {
+    pub fn pairs(&self, after: &Self, merges: &Merges, file: &str, header: &Header, options: &Options) -> Vec<Pair> {
         let (old, new) = match (self.module(), after.module()) {
             (Ok(old), Ok(new)) => (old, new),
             (Err(error), _) | (_, Err(error)) => {
@@ -80,6 +89,6 @@ impl Version {
             }
             Pair { step: Some(pass.into()), ..Pair::of_change(file, change) }
         };
-        old.changes_to(new).into_iter().filter(|change| options.wants_change(change)).map(pair).collect()
+        old.changes_to(new, merges).into_iter().filter(|change| options.wants_change(change)).map(pair).collect()
     }
 }

@@ -69,6 +69,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         let is_before = self.context.is_before();
         match &contract.result {
             Return::Dropped if is_before => self.frame.result_instead = Some(None),
+            Return::Retyped(_) => self.frame.result_instead = Some(None),
             Return::Withheld(constant) if !is_before => self.frame.result_instead = Some(Some(constant.clone())),
             _ => {}
         }
@@ -86,7 +87,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         };
         contract.is_reshaped().then(|| Function {
             span: function.span,
-            signature: Signature { result: contract.signatures[1].result.clone(), ..contract.signatures[0].clone() },
+            signature: Signature { result: contract.result_type(), ..contract.signatures[0].clone() },
             parameters: contract.positions().enumerate().map(parameter).collect(),
             leading: contract.leading(&function.leading),
             attributes: function.attributes.clone(),
@@ -208,13 +209,17 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 }));
             }
             _ if !is_as_agreed && !contract.is_reshaped() => return Ok(None),
-            _ if !contract.concerns_calls() || is_as_agreed && !is_before && !contract.loads() => return Ok(None),
+            _ if !contract.concerns_calls() || is_as_agreed && !is_before && !contract.concerns_new_calls() => {
+                return Ok(None);
+            }
             Some(declaration) if is_as_agreed && is_before => Some(self.old_call(it, contract, declaration)?),
-            Some(declaration) if is_as_agreed => self.new_call(it, contract).map(|call| Adapted {
-                call,
-                declaration: Some(declaration),
-                result: Agreed::Own,
-            }),
+            Some(declaration) if is_as_agreed && let Some(call) = self.new_call(it, contract) => {
+                let result = match &contract.result {
+                    Return::Retyped([_, constant]) => Agreed::Whole(self.operand(&placed(constant, it.span))?),
+                    _ => Agreed::Own,
+                };
+                Some(Adapted { call, declaration: Some(declaration), result })
+            }
             _ => None,
         };
         self.graph.doubt(ModuleDoubt::Contract(name.to_string()));
@@ -250,7 +255,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
             call.attributes =
                 self.context.unit.expanded(&it.attributes).filter(|it| it.name != "allocsize").cloned().collect();
         }
-        if let Return::Dropped = contract.result {
+        if contract.drops_result() {
             call.metadata.retain(|it| !ABOUT_RESULTS.contains(&it.kind));
         }
         let result = self.agreed_result(it, contract)?;
@@ -283,7 +288,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
     fn agreed_result(&mut self, it: &Instruction<'a>, contract: &Contract<'a>) -> Outcome<Agreed> {
         Ok(match &contract.result {
             Return::Kept => Agreed::Own,
-            Return::Constant(constant) | Return::Withheld(constant) => {
+            Return::Constant(constant) | Return::Withheld(constant) | Return::Retyped([constant, _]) => {
                 Agreed::Whole(self.operand(&placed(constant, it.span))?)
             }
             Return::Fields(fields) => {
@@ -342,8 +347,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
             });
         }
         (call.operands, site.argument_attributes) = passed.into_iter().unzip();
-        call.ty = Some(contract.signatures[1].result.clone());
-        Some(call)
+        let says_nothing_of_result = contract.leading(&site.leading).len() == site.leading.len()
+            && !it.metadata.iter().any(|it| ABOUT_RESULTS.contains(&it.kind));
+        call.ty = Some(contract.result_type());
+        (says_nothing_of_result || !contract.drops_result()).then_some(call)
     }
 
     /// A result that `W` no longer gives could be anything, so nothing may rest on the value that stands for it.

@@ -7,10 +7,11 @@ use super::floats::FastMath;
 use super::inline::Ending;
 use super::intrinsic_effects::Effects;
 use super::metadata::Claims;
+use super::opaque::Opaque;
 use super::opaque_calls::CalleeInfo;
 use super::{Lowering, Outcome, allocators, control, intrinsics, memory, unsupported};
 use crate::builder::Builder;
-use crate::graph::{FnAttr, NodeId, Scalar, Type};
+use crate::graph::{Effect, FnAttr, Graph, NodeId, Op, Operation, Scalar, Type};
 use crate::read::llvm::syntax::{self, Function, Instruction, Metadata, Type as Written, ValueKind};
 use enumset::EnumSet;
 
@@ -46,7 +47,12 @@ pub struct Called<'a> {
     pub ending: Option<Ending>,
 }
 
-impl Called<'_> {
+impl<'a> Called<'a> {
+    fn plain(result: NodeId, site: &Site<'_, 'a>) -> Self {
+        let (attributes, noreturn) = (site.result_attributes.clone(), site.is_noreturn());
+        Self { result, attributes, noreturn, agreed: Agreed::Own, ending: None }
+    }
+
     /// Adds what holds once it has returned, and gives its result.
     pub fn finish(self, graph: &mut Builder) -> Outcome<NodeId> {
         if self.noreturn {
@@ -115,19 +121,26 @@ impl<'u, 'a> Lowering<'u, 'a> {
                 ending: None,
             });
         }
+        if let (Some("llvm.is.constant"), [operand]) = (intrinsic.as_deref(), &it.operands[..])
+            && it.opcode == "call"
+            && call.bundles.is_empty()
+            && matches!(operand.ty, Written::Int(_) | Written::Pointer(_) | Written::Float(_))
+        {
+            let site = self.site(it, call, None, intrinsic.as_deref())?;
+            let result = match operand.kind {
+                ValueKind::Integer(_) | ValueKind::Float(_) | ValueKind::Zero => self.graph.always(),
+                _ => self.graph.apply(Operation::named("llvm.is.constant"), site.arguments.clone(), Type::BOOL)?,
+            };
+            self.graph.require_type(result, &site.result, it.span)?;
+            return Ok(Called::plain(result, &site));
+        }
         let own = name.and_then(|name| self.context.unit.module.function(name));
         if let Some(((name, callee), within)) = name.zip(own).zip(self.frame.plan.take(it)) {
             let site = self.site(it, call, own, None)?;
             let leftovers = self.metadata.header_leftovers(callee, self.frame.copy)?;
             self.facts.inlined.push((name.into(), leftovers));
             let (result, ending) = self.inline(name, callee, &site, within)?;
-            return Ok(Called {
-                result,
-                noreturn: site.is_noreturn(),
-                attributes: site.result_attributes,
-                agreed: Agreed::Own,
-                ending: Some(ending),
-            });
+            return Ok(Called { ending: Some(ending), ..Called::plain(result, &site) });
         }
         let declaration = name.and_then(|name| self.context.unit.adopted.get(name)).or(own);
         let Some(adapted) = self.adapt(it)? else { return self.call_as(it, declaration, intrinsic.as_deref()) };
@@ -158,6 +171,10 @@ impl<'u, 'a> Lowering<'u, 'a> {
                     attributes.drop_local_sret();
                 }
             }
+        }
+        let lists = [&it.attributes].into_iter().chain(own.map(|it| &it.attributes));
+        if lists.flat_map(|list| self.context.unit.expanded(list)).any(|it| it.name == "returns_twice") {
+            self.show_variables_to_second_return();
         }
         let declared = self.note_call(&site, own)?;
         let own = self.context.unit.site_leftovers(&site, &declared);
@@ -213,6 +230,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
             attributes.alignment = attributes.alignment.max(allocators::allocation_alignment(&site, &self.graph));
         }
         Ok(Called { result, attributes, noreturn: site.is_noreturn(), agreed: Agreed::Own, ending: None })
+    }
+
+    /// Any later call may come back to this one, and the function then finds its variables as they were at that time.
+    /// So they count as seen by every callee.
+    fn show_variables_to_second_return(&mut self) {
+        let is_variable =
+            |&it: &NodeId| matches!(&self.graph.nodes[it].op, Op::Effect(Effect::Allocate(it)) if !it.on_heap);
+        let mut variables: Vec<_> = self.graph.blocks[Graph::ENTRY].nodes.iter().copied().filter(is_variable).collect();
+        variables.sort_by_key(|&it| self.graph.nodes[it].name.clone());
+        Opaque::event("a second return").emit(variables, Type::void(), &mut self.graph);
     }
 
     fn site<'s>(

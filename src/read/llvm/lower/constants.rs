@@ -29,6 +29,11 @@ impl<'a> Lowering<'_, 'a> {
             (ValueKind::Integer(text), &Type::Scalar(Scalar::Int(width))) if let Some(bits) = integer(text, width) => {
                 return Ok(self.graph.leaf(Op::Constant(bits), ty));
             }
+            (&ValueKind::Number(number), &Type::Scalar(scalar @ (Scalar::Int(_) | Scalar::Float(_)))) => {
+                return Ok(self.graph.leaf(Op::Constant(Bits::new(scalar.width(), number.into())), ty));
+            }
+            (ValueKind::Number(_), _) => return unsupported(span, "a load of this type from a variable of two values"),
+            (ValueKind::BlockAddress(owner, block), _) => return self.block_address(value, [owner, block], ty),
             (ValueKind::Float(text), &Type::Scalar(scalar))
                 if matches!(self.types().resolved(&value.ty, span)?, Written::Float(_))
                     && let Some(bits) = floats::literal(
@@ -44,7 +49,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             (ValueKind::Global(name), Type::Scalar(Scalar::Pointer(_))) => {
                 let global = self.globals.declare(name, span, self.types(), &mut self.graph)?;
-                return Ok(self.graph.emit(Op::Global(global), Vec::new(), ty));
+                let address = self.graph.emit(Op::Global(global), Vec::new(), ty);
+                return self.or_missing(name, address);
             }
             (ValueKind::Zero, &(Type::Scalar(scalar) | Type::Vector(_, scalar))) => {
                 let bits = match scalar {

@@ -82,6 +82,7 @@ impl<'a> Lowering<'_, 'a> {
                     default: Some(to[0]),
                 }
             }
+            ("indirectbr", &[target]) => self.indirect_branch(it, target)?,
             _ => Exit::Unreachable,
         };
         self.end_block(exit, it);

@@ -4,7 +4,7 @@ use super::library::builtin_kind;
 use super::types::Types;
 use super::{Failure, Lowering, Outcome, attributes, invalid, unsupported};
 use crate::builder::Builder;
-use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Scalar, Type};
+use crate::graph::{Effect, Global, GlobalId, Node, NodeId, Op, Operation, Scalar, Type};
 use crate::read::c_library::BuiltinKind;
 use crate::read::llvm::callees::INEXACT;
 use crate::read::llvm::lexer::{self, Name};
@@ -51,24 +51,19 @@ impl<'a> Globals<'a> {
             contents: None,
             bare_signature: None,
         };
-        let attributes = match types.context.unit.module.symbols.get(name) {
+        match types.context.unit.module.symbols.get(name) {
             None => return invalid(span, format!("`@{name}` is not defined")),
             Some(Symbol::Alias(alias)) => return unsupported(alias.span, "an ifunc, or an alias that may be replaced"),
             Some(Symbol::Function(function)) => {
                 let own = attributes::alignment(&function.attributes)?.unwrap_or(1);
                 global.alignment = types.context.unit.layout.function_alignment(own);
                 global.bare_signature = types.bare_signature(name, function);
-                &function.leading
             }
             Some(Symbol::Variable(variable)) => {
                 types.describe(variable, &mut global)?;
                 self.has_private_variable |= !variable.constant
                     && ["internal", "private"].iter().any(|linkage| attributes::has(&variable.attributes, linkage));
-                &variable.attributes
             }
-        };
-        if attributes::has(attributes, "extern_weak") {
-            return unsupported(span, "an `extern_weak` symbol");
         }
         self.names.insert(name.clone());
         Ok(graph.globals.push(global))
@@ -138,6 +133,25 @@ impl<'a> Types<'_, 'a> {
 }
 
 impl<'a> Lowering<'_, 'a> {
+    /// The address of `name`, which for an `extern_weak` symbol is null unless some module defines it.
+    pub(super) fn or_missing(&mut self, name: &str, address: NodeId) -> Outcome<NodeId> {
+        let words = match self.context.unit.module.symbols.get(name) {
+            Some(Symbol::Function(function)) => &function.leading[..],
+            Some(Symbol::Variable(variable)) => &variable.attributes,
+            _ => &[],
+        };
+        if !attributes::has(words, "extern_weak") {
+            return Ok(address);
+        }
+        if self.graph.pointer_type(address)?.null_is_valid {
+            return unsupported(self.graph.span, "an `extern_weak` symbol where null is valid");
+        }
+        let key =
+            blake3::hash(name.as_bytes()).as_bytes().first_chunk().map(|bytes| i128::from(u64::from_le_bytes(*bytes)));
+        let operation = Operation { numbers: Vec::from_iter(key), ..Operation::named("llvm.extern-weak") };
+        self.graph.apply(operation, vec![address], self.graph.type_of(address))
+    }
+
     /// Gives the globals their contents, and so on for the globals that those refer to.
     pub(super) fn initialise_globals(&mut self) -> Outcome<()> {
         let comes_from_outside = |node: &Node| match &node.op {

@@ -1,4 +1,4 @@
-//! Lowers a callee's body in place of a call. Only `before` is treated so, because some of the callee's promises are lost.
+//! Lowers a callee's body in place of a call. Some of the callee's promises are lost, so a proof treats only `before` so.
 
 use super::attributes::{convention, has};
 use super::calls::Site;
@@ -33,7 +33,7 @@ impl<'a> Lowering<'_, 'a> {
     ) -> Outcome<(NodeId, Ending)> {
         metadata::require_no_meaning(&callee.metadata)?;
         let (span, start) = (site.it.span, self.graph.current_block());
-        if convention(&callee.leading) != convention(&site.call.leading) {
+        if plan.is_undefined || convention(&callee.leading) != convention(&site.call.leading) {
             control::never_reached(&mut self.graph)?;
         }
         let promises_more = !(site.fn_attrs() - FnAttr::NoUnwind).is_empty()

@@ -13,6 +13,9 @@ use std::hash::BuildHasher;
 const MAX_WORK: usize = 60_000_000;
 const MAX_DEPTH: usize = 8;
 const MAX_INLINED_SIZE: usize = 30_000;
+/// The limits where all calls are inlined: the instructions in all, and the copies of a body within each other.
+const MAX_PROGRAM_SIZE: usize = 3_000;
+const MAX_RECURSION: usize = 3;
 /// A callee up to this size is tried even if `after` calls it as often.
 const SMALL: usize = 60;
 
@@ -27,15 +30,27 @@ const VANISHED: u32 = 1 << 14;
 
 /// The calls to inline, by where they start in the text, each with those to inline in its callee.
 #[derive(Default)]
-pub struct InlinePlan(FxHashMap<usize, InlinePlan>);
+pub struct InlinePlan {
+    calls: FxHashMap<usize, InlinePlan>,
+    /// The call is of a `norecurse` function that is running.
+    pub is_undefined: bool,
+}
 
 impl InlinePlan {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.calls.is_empty()
     }
 
     pub fn take(&mut self, call: &Instruction) -> Option<Self> {
-        self.0.remove(&call.span.range().start)
+        self.calls.remove(&call.span.range().start)
+    }
+
+    /// Every call that can be inlined, as far as the limits allow. A recursion is followed for a few levels.
+    pub fn of_all_calls(unit: &Unit, root: &str) -> Self {
+        let Some(function) = unit.module.function(root) else { return Self::default() };
+        let (counts, goal, path, links) = Default::default();
+        let (callers, personality) = (vec![(function, Bindings::default())], function.personality());
+        Search { unit, counts, goal, budget: MAX_PROGRAM_SIZE, personality, callers, path, links }.take_all(function)
     }
 
     pub fn guess([before, after]: [&Unit; 2], names: [&str; 2]) -> Self {
@@ -63,7 +78,7 @@ impl InlinePlan {
         search.follow(old, &mut row);
         let mut chosen = Self::default();
         for link in std::iter::successors(row[row.len() - 1].last, |&link| search.links[link].earlier) {
-            search.links[link].path.iter().fold(&mut chosen, |within, &call| within.0.entry(call).or_default());
+            search.links[link].path.iter().fold(&mut chosen, |within, &call| within.calls.entry(call).or_default());
         }
         chosen
     }
@@ -154,9 +169,7 @@ impl<'u, 'a> Search<'u, 'a> {
                 continue;
             };
             let mut inlined = row.to_vec();
-            let bound = callee.parameters.iter().zip(&it.operands);
-            let bound = bound.filter_map(|(parameter, value)| Some((&*parameter.name, self.function_in(value)?)));
-            self.callers.push((callee, bound.collect()));
+            self.callers.push((callee, self.bindings(it, callee)));
             self.path.push(it.span.range().start);
             self.follow(callee, &mut inlined);
             let is_outermost = self.path.len() == 1;
@@ -172,6 +185,32 @@ impl<'u, 'a> Search<'u, 'a> {
             self.path.pop();
             self.callers.pop();
         }
+    }
+
+    fn take_all(&mut self, function: &'u Function<'a>) -> InlinePlan {
+        let mut plan = InlinePlan::default();
+        for it in instructions(function) {
+            let name = it.call.as_ref().and_then(|call| self.function_in(&call.callee));
+            let Some(callee) = name.and_then(|name| self.unit.module.function(name)).filter(|it| !it.blocks.is_empty())
+            else {
+                continue;
+            };
+            let running = self.callers.iter().filter(|&&(caller, _)| std::ptr::eq(caller, callee)).count();
+            let fits = running < MAX_RECURSION && self.callers.len() <= MAX_DEPTH && callee.size() <= self.budget;
+            if fits && self.unit.is_exact(callee) && self.can_inline(it, callee) {
+                self.budget -= callee.size();
+                self.callers.push((callee, self.bindings(it, callee)));
+                let is_undefined = running > 0 && self.unit.is_marked(callee, "norecurse");
+                plan.calls.insert(it.span.range().start, InlinePlan { is_undefined, ..self.take_all(callee) });
+                self.callers.pop();
+            }
+        }
+        plan
+    }
+
+    fn bindings(&self, call: &'u Instruction<'a>, callee: &'u Function<'a>) -> Bindings<'u> {
+        let bound = callee.parameters.iter().zip(&call.operands);
+        bound.filter_map(|(parameter, value)| Some((&*parameter.name, self.function_in(value)?))).collect()
     }
 
     /// Takes one more instruction of `before` into every alignment.

@@ -34,7 +34,7 @@ impl<'a> Lowering<'_, 'a> {
             self.mark(std::mem::take(&mut marks), it, None)?;
         }
         let node = match it.opcode {
-            "ret" | "br" | "switch" | "unreachable" | "resume" => return self.terminator(it),
+            "ret" | "br" | "switch" | "indirectbr" | "unreachable" | "resume" => return self.terminator(it),
             "phi" => {
                 let phi = self.phi(it)?;
                 self.frame

@@ -153,7 +153,11 @@ impl<'a> Lowering<'_, 'a> {
         let promises = [
             ("speculatable", own.set.contains(FnAttr::Speculatable), Treatment::TRUSTED),
             ("nocallback", own.no_callback, Treatment::TRUSTED),
-            ("noalias (result)", self.frame.result_attributes.noalias, Treatment::PROMISE),
+            (
+                "noalias (result)",
+                self.frame.result_attributes.noalias && !self.context.unit.gives_fresh_result(self.function),
+                Treatment::PROMISE,
+            ),
         ];
         promises.into_iter().filter(|it| it.1).for_each(|(text, _, treatment)| leftovers.insert(text, treatment));
         let mut all = self.function.blocks.iter().flat_map(|block| &block.instructions);

@@ -56,6 +56,9 @@ impl<'a> Lowering<'_, 'a> {
 
     /// None if the call is not one whose meaning is encoded.
     pub(super) fn library_call(&mut self, name: &str, site: &Site<'_, 'a>) -> Outcome<Option<NodeId>> {
+        if let Some(result) = self.output_call(name, site)? {
+            return Ok(Some(result));
+        }
         let Some((function, meaning)) = self.encoded_callee(name, site) else { return Ok(None) };
         let writes_nothing = site.fn_attrs().is_superset(FnAttr::NO_WRITES);
         let may_be_folded = !self.context.settings.library_calls.is_empty();

@@ -21,6 +21,7 @@ mod disclosure;
 mod edges;
 mod floats;
 mod frame;
+mod fresh_results;
 mod globals;
 mod initializes;
 mod inline;
@@ -29,6 +30,7 @@ mod instructions;
 mod interface;
 mod intrinsic_effects;
 mod intrinsics;
+mod labels;
 mod leftovers;
 mod library;
 mod linkage;
@@ -38,6 +40,7 @@ mod memory;
 mod metadata;
 mod opaque;
 mod opaque_calls;
+mod output;
 mod pairwise;
 mod ranges;
 mod registers;
@@ -70,7 +73,7 @@ use globals::Globals;
 use interface::Facts;
 use metadata::MetadataReader;
 use rustc_hash::FxHashMap;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use types::Types;
 
 pub struct Lowered {
@@ -134,6 +137,7 @@ struct Lowering<'u, 'a> {
     globals: Globals<'a>,
     metadata: MetadataReader<'u, 'a>,
     facts: Facts,
+    labels: OnceCell<Option<labels::Labels<'a>>>,
 }
 
 pub fn function(unit: &Unit, name: &str, side: Side, settings: Settings, plan: InlinePlan) -> Outcome<Lowered> {
@@ -152,8 +156,9 @@ pub fn function(unit: &Unit, name: &str, side: Side, settings: Settings, plan: I
     let frame = Frame::new(unit.function_attributes(&function.attributes)?, has_stack, plan);
     let graph = Builder::new(Graph::new(unit.source.clone(), target, Type::void()), Some(Graph::ENTRY), function.span);
     let metadata = MetadataReader::new(unit, settings.release, function);
-    let (last_copy, edges, globals, facts) = Default::default();
-    Lowering { context, function, graph, frame, last_copy, edges, globals, metadata, facts }.function(name, function)
+    let (last_copy, edges, globals, facts, labels) = Default::default();
+    Lowering { context, function, graph, frame, last_copy, edges, globals, metadata, facts, labels }
+        .function(name, function)
 }
 
 impl<'u, 'a> Lowering<'u, 'a> {

@@ -112,6 +112,11 @@ impl Opaque {
         Self { lacks: !FnAttr::Speculatable, may_use: EnumSet::all(), ..event }
     }
 
+    /// Writes to a stream, which may run any code.
+    pub fn output(name: &str) -> Self {
+        Self::new(name, !(FnAttr::NoUnwind | FnAttr::NoFree), EnumSet::all() - Use::Free, Knowledge::None)
+    }
+
     /// Ends the program. What is in memory then is not seen.
     pub fn trap(name: &str) -> Self {
         Self::new(name, FnAttr::NoInaccessibleWrite | FnAttr::WillReturn, EnumSet::empty(), Knowledge::None)

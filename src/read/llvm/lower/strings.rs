@@ -136,7 +136,7 @@ impl<'a> Lowering<'_, 'a> {
         Ok(is_plain)
     }
 
-    fn string_at(&self, pointer: NodeId) -> Option<Vec<u8>> {
+    pub(super) fn string_at(&self, pointer: NodeId) -> Option<Vec<u8>> {
         self.text_at(pointer, 0).filter(|text| text.is_ended).map(|text| text.bytes)
     }
 

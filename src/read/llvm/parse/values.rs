@@ -78,7 +78,13 @@ impl<'a> Parser<'a> {
                 parts.push(self.string()?);
                 ValueKind::Assembly(parts)
             }
-            "blockaddress" | "ptrauth" => self.parenthesized().map(|_| ValueKind::Other(word))?,
+            "blockaddress" => match self.parenthesized()?[..] {
+                [function, block] if function.starts_with('@') && block.starts_with('%') => {
+                    ValueKind::BlockAddress(lexer::name(&function[1..]), lexer::name(&block[1..]))
+                }
+                _ => ValueKind::Other(word),
+            },
+            "ptrauth" => self.parenthesized().map(|_| ValueKind::Other(word))?,
             "dso_local_equivalent" | "no_cfi" => {
                 self.expect_kind(Token::Global, "a function").map(|_| ValueKind::Other(word))?
             }

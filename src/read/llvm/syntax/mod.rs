@@ -116,6 +116,8 @@ pub enum ValueKind<'a> {
     Local(Name<'a>),
     Global(Name<'a>),
     Integer(&'a str),
+    /// An integer that is in no text.
+    Number(u64),
     Float(&'a str),
     /// `null` or `zeroinitializer`.
     Zero,
@@ -128,7 +130,9 @@ pub enum ValueKind<'a> {
     Metadata(Box<Metadata<'a>>),
     /// Its keywords, text and constraints.
     Assembly(Vec<&'a str>),
-    /// `blockaddress`, `none` and the like, by keyword.
+    /// The function, and its block.
+    BlockAddress(Name<'a>, Name<'a>),
+    /// `ptrauth`, `none` and the like, by keyword.
     Other(&'a str),
 }
 

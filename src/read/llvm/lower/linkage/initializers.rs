@@ -30,20 +30,15 @@ fn joined(parts: Vec<Constant>) -> Constant {
 /// Symbols without names are numbered afresh when one goes. So that the tables that point to them do not seem to change,
 /// each that any equal constant could stand for is referred to by its contents.
 pub fn refer_by_contents(symbols: &mut Symbols) {
-    fn rename(constant: &mut Constant, digests: &FxHashMap<String, String>) {
-        match constant {
-            Constant::Address(address) if let Some(digest) = digests.get(&address.symbol) => {
-                address.symbol.clone_from(digest)
-            }
-            Constant::Parts(parts) => parts.iter_mut().for_each(|part| rename(part, digests)),
-            _ => {}
-        }
-    }
-    let (mut all, mut digests) = (Vec::from_iter(symbols), FxHashMap::default());
+    let (mut all, mut digests) = (Vec::from_iter(symbols), FxHashMap::<String, String>::default());
     all.sort_by_key(|(_, symbol)| symbol.number.unwrap_or(u32::MAX));
     for (name, symbol) in all {
         let symbol = Arc::make_mut(symbol);
-        symbol.value.iter_mut().filter(|_| !digests.is_empty()).for_each(|value| rename(value, &digests));
+        symbol
+            .value
+            .iter_mut()
+            .filter(|_| !digests.is_empty())
+            .for_each(|value| value.rename(&|name| digests.get(name).cloned()));
         let is_plain = symbol.linkage.is_local() && symbol.section.is_none() && symbol.address == Significance::Nobody;
         if symbol.number.is_some()
             && symbol.is_constant
@@ -86,7 +81,7 @@ impl<'a> Constants<'_, 'a> {
         })
     }
 
-    fn address(&self, value: &Value<'a>) -> Option<Address> {
+    pub fn address(&self, value: &Value<'a>) -> Option<Address> {
         match &value.kind {
             ValueKind::Global(name) => Some(Address { symbol: name.to_string(), ..Address::default() }),
             ValueKind::Expression(it) if it.opcode == "bitcast" => self.address(it.operands.first()?),

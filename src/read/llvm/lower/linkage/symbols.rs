@@ -85,7 +85,7 @@ impl<'a> Unit<'a> {
         let lists = module.symbols.values().filter(|symbol| symbol.kind == SymbolKind::Constructors);
         let listed = lists.flat_map(|list| list.entries()).map(|(_, function)| function);
         module.outcomes = listed.filter_map(|name| Some((name.into(), self.outcome(name, &constants)?))).collect();
-        module.uses = self.uses().clone();
+        (module.uses, module.cells) = (self.uses().clone(), self.cells(&constants));
         module
     }
 

@@ -58,6 +58,11 @@ fn base<'v, 'a>(value: &'v Value<'a>) -> &'v Value<'a> {
     }
 }
 
+/// The symbol that a constant points into.
+pub fn named<'v>(value: &'v Value) -> Option<&'v str> {
+    if let ValueKind::Global(name) = &base(value).kind { Some(name) } else { None }
+}
+
 /// For each store of a function that is certain to be into one symbol: where the store is, and the symbol.
 pub fn stores<'f, 'a>(function: &'f Function<'a>) -> impl Iterator<Item = (Span, &'f Name<'a>)> {
     let instructions = || function.blocks.iter().flat_map(|block| &block.instructions);
@@ -154,10 +159,7 @@ impl Survey<'_> {
                 let bundled = call.bundles.iter().flat_map(|(_, values)| values);
                 bundled.for_each(|value| self.operand(value, &roots, Usage::Escapes.into()));
             }
-            let named = |at: usize| match &base(it.operands.get(at)?).kind {
-                ValueKind::Global(name) => Some(name),
-                _ => None,
-            };
+            let named = |at: usize| named(it.operands.get(at)?);
             match (it.opcode, named(0), named(1)) {
                 ("ret", Some(name), _) if is_exported => self.note(name, Usage::Published.into()),
                 ("icmp", Some(left), Some(right)) if left != right => {
