@@ -1,7 +1,7 @@
 //! The attempts at one pair of graphs, in their order.
 
 use super::unrolling::{FIRST_BOUND, Unroller, Way, prove_fixed_loops};
-use super::{Failure, Holds, Outcome, Task};
+use super::{Failure, Holds, Outcome, Task, directed};
 use crate::decide::{Budget, Effort, Prover, Shortcut};
 use crate::encode::Unknowns;
 use crate::kernel::{Goal, Lemma, Rejection, SimulationChecker};
@@ -17,10 +17,12 @@ enum Attempt {
     /// All the others, with a `before` that has used its fast-math flags.
     Reassociation,
     Congruence,
+    /// Follows single paths to where the sides differ. It can only refute.
+    Directed,
     Simulation(Depth),
     /// Unrolls loops of fixed length, which is cheaper than finding their invariants.
     FixedLoops,
-    /// Encodes the pair whole. Only this can refute.
+    /// Encodes the pair whole.
     Unrolling(Way),
     /// Once that has found nothing, does it again with undef bits in memory, calls' results and arguments.
     UndefBits(Way),
@@ -28,12 +30,14 @@ enum Attempt {
 
 /// Each with its share of the time that is left, in a small function and in a large one. The rest is kept back so that
 /// a refutation or a bounded verdict can still follow.
-const ATTEMPTS: [(Attempt, [f32; 2]); 11] = [
+const ATTEMPTS: [(Attempt, [f32; 2]); 13] = [
     (Attempt::Reassociation, [0.7, 0.7]),
     (Attempt::Congruence, [1.0, 1.0]),
+    (Attempt::Directed, [0.04, 0.2]),
     (Attempt::Simulation(Depth::Quick), [0.6, 0.85]),
     (Attempt::FixedLoops, [0.5, 0.5]),
     (Attempt::Simulation(Depth::Thorough), [0.6, 0.8]),
+    (Attempt::Directed, [0.15, 0.6]),
     (Attempt::Unrolling(Way::Deepening), [0.65, 0.65]),
     (Attempt::Unrolling(Way::SingleTrip), [1.0, 1.0]),
     (Attempt::Unrolling(Way::CloserLook), [1.0, 1.0]),
@@ -42,6 +46,10 @@ const ATTEMPTS: [(Attempt, [f32; 2]); 11] = [
     (Attempt::UndefBits(Way::CloserLook), [1.0, 1.0]),
 ];
 
+/// The share of the directed search, where a window has failed with a counterexample.
+const SUSPECT_SHARE: f32 = 0.5;
+/// Its second attempt takes other paths than the first.
+const LATER_SEED: u64 = 3000;
 /// A function with more nodes is not unrolled on the off chance.
 const MAX_NODES_TO_UNROLL: usize = 300;
 
@@ -54,12 +62,17 @@ pub fn check<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'
 
 /// For a pair that is known not to have a proof.
 pub fn refute<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
-    let attempts: Vec<_> = ATTEMPTS.into_iter().filter(|(it, _)| matches!(it, Attempt::Unrolling(_))).collect();
+    let attempts: Vec<_> =
+        ATTEMPTS.into_iter().filter(|(it, _)| matches!(it, Attempt::Directed | Attempt::Unrolling(_))).collect();
     run(&attempts, &goal.without_undef_bits(), task, budget)
 }
 
 fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget: Budget) -> Outcome<Lemma<'g>> {
     let least_work = WORK_PER_NODE * goal.graphs().iter().map(|graph| graph.nodes.len() as u64).sum::<u64>();
+    let is_directed = task.settings.unroll.is_none()
+        && task.takes(Shortcut::Sampling)
+        && task.settings.effort != super::Effort::Cheap
+        && directed::is_worth_trying(goal.graphs());
     if !budget.affords(least_work) {
         return Err(Failure::Unknown(Cause::Time));
     }
@@ -70,6 +83,7 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
     let terms: [Terms; 3] = Default::default();
     let [for_cuts, for_plain, for_undef] = &terms.each_ref().map(Unknowns::new);
     let (mut induction, mut plain, mut with_undef) = (None, None, None);
+    let mut first_seed = 0;
     for &(attempt, shares) in attempts {
         if plain.is_none() && !budget.affords(least_work) {
             break;
@@ -86,6 +100,19 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
             }
             Attempt::Congruence if cuts && task.takes(Shortcut::Identical) => {
                 aligned.goal.by_congruence(if aligned.has_cycles() { Method::Induction } else { Method::Alignment })
+            }
+            Attempt::Directed if is_directed => {
+                let is_suspect = task.lead.borrow().as_ref().is_some_and(|it| it.suspicion.is_some());
+                let own =
+                    if is_suspect && task.settings.effort == super::Effort::Timed && !search::is_small(goal.graphs()) {
+                        budget.part(SUSPECT_SHARE)
+                    } else {
+                        own()
+                    };
+                match directed::refute(&plain_goal, task, budget, own, std::mem::replace(&mut first_seed, LATER_SEED)) {
+                    Some(refuted) => return Err(refuted),
+                    None => None,
+                }
             }
             Attempt::Simulation(depth) if cuts => {
                 let induction =
@@ -105,7 +132,11 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
                 with_undef.get_or_insert_with(new).attempt(way, own());
                 None
             }
-            Attempt::Congruence | Attempt::Simulation(_) | Attempt::FixedLoops | Attempt::UndefBits(_) => None,
+            Attempt::Congruence
+            | Attempt::Directed
+            | Attempt::Simulation(_)
+            | Attempt::FixedLoops
+            | Attempt::UndefBits(_) => None,
         };
         if let Some(lemma) = lemma {
             debug!("proved");

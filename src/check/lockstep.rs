@@ -21,7 +21,9 @@ const SECOND_LOOK_WORK: u64 = 10_000;
 
 pub fn prove<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g>> {
     let lemma = lockstep(goal, task, budget)?.prove(goal)?;
-    if task.settings.effort != Effort::Timed || !search::is_small(goal.graphs()) {
+    task.lead.take();
+    let [old, new] = goal.graphs().each_ref().map(|graph| crate::graph::Flow::of(graph).loops.len());
+    if task.settings.effort != Effort::Timed || !search::is_small(goal.graphs()) || old != new {
         return Some(lemma);
     }
     // Only that can tell whether `before` has UB on every input.
@@ -54,5 +56,6 @@ fn lockstep<'a>(goal: &Goal, task: Task<'a>, budget: Budget) -> Option<Lockstep<
         allowance,
         window_work: if settings.effort == Effort::Cheap { CHEAP_WINDOW } else { WINDOW },
         on_proof: task.reporting.on_simulation,
+        lead: Some(task.lead),
     })
 }

@@ -4,6 +4,7 @@
 mod attempts;
 mod beyond;
 mod cases;
+mod directed;
 mod lockstep;
 mod outcome;
 mod rule;
@@ -18,7 +19,7 @@ use crate::encode::Unknowns;
 use crate::graph::Graph;
 use crate::graph::pair::Content;
 use crate::kernel::module::{self, Judgement};
-use crate::kernel::{Goal, Inputs, Proof};
+use crate::kernel::{Goal, Inputs, Lead, Proof};
 use crate::solver::{Engine, Monitor, Solver};
 use crate::verdict::{Cause, FloatGap, Gap};
 use crate::witness::Detail;
@@ -69,6 +70,7 @@ struct Task<'a> {
     settings: &'a Settings,
     solver: &'a RefCell<Solver>,
     reporting: Reporting<'a>,
+    lead: &'a RefCell<Option<Lead>>,
 }
 
 impl Reporting<'_> {
@@ -139,7 +141,8 @@ fn within_budget(
     conclude: impl FnOnce(Task, Budget) -> Conclusion,
 ) -> Conclusion {
     let solver = RefCell::new(Solver::new(settings.engine.clone(), monitor));
-    let (task, start) = (Task { settings, solver: &solver, reporting }, Mark::now());
+    let lead = RefCell::default();
+    let (task, start) = (Task { settings, solver: &solver, reporting, lead: &lead }, Mark::now());
     let budget = Budget::until(match settings.effort {
         Effort::Cheap => deadline.with_work(CHEAP_WORK),
         Effort::Work(units) => deadline.with_work(CHEAP_WORK.saturating_add(units)),
@@ -152,6 +155,11 @@ fn within_budget(
         && ran_short
     {
         *cause = Cause::Budget;
+    }
+    if let Err(Failure::Unknown(Cause::Time | Cause::Budget | Cause::Effort | Cause::TooLarge | Cause::Other(_))) =
+        conclusion.outcome
+    {
+        conclusion.suspicion = lead.into_inner().and_then(|it: Lead| it.suspicion);
     }
     let solver = solver.into_inner();
     conclusion.cross_check = solver.confirmed().map(|confirmed| (confirmed, solver.disputed()));

@@ -64,6 +64,8 @@ pub struct Conclusion {
     pub work: u64,
     /// It is not decided for all inputs, and more work might do that.
     pub is_starved: bool,
+    /// For an undecided pair: a place and a state in which the sides differ, though no input is known to lead there.
+    pub suspicion: Option<String>,
 }
 
 pub struct SizesCovered {
@@ -76,7 +78,7 @@ pub struct SizesCovered {
 
 impl From<Outcome<Proof>> for Conclusion {
     fn from(outcome: Outcome<Proof>) -> Self {
-        Self { outcome, account: None, sizes: None, cross_check: None, work: 0, is_starved: false }
+        Self { outcome, account: None, sizes: None, cross_check: None, work: 0, is_starved: false, suspicion: None }
     }
 }
 

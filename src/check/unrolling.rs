@@ -71,11 +71,7 @@ pub fn prove_fixed_loops<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Opt
 
 impl<'a, 'g> Unroller<'a, 'g> {
     pub fn new(goal: &'a Goal<'g>, task: Task<'a>, unknowns: &'a Unknowns<'a>, budget: Budget) -> Self {
-        let scenario = first_scenario(goal, task, unknowns);
-        // An attempt with undef bits only extends one without, which has made the longer runs and the samples.
-        let coverage = scenario.undef_bits.then_some(Ok(Vec::new()));
-        let has_sampled = scenario.undef_bits || !task.takes(Shortcut::Sampling);
-        let checker = Checker { goal, task, scenario, budget, has_sampled, has_doubted: false, coverage };
+        let checker = Checker::new(goal, task, unknowns, budget);
         Self { prover: task.prover(unknowns, budget), checker, outcome: Err(Failure::Unknown(Cause::Effort)) }
     }
 
@@ -128,6 +124,14 @@ fn first_scenario<'a>(goal: &Goal, task: Task, unknowns: &'a Unknowns<'a>) -> Sc
 }
 
 impl<'a, 'g> Checker<'a, 'g> {
+    pub fn new(goal: &'a Goal<'g>, task: Task<'a>, unknowns: &'a Unknowns<'a>, budget: Budget) -> Self {
+        let scenario = first_scenario(goal, task, unknowns);
+        // An attempt with undef bits only extends one without, which has made the longer runs and the samples.
+        let coverage = scenario.undef_bits.then_some(Ok(Vec::new()));
+        let has_sampled = scenario.undef_bits || !task.takes(Shortcut::Sampling);
+        Self { goal, task, scenario, budget, has_sampled, has_doubted: false, coverage }
+    }
+
     pub fn graphs(&self) -> &'a [Graph; 2] {
         self.goal.graphs()
     }
@@ -249,7 +253,7 @@ impl<'a, 'g> Checker<'a, 'g> {
             return Ok(());
         }
         let hints = terms.any(problem.obligations.iter().map(|obligation| obligation.broken).chain([problem.premise]));
-        let model = search::run_samples(scenario, self.graphs(), hints);
+        let model = search::run_samples(scenario, self.graphs(), hints, prover.budget());
         match model.map(|model| self.refutation(prover, scenario, problem, &model, Technique::Sampling)) {
             Some(refuted @ Failure::Refuted(_)) => Err(refuted),
             _ => Ok(()),

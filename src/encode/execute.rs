@@ -382,6 +382,7 @@ impl<'a, 'm> Executor<'a, 'm> {
         self.machine.span = block.exit_span;
         match &block.exit {
             Exit::Unreachable => self.machine.hazard(terms.bool(true)),
+            Exit::Jump(to) if self.scenario.guide.is_some() => self.follow_guide(&[(*to, terms.bool(true))])?,
             Exit::Jump(to) => self.follow(*to, terms.bool(true))?,
             Exit::Return(node) => {
                 let values = vec![self.read(*node, site(*node))?];
@@ -402,6 +403,11 @@ impl<'a, 'm> Executor<'a, 'm> {
                     None => self.machine.hazard(unmatched),
                 }
                 ways.sort_by_key(|&(to, _)| to);
+                if self.scenario.guide.is_some() {
+                    let same_ways = ways.chunk_by(|a, b| a.0 == b.0);
+                    let ways: Vec<_> = same_ways.map(|all| (all[0].0, terms.any(all.iter().map(|it| it.1)))).collect();
+                    return self.follow_guide(&ways);
+                }
                 for same_way in ways.chunk_by(|a, b| a.0 == b.0) {
                     let matches = Lane::defined(terms, terms.any(same_way.iter().map(|&(_, matches)| matches)));
                     // The other side may test for several keys at once.
@@ -413,6 +419,13 @@ impl<'a, 'm> Executor<'a, 'm> {
             }
         }
         Ok(())
+    }
+
+    fn follow_guide(&mut self, ways: &[(BlockId, TermId)]) -> Result<(), Obstacle> {
+        let Some(guide) = self.scenario.guide.filter(|_| !self.terms.is_false(self.machine.state.is_running)) else {
+            return Ok(());
+        };
+        self.follow(guide.branch(self.side, ways).ok_or(Obstacle::TooLarge)?, self.terms.bool(true))
     }
 
     fn follow(&mut self, to: BlockId, condition: TermId) -> Result<(), Obstacle> {

@@ -104,6 +104,9 @@ impl<'a> Machine<'a> {
             fault,
             traced: self.run.trace.len(),
         });
+        if self.side == Side::Before {
+            hazard.iter().for_each(|it| self.avoid(it.condition));
+        }
         self.run.hazards.extend(hazard);
     }
 
@@ -112,6 +115,7 @@ impl<'a> Machine<'a> {
         let place =
             || Doubt::At { doubt: Box::new(reason.into()), file: source.name().into(), line: source.line(self.span) };
         let doubt = self.here(condition).map(|condition| (condition, place()));
+        doubt.iter().for_each(|it| self.avoid(it.0));
         self.run.doubts.extend(doubt);
     }
 
@@ -125,8 +129,19 @@ impl<'a> Machine<'a> {
 
     /// Execution is not followed any further if `condition` holds.
     pub fn overrun(&mut self, condition: TermId) {
+        self.here(condition).into_iter().for_each(|it| self.avoid(it));
         self.run.overruns.extend(self.here(condition));
         self.stop_if(condition);
+    }
+
+    /// Tells the guide, if there is one.
+    pub fn avoid(&self, condition: TermId) {
+        self.world.scenario.guide.iter().for_each(|guide| guide.avoid(condition));
+    }
+
+    /// `term`, or on a guided path the one value that it has there.
+    pub fn pinned(&self, term: TermId) -> TermId {
+        self.world.scenario.guide.map_or(term, |guide| guide.pin(term))
     }
 
     pub fn stop_if(&mut self, condition: TermId) {

@@ -21,6 +21,7 @@ mod expression;
 mod fast_math;
 mod flat;
 mod float;
+mod guide;
 mod layout;
 mod machine;
 mod memory;
@@ -39,6 +40,7 @@ mod world;
 
 pub use endless::{Spinning, spinning};
 pub use execute::Mediator;
+pub use guide::Guide;
 pub use obligations::{Locus, Obligation};
 pub use problem::Problem;
 pub use region::{

@@ -102,6 +102,7 @@ impl<'a> Problem<'a> {
         list.match_atomicity();
         list.match_flat_effects();
         list.match_exceptions();
+        list.doubt_atomics();
         let List { obligations, mut doubts, claim_doubts, .. } = list;
         // What is seen does not matter where `after` has UB.
         let has_ub = after.ub(terms);

@@ -27,6 +27,7 @@ pub struct Run {
     pub visits: Vec<(BlockId, TermId)>,
     pub privates: IndexMap<ObjectId, Private>,
     pub quiet_calls: Vec<QuietCall>,
+    pub atomics: Vec<AtomicEvent>,
     pub raises: Vec<Raise>,
     pub flat: flat::Record,
     pub inputs: Vec<Value>,
@@ -42,6 +43,17 @@ pub struct QuietCall {
     pub when: TermId,
     pub occasion: TermId,
     pub can_drop: bool,
+}
+
+pub struct AtomicEvent {
+    pub atomic: crate::graph::Atomic,
+    pub signature: String,
+    pub when: TermId,
+    /// How many events came before it, and how many of the run's accesses are listed before it.
+    pub events: TermId,
+    pub accesses: usize,
+    /// A fence has none.
+    pub place: Option<super::memory::Pointer>,
 }
 
 pub struct Hazard {

@@ -81,6 +81,7 @@ pub fn alone(
         forced_work: 0,
         looks_closer: false,
         fixed: None,
+        guide: None,
     };
     let world = World::new(scenario, &graphs).expect("there are no globals to differ");
     let mut machine = Machine::new(&world, Side::Before);

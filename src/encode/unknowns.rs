@@ -61,6 +61,12 @@ pub enum InputName {
     /// What the outside left at an object and an offset; with a third argument, what the callee on that occasion did.
     #[display("byte")]
     Byte,
+    /// The object of the pointer that starts at such a byte.
+    #[display("byte points into")]
+    Pointee,
+    /// Of an object from outside.
+    #[display("size")]
+    Size,
     /// What is at an integer address when so many barriers have passed.
     #[display("byte after {_0} barriers")]
     FlatByte(u32),
@@ -106,6 +112,7 @@ enum Key {
     Copied(TermId, [TermId; 2]),
     Look(TermId, u32),
     Double(TermId),
+    StandIn(SymbolId, SmallVec<[TermId; 3]>),
 }
 
 /// What is known of a choice or an undef use.
@@ -150,6 +157,8 @@ pub struct Scenario<'a> {
     pub looks_closer: bool,
     /// If set, this gives the values of the inputs and of the choices of `after`.
     pub fixed: Option<Values<'a>>,
+    /// If set, only one path is followed.
+    pub guide: Option<&'a dyn super::Guide>,
     /// Each step is recorded, for an explanation.
     pub traces: bool,
 }
@@ -205,6 +214,12 @@ impl<'t> Unknowns<'t> {
     /// The variable of `after` that one of `before` had best follow. That of a choice is never an undef use.
     pub fn skolem_guess(&self, variable: TermId) -> Option<TermId> {
         self.guesses.borrow().pairs.get(&variable).copied()
+    }
+
+    /// A plain variable for what `symbol` gives at these arguments.
+    pub fn stand_in(&self, symbol: SymbolId, args: &[TermId]) -> TermId {
+        let declare = || Symbol { marks: Marks::NONE, ..self.terms.symbol(symbol).clone() };
+        self.terms.variable(self.symbol(Key::StandIn(symbol, args.into()), declare))
     }
 
     /// Another name for a choice or an undef use of `after`.

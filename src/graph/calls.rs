@@ -45,6 +45,29 @@ pub enum Knowledge {
     Library(String),
     /// It has a meaning that is not modelled, so any mismatch after it is in doubt.
     Unmodelled(Doubt),
+    Atomic(Atomic),
+}
+
+/// An atomic load, store, read-modify-write or fence that is at least `monotonic`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Atomic {
+    /// All of it but its ordering and its scope. It is only ever compared.
+    pub operation: String,
+    pub acquires: bool,
+    pub releases: bool,
+    pub is_sequential: bool,
+    /// Its scope is not all threads.
+    pub scope: Option<String>,
+}
+
+impl Atomic {
+    pub fn is_no_stronger_than(&self, other: &Self) -> bool {
+        self.operation == other.operation
+            && self.acquires <= other.acquires
+            && self.releases <= other.releases
+            && self.is_sequential <= other.is_sequential
+            && (self.scope == other.scope || other.scope.is_none())
+    }
 }
 
 /// The C library's functions that walk over bytes.

@@ -20,7 +20,7 @@ mod straighten;
 mod types;
 
 pub use aliasing::{Aliasing, EffectiveType, EnclosingType, Scope, TbaaTag};
-pub use calls::{Attributes, Call, Callee, FnAttr, Knowledge, Pointee, Scan, Use};
+pub use calls::{Atomic, Attributes, Call, Callee, FnAttr, Knowledge, Pointee, Scan, Use};
 pub use edit::Purity;
 pub use effects::{Access, Allocation, Effect, FastMathFlag, Global, Throwing};
 pub use flat::{Area, Basis, Claim, Flat, FlatAccess, Lifetime, Order, StepId};

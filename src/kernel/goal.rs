@@ -125,6 +125,7 @@ impl<'g> Goal<'g> {
             forced_work: FORCED_TERMS,
             looks_closer: false,
             fixed: None,
+            guide: None,
             traces: false,
         }
     }

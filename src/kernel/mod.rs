@@ -83,7 +83,7 @@ pub use congruence::are_identical;
 pub use equalities::Merge;
 pub use goal::{Goal, Inputs};
 pub use invariants::{Frame, is_built_from};
-pub use lockstep::Lockstep;
+pub use lockstep::{Lead, Lockstep};
 pub use product::{EdgeId, Product, RegionId};
 pub use relation::{ClassVariables, is_renaming, keeps, membership, settled_value};
 pub use simulation::{Rejection, SimulationChecker};

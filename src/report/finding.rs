@@ -7,7 +7,7 @@ use crate::verdict::{Assumption, Method};
 use indexmap::IndexSet;
 
 impl From<Conclusion> for Finding {
-    fn from(Conclusion { outcome, account, sizes, cross_check, is_starved, .. }: Conclusion) -> Self {
+    fn from(Conclusion { outcome, account, sizes, cross_check, is_starved, suspicion, .. }: Conclusion) -> Self {
         let mut finding = match outcome {
             Ok(Holds::Proved(proof)) => Self {
                 reason: account,
@@ -31,7 +31,7 @@ impl From<Conclusion> for Finding {
             finding.sizes = Some(Coverage::new(&proved, &inapplicable, at.as_ref().map(|Sizes(it)| it)));
         }
         let cross_check = cross_check.map(|(confirmed, disputed)| CrossCheck { confirmed, disputed });
-        Self { cross_check, stopped_at_budget: is_starved, ..finding }
+        Self { cross_check, stopped_at_budget: is_starved, suspicion, ..finding }
     }
 }
 

@@ -173,6 +173,9 @@ pub struct Finding {
     /// Its share of the budget of `refines run` was spent. With `--timeout` it might be decided.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stopped_at_budget: bool,
+    /// Of an undecided pair: a place and a state in which the sides differ. No input is known to lead there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suspicion: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
     /// Of a refutation: the public report of a known defect of the compiler that alone explains it.
@@ -323,6 +326,7 @@ impl Finding {
             sizes: None,
             vacuous: false,
             stopped_at_budget: false,
+            suspicion: None,
             assumptions: Vec::new(),
             upstream: None,
             counterexample: None,

@@ -101,7 +101,8 @@ pub fn open_groups(report: &Report) -> Vec<Group<'_>> {
         let outcome = (finding.verdict.name(), finding.bound, reason, entry.known);
         groups.entry((&entry.directory, &entry.file, &entry.function, outcome)).or_default().push(entry);
     }
-    groups.sort_by_key(|_, entries| entries[0].standing() != Standing::Fails);
+    groups.values_mut().for_each(|entries| entries.sort_by_key(|it| it.finding.suspicion.is_none()));
+    groups.sort_by_key(|_, entries| (entries[0].standing() != Standing::Fails, entries[0].finding.suspicion.is_none()));
     groups.into_values().map(Group).collect()
 }
 

@@ -99,6 +99,7 @@ impl Entry {
         }
         self.cited.iter().try_for_each(|it| line(&format!("at {}:{}: {}", it.file, it.line, it.text)))?;
         finding.sizes.iter().flat_map(|sizes| sizes.lines()).try_for_each(|sizes| line(&sizes))?;
+        finding.suspicion.iter().try_for_each(|it| line(&format!("suspicion: {it}")))?;
         if finding.vacuous {
             line("warning: before has undefined behaviour on every input, so anything refines it")?;
         }

@@ -9,6 +9,7 @@ mod candidates;
 mod classes;
 mod conjecture;
 mod diff;
+pub mod directed;
 mod explore;
 mod houdini;
 mod legend;

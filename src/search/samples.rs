@@ -1,7 +1,7 @@
 //! Runs both graphs on sampled inputs. Nothing is unrolled in advance, so loops go far beyond any bound.
 
 use crate::bits::Bits;
-use crate::decide::Sampler;
+use crate::decide::{Budget, Sampler};
 use crate::encode::{Problem, Scenario};
 use crate::graph::{Graph, Op};
 use crate::stats::Step;
@@ -32,7 +32,7 @@ fn trip_counts(graphs: &[Graph; 2]) -> Vec<u128> {
 }
 
 /// Inputs on which some execution of `before` differs from `after`. `hints` has the constants worth trying.
-pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Option<Model> {
+pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId, budget: Budget) -> Option<Model> {
     let _timer = Step::Sampling.begin();
     let sampler = Sampler::new(scenario.terms(), &Program::new(scenario.terms(), &[hints]));
     let counts = trip_counts(graphs);
@@ -42,8 +42,8 @@ pub fn run_samples(scenario: Scenario, graphs: &[Graph; 2], hints: TermId) -> Op
         Style { count, is_sparse: false, work: if sample % 8 == 7 || count.is_some() { LONG_RUN } else { SHORT_RUN } }
     });
     let sparse = SPARSE_COUNTS.map(|count| Style { count: Some(count), is_sparse: true, work: SHORT_RUN });
-    first_difference(scenario, graphs, sampler.clone(), mixed)
-        .or_else(|| first_difference(scenario, graphs, sampler, sparse))
+    first_difference(scenario, graphs, sampler.clone(), mixed.take_while(|_| !budget.is_spent()))
+        .or_else(|| first_difference(scenario, graphs, sampler, sparse.into_iter().take_while(|_| !budget.is_spent())))
 }
 
 /// How one sample is drawn and run.

@@ -31,6 +31,8 @@ pub enum ModelAssumption {
 pub enum ModelDoubt {
     #[display("the two sides may use different objects for the same purpose")]
     MovedObjects,
+    #[display("atomic operations may be merged or strengthened, and plain accesses may move into a critical section")]
+    Atomics,
     #[display("calls with limited effects may be reordered, merged or dropped")]
     QuietCalls,
     #[display("what a callee makes of a poison argument is not modelled")]

@@ -70,6 +70,7 @@ pub fn evaluate(graphs: &[Graph; 2], inputs: &[String], memory: &[String]) -> Re
         forced_work: usize::MAX,
         looks_closer: false,
         fixed: Some(&values),
+        guide: None,
         traces: true,
     };
     let problem = Problem::new(scenario, graphs).map_err(|obstacle| match obstacle {

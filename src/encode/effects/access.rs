@@ -34,6 +34,11 @@ fn checked(
 ) -> Pointer {
     let terms = machine.terms;
     let pointer = Pointer::of(terms, machine.defined_if(when, pointer));
+    let pointer = if machine.world.scenario.guide.is_some() {
+        pinned(machine, pointer, length, alignment, when)
+    } else {
+        pointer
+    };
     if alignment > 1 {
         let address = addresses::location(machine, pointer);
         let low_bits = terms.resize(address, alignment.trailing_zeros().min(terms.width(address)));
@@ -53,6 +58,24 @@ fn checked(
     }
     attributes::touch(machine, pointer, is_write, when);
     pointer
+}
+
+/// On a guided path: the place that the pointer is given, which `before` can access if the inputs allow that.
+fn pinned(machine: &mut Machine, pointer: Pointer, length: TermId, alignment: u64, when: TermId) -> Pointer {
+    let (terms, bits) = (machine.terms, pointer.bits(machine.terms));
+    if machine.side == Side::Before && terms.as_const(bits).is_none() {
+        let (address, when) = (addresses::location(machine, pointer), terms.and(when, terms.is_nonzero(length)));
+        let misalignment = terms.and(address, terms.number(terms.width(address), alignment - 1));
+        let is_valid = terms.and(addresses::is_inside(machine, pointer, length), terms.is_zero(misalignment));
+        machine.here(terms.and_not(when, is_valid)).into_iter().for_each(|it| machine.avoid(it));
+    }
+    Pointer::of(terms, machine.pinned(bits))
+}
+
+/// The length of a fill or a copy. On a guided path it is settled.
+fn length_of_block(machine: &mut Machine, length: Lane) -> TermId {
+    let length = machine.defined(length);
+    machine.pinned(length)
 }
 
 /// The pointer of an access that needs a live object, and is listed for the rules on aliasing.
@@ -250,7 +273,7 @@ fn store_pointer(machine: &mut Machine, stored: Lane, into: TermId, when: TermId
 }
 
 pub fn fill(machine: &mut Machine, site: Site, aliasing: &Aliasing, pointer: Lane, byte: Lane, length: Lane) {
-    let length = machine.defined(length);
+    let length = length_of_block(machine, length);
     let pointer = accessed(machine, pointer, length, true, aliasing, machine.terms.bool(true));
     let byte = values::bytes_of(machine, site, &Type::int(8), &[byte]);
     machine.write(Change::Fill { place: place(machine, pointer, 1), length: machine.terms.resize(length, 64), byte });
@@ -258,7 +281,7 @@ pub fn fill(machine: &mut Machine, site: Site, aliasing: &Aliasing, pointer: Lan
 
 pub fn copy(machine: &mut Machine, may_overlap: bool, aliasing: &Aliasing, to: Lane, from: Lane, length: Lane) {
     let terms = machine.terms;
-    let length = machine.defined(length);
+    let length = length_of_block(machine, length);
     let [from, to] = [(from, false), (to, true)]
         .map(|(pointer, is_write)| accessed(machine, pointer, length, is_write, aliasing, terms.bool(true)));
     let length = terms.resize(length, 64);

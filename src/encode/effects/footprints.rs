@@ -50,6 +50,7 @@ pub fn note_unclaimed<'m>(
         address_operand: machine.address_operand,
         contents: machine.state.contents,
         barriers: machine.state.barriers,
+        events: machine.state.events,
         is_public,
         traced: machine.run.trace.len(),
         span: machine.span,

@@ -8,7 +8,7 @@ use crate::encode::memory::{
     Bytes, ObjectId, Place, Plane, Pointer, Read, TagId, Version, object_from_outside, stored_size,
 };
 use crate::encode::unknowns::{Site, Step};
-use crate::encode::{Lane, Value};
+use crate::encode::{Lane, Side, Value};
 use crate::graph::{OBJECT_BITS, PROVENANCE_BITS, Scalar, Type};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
@@ -96,12 +96,18 @@ fn lanes_of_bytes(machine: &mut Machine, ty: &Type, read: impl Fn(Plane, u32, u3
     let lane = |at: u32| {
         let place = if world.survey.big_endian { lanes - 1 - at } else { at };
         let mut value = terms.extract(data, place * bits, bits);
+        world.scenario.guide.iter().for_each(|guide| guide.interpret(value, scalar));
         if let Scalar::Pointer(ty) = scalar {
             let mut pointer = Pointer::with_provenance(terms, read(Plane::Provenance, at * bits / 8, 1), value);
             let is_made_of_integers = terms.and(terms.is_zero(pointer.object), terms.is_nonzero(value));
             machine.doubt(is_made_of_integers, ModelDoubt::PointerFromIntegerBytes);
             pointer.object = world.objects.for_type(pointer.object, ty);
-            pointer.offset = terms.sub(value, addresses::base_of(machine, pointer.object, bits));
+            let mut base = addresses::base_of(machine, pointer.object, bits);
+            // In a replay `before` may move its objects, and a pointer that a callee has stored then moves with them.
+            if world.scenario.fixed.is_some() && !terms.marks(value).meets(Side::Before.choices()) {
+                base = world.scenario.unknowns.without_freedoms_of(Side::Before, base);
+            }
+            pointer.offset = terms.sub(value, base);
             value = pointer.bits(terms);
         }
         Lane { bits: value, poison: terms.is_nonzero(terms.extract(poison, place * poison_bits, poison_bits)) }

@@ -33,7 +33,9 @@ pub struct MemoryAccess {
     pub address_operand: Option<(NodeId, Trip)>,
     /// What memory held just before it.
     pub contents: Version,
+    /// How many barriers and how many events came before it.
     pub barriers: TermId,
+    pub events: TermId,
     /// Of a write: whether another thread may have a pointer to the object.
     pub is_public: TermId,
     /// How long the trace was at that point.

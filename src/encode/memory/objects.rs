@@ -8,7 +8,7 @@ use super::history::Version;
 use crate::bits::Bits;
 use crate::encode::survey::Survey;
 use crate::encode::unknowns::Site;
-use crate::encode::{Obstacle, Scenario, Side};
+use crate::encode::{InputName, Obstacle, Scenario, Side};
 use crate::graph::{Global, OBJECT_BITS, PointerType};
 use crate::term::{Substitution, TermId, Terms, Usual};
 use indexmap::IndexSet;
@@ -102,7 +102,7 @@ pub struct Objects<'a> {
     survey: Rc<Survey>,
     facts: RefCell<IndexSet<TermId>>,
     /// The properties whose functions have been tied to the known objects.
-    linked_properties: RefCell<FxHashSet<&'static str>>,
+    linked_properties: RefCell<FxHashSet<InputName>>,
     unpaired: RefCell<FxHashSet<ObjectId>>,
     leaking: RefCell<FxHashSet<ObjectId>>,
 }
@@ -191,17 +191,18 @@ impl<'a> Objects<'a> {
     /// A property of an object: `known` if that gives it for a constant, or else an uninterpreted function.
     pub(super) fn property(
         &self,
-        name: &'static str,
+        name: impl Into<InputName>,
         width: u32,
         usual: Usual,
         object: TermId,
         known: impl Fn(TermId) -> Option<TermId>,
     ) -> TermId {
-        let unknown = |object| self.scenario.function(name, width, usual.clone(), &[object]);
+        let name = name.into();
+        let unknown = |object| self.scenario.function(name.clone(), width, usual.clone(), &[object]);
         if self.terms.as_const(object).is_some() {
             return known(object).unwrap_or_else(|| unknown(object));
         }
-        if self.linked_properties.borrow_mut().insert(name) {
+        if self.linked_properties.borrow_mut().insert(name.clone()) {
             for id in
                 [ObjectId::NULL, ObjectId::AT_ZERO].into_iter().chain(self.global_ids()).map(|id| id.term(self.terms))
             {
@@ -223,17 +224,19 @@ impl<'a> Objects<'a> {
 
     pub fn shared_size(&self, object: TermId) -> TermId {
         let terms = self.terms;
-        self.property("size", 64, Usual::Value(Bits::new(64, 1 << 14)), object, |id| match ObjectId::of(terms, id)? {
-            ObjectId::AT_ZERO if self.survey.null_can_be_valid => None,
-            ObjectId::NULL | ObjectId::AT_ZERO => Some(terms.zero(64)),
-            _ => {
-                let global = self.global(id)?;
-                let extra = if global.is_final {
-                    terms.zero(64)
-                } else {
-                    terms.resize(self.scenario.function("extra size", 62, Usual::Value(Bits::zero(62)), &[id]), 64)
-                };
-                Some(terms.plus(extra, global.size?))
+        self.property(InputName::Size, 64, Usual::Value(Bits::new(64, 1 << 14)), object, |id| {
+            match ObjectId::of(terms, id)? {
+                ObjectId::AT_ZERO if self.survey.null_can_be_valid => None,
+                ObjectId::NULL | ObjectId::AT_ZERO => Some(terms.zero(64)),
+                _ => {
+                    let global = self.global(id)?;
+                    let extra = if global.is_final {
+                        terms.zero(64)
+                    } else {
+                        terms.resize(self.scenario.function("extra size", 62, Usual::Value(Bits::zero(62)), &[id]), 64)
+                    };
+                    Some(terms.plus(extra, global.size?))
+                }
             }
         })
     }

@@ -5,6 +5,7 @@ mod effective_types;
 mod exceptions;
 mod flat;
 mod observations;
+mod ordering;
 mod races;
 
 use super::memory::{Class, Pointer, Version};
@@ -137,11 +138,15 @@ impl<'a> List<'a> {
         self.push_doubtfully(Obligation { subject: subject.into(), ..Obligation::broken_by(condition) }, doubt);
     }
 
+    /// `condition`, and a switch. A counterexample to another obligation turns that off, and is then free of the doubt.
+    fn suspected(&self, condition: TermId) -> TermId {
+        self.terms
+            .and(condition, self.world.scenario.function("a suspicion is true", 1, Usual::Value(false.into()), &[]))
+    }
+
     fn push_doubtfully(&mut self, obligation: Obligation, doubt: impl Into<Doubt>) {
         if !self.terms.is_false(obligation.broken) {
-            // A counterexample to another obligation sets this to false, and is then free of the doubt.
-            let matters = self.world.scenario.function("a suspicion is true", 1, Usual::Value(false.into()), &[]);
-            let broken = self.terms.and(obligation.broken, matters);
+            let broken = self.suspected(obligation.broken);
             self.push(Obligation { broken, ..obligation });
             self.doubt(broken, doubt);
         }

@@ -99,6 +99,8 @@ struct Cutter<'c, 'r, 'w> {
     ranges: &'c [Value],
     has_stack_object: bool,
     visits: usize,
+    /// By the number of an input.
+    sources: FxHashMap<u32, Value>,
 }
 
 impl Reasoner<'_, '_> {
@@ -162,8 +164,26 @@ impl Reasoner<'_, '_> {
         holds
     }
 
+    /// The inputs of the largest window for `claim`, with values for which it fails.
+    pub(super) fn counterexample(&mut self, claim: Claim, set: &FactSet) -> Option<Vec<(Value, String)>> {
+        let (old, new) = match claim {
+            Claim::Refines(old, new) if self.values.ty(old).lane_count() > 0 => (Some(old), new),
+            Claim::Fact(Fact::Defined(value) | Fact::Safe(value)) => (None, value),
+            _ => return None,
+        };
+        let mut sketch = self.sketch(old, Some(new), set, SIZES[2]);
+        // A premise lets `before` have inputs that it does not read.
+        sketch.premises.push(Fact::Defined(self.values.constant(true.into())));
+        let (window, inputs) = self.cut_out(claim, &sketch, set, SIZES[2], &[])?;
+        self.grounds.clear();
+        let values = self.windows.counterexample(self.values.operators, &window)?;
+        Some(inputs.into_iter().zip(values).filter_map(|(input, value)| input.zip(value)).collect())
+    }
+
     fn holds_in_window(&mut self, claim: Claim, sketch: &Sketch, set: &FactSet, size: Size, ranges: &[Value]) -> bool {
-        let (Some(window), start) = (self.cut_out(claim, sketch, set, size, ranges), Mark::now()) else { return false };
+        let (Some((window, _)), start) = (self.cut_out(claim, sketch, set, size, ranges), Mark::now()) else {
+            return false;
+        };
         let (pieces, premises) = (window.pieces.len(), window.premises.len());
         let holds = self.windows.holds(self.values.operators, window);
         trace!(holds, pieces, premises, work = start.units_since(), "{}", self.spell_claim(&|_| None, claim));
@@ -360,6 +380,7 @@ impl Reasoner<'_, '_> {
         opened
     }
 
+    /// Also gives what each input stands for, unless that is a further reading.
     fn cut_out(
         &mut self,
         claim: Claim,
@@ -367,7 +388,7 @@ impl Reasoner<'_, '_> {
         set: &FactSet,
         size: Size,
         ranges: &[Value],
-    ) -> Option<Window> {
+    ) -> Option<(Window, Vec<Option<Value>>)> {
         let is_step = matches!(claim, Claim::Fact(Fact::Defined(_))) && size.facts == 0;
         if is_step {
             let operands = self.values.operands(sketch.new?).clone();
@@ -388,13 +409,18 @@ impl Reasoner<'_, '_> {
             ranges,
             has_stack_object: false,
             visits: 0,
+            sources: FxHashMap::default(),
         };
         let question = cutter.question(claim, sketch)?;
         cutter.add_premises(&sketch.premises, sketch.new)?;
-        let Cutter { pieces, premises, visits, .. } = cutter;
+        let Cutter { pieces, premises, visits, sources, .. } = cutter;
+        let source = |piece: &Piece| {
+            if let Piece::Input { number, .. } = piece { Some(sources.get(number).copied()) } else { None }
+        };
+        let inputs = pieces.iter().filter_map(source).collect();
         work::spend(Weight::Term, visits);
         let big_endian = self.layout.graphs[0].target.big_endian;
-        Some(Window { pieces: pieces.into_iter().collect(), premises, question, big_endian })
+        Some((Window { pieces: pieces.into_iter().collect(), premises, question, big_endian }, inputs))
     }
 }
 
@@ -630,6 +656,9 @@ impl Cutter<'_, '_, '_> {
 
     fn input(&mut self, value: Value, reader: Reader) -> PieceId {
         let (number, ty) = (self.pieces.len() as u32, self.reasoner.values.info(value).ty);
+        if !self.readings.contains_key(&value) {
+            self.sources.insert(number, value);
+        }
         if self.is_defined(value) {
             let piece = match self.outline(value) {
                 Some(outline) => Piece::Object { number, ty, outline },

@@ -50,6 +50,8 @@ pub struct Executor<'r, 'w> {
     pub has_loose_switch: bool,
     /// It has chosen an undecided bit for `before`.
     pub has_guessed_bit: bool,
+    /// It has passed a loop by the rule for [strips](super::strips).
+    pub has_strips: bool,
     /// The last write of the side that is running, if it is a copy: its risk, and the memory that it has made.
     last_copy: Option<(Value, Value)>,
 }
@@ -114,6 +116,7 @@ impl<'r, 'w> Executor<'r, 'w> {
                 booleans,
                 has_loose_switch: false,
                 has_guessed_bit: false,
+                has_strips: false,
                 last_copy: None,
             },
             path,
@@ -156,6 +159,18 @@ impl<'r, 'w> Executor<'r, 'w> {
     pub fn operands(&mut self, path: &Path, side: Side, node: NodeId) -> Progress<Operands> {
         let graph = self.programs[side as usize].graph;
         graph.nodes[node].operands.iter().map(|&operand| self.value(path, side, operand)).collect()
+    }
+
+    /// Gives a node its value ahead of its turn, if it is a phi or a function of values that are known.
+    pub fn evaluate(&mut self, path: &mut Path, side: Side, node: NodeId) -> Option<Value> {
+        let Action::Operator(operator) = self.programs[side as usize].actions[node] else {
+            return self.value(path, side, node).ok();
+        };
+        let (operands, traits) =
+            (self.operands(path, side, node).ok()?, self.reasoner.values.operators.traits(operator));
+        let value = (traits.kind == Kind::Function).then(|| self.reasoner.apply(operator, operands))?;
+        self.set(path, Slot::Own(side, Part::Node(node)), value);
+        Some(value)
     }
 
     /// Takes an edge of the side's graph.
@@ -422,7 +437,7 @@ impl<'r, 'w> Executor<'r, 'w> {
     }
 
     /// The slots of the memory that the operand of `node` at `position` points into, and of its epoch.
-    fn home(&self, side: Side, node: NodeId, position: usize) -> [Slot; 2] {
+    pub fn home(&self, side: Side, node: NodeId, position: usize) -> [Slot; 2] {
         let pointer = self.programs[side as usize].graph.nodes[node].operands[position];
         match self.reasoner.layout.objects.private(side, pointer) {
             Some(object) => [Part::PrivateMemory(object), Part::Life(object)].map(|part| Slot::Own(side, part)),

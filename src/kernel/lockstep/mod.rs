@@ -30,6 +30,7 @@ mod facts;
 mod flat;
 mod interface;
 mod junctions;
+mod lead;
 mod lookahead;
 mod memory;
 mod objects;
@@ -42,10 +43,13 @@ mod promises;
 mod reasoner;
 mod safety;
 mod stores;
+mod strips;
 mod table;
 mod values;
 mod walk;
 mod window;
+
+pub use lead::Lead;
 
 use super::{Goal, Lemma};
 use crate::decide::{Budget, Shortcut};
@@ -113,6 +117,8 @@ pub struct Lockstep<'a> {
     pub window_work: u64,
     /// Gets the text of the proof.
     pub on_proof: Option<&'a dyn Fn(String)>,
+    /// Is told where it fails.
+    pub lead: Option<&'a RefCell<Option<Lead>>>,
 }
 
 /// What a successful pass has found.
@@ -135,7 +141,9 @@ impl Lockstep<'_> {
 
     /// Whether the pair would be proved, were it not for a known defect of the compiler.
     pub fn holds_but_for(&self, goal: &Goal, defect: Defect) -> bool {
-        Self { on_proof: None, ..*self }.attempt(goal, Some(defect)).is_some_and(|success| success.has_behaviour)
+        Self { on_proof: None, lead: None, ..*self }
+            .attempt(goal, Some(defect))
+            .is_some_and(|success| success.has_behaviour)
     }
 
     fn attempt(&self, goal: &Goal, excuses: Option<Defect>) -> Option<Success> {
@@ -183,6 +191,9 @@ impl Lockstep<'_> {
             let (executor, entry) = Executor::new(reasoner, &programs, inputs_are_defined);
             let mut walk = Walk::new(executor, &mut plans);
             walk.explore(entry);
+            if let Some((lead, (stuck, path))) = self.lead.zip(walk.failure.zip(walk.failed.take())) {
+                lead.replace(Some(walk.executor.lead(&path, stuck)));
+            }
             let is_exhausted = walk.executor.reasoner.is_exhausted();
             // A path may have failed for having assumed an invariant that is false.
             let broken =
@@ -222,7 +233,7 @@ impl Lockstep<'_> {
             return Err(Stuck::Attributes);
         }
         self.on_proof.iter().for_each(|take| take(walk.describe()));
-        let has_loops = walk.executor.reasoner.joins.iter().any(|join| join.is_loop);
+        let has_loops = walk.executor.has_strips || walk.executor.reasoner.joins.iter().any(|join| join.is_loop);
         let reads_outside = walk.executor.programs[0].defined.is_some();
         let makes_pointers = walk.executor.programs.iter().any(|it| it.makes_pointers(reasoner.values.operators));
         let assumptions = [

@@ -72,6 +72,9 @@ pub struct Stretch {
     pub passed: u32,
     /// The side that has just gone through one, to make the accesses that the other has made.
     pub catching_up: Option<usize>,
+    /// `before` has been looked ahead of, into the loop that it waits at.
+    pub has_foreseen: bool,
+    pub lap: Option<std::rc::Rc<super::strips::Lap>>,
     /// The symbols that it has made, and a hash of where it began, which together are their fingerprints.
     pub symbols: u32,
     pub fingerprint: u64,

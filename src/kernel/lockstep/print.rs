@@ -48,6 +48,10 @@ impl Reasoner<'_, '_> {
         format!("{head}({})", operands.join(", "))
     }
 
+    pub fn spell_value(&self, value: Value) -> String {
+        self.spell(&|_| None, value, DEPTH)
+    }
+
     pub fn spell_claim(&self, names: Names, claim: Claim) -> String {
         let spell = |value| self.spell(names, value, DEPTH);
         match claim {
@@ -97,12 +101,18 @@ impl Executor<'_, '_> {
         }
     }
 
-    fn spell_claim(&self, path: &Path, claim: Claim) -> String {
-        let name = |value| {
-            let slots = path.differences(&Path::at_entry()).collect::<Vec<_>>().into_iter();
-            slots.filter(|&slot| path.get(slot) == Some(value)).find_map(|slot| self.spell_slot(slot))
-        };
-        self.reasoner.spell_claim(&name, claim)
+    /// The name of a slot that holds the value.
+    fn name_on(&self, path: &Path, value: Value) -> Option<String> {
+        let slots = path.differences(&Path::at_entry()).collect::<Vec<_>>().into_iter();
+        slots.filter(|&slot| path.get(slot) == Some(value)).find_map(|slot| self.spell_slot(slot))
+    }
+
+    pub fn spell_on(&self, path: &Path, value: Value) -> String {
+        self.name_on(path, value).unwrap_or_else(|| self.reasoner.spell(&|it| self.name_on(path, it), value, DEPTH))
+    }
+
+    pub fn spell_claim(&self, path: &Path, claim: Claim) -> String {
+        self.reasoner.spell_claim(&|it| self.name_on(path, it), claim)
     }
 
     pub fn describe_failure(&self, path: &Path, stuck: Stuck) -> String {

@@ -3,6 +3,7 @@
 use super::definedness::defined_nodes;
 use super::objects::{ObjectId, Objects};
 use super::operators::{Kind, OperatorId, Operators};
+use super::strips::Shapes;
 use super::values::fingerprint;
 use crate::encode::Side;
 use crate::graph::{BlockId, Effect, Exit, Flow, Graph, LoopId, NodeId, Op, Scope};
@@ -10,6 +11,7 @@ use crate::work::{self, Weight};
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 
 /// Paths are not merged for the sake of this many nodes at the end of the function.
 const SHORT_ENDING: usize = 8;
@@ -55,6 +57,9 @@ pub struct Program<'g> {
     pub is_junction: IndexVec<BlockId, bool>,
     starts: IndexVec<BlockId, SmallVec<[LoopId; 1]>>,
     pub loops: IndexVec<LoopId, LoopSummary>,
+    pub shapes: OnceCell<Shapes>,
+    /// Of `after`: whether it looks as if a loop has been vectorised or unrolled.
+    pub expects_strips: OnceCell<bool>,
 }
 
 #[derive(Clone, Default)]
@@ -88,7 +93,20 @@ impl<'g> Program<'g> {
         let loops = index_vec![LoopSummary::default(); flow.loops.len()];
         let phis = graph.blocks.indices().map(|block| graph.phis(block)).collect();
         let defined = (setting.side == Side::Before).then(|| defined_nodes(graph, setting.objects)).flatten();
-        let mut program = Self { graph, flow, ranks, actions, is_in_block, defined, phis, is_junction, starts, loops };
+        let mut program = Self {
+            graph,
+            flow,
+            ranks,
+            actions,
+            is_in_block,
+            defined,
+            phis,
+            is_junction,
+            starts,
+            loops,
+            shapes: OnceCell::new(),
+            expects_strips: OnceCell::new(),
+        };
         program.find_junctions();
         program.summarise_loops(setting, operators);
         Some(program)

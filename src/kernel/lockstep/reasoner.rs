@@ -190,9 +190,17 @@ impl<'r, 'w> Reasoner<'r, 'w> {
                 return deeper(|| self.apply(operator, [rest].into_iter().collect()));
             }
         }
+        if let (Some(crate::ops::Role::ExtractLane), &[whole, index]) = (traits.role, &operands[..])
+            && self.values.op(whole) == Some(&Op::Join)
+            && self.values.operands(whole).iter().all(|&part| self.values.info(part).ty == traits.ty)
+            && let Some(&lane) =
+                self.values.bits(index).and_then(|it| self.values.operands(whole).get(it.to_u64()? as usize))
+        {
+            return lane;
+        }
         let is_constant = |&operand: &Value| self.values.bits(operand).is_some();
         if !operands.is_empty()
-            && matches!(traits.kind, Kind::Function | Kind::Restriction)
+            && (matches!(traits.kind, Kind::Function | Kind::Restriction) || self.is_safe_division(operator, &operands))
             && operands.iter().all(is_constant)
             && matches!(self.values.operators.ty(traits.ty), Type::Scalar(Scalar::Int(_) | Scalar::Float(_)))
         {

@@ -3,7 +3,7 @@
 use super::facts::{Fact, FactId, FactSet, Manner, Touch};
 use super::memory::Cell;
 use super::objects::Reach;
-use super::operators::Kind;
+use super::operators::{Kind, OperatorId};
 use super::reasoner::{Claim, Effort, Reasoner};
 use super::values::{Head, Symbol, Value};
 use crate::bits::Bits;
@@ -71,10 +71,14 @@ impl Reasoner<'_, '_> {
     }
 
     /// By a constant other than 0 and -1. These are common, and need no search for a counterpart.
-    fn is_plain_division(&self, risk: Value) -> bool {
-        let Some(Op::Encoded(operation)) = self.values.op(risk) else { return false };
+    pub fn is_plain_division(&self, risk: Value) -> bool {
+        self.values.operator(risk).is_some_and(|it| self.is_safe_division(it, self.values.operands(risk)))
+    }
+
+    pub(super) fn is_safe_division(&self, operator: OperatorId, operands: &[Value]) -> bool {
+        let Op::Encoded(operation) = self.values.operators.op(operator) else { return false };
         matches!(&*operation.name, "llvm.udiv" | "llvm.urem" | "llvm.sdiv" | "llvm.srem")
-            && self.values.bits(self.values.operands(risk)[1]).is_some_and(|it| !it.is_zero() && !it.not().is_zero())
+            && self.values.bits(operands[1]).is_some_and(|it| !it.is_zero() && !it.not().is_zero())
     }
 
     /// A pointer with a flag or an attribute is defined if its base is, and the accesses around it bear that out.

@@ -20,6 +20,8 @@ use tracing::{debug, trace};
 const JUNCTIONS_TO_CATCH_UP: u32 = 4;
 /// A loop of `before` whose branches are all decided is followed for this many junctions, as `after` may have unrolled it.
 const JUNCTIONS_UNROLLED: u32 = 130;
+/// `after` goes through this many junctions on its way to a loop that makes strips.
+const JUNCTIONS_AMONG_CHECKS: u32 = 6;
 /// Obligations are taken through this many junctions.
 const JUNCTIONS_IN_DEBT: u32 = 3;
 
@@ -37,6 +39,8 @@ pub struct Walk<'r, 'w> {
     /// The pass is worth nothing, but the next may do better.
     pub has_revised: bool,
     pub failure: Option<Stuck>,
+    /// The path that has failed.
+    pub failed: Option<Path>,
     /// Some path comes to an event, an end or a back edge.
     pub has_behaviour: bool,
 }
@@ -51,8 +55,8 @@ enum Step {
 
 impl<'r, 'w> Walk<'r, 'w> {
     pub fn new(executor: Executor<'r, 'w>, plans: &'r mut Plans) -> Self {
-        let (waiting, junctions, links, ties, has_revised, failure, has_behaviour) = Default::default();
-        Self { executor, plans, waiting, junctions, links, ties, has_revised, failure, has_behaviour }
+        let (waiting, junctions, links, ties, has_revised, failure, failed, has_behaviour) = Default::default();
+        Self { executor, plans, waiting, junctions, links, ties, has_revised, failure, failed, has_behaviour }
     }
 
     pub fn explore(&mut self, entry: Path) {
@@ -91,7 +95,7 @@ impl<'r, 'w> Walk<'r, 'w> {
             let outcome = loop {
                 match self.step(&mut path) {
                     Ok(Step::GoesOn) => {}
-                    Ok(Step::Arrives) if self.goes_through(&mut path) => {}
+                    Ok(Step::Arrives) if self.executor.pass_strips(&mut path) || self.goes_through(&mut path) => {}
                     outcome => break outcome,
                 }
             };
@@ -108,7 +112,7 @@ impl<'r, 'w> Walk<'r, 'w> {
             {
                 let stuck = if self.executor.reasoner.is_exhausted() { Stuck::Effort } else { stuck };
                 debug!("{}", self.executor.describe_failure(&path, stuck));
-                self.failure = Some(stuck);
+                (self.failure, self.failed) = (Some(stuck), Some(path));
             }
         }
     }
@@ -149,6 +153,12 @@ impl<'r, 'w> Walk<'r, 'w> {
             (Stop::Branch, Stop::Branch) => self.at_two_branches(path),
             (Stop::Branch, _) if executor.decide(path, Side::Before, Effort::Full)? => Ok(Step::GoesOn),
             (Stop::Branch, _) => self.fork(path, Side::Before),
+            (Stop::Junction, Stop::Branch) if executor.awaits_strips(path) => {
+                match executor.decide(path, Side::After, Effort::Congruence)? {
+                    true => Ok(Step::GoesOn),
+                    false => Ok(executor.fork(path, Side::After, Effort::Full)?.map_or(Step::Arrives, Step::Forks)),
+                }
+            }
             (Stop::Junction, Stop::Branch) => {
                 decided(executor.decide(path, Side::After, Effort::Local)?, Step::Arrives)
             }
@@ -219,6 +229,11 @@ impl<'r, 'w> Walk<'r, 'w> {
 
     /// Whether the path goes on at once from the junction that it has come to.
     fn goes_through(&mut self, path: &mut Path) -> bool {
+        // Each way through the checks of `after` has made its own number of trips, so they are not merged.
+        if path.is_waiting[1] && path.stretch.passed < JUNCTIONS_AMONG_CHECKS && self.executor.awaits_strips(path) {
+            (path.stretch.passed, path.is_waiting[1]) = (path.stretch.passed + 1, false);
+            return true;
+        }
         self.executor.meet_obligations(path, Effort::Full);
         let (Stretch { from, has_forked, has_moved, passed, .. }, programs) = (&path.stretch, self.executor.programs);
         let is_unrolling = from.is_some() && !has_forked && !has_moved[1] && *passed < JUNCTIONS_UNROLLED;

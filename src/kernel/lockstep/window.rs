@@ -169,6 +169,22 @@ impl<'a> Windows<'a> {
         outcomes.flatten().next().unwrap_or(false)
     }
 
+    /// For each input of a window that fails: its value then, if it is one number.
+    pub fn counterexample(&self, operators: &Operators, window: &Window) -> Option<Vec<Option<String>>> {
+        let (graphs, terms) = (window.graphs(operators, &self.source), Terms::default());
+        let (goal, unknowns) = (Goal::new(&graphs, INPUTS), Unknowns::new(&terms));
+        let problem = Problem::new(goal.scenario(&unknowns), &graphs).ok()?;
+        let mut prover = Prover::new(&unknowns, self.solver, self.budget.with_work(self.limit), self.without);
+        let model = prover.counterexample(&problem, Effort::Brief).into_model()?;
+        let words = |(&input, value): (&NodeId, &crate::encode::Value)| match (&graphs[0].nodes[input].ty, &value[..]) {
+            (_, [lane]) if model.satisfies(&terms, lane.poison) => Some("poison".into()),
+            (&Type::BOOL, [lane]) => Some(model.satisfies(&terms, lane.bits).to_string()),
+            (ty, [lane]) if !ty.has_pointers() => Some(model.evaluate(&terms, lane.bits).to_signed_string()),
+            _ => None,
+        };
+        Some(graphs[0].inputs.iter().zip(&problem.runs[0].inputs).map(words).collect())
+    }
+
     /// The literal that an operation gives for literals. The first of `applied` is the operation.
     pub fn fold(&mut self, operators: &Operators, applied: SmallVec<[OperatorId; 4]>, big_endian: bool) -> Option<Op> {
         let source = &self.source;

@@ -89,6 +89,7 @@ pub fn of(
         {
             let [bits, poison] = [lane.bits, lane.poison].map(|term| machine.settled(term));
             let pointer = Pointer::of(terms, bits);
+            let pointer = Pointer { object: machine.pinned(pointer.object), ..pointer };
             effects.pointers.push((pointer, uses(machine, &attrs, index, pointer, terms.not(poison))));
         }
     }

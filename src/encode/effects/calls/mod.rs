@@ -11,7 +11,7 @@ use super::addresses::AddressUse;
 use super::{addresses, escapes, footprints, observe, values};
 use crate::encode::machine::Machine;
 use crate::encode::memory::{AccessKind, Change, Class, LifeChange, ObjectId, Pointer, Region};
-use crate::encode::run::{Fault, Label, QuietCall};
+use crate::encode::run::{AtomicEvent, Fault, Label, QuietCall};
 use crate::encode::unknowns::Site;
 use crate::encode::{Lane, Value};
 use crate::graph::{Aliasing, Call, Callee, FnAttr, Knowledge, OBJECT_BITS, Scalar, Type, Use};
@@ -24,10 +24,13 @@ pub fn call(machine: &mut Machine, site: Site, call: &Call, operands: &[Value]) 
     let first = usize::from(call.callee == Callee::Pointer);
     let types = node.operands[first..].iter().map(|&operand| &machine.graph.nodes[operand].ty);
     let arguments: Vec<(&Type, &Value)> = types.zip(&operands[first..]).collect();
-    if let Some(scan) = call.scan.filter(|_| world.survey.library_calls_differ || world.scenario.looks_closer) {
+    if let Some(scan) = call
+        .scan
+        .filter(|_| world.survey.library_calls_differ || world.scenario.looks_closer || world.scenario.fixed.is_some())
+    {
         return Value::from_slice(&[scan::scan(machine, site, (scan, &call.aliasing), &operands[first..], &node.ty)]);
     }
-    note_knowledge(machine, call);
+    note_knowledge(machine, call, &arguments);
     let name = machine.graph.callee_name(site.node);
     let callee = (first == 1).then(|| callee_address(machine, operands[0][0], name.is_some(), &node.ty, &arguments));
     let known = name.map(|name| &world.survey.callees[name]);
@@ -125,12 +128,25 @@ fn note_callee_accesses(machine: &mut Machine, aliasing: &Aliasing, effects: &Ca
     }
 }
 
-fn note_knowledge(machine: &mut Machine, call: &Call) {
+fn note_knowledge(machine: &mut Machine, call: &Call, arguments: &[(&Type, &Value)]) {
     let always = machine.terms.bool(true);
     match &call.knowledge {
         Knowledge::Unmodelled(reason) => machine.doubt(always, reason.clone()),
         Knowledge::Library(_) if call.scan.is_some() || machine.world.survey.library_calls_differ => {
             machine.doubt(always, ModelDoubt::LibraryKnowledge);
+        }
+        Knowledge::Atomic(atomic) => {
+            let place =
+                arguments.first().map(|(_, pointer)| Pointer::of(machine.terms, machine.settled(pointer[0].bits)));
+            let (when, events, accesses) = (machine.is_executing(), machine.state.events, machine.run.accesses.len());
+            machine.run.atomics.push(AtomicEvent {
+                atomic: atomic.clone(),
+                signature: call.signature.clone(),
+                when,
+                events,
+                accesses,
+                place,
+            });
         }
         Knowledge::Library(_) | Knowledge::None => {}
     }

@@ -311,7 +311,7 @@ impl<'a> Contents<'a> {
                 Plane::Stamp => terms.zero(8),
                 Plane::Provenance => {
                     let pointee =
-                        self.scenario.function("byte points into", OBJECT_BITS, self.objects.usual_object(), &args);
+                        self.scenario.function(InputName::Pointee, OBJECT_BITS, self.objects.usual_object(), &args);
                     terms.resize(object_from_outside(terms, pointee, known), PROVENANCE_BITS)
                 }
             }

@@ -52,7 +52,8 @@ impl Contents<'_> {
                 Plane::Provenance => {
                     let any = part("byte has tag", TAG_BITS, zero(TAG_BITS));
                     let is_possible = summary.tags.iter().map(|&tag| terms.eq(any, terms.number(TAG_BITS, tag)));
-                    let pointee = part("byte points into", OBJECT_BITS, self.objects.usual_object());
+                    let pointee =
+                        self.scenario.function(InputName::Pointee, OBJECT_BITS, self.objects.usual_object(), &at(byte));
                     terms.concat([
                         terms.ite(terms.any(is_possible), any, terms.zero(TAG_BITS)),
                         object_from_outside(terms, pointee, &summary.pointees),

@@ -142,6 +142,8 @@ impl Lowering<'_> {
         let shown = String::from(name.unwrap_or("the callee"));
         let is_defined = name.is_some_and(|name| self.unit.defines(name));
         let doubt = match () {
+            // All that there is to know of these is that they end the program.
+            () if never_returns && library.is_some() => None,
             () if library.is_some() => Some(GimpleDoubt::LibraryCallee(shown)),
             () if is_defined => Some(GimpleDoubt::CalleeBody(shown)),
             () if !self.function.shows_memory_use => Some(GimpleDoubt::CalleeAttributes(shown)),

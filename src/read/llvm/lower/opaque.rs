@@ -1,7 +1,7 @@
 //! Operations that are known only by name: they become calls, which can be proved through.
 
 use crate::builder::{Builder, opaque_call};
-use crate::graph::{Aliasing, Attributes, Call, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
+use crate::graph::{Aliasing, Atomic, Attributes, Call, Effect, FnAttr, Knowledge, NodeId, Op, Type, Use};
 use crate::read::llvm::syntax::Instruction;
 use crate::verdict::LlvmDoubt;
 use enumset::EnumSet;
@@ -18,6 +18,19 @@ pub struct Opaque {
 
 fn inexact(name: &str) -> Knowledge {
     Knowledge::Unmodelled(LlvmDoubt::Inexact(name.into()).into())
+}
+
+fn ordering(it: &Instruction) -> Atomic {
+    let has = |orderings: &[&str]| it.flags.iter().any(|flag| orderings.contains(flag));
+    let rest =
+        it.flags.iter().filter(|flag| !matches!(**flag, "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst"));
+    Atomic {
+        operation: rest.fold(it.opcode.into(), |all, flag| format!("{all} {flag}")),
+        acquires: has(&["acquire", "acq_rel", "seq_cst"]) && it.opcode != "store",
+        releases: has(&["release", "acq_rel", "seq_cst"]) && it.opcode != "load",
+        is_sequential: has(&["seq_cst"]),
+        scope: it.attributes.iter().find(|attribute| attribute.name == "syncscope").map(|scope| scope.args.concat()),
+    }
 }
 
 impl Opaque {
@@ -62,9 +75,9 @@ impl Opaque {
         Self { lacks: FnAttr::NoArgWrite.into(), may_use: Use::Write.into(), ..Self::event(name) }
     }
 
-    /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes.
+    /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes, so LLVM may split it into others.
     pub fn volatile_block(what: &str) -> Self {
-        Self { knowledge: inexact(&format!("a volatile `{what}`")), ..Self::volatile(what, true) }
+        Self { knowledge: Knowledge::Library(format!("a volatile `{what}`")), ..Self::volatile(what, true) }
     }
 
     /// A function of its operands and nothing else.
@@ -102,6 +115,10 @@ impl Opaque {
         let mut event = Self::event(&format!("`{} {}`", it.opcode, words.join(" ")));
         if it.flags.iter().any(|flag| matches!(*flag, "acquire" | "release" | "acq_rel" | "seq_cst" | "volatile")) {
             event.lacks |= FnAttr::NoOtherRead | FnAttr::NoOtherWrite | FnAttr::NoSync;
+        }
+        // LLVM knows how the two results of a `cmpxchg` are related.
+        if it.opcode != "cmpxchg" {
+            event.knowledge = Knowledge::Atomic(ordering(it));
         }
         event
     }
