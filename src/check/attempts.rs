@@ -33,11 +33,11 @@ enum Attempt {
 const ATTEMPTS: [(Attempt, [f32; 2]); 13] = [
     (Attempt::Reassociation, [0.7, 0.7]),
     (Attempt::Congruence, [1.0, 1.0]),
-    (Attempt::Directed, [0.04, 0.2]),
+    (Attempt::Directed, [0.3, 0.45]),
     (Attempt::Simulation(Depth::Quick), [0.6, 0.85]),
     (Attempt::FixedLoops, [0.5, 0.5]),
     (Attempt::Simulation(Depth::Thorough), [0.6, 0.8]),
-    (Attempt::Directed, [0.15, 0.6]),
+    (Attempt::Directed, [0.4, 0.7]),
     (Attempt::Unrolling(Way::Deepening), [0.65, 0.65]),
     (Attempt::Unrolling(Way::SingleTrip), [1.0, 1.0]),
     (Attempt::Unrolling(Way::CloserLook), [1.0, 1.0]),
@@ -46,8 +46,8 @@ const ATTEMPTS: [(Attempt, [f32; 2]); 13] = [
     (Attempt::UndefBits(Way::CloserLook), [1.0, 1.0]),
 ];
 
-/// The share of the directed search, where a window has failed with a counterexample.
-const SUSPECT_SHARE: f32 = 0.5;
+/// Nearly all steps of a build are right, so there the directed search gets only this much of its share.
+const COUNTED_SHARE: f32 = 0.3;
 /// Its second attempt takes other paths than the first.
 const LATER_SEED: u64 = 3000;
 /// A function with more nodes is not unrolled on the off chance.
@@ -102,13 +102,7 @@ fn run<'g>(attempts: &[(Attempt, [f32; 2])], goal: &Goal<'g>, task: Task, budget
                 aligned.goal.by_congruence(if aligned.has_cycles() { Method::Induction } else { Method::Alignment })
             }
             Attempt::Directed if is_directed => {
-                let is_suspect = task.lead.borrow().as_ref().is_some_and(|it| it.suspicion.is_some());
-                let own =
-                    if is_suspect && task.settings.effort == super::Effort::Timed && !search::is_small(goal.graphs()) {
-                        budget.part(SUSPECT_SHARE)
-                    } else {
-                        own()
-                    };
+                let own = if task.settings.effort == super::Effort::Timed { own() } else { own().part(COUNTED_SHARE) };
                 match directed::refute(&plain_goal, task, budget, own, std::mem::replace(&mut first_seed, LATER_SEED)) {
                     Some(refuted) => return Err(refuted),
                     None => None,

@@ -6,17 +6,18 @@ use crate::decide::Budget;
 use crate::encode::{Scenario, Unknowns};
 use crate::graph::{Effect, Flow, Graph};
 use crate::kernel::Goal;
-use crate::search::{self, directed};
+use crate::search::directed;
 use crate::term::Terms;
 use crate::verdict::Technique;
+
+const LEAST_EFFECTS: usize = 6;
 
 /// A small pair with no loops is decided sooner as a whole, and none with a doubt about all of it can be refuted.
 pub fn is_worth_trying(graphs: &[Graph; 2]) -> bool {
     let is_hopeless =
         |graph: &Graph| !graph.doubts.is_empty() || graph.effects().any(|it| matches!(it.1, Effect::Flat(_)));
     let has_loops = || graphs.iter().any(|graph| !Flow::of(graph).loops.is_empty());
-    !graphs.iter().any(is_hopeless)
-        && (has_loops() || !search::is_small(graphs) && graphs[0].effects().next().is_some())
+    !graphs.iter().any(is_hopeless) && (has_loops() || graphs[0].effects().count() >= LEAST_EFFECTS)
 }
 
 /// The search has `own` of the budget, and the replay may take all of it.
@@ -30,7 +31,9 @@ pub fn refute(goal: &Goal, task: Task, budget: Budget, own: Budget, seed: u64) -
     directed::run(scenario, goal.graphs(), lead, seed, &mut task.prover(&unknowns, own), |prover, problem, model| {
         let failure =
             prover.within(budget, |prover| checker.refutation(prover, scenario, problem, model, Technique::Sampling));
-        tracing::debug!(is_confirmed = matches!(failure, Failure::Refuted(_)), "a path has a mismatch");
+        if let Failure::Unknown(cause) = &failure {
+            tracing::debug!("the mismatch of a path is not confirmed: {cause}");
+        }
         Some(failure).filter(|it| matches!(it, Failure::Refuted(_)))
     })
 }

@@ -29,6 +29,8 @@ pub struct Survey {
     /// the other side then gives the outside nothing that depends on the address, and the sides must agree on all that
     /// it gets.
     pub both_expose: bool,
+    /// `before` stores, passes or returns an integer that it may have made from a pointer.
+    pub lets_out_addresses: bool,
     pub makes_pointers: bool,
     pub moves_pointers: bool,
     pub catches: bool,
@@ -131,6 +133,7 @@ impl Survey {
             },
             null_can_be_valid: graphs.iter().flat_map(|graph| &graph.nodes).any(|node| is_valid_null(&node.ty)),
             both_expose: makes_pointers || old_features.contains(Feature::ExposesAddress) && may_show_address,
+            lets_out_addresses: old_features.contains(Feature::ExposesAddress) && lets_out_addresses(&graphs[0]),
             makes_pointers,
             moves_pointers: fields().any(|(_, ty)| matches!(ty.element(), Some(Scalar::Pointer(_))))
                 || all_effects().any(|effect| matches!(effect, Effect::Copy { .. } | Effect::Realloc)),
@@ -189,7 +192,18 @@ fn survey_callees(graphs: &[Graph; 2]) -> FxHashMap<String, CalleeSurvey> {
 
 /// The nodes from which a pointer may be derived that goes anywhere but into the address of an access.
 pub fn leaking(graph: &Graph) -> FxHashSet<NodeId> {
-    let mut pending: Vec<_> = graph.blocks.iter().filter_map(|block| block.exit.operand()).collect();
+    flowing_out(graph, graph.blocks.iter().filter_map(|block| block.exit.operand()).collect())
+}
+
+/// Not if they only decide branches, as in the checks that guard a vector loop.
+fn lets_out_addresses(graph: &Graph) -> bool {
+    let results = graph.blocks.iter().filter(|block| !matches!(block.exit, Exit::Switch { .. }));
+    let nodes = flowing_out(graph, results.filter_map(|block| block.exit.operand()).collect());
+    nodes.into_iter().any(|node| matches!(&graph.nodes[node].op, Op::Encoded(it) if Library::get().features(it).contains(Feature::ExposesAddress)))
+}
+
+/// The nodes that those which are `pending`, or what is stored or passed, are computed from.
+fn flowing_out(graph: &Graph, mut pending: Vec<NodeId>) -> FxHashSet<NodeId> {
     for (id, effect) in graph.effects() {
         match effect {
             Effect::Call(_) => pending.extend(&graph.nodes[id].operands),

@@ -155,7 +155,7 @@ pub fn risk_partial_promise(machine: &mut Machine, pointer: Pointer, uses: EnumS
 pub fn inspect_address(machine: &mut Machine, pointer: Pointer, is_exposed: bool) {
     let uses = if is_exposed { Use::Reveal | Use::Capture } else { Use::Reveal.into() };
     for (applies, is_in_before) in promising(machine, pointer, uses, machine.terms.bool(true)) {
-        if is_exposed || machine.side == Side::After {
+        if is_exposed && machine.world.survey.lets_out_addresses || machine.side == Side::After {
             suspect_if_new(machine, is_in_before, applies, ModelDoubt::UncapturedAddressUsed);
         }
     }

@@ -96,7 +96,7 @@ fn lanes_of_bytes(machine: &mut Machine, ty: &Type, read: impl Fn(Plane, u32, u3
     let lane = |at: u32| {
         let place = if world.survey.big_endian { lanes - 1 - at } else { at };
         let mut value = terms.extract(data, place * bits, bits);
-        world.scenario.guide.iter().for_each(|guide| guide.interpret(value, scalar));
+        value = world.scenario.guide.map_or(value, |guide| guide.interpret(value, scalar));
         if let Scalar::Pointer(ty) = scalar {
             let mut pointer = Pointer::with_provenance(terms, read(Plane::Provenance, at * bits / 8, 1), value);
             let is_made_of_integers = terms.and(terms.is_zero(pointer.object), terms.is_nonzero(value));

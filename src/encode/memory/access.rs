@@ -3,7 +3,7 @@
 use super::aliasing::Footprint;
 use super::history::Version;
 use super::objects::Class;
-use super::pointer::Pointer;
+use super::pointer::{Pointer, are_plainly_apart, at_most};
 use crate::encode::unknowns::Trip;
 use crate::encode::{Lane, Scenario};
 use crate::graph::{Access, Aliasing, NodeId, Scalar};
@@ -95,8 +95,16 @@ impl MemoryAccess {
         self.aliasing.claims_as_much_as(&new.aliasing) && (self.is_write || !new.is_write)
     }
 
+    fn is_plainly_apart(&self, terms: &Terms, other: &Self) -> bool {
+        let [a, b] = [self, other].map(|it| (it.pointer.object, it.pointer.offset, at_most(terms, it.length)));
+        a.2 > 0 && b.2 > 0 && are_plainly_apart(terms, a, b)
+    }
+
     /// When the two share a byte, if both happen.
     pub fn overlaps(&self, terms: &Terms, other: &Self) -> TermId {
+        if self.is_plainly_apart(terms, other) {
+            return terms.bool(false);
+        }
         let starts_within = |a: &Self, b: &Self| terms.ult(terms.sub(a.pointer.offset, b.pointer.offset), b.length);
         match terms.eq(self.pointer.object, other.pointer.object) {
             is_same if terms.is_false(is_same) => is_same,
@@ -128,6 +136,9 @@ impl MemoryAccess {
     /// When this happens, and some byte of it is in none of `olds` that happens.
     pub fn has_byte_outside(&self, scenario: Scenario, olds: &[&Self]) -> TermId {
         let (terms, (object, start, length)) = (scenario.terms(), self.place());
+        let (count, olds) = (olds.len(), olds.iter().filter(|old| !old.is_plainly_apart(terms, self)));
+        let olds: Vec<_> = olds.collect();
+        crate::work::spend(crate::work::Weight::Visit, count);
         let whole = olds.iter().filter(|old| old.length == length || terms.as_const(old.length).is_some());
         let is_uncovered = terms.and_not(self.when, terms.any(whole.map(|old| old.covers(terms, self))));
         if terms.is_false(is_uncovered) {

@@ -2,6 +2,7 @@
 //! tolerates it.
 
 use super::objects::Class;
+use super::pointer::{are_plainly_apart, at_most};
 use crate::graph::{Aliasing, Scope};
 use crate::term::{TermId, Terms};
 
@@ -56,7 +57,8 @@ pub fn conflicts(
     let open: Vec<_> = footprints.iter().map(is_open).collect();
     let with_others = |at: usize| {
         let others = footprints.iter().enumerate().filter(|&(other, _)| other < at || !open[other]);
-        terms.any(others.map(|(_, other)| conflict(terms, &footprints[at], other, tags)))
+        crate::work::spend(crate::work::Weight::Visit, footprints.len());
+        terms.any(others.filter_map(|(_, other)| conflict(terms, &footprints[at], other, tags)))
     };
     (0..footprints.len()).filter(|&at| open[at]).map(with_others).collect()
 }
@@ -98,10 +100,15 @@ pub fn may_retype(a: &Aliasing, b: &Aliasing, overlap_is_certain: impl FnOnce() 
     outermost(a) != outermost(b) || overlap_is_certain()
 }
 
-fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
+fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> Option<TermId> {
     let is_apart = || a.through.is_empty() && terms.is_false(terms.eq(a.object, b.object));
-    if !a.is_write && !b.is_write || is_apart() {
-        return terms.bool(false);
+    // With addresses, two objects may be one.
+    let is_far = || {
+        let [from, to] = [a, b].map(|it| (it.object, it.address.unwrap_or(it.offset), at_most(terms, it.length)));
+        are_plainly_apart(terms, (if a.address.is_some() { to.0 } else { from.0 }, from.1, from.2), to)
+    };
+    if !a.is_write && !b.is_write || is_far() || is_apart() {
+        return None;
     }
     let by_argument = terms.any(a.through.iter().zip(&b.through).map(|(&a, &b)| terms.xor(a, b)));
     let is_tolerated = || {
@@ -109,12 +116,12 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
         tags == Tags::Tolerantly && a.object == b.object && may_retype(&a.aliasing, &b.aliasing, is_certain)
     };
     if a.through.is_empty() && !a.aliasing.rules_out(&b.aliasing) {
-        return terms.bool(false);
+        return None;
     }
     let by_type = terms.bool(a.aliasing.rules_out_by_type(&b.aliasing) && !is_tolerated());
     let is_claimed = terms.any([by_argument, by_type, a.excludes(terms, b), b.excludes(terms, a)]);
     if terms.is_false(is_claimed) {
-        return is_claimed;
+        return None;
     }
 
     let mut overlap = terms.and(terms.eq(a.object, b.object), meet([a.offset, b.offset], [a, b], terms));
@@ -130,5 +137,5 @@ fn conflict(terms: &Terms, a: &Footprint, b: &Footprint, tags: Tags) -> TermId {
         ]);
         overlap = terms.or(overlap, terms.and(may_be_one, meet([x, y], [a, b], terms)));
     }
-    terms.all([is_claimed, a.when, b.when, overlap])
+    Some(terms.all([is_claimed, a.when, b.when, overlap]))
 }

@@ -14,6 +14,21 @@ pub struct Pointer {
     pub offset: TermId,
 }
 
+/// Whether two runs of bytes, each an object, an offset and a length, are constants that share no byte. Long concrete runs
+/// ask this of every two accesses, and it makes no term.
+pub fn are_plainly_apart(terms: &Terms, a: (TermId, TermId, u64), b: (TermId, TermId, u64)) -> bool {
+    let number = |term| terms.as_const(term).and_then(|it| it.to_u64());
+    if a.0 != b.0 {
+        return number(a.0).is_some() && number(b.0).is_some();
+    }
+    number(a.1).zip(number(b.1)).is_some_and(|(from, to)| to.wrapping_sub(from) >= a.2 && from.wrapping_sub(to) >= b.2)
+}
+
+/// The most that a length can be.
+pub fn at_most(terms: &Terms, length: TermId) -> u64 {
+    terms.as_const(length).and_then(|it| it.to_u64()).unwrap_or(u64::MAX)
+}
+
 impl Pointer {
     pub fn of(terms: &Terms, bits: TermId) -> Self {
         let width = terms.width(bits) - PROVENANCE_BITS;

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many changes of one word are tried before the solver is asked.
 const MAX_MUTATIONS: usize = 48;
+const MAX_WORDS_RESTORED: usize = 8;
 /// In the solver's steps.
 const QUERY_WORK: u32 = 40_000;
 
@@ -70,8 +71,9 @@ impl<'p, 'a> Constraints<'p, 'a> {
     }
 
     pub fn simplified(&self, term: TermId) -> TermId {
-        let pinned = self.variables(term).into_iter().filter_map(|it| Some((it, *self.pinned.get(&it)?)));
-        Substitution::default().with(pinned).apply(self.terms, term)
+        let pinned: Vec<_> =
+            self.variables(term).into_iter().filter_map(|it| Some((it, *self.pinned.get(&it)?))).collect();
+        if pinned.is_empty() { term } else { Substitution::default().with(pinned).apply(self.terms, term) }
     }
 
     /// What either side is free to choose stays open.
@@ -180,6 +182,19 @@ impl<'p, 'a> Constraints<'p, 'a> {
         let mut model = self.model.clone();
         for symbol in self.variables(all).into_iter().filter_map(|it| self.terms.as_variable(it)) {
             model.set(symbol, &[], found.value(self.terms, symbol, &[]));
+        }
+        // A solver changes more than it must, and a large number would make a loop run for long.
+        let (terms, program) = (self.terms, Program::new(self.terms, &[all]));
+        let words: IndexSet<_> = self.variables(all).iter().map(|it| *self.words.get(it).unwrap_or(it)).collect();
+        for word in words.into_iter().take(MAX_WORDS_RESTORED) {
+            let (found, is_open) = (model.evaluate(terms, word), |it| !self.pinned.contains_key(&it));
+            let low = |bits: u32| found.and(&Bits::ones(found.width()).lshr(found.width().saturating_sub(bits)));
+            for value in [self.evaluate(word), low(3), low(5), low(7), found.clone()] {
+                assign(terms, &mut model, word, &value, &is_open);
+                if program.run_on(&model).last().is_some_and(Bits::is_one) {
+                    break;
+                }
+            }
         }
         Some(model)
     }

@@ -148,9 +148,6 @@ impl<'a> Inputs<'a> {
 
     pub fn interpret(&self, constraints: &mut Constraints, bytes: TermId, ty: Scalar) {
         let terms = self.unknowns.terms;
-        if terms.as_const(bytes).is_some() {
-            return;
-        }
         let value = match ty {
             Scalar::Pointer(_) => {
                 self.state.borrow_mut().in_pointers.extend(constraints.variables(bytes));

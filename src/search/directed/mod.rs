@@ -23,7 +23,7 @@ use std::cell::{Cell, RefCell};
 use tracing::debug;
 
 /// The trips of all loops together that one path may make.
-pub const MAX_TRIPS: u32 = 1200;
+pub const MAX_TRIPS: u32 = 2000;
 const MAX_PATHS: usize = 600;
 /// How many ways of one branch, and how many obligations of one path, are put to the solver.
 const WAYS_TRIED: usize = 3;
@@ -116,23 +116,24 @@ impl Guide for Path<'_, '_, '_> {
     fn branch(&self, side: Side, ways: &[(BlockId, TermId)]) -> Option<BlockId> {
         let (mut constraints, mut route) = (self.constraints.borrow_mut(), self.route.borrow_mut());
         (!self.is_lost.get() && !constraints.is_spent()).then_some(())?;
+        if let [(block, _)] = *ways {
+            return route.enter(side, block).map(|()| block);
+        }
         let taken = ways.iter().position(|&(_, condition)| constraints.holds(condition));
         let blocks: Vec<_> = ways.iter().map(|it| it.0).collect();
         let order = match side {
             Side::Before => route.preferences(&blocks, taken),
             // Where the path of `before` leaves it a choice, it takes a way that no path has.
             Side::After => {
-                (0..ways.len()).filter(|&at| !self.visited.borrow().contains(&blocks[at]) || route.explores()).collect()
+                (0..ways.len()).filter(|&at| route.explores(!self.visited.borrow().contains(&blocks[at]))).collect()
             }
         };
         let mut tried = order.into_iter().take(WAYS_TRIED).chain(taken);
         let (block, _) = ways[tried.find(|&at| constraints.require_way(ways[at].1, side == Side::Before))?];
-        match side {
-            Side::Before => route.enter(block)?,
-            Side::After if self.visited.borrow().contains(&block) => {}
-            Side::After => self.visited.borrow_mut().push(block),
+        if side == Side::After && !self.visited.borrow().contains(&block) {
+            self.visited.borrow_mut().push(block);
         }
-        Some(block)
+        route.enter(side, block).map(|()| block)
     }
 
     fn avoid(&self, condition: TermId) {
@@ -148,7 +149,12 @@ impl Guide for Path<'_, '_, '_> {
         self.constraints.borrow_mut().pin(term)
     }
 
-    fn interpret(&self, bytes: TermId, ty: Scalar) {
-        self.inputs.interpret(&mut self.constraints.borrow_mut(), bytes, ty);
+    fn interpret(&self, bytes: TermId, ty: Scalar) -> TermId {
+        let mut constraints = self.constraints.borrow_mut();
+        if constraints.terms.as_const(bytes).is_some() {
+            return bytes;
+        }
+        self.inputs.interpret(&mut constraints, bytes, ty);
+        if self.route.borrow().is_routine() { constraints.pin(bytes) } else { constraints.simplified(bytes) }
     }
 }

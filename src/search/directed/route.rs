@@ -1,6 +1,7 @@
 //! Where `before` is steered: to a changed block, round its loop for some trips, a little further, and out.
 
 use super::targets::changed_blocks;
+use crate::encode::Side;
 use crate::graph::{BlockId, Effect, Exit, Flow, Graph, LoopId, Op};
 use index_vec::{IndexVec, index_vec};
 use std::cmp::Reverse;
@@ -10,6 +11,7 @@ use std::fmt;
 const FAR: u32 = u32::MAX / 2;
 /// The blocks that one path may enter.
 const MAX_STEPS: u32 = 4000;
+const SYMBOLIC_TRIPS: u32 = 5;
 /// A few trips, and enough for two of a vector loop with a remainder.
 const SHORT_LOOPS: [u32; 6] = [1, 2, 3, 2, 5, 9];
 const LONG_LOOPS: [u32; 10] = [19, 41, 75, 8, 9, 32, 13, 64, 150, 3];
@@ -26,6 +28,8 @@ pub struct Map<'g> {
     sought: IndexVec<BlockId, u32>,
     failures: IndexVec<BlockId, u32>,
     has_more_loops: bool,
+    /// How many blocks `after` may enter for each that `before` does.
+    slack: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +51,9 @@ pub struct Route<'m, 'g> {
     distances: IndexVec<BlockId, u32>,
     visits: IndexVec<BlockId, u32>,
     block: BlockId,
-    steps: u32,
+    /// The blocks that each side has entered.
+    steps: [u32; 2],
+    detours: u32,
 }
 
 impl<'g> Map<'g> {
@@ -59,6 +65,7 @@ impl<'g> Map<'g> {
         Self {
             has_more_loops: Flow::of(&graphs[1]).loops.len() > flow.loops.len()
                 || graphs[1].nodes.iter().any(|it| matches!(it.op, Op::Phi(_)) && it.ty.lane_count() > 1),
+            slack: if graphs[1].blocks.len() > graph.blocks.len() { 8 } else { 3 },
             graph,
             flow,
             predecessors: graph.predecessors(),
@@ -120,17 +127,28 @@ impl<'g> Map<'g> {
 impl<'m, 'g> Route<'m, 'g> {
     pub fn new(map: &'m mut Map<'g>, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let lengths: &[u32] = if map.has_more_loops && seed % 4 != 3 { &LONG_LOOPS } else { &SHORT_LOOPS };
+        let lengths: &[u32] = if map.has_more_loops != (seed % 5 == 4) { &LONG_LOOPS } else { &SHORT_LOOPS };
         let goals = match map.lead {
-            Some(lead) if seed % 3 == 0 => vec![lead],
-            Some(lead) if seed % 3 == 1 => vec![lead, map.pick(&mut random)],
+            Some(lead) if seed % 4 == 1 => vec![lead],
+            Some(lead) if seed % 2 == 0 => vec![lead, map.pick(&mut random)],
             _ => vec![map.pick(&mut random)],
         };
-        let (trips, visits) = (lengths[seed as usize % lengths.len()], index_vec![0; map.graph.blocks.len()]);
+        let (trips, visits) =
+            (lengths[(seed + seed / 12) as usize % lengths.len()], index_vec![0; map.graph.blocks.len()]);
         let distances = map.distances(goals.last().copied().into_iter(), &mut random);
-        let mut route =
-            Self { map, random, trips, goals, phase: Phase::Heading, distances, visits, block: Graph::ENTRY, steps: 0 };
-        route.enter(Graph::ENTRY);
+        let mut route = Self {
+            map,
+            random,
+            trips,
+            goals,
+            phase: Phase::Heading,
+            distances,
+            visits,
+            block: Graph::ENTRY,
+            steps: [0; 2],
+            detours: 0,
+        };
+        route.enter(Side::Before, Graph::ENTRY);
         route
     }
 
@@ -138,9 +156,16 @@ impl<'m, 'g> Route<'m, 'g> {
         matches!(self.phase, Phase::Leaving)
     }
 
-    /// Whether `after` is asked to go another way than its inputs now say, though a path has gone there already.
-    pub fn explores(&mut self) -> bool {
-        self.random.u32(..2 + self.trips / 4) == 0
+    /// Whether `after` is asked to go a way that its inputs do not say. Each time that it is makes the next less likely.
+    pub fn explores(&mut self, is_new: bool) -> bool {
+        self.detours += 1;
+        self.random.u32(..2 + self.detours / 4) < if is_new { 6 } else { 1 }
+    }
+
+    /// Whether a loop has gone on for so long that what it loads is better settled at once.
+    pub fn is_routine(&self) -> bool {
+        self.visits[self.block] > SYMBOLIC_TRIPS
+            || self.steps[1] > 0 && self.trips > SYMBOLIC_TRIPS && self.steps[0] > 4 * SYMBOLIC_TRIPS
     }
 
     pub fn note_failure(&mut self) {
@@ -182,14 +207,18 @@ impl<'m, 'g> Route<'m, 'g> {
     }
 
     /// None if the path has gone on for too long.
-    pub fn enter(&mut self, block: BlockId) -> Option<()> {
-        (self.block, self.steps) = (block, self.steps + 1);
+    pub fn enter(&mut self, side: Side, block: BlockId) -> Option<()> {
+        self.steps[side as usize] += 1;
+        if side == Side::After {
+            return (self.steps[1] < self.map.slack * self.steps[0] + 80).then_some(());
+        }
+        self.block = block;
         self.map.reached[block] += u32::from(self.visits[block] == 0);
         self.visits[block] += 1;
         loop {
             self.phase = match self.phase {
                 Phase::Heading if self.goals.last() == Some(&block) || self.distances[block] == FAR => self.next_goal(),
-                Phase::Heading if self.visits[block] > 300 => Phase::Leaving,
+                Phase::Heading if self.visits[block] > 600 => Phase::Leaving,
                 Phase::Looping(id)
                     if !self.map.flow.contains(id, block)
                         || self.visits[self.map.flow.loops[id].head] >= self.trips =>
@@ -207,7 +236,7 @@ impl<'m, 'g> Route<'m, 'g> {
                 self.distances = self.map.distances(self.map.ends(), &mut self.random);
             }
         }
-        (self.steps < MAX_STEPS).then_some(())
+        (self.steps[0] < MAX_STEPS).then_some(())
     }
 
     fn next_goal(&mut self) -> Phase {
@@ -240,6 +269,6 @@ impl<'m, 'g> Route<'m, 'g> {
 
 impl fmt::Display for Route<'_, '_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} blocks to {}, {:?}", self.steps, self.map.graph.blocks[self.block].name, self.phase)
+        write!(f, "{:?} blocks to {}, {:?}", self.steps, self.map.graph.blocks[self.block].name, self.phase)
     }
 }

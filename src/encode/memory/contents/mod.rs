@@ -11,6 +11,7 @@ use super::bytes::{ByteFormat, Bytes, Plane, join};
 use super::escape::{Region, object_from_outside};
 use super::history::{Entry, History, Version};
 use super::objects::{Class, ObjectId, Objects};
+use super::pointer::are_plainly_apart;
 use crate::encode::survey::Survey;
 use crate::encode::{InputName, Scenario, Side, deeper};
 use crate::graph::{Graph, OBJECT_BITS, PROVENANCE_BITS, TbaaTag};
@@ -165,6 +166,16 @@ impl<'a> Contents<'a> {
                 Entry::Start => return self.at_start(read),
                 &Entry::Merge(condition, then, otherwise) => {
                     return terms.ite(condition, self.resolve(then, read), self.resolve(otherwise, read));
+                }
+                Entry::Change(earlier, Change::Store { place, bytes, .. })
+                    if are_plainly_apart(
+                        terms,
+                        (place.object, place.offset, bytes.count.into()),
+                        (read.place.object, read.place.offset, read.count.into()),
+                    ) =>
+                {
+                    crate::work::spend(crate::work::Weight::Visit, 1);
+                    version = *earlier;
                 }
                 Entry::Change(earlier, change) => match self.patches(*earlier, change, read) {
                     patches if patches.is_empty() => version = *earlier,
