@@ -15,6 +15,9 @@ pub trait Guide {
     /// Settles all that `term` depends on, and gives what it then comes to.
     fn pin(&self, term: TermId) -> TermId;
 
+    /// `before` accesses the object up to this offset.
+    fn note_extent(&self, object: TermId, end: TermId);
+
     /// Some bytes are about to be taken for one scalar of this type. Gives what they come to.
     fn interpret(&self, bytes: TermId, ty: Scalar) -> TermId;
 }

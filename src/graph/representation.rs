@@ -75,7 +75,7 @@ impl Module {
                 () => {
                     let new = news.next()?;
                     let (symbol, _) = after.cells_of(new)?;
-                    (symbol.value == Some(Constant::Zero) && symbol.size? >= size)
+                    (starts_as_zero_in_place_of(symbol, &self.symbols[name]) && symbol.size? >= size)
                         .then(|| Field::Variable(new.clone()))?
                 }
             };
@@ -86,6 +86,10 @@ impl Module {
     }
 }
 
+fn starts_as_zero_in_place_of(new: &Symbol, old: &Symbol) -> bool {
+    new.value == Some(Constant::Zero) && new.is_thread_local == old.is_thread_local
+}
+
 fn flag([(old, olds), (new, _)]: [(&Symbol, &Cells); 2]) -> Option<Representation> {
     let first = match old.value.as_ref()? {
         Constant::Zero => 0,
@@ -94,6 +98,6 @@ fn flag([(old, olds), (new, _)]: [(&Symbol, &Cells); 2]) -> Option<Representatio
     };
     let mut others = olds.get(&(0, old.size?))?.stored.iter().filter(|&&it| it != Some(first));
     let second = (*others.next()?)?;
-    (others.next().is_none() && new.size == Some(1) && new.value == Some(Constant::Zero))
+    (others.next().is_none() && new.size == Some(1) && starts_as_zero_in_place_of(new, old))
         .then_some(Representation::Flag([first, second]))
 }

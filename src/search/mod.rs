@@ -105,6 +105,10 @@ pub fn is_small(graphs: &[Graph; 2]) -> bool {
     graphs.iter().all(|graph| size(graph) < MIN_NODES_TO_CUT)
 }
 
+pub fn has_vector_phis(graph: &Graph) -> bool {
+    graph.nodes.iter().any(|it| matches!(it.op, Op::Phi(_)) && it.ty.lane_count() > 1)
+}
+
 /// Whether encoding the pair whole would be bounded, or needlessly large.
 pub fn is_worth_cutting(graphs: &[Graph; 2]) -> bool {
     let effects =

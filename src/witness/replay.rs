@@ -71,8 +71,12 @@ impl Subject<'_> {
         look: impl FnOnce(&mut Prover, Replay) -> T,
     ) -> Result<T, Cause> {
         let (terms, graphs) = (self.scenario.terms(), self.graphs);
-        let does_not_replay = || Cause::Other("a counterexample was found, but it did not replay".into());
-        let problem = Problem::new(self.scenario.with_values(values, graphs), graphs).map_err(|_| does_not_replay())?;
+        let does_not_replay = |why: &str| {
+            tracing::debug!("in the replay, {why}");
+            Cause::Other("a counterexample was found, but it did not replay".into())
+        };
+        let problem = Problem::new(self.scenario.with_values(values, graphs), graphs)
+            .map_err(|_| does_not_replay("the pair cannot be encoded"))?;
         let (broken, lazy_axioms) =
             (terms.any(problem.obligations.iter().map(|obligation| obligation.broken)), problem.lazy_axioms());
         // The facts limit where `before` may put its objects.
@@ -81,27 +85,28 @@ impl Subject<'_> {
             terms.all([problem.premise, lazy_axioms.keeps_claims, broken, terms.not(problem.doubt())]),
         );
         if terms.is_false(fails) {
-            return Err(does_not_replay());
+            return Err(does_not_replay("nothing is broken"));
         }
         // Undef may be read at other places than in the query, so its readings may have to be found again.
         let model = &match prover.find_choices(fails, readings, effort.min(Effort::Brief)) {
             Answer::Never => readings.clone(),
             _ => match prover.counterexample(&problem, effort) {
                 Answer::Found(readings, _) => readings,
-                Answer::Never => return Err(does_not_replay()),
+                Answer::Never => return Err(does_not_replay("before has a choice that matches")),
                 Answer::Unknown(cause) => return Err(cause),
             },
         };
         match prover.find_choices(fails, model, effort) {
             Answer::Never if model.satisfies(terms, lazy_axioms.facts) => {}
-            Answer::Never | Answer::Found(..) => return Err(does_not_replay()),
+            Answer::Never => return Err(does_not_replay("the objects cannot lie where they are said to")),
+            Answer::Found(..) => return Err(does_not_replay("before has a choice that matches")),
             Answer::Unknown(cause) => return Err(cause),
         }
         let failed = problem.obligations.iter().filter(|obligation| model.satisfies(terms, obligation.broken));
         // One that hangs on a choice of `before` may be met by another choice, and so explain nothing.
         let rank =
             |obligation: &&Obligation| (obligation.kind, terms.marks(obligation.broken).meets(Side::Before.freedoms()));
-        let failed = failed.min_by_key(rank).ok_or_else(does_not_replay)?;
+        let failed = failed.min_by_key(rank).ok_or_else(|| does_not_replay("nothing is broken"))?;
         let is_undef = failed.kind == Kind::Value && terms.marks(failed.broken).meets(Side::After.undef_uses());
         let kind = if is_undef { Kind::Undef } else { failed.kind };
         Ok(look(prover, Replay { viewer: Viewer { terms, model, problem: &problem }, graphs, failed, kind, fails }))

@@ -69,7 +69,11 @@ fn pinned(machine: &mut Machine, pointer: Pointer, length: TermId, alignment: u6
         let is_valid = terms.and(addresses::is_inside(machine, pointer, length), terms.is_zero(misalignment));
         machine.here(terms.and_not(when, is_valid)).into_iter().for_each(|it| machine.avoid(it));
     }
-    Pointer::of(terms, machine.pinned(bits))
+    let pointer = Pointer::of(terms, machine.pinned(bits));
+    if let Some(guide) = machine.world.scenario.guide.filter(|_| machine.side == Side::Before) {
+        guide.note_extent(pointer.object, terms.add(terms.resize(pointer.offset, 64), terms.resize(length, 64)));
+    }
+    pointer
 }
 
 /// The length of a fill or a copy. On a guided path it is settled.

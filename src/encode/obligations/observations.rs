@@ -5,7 +5,7 @@ use crate::encode::Side;
 use crate::encode::difference::difference;
 use crate::encode::memory::{Class, Piece, Place};
 use crate::encode::run::{Label, Observation, Seen};
-use crate::graph::{OBJECT_BITS, Scalar};
+use crate::graph::Scalar;
 use crate::term::TermId;
 use crate::verdict::{Kind, ModelDoubt};
 
@@ -211,7 +211,7 @@ impl List<'_> {
 
     /// A byte that is part of no pointer is refined by one that is.
     fn compare_pointees(&mut self, is_seen: TermId, Piece { lanes }: Piece, subject: &str) {
-        let terms = self.terms;
+        let (terms, own) = (self.terms, lanes[0].bits);
         let [old, new] = self.look(lanes);
         let differs = terms.all([
             is_seen,
@@ -220,8 +220,10 @@ impl List<'_> {
             terms.is_nonzero(old.bits),
             terms.ne(old.bits, new.bits),
         ]);
-        self.doubt(terms.and(differs, terms.eq(new.bits, terms.zero(OBJECT_BITS))), ModelDoubt::PointerCopiedAsInteger);
-        self.doubt_if_moved(differs, [old.bits, new.bits]);
+        // `before` could raise these doubts at will by how it reads bytes that are undef.
+        let is_pointer = terms.and(differs, terms.is_nonzero(self.world.scenario.unknowns.settled(Side::Before, own)));
+        self.doubt(terms.and(is_pointer, terms.is_zero(new.bits)), ModelDoubt::PointerCopiedAsInteger);
+        self.doubt_if_moved(is_pointer, [old.bits, new.bits]);
         let subject = format!("the object of a pointer in {subject}");
         self.push(Obligation {
             kind: Kind::Memory,

@@ -35,6 +35,9 @@ struct State {
     in_pointers: FxHashSet<TermId>,
     objects: std::ops::Range<u64>,
     occasions: u64,
+    /// By object, where the accesses of `before` end, and whether the object ends there too.
+    extents: FxHashMap<TermId, Bits>,
+    is_tight: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -62,6 +65,8 @@ impl<'a> Inputs<'a> {
                 in_pointers: FxHashSet::default(),
                 objects: first..first,
                 occasions: 0,
+                extents: FxHashMap::default(),
+                is_tight: false,
             }),
         }
     }
@@ -82,6 +87,10 @@ impl<'a> Inputs<'a> {
                 return terms.resize(terms.shl_by(terms.resize(*object, 64), shift), own.width);
             }
             (Some(InputName::Size), _, &[object]) => {
+                let state = self.state.borrow();
+                if let Some(end) = state.extents.get(&object).filter(|_| state.is_tight) {
+                    return terms.constant(end.clone());
+                }
                 return terms.ite(
                     terms.is_zero(terms.above(object, 1)),
                     terms.zero(64),
@@ -113,6 +122,18 @@ impl<'a> Inputs<'a> {
             _ => self.variable(&mut constraints.borrow_mut(), symbol, &row, name == Some(InputName::Byte)),
         };
         *self.state.borrow_mut().rows.entry((symbol, row)).or_insert(value)
+    }
+
+    pub fn note_extent(&self, object: TermId, end: &Bits) {
+        let extents = &mut self.state.borrow_mut().extents;
+        if extents.get(&object).is_none_or(|known| known.ult(end)) {
+            extents.insert(object, end.clone());
+        }
+    }
+
+    /// From now on, no object is larger than `before` needs.
+    pub fn tighten(&self) {
+        self.state.borrow_mut().is_tight = true;
     }
 
     /// It is the same variable on each path, so that one can leave values for the next.

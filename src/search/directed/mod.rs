@@ -116,6 +116,10 @@ impl Guide for Path<'_, '_, '_> {
     fn branch(&self, side: Side, ways: &[(BlockId, TermId)]) -> Option<BlockId> {
         let (mut constraints, mut route) = (self.constraints.borrow_mut(), self.route.borrow_mut());
         (!self.is_lost.get() && !constraints.is_spent()).then_some(())?;
+        // A loop that has missed its end is stopped by the end of its array.
+        if route.has_run_away() {
+            self.inputs.tighten();
+        }
         if let [(block, _)] = *ways {
             return route.enter(side, block).map(|()| block);
         }
@@ -147,6 +151,11 @@ impl Guide for Path<'_, '_, '_> {
 
     fn pin(&self, term: TermId) -> TermId {
         self.constraints.borrow_mut().pin(term)
+    }
+
+    fn note_extent(&self, object: TermId, end: TermId) {
+        let terms = self.constraints.borrow().terms;
+        terms.as_const(end).into_iter().for_each(|end| self.inputs.note_extent(object, end));
     }
 
     fn interpret(&self, bytes: TermId, ty: Scalar) -> TermId {

@@ -64,7 +64,7 @@ impl<'g> Map<'g> {
         let zeros = index_vec![0; graph.blocks.len()];
         Self {
             has_more_loops: Flow::of(&graphs[1]).loops.len() > flow.loops.len()
-                || graphs[1].nodes.iter().any(|it| matches!(it.op, Op::Phi(_)) && it.ty.lane_count() > 1),
+                || crate::search::has_vector_phis(&graphs[1]),
             slack: if graphs[1].blocks.len() > graph.blocks.len() { 8 } else { 3 },
             graph,
             flow,
@@ -204,6 +204,11 @@ impl<'m, 'g> Route<'m, 'g> {
             }
         });
         order
+    }
+
+    /// Whether `after` has gone on for much longer than `before`.
+    pub fn has_run_away(&self) -> bool {
+        self.steps[1] > self.map.slack * self.steps[0] + 40
     }
 
     /// None if the path has gone on for too long.

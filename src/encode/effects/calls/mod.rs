@@ -30,7 +30,7 @@ pub fn call(machine: &mut Machine, site: Site, call: &Call, operands: &[Value]) 
     {
         return Value::from_slice(&[scan::scan(machine, site, (scan, &call.aliasing), &operands[first..], &node.ty)]);
     }
-    note_knowledge(machine, call, &arguments);
+    note_knowledge(machine, call, &node.ty, &arguments);
     let name = machine.graph.callee_name(site.node);
     let callee = (first == 1).then(|| callee_address(machine, operands[0][0], name.is_some(), &node.ty, &arguments));
     let known = name.map(|name| &world.survey.callees[name]);
@@ -128,7 +128,7 @@ fn note_callee_accesses(machine: &mut Machine, aliasing: &Aliasing, effects: &Ca
     }
 }
 
-fn note_knowledge(machine: &mut Machine, call: &Call, arguments: &[(&Type, &Value)]) {
+fn note_knowledge(machine: &mut Machine, call: &Call, result: &Type, arguments: &[(&Type, &Value)]) {
     let always = machine.terms.bool(true);
     match &call.knowledge {
         Knowledge::Unmodelled(reason) => machine.doubt(always, reason.clone()),
@@ -138,6 +138,11 @@ fn note_knowledge(machine: &mut Machine, call: &Call, arguments: &[(&Type, &Valu
         Knowledge::Atomic(atomic) => {
             let place =
                 arguments.first().map(|(_, pointer)| Pointer::of(machine.terms, machine.settled(pointer[0].bits)));
+            if let Some(place) = place {
+                let size = arguments.get(1).map_or(result, |it| it.0).stored_size().unwrap_or(16);
+                let is_invalid = machine.terms.or(arguments[0].1[0].poison, is_inaccessible(machine, place, size));
+                machine.doubt(is_invalid, ModelDoubt::Atomics);
+            }
             let (when, events, accesses) = (machine.is_executing(), machine.state.events, machine.run.accesses.len());
             machine.run.atomics.push(AtomicEvent {
                 atomic: atomic.clone(),
@@ -153,6 +158,19 @@ fn note_knowledge(machine: &mut Machine, call: &Call, arguments: &[(&Type, &Valu
     if let Some(promise) = call.unchecked.first() {
         machine.doubt(always, ModelDoubt::UncheckedPromise(promise.clone()));
     }
+}
+
+/// The event that stands for an atomic access has no UB of its own, but the access has.
+fn is_inaccessible(machine: &mut Machine, place: Pointer, size: u64) -> TermId {
+    let (terms, address) = (machine.terms, addresses::location(machine, place));
+    let misalignment = terms.and(address, terms.number(terms.width(address), size.next_power_of_two() - 1));
+    terms.not(terms.all([
+        terms.ult(ObjectId::AT_ZERO.term(terms), place.object),
+        addresses::is_inside(machine, place, terms.number(64, size)),
+        machine.is_alive(place.object),
+        machine.world.objects.is_writable(place.object),
+        terms.is_zero(misalignment),
+    ]))
 }
 
 fn callee_address(

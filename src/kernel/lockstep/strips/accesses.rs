@@ -91,8 +91,13 @@ impl Strip<'_, '_, '_> {
     fn record(&mut self, mut transfer: Transfer) -> Value {
         work::spend(Weight::Visit, self.olds.len());
         let same = self.olds.iter().rposition(|it| !transfer.is_store && self.is_alike(it, &transfer));
+        // What a load claims says nothing on a trip that does not make it.
+        let is_passed = |this: &mut Self, at: usize, store: usize| {
+            let (load, place) = (&this.olds[at], &this.olds[store].place);
+            (load.guard == this.always || load.place.distance(place).is_some()) && this.are_plainly_apart(at, store)
+        };
         if let Some(at) = same
-            && (at + 1..self.olds.len()).all(|other| !self.olds[other].is_store || self.are_plainly_apart(at, other))
+            && (at + 1..self.olds.len()).all(|other| !self.olds[other].is_store || is_passed(self, at, other))
         {
             transfer.value = self.olds[at].value;
         }
@@ -124,6 +129,10 @@ impl Strip<'_, '_, '_> {
         }
         self.partners.insert((new.node, self.olds.iter().position(|it| it.node == old.node)?));
         work::spend(Weight::Visit, self.olds.len());
+        // Where the partner is not made, only the claims that `may_load` has found to hold do.
+        if !is_in_step && old.guard != self.always {
+            self.olds[partner].claims = new.claims;
+        }
         let mut finds_the_same = true;
         for store in (0..self.olds.len()).filter(|&it| it != partner) {
             match self.olds[store].state {
@@ -133,7 +142,7 @@ impl Strip<'_, '_, '_> {
                 _ => {}
             }
         }
-        self.olds[partner].state = Matching::Matched;
+        (self.olds[partner].state, self.olds[partner].claims) = (Matching::Matched, old.claims);
         Some(if finds_the_same { old.value } else { new.value })
     }
 

@@ -122,6 +122,7 @@ impl Strip<'_, '_, '_> {
         let operands = self.values().operands(subject).clone();
         let name = self.parts(subject).map(|(operation, _)| operation.name).unwrap_or_default();
         let conjuncts: SmallVec<[_; 2]> = match (truth, &*name) {
+            _ if !self.is_defined(subject, self.always) => SmallVec::new(),
             (Some(truth), _) if self.values().head(subject) == Head::Complement => smallvec![(operands[0], !truth)],
             (Some(truth @ true), "llvm.and") | (Some(truth @ false), "llvm.or") => {
                 operands.iter().map(|&it| (it, truth)).collect()

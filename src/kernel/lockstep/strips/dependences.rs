@@ -11,8 +11,9 @@ use super::linear::Linear;
 use super::shape::Shape;
 use crate::graph::{Graph, NodeId, Op};
 use crate::kernel::lockstep::memory::Cell;
+use crate::kernel::lockstep::operators::OperatorId;
 use crate::kernel::lockstep::path::Slot;
-use crate::kernel::lockstep::values::Age;
+use crate::kernel::lockstep::values::{Age, Value};
 use crate::work::{self, Weight};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -23,9 +24,13 @@ use std::ops::Range;
 pub struct Dependences {
     /// The constants that the offset from the first to the second must not cancel.
     reordered: IndexMap<[usize; 2], Range<i64>, FxBuildHasher>,
-    unrelated: FxHashMap<[NodeId; 2], bool>,
+    unrelated: FxHashMap<[(NodeId, OperatorId, Value); 2], bool>,
     disjoint: FxHashMap<[usize; 2], bool>,
 }
+
+/// By the access of `after`, the range that its new scopes have been justified for on any path.
+#[derive(Default)]
+pub struct ScopedRanges(FxHashMap<NodeId, [Linear; 2]>);
 
 /// The domains of the alias scopes that only this loop of `after` mentions.
 pub fn new_domains(graphs: &[Graph; 2], shape: &Shape) -> FxHashSet<u32> {
@@ -41,7 +46,7 @@ impl Strip<'_, '_, '_> {
     /// Whether the two nodes share no byte on any two trips, for a reason that needs no arithmetic.
     pub(super) fn are_unrelated(&mut self, first: usize, second: usize) -> bool {
         let [a, b] = [&self.olds[first], &self.olds[second]];
-        let key = [a.node, b.node];
+        let key = [a, b].map(|it| (it.node, it.claims, it.place.root));
         if let Some(&known) = self.dependences.unrelated.get(&key) {
             return known;
         }
@@ -162,7 +167,8 @@ impl Strip<'_, '_, '_> {
             let is_claimed = aliasing(node).excluded_domains(aliasing(other)).any(|it| self.new_domains.contains(&it));
             if is_claimed
                 && (self.olds[first].is_store || self.olds[second].is_store)
-                && (is_nested && !(self.is_same_on_each_entry(first) && self.is_same_on_each_entry(second))
+                && (is_nested
+                    && !(self.is_same_on_each_entry(node, first) && self.is_same_on_each_entry(other, second))
                     || !self.have_disjoint_ranges([first, second]))
             {
                 return self.fail("a new alias scope is not justified");
@@ -171,12 +177,14 @@ impl Strip<'_, '_, '_> {
         Some(())
     }
 
-    /// Whether the range of a stream is made of values from before the first junction, and so from outside all loops.
-    fn is_same_on_each_entry(&mut self, at: usize) -> bool {
-        let ends = self.range(at, true);
-        ends.is_some_and(|ends| {
-            ends.iter().flat_map(|it| &it.terms).all(|it| self.values().info(it.0).age == Age::default())
-        }) && self.values().info(self.olds[at].place.root).age == Age::default()
+    /// Whether the range of a stream is made of values from before the first junction, and so from outside all loops, and
+    /// is the one that other paths to the loop have given it.
+    fn is_same_on_each_entry(&mut self, node: NodeId, at: usize) -> bool {
+        let Some(ends) = self.range(at, true) else { return false };
+        let is_early = |value: Value| self.values().info(value).age == Age::default();
+        ends.iter().flat_map(|it| &it.terms).all(|it| is_early(it.0))
+            && is_early(self.olds[at].place.root)
             && !self.executor.reasoner.joins.is_empty()
+            && *self.executor.scoped_ranges.0.entry(node).or_insert_with(|| ends.clone()) == ends
     }
 }

@@ -30,6 +30,7 @@ mod reductions;
 mod shape;
 mod trip;
 
+pub use dependences::ScopedRanges;
 pub use shape::Shapes;
 
 use super::execute::Executor;

@@ -174,7 +174,7 @@ impl<'u, 'a> Lowering<'u, 'a> {
         }
         let lists = [&it.attributes].into_iter().chain(own.map(|it| &it.attributes));
         if lists.flat_map(|list| self.context.unit.expanded(list)).any(|it| it.name == "returns_twice") {
-            self.show_variables_to_second_return();
+            self.show_variables_to_second_return(it)?;
         }
         let declared = self.note_call(&site, own)?;
         let own = self.context.unit.site_leftovers(&site, &declared);
@@ -234,12 +234,16 @@ impl<'u, 'a> Lowering<'u, 'a> {
 
     /// Any later call may come back to this one, and the function then finds its variables as they were at that time.
     /// So they count as seen by every callee.
-    fn show_variables_to_second_return(&mut self) {
+    fn show_variables_to_second_return(&mut self, call: &Instruction) -> Outcome<()> {
         let is_variable =
             |&it: &NodeId| matches!(&self.graph.nodes[it].op, Op::Effect(Effect::Allocate(it)) if !it.on_heap);
+        if self.graph.blocks.iter().skip(1).flat_map(|block| &block.nodes).any(is_variable) {
+            return unsupported(call.span, "a call that returns twice after an `alloca` outside the entry block");
+        }
         let mut variables: Vec<_> = self.graph.blocks[Graph::ENTRY].nodes.iter().copied().filter(is_variable).collect();
         variables.sort_by_key(|&it| self.graph.nodes[it].name.clone());
         Opaque::event("a second return").emit(variables, Type::void(), &mut self.graph);
+        Ok(())
     }
 
     fn site<'s>(

@@ -5,6 +5,7 @@ use super::attributes::require_off_stack;
 use super::calls::Site;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome};
+use crate::bits::Bits;
 use crate::graph::{FnAttr, NodeId, Op, Scalar, Type, Use};
 use crate::read::llvm::contracts::names_used;
 
@@ -32,9 +33,12 @@ impl<'a> Lowering<'_, 'a> {
             || site
                 .argument_attributes
                 .iter()
-                .any(|it| it.never.contains(Use::Read) || it.noalias || !it.initializes.is_empty())
+                .any(|it| it.never.contains(Use::Read) || it.noalias || it.returned || !it.initializes.is_empty())
             || forbids(stream, Use::Write)
-            || site.claims.aliasing != Default::default();
+            || site.claims.aliasing != Default::default()
+            || !site.result_attributes.ranges.is_empty()
+            || site.it.metadata.iter().any(|it| it.kind == "range");
+        let Type::Scalar(Scalar::Int(width)) = site.result else { return Ok(None) };
         if promises_more || site.it.name.as_ref().is_some_and(|it| names_used(self.function).contains(&**it)) {
             return Ok(None);
         }
@@ -54,7 +58,8 @@ impl<'a> Lowering<'_, 'a> {
             }
         }
         Opaque::output(&format!("output of {what}")).emit(operands, Type::void(), &mut self.graph);
-        Ok(Some(self.graph.leaf(Op::Poison, site.result.clone())))
+        // Nothing uses the result, but `noundef` still holds of it.
+        Ok(Some(self.graph.leaf(Op::Constant(Bits::zero(width)), site.result.clone())))
     }
 
     /// With the stream, unless that is standard output.

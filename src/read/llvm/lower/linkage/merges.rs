@@ -115,10 +115,9 @@ impl<'u, 'a> Spelling<'u, 'a> {
             self.text += &text[copied..=at.start];
             copied = at.end;
             match word.as_bytes()[0] {
-                b'%' if !module.types.contains_key(&*name)
-                    && let Some(number) = self.locals.get_index_of(&name) =>
-                {
-                    _ = write!(self.text, "#{number}");
+                // A type may have the name of a local.
+                b'%' if let Some(number) = self.locals.get_index_of(&name) => {
+                    _ = write!(self.text, "#{number}{}", if module.types.contains_key(&*name) { word } else { "" });
                 }
                 b'@' if name == self.own => {}
                 b'@' => _ = write!(self.text, "{:?}", self.merges.get(&*name).map_or(&*name, |it| it)),
