@@ -107,7 +107,12 @@ impl<'a> Machine<'a> {
         if self.side == Side::Before {
             hazard.iter().for_each(|it| self.avoid(it.condition));
         }
+        // A path that `after` has left in UB may never come to an end.
+        let is_certain = hazard.as_ref().is_some_and(|it| self.terms.is_true(it.condition));
         self.run.hazards.extend(hazard);
+        if is_certain && self.side == Side::After && self.world.scenario.fixed.is_some() {
+            self.stop_if(self.terms.bool(true));
+        }
     }
 
     pub fn doubt(&mut self, condition: TermId, reason: impl Into<Doubt>) {

@@ -154,13 +154,13 @@ pub fn risk_partial_promise(machine: &mut Machine, pointer: Pointer, uses: EnumS
 /// The function looks at the address of `pointer`, which breaks a promise only if that shows outside.
 pub fn inspect_address(machine: &mut Machine, pointer: Pointer, is_exposed: bool) {
     let uses = if is_exposed { Use::Reveal | Use::Capture } else { Use::Reveal.into() };
-    for (applies, is_in_before) in promising(machine, pointer, uses, machine.terms.bool(true)) {
-        if is_exposed && machine.world.survey.lets_out_addresses || machine.side == Side::After {
+    let partial = if is_exposed { Use::RevealFully | Use::CaptureToWrite } else { Use::RevealFully.into() };
+    if is_exposed && machine.world.survey.lets_out_addresses || machine.side == Side::After {
+        for (applies, is_in_before) in promising(machine, pointer, uses, machine.terms.bool(true)) {
             suspect_if_new(machine, is_in_before, applies, ModelDoubt::UncapturedAddressUsed);
         }
+        risk_partial_promise(machine, pointer, partial, machine.terms.bool(true));
     }
-    let partial = if is_exposed { Use::RevealFully | Use::CaptureToWrite } else { Use::RevealFully.into() };
-    risk_partial_promise(machine, pointer, partial, machine.terms.bool(true));
     if is_exposed {
         lose_track_of(machine, pointer, machine.terms.bool(true));
     }

@@ -21,6 +21,8 @@ pub struct Inputs<'a> {
     may_stop: bool,
     /// The trips that loops are meant to make.
     trips: u32,
+    /// Pointers are near the starts of their objects.
+    is_at_start: bool,
     callees_write: bool,
     /// How often, in 256 times, a pointer is into an object that another is into.
     aliasing: u8,
@@ -41,7 +43,7 @@ struct State {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], seed: u64, trips: u32) -> Self {
+    pub fn new(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], seed: u64, trips: u32, is_at_start: bool) -> Self {
         let widths = graphs[0]
             .nodes
             .iter()
@@ -56,6 +58,7 @@ impl<'a> Inputs<'a> {
             big_endian: graphs[0].target.big_endian,
             may_stop: !graphs[0].attributes.will_return(),
             trips,
+            is_at_start,
             callees_write: random.u8(..4) > 0,
             aliasing: [0, 0, 0, 40, 200][random.usize(..5)],
             state: RefCell::new(State {
@@ -88,8 +91,8 @@ impl<'a> Inputs<'a> {
             }
             (Some(InputName::Size), _, &[object]) => {
                 let state = self.state.borrow();
-                if let Some(end) = state.extents.get(&object).filter(|_| state.is_tight) {
-                    return terms.constant(end.clone());
+                if state.is_tight && terms.as_const(object).is_some() {
+                    return state.extents.get(&object).map_or(terms.zero(64), |end| terms.constant(end.clone()));
                 }
                 return terms.ite(
                     terms.is_zero(terms.above(object, 1)),
@@ -189,11 +192,11 @@ impl<'a> Inputs<'a> {
         random.u64(objects.clone())
     }
 
-    /// Far enough from both ends of an object.
+    /// As a rule, far enough from both ends of an object.
     fn offset(&self) -> u64 {
         let random = &mut self.state.borrow_mut().random;
         let spread = if self.aliasing > 0 { 8 * random.u64(..6) * [1, 1, 8][random.usize(..3)] } else { 0 };
-        (1 << (8 * self.offset_bytes - 2)) + spread
+        (u64::from(!self.is_at_start) << (8 * self.offset_bytes - 2)) + spread
     }
 
     fn number(&self, width: u32, is_argument: bool) -> Bits {

@@ -56,7 +56,7 @@ pub fn run<'a, T>(
         }
         let timer = Step::Sampling.begin();
         let route = Route::new(&mut map, seed);
-        let inputs = Inputs::new(scenario.unknowns, graphs, seed, route.trips);
+        let inputs = Inputs::new(scenario.unknowns, graphs, seed, route.trips, route.expects_runaway);
         let constraints = RefCell::new(Constraints::new(prover, seed, hint.take()));
         let path =
             Path { constraints, inputs, route: RefCell::new(route), visited: &visited, is_lost: Cell::new(false) };

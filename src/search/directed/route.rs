@@ -28,6 +28,8 @@ pub struct Map<'g> {
     sought: IndexVec<BlockId, u32>,
     failures: IndexVec<BlockId, u32>,
     has_more_loops: bool,
+    /// On some path, `after` has gone on for much longer than `before`.
+    has_runaway: bool,
     /// How many blocks `after` may enter for each that `before` does.
     slack: u32,
 }
@@ -46,6 +48,7 @@ pub struct Route<'m, 'g> {
     map: &'m mut Map<'g>,
     random: fastrand::Rng,
     pub trips: u32,
+    pub expects_runaway: bool,
     goals: Vec<BlockId>,
     phase: Phase,
     distances: IndexVec<BlockId, u32>,
@@ -65,6 +68,7 @@ impl<'g> Map<'g> {
         Self {
             has_more_loops: Flow::of(&graphs[1]).loops.len() > flow.loops.len()
                 || crate::search::has_vector_phis(&graphs[1]),
+            has_runaway: false,
             slack: if graphs[1].blocks.len() > graph.blocks.len() { 8 } else { 3 },
             graph,
             flow,
@@ -122,21 +126,36 @@ impl<'g> Map<'g> {
         self.sought[block] += 1;
         block
     }
+
+    /// A block that no path has come to, or the head of a loop.
+    fn pick_unexplored(&self, random: &mut fastrand::Rng) -> BlockId {
+        let wants_loop = random.bool();
+        let is_wanted = |&it: &BlockId| self.flow.is_head(it) && wants_loop || self.reached[it] == 0 && !wants_loop;
+        let wanted: Vec<_> = self.graph.blocks.indices().filter(is_wanted).collect();
+        let heads: Vec<_> = self.flow.loops.iter().map(|it| it.head).collect();
+        random.choice(wanted).or_else(|| random.choice(heads)).unwrap_or(Graph::ENTRY)
+    }
 }
 
 impl<'m, 'g> Route<'m, 'g> {
     pub fn new(map: &'m mut Map<'g>, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let lengths: &[u32] = if map.has_more_loops != (seed % 5 == 4) { &LONG_LOOPS } else { &SHORT_LOOPS };
-        let goals = match map.lead {
+        let mut goals = match map.lead {
             Some(lead) if seed % 4 == 1 => vec![lead],
             Some(lead) if seed % 2 == 0 => vec![lead, map.pick(&mut random)],
             _ => vec![map.pick(&mut random)],
         };
+        // A change may show only in what comes of it elsewhere.
+        if seed % 3 == 2 || map.has_more_loops && seed % 3 == 1 {
+            let at = if random.u8(..3) == 0 { goals.len() } else { 0 };
+            goals.insert(at, map.pick_unexplored(&mut random));
+        }
         let (trips, visits) =
             (lengths[(seed + seed / 12) as usize % lengths.len()], index_vec![0; map.graph.blocks.len()]);
         let distances = map.distances(goals.last().copied().into_iter(), &mut random);
         let mut route = Self {
+            expects_runaway: map.has_runaway && random.bool(),
             map,
             random,
             trips,
@@ -206,16 +225,18 @@ impl<'m, 'g> Route<'m, 'g> {
         order
     }
 
-    /// Whether `after` has gone on for much longer than `before`.
+    /// Whether `after` has gone on for much longer than `before`, or is expected to.
     pub fn has_run_away(&self) -> bool {
-        self.steps[1] > self.map.slack * self.steps[0] + 40
+        self.steps[1] > if self.expects_runaway { 0 } else { self.steps[0] + 24 }
     }
 
     /// None if the path has gone on for too long.
     pub fn enter(&mut self, side: Side, block: BlockId) -> Option<()> {
         self.steps[side as usize] += 1;
         if side == Side::After {
-            return (self.steps[1] < self.map.slack * self.steps[0] + 80).then_some(());
+            let is_within = self.steps[1] < self.map.slack * self.steps[0] + 80;
+            self.map.has_runaway |= !is_within || self.steps[1] > 2 * self.steps[0] + 8;
+            return is_within.then_some(());
         }
         self.block = block;
         self.map.reached[block] += u32::from(self.visits[block] == 0);
