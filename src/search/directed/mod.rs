@@ -11,7 +11,7 @@ mod inputs;
 mod route;
 mod targets;
 
-use crate::decide::Prover;
+use crate::decide::{Budget, Prover};
 use crate::encode::{Guide, Problem, Scenario, Side};
 use crate::graph::{BlockId, Graph, Scalar};
 use crate::stats::Step;
@@ -37,29 +37,38 @@ struct Path<'p, 'a, 'g> {
     /// The blocks of `after` that some path has come to.
     visited: &'p RefCell<Vec<BlockId>>,
     is_lost: Cell<bool>,
+    /// Once this is spent, a path goes on only if it has come to its goal.
+    share: Budget,
 }
 
-/// Gives each counterexample to `confirm`, with the problem that it is of, until that accepts one or the budget is spent.
+/// Gives each counterexample to `confirm`, with the problem that it is of, until that accepts one or `share` is spent.
 /// `lead` is a block of `before` at which a proof has failed.
 pub fn run<'a, T>(
     scenario: Scenario<'a>,
     graphs: &[Graph; 2],
     lead: Option<BlockId>,
     first_seed: u64,
+    share: Budget,
     prover: &mut Prover<'a>,
     mut confirm: impl FnMut(&mut Prover<'a>, &Problem, &Model) -> Option<T>,
 ) -> Option<T> {
     let (mut map, visited, mut hint) = (Map::new(graphs, lead), RefCell::default(), None);
     for seed in (first_seed..).take(map.paths_worth_trying().min(MAX_PATHS)) {
-        if prover.budget().is_spent() {
+        if share.is_spent() {
             break;
         }
         let timer = Step::Sampling.begin();
         let route = Route::new(&mut map, seed);
         let inputs = Inputs::new(scenario.unknowns, graphs, seed, route.trips, route.expects_runaway);
         let constraints = RefCell::new(Constraints::new(prover, seed, hint.take()));
-        let path =
-            Path { constraints, inputs, route: RefCell::new(route), visited: &visited, is_lost: Cell::new(false) };
+        let path = Path {
+            constraints,
+            inputs,
+            route: RefCell::new(route),
+            visited: &visited,
+            is_lost: Cell::new(false),
+            share,
+        };
         let model = path.follow(scenario, graphs);
         debug!(seed, is_lost = path.is_lost.get(), is_found = model.is_some(), "a path: {}", path.route.borrow());
         hint = path.constraints.into_inner().hint;
@@ -115,7 +124,8 @@ impl Path<'_, '_, '_> {
 impl Guide for Path<'_, '_, '_> {
     fn branch(&self, side: Side, ways: &[(BlockId, TermId)]) -> Option<BlockId> {
         let (mut constraints, mut route) = (self.constraints.borrow_mut(), self.route.borrow_mut());
-        (!self.is_lost.get() && !constraints.is_spent()).then_some(())?;
+        let is_late = constraints.is_spent() || self.share.is_spent() && !route.is_worth_finishing();
+        (!self.is_lost.get() && !is_late).then_some(())?;
         // A loop that has missed its end is stopped by the end of its array.
         if route.has_run_away() {
             self.inputs.tighten();

@@ -11,6 +11,8 @@ use std::fmt;
 const FAR: u32 = u32::MAX / 2;
 /// The blocks that one path may enter.
 const MAX_STEPS: u32 = 4000;
+/// One that has entered this many is too dear to give up near its end.
+const LONG_PATH: u32 = 200;
 const SYMBOLIC_TRIPS: u32 = 5;
 /// A few trips, and enough for two of a vector loop with a remainder.
 const SHORT_LOOPS: [u32; 6] = [1, 2, 3, 2, 5, 9];
@@ -185,6 +187,10 @@ impl<'m, 'g> Route<'m, 'g> {
     pub fn is_routine(&self) -> bool {
         self.visits[self.block] > SYMBOLIC_TRIPS
             || self.steps[1] > 0 && self.trips > SYMBOLIC_TRIPS && self.steps[0] > 4 * SYMBOLIC_TRIPS
+    }
+
+    pub fn is_worth_finishing(&self) -> bool {
+        self.steps[0] > LONG_PATH && (self.steps[1] > 0 || !matches!(self.phase, Phase::Heading))
     }
 
     pub fn note_failure(&mut self) {
