@@ -157,6 +157,7 @@ fn extend_to_undef_bits<'g>(plain: Holds<Lemma<'g>>, with_undef: Outcome<Lemma<'
             return Ok(Holds::Bounded(first));
         }
         (_, Ok(holds)) => return Ok(holds),
+        (Holds::Bounded(_), Err(unknown @ Failure::Unknown(_))) => return Err(unknown),
         (_, Err(Failure::Refuted(_))) => ModelGap::NeedsUndefBits,
         (_, Err(Failure::Unknown(cause))) => ModelGap::UndefBits(cause.to_string()),
         (_, Err(Failure::Unsupported(what))) => ModelGap::UndefBits(what),

@@ -4,6 +4,7 @@
 //! address, and the object is read off that. Nothing from outside is poison.
 
 use super::constraints::Constraints;
+use super::route::Route;
 use crate::bits::Bits;
 use crate::encode::{InputName, Unknowns};
 use crate::float_format::FloatFormat;
@@ -23,6 +24,8 @@ pub struct Inputs<'a> {
     trips: u32,
     /// Pointers are near the starts of their objects.
     is_at_start: bool,
+    /// Most pointers are into one object, at this distance or at none.
+    gap: Option<u64>,
     callees_write: bool,
     /// How often, in 256 times, a pointer is into an object that another is into.
     aliasing: u8,
@@ -43,7 +46,7 @@ struct State {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], seed: u64, trips: u32, is_at_start: bool) -> Self {
+    pub fn new(unknowns: &'a Unknowns<'a>, graphs: &[Graph; 2], seed: u64, route: &Route) -> Self {
         let widths = graphs[0]
             .nodes
             .iter()
@@ -57,10 +60,11 @@ impl<'a> Inputs<'a> {
             pointer_bytes,
             big_endian: graphs[0].target.big_endian,
             may_stop: !graphs[0].attributes.will_return(),
-            trips,
-            is_at_start,
+            trips: route.trips,
+            is_at_start: route.expects_runaway,
+            gap: route.gap,
             callees_write: random.u8(..4) > 0,
-            aliasing: [0, 0, 0, 40, 200][random.usize(..5)],
+            aliasing: if route.gap.is_some() { 230 } else { [0, 0, 0, 40, 200][random.usize(..5)] },
             state: RefCell::new(State {
                 random,
                 rows: FxHashMap::default(),
@@ -195,7 +199,11 @@ impl<'a> Inputs<'a> {
     /// As a rule, far enough from both ends of an object.
     fn offset(&self) -> u64 {
         let random = &mut self.state.borrow_mut().random;
-        let spread = if self.aliasing > 0 { 8 * random.u64(..6) * [1, 1, 8][random.usize(..3)] } else { 0 };
+        let spread = match self.gap {
+            Some(gap) => gap * random.u64(..2),
+            None if self.aliasing > 0 => 8 * random.u64(..6) * [1, 1, 8][random.usize(..3)],
+            None => 0,
+        };
         (u64::from(!self.is_at_start) << (8 * self.offset_bytes - 2)) + spread
     }
 

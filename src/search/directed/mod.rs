@@ -59,7 +59,7 @@ pub fn run<'a, T>(
         }
         let timer = Step::Sampling.begin();
         let route = Route::new(&mut map, seed);
-        let inputs = Inputs::new(scenario.unknowns, graphs, seed, route.trips, route.expects_runaway);
+        let inputs = Inputs::new(scenario.unknowns, graphs, seed, &route);
         let constraints = RefCell::new(Constraints::new(prover, seed, hint.take()));
         let path = Path {
             constraints,

@@ -1,6 +1,6 @@
 //! Where `before` is steered: to a changed block, round its loop for some trips, a little further, and out.
 
-use super::targets::changed_blocks;
+use super::targets::{changed_blocks, checked_gaps};
 use crate::encode::Side;
 use crate::graph::{BlockId, Effect, Exit, Flow, Graph, LoopId, Op};
 use index_vec::{IndexVec, index_vec};
@@ -32,6 +32,7 @@ pub struct Map<'g> {
     has_more_loops: bool,
     /// On some path, `after` has gone on for much longer than `before`.
     has_runaway: bool,
+    gaps: Vec<u64>,
     /// How many blocks `after` may enter for each that `before` does.
     slack: u32,
 }
@@ -51,6 +52,7 @@ pub struct Route<'m, 'g> {
     random: fastrand::Rng,
     pub trips: u32,
     pub expects_runaway: bool,
+    pub gap: Option<u64>,
     goals: Vec<BlockId>,
     phase: Phase,
     distances: IndexVec<BlockId, u32>,
@@ -71,6 +73,7 @@ impl<'g> Map<'g> {
             has_more_loops: Flow::of(&graphs[1]).loops.len() > flow.loops.len()
                 || crate::search::has_vector_phis(&graphs[1]),
             has_runaway: false,
+            gaps: checked_gaps(graphs),
             slack: if graphs[1].blocks.len() > graph.blocks.len() { 8 } else { 3 },
             graph,
             flow,
@@ -157,6 +160,7 @@ impl<'m, 'g> Route<'m, 'g> {
             (lengths[(seed + seed / 12) as usize % lengths.len()], index_vec![0; map.graph.blocks.len()]);
         let distances = map.distances(goals.last().copied().into_iter(), &mut random);
         let mut route = Self {
+            gap: random.choice(&map.gaps).copied().filter(|_| seed % 3 == 1),
             expects_runaway: map.has_runaway && random.bool(),
             map,
             random,

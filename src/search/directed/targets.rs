@@ -1,6 +1,6 @@
-//! The blocks of `before` in which the sides look different.
+//! Where a fault is likely to show: the blocks in which the sides look different, and the edges of new checks.
 
-use crate::graph::{BlockId, Exit, Graph, NodeId, Op};
+use crate::graph::{BlockId, Exit, Graph, NodeId, Op, Type};
 use index_vec::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -57,4 +57,26 @@ pub fn changed_blocks(graphs: &[Graph; 2]) -> Vec<(BlockId, f32)> {
         }
     }
     weights.into_iter_enumerated().filter(|it| it.1 > 0.0).collect()
+}
+
+/// The distances between pointers that the overlap checks of `after` just let through, if it has such checks.
+pub fn checked_gaps(graphs: &[Graph; 2]) -> Vec<u64> {
+    let after = &graphs[1];
+    let has_pointers = |node: NodeId| after.nodes[node].ty.has_pointers();
+    let is_address = |&node: &NodeId| after.nodes[node].operands.iter().any(|&it| has_pointers(it));
+    let is_distance =
+        |node: NodeId| matches!(&after.nodes[node].operands[..], both @ [_, _] if both.iter().all(is_address));
+    let tests = after.nodes.iter().filter(|it| it.ty == Type::int(1) && matches!(it.op, Op::Encoded(_)));
+    let gap = |test: &crate::graph::Node| match test.operands[..] {
+        [left, right] if has_pointers(left) && has_pointers(right) => Some(4),
+        [distance, limit]
+            if is_distance(distance)
+                && let Op::Constant(limit) = &after.nodes[limit].op =>
+        {
+            limit.to_u64()
+        }
+        _ => None,
+    };
+    let is_reshaped = after.blocks.len() > graphs[0].blocks.len() + 2;
+    tests.filter(|_| is_reshaped).filter_map(gap).filter(|&it| it < 1 << 12).collect()
 }
