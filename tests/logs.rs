@@ -141,7 +141,7 @@ fn only_a_pass_across_functions_is_excused_by_callers() {
     let caller = function("g", "%r = call i8 @f(i8 7)\n  ret i8 %r");
     let outcome = |unit, result| step(unit, [&callee("%x"), &callee(result)], [&caller; 2]);
     assert_eq!(outcome("[module]", "7"), results(&[("f", "proved")]));
-    assert_eq!(outcome("[module]", "8"), results(&[("f", "unknown")]));
+    assert_eq!(outcome("[module]", "8"), results(&[("f", "refuted")]));
     assert_eq!(outcome("f", "7"), results(&[("f", "refuted")]));
 }
 
@@ -153,7 +153,7 @@ fn what_a_callee_newly_asks_for_is_checked_in_callers_that_did_not_change() {
         step("[module]", [&callee(""), &callee("range(i8 0, 8) ")], [&caller; 2])
     };
     assert_eq!(outcome(7), results(&[("f", "proved"), ("g", "proved")]));
-    assert_eq!(outcome(8), results(&[("f", "unknown"), ("g", "unknown")]));
+    assert_eq!(outcome(8), results(&[("f", "unknown"), ("g", "refuted")]));
 }
 
 #[test]
@@ -163,8 +163,8 @@ fn a_caller_is_checked_when_its_callee_changes_how_it_is_called() {
         format!("define internal {convention}void @f(ptr {p}%p, ptr {q}%q) {{\n  ret void\n}}")
     };
     let (first, second) = (["noundef nonnull ", ""], ["", "noundef nonnull "]);
-    for (new, own) in [(callee("", second), "unknown"), (callee("fastcc ", first), "proved")] {
-        assert_eq!(step("[module]", [&callee("", first), &new], [caller; 2]), results(&[("f", own), ("g", "unknown")]));
+    for (new, f, g) in [(callee("", second), "unknown", "refuted"), (callee("fastcc ", first), "proved", "unknown")] {
+        assert_eq!(step("[module]", [&callee("", first), &new], [caller; 2]), results(&[("f", f), ("g", g)]));
     }
     assert_eq!(step("f", [&callee("", ["", ""]), &callee("", second)], [caller; 2]), results(&[("f", "refuted")]));
 }

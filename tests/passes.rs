@@ -189,7 +189,8 @@ done:
 #[test]
 fn the_plugin_names_what_llvm_only_numbers() {
     let module = "%0 = type { i8, i8 }
-@0 = extern_weak global %0
+@g = global %0 zeroinitializer
+@0 = weak alias %0, %0* @g
 define i8 @f(i8 %0, i8 %v3) {
   %2 = add i8 %0, 0
   %3 = load i8, i8* getelementptr (%0, %0* @0, i32 0, i32 1)
@@ -210,7 +211,7 @@ define i8 @f(i8 %0, i8 %v3) {
         // The first instruction has gone, and the shift has taken the place of the product.
         assert!(before.contains("%v4 = mul i8 %v3_, 2") && after.contains("%v4 = shl i8 %v3_, 1"), "{before}{after}");
         assert!(after.contains("%v6 = sub i8 %v5, %v3\n") && after.contains("@unnamed."), "{after}");
-        run.assert_first_reason_has("extern_weak");
+        run.assert_first_reason_has("alias");
         let path = run.each("saved")[0][1].as_str().unwrap().to_string();
         assert_eq!(scratch.tool(opt, &["-disable-output", &path]).status, 0, "{after}");
     }

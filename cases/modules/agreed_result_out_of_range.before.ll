@@ -1,6 +1,6 @@
 ; The call is poison, whatever constant its callee returns.
 ; expect f: proved
-; expect u: unknown
+; expect u: refuted (callees followed)
 define i8 @f() {
   ret i8 5
 }

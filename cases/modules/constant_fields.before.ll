@@ -4,9 +4,9 @@
 ; expect overwritten: proved
 ; expect uses_tag: proved
 ; expect uses_what_is_left: proved
-; expect wrong_tag: unknown
-; expect wrong_field: unknown
-; expect uses_overwritten: unknown
+; expect wrong_tag: refuted (callees followed)
+; expect wrong_field: refuted (callees followed)
+; expect uses_overwritten: refuted (callees followed)
 ; expect uses_replaceable: refuted
 declare void @act()
 define {i8, i8} @tagged(i8 %x) {

@@ -2,14 +2,14 @@
 ; expect always_one: proved
 ; expect uses_one: proved
 ; expect leaves_one: proved
-; expect uses_two: unknown
+; expect uses_two: refuted (callees followed)
 ; expect replaceable: proved
 ; expect trusts_replaceable: unknown
 ; expect withheld: proved
 ; expect uses_withheld: proved
-; expect sometimes: unknown
+; expect sometimes: refuted (callees followed)
 ; expect trusts_sometimes: unknown (relies on)
-; expect still_used: unknown
+; expect still_used: refuted (callees followed)
 ; expect uses_poison: proved
 declare void @act()
 define i8 @always_one() {

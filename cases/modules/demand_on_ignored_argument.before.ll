@@ -1,5 +1,5 @@
 ; No caller is held to a demand on an argument for which it passes poison.
-; expect f: unknown
+; expect f: refuted (callees followed)
 ; expect b: unknown
 declare void @o(i8)
 define internal void @f(i8 %x) {

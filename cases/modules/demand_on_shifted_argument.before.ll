@@ -1,5 +1,5 @@
 ; The demand is about a loaded argument, not about the old one at its position.
-; expect f: unknown
+; expect f: refuted (callees followed)
 ; expect u: unknown
 declare void @o(ptr, i32, i32, i32)
 define internal void @f(ptr %p, i32 %a, i32 %b) {

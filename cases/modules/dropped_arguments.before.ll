@@ -1,12 +1,12 @@
 ; An internal function may lose the parameters and the result that are dead.
 ; expect trimmed: proved
 ; expect calls_trimmed: proved
-; expect passes_wrong_one: unknown
-; expect loses_live: unknown
+; expect passes_wrong_one: refuted (callees followed)
+; expect loses_live: refuted (callees followed)
 ; expect calls_loses_live: unknown (relies on)
 ; expect silent: proved
 ; expect calls_silent: proved
-; expect needed_result: unknown (does not follow)
+; expect needed_result: refuted (callees followed)
 ; expect countdown: proved
 ; expect calls_countdown: proved
 ; expect ignores: proved

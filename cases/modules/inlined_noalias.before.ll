@@ -6,7 +6,7 @@
 ; expect before_lending: proved
 ; expect after_lending: unknown
 ; expect plain: proved
-; expect invents: unknown
+; expect invents: refuted
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 declare void @keep(ptr)
 declare void @act()

@@ -2,7 +2,7 @@
 ; expect met: proved
 ; expect to_met: proved
 ; expect unmet: unknown (relies on)
-; expect to_unmet: unknown
+; expect to_unmet: refuted (callees followed)
 ; expect evaded: unknown (relies on)
 ; expect to_evaded: unknown (other types)
 define internal i1 @met(i8 noundef %x) noinline {

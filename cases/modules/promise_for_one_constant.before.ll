@@ -1,6 +1,6 @@
 ; The new promises hold only for a call that passes the constant.
 ; expect f: unknown
-; expect u: unknown
+; expect u: refuted (callees followed)
 ; expect @g: refuted
 @g = global i8 0
 define internal void @f(i1 %x)  {

@@ -1,14 +1,14 @@
 ; The callers of an internal function may load what it loaded, if nothing writes that in between.
 ; expect sum: proved
 ; expect calls_sum: proved
-; expect swaps_fields: unknown
+; expect swaps_fields: refuted (callees followed)
 ; expect loads_early: unknown
-; expect claims_too_much: unknown
-; expect writes_first: unknown
+; expect claims_too_much: refuted (callees followed)
+; expect writes_first: refuted (callees followed)
 ; expect calls_writes_first: unknown (relies on)
 ; expect perhaps: proved
 ; expect passes_local: proved
-; expect passes_anything: unknown
+; expect passes_anything: refuted (callees followed)
 ; expect through: unknown
 ; expect calls_through: unknown (relies on)
 @g = global i8 0

@@ -23,12 +23,12 @@ pub fn prove<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g
     let lemma = lockstep(goal, task, budget)?.prove(goal)?;
     task.lead.take();
     let [old, new] = goal.graphs().each_ref().map(|graph| crate::graph::Flow::of(graph).loops.len());
-    let is_reshaped = old != new || search::has_vector_phis(&goal.graphs()[1]);
+    let is_reshaped = new > old || search::has_vector_phis(&goal.graphs()[1]);
     if task.settings.effort != Effort::Timed || !search::is_small(goal.graphs()) || is_reshaped {
         return Some(lemma);
     }
     // Only that can tell whether `before` has UB on every input.
-    match attempts::check(goal, task.without_drafts(Detail::Bare), budget.with_work(SECOND_LOOK_WORK)) {
+    match attempts::check(goal, task.without_drafts(Detail::Bare), budget.part(SHARE).with_work(SECOND_LOOK_WORK)) {
         Ok(Holds::Proved(whole)) => Some(whole),
         _ => Some(lemma),
     }

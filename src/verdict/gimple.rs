@@ -40,6 +40,8 @@ pub enum GimpleAssumption {
 pub enum GimpleDoubt {
     #[display("this step may inline a function that was not dumped")]
     UnseenInlining,
+    #[display("a pointer that is loaded, or is a member of an argument, may be `restrict`, which no dump shows")]
+    HiddenRestrict,
     #[display("the interprocedural passes may have learnt more from other functions")]
     Interprocedural,
     #[display("{_0} is not modelled exactly")]

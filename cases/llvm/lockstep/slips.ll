@@ -60,7 +60,7 @@ entry:
 }
 
 ; The store comes into the instance of the scope in which the load rules it out.
-; expect: unknown
+; expect: refuted
 define i32 @src_into_a_scope() {
 entry:
   %a = alloca [2 x i32]
@@ -199,7 +199,7 @@ entry:
 }
 
 ; One access may rule out its own scope, but two may not rule out each other.
-; expect: unknown
+; expect: refuted
 define i32 @src_one_access_for_two(ptr %p) {
 entry:
   store i32 1, ptr %p, !alias.scope !8, !noalias !8

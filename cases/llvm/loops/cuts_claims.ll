@@ -36,7 +36,7 @@ done:
 }
 
 ; After claims by type that the load cannot see the store.
-; expect: unknown (claims that two accesses do not overlap)
+; expect: refuted
 define i32 @src_variable_tagged_apart(i32 noundef %n) {
 entry:
   %a = alloca i32
@@ -68,7 +68,7 @@ done:
 }
 
 ; After claims by scope that the load cannot see the store.
-; expect: unknown (claims that two accesses do not overlap)
+; expect: refuted
 define i32 @src_variable_scoped_apart(i32 noundef %n) {
 entry:
   %a = alloca i32
@@ -196,7 +196,7 @@ done:
 }
 
 ; After repeats a store that excludes its own scope, and the two copies clash.
-; expect: unknown (could not be justified)
+; expect: refuted
 define void @src_own_scope_repeated(ptr noundef %p, i32 noundef %n) {
 entry:
   br label %loop

@@ -1,5 +1,6 @@
 ; Loops of which after makes one trip for several of before.
 
+declare i8 @turn() memory(inaccessiblemem: readwrite)
 declare i32 @llvm.vector.reduce.add.v2i32(<2 x i32>)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 
@@ -453,13 +454,13 @@ done:
 
 ; The new scopes span the outer loop, in which the source becomes the target.
 ; expect: refuted
-define void @src_scopes_across_entries(ptr noundef %p, ptr noundef %q, ptr noundef %r) {
+define void @src_scopes_across_entries(ptr noundef %p, ptr noundef %q) {
 entry:
   %end = getelementptr i8, ptr %p, i64 32
   %apart = icmp ule ptr %end, %q
   br i1 %apart, label %outer, label %done
 outer:
-  %order = load volatile i8, ptr %r
+  %order = call noundef i8 @turn()
   %swaps = icmp eq i8 %order, 0
   br i1 %swaps, label %back, label %forth
 back:
@@ -483,13 +484,13 @@ again:
 done:
   ret void
 }
-define void @tgt_scopes_across_entries(ptr noundef %p, ptr noundef %q, ptr noundef %r) {
+define void @tgt_scopes_across_entries(ptr noundef %p, ptr noundef %q) {
 entry:
   %end = getelementptr i8, ptr %p, i64 32
   %apart = icmp ule ptr %end, %q
   br i1 %apart, label %outer, label %done
 outer:
-  %order = load volatile i8, ptr %r
+  %order = call noundef i8 @turn()
   %swaps = icmp eq i8 %order, 0
   br i1 %swaps, label %back, label %forth
 back:

@@ -29,7 +29,7 @@ define i8 @tgt_parent_type(ptr %p, ptr %q) {
 }
 
 ; The two stores may overlap, so this is not proved.
-; expect: unknown (could not be justified)
+; expect: refuted
 define void @src_adds_types(ptr %p, ptr %q) {
   store i8 1, ptr %p
   store i8 2, ptr %q
@@ -42,7 +42,7 @@ define void @tgt_adds_types(ptr %p, ptr %q) {
 }
 
 ; The two stores may overlap, so this is not proved.
-; expect: unknown (could not be justified)
+; expect: refuted
 define void @src_adds_scopes(ptr %p, ptr %q) {
   store i8 1, ptr %p
   store i8 2, ptr %q
@@ -55,7 +55,7 @@ define void @tgt_adds_scopes(ptr %p, ptr %q) {
 }
 
 ; The caller may pass one pointer twice, so this is not proved.
-; expect: unknown (could not be justified)
+; expect: refuted
 define void @src_adds_noalias(ptr %p, ptr %q) {
   store i8 1, ptr %p
   store i8 2, ptr %q

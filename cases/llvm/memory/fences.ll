@@ -1,5 +1,5 @@
 ; Another thread may write once it has seen the flag.
-; expect: unknown (not modelled exactly)
+; expect: unknown (atomic operations)
 define i8 @src_load_sinks_below_release(ptr %p, ptr noalias %flag) {
   %r = load i8, ptr %p
   fence release
@@ -13,7 +13,7 @@ define i8 @tgt_load_sinks_below_release(ptr %p, ptr noalias %flag) {
   ret i8 %r
 }
 
-; expect: unknown (not modelled exactly)
+; expect: refuted
 define i8 @src_forwards_over_acquire(ptr %p) {
   store i8 5, ptr %p
   fence acquire
@@ -26,7 +26,7 @@ define i8 @tgt_forwards_over_acquire(ptr %p) {
   ret i8 5
 }
 
-; expect: unknown (not modelled exactly)
+; expect: refuted
 define void @src_sinks_below_release(ptr %p) {
   store i8 5, ptr %p
   fence release

@@ -4,7 +4,7 @@
 declare i64 @strlen(ptr)
 
 ; `strlen` reads the byte that is stored.
-; expect: unknown (after claims)
+; expect: refuted
 define i64 @src(ptr %p) {
   store i8 0, ptr %p
   %o = call i64 @strlen(ptr %p), !noalias !0

@@ -7,7 +7,7 @@ declare void @_ZdlPv(ptr)
 @byte = global i8 0
 
 ; The load does overlap the store.
-; expect: unknown (after claims)
+; expect: refuted
 define i32 @src_volatile_scope(ptr %p) {
   store i32 1, ptr %p, !alias.scope !2
   %r = load volatile i32, ptr %p
@@ -20,7 +20,7 @@ define i32 @tgt_volatile_scope(ptr %p) {
 }
 
 ; It was stored as an integer.
-; expect: unknown (after claims)
+; expect: refuted
 define i32 @src_volatile_tag(ptr %p) {
   store i32 1, ptr %p, !tbaa !5
   %r = load volatile i32, ptr %p, !tbaa !5
@@ -33,7 +33,7 @@ define i32 @tgt_volatile_tag(ptr %p) {
 }
 
 ; The same holds for an atomic load.
-; expect: unknown (after claims)
+; expect: refuted
 define i32 @src_atomic_scope(ptr %p) {
   store i32 1, ptr %p, !alias.scope !2
   %r = load atomic i32, ptr %p monotonic, align 4
@@ -46,7 +46,7 @@ define i32 @tgt_atomic_scope(ptr %p) {
 }
 
 ; The same holds for an atomic store.
-; expect: unknown (after claims)
+; expect: refuted
 define i32 @src_atomic_store_scope(ptr %p) {
   store atomic i32 1, ptr %p monotonic, align 4
   %r = load i32, ptr %p, !alias.scope !2

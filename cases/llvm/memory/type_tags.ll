@@ -147,7 +147,7 @@ define i16 @tgt_scopes_are_kept(ptr %p, ptr %q) {
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 
 ; Where the branch is not taken, the two accesses are in one instance of the scope.
-; expect: unknown (could not be justified)
+; expect: refuted
 define i16 @src_declaration_on_one_path(ptr %p, i1 noundef %c) {
   store i16 1, ptr %p, !noalias !22
   call void @llvm.experimental.noalias.scope.decl(metadata !22)

@@ -46,7 +46,7 @@ define i8 @tgt_atomic_operand(ptr %p, i8 noundef %x) {
 }
 
 ; Orderings are only compared, so this is not proved.
-; expect: unknown (not modelled)
+; expect: refuted
 define i8 @src_weakens_ordering(ptr %p, i8 noundef %x) {
   %y = mul i8 %x, 2
   %v = atomicrmw add ptr %p, i8 %y seq_cst
@@ -72,7 +72,7 @@ define i8 @tgt_forwards_unordered(ptr %p) {
 }
 
 ; Another thread may write in between, so this is not proved.
-; expect: unknown (not modelled)
+; expect: refuted
 define i8 @src_forwards_over_fence(ptr %p) {
   store i8 1, ptr %p
   fence seq_cst

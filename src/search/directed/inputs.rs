@@ -43,6 +43,8 @@ struct State {
     /// By object, where the accesses of `before` end, and whether the object ends there too.
     extents: FxHashMap<TermId, Bits>,
     is_tight: bool,
+    /// The last pointer has been put at the far end of the gap.
+    is_ahead: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -74,6 +76,7 @@ impl<'a> Inputs<'a> {
                 occasions: 0,
                 extents: FxHashMap::default(),
                 is_tight: false,
+                is_ahead: seed % 2 == 0,
             }),
         }
     }
@@ -198,9 +201,12 @@ impl<'a> Inputs<'a> {
 
     /// As a rule, far enough from both ends of an object.
     fn offset(&self) -> u64 {
-        let random = &mut self.state.borrow_mut().random;
+        let State { random, is_ahead, .. } = &mut *self.state.borrow_mut();
         let spread = match self.gap {
-            Some(gap) => gap * random.u64(..2),
+            Some(gap) => {
+                *is_ahead ^= random.u8(..8) > 0;
+                gap * u64::from(*is_ahead)
+            }
             None if self.aliasing > 0 => 8 * random.u64(..6) * [1, 1, 8][random.usize(..3)],
             None => 0,
         };

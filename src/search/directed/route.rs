@@ -151,8 +151,13 @@ impl<'m, 'g> Route<'m, 'g> {
             Some(lead) if seed % 2 == 0 => vec![lead, map.pick(&mut random)],
             _ => vec![map.pick(&mut random)],
         };
+        let gap = random.choice(&map.gaps).copied().filter(|_| seed % 3 == 1);
+        if gap.is_some()
+            && let Some(cycle) = random.choice(&map.flow.loops)
+        {
+            goals = vec![cycle.head];
         // A change may show only in what comes of it elsewhere.
-        if seed % 3 == 2 || map.has_more_loops && seed % 3 == 1 {
+        } else if seed % 3 == 2 || map.has_more_loops && seed % 3 == 1 {
             let at = if random.u8(..3) == 0 { goals.len() } else { 0 };
             goals.insert(at, map.pick_unexplored(&mut random));
         }
@@ -160,7 +165,7 @@ impl<'m, 'g> Route<'m, 'g> {
             (lengths[(seed + seed / 12) as usize % lengths.len()], index_vec![0; map.graph.blocks.len()]);
         let distances = map.distances(goals.last().copied().into_iter(), &mut random);
         let mut route = Self {
-            gap: random.choice(&map.gaps).copied().filter(|_| seed % 3 == 1),
+            gap,
             expects_runaway: map.has_runaway && random.bool(),
             map,
             random,

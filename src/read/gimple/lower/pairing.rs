@@ -1,6 +1,7 @@
 //! Lowers the two sides of a pair, and settles what depends on both.
 
 use super::callees::callees;
+use super::origins::is_operation;
 use super::{
     Context, Feature, Side, alignments, bit_fields, call_marks, lifetimes, lower, names, nans, pointer_claims,
     points_to, prototypes, type_claims,
@@ -123,6 +124,20 @@ impl Side<'_> {
         shared.filter(|global| compares || !global.is_constant && global.size.is_some()).count() > 1
     }
 
+    /// Whether GCC has invented an object for a pointer that is loaded, as it does for one that is `restrict`.
+    fn loads_restricted_pointer(&self) -> bool {
+        let is_invented = |uid: &u32| !self.records.uids.values().any(|known| known == uid);
+        self.records.noted.iter().any(|noted| {
+            let set = noted.notes.points_to.as_ref().filter(|set| set.has_nonlocal && !set.nonlocal);
+            is_operation(&self.graph.nodes[noted.value].op, "loaded_pointer")
+                && set.is_some_and(|set| set.variables.iter().any(is_invented))
+        })
+    }
+
+    fn has_cliques(&self) -> bool {
+        self.graph.effects().filter_map(|(_, effect)| effect.aliasing()).any(|it| !it.scopes.is_empty())
+    }
+
     fn opaque_notes(&self) -> impl Iterator<Item = (&str, &String)> {
         self.records.noted.iter().flat_map(|noted| noted.notes.opaque.iter().map(|note| (noted.name, note)))
     }
@@ -143,7 +158,9 @@ fn doubts([before, after]: &[Side; 2]) -> Vec<GimpleDoubt> {
         flags.has(Switch::FiniteLoops) || ["const", "pure"].iter().any(|it| before.function.attributes.has(it));
     let loops = |side: &Side| Flow::of(&side.graph).loops.len();
     let may_not_wrap = flags.null_is_valid() && !flags.has(Switch::WrapvPointer) && before.count("pointer_plus") > 0;
+    let gains_cliques = after.has_cliques() && !before.has_cliques() && before.count("loaded_pointer") > 0;
     let doubts = [
+        (gains_cliques || before.loads_restricted_pointer(), GimpleDoubt::HiddenRestrict),
         (flags.has(Switch::FastMath) && has_floats, GimpleDoubt::FastMath),
         (flags.has(Switch::Sanitize), GimpleDoubt::Instrumentation),
         (flags.has(Switch::FpContract) && fuses, GimpleDoubt::Contraction),
