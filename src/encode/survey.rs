@@ -41,6 +41,8 @@ pub struct Survey {
     pub has_barriers: bool,
     pub has_atomic_barriers: bool,
     pub library_calls_differ: bool,
+    /// `after` has more operations that could be the parts of one, or fewer local objects for them to be on.
+    pub volatile_blocks_may_be_split: bool,
     pub callees: FxHashMap<String, CalleeSurvey>,
 }
 
@@ -89,6 +91,11 @@ impl Survey {
             })
         };
         let [old_features, new_features] = graphs.each_ref().map(features);
+        let volatiles = graphs.each_ref().map(|graph| {
+            let is_access = |it: &Effect| matches!(it, Effect::Load(it) | Effect::Store(it) if it.is_volatile);
+            let blocks = calls(graph).filter(|it| it.1.knowledge == Knowledge::VolatileBlock);
+            (blocks.count(), graph.effects().filter(|it| is_access(it.1)).count())
+        });
         let library_calls = graphs.each_ref().map(|graph| {
             let mut texts: Vec<_> = calls(graph)
                 .filter_map(|(_, call)| if let Knowledge::Library(text) = &call.knowledge { Some(text) } else { None })
@@ -147,6 +154,9 @@ impl Survey {
             has_volatile_loads: all_effects().any(|it| matches!(it, Effect::Load(it) if it.is_volatile)),
             has_barriers: barriers().next().is_some(),
             has_atomic_barriers: barriers().any(|call| matches!(call.callee, Callee::Opaque { .. })),
+            volatile_blocks_may_be_split: volatiles[1].0 > volatiles[0].0
+                || volatiles[1].1 > volatiles[0].1
+                || !are_paired_by_name,
             library_calls_differ: library_calls[0] != library_calls[1],
             callees: survey_callees(graphs),
         })

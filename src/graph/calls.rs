@@ -46,6 +46,8 @@ pub enum Knowledge {
     /// It has a meaning that is not modelled, so any mismatch after it is in doubt.
     Unmodelled(Doubt),
     Atomic(Atomic),
+    /// A volatile `memcpy`, `memmove` or `memset`, with its length last. It may be split into other volatile operations.
+    VolatileBlock,
 }
 
 /// An atomic load, store, read-modify-write or fence that is at least `monotonic`.
@@ -53,6 +55,8 @@ pub enum Knowledge {
 pub struct Atomic {
     /// All of it but its ordering and its scope. It is only ever compared.
     pub operation: String,
+    /// It both reads and writes.
+    pub is_update: bool,
     pub acquires: bool,
     pub releases: bool,
     pub is_sequential: bool,

@@ -33,6 +33,8 @@ pub enum ModelDoubt {
     MovedObjects,
     #[display("atomic operations may be merged or strengthened, and plain accesses may move into a critical section")]
     Atomics,
+    #[display("a volatile block operation may be split, or dropped if it is empty")]
+    VolatileBlock,
     #[display("calls with limited effects may be reordered, merged or dropped")]
     QuietCalls,
     #[display("what a callee makes of a poison argument is not modelled")]

@@ -43,6 +43,8 @@ impl List<'_> {
                 (a, b) => terms.bool(a.is_none() && b.is_none()),
             };
             let is_no_stronger = old.signature == new.signature && new.atomic.is_no_stronger_than(&old.atomic);
+            // An update continues a release sequence, which a load or a store does not.
+            let is_no_stronger = is_no_stronger || old.atomic.is_update && !new.atomic.is_update;
             terms.all([terms.bool(is_no_stronger), old.when, new.when, terms.eq(old.events, new.events), is_same_place])
         };
         let lost =

@@ -13,7 +13,7 @@ use crate::encode::machine::Machine;
 use crate::encode::memory::{AccessKind, Change, Class, LifeChange, ObjectId, Pointer, Region};
 use crate::encode::run::{AtomicEvent, Fault, Label, QuietCall};
 use crate::encode::unknowns::Site;
-use crate::encode::{Lane, Value};
+use crate::encode::{Lane, Side, Value};
 use crate::graph::{Aliasing, Call, Callee, FnAttr, Knowledge, OBJECT_BITS, Scalar, Type, Use};
 use crate::term::{TermId, Usual};
 use crate::verdict::ModelDoubt;
@@ -153,7 +153,12 @@ fn note_knowledge(machine: &mut Machine, call: &Call, result: &Type, arguments: 
                 place,
             });
         }
-        Knowledge::Library(_) | Knowledge::None => {}
+        Knowledge::VolatileBlock if machine.side == Side::Before => {
+            let is_empty = arguments.last().map_or(always, |(_, length)| machine.terms.is_zero(length[0].bits));
+            let may_be_split = machine.terms.bool(machine.world.survey.volatile_blocks_may_be_split);
+            machine.doubt(machine.terms.or(is_empty, may_be_split), ModelDoubt::VolatileBlock);
+        }
+        Knowledge::Library(_) | Knowledge::VolatileBlock | Knowledge::None => {}
     }
     if let Some(promise) = call.unchecked.first() {
         machine.doubt(always, ModelDoubt::UncheckedPromise(promise.clone()));

@@ -58,8 +58,8 @@ mirror! {
         aliasing: Aliasing
     }
     enum Callee { Pointer, Opaque { name: String, is_deterministic: bool } }
-    enum Knowledge { None, Library(key: String), Unmodelled as "full"(doubt: Doubt), Atomic(atomic: Atomic) }
-    struct Atomic { operation: String, acquires: bool, releases: bool, is_sequential: bool, scope: Option<String> }
+    enum Knowledge { None, Library(key: String), Unmodelled as "full"(doubt: Doubt), Atomic(atomic: Atomic), VolatileBlock }
+    struct Atomic { operation: String, is_update: bool, acquires: bool, releases: bool, is_sequential: bool, scope: Option<String> }
     enum Scan {
         Length, Compare { stops_at_zero: bool, is_ordered: bool }, Find { stops_at_zero: bool }, FindBackwards, FindLast
     }

@@ -26,6 +26,7 @@ fn ordering(it: &Instruction) -> Atomic {
         it.flags.iter().filter(|flag| !matches!(**flag, "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst"));
     Atomic {
         operation: rest.fold(it.opcode.into(), |all, flag| format!("{all} {flag}")),
+        is_update: it.opcode == "atomicrmw",
         acquires: has(&["acquire", "acq_rel", "seq_cst"]) && it.opcode != "store",
         releases: has(&["release", "acq_rel", "seq_cst"]) && it.opcode != "load",
         is_sequential: has(&["seq_cst"]),
@@ -77,7 +78,7 @@ impl Opaque {
 
     /// LangRef does not say which accesses a volatile `memcpy` or `memset` makes, so LLVM may split it into others.
     pub fn volatile_block(what: &str) -> Self {
-        Self { knowledge: Knowledge::Library(format!("a volatile `{what}`")), ..Self::volatile(what, true) }
+        Self { knowledge: Knowledge::VolatileBlock, ..Self::volatile(what, true) }
     }
 
     /// A function of its operands and nothing else.
