@@ -32,6 +32,7 @@ const RANGE: &str = "llvm.attribute.range";
 const MAX_CONE: usize = 40;
 /// The premises are repeated for this many readings.
 const MAX_READINGS: u32 = 4;
+const MAX_NOTES: usize = 2;
 const MAX_PIECES: usize = 160;
 /// A fact bears on a claim if they share a value within this depth of it.
 const SUPPORT_DEPTH: u32 = 4;
@@ -107,7 +108,9 @@ impl Reasoner<'_, '_> {
     /// The operands that a window can look at, if it can look into the value.
     fn inside(&self, value: Value) -> Option<&[Value]> {
         let is_open = match self.values.head(value) {
-            Head::Apply(operator) => self.values.operators.traits(operator).is_transparent,
+            Head::Apply(operator) => {
+                self.values.operators.traits(operator).is_transparent || self.values.is_note(value)
+            }
             Head::Address { .. } | Head::Complement => true,
             Head::Symbol(_) if let Some(Symbol::Choice(_, operands)) = self.values.symbol(value) => {
                 return self.values.frozen(value).map(|_| &operands[..]);
@@ -414,6 +417,10 @@ impl Reasoner<'_, '_> {
         let question = cutter.question(claim, sketch)?;
         cutter.add_premises(&sketch.premises, sketch.new)?;
         let Cutter { pieces, premises, visits, sources, .. } = cutter;
+        // A note says nothing of what comes from undef, though `after` may really have a constant there.
+        let is_undef =
+            |piece: &Piece| matches!(piece, &Piece::Apply(it, _) if *self.values.operators.op(it) == Op::Undef);
+        (!sketch.new.is_some_and(|it| self.values.is_note(it)) || !pieces.iter().any(is_undef)).then_some(())?;
         let source = |piece: &Piece| {
             if let Piece::Input { number, .. } = piece { Some(sources.get(number).copied()) } else { None }
         };
@@ -595,6 +602,7 @@ impl Cutter<'_, '_, '_> {
             && traits.is_none_or(|traits| {
                 // In `before`, UB would be a premise. In `after`, each reading would need its own input.
                 (traits.kind != Kind::Hazard || reader == Reader::After || self.knows(Fact::Safe(value)))
+                    && (traits.kind != Kind::Erratic || reader == Reader::After)
                     && (!traits.rereads
                         || operands
                             .into_iter()
@@ -669,6 +677,7 @@ impl Cutter<'_, '_, '_> {
                 self.assume(Condition::Defined(restricted));
             }
             self.place_at_fixed_address(value, piece);
+            self.assume_notes(value, piece);
             self.fixed.insert(value, piece);
             return piece;
         }
@@ -696,6 +705,23 @@ impl Cutter<'_, '_, '_> {
         let piece = self.restricted(value, piece).unwrap_or(piece);
         self.readings.entry(value).or_default().inputs.push(piece);
         piece
+    }
+
+    /// What is noted of a value that is defined, such as its range.
+    fn assume_notes(&mut self, value: Value, piece: PieceId) {
+        let Reasoner { values, facts, .. } = &*self.reasoner;
+        let is_note = |it: &(FactId, Fact)| matches!(it.1, Fact::Safe(_)) && self.uses_inner_facts;
+        let notes: SmallVec<[_; 2]> = facts.about(self.set, value).filter(is_note).take(MAX_NOTES).collect();
+        let parts = |(id, note): (FactId, Fact)| {
+            let constants = values.operands(note.subject())[1..].iter().map(|&it| values.bits(it).cloned());
+            Some((id, values.operator(note.subject())?, constants.collect::<Option<Vec<_>>>()?))
+        };
+        for (id, operator, constants) in notes.into_iter().filter_map(parts).collect::<Vec<_>>() {
+            let operands = [piece].into_iter().chain(constants.into_iter().map(|bits| self.literal(bits))).collect();
+            let note = self.add(Piece::Apply(operator, operands));
+            self.reasoner.grounds.push(id);
+            self.assume(Condition::Safe(note));
+        }
     }
 
     /// The object of a pointer that is made from a number is not known, but its address is.

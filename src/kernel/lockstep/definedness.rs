@@ -1,29 +1,30 @@
 //! The nodes of `before` that are never undef or poison, in a dialect whose memory and callees give neither.
 //!
 //! Those two can then come only from the function itself: from a literal, an operation that makes them, or an object of
-//! its own that is not initialised. This follows them forwards, with all of shared memory as one place.
+//! its own that is not initialised. This follows them forwards. All memory that is reached by way of an argument, a
+//! global or a callee is one place, and each object of the function's own is another. Its bytes count as given by a
+//! callee once one may have written them.
 
-use super::objects::Objects;
-use crate::encode::Side;
-use crate::graph::{Access, Effect, Graph, NodeId, Op, Operation, Scalar, Type};
+use super::objects::{Users, follow};
+use crate::graph::{Access, BlockId, Effect, Graph, NodeId, Op, Operation, Scalar, Type, Use};
 use crate::ops::{Feature, Library, Role};
 use crate::work::{self, Weight};
 use index_vec::{IndexVec, index_vec};
 
+/// A bit for each of the function's own objects.
+type Owns = u128;
+
 /// None if the dialect makes no such promise.
-pub fn defined_nodes(graph: &Graph, objects: &Objects) -> Option<IndexVec<NodeId, bool>> {
+pub fn defined_nodes(graph: &Graph) -> Option<IndexVec<NodeId, bool>> {
     (graph.lacks_poison && !graph.target.has_undef_bits).then_some(())?;
-    let mut flow = Definedness { graph, objects, nodes: index_vec![true; graph.nodes.len()], memory: true };
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        work::spend(Weight::Visit, graph.nodes.len());
-        for id in graph.nodes.indices() {
-            if flow.nodes[id] && !flow.is_defined(id) {
-                (flow.nodes[id], has_changed) = (false, true);
-            }
-        }
-        if flow.memory && !flow.is_memory_defined() {
-            (flow.memory, has_changed) = (false, true);
+    let (mut flow, homes) = (Definedness::new(graph), graph.homes());
+    while std::mem::take(&mut flow.has_changed) {
+        work::spend(Weight::Visit, 2 * graph.nodes.len());
+        graph.nodes.indices().filter(|&id| homes[id].is_none()).for_each(|id| flow.visit(id));
+        graph.blocks.indices().for_each(|block| flow.visit_block(block));
+        let mut initialisers = graph.globals.iter().flat_map(|it| it.contents.iter().flatten());
+        if !initialisers.all(|&(_, node)| flow.nodes[node]) {
+            flow.taint_memory();
         }
     }
     Some(flow.nodes)
@@ -32,9 +33,13 @@ pub fn defined_nodes(graph: &Graph, objects: &Objects) -> Option<IndexVec<NodeId
 /// What has not been found to be in doubt so far.
 struct Definedness<'d> {
     graph: &'d Graph,
-    objects: &'d Objects,
+    /// By node, the objects that it may point into without having gone through memory or a callee.
+    targets: IndexVec<NodeId, Owns>,
     nodes: IndexVec<NodeId, bool>,
     memory: bool,
+    /// By block, the objects whose bytes are all defined at its start.
+    given: IndexVec<BlockId, Owns>,
+    has_changed: bool,
 }
 
 /// Whether its result is defined wherever its operands are.
@@ -52,62 +57,139 @@ fn fills(ty: &Type, access: &Access) -> bool {
         && ty.lanes().iter().map(bits).sum::<u64>() == 8 * access.size
 }
 
-impl Definedness<'_> {
-    fn is_shared(&self, pointer: NodeId) -> bool {
-        self.objects.private(Side::Before, pointer).is_none()
+/// Whether the function itself can get at the object again by some pointer that is not derived from `pointer`.
+fn is_lost(graph: &Graph, users: &Users, pointer: NodeId) -> bool {
+    users.of_node(pointer).any(|user| match &graph.nodes[user].op {
+        Op::Effect(Effect::Store(_)) => graph.nodes[user].operands[2] == pointer,
+        Op::Encoded(it) => Library::get().features(it).contains(Feature::ExposesAddress),
+        _ => false,
+    })
+}
+
+impl<'d> Definedness<'d> {
+    fn new(graph: &'d Graph) -> Self {
+        let (users, mut targets) = (Users::of(graph), index_vec![0; graph.nodes.len()]);
+        let mut memory = graph.pointees.iter().all(|it| it.byval.is_none());
+        let allocations = graph.effects().filter(|it| matches!(it.1, Effect::Allocate(_)));
+        for (at, (object, _)) in (0..).zip(allocations) {
+            let (_, derived) = follow(graph, &users, object);
+            // Objects beyond the bits share the last, which is never given.
+            derived.iter().for_each(|&it| targets[it] |= 1 << at.min(Owns::BITS - 1));
+            memory &= !derived.iter().any(|&it| is_lost(graph, &users, it));
+        }
+        let mut given = index_vec![Owns::MAX; graph.blocks.len()];
+        given[Graph::ENTRY] = 0;
+        Self { graph, targets, nodes: index_vec![true; graph.nodes.len()], memory, given, has_changed: true }
+    }
+
+    fn taint_memory(&mut self) {
+        self.has_changed |= std::mem::take(&mut self.memory);
+    }
+
+    fn settle(&mut self, id: NodeId, adds_nothing: bool) {
+        if !adds_nothing || !self.has_defined_operands(id) {
+            self.has_changed |= std::mem::take(&mut self.nodes[id]);
+        }
     }
 
     fn has_defined_operands(&self, id: NodeId) -> bool {
         self.graph.nodes[id].operands.iter().all(|&it| self.nodes[it])
     }
 
-    fn is_defined(&self, id: NodeId) -> bool {
-        let node = &self.graph.nodes[id];
-        let adds_nothing = match &node.op {
+    /// For a node with no effect.
+    fn visit(&mut self, id: NodeId) {
+        let adds_nothing = match &self.graph.nodes[id].op {
+            _ if !self.nodes[id] => return,
             Op::Input(input) => !input.may_be_poison && !input.may_be_undef,
             Op::Constant(_) | Op::Global(_) | Op::Phi(_) | Op::Join | Op::Slice { .. } | Op::Splice { .. } => true,
             Op::Encoded(operation) => is_total(operation),
-            Op::Effect(Effect::Load(access)) => {
-                let happens = matches!(&self.graph.nodes[node.operands[1]].op, Op::Constant(bits) if bits.is_one());
-                self.memory && happens && self.is_shared(node.operands[0]) && fills(&node.ty, access)
-            }
-            Op::Effect(Effect::Call(_)) => self.memory,
-            Op::Effect(Effect::Allocate(_)) => true,
             Op::Poison | Op::Undef | Op::Effect(_) => false,
         };
-        adds_nothing && self.has_defined_operands(id)
+        self.settle(id, adds_nothing);
     }
 
-    fn is_memory_defined(&self) -> bool {
-        let keeps_it = |(id, effect): (NodeId, &Effect)| {
-            let operands = &self.graph.nodes[id].operands;
-            match effect {
-                Effect::Allocate(_) => !self.is_shared(id),
-                Effect::Store(_) | Effect::Fill(_) | Effect::Copy { .. } if !self.is_shared(operands[0]) => true,
-                Effect::Store(access) => {
-                    self.has_defined_operands(id) && fills(&self.graph.nodes[operands[2]].ty, access)
+    fn visit_block(&mut self, block: BlockId) {
+        let (graph, mut given) = (self.graph, self.given[block]);
+        for &id in &graph.blocks[block].nodes {
+            match &graph.nodes[id].op {
+                Op::Effect(effect) => {
+                    self.settle(id, self.gives_defined(id, effect, given));
+                    given = self.after(id, effect, given) & Owns::MAX >> 1;
                 }
-                Effect::Fill(_) | Effect::Call(_) => self.has_defined_operands(id),
-                Effect::Copy { .. } => self.has_defined_operands(id) && self.is_shared(operands[1]),
-                Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::Initialises { .. } => {
-                    !self.is_shared(operands[0])
-                }
-                Effect::Realloc | Effect::Flat(_) => false,
-                Effect::Load(_)
-                | Effect::Free
-                | Effect::AllocatorArgument { .. }
-                | Effect::Dereferenceable { .. }
-                | Effect::StackSave
-                | Effect::StackRestore
-                | Effect::NewScope(_)
-                | Effect::Unwound
-                | Effect::Exception
-                | Effect::FastMath(_) => true,
+                _ => self.visit(id),
             }
+        }
+        for next in graph.blocks[block].exit.successors() {
+            self.has_changed |= self.given[next] & !given != 0;
+            self.given[next] &= given;
+        }
+    }
+
+    fn holds_defined(&self, pointer: NodeId, given: Owns) -> bool {
+        self.memory && self.targets[pointer] & !given == 0
+    }
+
+    fn gives_defined(&self, id: NodeId, effect: &Effect, given: Owns) -> bool {
+        let node = &self.graph.nodes[id];
+        match effect {
+            Effect::Load(access) => {
+                let happens = matches!(&self.graph.nodes[node.operands[1]].op, Op::Constant(bits) if bits.is_one());
+                happens && self.holds_defined(node.operands[0], given) && fills(&node.ty, access)
+            }
+            // The bytes that a scan reads are followed.
+            Effect::Call(call) if call.scan.is_some() => node.operands.iter().all(|&it| self.holds_defined(it, given)),
+            Effect::Call(_) => self.memory,
+            Effect::Allocate(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The objects that are given once the effect has happened.
+    fn after(&mut self, id: NodeId, effect: &Effect, given: Owns) -> Owns {
+        let operands = &self.graph.nodes[id].operands;
+        let keeps_it = match effect {
+            Effect::Allocate(_) => return given & !self.targets[id],
+            Effect::Store(access) => self.has_defined_operands(id) && fills(&self.graph.nodes[operands[2]].ty, access),
+            Effect::Fill(_) => self.has_defined_operands(id),
+            Effect::Copy { .. } => self.has_defined_operands(id) && self.holds_defined(operands[1], given),
+            Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::Initialises { .. } => false,
+            Effect::Call(call) if self.has_defined_operands(id) => {
+                let first = usize::from(call.callee == crate::graph::Callee::Pointer);
+                let written = (0..).zip(operands).skip(first).filter(|&(at, &it)| {
+                    call.possible_uses(at).contains(Use::Write) && self.is_into_own(it) && call.scan.is_none()
+                });
+                return written.fold(given, |all, (_, &it)| all | self.targets[it]);
+            }
+            Effect::Call(_) | Effect::Realloc | Effect::Flat(_) => {
+                self.taint_memory();
+                return 0;
+            }
+            Effect::Load(_)
+            | Effect::Free
+            | Effect::AllocatorArgument { .. }
+            | Effect::Dereferenceable { .. }
+            | Effect::StackSave
+            | Effect::StackRestore
+            | Effect::NewScope(_)
+            | Effect::Unwound
+            | Effect::Exception
+            | Effect::FastMath(_) => true,
         };
-        let mut initialisers = self.graph.globals.iter().flat_map(|it| it.contents.iter().flatten());
-        self.graph.pointees.iter().all(|it| it.byval.is_none())
-            && initialisers.all(|&(_, node)| self.nodes[node])
-            && self.graph.effects().all(keeps_it)
+        if keeps_it {
+            return given;
+        }
+        if !self.is_into_own(operands[0]) {
+            tracing::debug!("memory may be undef from line {}", self.graph.source.line(self.graph.nodes[id].span));
+            self.taint_memory();
+        }
+        given & !self.targets[operands[0]]
+    }
+
+    /// Whether the pointer is certain to be into one object of the function's.
+    fn is_into_own(&self, pointer: NodeId) -> bool {
+        let base =
+            |&it: &NodeId| super::objects::keeps_object(self.graph, it).then(|| self.graph.nodes[it].operands[0]);
+        let root = std::iter::successors(Some(pointer), base).last().expect("it has one");
+        matches!(self.graph.nodes[root].op, Op::Effect(Effect::Allocate(_)))
     }
 }

@@ -253,7 +253,14 @@ impl<'r, 'w> Executor<'r, 'w> {
         path.pending.retain(|&fact| facts.find(values, &path.facts, fact).map(|id| facts.spent.insert(id)).is_none());
         // An access tells best which pointer of `before` stands for its own.
         path.pending.sort_by_key(|fact| !matches!(fact, Fact::Allowed(_)));
-        path.pending.retain(|&fact| !self.reasoner.shows(Claim::Fact(fact), &path.facts, effort));
+        path.pending.retain(|&fact| {
+            let holds = self.reasoner.shows(Claim::Fact(fact), &path.facts, effort);
+            // One range is shown from those before it.
+            if holds && matches!(fact, Fact::Safe(it) if self.reasoner.values.is_note(it)) {
+                self.reasoner.learn(&mut path.facts, fact);
+            }
+            !holds
+        });
     }
 
     fn begin_life(&mut self, path: &mut Path, side: Side, object: ObjectId, is_alive: bool) {

@@ -236,6 +236,9 @@ impl Facts {
                 let is_transparent =
                     values.operator(value).is_some_and(|it| values.operators.traits(it).is_transparent);
                 self.conditions.extend(is_transparent.then_some(id));
+                if values.is_note(value) {
+                    self.about.entry(values.operands(value)[0]).or_default().push(id);
+                }
             }
             Fact::Allowed(touch) => self.about.entry(values.root(touch.address)).or_default().push(id),
             Fact::Read(load, _) => self.about.entry(load).or_default().push(id),

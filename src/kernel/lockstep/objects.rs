@@ -77,6 +77,11 @@ impl Users {
         graph.uses().for_each(|(node, _, user)| users[node].push(user));
         Self(users)
     }
+
+    /// Less the exits.
+    pub fn of_node(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.0[node].iter().flatten().copied()
+    }
 }
 
 pub fn count_allocations(graph: &Graph) -> usize {
@@ -90,7 +95,7 @@ pub fn keeps_address(graph: &Graph, user: NodeId) -> bool {
 }
 
 /// The same, perhaps with an offset.
-fn keeps_object(graph: &Graph, user: NodeId) -> bool {
+pub fn keeps_object(graph: &Graph, user: NodeId) -> bool {
     let Op::Encoded(operation) = &graph.nodes[user].op else { return false };
     matches!(graph.nodes[user].ty, Type::Scalar(_))
         && (Library::get().role(operation) == Some(Role::Offset) || keeps_address(graph, user))

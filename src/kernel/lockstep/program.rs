@@ -92,7 +92,7 @@ impl<'g> Program<'g> {
             (index_vec![false; graph.blocks.len()], index_vec![SmallVec::new(); graph.blocks.len()]);
         let loops = index_vec![LoopSummary::default(); flow.loops.len()];
         let phis = graph.blocks.indices().map(|block| graph.phis(block)).collect();
-        let defined = (setting.side == Side::Before).then(|| defined_nodes(graph, setting.objects)).flatten();
+        let defined = (setting.side == Side::Before).then(|| defined_nodes(graph)).flatten();
         let mut program = Self {
             graph,
             flow,

@@ -190,6 +190,11 @@ impl<'o> Values<'o> {
         if let Head::Apply(id) = self.head(value) { Some(id) } else { None }
     }
 
+    /// Whether it is a check of its first operand that gives nothing, and that undef passes.
+    pub fn is_note(&self, value: Value) -> bool {
+        self.kind(value) == Some(Kind::Erratic) && self.ty(value).lane_count() == 0 && !self.operands(value).is_empty()
+    }
+
     pub fn kind(&self, value: Value) -> Option<Kind> {
         self.operator(value).map(|id| self.operators.traits(id).kind)
     }
