@@ -22,8 +22,9 @@ pub enum Feature {
     MakesPointer,
     /// It reads the rounding mode, or raises an exception.
     FloatEnvironment,
-    /// It has UB that is not in its `ub` clause.
-    HiddenUb,
+    /// It has UB that is not in its `ub` clause, in `before` or in `after`. One with both is taken to have the same in each.
+    UbInBefore,
+    UbInAfter,
     /// It asks whether a pointer is into the function's own stack.
     TestsStack,
     /// It may read a lane of an operand several times, and so get several values from one that is undef.
@@ -100,8 +101,8 @@ const PRIMITIVES: [(&str, Feature); 16] = [
     ("pointer-at", Feature::MakesPointer),
     ("rounding-mode", Feature::FloatEnvironment),
     ("raise", Feature::FloatEnvironment),
-    ("suspect", Feature::HiddenUb),
-    ("granted", Feature::HiddenUb),
+    ("suspect", Feature::UbInAfter),
+    ("granted", Feature::UbInBefore),
     ("on-stack?", Feature::TestsStack),
     ("anew", Feature::Rereads),
 ];

@@ -5,7 +5,7 @@ use derive_more::Display;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 pub enum ModelAssumption {
     /// The meaning of every dialect without `Target::has_undef_bits`, and of `--disable-undef-input`.
-    #[display("memory on entry, and what callees give, is not undef")]
+    #[display("memory on entry, and what callees give or may write, is not undef")]
     OutsideIsDefined,
     /// LLVM's `isDereferenceablePointer` does not look for a `free`, unless it is asked to on the command line.
     #[display("no callee frees an argument that is `dereferenceable`")]

@@ -6,7 +6,7 @@
 //! callee once one may have written them.
 
 use super::objects::{Users, follow};
-use crate::graph::{Access, BlockId, Effect, Graph, NodeId, Op, Operation, Scalar, Type, Use};
+use crate::graph::{Access, BlockId, Effect, Flow, Graph, NodeId, Op, Operation, Scalar, Type, Use};
 use crate::ops::{Feature, Library, Role};
 use crate::work::{self, Weight};
 use index_vec::{IndexVec, index_vec};
@@ -69,12 +69,15 @@ fn is_lost(graph: &Graph, users: &Users, pointer: NodeId) -> bool {
 impl<'d> Definedness<'d> {
     fn new(graph: &'d Graph) -> Self {
         let (users, mut targets) = (Users::of(graph), index_vec![0; graph.nodes.len()]);
+        let (homes, flow) = (graph.homes(), Flow::of(graph));
         let mut memory = graph.pointees.iter().all(|it| it.byval.is_none());
         let allocations = graph.effects().filter(|it| matches!(it.1, Effect::Allocate(_)));
         for (at, (object, _)) in (0..).zip(allocations) {
             let (_, derived) = follow(graph, &users, object);
-            // Objects beyond the bits share the last, which is never given.
-            derived.iter().for_each(|&it| targets[it] |= 1 << at.min(Owns::BITS - 1));
+            // The last bit is never given. It is shared by those that have several instances, and those beyond the bits.
+            let is_repeated = homes[object].is_none_or(|block| flow.innermost[block].is_some());
+            let bit = if is_repeated { Owns::BITS - 1 } else { u32::min(at, Owns::BITS - 1) };
+            derived.iter().for_each(|&it| targets[it] |= 1 << bit);
             memory &= !derived.iter().any(|&it| is_lost(graph, &users, it));
         }
         let mut given = index_vec![Owns::MAX; graph.blocks.len()];
@@ -154,8 +157,7 @@ impl<'d> Definedness<'d> {
             Effect::Copy { .. } => self.has_defined_operands(id) && self.holds_defined(operands[1], given),
             Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::Initialises { .. } => false,
             Effect::Call(call) if self.has_defined_operands(id) => {
-                let first = usize::from(call.callee == crate::graph::Callee::Pointer);
-                let written = (0..).zip(operands).skip(first).filter(|&(at, &it)| {
+                let written = (0..).zip(operands).filter(|&(at, &it)| {
                     call.possible_uses(at).contains(Use::Write) && self.is_into_own(it) && call.scan.is_none()
                 });
                 return written.fold(given, |all, (_, &it)| all | self.targets[it]);
@@ -176,13 +178,25 @@ impl<'d> Definedness<'d> {
             | Effect::FastMath(_) => true,
         };
         if keeps_it {
-            return given;
+            return given | self.wholly_written(id, effect).map_or(0, |object| self.targets[object]);
         }
         if !self.is_into_own(operands[0]) {
-            tracing::debug!("memory may be undef from line {}", self.graph.source.line(self.graph.nodes[id].span));
             self.taint_memory();
         }
         given & !self.targets[operands[0]]
+    }
+
+    /// The object of which the effect writes all the bytes.
+    fn wholly_written(&self, id: NodeId, effect: &Effect) -> Option<NodeId> {
+        let (nodes, operands) = (&self.graph.nodes, &self.graph.nodes[id].operands);
+        let number = |node: NodeId| if let Op::Constant(bits) = &nodes[node].op { bits.to_u64() } else { None };
+        let length = match effect {
+            Effect::Store(access) if number(operands[1]) == Some(1) => access.size,
+            Effect::Fill(_) | Effect::Copy { .. } => number(operands[2])?,
+            _ => return None,
+        };
+        let object = Some(operands[0]).filter(|&it| matches!(nodes[it].op, Op::Effect(Effect::Allocate(_))))?;
+        (number(nodes[object].operands[0])? == length).then_some(object)
     }
 
     /// Whether the pointer is certain to be into one object of the function's.

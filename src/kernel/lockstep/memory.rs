@@ -318,7 +318,10 @@ impl Layout<'_> {
             };
         }
         for _ in 0..MAX_WRITES_SKIPPED {
-            let Some(earlier) = self.skip(values, memory, cell) else { break };
+            let Some(earlier) = self.skip(values, memory, cell).or_else(|| self.skip_by_type(values, memory, cell))
+            else {
+                break;
+            };
             memory = earlier;
         }
         self.forwarded(values, load, memory, address)
@@ -440,6 +443,18 @@ impl Layout<'_> {
     }
 
     /// What `load` gives, if the last change to `memory` says so.
+    /// In GIMPLE, the memory before a write whose type the read disagrees with. The two must be of one side, and nothing
+    /// else may have written the bytes since. Then the read has UB if they overlap.
+    pub fn skip_by_type(self, values: &Values, memory: Value, read: Cell) -> Option<Value> {
+        let written = values.written(memory)?;
+        let [old, new] = [written, read].map(|cell| values.operators.aliasing(cell.claims?)?.access_type.as_ref());
+        let (from, to) = written.address.zip(read.address)?;
+        // `after` may access a local as it likes, and GCC forwards the bytes where the addresses show an overlap.
+        let is_local = |address| matches!(values.symbol(values.root(address)), Some(Symbol::Object(_)));
+        let counts = !is_local(from) && !is_local(to) && values.distance(from, to).is_none();
+        (counts && !old?.agrees_with(new?)).then(|| values.operands(memory)[0])
+    }
+
     fn forwarded(self, values: &mut Values, load: OperatorId, memory: Value, address: Value) -> Option<Value> {
         let (access, ty) = (values.operators.access(load)?, values.operators.traits(load).ty);
         let (operands, cell) = (values.operands(memory).clone(), values.read_by(load, address));

@@ -178,7 +178,7 @@ fn traits(op: &Op, result: &Type, ty: TypeId) -> Traits {
 fn of_operation(operation: &Operation, result: &Type, unsupported: Traits) -> Traits {
     let Some(definition) = Library::get().operation(&operation.name) else { return unsupported };
     let (features, role) = (definition.features_with(&operation.flags), definition.role());
-    let can_be_ub = !definition.is_pure() || features.contains(Feature::HiddenUb);
+    let can_be_ub = !definition.is_pure() || !features.is_disjoint(Feature::UbInBefore | Feature::UbInAfter);
     let depends_on_state = features.contains(Feature::FloatEnvironment);
     let is_ordered = depends_on_state || role == Some(Role::Fence) || can_be_ub && features.contains(Feature::Choice);
     let kind = match () {
@@ -196,7 +196,8 @@ fn of_operation(operation: &Operation, result: &Type, unsupported: Traits) -> Tr
         kind,
         role,
         is_transparent: matches!(kind, Kind::Function | Kind::Restriction | Kind::Hazard)
-            && features.is_disjoint(Feature::HiddenUb | Feature::TestsStack),
+            && features.contains(Feature::UbInBefore) == features.contains(Feature::UbInAfter)
+            && !features.contains(Feature::TestsStack),
         rereads: features.contains(Feature::Rereads) && result.lane_count() > 1,
         makes_pointer: features.contains(Feature::MakesPointer),
         ..unsupported

@@ -140,7 +140,10 @@ impl Reasoner<'_, '_> {
         let mut view = self.views[view.index()].clone();
         while memories[0] != memories[1] {
             let places = memories.map(|memory| self.values.written(memory).map(|cell| (cell.address, cell.size)));
-            let outside = [0, 1].map(|side| self.outside_view(memories[side], &view));
+            let outside = [0, 1].map(|side| {
+                let by_type = || self.layout.skip_by_type(&self.values, memories[side], view.focus?[side]);
+                self.outside_view(memories[side], &view).or_else(by_type)
+            });
             // Two writes to one place go together, even if the tag of only one rules out that they matter.
             let go_together =
                 places[0].is_some() && places[0] == places[1] && outside[0].is_some() != outside[1].is_some();

@@ -30,7 +30,11 @@ impl Lowering<'_> {
         let function = self.function;
         let is_named = |declaration: &&Declaration| declaration.name == name;
         let mut declarations = function.parameters.iter().chain(&function.locals).filter(is_named);
-        let variable = match (declarations.next(), declarations.next()) {
+        // Each inlined copy of a function declares its static variables again.
+        let first = declarations.next();
+        let is_same =
+            |other: &Declaration| other.is_static && uid(name).is_some() && first.is_some_and(|it| it.is_static);
+        let variable = match (first, declarations.find(|it| !is_same(it))) {
             (Some(_), Some(_)) => return Err(format!("two variables called `{name}`; dump with `-uid`")),
             (Some(local), None) if !local.is_static => self.local(local)?,
             (None, _) if name == "<retval>" => self.stack_object(Some(name), &function.result)?,
