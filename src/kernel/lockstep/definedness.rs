@@ -45,7 +45,10 @@ struct Definedness<'d> {
 /// Whether its result is defined wherever its operands are.
 fn is_total(operation: &Operation) -> bool {
     Library::get().operation(&operation.name).is_some_and(|it| {
-        let adds_no_poison = it.poison.is_empty() && !it.moves || it.role() == Some(Role::Conditional);
+        // The `poison` clauses of GIMPLE's operations hold only doubts.
+        let adds_no_poison = it.poison.is_empty() && !it.moves
+            || it.role() == Some(Role::Conditional)
+            || operation.name.starts_with("gimple.");
         adds_no_poison && !it.is_custom && !it.features_with(&operation.flags).contains(Feature::Undef)
     })
 }

@@ -45,6 +45,7 @@ mod safety;
 mod stores;
 mod strips;
 mod table;
+mod transcription;
 mod values;
 mod walk;
 mod window;
@@ -54,7 +55,7 @@ pub use lead::Lead;
 use super::{Goal, Lemma};
 use crate::decide::{Budget, Shortcut};
 use crate::encode::Side;
-use crate::graph::{Graph, Scope};
+use crate::graph::{Flow, Graph, Scope, Type};
 use crate::solver::Solver;
 use crate::stats::Step;
 use crate::verdict::{Assumption, Defect, Method, ModelAssumption};
@@ -121,6 +122,15 @@ pub struct Lockstep<'a> {
     pub lead: Option<&'a RefCell<Option<Lead>>>,
 }
 
+/// What is known of `before` not to be poison or undef.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Defined {
+    AsStated,
+    Inputs,
+    /// Each value, for it is a [transcription].
+    All,
+}
+
 /// What a successful pass has found.
 struct Success {
     has_loops: bool,
@@ -155,7 +165,15 @@ impl Lockstep<'_> {
             REMEMBERED.take().filter(|it| it.0.len() + it.1.len() < MAX_REMEMBERED).unwrap_or_default();
         let (operators, memo) = &mut *remembered;
         let mut windows = Windows::new(memo, self.solver, self.without, self.budget, self.window_work);
-        let outcome = self.check(graphs, goal.inputs_are_defined(), excuses, operators, &mut windows);
+        let given = if goal.inputs_are_defined() { Defined::Inputs } else { Defined::AsStated };
+        let [old, new] = graphs.each_ref().map(|it| Flow::of(it).loops.len());
+        let has_vectors = |graph: &Graph| graph.nodes.iter().any(|it| matches!(it.ty, Type::Vector(..)));
+        let may_have_strips = old > 0 && new >= old && has_vectors(&graphs[1]) && !has_vectors(&graphs[0]);
+        let in_strips = may_have_strips.then(|| transcription::transcribed(graphs)).flatten();
+        let outcome = match in_strips.map(|it| self.check(&it, Defined::All, excuses, operators, &mut windows)) {
+            Some(Ok(success)) => Ok(success),
+            _ => self.check(graphs, given, excuses, operators, &mut windows),
+        };
         match &outcome {
             Ok(_) => debug!(windows = windows.count, "proved in lockstep"),
             Err(stuck) => debug!(windows = windows.count, "lockstep stops: {stuck}"),
@@ -167,7 +185,7 @@ impl Lockstep<'_> {
     fn check(
         &self,
         graphs: &[Graph; 2],
-        inputs_are_defined: bool,
+        defined: Defined,
         excuses: Option<Defect>,
         operators: &mut Operators,
         windows: &mut Windows,
@@ -175,7 +193,11 @@ impl Lockstep<'_> {
         let allowance = Allowance::new(self.allowance, graphs.iter().map(|graph| graph.nodes.len()).sum(), self.budget);
         let (interface, objects) = Interface::of(graphs).zip(Objects::of(graphs)).ok_or(Stuck::Interface)?;
         promises::added_attributes_hold(graphs).then_some(()).ok_or(Stuck::Attributes)?;
-        let programs = programs(graphs, &objects, operators).ok_or(Stuck::Unsupported)?;
+        let mut programs = programs(graphs, &objects, operators).ok_or(Stuck::Unsupported)?;
+        if defined == Defined::All {
+            programs[0].take_as_total();
+        }
+        let inputs_are_defined = defined != Defined::AsStated;
         let layout = Layout { graphs, interface: &interface, objects: &objects, excuses };
         let (mut plans, mut doubts, mut has_parted) = (Plans::default(), Doubts::default(), false);
         if graphs.iter().any(flat::is_flat) {

@@ -78,6 +78,10 @@ impl Users {
         Self(users)
     }
 
+    pub fn are_only(&self, node: NodeId, allowed: &[NodeId]) -> bool {
+        self.0[node].iter().all(|user| user.is_some_and(|it| allowed.contains(&it)))
+    }
+
     /// Less the exits.
     pub fn of_node(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.0[node].iter().flatten().copied()

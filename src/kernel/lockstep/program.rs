@@ -52,6 +52,7 @@ pub struct Program<'g> {
     pub is_in_block: IndexVec<NodeId, bool>,
     /// Only of `before`, since a value of `after` may be replaced by one that is less defined.
     pub defined: Option<IndexVec<NodeId, bool>>,
+    pub is_total: bool,
     pub phis: IndexVec<BlockId, &'g [NodeId]>,
     /// Whether paths wait for each other at the start of the block.
     pub is_junction: IndexVec<BlockId, bool>,
@@ -100,6 +101,7 @@ impl<'g> Program<'g> {
             actions,
             is_in_block,
             defined,
+            is_total: false,
             phis,
             is_junction,
             starts,
@@ -110,6 +112,12 @@ impl<'g> Program<'g> {
         program.find_junctions();
         program.summarise_loops(setting, operators);
         Some(program)
+    }
+
+    /// It has UB wherever it computes poison.
+    pub fn take_as_total(&mut self) {
+        let has_value = |node: &crate::graph::Node| node.ty.lane_count() > 0;
+        (self.defined, self.is_total) = (Some(self.graph.nodes.iter().map(has_value).collect()), true);
     }
 
     /// The nodes of the block that do something.

@@ -32,7 +32,7 @@ pub fn is_lanewise(op: &Op, operands: &[Operand], ty: &Type) -> bool {
     let is_uniform = match op {
         Op::Encoded(it) if it.name == "llvm.bitcast" => operands[0].lanes.len() == ty.lane_count(),
         Op::Encoded(it) => {
-            it.name.starts_with("llvm.")
+            ["llvm.", "gimple."].iter().any(|dialect| it.name.starts_with(dialect))
                 && Library::get().operation(&it.name).is_some_and(|it| it.is_lanewise() && !it.is_custom)
         }
         _ => true,

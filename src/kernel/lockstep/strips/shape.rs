@@ -107,7 +107,7 @@ fn kind_of(program: &Program, node: NodeId, operators: &Operators) -> Option<Kin
     let is_pure = matches!(kind, Kind::Literal | Kind::Function | Kind::Restriction | Kind::FastMath);
     let is_followed =
         matches!(kind, Kind::Hazard | Kind::Demand | Kind::Choice | Kind::Freeze | Kind::Load | Kind::Store);
-    (is_pure || is_followed).then_some(kind)
+    (is_pure || is_followed || kind == Kind::Erratic).then_some(kind)
 }
 
 /// Two blocks are executed on the same trips if one dominates the other, which post-dominates it. None if a block other

@@ -28,6 +28,9 @@ impl Strip<'_, '_, '_> {
     pub(super) fn run_trip(&mut self, side: Side, shape: &Shape, number: usize, phis: &[Lanes]) -> Option<Trip> {
         let program = &self.executor.programs[side as usize];
         let nodes = program.phis[shape.head()].iter().copied().zip(phis.iter().cloned()).collect();
+        if program.is_total {
+            phis.iter().flatten().for_each(|&phi| self.learn(Fact::Defined(phi), self.always));
+        }
         let (mut trip, mut guards, mut edges) = (Trip { side, number, nodes }, Vec::new(), Edges::default());
         for (at, &block) in shape.blocks.iter().enumerate() {
             let incoming = edges.remove(&block).unwrap_or_default();
@@ -42,6 +45,9 @@ impl Strip<'_, '_, '_> {
                     }
                     _ => self.merged(&trip, node, &incoming)?,
                 };
+                if program.is_total {
+                    lanes.iter().for_each(|&lane| self.learn(Fact::Defined(lane), guard));
+                }
                 trip.nodes.insert(node, lanes);
             }
             for (to, taken) in self.ways_out(&trip, block, guard)? {
@@ -160,6 +166,7 @@ impl Strip<'_, '_, '_> {
                 operands[0].lanes.iter().for_each(|&lane| self.require(side, Fact::Defined(lane), guard));
                 operands[0].lanes.clone()
             }
+            Kind::Erratic if side == Side::Before && node.ty.lane_count() == 0 => Lanes::new(),
             Kind::Hazard if is_lanewise => {
                 let risks: Lanes = lanes.map(|operands| self.apply(&node.op, &operands, &lane_type)).collect();
                 for &risk in &risks {
