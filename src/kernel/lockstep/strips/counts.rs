@@ -132,7 +132,7 @@ impl Strip<'_, '_, '_> {
         }
     }
 
-    fn is_multiple(&mut self, form: &Linear, divisor: i64) -> Value {
+    pub(super) fn is_multiple(&mut self, form: &Linear, divisor: i64) -> Value {
         let [divisor, zero] = [divisor, 0].map(|it| self.constant(form.width, it));
         let dividend = self.spell(form);
         let remainder = self.operate("llvm.urem", &[], &[dividend, divisor], form.width);

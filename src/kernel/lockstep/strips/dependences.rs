@@ -5,6 +5,7 @@
 //! take for granted.
 
 use super::Strip;
+use super::accesses::Transfer;
 use super::arithmetic::Relation;
 use super::forms::Place;
 use super::linear::Linear;
@@ -116,7 +117,18 @@ impl Strip<'_, '_, '_> {
             self.address(&to)?.minus(&self.address(&from)?)
         };
         let count = Linear::constant(64, constants.end - constants.start);
-        Some(self.is_invariant(&gap) && self.shows(&count, Relation::AtMost, &gap.plus(constants.end - 1)))
+        self.is_invariant(&gap).then_some(())?;
+        let goal = self.compare(&count, Relation::AtMost, &gap.plus(constants.end - 1));
+        // GCC's checks count on both accesses being aligned.
+        let alignment = |it: &Transfer| if it.guard == self.always { it.alignment } else { 1 };
+        let alignment = nodes.map(|at| alignment(&self.olds[at])).into_iter().min()?;
+        Some(
+            self.holds(goal, &[])
+                || (2..=64).contains(&alignment) && {
+                    let is_aligned = self.is_multiple(&gap, alignment as i64);
+                    self.holds(goal, &[is_aligned])
+                },
+        )
     }
 
     /// The step of a stream, and its offset on the first trip of the loop.

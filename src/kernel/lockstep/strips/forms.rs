@@ -228,7 +228,7 @@ impl Strip<'_, '_, '_> {
             return Some(known.clone());
         }
         let flag = if is_signed { "nsw" } else { "nuw" };
-        if self.varies(value)
+        if (self.varies(value) || self.executor.programs[0].is_total)
             && let Some((operation, operands)) = self.parts(value)
             && (has_flag(&operation, flag) || has_flag(&operation, "disjoint"))
             && let Some(form) = self.combine(&operation, &operands, |this, it| this.extended(it, is_signed))

@@ -111,8 +111,23 @@ impl Strip<'_, '_, '_> {
             let whole = self.apply(op, &[], ty);
             return self.slices(whole);
         }
-        let lane = |(at, ty)| self.apply(op, &operands.iter().map(|it| it.at(at)).collect::<Vec<_>>(), ty);
+        let lane = |(at, ty)| self.in_one_step(op, &operands.iter().map(|it| it.at(at)).collect::<Vec<_>>(), ty);
         scalars.iter().enumerate().map(lane).collect()
+    }
+
+    /// Applies the operation to scalars. A vector is widened by halves, where the scalar is widened at once.
+    fn in_one_step(&mut self, op: &Op, operands: &[Value], ty: &Type) -> Value {
+        let is = |op: &Op, name: &str| matches!(op, Op::Encoded(it) if it.name == name && it.flags.is_empty());
+        let inner = operands.first().and_then(|&it| self.parts(it)).map(|(it, narrow)| (Op::Encoded(it), narrow));
+        match inner {
+            Some((inner, narrow))
+                if is(&inner, "llvm.zext") && (is(op, "llvm.zext") || is(op, "llvm.sext"))
+                    || is(&inner, "llvm.sext") && is(op, "llvm.sext") =>
+            {
+                self.apply(&inner, &narrow, ty)
+            }
+            _ => self.apply(op, operands, ty),
+        }
     }
 
     /// For an operation that moves lanes to known places, or folds them.

@@ -159,6 +159,10 @@ impl<'r> Executor<'r, '_> {
         }
         let mut own = path.clone();
         self.foresee(&mut own, shapes[0]);
+        // Past the loop, the checks that led to it are no longer among the latest facts.
+        if self.programs[0].is_total {
+            self.meet_obligations(&mut own, super::reasoner::Effort::Full);
+        }
         let Some(passed) = Strip::new(self, own).check(shapes) else { return false };
         (*path, self.has_strips) = (passed, true);
         true

@@ -33,6 +33,11 @@ pub fn restate(graph: &mut Graph, side: Side, keeps_sums: bool) {
         let nodes = std::mem::take(&mut writer.graph.blocks[block].nodes);
         writer.written.clear();
         for (at, &id) in nodes.iter().enumerate() {
+            let Node { op, operands, .. } = &writer.graph.nodes[id];
+            // A constant vector is the same on each trip.
+            if *op == Op::Join && operands.iter().all(|&it| matches!(writer.graph.nodes[it].op, Op::Constant(_))) {
+                continue;
+            }
             match writer.restated(id, &nodes[at + 1..]) {
                 Some(value) => {
                     same[id] = value;
@@ -89,14 +94,19 @@ impl Writer<'_> {
         self.emit(like, Operation::named("llvm.ptrtoaddr"), &[pointer], ty)
     }
 
-    /// Whether one of the nodes accesses the pointer with that alignment, before anything that could end the run.
-    fn is_accessed(&self, later: &[NodeId], pointer: NodeId, alignment: u64) -> bool {
-        let later = later.iter().map(|&it| &self.graph.nodes[it]);
-        later.take_while(|it| !matches!(it.op, Op::Effect(Effect::Call(_)))).any(|node| {
-            matches!(&node.op, Op::Effect(Effect::Load(it) | Effect::Store(it)) if it.alignment >= alignment && it.size > 0)
-                && node.operands[0] == pointer
-                && self.number(node.operands[1]) == Some(1)
-        })
+    /// Gives the alignment to an access through the pointer, if one comes before anything that could end the run.
+    fn align_access(&mut self, later: &[NodeId], pointer: NodeId, alignment: u64) -> Option<()> {
+        let nodes = &self.graph.nodes;
+        let mut later = later.iter().copied().take_while(|&it| !matches!(nodes[it].op, Op::Effect(Effect::Call(_))));
+        let access = later.find(|&it| {
+            matches!(&nodes[it].op, Op::Effect(Effect::Load(it) | Effect::Store(it)) if it.size > 0)
+                && nodes[it].operands[0] == pointer
+                && self.number(nodes[it].operands[1]) == Some(1)
+        })?;
+        let Op::Effect(Effect::Load(access) | Effect::Store(access)) = &mut self.graph.nodes[access].op else {
+            return None;
+        };
+        alignment.is_power_of_two().then(|| access.alignment = access.alignment.max(alignment))
     }
 
     /// The node that has its value, which for a check that goes is itself. `later` are those after it in its block.
@@ -184,10 +194,8 @@ impl Writer<'_> {
             // These are never UB in `after`.
             ("elsewhere" | "base_of_offset", _) => id,
             ("whole_object", _) if !has("bit-fields") => id,
-            ("aligned", &[pointer, alignment, offset])
-                if self.number(offset) == Some(0) && self.is_accessed(later, pointer, self.number(alignment)?) =>
-            {
-                id
+            ("aligned", &[pointer, alignment, offset]) if self.number(offset) == Some(0) => {
+                self.align_access(later, pointer, self.number(alignment)?).map(|()| id)?
             }
             _ => return None,
         })
