@@ -47,3 +47,26 @@ fn an_added_operation_that_tests_for_poison_is_not_taken_to_be_monotone() {
     let scratch = Scratch::with(&[("f.ll", &text), ("mine.ops", definition)]);
     assert_eq!(scratch.report(&["f.ll", "--encodings", "mine.ops"]).each("verdict"), ["refuted"]);
 }
+
+/// Only a preimage of the hash leads to the fault, but the window needs none.
+#[test]
+fn a_fault_that_no_input_is_found_for_is_a_suspicion() {
+    let round = |at: usize| {
+        let text = "%m# = mul i64 %h#, -7046029254386353131\n%s# = lshr i64 %m#, 29\n%t# = xor i64 %m#, %s#\n\
+                    %u# = add i64 %t#, %h#\n%v# = add i64 %u#, 1\n%w# = add i64 %v#, 2\n%h$ = add i64 %w#, 3\n";
+        text.replace('#', &at.to_string()).replace('$', &(at + 1).to_string())
+    };
+    let side = |name: &str, operation: &str| {
+        format!(
+            "define void @{name}(i64 noundef %h0, i8 noundef %x) {{\n{}%hit = icmp eq i64 %h8, 12345\n\
+             br i1 %hit, label %rare, label %done\nrare:\n%y = {operation} i8 %x, 1\ncall void @g(i8 %y)\n\
+             br label %done\ndone:\nret void\n}}\n",
+            (0..8).map(round).collect::<String>()
+        )
+    };
+    let text = side("src", "lshr") + &side("tgt", "ashr") + "declare void @g(i8)";
+    let run = Scratch::with(&[("f.ll", &text)]).report(&["f.ll", "--timeout", "2"]);
+    assert_eq!(run.each("verdict"), ["unknown"]);
+    let suspicion = run.each("suspicion").remove(0);
+    assert!(suspicion.as_str().is_some_and(|it| it.contains("%rare") && it.contains("argument 1 is -")), "{suspicion}");
+}

@@ -22,6 +22,9 @@ pub enum ModelAssumption {
     /// SimplifyCFG makes one of comparisons, whatever the value is.
     #[display("a `switch` on a value with some undef bits is not UB if those cannot change where it goes")]
     SwitchGoesOneWay,
+    /// The vectoriser keeps the tag on a load that it widens, or makes ahead of its condition.
+    #[display("the type tag of a vector load says nothing of the lanes that the scalar loop does not load")]
+    TagsOfIdleLanes,
     /// LLVM drops, merges and hoists both casts as it does any instruction without effects.
     #[display("a pointer that is made from an integer does not depend on when, or whether, an address is taken as one")]
     CastsHaveNoEffect,

@@ -1,5 +1,7 @@
 ; Loops of which after makes one trip for several of before.
 
+@table = global [8 x i32] zeroinitializer
+@copy = global [10 x i32] zeroinitializer
 declare i8 @turn() memory(inaccessiblemem: readwrite)
 declare i32 @llvm.vector.reduce.add.v2i32(<2 x i32>)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
@@ -511,6 +513,90 @@ loop:
 again:
   %stops = icmp eq i8 %order, 7
   br i1 %stops, label %done, label %outer
+done:
+  ret void
+}
+
+; expect: proved (induction)
+define void @src_load_ahead_of_its_condition(i1 noundef %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %from = getelementptr i32, ptr @table, i64 %i
+  %to = getelementptr i32, ptr @copy, i64 %i
+  br i1 %c, label %fetch, label %put
+fetch:
+  %x = load i32, ptr %from, !tbaa !3
+  br label %put
+put:
+  %y = phi i32 [ %x, %fetch ], [ 0, %loop ]
+  store i32 %y, ptr %to
+  br label %latch
+latch:
+  %next = add i64 %i, 1
+  %ends = icmp eq i64 %next, 8
+  br i1 %ends, label %done, label %loop
+done:
+  ret void
+}
+define void @tgt_load_ahead_of_its_condition(i1 noundef %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %from = getelementptr i32, ptr @table, i64 %i
+  %to = getelementptr i32, ptr @copy, i64 %i
+  %x = load <2 x i32>, ptr %from, align 4, !tbaa !3
+  %y = select i1 %c, <2 x i32> %x, <2 x i32> zeroinitializer
+  store <2 x i32> %y, ptr %to, align 4
+  br label %latch
+latch:
+  %next = add i64 %i, 2
+  %ends = icmp eq i64 %next, 8
+  br i1 %ends, label %done, label %loop
+done:
+  ret void
+}
+
+; expect: refuted (ub)
+define void @src_load_ahead_and_past_the_end(i1 noundef %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %from = getelementptr i32, ptr @table, i64 %i
+  %to = getelementptr i32, ptr @copy, i64 %i
+  br i1 %c, label %fetch, label %put
+fetch:
+  %x = load i32, ptr %from, !tbaa !3
+  br label %put
+put:
+  %y = phi i32 [ %x, %fetch ], [ 0, %loop ]
+  store i32 %y, ptr %to
+  br label %latch
+latch:
+  %next = add i64 %i, 1
+  %ends = icmp eq i64 %next, 10
+  br i1 %ends, label %done, label %loop
+done:
+  ret void
+}
+define void @tgt_load_ahead_and_past_the_end(i1 noundef %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %from = getelementptr i32, ptr @table, i64 %i
+  %to = getelementptr i32, ptr @copy, i64 %i
+  %x = load <2 x i32>, ptr %from, align 4, !tbaa !3
+  %y = select i1 %c, <2 x i32> %x, <2 x i32> zeroinitializer
+  store <2 x i32> %y, ptr %to, align 4
+  br label %latch
+latch:
+  %next = add i64 %i, 2
+  %ends = icmp eq i64 %next, 10
+  br i1 %ends, label %done, label %loop
 done:
   ret void
 }

@@ -14,6 +14,41 @@ use index_vec::{IndexVec, index_vec};
 /// A bit for each of the function's own objects.
 type Owns = u128;
 
+/// What holds of the function's own objects at some point.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct State {
+    /// All their bytes are defined.
+    given: Owns,
+    /// A callee may know where they are, and so may any pointer from outside.
+    lent: Owns,
+    /// They may be both lent and not defined.
+    spoilt: Owns,
+}
+
+impl State {
+    fn join(self, other: Self) -> Self {
+        Self { given: self.given & other.given, lent: self.lent | other.lent, spoilt: self.spoilt | other.spoilt }
+    }
+
+    fn define(self, objects: Owns) -> Self {
+        let objects = objects & Owns::MAX >> 1;
+        Self { given: self.given | objects, spoilt: self.spoilt & !objects, ..self }
+    }
+
+    fn undefine(self, objects: Owns) -> Self {
+        Self { given: self.given & !objects, spoilt: self.spoilt | objects & self.lent, ..self }
+    }
+
+    fn lend(self, objects: Owns) -> Self {
+        Self { lent: self.lent | objects, spoilt: self.spoilt | objects & !self.given, ..self }
+    }
+
+    /// An access to them is UB.
+    fn end(self, objects: Owns) -> Self {
+        Self { given: self.given & !objects, ..self.define(objects) }
+    }
+}
+
 /// None if the dialect makes no such promise.
 pub fn defined_nodes(graph: &Graph) -> Option<IndexVec<NodeId, bool>> {
     (graph.lacks_poison && !graph.target.has_undef_bits).then_some(())?;
@@ -37,8 +72,8 @@ struct Definedness<'d> {
     targets: IndexVec<NodeId, Owns>,
     nodes: IndexVec<NodeId, bool>,
     memory: bool,
-    /// By block, the objects whose bytes are all defined at its start.
-    given: IndexVec<BlockId, Owns>,
+    /// At the start of each block.
+    states: IndexVec<BlockId, State>,
     has_changed: bool,
 }
 
@@ -83,9 +118,9 @@ impl<'d> Definedness<'d> {
             derived.iter().for_each(|&it| targets[it] |= 1 << bit);
             memory &= !derived.iter().any(|&it| is_lost(graph, &users, it));
         }
-        let mut given = index_vec![Owns::MAX; graph.blocks.len()];
-        given[Graph::ENTRY] = 0;
-        Self { graph, targets, nodes: index_vec![true; graph.nodes.len()], memory, given, has_changed: true }
+        let mut states = index_vec![State { given: Owns::MAX, lent: 0, spoilt: 0 }; graph.blocks.len()];
+        states[Graph::ENTRY].given = 0;
+        Self { graph, targets, nodes: index_vec![true; graph.nodes.len()], memory, states, has_changed: true }
     }
 
     fn taint_memory(&mut self) {
@@ -115,59 +150,62 @@ impl<'d> Definedness<'d> {
     }
 
     fn visit_block(&mut self, block: BlockId) {
-        let (graph, mut given) = (self.graph, self.given[block]);
+        let (graph, mut state) = (self.graph, self.states[block]);
         for &id in &graph.blocks[block].nodes {
             match &graph.nodes[id].op {
                 Op::Effect(effect) => {
-                    self.settle(id, self.gives_defined(id, effect, given));
-                    given = self.after(id, effect, given) & Owns::MAX >> 1;
+                    self.settle(id, self.gives_defined(id, effect, state));
+                    state = self.after(id, effect, state);
                 }
                 _ => self.visit(id),
             }
         }
         for next in graph.blocks[block].exit.successors() {
-            self.has_changed |= self.given[next] & !given != 0;
-            self.given[next] &= given;
+            let joined = self.states[next].join(state);
+            self.has_changed |= std::mem::replace(&mut self.states[next], joined) != joined;
         }
     }
 
-    fn holds_defined(&self, pointer: NodeId, given: Owns) -> bool {
-        self.memory && self.targets[pointer] & !given == 0
+    fn holds_defined(&self, pointer: NodeId, state: State) -> bool {
+        self.memory && self.targets[pointer] & !state.given == 0 && (state.spoilt == 0 || self.is_into_own(pointer))
     }
 
-    fn gives_defined(&self, id: NodeId, effect: &Effect, given: Owns) -> bool {
+    fn gives_defined(&self, id: NodeId, effect: &Effect, state: State) -> bool {
         let node = &self.graph.nodes[id];
         match effect {
             Effect::Load(access) => {
                 let happens = matches!(&self.graph.nodes[node.operands[1]].op, Op::Constant(bits) if bits.is_one());
-                happens && self.holds_defined(node.operands[0], given) && fills(&node.ty, access)
+                happens && self.holds_defined(node.operands[0], state) && fills(&node.ty, access)
             }
             // The bytes that a scan reads are followed.
-            Effect::Call(call) if call.scan.is_some() => node.operands.iter().all(|&it| self.holds_defined(it, given)),
+            Effect::Call(call) if call.scan.is_some() => node.operands.iter().all(|&it| self.holds_defined(it, state)),
             Effect::Call(_) => self.memory,
             Effect::Allocate(_) => true,
             _ => false,
         }
     }
 
-    /// The objects that are given once the effect has happened.
-    fn after(&mut self, id: NodeId, effect: &Effect, given: Owns) -> Owns {
+    fn after(&mut self, id: NodeId, effect: &Effect, state: State) -> State {
         let operands = &self.graph.nodes[id].operands;
         let keeps_it = match effect {
-            Effect::Allocate(_) => return given & !self.targets[id],
+            Effect::Allocate(_) => return state.undefine(self.targets[id]),
+            Effect::Lifetime { starts: false } if self.is_into_own(operands[0]) => {
+                return state.end(self.targets[operands[0]]);
+            }
             Effect::Store(access) => self.has_defined_operands(id) && fills(&self.graph.nodes[operands[2]].ty, access),
             Effect::Fill(_) => self.has_defined_operands(id),
-            Effect::Copy { .. } => self.has_defined_operands(id) && self.holds_defined(operands[1], given),
+            Effect::Copy { .. } => self.has_defined_operands(id) && self.holds_defined(operands[1], state),
             Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::Initialises { .. } => false,
             Effect::Call(call) if self.has_defined_operands(id) => {
                 let written = (0..).zip(operands).filter(|&(at, &it)| {
                     call.possible_uses(at).contains(Use::Write) && self.is_into_own(it) && call.scan.is_none()
                 });
-                return written.fold(given, |all, (_, &it)| all | self.targets[it]);
+                let state = written.fold(state, |state, (_, &it)| state.define(self.targets[it]));
+                return operands.iter().fold(state, |state, &it| state.lend(self.targets[it]));
             }
             Effect::Call(_) | Effect::Realloc | Effect::Flat(_) => {
                 self.taint_memory();
-                return 0;
+                return state;
             }
             Effect::Load(_)
             | Effect::Free
@@ -181,12 +219,12 @@ impl<'d> Definedness<'d> {
             | Effect::FastMath(_) => true,
         };
         if keeps_it {
-            return given | self.wholly_written(id, effect).map_or(0, |object| self.targets[object]);
+            return state.define(self.wholly_written(id, effect).map_or(0, |object| self.targets[object]));
         }
         if !self.is_into_own(operands[0]) {
             self.taint_memory();
         }
-        given & !self.targets[operands[0]]
+        state.undefine(self.targets[operands[0]])
     }
 
     /// The object of which the effect writes all the bytes.

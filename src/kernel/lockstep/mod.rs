@@ -23,6 +23,7 @@ mod allowance;
 mod branches;
 mod contents;
 mod cutout;
+mod cutter;
 mod definedness;
 mod events;
 mod execute;
@@ -260,6 +261,7 @@ impl Lockstep<'_> {
         let makes_pointers = walk.executor.programs.iter().any(|it| it.makes_pointers(reasoner.values.operators));
         let assumptions = [
             (walk.executor.has_loose_switch, ModelAssumption::SwitchGoesOneWay),
+            (walk.executor.has_idle_tags, ModelAssumption::TagsOfIdleLanes),
             (makes_pointers, ModelAssumption::CastsHaveNoEffect),
         ];
         let assumptions = assumptions.into_iter().filter_map(|(is_used, it)| is_used.then_some(it)).collect();
@@ -270,8 +272,10 @@ impl Lockstep<'_> {
 fn programs<'g>(graphs: &'g [Graph; 2], objects: &Objects, operators: &mut Operators) -> Option<[Program<'g>; 2]> {
     let (scopes, off_stack) =
         (scopes_of(&graphs[0]).and(scopes_of(&graphs[1]))?, [FxHashSet::default(), promises::off_stack(graphs)]);
+    let [old, new] = graphs.each_ref().map(|it| it.nodes.iter().filter(|it| matches!(it.ty, Type::Vector(..))).count());
+    let keeps_heads = new > old;
     let [old, new] = Side::BOTH.map(|side| {
-        let setting = Setting { side, objects, scopes: &scopes, off_stack: &off_stack[side as usize] };
+        let setting = Setting { side, objects, keeps_heads, scopes: &scopes, off_stack: &off_stack[side as usize] };
         Program::of(&graphs[side as usize], &setting, operators)
     });
     Some([old?, new?])

@@ -74,6 +74,8 @@ pub struct LoopSummary {
 pub struct Setting<'s> {
     pub side: Side,
     pub objects: &'s Objects,
+    /// A loop does not share its junction with the one within it, which may be passed in strips.
+    pub keeps_heads: bool,
     /// The alias scopes that the accesses of `after` mention. The declarations of others do not matter.
     pub scopes: &'s FxHashSet<Scope>,
     /// The nodes whose claim to keep off the stack is known to be true, and so can be left out.
@@ -109,7 +111,7 @@ impl<'g> Program<'g> {
             shapes: OnceCell::new(),
             expects_strips: OnceCell::new(),
         };
-        program.find_junctions();
+        program.find_junctions(setting.keeps_heads);
         program.summarise_loops(setting, operators);
         Some(program)
     }
@@ -137,12 +139,15 @@ impl<'g> Program<'g> {
     }
 
     /// Passes add and remove empty blocks all the time, so paths wait only where something is about to be done.
-    fn find_junctions(&mut self) {
+    fn find_junctions(&mut self, keeps_heads: bool) {
         let predecessors = self.graph.predecessors();
         for block in
             self.flow.order().into_iter().filter(|&block| predecessors[block].len() > 1 || self.flow.is_head(block))
         {
             let first = self.jumps(block).find(|&it| self.is_busy(it)).unwrap_or(block);
+            let is_kept = keeps_heads && self.flow.is_head(block);
+            let first =
+                if is_kept && self.jumps(block).skip(1).any(|it| self.flow.is_head(it)) { block } else { first };
             let is_ending =
                 self.graph.blocks[first].exit.successors().is_empty() && self.work(first).count() <= SHORT_ENDING;
             self.is_junction[first] |= !is_ending;
@@ -210,7 +215,7 @@ impl<'g> Program<'g> {
 }
 
 fn action(graph: &Graph, id: NodeId, setting: &Setting, operators: &mut Operators) -> Option<Action> {
-    let (node, &Setting { side, objects, scopes, off_stack }) = (&graph.nodes[id], setting);
+    let (node, &Setting { side, objects, scopes, off_stack, .. }) = (&graph.nodes[id], setting);
     let is_wanted = || matches!(&graph.nodes[node.operands[1]].op, Op::Constant(bits) if bits.is_one());
     let operator = match &node.op {
         Op::Input(_) | Op::Global(_) | Op::Phi(_) | Op::Effect(Effect::Flat(_)) => return Some(Action::None),

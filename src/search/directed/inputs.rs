@@ -76,7 +76,7 @@ impl<'a> Inputs<'a> {
                 occasions: 0,
                 extents: FxHashMap::default(),
                 is_tight: false,
-                is_ahead: seed % 2 == 0,
+                is_ahead: seed.is_multiple_of(2),
             }),
         }
     }

@@ -148,7 +148,7 @@ impl<'m, 'g> Route<'m, 'g> {
         let lengths: &[u32] = if map.has_more_loops != (seed % 5 == 4) { &LONG_LOOPS } else { &SHORT_LOOPS };
         let mut goals = match map.lead {
             Some(lead) if seed % 4 == 1 => vec![lead],
-            Some(lead) if seed % 2 == 0 => vec![lead, map.pick(&mut random)],
+            Some(lead) if seed.is_multiple_of(2) => vec![lead, map.pick(&mut random)],
             _ => vec![map.pick(&mut random)],
         };
         let gap = random.choice(&map.gaps).copied().filter(|_| seed % 3 == 1);

@@ -115,23 +115,28 @@ impl Strip<'_, '_, '_> {
     /// For lane `at` of an access of `after`. Gives its value.
     fn pair(&mut self, new: &Transfer, at: usize, lanes: usize) -> Option<Value> {
         let Some(partner) = self.partner(new, at, lanes) else {
+            // It is in a gap of an interleaved group. What it finds is not known.
+            if !new.is_store && at > 0 && new.guard == self.always && self.is_harmless(new) {
+                return Some(new.value);
+            }
             return self.fail("an access of after has no partner");
         };
         let old = self.olds[partner].clone();
         let is_in_step = self.is_guarded_alike(&old, new);
         let guard = if is_in_step { old.guard } else { self.always };
+        let is_covered = is_in_step || !new.is_store && self.is_covered(new);
         let is_allowed = self.has_same_home(&old, new)
             && self.claims_as_much(&old, new)
-            && (is_in_step || !new.is_store && self.may_load(new))
+            && (is_covered || !new.is_store && self.is_harmless(new))
             && (at > 0 || self.is_aligned(new, guard) && self.meets_defined(new, &old, guard));
         if !is_allowed || new.is_store && !self.refines(old.value, new.value, guard) {
             return self.fail("an access of after does more than its partner");
         }
         self.partners.insert((new.node, self.olds.iter().position(|it| it.node == old.node)?));
         work::spend(Weight::Visit, self.olds.len());
-        // Where the partner is not made, only the claims that `may_load` has found to hold do.
+        // Where the partner is not made, its claims do not hold. Those of a load that is covered do.
         if !is_in_step && old.guard != self.always {
-            self.olds[partner].claims = new.claims;
+            self.olds[partner].claims = if is_covered { new.claims } else { self.without_claims(new)? };
         }
         let mut finds_the_same = true;
         for store in (0..self.olds.len()).filter(|&it| it != partner) {
@@ -183,7 +188,7 @@ impl Strip<'_, '_, '_> {
     }
 
     /// Whether `before` accesses the bytes on every trip, whichever way it goes.
-    fn may_load(&mut self, new: &Transfer) -> bool {
+    fn is_covered(&mut self, new: &Transfer) -> bool {
         let is_write_only = self.executor.reasoner.layout.interface.is_write_only;
         let covers = |old: &&Transfer| {
             old.place == new.place
@@ -198,16 +203,36 @@ impl Strip<'_, '_, '_> {
                 any.is_some_and(|any| self.refines(any, self.always, self.always))
             };
         self.obligations.push((Fact::Defined(new.guard), self.always));
-        is_covered || self.is_within_global(new)
+        is_covered
     }
 
-    /// Whether it claims nothing, and stays within a global on every trip.
+    fn without_claims(&mut self, load: &Transfer) -> Option<OperatorId> {
+        let ty = self.values().ty(load.value).clone();
+        let plain = Op::Effect(Effect::Load(plain_access(&ty, Aliasing::NONE)?));
+        Some(self.executor.reasoner.values.operators.id(&plain, &ty))
+    }
+
+    /// Whether a load that `before` may not make claims no more than a type, and is of bytes that are there.
+    fn is_harmless(&mut self, new: &Transfer) -> bool {
+        let Aliasing { tag, scopes, excluded, .. } = self.aliasing(new).clone();
+        let is_plain = scopes.is_empty() && excluded.is_empty() && tag.as_ref().is_none_or(|it| !it.is_constant);
+        let holds = is_plain
+            && self.executor.reasoner.may_speculate(new.place.root)
+            && (self.is_within_global(new) || self.lies_between(new));
+        self.executor.has_idle_tags |= holds && tag.is_some();
+        holds
+    }
+
+    /// Whether `before` loads bytes on either side of it, which are then of one object.
+    fn lies_between(&self, new: &Transfer) -> bool {
+        let made = self.olds.iter().filter(|it| it.guard == self.always && !it.is_store);
+        let extents = made.filter_map(|it| new.place.distance(&it.place).map(|start| (start, start + it.size)));
+        extents.clone().any(|(start, _)| start <= 0) && extents.clone().any(|(_, end)| end >= new.size)
+    }
+
+    /// On every trip.
     fn is_within_global(&mut self, new: &Transfer) -> bool {
-        let reasoner = &self.executor.reasoner;
-        let is_harmless = *self.aliasing(new) == Aliasing::NONE && reasoner.may_speculate(new.place.root);
-        let (Some(count), true) = (self.count.as_constant().filter(|it| (1..1 << 30).contains(it)), is_harmless) else {
-            return false;
-        };
+        let Some(count) = self.count.as_constant().filter(|it| (1..1 << 30).contains(it)) else { return false };
         let Some((step, Some(first))) =
             self.as_affine(&new.place.offset).map(|(step, first)| (step, first.as_constant()))
         else {

@@ -130,12 +130,15 @@ fn zeroed<'a>(old: &Variable<'a>, ty: Type<'a>, new: Option<&Variable<'a>>) -> V
     Variable { span, attributes, constant: false, ty, initializer, metadata: Vec::new() }
 }
 
-/// What stands for an access, and the variable that it is to now, with its type.
+/// A variable, with its type.
+type Target<'a> = (Name<'a>, Type<'a>);
+
+/// What stands for an access, and the variable that it is to now.
 fn rewrite<'a>(
     it: &Instruction<'a>,
     access: &Access<'_, 'a>,
     form: &Representation,
-) -> Option<(Vec<Instruction<'a>>, Option<(Name<'a>, Type<'a>)>)> {
+) -> Option<(Vec<Instruction<'a>>, Option<Target<'a>>)> {
     let value = |ty: &Type<'a>, kind| Value { ty: ty.clone(), kind, span: it.span };
     let computed = |opcode, operands| Instruction {
         span: it.span,
