@@ -1,6 +1,6 @@
 //! The first attempt at a pair, whose cost follows the change and not the function.
 
-use super::{Effort, Holds, Task, attempts};
+use super::{Effort, Failure, Holds, Task, attempts};
 use crate::decide::{Budget, Shortcut};
 use crate::graph::Graph;
 use crate::kernel::{self, Goal, Lemma, Lockstep};
@@ -30,6 +30,8 @@ pub fn prove<'g>(goal: &Goal<'g>, task: Task, budget: Budget) -> Option<Lemma<'g
     // Only that can tell whether `before` has UB on every input.
     match attempts::check(goal, task.without_drafts(Detail::Bare), budget.part(SHARE).with_work(SECOND_LOOK_WORK)) {
         Ok(Holds::Proved(whole)) => Some(whole),
+        // A counterexample has been replayed, so it outweighs the proof.
+        Err(Failure::Refuted(_)) => None,
         _ => Some(lemma),
     }
 }

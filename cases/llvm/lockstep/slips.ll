@@ -341,3 +341,22 @@ define void @tgt_fill_of_no_bytes(ptr %p, i64 noundef %n) {
 !6 = distinct !{!6}
 !7 = distinct !{!7, !6}
 !8 = !{!7}
+
+declare void @llvm.masked.store.v2i8.p0(<2 x i8>, ptr, <2 x i1>)
+
+; A window does not know which objects are on the stack.
+; expect: refuted (ub)
+define i8 @src_tail_store_to_a_variable(<2 x i8> %v, <2 x i1> noundef %mask) {
+  %cell = alloca i16
+  store i16 0, ptr %cell
+  call void @llvm.masked.store.v2i8.p0(<2 x i8> %v, ptr align 1 %cell, <2 x i1> %mask)
+  %r = load i8, ptr %cell
+  ret i8 %r
+}
+define i8 @tgt_tail_store_to_a_variable(<2 x i8> %v, <2 x i1> noundef %mask) {
+  %cell = alloca i16
+  store i16 0, ptr %cell
+  tail call void @llvm.masked.store.v2i8.p0(<2 x i8> %v, ptr align 1 %cell, <2 x i1> %mask)
+  %r = load i8, ptr %cell
+  ret i8 %r
+}

@@ -192,7 +192,9 @@ impl<'o> Values<'o> {
 
     /// Whether it is a check of its first operand that gives nothing, and that undef passes.
     pub fn is_note(&self, value: Value) -> bool {
-        self.kind(value) == Some(Kind::Erratic) && self.ty(value).lane_count() == 0 && !self.operands(value).is_empty()
+        const NOTES: [&str; 3] = ["gimple.range", "gimple.nonnull", "gimple.aligned"];
+        self.kind(value) == Some(Kind::Erratic)
+            && matches!(self.op(value), Some(Op::Encoded(it)) if NOTES.contains(&&*it.name))
     }
 
     pub fn kind(&self, value: Value) -> Option<Kind> {
