@@ -53,6 +53,8 @@ pub enum Effort {
 const CHEAP_WORK: u64 = 3_000;
 /// For each program around a mismatch. Those are rare, so this is outside the shared budget.
 const PROGRAM_WORK: u64 = 200_000;
+/// Encoding a call takes time that is cubic in these, and a budget cannot cut that short.
+const MAX_PROGRAM_OBJECTS: usize = 24;
 
 /// What the caller wants besides the conclusion.
 #[derive(Clone, Copy)]
@@ -122,6 +124,10 @@ pub fn refute_program(
 ) -> Conclusion {
     let effort = if settings.effort == Effort::Timed { Effort::Timed } else { Effort::Work(PROGRAM_WORK) };
     within_budget(&Settings { effort, ..settings.clone() }, None, deadline, Reporting::only(detail), |task, budget| {
+        let objects = graphs[0].effects().filter(|it| matches!(it.1, crate::graph::Effect::Allocate(_))).count();
+        if effort != Effort::Timed && objects > MAX_PROGRAM_OBJECTS {
+            return Err(Failure::Unknown(Cause::Effort)).into();
+        }
         Err(match attempts::refute(&task.goal(graphs), task, budget) {
             Err(Failure::Refuted(mut refutation)) => {
                 refutation.reason = format!("in a call of `@{root}`, with its callees followed, {}", refutation.reason);

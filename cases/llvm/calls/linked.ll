@@ -4,6 +4,7 @@ target triple = "x86_64-unknown-linux-gnu"
 
 @maybe = extern_weak global i8
 @line = private constant [4 x i8] c"hi\0A\00"
+@format = private constant [4 x i8] c"%s\0A\00"
 @word = private constant [3 x i8] c"hi\00"
 declare i1 @llvm.is.constant.i8(i8)
 declare i32 @printf(ptr, ...)
@@ -73,6 +74,17 @@ define i32 @tgt_fault_after_printf(i32 %x) {
   call i32 @puts(ptr @word)
   %r = add i32 %x, 2
   ret i32 %r
+}
+
+; `%s` reads the string too.
+; expect: proved
+define void @src_string_as_puts(ptr %s) {
+  call i32 (ptr, ...) @printf(ptr @format, ptr noundef %s)
+  ret void
+}
+define void @tgt_string_as_puts(ptr %s) {
+  call i32 @puts(ptr nonnull dereferenceable(1) %s)
+  ret void
 }
 
 ; expect: proved

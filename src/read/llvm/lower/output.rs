@@ -1,7 +1,7 @@
 //! The calls that write to a stream, in one form whichever function makes them. LLVM exchanges `fprintf` for `fwrite`,
 //! `printf` for `puts` and the like, where the result is not used.
 
-use super::attributes::require_off_stack;
+use super::attributes::{ValueAttributes, require_off_stack};
 use super::calls::Site;
 use super::opaque::Opaque;
 use super::{Lowering, Outcome};
@@ -46,6 +46,9 @@ impl<'a> Lowering<'_, 'a> {
             Output::Text(text) if text.is_empty() => return Ok(None),
             Output::Text(text) => (format!("\"{}\"", text.escape_ascii()), None),
             Output::String { pointer, ends_line } => {
+                // Each of these functions reads the first byte, and LLVM says so of some.
+                let string = ValueAttributes { noundef: true, nonnull: true, dereferenceable: 1, ..Default::default() };
+                let pointer = string.constrain(pointer, &mut self.graph)?;
                 (if ends_line { "a line" } else { "a string" }.into(), Some(pointer))
             }
             Output::Character(number) => ("a character".into(), Some(number)),
