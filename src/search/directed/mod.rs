@@ -94,14 +94,17 @@ impl Path<'_, '_, '_> {
         let (terms, values) = (scenario.terms(), |symbol, args: &[TermId]| self.value(symbol, args));
         let problem =
             Problem::new(Scenario { guide: Some(self), ..scenario.with_values(&values, graphs) }, graphs).ok()?;
+        if self.is_lost.get() || problem.obligations.is_empty() {
+            return None;
+        }
+        // Some inputs only make an obligation doubtful, and so are of no use. The axioms may ask for further inputs.
+        let is_real = terms.and_not(terms.and(problem.premise, problem.lazy_axioms().keeps_claims), problem.doubt());
         let mut constraints = self.constraints.borrow_mut();
         let mut broken: Vec<_> = problem.obligations.iter().map(|it| constraints.simplified(it.broken)).collect();
         broken.retain(|&it| !terms.is_false(it));
-        if self.is_lost.get() || broken.is_empty() {
+        if broken.is_empty() {
             return None;
         }
-        // Some inputs only make an obligation doubtful, and so are of no use.
-        let is_real = terms.and_not(terms.and(problem.premise, problem.lazy_axioms().keeps_claims), problem.doubt());
         terms.conjuncts(is_real).into_iter().all(|it| constraints.require(it)).then_some(())?;
         broken.sort_by_cached_key(|&it| (!constraints.holds(it), terms.marks(it).meets(Side::Before.freedoms())));
         broken.dedup();
