@@ -65,7 +65,8 @@ fn a_fault_that_no_input_is_found_for_is_a_suspicion() {
         )
     };
     let text = side("src", "lshr") + &side("tgt", "ashr") + "declare void @g(i8)";
-    let run = Scratch::with(&[("f.ll", &text)]).report(&["f.ll", "--timeout", "2"]);
+    // The solver gives up by its own count, so that no clock decides.
+    let run = Scratch::with(&[("f.ll", &text)]).report(&["f.ll", "--solver", "cvc5 --incremental --rlimit-per=3000"]);
     assert_eq!(run.each("verdict"), ["unknown"]);
     let suspicion = run.each("suspicion").remove(0);
     assert!(suspicion.as_str().is_some_and(|it| it.contains("%rare") && it.contains("argument 1 is -")), "{suspicion}");

@@ -163,8 +163,8 @@ fn a_caller_is_checked_when_its_callee_changes_how_it_is_called() {
         format!("define internal {convention}void @f(ptr {p}%p, ptr {q}%q) {{\n  ret void\n}}")
     };
     let (first, second) = (["noundef nonnull ", ""], ["", "noundef nonnull "]);
-    for (new, f, g) in [(callee("", second), "unknown", "refuted"), (callee("fastcc ", first), "proved", "unknown")] {
-        assert_eq!(step("[module]", [&callee("", first), &new], [caller; 2]), results(&[("f", f), ("g", g)]));
+    for (new, own) in [(callee("", second), "unknown"), (callee("fastcc ", first), "proved")] {
+        assert_eq!(step("[module]", [&callee("", first), &new], [caller; 2]), results(&[("f", own), ("g", "refuted")]));
     }
     assert_eq!(step("f", [&callee("", ["", ""]), &callee("", second)], [caller; 2]), results(&[("f", "refuted")]));
 }

@@ -46,8 +46,11 @@ fn module_cases_get_their_verdicts_also_when_converted() {
         let text = std::fs::read_to_string(&before).unwrap();
         let given = [&[&*before, &*after], &arguments(&text)[..]].concat();
         scratch.write("converted", scratch.refines(&[&["convert"], &given[..]].concat()).stdout);
-        for (form, run) in [("", scratch.report(&given)), (", converted", scratch.report(&["converted"]))] {
-            found.extend(mismatches(&text, &run).into_iter().map(|mismatch| format!("{name}{form}: {mismatch}")));
+        // A converted pair has no callers or callees to follow.
+        let alone = text.replace("refuted (callees followed)", "unknown");
+        let forms = [("", &text, scratch.report(&given)), (", converted", &alone, scratch.report(&["converted"]))];
+        for (form, text, run) in forms {
+            found.extend(mismatches(text, &run).into_iter().map(|mismatch| format!("{name}{form}: {mismatch}")));
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));

@@ -189,20 +189,20 @@ done:
 #[test]
 fn the_plugin_names_what_llvm_only_numbers() {
     let module = "%0 = type { i8, i8 }
-@g = global %0 zeroinitializer
-@0 = weak alias %0, %0* @g
+@0 = external global %0
 define i8 @f(i8 %0, i8 %v3) {
   %2 = add i8 %0, 0
-  %3 = load i8, i8* getelementptr (%0, %0* @0, i32 0, i32 1)
+  %3 = load i8, i8* getelementptr (%0, %0* @0, i32 0, i32 1), !llvm.mem.parallel_loop_access !0
   %4 = mul i8 %3, 2
   %5 = xor i8 %4, %2
   %6 = sub i8 %5, %v3
   ret i8 %6
 }
+!0 = distinct !{!0}
 ";
     for opt in ["opt", "opt-22"] {
         let scratch = Scratch::with(&[("f.ll", module)]);
-        // The step is saved because its variable is not supported.
+        // The step is saved because its metadata is not supported.
         let options = "--save-failures saved";
         let run =
             Run::of(&mut command_with(&scratch, options, &format!("{opt} -passes=instcombine f.ll -S -o out.ll")));
@@ -211,7 +211,7 @@ define i8 @f(i8 %0, i8 %v3) {
         // The first instruction has gone, and the shift has taken the place of the product.
         assert!(before.contains("%v4 = mul i8 %v3_, 2") && after.contains("%v4 = shl i8 %v3_, 1"), "{before}{after}");
         assert!(after.contains("%v6 = sub i8 %v5, %v3\n") && after.contains("@unnamed."), "{after}");
-        run.assert_first_reason_has("alias");
+        run.assert_first_reason_has("parallel_loop_access");
         let path = run.each("saved")[0][1].as_str().unwrap().to_string();
         assert_eq!(scratch.tool(opt, &["-disable-output", &path]).status, 0, "{after}");
     }

@@ -1,6 +1,6 @@
 ; They return different arguments, and a type has the name of one.
 ; expect kept: proved
-; expect user: refuted
+; expect user: refuted (callees followed)
 ; expect @gone: proved
 %a = type { i8 }
 define internal i8 @kept(i8 %a, i8 %b) unnamed_addr {
