@@ -5,7 +5,7 @@ use derive_more::Display;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Display)]
 pub enum ModelAssumption {
     /// The meaning of every dialect without `Target::has_undef_bits`, and of `--disable-undef-input`.
-    #[display("memory on entry, and what callees give or may write, is not undef")]
+    #[display("memory on entry, and what callees give, is not undef")]
     OutsideIsDefined,
     /// LLVM's `isDereferenceablePointer` does not look for a `free`, unless it is asked to on the command line.
     #[display("no callee frees an argument that is `dereferenceable`")]
@@ -22,9 +22,6 @@ pub enum ModelAssumption {
     /// SimplifyCFG makes one of comparisons, whatever the value is.
     #[display("a `switch` on a value with some undef bits is not UB if those cannot change where it goes")]
     SwitchGoesOneWay,
-    /// The vectoriser keeps the tag on a load that it widens, or makes ahead of its condition.
-    #[display("the type tag of a vector load says nothing of the lanes that the scalar loop does not load")]
-    TagsOfIdleLanes,
     /// LLVM drops, merges and hoists both casts as it does any instruction without effects.
     #[display("a pointer that is made from an integer does not depend on when, or whether, an address is taken as one")]
     CastsHaveNoEffect,

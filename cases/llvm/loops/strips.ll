@@ -2,6 +2,8 @@
 
 @table = global [8 x i32] zeroinitializer
 @copy = global [10 x i32] zeroinitializer
+@long_table = global [100000 x i32] zeroinitializer
+@long_copy = global [100000 x i32] zeroinitializer
 declare i8 @turn() memory(inaccessiblemem: readwrite)
 declare i32 @llvm.vector.reduce.add.v2i32(<2 x i32>)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
@@ -523,8 +525,8 @@ entry:
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %latch ]
-  %from = getelementptr i32, ptr @table, i64 %i
-  %to = getelementptr i32, ptr @copy, i64 %i
+  %from = getelementptr i32, ptr @long_table, i64 %i
+  %to = getelementptr i32, ptr @long_copy, i64 %i
   br i1 %c, label %fetch, label %put
 fetch:
   %x = load i32, ptr %from, !tbaa !3
@@ -535,7 +537,7 @@ put:
   br label %latch
 latch:
   %next = add i64 %i, 1
-  %ends = icmp eq i64 %next, 8
+  %ends = icmp eq i64 %next, 100000
   br i1 %ends, label %done, label %loop
 done:
   ret void
@@ -545,15 +547,15 @@ entry:
   br label %loop
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %latch ]
-  %from = getelementptr i32, ptr @table, i64 %i
-  %to = getelementptr i32, ptr @copy, i64 %i
-  %x = load <2 x i32>, ptr %from, align 4, !tbaa !3
+  %from = getelementptr i32, ptr @long_table, i64 %i
+  %to = getelementptr i32, ptr @long_copy, i64 %i
+  %x = load <2 x i32>, ptr %from, align 4
   %y = select i1 %c, <2 x i32> %x, <2 x i32> zeroinitializer
   store <2 x i32> %y, ptr %to, align 4
   br label %latch
 latch:
   %next = add i64 %i, 2
-  %ends = icmp eq i64 %next, 8
+  %ends = icmp eq i64 %next, 100000
   br i1 %ends, label %done, label %loop
 done:
   ret void
@@ -589,7 +591,7 @@ loop:
   %i = phi i64 [ 0, %entry ], [ %next, %latch ]
   %from = getelementptr i32, ptr @table, i64 %i
   %to = getelementptr i32, ptr @copy, i64 %i
-  %x = load <2 x i32>, ptr %from, align 4, !tbaa !3
+  %x = load <2 x i32>, ptr %from, align 4
   %y = select i1 %c, <2 x i32> %x, <2 x i32> zeroinitializer
   store <2 x i32> %y, ptr %to, align 4
   br label %latch

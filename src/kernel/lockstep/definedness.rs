@@ -2,11 +2,10 @@
 //!
 //! Those two can then come only from the function itself: from a literal, an operation that makes them, or an object of
 //! its own that is not initialised. This follows them forwards. All memory that is reached by way of an argument, a
-//! global or a callee is one place, and each object of the function's own is another. Its bytes count as given by a
-//! callee once one may have written them.
+//! global or a callee is one place, and each object of the function's own is another.
 
 use super::objects::{Users, follow};
-use crate::graph::{Access, BlockId, Effect, Flow, Graph, NodeId, Op, Operation, Scalar, Type, Use};
+use crate::graph::{Access, BlockId, Effect, Flow, Graph, NodeId, Op, Operation, Scalar, Type};
 use crate::ops::{Feature, Library, Role};
 use crate::work::{self, Weight};
 use index_vec::{IndexVec, index_vec};
@@ -196,11 +195,7 @@ impl<'d> Definedness<'d> {
             Effect::Fill(_) => self.has_defined_operands(id),
             Effect::Copy { .. } => self.has_defined_operands(id) && self.holds_defined(operands[1], state),
             Effect::Lifetime { .. } | Effect::Clobber { .. } | Effect::Initialises { .. } => false,
-            Effect::Call(call) if self.has_defined_operands(id) => {
-                let written = (0..).zip(operands).filter(|&(at, &it)| {
-                    call.possible_uses(at).contains(Use::Write) && self.is_into_own(it) && call.scan.is_none()
-                });
-                let state = written.fold(state, |state, (_, &it)| state.define(self.targets[it]));
+            Effect::Call(_) if self.has_defined_operands(id) => {
                 return operands.iter().fold(state, |state, &it| state.lend(self.targets[it]));
             }
             Effect::Call(_) | Effect::Realloc | Effect::Flat(_) => {

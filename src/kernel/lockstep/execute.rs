@@ -52,8 +52,6 @@ pub struct Executor<'r, 'w> {
     pub has_guessed_bit: bool,
     /// It has passed a loop by the rule for [strips](super::strips).
     pub has_strips: bool,
-    /// There, `after` has loaded a lane that `before` may not, with a type tag.
-    pub has_idle_tags: bool,
     pub scoped_ranges: super::strips::ScopedRanges,
     /// The last write of the side that is running, if it is a copy: its risk, and the memory that it has made.
     last_copy: Option<(Value, Value)>,
@@ -120,7 +118,6 @@ impl<'r, 'w> Executor<'r, 'w> {
                 has_loose_switch: false,
                 has_guessed_bit: false,
                 has_strips: false,
-                has_idle_tags: false,
                 scoped_ranges: Default::default(),
                 last_copy: None,
             },

@@ -261,7 +261,6 @@ impl Lockstep<'_> {
         let makes_pointers = walk.executor.programs.iter().any(|it| it.makes_pointers(reasoner.values.operators));
         let assumptions = [
             (walk.executor.has_loose_switch, ModelAssumption::SwitchGoesOneWay),
-            (walk.executor.has_idle_tags, ModelAssumption::TagsOfIdleLanes),
             (makes_pointers, ModelAssumption::CastsHaveNoEffect),
         ];
         let assumptions = assumptions.into_iter().filter_map(|(is_used, it)| is_used.then_some(it)).collect();

@@ -134,9 +134,9 @@ impl Strip<'_, '_, '_> {
         }
         self.partners.insert((new.node, self.olds.iter().position(|it| it.node == old.node)?));
         work::spend(Weight::Visit, self.olds.len());
-        // Where the partner is not made, its claims do not hold. Those of a load that is covered do.
+        // Where the partner is not made, its claims do not hold. Those of the load do, for it is covered or has none.
         if !is_in_step && old.guard != self.always {
-            self.olds[partner].claims = if is_covered { new.claims } else { self.without_claims(new)? };
+            self.olds[partner].claims = new.claims;
         }
         let mut finds_the_same = true;
         for store in (0..self.olds.len()).filter(|&it| it != partner) {
@@ -206,21 +206,11 @@ impl Strip<'_, '_, '_> {
         is_covered
     }
 
-    fn without_claims(&mut self, load: &Transfer) -> Option<OperatorId> {
-        let ty = self.values().ty(load.value).clone();
-        let plain = Op::Effect(Effect::Load(plain_access(&ty, Aliasing::NONE)?));
-        Some(self.executor.reasoner.values.operators.id(&plain, &ty))
-    }
-
-    /// Whether a load that `before` may not make claims no more than a type, and is of bytes that are there.
+    /// Whether a load that `before` may not make claims nothing, and is of bytes that are there.
     fn is_harmless(&mut self, new: &Transfer) -> bool {
-        let Aliasing { tag, scopes, excluded, .. } = self.aliasing(new).clone();
-        let is_plain = scopes.is_empty() && excluded.is_empty() && tag.as_ref().is_none_or(|it| !it.is_constant);
-        let holds = is_plain
+        *self.aliasing(new) == Aliasing::NONE
             && self.executor.reasoner.may_speculate(new.place.root)
-            && (self.is_within_global(new) || self.lies_between(new));
-        self.executor.has_idle_tags |= holds && tag.is_some();
-        holds
+            && (self.is_within_global(new) || self.lies_between(new))
     }
 
     /// Whether `before` loads bytes on either side of it, which are then of one object.
